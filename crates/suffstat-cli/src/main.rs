@@ -1,0 +1,3 @@
+//! The `suffstat` command.
+
+fn main() {}

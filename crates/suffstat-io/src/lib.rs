@@ -1,0 +1,1 @@
+//! Tables, images and point clouds as plain arrays, for suffstat.

@@ -1,0 +1,1 @@
+//! Markov chains and lattices with exact marginals.

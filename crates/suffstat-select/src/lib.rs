@@ -1,0 +1,1 @@
+//! Solvers that choose the few observations which carry a model's information.
