@@ -1,0 +1,27 @@
+//! The colours and measures that all figures share. Lengths are in pixels of the finished figure.
+
+use plotters::style::RGBColor;
+
+pub(super) const WIDTH: f64 = 1600.0;
+pub(super) const MARGIN: f64 = 40.0;
+/// The height that the title, the subtitle and the legend take.
+pub(super) const HEADER: f64 = 140.0;
+
+pub(super) const TITLE_SIZE: f64 = 28.0;
+pub(super) const CAPTION_SIZE: f64 = 18.0;
+pub(super) const LABEL_SIZE: f64 = 16.0;
+pub(super) const TICK_SIZE: f64 = 14.0;
+
+pub(super) const PAPER: RGBColor = RGBColor(255, 255, 255);
+pub(super) const INK: RGBColor = RGBColor(28, 33, 40);
+pub(super) const MUTED: RGBColor = RGBColor(87, 96, 106);
+pub(super) const RULE: RGBColor = RGBColor(175, 184, 193);
+pub(super) const GRID: RGBColor = RGBColor(234, 237, 241);
+
+// Blue against vermilion stays distinct under the common colour blindnesses.
+pub(super) const DATA: RGBColor = RGBColor(160, 167, 176);
+pub(super) const ESTIMATE: RGBColor = RGBColor(0, 98, 170);
+pub(super) const BAND: RGBColor = RGBColor(184, 217, 243);
+pub(super) const RESTORED: RGBColor = RGBColor(222, 94, 10);
+/// In none of the colour scales.
+pub(super) const HOLE: RGBColor = RGBColor(240, 190, 225);
