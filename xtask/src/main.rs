@@ -1,0 +1,58 @@
+//! The workspace's automation, run as `cargo xtask`.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, value_parser};
+
+/// Check and measure the suffstat workspace.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Check formatting, lints and documentation, then run every test
+    Ci,
+    /// Run the tests with more property cases, drawn from another seed
+    Props {
+        /// The same seed and number of cases repeat a run
+        #[arg(long, value_name = "N")]
+        seed: u64,
+        /// Cases for each property
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        #[arg(value_parser = value_parser!(u32).range(1..))]
+        cases: u32,
+    },
+    /// Run the benchmarks
+    Bench {
+        /// Only those whose name matches this regular expression
+        filter: Option<String>,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Ci => {
+            run(&mut cargo("fmt --all --check"))?;
+            run(&mut cargo("clippy --workspace --all-targets -- --deny warnings"))?;
+            run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))?;
+            run(&mut cargo("test --workspace"))
+        }
+        Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
+            .env("PROPTEST_RNG_SEED", seed.to_string())
+            .env("PROPTEST_CASES", cases.to_string())),
+        Task::Bench { filter } => run(cargo("bench --package suffstat-benches --").args(filter)),
+    }
+}
+
+/// The cargo that built this program, with space-separated `arguments`.
+fn cargo(arguments: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(arguments.split(' '));
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    eprintln!("$ {command:?}");
+    let status = command.status().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(status.success(), "{command:?} failed ({status})");
+    Ok(())
+}
