@@ -1,1 +1,41 @@
-//! Tables, images and point clouds as plain arrays, for suffstat.
+//! Files to plain arrays and back: tables, NPY arrays and images, as people save them.
+//!
+//! ```
+//! use suffstat_io::{Column, Outputs, SampleOptions, Samples, read_samples};
+//! # let folder = tempfile::tempdir()?;
+//! # let (input, output) = (folder.path().join("tank.csv"), folder.path().join("clean.csv"));
+//! std::fs::write(&input, "Date;Level\n2024-03-01;2,5\n2024-02-28;NA\n2024-02-27;1,25\n")?;
+//! let Samples::Signal(signal) = read_samples(&input, &SampleOptions::default())? else { panic!() };
+//! let days = signal.time().expect("the dates are the time").offsets();
+//!
+//! let mut outputs = Outputs::new();
+//! outputs.csv(&output, &[Column::numbers("day", days), Column::numbers("level", signal.values())])?;
+//! outputs.commit()?;
+//! assert_eq!(std::fs::read_to_string(&output)?, "day,level\n0,1.25\n1,\n3,2.5\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod column;
+mod error;
+mod image;
+mod layout;
+mod npy;
+mod number;
+mod outputs;
+mod raster;
+mod samples;
+mod signal;
+mod source;
+mod table;
+mod tiff;
+mod time;
+
+pub use crate::column::Column;
+pub use crate::error::{Cause, Error};
+pub use crate::image::{BitDepth, Image};
+pub use crate::outputs::Outputs;
+pub use crate::samples::{RepeatedTimes, SampleOptions, Samples, read_samples};
+pub use crate::signal::Signal;
+pub use crate::source::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES, read_json};
+pub use crate::table::Table;
+pub use crate::time::{TimeAxis, TimeUnit};

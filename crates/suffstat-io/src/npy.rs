@@ -1,0 +1,148 @@
+//! NumPy arrays, which are also the form that pictures are decoded into.
+
+use std::io::{self, Write};
+
+use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
+
+use crate::source::check_claim;
+use crate::{BitDepth, Cause};
+
+/// Values in C order: the last index runs fastest.
+pub(crate) struct Array {
+    pub(crate) shape: Vec<usize>,
+    pub(crate) values: Vec<f64>,
+    pub(crate) depth: BitDepth,
+    /// Whether the file stored `f32`, which rounds a marker such as -9999.9.
+    pub(crate) single_precision: bool,
+}
+
+impl Array {
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Cause> {
+        check_header(bytes)?;
+        let mut data = bytes;
+        let header = npyz::NpyHeader::from_reader(&mut data).map_err(malformed)?;
+        let DType::Plain(element) = header.dtype() else { return Err(not_numbers("records")) };
+        let (kind, size) = (element.type_char(), element.size_field());
+        let widen: fn(NpyFile<&[u8]>) -> io::Result<Vec<f64>> = match (kind, size) {
+            (TypeChar::Float, 8) => |file| widen(file, |v: f64| v),
+            (TypeChar::Float, 4) => |file| widen::<f32>(file, f64::from),
+            (TypeChar::Float, 2) => |file| widen::<npyz::half::f16>(file, f64::from),
+            (TypeChar::Int, 8) => |file| widen(file, |v: i64| v as f64),
+            (TypeChar::Int, 4) => |file| widen::<i32>(file, f64::from),
+            (TypeChar::Int, 2) => |file| widen::<i16>(file, f64::from),
+            (TypeChar::Int, 1) => |file| widen::<i8>(file, f64::from),
+            (TypeChar::Uint, 8) => |file| widen(file, |v: u64| v as f64),
+            (TypeChar::Uint, 4) => |file| widen::<u32>(file, f64::from),
+            (TypeChar::Uint, 2) => |file| widen::<u16>(file, f64::from),
+            (TypeChar::Uint, 1) => |file| widen::<u8>(file, f64::from),
+            (TypeChar::Bool, 1) => |file| widen::<bool>(file, f64::from),
+            _ => return Err(not_numbers(&format!("type {element}"))),
+        };
+        check_claim("NPY", header.shape(), data.len() as u64 / size)?;
+        let shape: Vec<_> = header.shape().iter().map(|&side| side as usize).collect();
+        let order = header.order();
+        let mut values = widen(NpyFile::with_header(header, data)).map_err(malformed)?;
+        if order == Order::Fortran {
+            values = to_c_order(&values, &shape);
+        }
+        let depth = match (kind, size) {
+            (TypeChar::Uint, 1) => BitDepth::Eight,
+            (TypeChar::Uint, 2) => BitDepth::Sixteen,
+            _ => BitDepth::Float,
+        };
+        Ok(Self { shape, values, depth, single_precision: (kind, size) == (TypeChar::Float, 4) })
+    }
+
+    /// Sets to NaN each run of `channels` values that all equal `missing`.
+    pub(crate) fn punch_holes(&mut self, missing: f64, channels: usize) {
+        let missing = if self.single_precision { f64::from(missing as f32) } else { missing };
+        for pixel in self.values.chunks_exact_mut(channels) {
+            if pixel.iter().all(|&value| value == missing) {
+                pixel.fill(f64::NAN);
+            }
+        }
+    }
+
+    /// Drops the last channel of a picture, and makes holes of the pixels where it is 0.
+    pub(crate) fn apply_alpha(&mut self) {
+        let colours = self.shape[2] - 1;
+        let pixels = self.values.chunks_exact(colours + 1);
+        self.values = pixels
+            .flat_map(|pixel| {
+                pixel[..colours].iter().map(|&v| if pixel[colours] == 0.0 { f64::NAN } else { v })
+            })
+            .collect();
+        self.shape[2] = colours;
+    }
+}
+
+fn malformed(detail: impl std::fmt::Display) -> Cause {
+    Cause::malformed("NPY", detail)
+}
+
+fn not_numbers(content: &str) -> Cause {
+    Cause::Unsupported {
+        what: format!("an array of {content}"),
+        remedy: "save it with astype(float)",
+    }
+}
+
+/// npyz allocates the header's stated length, recurses into its brackets, and multiplies its
+/// shape, all unchecked.
+fn check_header(bytes: &[u8]) -> Result<(), Cause> {
+    let (length, rest) = match bytes.strip_prefix(b"\x93NUMPY") {
+        Some([1, _, a, b, rest @ ..]) => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
+        Some([_, _, a, b, c, d, rest @ ..]) => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
+        _ => return Err(malformed("it does not start as one")),
+    };
+    let header = rest.get(..length as usize).ok_or_else(|| malformed("the header is cut short"))?;
+    if header.iter().filter(|byte| b"([{".contains(byte)).count() > 3 {
+        return Err(not_numbers("records"));
+    }
+    let header = String::from_utf8_lossy(header);
+    let mut numbers =
+        header.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    match numbers
+        .try_fold(1u64, |product, digits| product.checked_mul(digits.parse::<u64>().ok()?.max(1)))
+    {
+        Some(_) => Ok(()),
+        None => Err(malformed("the header claims more than the file holds")),
+    }
+}
+
+fn widen<T: npyz::Deserialize>(
+    file: NpyFile<&[u8]>,
+    convert: impl Fn(T) -> f64,
+) -> io::Result<Vec<f64>> {
+    let mut values = Vec::with_capacity(file.len() as usize);
+    for value in file.data::<T>().map_err(io::Error::other)? {
+        values.push(convert(value?));
+    }
+    Ok(values)
+}
+
+/// From the order in which the first index runs fastest.
+fn to_c_order(values: &[f64], shape: &[usize]) -> Vec<f64> {
+    let source = |mut index: usize| {
+        shape.iter().rev().fold(0, |source, &side| {
+            let coordinate = index % side;
+            index /= side;
+            source * side + coordinate
+        })
+    };
+    (0..values.len()).map(|index| values[source(index)]).collect()
+}
+
+pub(crate) fn encode(sink: impl Write, shape: &[usize], values: &[f64]) -> Result<(), Cause> {
+    if shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side)) != Some(values.len()) {
+        return Err(Cause::unwritable(format_args!(
+            "{} values do not fill the shape {shape:?}",
+            values.len()
+        )));
+    }
+    let shape: Vec<_> = shape.iter().map(|&side| side as u64).collect();
+    let mut writer =
+        WriteOptions::<f64>::new().default_dtype().shape(&shape).writer(sink).begin_nd()?;
+    writer.extend(values.iter().copied())?;
+    Ok(writer.finish()?)
+}

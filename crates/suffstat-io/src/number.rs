@@ -1,0 +1,128 @@
+//! Numbers as people write them: decimal marks, thousands separators and words for "missing".
+
+use std::borrow::Cow;
+
+/// The character before the fraction. The other of the two may separate thousands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl DecimalMark {
+    /// The mark that `cell` proves, by being a number under it alone. `1,234` proves nothing.
+    pub(crate) fn proved_by(cell: &str) -> Option<Self> {
+        if !cell.bytes().any(|byte| matches!(byte, b'.' | b',')) {
+            return None;
+        }
+        match (Self::Point.parse(cell), Self::Comma.parse(cell)) {
+            (Some(_), None) => Some(Self::Point),
+            (None, Some(_)) => Some(Self::Comma),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn parse(self, cell: &str) -> Option<f64> {
+        if self == Self::Point
+            && let Ok(value) = cell.parse()
+        {
+            return Some(value);
+        }
+        self.plain(cell)?.parse().ok()
+    }
+
+    /// `cell` with an ASCII minus, a decimal point and no separators; `None` if they are misplaced.
+    pub(crate) fn plain(self, cell: &str) -> Option<Cow<'_, str>> {
+        let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
+        let separates = |c| c == other || matches!(c, ' ' | '\'' | '’' | '\u{a0}' | '\u{202f}');
+        if !cell.contains(|c| separates(c) || c == ',' || c == '−') {
+            return Some(cell.into());
+        }
+        let (whole, fraction) = cell.split_once(mark).unwrap_or((cell, ""));
+        if fraction.contains(separates) {
+            return None;
+        }
+        if let Some((lead, groups)) =
+            whole.trim_start_matches(['+', '-', '−']).split_once(separates)
+        {
+            let leads = (1..=3).contains(&lead.len()) && !lead.starts_with('0');
+            let is_group = |group: &str| group.len() == 3 && is_digits(group);
+            if !(leads && is_digits(lead) && groups.split(separates).all(is_group)) {
+                return None;
+            }
+        }
+        let ascii = |c| match c {
+            ',' => '.',
+            '−' => '-',
+            c => c,
+        };
+        Some(cell.chars().filter(|&c| !separates(c)).map(ascii).collect())
+    }
+}
+
+pub(crate) fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(crate) fn is_missing(cell: &str) -> bool {
+    ["", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none"]
+        .iter()
+        .any(|word| cell.eq_ignore_ascii_case(word))
+}
+
+/// Under either decimal mark.
+pub(crate) fn is_number(cell: &str) -> bool {
+    DecimalMark::Point
+        .parse(cell)
+        .or_else(|| DecimalMark::Comma.parse(cell))
+        .is_some_and(|v| !v.is_nan())
+}
+
+/// `digits` × 10^`exponent`. Times are subtracted in this form, since an `f64` near 1.7e18
+/// (nanoseconds since 1970) moves in steps of 256.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Decimal {
+    pub(crate) digits: i128,
+    pub(crate) exponent: i32,
+}
+
+impl Decimal {
+    /// From the [plain](DecimalMark::plain) form of a finite number, to 37 significant digits.
+    pub(crate) fn parse(plain: &str) -> Option<Self> {
+        plain.parse::<f64>().ok().filter(|value| value.is_finite())?;
+        let (mantissa, power) = plain.split_once(['e', 'E']).unwrap_or((plain, "0"));
+        let fraction = mantissa.split_once('.').map_or("", |(_, fraction)| fraction);
+        let mut exponent =
+            i32::from(power.parse::<i16>().ok()?) - i32::from(i16::try_from(fraction.len()).ok()?);
+        let mut digits = 0;
+        for digit in mantissa.bytes().filter(u8::is_ascii_digit) {
+            if digits < 10i128.pow(36) {
+                digits = digits * 10 + i128::from(digit - b'0');
+            } else {
+                exponent += 1;
+            }
+        }
+        Some(Self { digits: if plain.starts_with('-') { -digits } else { digits }, exponent })
+    }
+
+    /// Subtracts before rounding. Numbers too unlike in size for that lose nothing to cancellation.
+    pub(crate) fn minus(self, other: Self) -> f64 {
+        let exponent = self.exponent.min(other.exponent);
+        let aligned = |x: Self| match x.exponent.abs_diff(exponent) {
+            0 => Some(x.digits),
+            shift => x.digits.checked_mul(10i128.checked_pow(shift)?),
+        };
+        match aligned(self).zip(aligned(other)).and_then(|(a, b)| a.checked_sub(b)) {
+            Some(digits) => Self { digits, exponent }.rounded(),
+            None => self.rounded() - other.rounded(),
+        }
+    }
+
+    fn rounded(self) -> f64 {
+        // Both operands are exact here, so the quotient is correctly rounded.
+        if self.digits.unsigned_abs() < 1 << 53 && (-18..=0).contains(&self.exponent) {
+            return self.digits as i64 as f64 / 10u64.pow(self.exponent.unsigned_abs()) as f64;
+        }
+        format!("{}e{}", self.digits, self.exponent).parse().unwrap_or(f64::NAN)
+    }
+}

@@ -1,0 +1,169 @@
+//! Writing files so that a failure leaves the earlier ones whole.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use tempfile::TempPath;
+
+use crate::source::extension;
+use crate::{Cause, Column, Error, Image, column, npy, raster, tiff};
+
+/// Files staged beside their targets. [`commit`](Self::commit) renames them into place; dropping
+/// the set removes them and leaves the targets as they were.
+///
+/// Every method that stages a file fails if the folder is absent or cannot be written, or if the
+/// target is not an ordinary file or is staged already.
+#[derive(Debug, Default)]
+#[must_use = "nothing is written until `commit`"]
+pub struct Outputs {
+    staged: Vec<Staged>,
+}
+
+#[derive(Debug)]
+struct Staged {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Outputs {
+    /// An empty set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Checks, before any work is done, that the outputs can be written.
+    ///
+    /// # Errors
+    /// If one is an input or another output, by any path, or could not be staged.
+    pub fn check(
+        outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(), Error> {
+        let inputs: Vec<_> =
+            inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+        let mut trial = Self::new();
+        for output in outputs {
+            if fs::canonicalize(&output).is_ok_and(|target| inputs.contains(&target)) {
+                return Err(Cause::OutputIsInput.in_file(output.as_ref()));
+            }
+            trial.bytes(output, &[])?;
+        }
+        Ok(())
+    }
+
+    /// Stages bytes as they are.
+    pub fn bytes(&mut self, path: impl AsRef<Path>, bytes: &[u8]) -> Result<(), Error> {
+        self.stage(path.as_ref(), |sink| Ok(sink.write_all(bytes)?))
+    }
+
+    /// Stages an NPY array of `f64`, whose last index runs fastest.
+    ///
+    /// # Errors
+    /// If the values do not fill the shape.
+    pub fn npy(
+        &mut self,
+        path: impl AsRef<Path>,
+        shape: &[usize],
+        values: &[f64],
+    ) -> Result<(), Error> {
+        self.stage(path.as_ref(), |sink| npy::encode(sink, shape, values))
+    }
+
+    /// Stages a comma-separated table with a header.
+    ///
+    /// # Errors
+    /// If the columns differ in length.
+    pub fn csv(&mut self, path: impl AsRef<Path>, columns: &[Column]) -> Result<(), Error> {
+        self.stage(path.as_ref(), |sink| column::encode_csv(sink, columns))
+    }
+
+    /// Stages compact JSON.
+    ///
+    /// # Errors
+    /// If the value has no JSON form.
+    pub fn json(&mut self, path: impl AsRef<Path>, value: &impl Serialize) -> Result<(), Error> {
+        self.stage(path.as_ref(), |sink| {
+            serde_json::to_writer(&mut *sink, value).map_err(Cause::unwritable)?;
+            Ok(writeln!(sink)?)
+        })
+    }
+
+    /// Stages a PNG or TIFF, by the extension, rounded to the image's depth. Returns how many
+    /// values lay beyond that depth's range and were clipped to it.
+    ///
+    /// Holes take the value `missing` if the depth can hold it. Otherwise they are transparent, or
+    /// NaN in a floating-point TIFF.
+    ///
+    /// # Errors
+    /// On another extension, floating-point depth in a PNG, channels other than 1 or 3, or values
+    /// that do not fill the image.
+    pub fn image(
+        &mut self,
+        path: impl AsRef<Path>,
+        image: &Image,
+        missing: Option<f64>,
+    ) -> Result<usize, Error> {
+        let path = path.as_ref();
+        let pixels = image.pixels(missing).map_err(|cause| cause.in_file(path))?;
+        self.stage(path, |sink| match extension(path).as_str() {
+            "png" => raster::encode_png(sink, &pixels, image.depth),
+            "tif" | "tiff" => tiff::encode(sink, &pixels, image.depth),
+            _ => Err(Cause::Extension { supported: ".png or .tif" }),
+        })?;
+        Ok(pixels.clipped)
+    }
+
+    /// Renames every staged file onto its target.
+    ///
+    /// # Errors
+    /// If a rename fails. Each target is then either wholly old or wholly new.
+    pub fn commit(self) -> Result<(), Error> {
+        self.staged.into_iter().try_for_each(|Staged { temporary, target }| {
+            temporary.persist(&target).map_err(|failure| Cause::Io(failure.error).in_file(&target))
+        })
+    }
+
+    fn stage(
+        &mut self,
+        path: &Path,
+        encode: impl FnOnce(&mut BufWriter<File>) -> Result<(), Cause>,
+    ) -> Result<(), Error> {
+        let staged = resolve(path).and_then(|target| {
+            if self.staged.iter().any(|other| other.target == target) {
+                return Err(Cause::RepeatedOutput);
+            }
+            // Created as any new file is, so that the umask decides its permissions.
+            let (file, temporary) = tempfile::Builder::new()
+                .prefix(".suffstat-")
+                .make_in(folder_of(&target), |path| File::create_new(path))?
+                .into_parts();
+            if let Ok(earlier) = fs::metadata(&target) {
+                file.set_permissions(earlier.permissions())?;
+            }
+            let mut sink = BufWriter::new(file);
+            encode(&mut sink)?;
+            sink.flush()?;
+            Ok(Staged { temporary, target })
+        });
+        self.staged.push(staged.map_err(|cause| cause.in_file(path))?);
+        Ok(())
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The file that `path` leads to, so that a link is written through and not replaced.
+fn resolve(path: &Path) -> Result<PathBuf, Cause> {
+    if path.exists() {
+        return if path.is_file() { Ok(fs::canonicalize(path)?) } else { Err(Cause::NotAFile) };
+    }
+    let folder = folder_of(path);
+    if !folder.is_dir() {
+        return Err(Cause::NoFolder(folder.to_owned()));
+    }
+    Ok(fs::canonicalize(folder)?.join(path.file_name().ok_or(Cause::NotAFile)?))
+}

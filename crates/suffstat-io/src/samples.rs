@@ -1,0 +1,135 @@
+//! Any supported file as a signal or an image.
+
+use std::path::Path;
+
+use crate::npy::Array;
+use crate::source::{extension, read_bytes};
+use crate::{Cause, Error, Image, Signal, Table, raster, tiff};
+
+/// What a file holds.
+#[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is one per file")]
+pub enum Samples {
+    /// From a table or a 1-D array.
+    Signal(Signal),
+    /// From a picture, or an array of height × width or height × width × channels.
+    Image(Image),
+}
+
+/// What to do with rows that share a time.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RepeatedTimes {
+    /// Report the first of them.
+    #[default]
+    Refuse,
+    /// Make one sample of the mean of their values.
+    Mean,
+}
+
+/// How [`read_samples`] reads a file. By default it takes the evident time and value columns.
+#[derive(Debug, Clone, Default)]
+pub struct SampleOptions {
+    pub(crate) columns: Vec<String>,
+    pub(crate) time: Option<String>,
+    pub(crate) missing: Option<f64>,
+    pub(crate) repeated_times: RepeatedTimes,
+}
+
+impl SampleOptions {
+    /// A table's value columns, by name or number: one channel each.
+    pub fn columns(self, columns: Vec<String>) -> Self {
+        Self { columns, ..self }
+    }
+
+    /// A table's time column, by name or number. `none` reads the rows in sequence.
+    pub fn time(self, time: Option<String>) -> Self {
+        Self { time, ..self }
+    }
+
+    /// The value that marks a hole. A colour pixel is a hole if every channel has it.
+    pub fn missing(self, missing: Option<f64>) -> Self {
+        Self { missing, ..self }
+    }
+
+    /// What to do with rows that share a time.
+    pub fn repeated_times(self, repeated_times: RepeatedTimes) -> Self {
+        Self { repeated_times, ..self }
+    }
+}
+
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, or `-` for standard input), an array (`npy`) or a
+/// picture (`png`, `jpg`, `tif`, `pgm`, `ppm`), by its extension in any letter case.
+///
+/// # Errors
+/// If the file is unreadable, damaged, ambiguous or over a size limit; if a value is infinite or
+/// all are missing; or if columns are named for a file that is not a table.
+pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<Samples, Error> {
+    let path = path.as_ref();
+    let samples = match extension(path).as_str() {
+        "csv" | "tsv" | "txt" | "dat" | "" => {
+            Samples::Signal(Signal::from_table(&Table::read(path)?, options)?)
+        }
+        extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
+    };
+    let values = match &samples {
+        Samples::Signal(signal) => signal.values(),
+        Samples::Image(image) => &image.values,
+    };
+    if values.iter().all(|value| value.is_nan()) {
+        return Err(Cause::AllMissing.in_file(path));
+    }
+    Ok(samples)
+}
+
+fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<Samples, Cause> {
+    let decode = match extension {
+        "npy" => Array::decode,
+        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => raster::decode,
+        "tif" | "tiff" => tiff::decode,
+        _ => {
+            return Err(Cause::Extension {
+                supported: ".csv, .tsv, .txt, .dat, .npy, .png, .jpg, .tif, .pgm or .ppm",
+            });
+        }
+    };
+    if !options.columns.is_empty() || options.time.is_some() {
+        let what = "choosing columns of an array or picture".into();
+        return Err(Cause::Unsupported { what, remedy: "leave out --column and --time" });
+    }
+    let mut array = decode(&read_bytes(path)?)?;
+    let (height, width, channels) = match array.shape[..] {
+        [samples] => (1, samples, 1),
+        [height, width] => (height, width, 1),
+        [height, width, channels @ 1..=4] => (height, width, channels),
+        _ => {
+            let what = format!("an array of shape {:?}", array.shape);
+            return Err(Cause::Unsupported {
+                what,
+                remedy: "give N, H×W, or H×W×C with at most 4 channels",
+            });
+        }
+    };
+    if let Some(missing) = options.missing {
+        array.punch_holes(missing, channels);
+    }
+    if let Some(index) = array.values.iter().position(|value| value.is_infinite()) {
+        let pixel = index / channels;
+        let place = match array.shape.len() {
+            1 => format!("sample {index}"),
+            _ => format!("the pixel at row {}, column {}", pixel / width, pixel % width),
+        };
+        return Err(Cause::Infinite { place });
+    }
+    let Array { shape, mut values, depth, .. } = array;
+    if shape.len() == 1 {
+        return Ok(Samples::Signal(Signal::in_sequence(values)));
+    }
+    if channels > 1 {
+        values = (0..channels)
+            .flat_map(|channel| values[channel..].iter().step_by(channels))
+            .copied()
+            .collect();
+    }
+    Ok(Samples::Image(Image { width, height, channels, depth, values }))
+}

@@ -1,0 +1,309 @@
+//! Delimited text as named columns of cells.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::excerpt;
+use crate::layout::{Layout, Records};
+use crate::number::{DecimalMark, is_missing, is_number};
+use crate::source::read_text;
+use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES};
+
+/// Many short texts in one allocation. [`crate::MAX_FILE_BYTES`] keeps the offsets within `u32`.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Texts {
+    joined: String,
+    ends: Vec<u32>,
+}
+
+impl Texts {
+    pub(crate) fn push(&mut self, text: &str) {
+        self.joined.push_str(text);
+        self.ends.push(self.joined.len() as u32);
+    }
+
+    pub(crate) fn get(&self, index: usize) -> Option<&str> {
+        let end = *self.ends.get(index)? as usize;
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
+        Some(&self.joined[start..end])
+    }
+}
+
+/// A table separated by commas, semicolons, tabs, bars or runs of spaces, in UTF-8 or UTF-16.
+///
+/// Title lines, `#` comments and blank lines are skipped. The header is optional and may be a
+/// comment. In a table of one column, a blank line between two rows is how spreadsheets save an
+/// empty cell, so it is a missing value and is mentioned in the [notes](Self::notes).
+/// Rows and columns count from 0, and rows count data only.
+#[derive(Debug, Clone)]
+pub struct Table {
+    path: PathBuf,
+    names: Vec<String>,
+    has_header: bool,
+    delimiter: u8,
+    /// Row by row.
+    cells: Texts,
+    lines: Vec<u32>,
+    notes: Vec<String>,
+}
+
+impl Table {
+    /// Reads a file, or standard input for `-`.
+    ///
+    /// # Errors
+    /// If it is unreadable, not text, without data rows, ragged, or over a size limit.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut text = read_text(path).map_err(|cause| cause.in_file(path))?;
+        if text.contains('\0') {
+            let (what, remedy) = ("binary content".into(), "save the table as CSV in UTF-8");
+            return Err(Cause::Unsupported { what, remedy }.in_file(path));
+        }
+        if !text.contains('\n') {
+            text = text.replace('\r', "\n");
+        }
+        let Layout { delimiter, width, header, first_line } = Layout::of(&text);
+        if width > MAX_COLUMNS {
+            return Err(Cause::TooLarge { what: "columns", limit: MAX_COLUMNS }.in_file(path));
+        }
+        let name = |column: usize| match header.as_ref().map(|names| &names[column]) {
+            Some(name) if !name.is_empty() => name.clone(),
+            _ => column.to_string(),
+        };
+        let mut table = Self {
+            path: path.to_owned(),
+            names: (0..width).map(name).collect(),
+            has_header: header.is_some(),
+            delimiter,
+            cells: Texts::default(),
+            lines: Vec::new(),
+            notes: Vec::new(),
+        };
+        table.fill(Records::new(&text, delimiter), first_line)?;
+        if table.lines.is_empty() {
+            return Err(Cause::Empty.in_file(path));
+        }
+        if width == 1 {
+            table.restore_blank_cells(&text)?;
+        }
+        Ok(table)
+    }
+
+    fn fill(&mut self, mut records: Records, first_line: usize) -> Result<(), Error> {
+        let width = self.names.len();
+        let mut filled_rows = 0;
+        while records.advance() {
+            if records.line < first_line || records.is_comment() {
+                continue;
+            }
+            let (start, mut found) = (self.cells.joined.len(), 0);
+            for cell in records.cells() {
+                // Delimiters may trail; anything else beyond the last column is ragged.
+                if found < width {
+                    self.cells.push(cell);
+                }
+                found += usize::from(found < width || !cell.is_empty());
+            }
+            let is_empty = self.cells.joined.len() == start && found <= width;
+            if is_empty && found < width {
+                self.cells.ends.truncate(self.lines.len() * width);
+                continue;
+            }
+            if found != width {
+                return Err(
+                    Cause::Ragged { found, expected: width }.at_line(&self.path, records.line)
+                );
+            }
+            if records.raw.contains('\n') && records.raw.matches('"').count() % 2 == 1 {
+                return Err(Cause::malformed("a table", "a quotation mark is never closed")
+                    .at_line(&self.path, records.line));
+            }
+            if self.cells.ends.len() > MAX_VALUES {
+                return Err(
+                    Cause::TooLarge { what: "cells", limit: MAX_VALUES }.in_file(&self.path)
+                );
+            }
+            self.lines.push(records.line as u32);
+            if !is_empty || width == 1 {
+                filled_rows = self.lines.len();
+            }
+        }
+        // Spreadsheets pad the end with rows of bare delimiters.
+        self.lines.truncate(filled_rows);
+        self.cells.ends.truncate(filled_rows * width);
+        Ok(())
+    }
+
+    /// Turns the blank lines inside a single column into empty cells, unless it is double-spaced.
+    fn restore_blank_cells(&mut self, text: &str) -> Result<(), Error> {
+        let adjacent = self.lines.windows(2).filter(|pair| pair[1] == pair[0] + 1).count();
+        if adjacent + 1 == self.rows() || adjacent == 0 && self.rows() > 3 {
+            return Ok(());
+        }
+        let (mut ends, mut lines, mut row) = (Vec::new(), Vec::new(), 0);
+        for (content, line) in text.lines().zip(1..=self.lines[self.rows() - 1]) {
+            if line == self.lines[row] {
+                row += 1;
+            } else if row == 0 || !content.trim().is_empty() {
+                continue;
+            }
+            if lines.len() == MAX_VALUES {
+                return Err(
+                    Cause::TooLarge { what: "cells", limit: MAX_VALUES }.in_file(&self.path)
+                );
+            }
+            ends.push(self.cells.ends[row - 1]);
+            lines.push(line);
+        }
+        if lines.len() > self.rows() {
+            let blank = lines.len() - self.rows();
+            self.notes
+                .push(format!("{blank} blank line(s) between values were read as missing values"));
+        }
+        (self.cells.ends, self.lines) = (ends, lines);
+        Ok(())
+    }
+
+    /// The columns' names as written. An unnamed column is called by its number.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Whether the file named its columns.
+    pub fn has_header(&self) -> bool {
+        self.has_header
+    }
+
+    /// The number of data rows, at least 1.
+    pub fn rows(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Choices made in reading that the user should hear of.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The column with this name, in any letter case, or else with this number.
+    ///
+    /// # Errors
+    /// If there is none, or several have the name.
+    pub fn column(&self, name: &str) -> Result<usize, Error> {
+        let wanted = name.trim().to_lowercase();
+        let mut matches: Vec<_> =
+            (0..self.names.len()).filter(|&c| self.names[c].to_lowercase() == wanted).collect();
+        if matches.len() > 1 && self.names.iter().any(|other| other == name) {
+            matches.retain(|&column| self.names[column] == name);
+        }
+        match matches[..] {
+            [column] => Ok(column),
+            [] => wanted
+                .parse()
+                .ok()
+                .filter(|&column| column < self.names.len())
+                .ok_or_else(|| self.no_column(name)),
+            _ => Err(self.error(Cause::RepeatedName { name: name.into() })),
+        }
+    }
+
+    /// The columns in which numbers are at least as common as words, among the first thousand
+    /// filled cells. A stray word thus leaves a column numeric, for [`Self::numbers`] to report.
+    pub fn numeric_columns(&self) -> Vec<usize> {
+        (0..self.names.len()).filter(|&column| self.mostly(column, is_number)).collect()
+    }
+
+    /// A column's values, with NaN for empty cells and for `NaN`, `NA`, `N/A`, `null` and `None`.
+    ///
+    /// # Errors
+    /// On text, on infinity, on a column out of range, and on numbers such as `1,234` where nothing
+    /// in the table shows whether the mark is decimal.
+    pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Error> {
+        if column >= self.names.len() {
+            return Err(self.no_column(&column.to_string()));
+        }
+        let mark = self.decimal_mark(column)?;
+        let mut values = Vec::with_capacity(self.rows());
+        for (row, cell) in self.cells_of(column).enumerate() {
+            values.push(match mark.parse(cell) {
+                Some(value) if value.is_infinite() => {
+                    let place =
+                        format!("{:?} in column {:?}", excerpt(cell, 60), self.names[column]);
+                    return Err(self.error_at(row, Cause::Infinite { place }));
+                }
+                Some(value) => value,
+                None if is_missing(cell) => f64::NAN,
+                None => {
+                    let (column, text) = (self.names[column].clone(), excerpt(cell, 60));
+                    return Err(self.error_at(row, Cause::NotANumber { column, text }));
+                }
+            });
+        }
+        Ok(values)
+    }
+
+    /// A cell without its quotes and surrounding spaces; `None` outside the table.
+    pub fn text(&self, row: usize, column: usize) -> Option<&str> {
+        (row < self.rows() && column < self.names.len()).then(|| self.cell(row, column))
+    }
+
+    /// The line of the file on which a row starts, from 1; `None` outside the table.
+    pub fn line(&self, row: usize) -> Option<usize> {
+        self.lines.get(row).map(|&line| line as usize)
+    }
+
+    pub(crate) fn cell(&self, row: usize, column: usize) -> &str {
+        self.cells.get(row * self.names.len() + column).unwrap_or_default()
+    }
+
+    pub(crate) fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
+        (0..self.rows()).map(move |row| self.cell(row, column))
+    }
+
+    pub(crate) fn mostly(&self, column: usize, test: fn(&str) -> bool) -> bool {
+        let filled = || self.cells_of(column).filter(|cell| !is_missing(cell)).take(1000);
+        2 * filled().filter(|cell| test(cell)).count() >= filled().count().max(1)
+    }
+
+    /// Decided by the column's own cells, then by the other columns, then by the delimiter.
+    pub(crate) fn decimal_mark(&self, column: usize) -> Result<DecimalMark, Error> {
+        if let Some(mark) = self.cells_of(column).find_map(DecimalMark::proved_by) {
+            return Ok(mark);
+        }
+        let is_marked =
+            |cell: &str| cell.bytes().any(|byte| matches!(byte, b'.' | b',')) && is_number(cell);
+        let Some(row) = self.cells_of(column).position(is_marked) else {
+            return Ok(DecimalMark::Point);
+        };
+        let cell = self.cell(row, column);
+        let elsewhere =
+            (0..self.cells.ends.len()).find_map(|i| DecimalMark::proved_by(self.cells.get(i)?));
+        match (cell.contains(','), elsewhere) {
+            (false, None | Some(DecimalMark::Point)) => Ok(DecimalMark::Point),
+            (true, Some(DecimalMark::Comma)) => Ok(DecimalMark::Comma),
+            (true, None) if self.delimiter == b';' => Ok(DecimalMark::Comma),
+            _ => {
+                let (column, text) = (self.names[column].clone(), excerpt(cell, 60));
+                Err(self.error_at(row, Cause::AmbiguousNumber { column, text }))
+            }
+        }
+    }
+
+    pub(crate) fn error(&self, cause: Cause) -> Error {
+        cause.in_file(&self.path)
+    }
+
+    pub(crate) fn error_at(&self, row: usize, cause: Cause) -> Error {
+        cause.at_line(&self.path, self.lines[row] as usize)
+    }
+
+    /// Names for a message, cut to a readable length.
+    pub(crate) fn listed(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
+        columns.into_iter().take(50).map(|column| excerpt(&self.names[column], 60)).collect()
+    }
+
+    fn no_column(&self, name: &str) -> Error {
+        self.error(Cause::NoSuchColumn {
+            name: name.into(),
+            available: self.listed(0..self.names.len()),
+        })
+    }
+}
