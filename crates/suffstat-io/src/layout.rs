@@ -146,10 +146,23 @@ impl Layout {
     }
 }
 
-/// Such as `[s],[m]`, below the names.
+/// Such as `s,m` or `[s],[m]`, below the names.
 fn is_units(row: &Row) -> bool {
+    const UNITS: [&str; 18] = [
+        "-", "%", "s", "ms", "us", "min", "h", "m", "cm", "mm", "V", "mV", "A", "N", "K", "kg",
+        "Pa", "ppm",
+    ];
+    let is_unit = |cell: &str| {
+        cell.starts_with(['[', '(', '°', 'µ']) || cell.split('/').all(|part| UNITS.contains(&part))
+    };
     let mut filled = row.cells.iter().filter(|cell| !cell.is_empty()).peekable();
-    filled.peek().is_some() && filled.all(|cell| cell.starts_with(['[', '(']))
+    filled.peek().is_some() && filled.all(|cell| is_unit(cell))
+}
+
+/// Such as `#DIV/0!`, `12 kg` or `about 3.5` atop a single column: a bad value, not its name.
+fn is_spoiled_value(row: &Row) -> bool {
+    let has_fraction = |word: &str| word.contains(['.', ',']) && is_number(word);
+    matches!(&row.cells[..], [cell] if cell.starts_with(|c: char| c == '#' || c.is_numeric()) || cell.split(' ').any(has_fraction))
 }
 
 /// The top of the text, split by one delimiter.
@@ -183,19 +196,26 @@ impl Sample {
     fn best_split(text: &str) -> Self {
         let splits = [b'\t', b';', b'|', b',', b' '].map(|delimiter| Self::new(text, delimiter));
         let single = Self::new(text, NO_DELIMITER);
+        let rank = |split: &Self| (split.has_delimited_names(), split.value_share());
         let best = splits
             .into_iter()
             .filter(|split| split.width > 1)
-            .min_by_key(|split| Reverse(split.value_share()));
+            .min_by_key(|split| Reverse(rank(split)));
         match best {
-            Some(split)
-                if split.value_share() >= single.value_share()
-                    && !single.is_named_column(&split) =>
-            {
+            Some(split) if rank(&split) >= rank(&single) && !single.is_named_column(&split) => {
                 split
             }
             _ => single,
         }
+    }
+
+    /// Whether the line above the data splits as the data does. Spaces do not count: titles have them.
+    fn has_delimited_names(&self) -> bool {
+        let is_named = |first: usize| {
+            let is_above = |at: usize| self.rows[at].line + 1 == self.rows[first].line;
+            self.header_row(first).is_some_and(|at| is_above(at) && !self.rows[at].has_value())
+        };
+        self.width > 1 && self.delimiter != b' ' && self.first_data_row().is_some_and(is_named)
     }
 
     /// Thousandths of the rows' text that lie in values, where a row of another width has none.
@@ -274,17 +294,21 @@ impl Sample {
             let fits = row.cells.len() == self.width || named == self.width || is_wider;
             let is_unfinished =
                 named > 1 && named + 1 == self.width && row.line + 1 == self.rows[first].line;
-            !row.is_comment && (fits || is_unfinished && self.ends_in_delimiter()) && !is_units(row)
+            !row.is_comment && (fits || is_unfinished && self.ends_in_delimiter())
         };
         let is_names = |row: &Row| {
             row.cells.iter().any(|cell| is_word(cell))
                 && !Self::value_cells(row, &columns).any(|cell| is_value(cell))
         };
         let above = &self.rows[..first];
-        above
-            .iter()
-            .rposition(|row| fits(row) && is_names(row))
-            .or_else(|| above.iter().rposition(|row| fits(row) && row.has_value()))
+        let nearest = |end: usize| above[..end].iter().rposition(|row| fits(row) && is_names(row));
+        match nearest(first) {
+            Some(at) if is_units(&above[at]) || is_spoiled_value(&above[at]) => Some(
+                nearest(at).filter(|&names| above[names].line + 1 == above[at].line).unwrap_or(at),
+            ),
+            Some(at) => Some(at),
+            None => above.iter().rposition(|row| fits(row) && row.has_value()),
+        }
     }
 
     fn ends_in_delimiter(&self) -> bool {

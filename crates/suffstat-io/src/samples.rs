@@ -126,10 +126,11 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         return Ok(Samples::Signal(Signal::in_sequence(values)));
     }
     if channels > 1 {
-        values = (0..channels)
-            .flat_map(|channel| values[channel..].iter().step_by(channels))
-            .copied()
-            .collect();
+        let mut planes = Vec::with_capacity(values.len());
+        for channel in 0..channels {
+            planes.extend(values.chunks_exact(channels).map(|pixel| pixel[channel]));
+        }
+        values = planes;
     }
     Ok(Samples::Image(Image { width, height, channels, depth, values }))
 }

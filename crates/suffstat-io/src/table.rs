@@ -84,6 +84,13 @@ impl Table {
         }
         if width == 1 {
             table.restore_blank_cells(&text)?;
+            // A word in the first row looks just like a name below a title.
+            let before_name = first_line.checked_sub(3).and_then(|index| text.lines().nth(index));
+            if table.has_header
+                && before_name.is_some_and(|line| !line.trim().is_empty() && !line.starts_with('#'))
+            {
+                table.notes.push(format!("the values were taken to start on line {first_line}"));
+            }
         }
         Ok(table)
     }
@@ -277,7 +284,8 @@ impl Table {
         let elsewhere =
             (0..self.cells.ends.len()).find_map(|i| DecimalMark::proved_by(self.cells.get(i)?));
         match (cell.contains(','), elsewhere) {
-            (false, None | Some(DecimalMark::Point)) => Ok(DecimalMark::Point),
+            (false, Some(DecimalMark::Point)) => Ok(DecimalMark::Point),
+            (false, None) if self.delimiter != b';' => Ok(DecimalMark::Point),
             (true, Some(DecimalMark::Comma)) => Ok(DecimalMark::Comma),
             (true, None) if self.delimiter == b';' => Ok(DecimalMark::Comma),
             _ => {

@@ -6,7 +6,7 @@ use jiff::civil::{self, Date, Time};
 use jiff::fmt::temporal::Pieces;
 
 use crate::error::excerpt;
-use crate::number::{Decimal, is_digits, is_missing};
+use crate::number::{Decimal, DecimalMark, is_digits, is_missing};
 use crate::table::Texts;
 use crate::{Cause, Error, Table};
 
@@ -77,14 +77,12 @@ impl Instants {
             });
             Ok(Self { unit, of_row: of_row.collect::<Result<_, Error>>()? })
         };
-        let is_compact =
-            |cell: &str| cell.len() == 8 && is_digits(cell) && ("1000".."3000").contains(&cell);
-        // Eight-digit counters exist too, but soon leave the calendar.
-        let compact_dates = filled().all(is_compact)
-            && (table.names()[column].to_lowercase().contains("date")
-                || 10 * filled().filter(|cell| cell.parse::<Date>().is_err()).count()
-                    <= filled().count());
-        if !compact_dates && !table.mostly(column, looks_like_time) {
+        if let Some(mark) = compact_dates(table, column) {
+            return parse_all(TimeUnit::Days, &mut |cell| {
+                mark.parse(cell).and_then(compact_date).map(days).ok_or(UNREADABLE)
+            });
+        }
+        if !table.mostly(column, looks_like_time) {
             let mark = table.decimal_mark(column)?;
             return parse_all(TimeUnit::AsWritten, &mut |cell| {
                 mark.plain(cell).and_then(|plain| Decimal::parse(&plain)).ok_or(UNREADABLE)
@@ -107,14 +105,40 @@ impl Instants {
                     "differs from the first in having a UTC offset or not; give one in all or none",
                 );
             }
+            if !has_clock {
+                return Ok(days(date));
+            }
             let elapsed = date.to_datetime(time).duration_since(EPOCH.into());
-            Ok(if has_clock {
-                seconds(elapsed.as_nanos() - i128::from(offset.unwrap_or(0)) * 1_000_000_000)
-            } else {
-                Decimal { digits: (elapsed.as_hours() / 24).into(), exponent: 0 }
-            })
+            Ok(seconds(elapsed.as_nanos() - i128::from(offset.unwrap_or(0)) * 1_000_000_000))
         })
     }
+}
+
+/// The column's decimal mark, if its numbers are YYYYMMDD. Eight-digit counters exist too, but
+/// they soon leave the calendar.
+fn compact_dates(table: &Table, column: usize) -> Option<DecimalMark> {
+    let mark = table
+        .cells_of(column)
+        .take(1000)
+        .find_map(DecimalMark::proved_by)
+        .unwrap_or(DecimalMark::Point);
+    let (mut filled, mut invalid) = (0, 0);
+    for cell in table.cells_of(column).filter(|cell| !is_missing(cell)) {
+        let number = mark.parse(cell).filter(|n| n.fract() == 0.0 && (1e7..3e7).contains(n))?;
+        filled += 1;
+        invalid += usize::from(compact_date(number).is_none());
+    }
+    (10 * invalid <= filled || table.names()[column].to_lowercase().contains("date"))
+        .then_some(mark)
+}
+
+fn compact_date(number: f64) -> Option<Date> {
+    let digits = number as u32;
+    Date::new((digits / 10_000) as i16, (digits / 100 % 100) as i8, (digits % 100) as i8).ok()
+}
+
+fn days(date: Date) -> Decimal {
+    Decimal { digits: (date.duration_since(EPOCH).as_hours() / 24).into(), exponent: 0 }
 }
 
 const UNREADABLE: &str =
