@@ -1,3 +1,60 @@
 //! The `suffstat` command.
 
-fn main() {}
+mod field;
+mod flags;
+mod plot;
+mod progress;
+mod report;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::{flags::Usage, report::Report};
+
+/// Which few measurements carry the information, what do they reconstruct, and how much was lost?
+#[derive(Parser)]
+#[command(name = "suffstat", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object in place of the summary
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Select(field::Select),
+    Score(field::Score),
+    Restore(field::Restore),
+}
+
+impl Cli {
+    fn run(&self) -> Result<()> {
+        if let Some(threads) = self.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        let report: Report = match &self.command {
+            Command::Select(command) => command.run()?,
+            Command::Score(command) => command.run()?,
+            Command::Restore(command) => command.run()?,
+        };
+        report.print(self.json)
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+    }
+}

@@ -1,1 +1,41 @@
 //! Markov chains and lattices with exact marginals.
+//!
+//! A [`GaussianField`] puts the edge-preserving prior of Geiger, Rudra and Maloney on a signal or an
+//! image. It is a [`Model`](suffstat_info::Model), so any subset of its samples can be scored:
+//!
+//! ```
+//! use suffstat_info::{Loss, Model};
+//! use suffstat_mrf::{GaussianField, KeptSamples, Samples};
+//!
+//! let samples = Samples::signal(vec![0.1, 0.0, 0.1, 5.0, 5.1, 4.9])?;
+//! let field = GaussianField::builder(&samples).noise_std(0.1).build()?;
+//! let loss = Loss::new(&field)?;
+//! assert!(loss.of_subset(&[1, 4])?.value < loss.of_subset(&[0, 1])?.value);
+//!
+//! let posterior = field.condition(&field.subset_weights(&[1, 4])?)?;
+//! println!("{:?} ± {:?}", posterior.mean(), posterior.std());
+//! println!("{:?}", KeptSamples::new(&samples, &[1, 4])?.restore()?.values());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod builder;
+mod couplings;
+mod error;
+mod estimate;
+mod field;
+mod grid;
+mod kept;
+mod posterior;
+mod precision;
+mod record;
+mod samples;
+mod search;
+mod standard;
+
+pub use builder::FieldBuilder;
+pub use error::Error;
+pub use field::{GaussianField, Parameters};
+pub use grid::Grid;
+pub use kept::KeptSamples;
+pub use posterior::FieldPosterior;
+pub use samples::Samples;

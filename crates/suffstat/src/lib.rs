@@ -1,1 +1,29 @@
-//! Which few measurements carry the information, what they reconstruct, and exactly how much was lost.
+//! Which few measurements carry the information, what do they reconstruct, and exactly how much was lost?
+//!
+//! ```
+//! use suffstat::{Budget, mrf::Samples};
+//!
+//! let steps = (0..600).map(|i| [0.0, 4.0, 1.0][i / 200] + 0.05 * (i as f64 * 2.4).sin());
+//! let signal = Samples::signal(steps.collect())?;
+//!
+//! let summary = suffstat::select(&signal, Budget::Count(12))?;
+//! println!("kept {:?}, lost {:.1} nats", summary.kept().indices(), summary.loss().value);
+//! assert!(summary.rmse_with_prior() < 0.1);
+//!
+//! let restored = summary.kept().restore()?;
+//! assert_eq!(restored.values().len(), 600);
+//! # Ok::<(), suffstat::Error>(())
+//! ```
+
+mod error;
+#[cfg(feature = "mrf")]
+mod summary;
+
+pub use error::Error;
+pub use suffstat_info as info;
+#[cfg(feature = "mrf")]
+pub use suffstat_mrf as mrf;
+pub use suffstat_select as solvers;
+pub use suffstat_select::{Budget, Effort};
+#[cfg(feature = "mrf")]
+pub use summary::{Summary, score, select};

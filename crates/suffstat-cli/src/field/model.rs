@@ -1,0 +1,47 @@
+//! The flags that set the paper's model.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use suffstat::mrf::GaussianField;
+
+use super::input::{Input, read_guide};
+use crate::flags;
+
+#[derive(Args)]
+#[command(next_help_heading = "Model (estimated unless given)")]
+pub(super) struct ModelFlags {
+    /// The standard deviation of the noise, in the input's units
+    #[arg(long, visible_alias = "noise", value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
+    sigma: Option<f64>,
+    /// How strongly equal neighbours are tied, in 1/units²
+    #[arg(long, value_name = "M", value_parser = flags::positive, allow_negative_numbers = true)]
+    mu: Option<f64>,
+    /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges
+    #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true)]
+    rho: Option<f64>,
+    /// Take the edges from this image, not from the input
+    #[arg(long, value_name = "IMAGE")]
+    pub(super) guide: Option<PathBuf>,
+}
+
+impl ModelFlags {
+    pub(super) fn field(&self, input: &Input) -> Result<GaussianField> {
+        let guide = read_guide(self.guide.as_deref())?;
+        let mut builder = GaussianField::builder(&input.samples);
+        if let Some(sigma) = self.sigma {
+            builder = builder.noise_std(sigma);
+        }
+        if let Some(mu) = self.mu {
+            builder = builder.smoothness(mu);
+        }
+        if let Some(rho) = self.rho {
+            builder = builder.edge_sensitivity(rho);
+        }
+        if let Some(guide) = &guide {
+            builder = builder.guide(guide);
+        }
+        builder.build().with_context(|| input.name())
+    }
+}

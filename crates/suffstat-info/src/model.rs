@@ -1,0 +1,156 @@
+//! What a model must answer so that its samples can be scored and chosen.
+
+use crate::{Accuracy, Stale};
+
+/// A prior P(f) and a list of samples, each with a misfit ℓᵢ(f): its negative log-likelihood up to
+/// a constant.
+///
+/// A weight wᵢ in [0, 1] says how much of sample i is kept (the paper's 1 − sᵢ), which gives the
+/// posterior P_w(f) = P(f) exp(−Σ wᵢ ℓᵢ(f)) / Z(w).
+pub trait Model: Sync {
+    /// What [`condition`](Self::condition) returns.
+    type Posterior: Posterior;
+
+    /// The number of samples, missing ones included.
+    fn sample_count(&self) -> usize;
+
+    /// The posterior P_w, given one weight for each sample.
+    ///
+    /// # Errors
+    /// Whatever [`check_weights`](Self::check_weights) refuses, or a numerical failure.
+    fn condition(&self, weights: &[f64]) -> Result<Self::Posterior, ModelError>;
+
+    /// Whether the sample has a value. A missing one always has weight 0 and cannot be kept.
+    fn is_observed(&self, _sample: usize) -> bool {
+        true
+    }
+
+    /// The fewest samples that make the posterior proper: 1 for a prior that only sees differences.
+    fn min_kept(&self) -> usize {
+        0
+    }
+
+    /// Appends to `stale` the samples whose price changes much when `sample` is flipped, given the
+    /// current weights. Solvers flip samples together if neither is on the other's list.
+    fn stale(&self, _sample: usize, _weights: &[f64], _stale: &mut Vec<usize>) -> Stale {
+        Stale::All
+    }
+
+    /// Weight 1 on every observed sample and 0 on every missing one.
+    fn full_weights(&self) -> Vec<f64> {
+        (0..self.sample_count()).map(|sample| f64::from(self.is_observed(sample))).collect()
+    }
+
+    /// Weight 1 on the listed samples and 0 elsewhere.
+    ///
+    /// # Errors
+    /// A sample that is out of range or missing.
+    fn subset_weights(&self, kept: &[usize]) -> Result<Vec<f64>, ModelError> {
+        let count = self.sample_count();
+        let mut weights = vec![0.0; count];
+        for &sample in kept {
+            *weights.get_mut(sample).ok_or(ModelError::NoSuchSample { sample, count })? = 1.0;
+            if !self.is_observed(sample) {
+                return Err(ModelError::MissingSample { sample });
+            }
+        }
+        Ok(weights)
+    }
+
+    /// The checks with which [`condition`](Self::condition) should begin.
+    ///
+    /// # Errors
+    /// The wrong number of weights, one outside [0, 1], weight on a missing sample, or no weight at
+    /// all under an improper prior.
+    fn check_weights(&self, weights: &[f64]) -> Result<(), ModelError> {
+        if weights.len() != self.sample_count() {
+            return Err(ModelError::WrongLength {
+                expected: self.sample_count(),
+                found: weights.len(),
+            });
+        }
+        for (sample, &weight) in weights.iter().enumerate() {
+            if !(0.0..=1.0).contains(&weight) {
+                return Err(ModelError::BadWeight { sample, weight });
+            }
+            if weight > 0.0 && !self.is_observed(sample) {
+                return Err(ModelError::MissingSample { sample });
+            }
+        }
+        if self.min_kept() > 0 && weights.iter().all(|&weight| weight == 0.0) {
+            return Err(ModelError::NothingKept);
+        }
+        Ok(())
+    }
+}
+
+/// A model conditioned on weighted samples. All figures are in nats.
+///
+/// The lists have one entry for each sample; those of missing samples are ignored.
+pub trait Posterior: Send {
+    /// log Z(w), up to a constant that does not depend on the weights.
+    fn log_evidence(&self) -> f64;
+
+    /// E_w\[ℓᵢ\] for each sample.
+    fn expected_misfits(&self) -> Vec<f64>;
+
+    /// The change in log Z if a sample alone were flipped: log E_w\[exp(ℓᵢ)\] where its weight is
+    /// 1, and log E_w\[exp(−ℓᵢ)\] where it is 0. Entries for other weights are ignored.
+    fn log_flip_ratios(&self) -> Vec<f64>;
+
+    /// How these figures were obtained.
+    fn accuracy(&self) -> Accuracy {
+        Accuracy::Exact
+    }
+}
+
+/// Why a model or a search could not answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// A list does not have one entry for each sample.
+    #[error("expected one entry for each of {expected} samples, but found {found}")]
+    WrongLength {
+        /// The number of samples.
+        expected: usize,
+        /// The length of the list.
+        found: usize,
+    },
+    /// A weight is NaN or outside [0, 1].
+    #[error("sample {sample} has weight {weight}, but weights lie between 0 and 1")]
+    BadWeight {
+        /// The sample's index.
+        sample: usize,
+        /// Its weight.
+        weight: f64,
+    },
+    /// An index is past the last sample.
+    #[error("there is no sample {sample}: the {count} samples are counted from 0")]
+    NoSuchSample {
+        /// The index.
+        sample: usize,
+        /// The number of samples.
+        count: usize,
+    },
+    /// A sample without a value was kept.
+    #[error("sample {sample} is missing, so it cannot be kept")]
+    MissingSample {
+        /// The sample's index.
+        sample: usize,
+    },
+    /// The prior is improper and no sample has weight.
+    #[error("at least one sample must be kept")]
+    NothingKept,
+    /// A matrix that should be positive definite is not, to working precision.
+    #[error("the model is numerically singular at sample {sample}; try less extreme parameters")]
+    Singular {
+        /// The sample at which the factorisation failed.
+        sample: usize,
+    },
+    /// An [`Observer`](crate::Observer) asked to stop.
+    #[error("stopped on request")]
+    Stopped,
+    /// A failure particular to the model.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
+}

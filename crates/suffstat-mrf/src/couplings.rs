@@ -1,0 +1,68 @@
+//! The springs between neighbours.
+
+use crate::{Grid, standard::Standard};
+
+/// The weighted graph Laplacian of a prior: gᵢⱼ = 2 μᵢⱼ for each pair of neighbours.
+#[derive(Clone, Debug)]
+pub(crate) struct Couplings {
+    pub(crate) grid: Grid,
+    /// By `Edge::slot`; 0 in the slot at the end of each row.
+    pub(crate) strengths: Vec<f64>,
+}
+
+impl Couplings {
+    /// gᵢⱼ = 2μ / (Δt + ρ (yᵢ − yⱼ)²), where a missing value counts as no difference.
+    pub(crate) fn edge_preserving(
+        grid: &Grid,
+        guide: &Standard,
+        smoothness: f64,
+        edge_sensitivity: f64,
+    ) -> Self {
+        let mut strengths = vec![0.0; grid.slot_count()];
+        grid.for_each_edge(|edge| {
+            let square = guide.squared_difference(edge).unwrap_or(0.0);
+            strengths[edge.slot] = 2.0 * smoothness / (edge.step + edge_sensitivity * square);
+        });
+        Self { grid: grid.clone(), strengths }
+    }
+
+    /// gᵢⱼ = 1 / Δt, which interpolates linearly along a chain and by Laplace's equation on a lattice.
+    pub(crate) fn uniform(grid: &Grid) -> Self {
+        let mut strengths = vec![0.0; grid.slot_count()];
+        grid.for_each_edge(|edge| strengths[edge.slot] = edge.step.recip());
+        Self { grid: grid.clone(), strengths }
+    }
+
+    /// Calls `visit` with both ends and the strength of each spring.
+    #[inline]
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        let (count, width) = (self.grid.sample_count(), self.grid.width());
+        let (along, down) = self.strengths.split_at(count);
+        along[..count - 1].iter().enumerate().for_each(|(i, &strength)| visit(i, i + 1, strength));
+        down.iter().enumerate().for_each(|(i, &strength)| visit(i, i + width, strength));
+    }
+
+    /// −L y for each channel: the pull of the springs on each sample.
+    pub(crate) fn pull(&self, values: &[f64]) -> Vec<f64> {
+        let count = self.grid.sample_count();
+        let mut pull = vec![0.0; values.len()];
+        for (y, pull) in values.chunks_exact(count).zip(pull.chunks_exact_mut(count)) {
+            self.for_each(|i, j, strength| {
+                let force = strength * (y[j] - y[i]);
+                pull[i] += force;
+                pull[j] -= force;
+            });
+        }
+        pull
+    }
+
+    /// The sum of the strengths at each sample.
+    pub(crate) fn degrees(&self) -> Vec<f64> {
+        let mut degrees = vec![0.0; self.grid.sample_count()];
+        self.for_each(|i, j, strength| {
+            degrees[i] += strength;
+            degrees[j] += strength;
+        });
+        degrees
+    }
+}

@@ -1,0 +1,105 @@
+//! What can go wrong in building or restoring a field.
+
+use suffstat_info::ModelError;
+
+/// Why samples, parameters or a stored record were refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is no sample, or every one is missing.
+    #[error("there are no samples with a value")]
+    NoSamples,
+    /// The grid is larger than [`Grid::MAX_SAMPLES`](crate::Grid::MAX_SAMPLES).
+    #[error("{count} samples are more than the limit of {limit}")]
+    TooManySamples {
+        /// The number asked for.
+        count: usize,
+        /// The limit.
+        limit: usize,
+    },
+    /// A list has the wrong length.
+    #[error("expected {expected} {what}, but found {found}")]
+    WrongLength {
+        /// What the list holds.
+        what: &'static str,
+        /// The length that it should have.
+        expected: usize,
+        /// Its length.
+        found: usize,
+    },
+    /// A value is infinite or beyond ±10¹⁰⁰.
+    #[error(
+        "sample {sample} is {value:e}; values must lie within ±1e100, and NaN marks a missing one"
+    )]
+    BadValue {
+        /// The sample's index.
+        sample: usize,
+        /// Its value.
+        value: f64,
+    },
+    /// A time is not finite, or not later than the one before it.
+    #[error("time {time} of sample {sample} is not finite or not later than the one before it")]
+    BadTime {
+        /// The sample's index.
+        sample: usize,
+        /// Its time.
+        time: f64,
+    },
+    /// A parameter is NaN, infinite or outside its range.
+    #[error("{name} must be {range}, not {value}")]
+    BadParameter {
+        /// Which parameter.
+        name: &'static str,
+        /// The values that it may take.
+        range: &'static str,
+        /// The value given.
+        value: f64,
+    },
+    /// An entry in a list of noises or couplings is not positive and finite.
+    #[error("entry {index} of the {what} is {value}, but must be positive and finite")]
+    BadEntry {
+        /// What the list holds.
+        what: &'static str,
+        /// The entry's index.
+        index: usize,
+        /// Its value.
+        value: f64,
+    },
+    /// A guide does not have the shape of the samples.
+    #[error("the guide is {} × {}, but the samples are {} × {}", guide[0], guide[1], samples[0], samples[1])]
+    GuideShape {
+        /// The guide's width and height.
+        guide: [usize; 2],
+        /// The samples' width and height.
+        samples: [usize; 2],
+    },
+    /// The model could not be conditioned.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}
+
+pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
+    match value > 0.0 && value.is_finite() {
+        true => Ok(value),
+        false => Err(Error::BadParameter { name, range: "positive and finite", value }),
+    }
+}
+
+pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error> {
+    match value >= 0.0 && value.is_finite() {
+        true => Ok(value),
+        false => Err(Error::BadParameter { name, range: "finite and not negative", value }),
+    }
+}
+
+pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+    if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
+}
+
+pub(crate) fn all_positive(what: &'static str, expected: usize, list: &[f64]) -> Result<(), Error> {
+    length(what, expected, list.len())?;
+    match list.iter().position(|value| !(*value > 0.0 && value.is_finite())) {
+        Some(index) => Err(Error::BadEntry { what, index, value: list[index] }),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,141 @@
+//! The Gaussian chain and lattice of the paper.
+
+use std::sync::Arc;
+
+use suffstat_info::{Model, ModelError, Search, Stale};
+
+use crate::{
+    Error, FieldBuilder, FieldPosterior, Samples, couplings::Couplings, search, standard::Standard,
+};
+
+/// Parameters may lie this many times above or below the scale that the data set.
+const MAX_RATIO: f64 = 1e40;
+
+/// A signal or image f observed with Gaussian noise, under a prior that ties neighbours:
+///
+/// ```text
+/// energy = Σ wᵢ (fᵢ − yᵢ)² / 2σ² + Σ μᵢⱼ (fᵢ − fⱼ)²        μᵢⱼ = μ / (Δt + ρ (yᵢ − yⱼ)²)
+/// ```
+///
+/// Neighbours are the nearest 2 or 4. Δt is 1 on a lattice, and on a chain the time step over the median
+/// step. A missing sample counts as no difference. Marginals are exact. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct GaussianField(pub(crate) Arc<Field>);
+
+/// The field in standard units.
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) data: Standard,
+    pub(crate) couplings: Couplings,
+    /// 1/σᵢ²; 0 for a missing sample.
+    pub(crate) precisions: Vec<f64>,
+    parameters: Parameters,
+}
+
+/// A field's parameters, given or estimated, in the units of its first channel.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Parameters {
+    /// σ; the median, if each sample has its own.
+    pub noise_std: f64,
+    /// μ, unless the couplings were given.
+    pub smoothness: Option<f64>,
+    /// ρ, unless the couplings were given.
+    pub edge_sensitivity: Option<f64>,
+}
+
+impl GaussianField {
+    /// A field with every parameter estimated.
+    ///
+    /// # Errors
+    /// Those of [`FieldBuilder::build`].
+    pub fn new(samples: &Samples) -> Result<Self, Error> {
+        Self::builder(samples).build()
+    }
+
+    /// A field with some parameters given.
+    pub fn builder(samples: &Samples) -> FieldBuilder<'_> {
+        FieldBuilder::new(samples)
+    }
+
+    pub(crate) fn assemble(
+        data: Standard,
+        couplings: Couplings,
+        mut precisions: Vec<f64>,
+        noise_std: f64,
+        parameters: Parameters,
+    ) -> Result<Self, Error> {
+        precisions.iter_mut().for_each(|precision| *precision /= noise_std * noise_std);
+        let is_workable = |value: f64| (MAX_RATIO.recip()..MAX_RATIO).contains(&value);
+        let range = "within 20 orders of magnitude of the scale of the data";
+        if precisions
+            .iter()
+            .zip(&data.observed)
+            .any(|(&precision, &observed)| observed && !is_workable(precision))
+        {
+            return Err(Error::BadParameter { name: "sigma", range, value: parameters.noise_std });
+        }
+        let mut unworkable = None;
+        data.grid.for_each_edge(|edge| {
+            if !is_workable(couplings.strengths[edge.slot]) {
+                unworkable = Some(couplings.strengths[edge.slot] / (2.0 * data.unit().powi(2)));
+            }
+        });
+        match unworkable {
+            Some(value) => Err(Error::BadParameter {
+                name: "each coupling that mu and rho give",
+                range,
+                value,
+            }),
+            None => Ok(Self(Arc::new(Field { data, couplings, precisions, parameters }))),
+        }
+    }
+
+    /// The samples that the field observes.
+    pub fn samples(&self) -> &Samples {
+        &self.0.data.samples
+    }
+
+    /// σ, μ and ρ.
+    pub fn parameters(&self) -> Parameters {
+        self.0.parameters
+    }
+
+    /// A search of the sufficiency loss, starting with every sample kept.
+    ///
+    /// # Errors
+    /// The field is numerically singular.
+    pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
+        search::of_loss(self)
+    }
+}
+
+impl Model for GaussianField {
+    type Posterior = FieldPosterior;
+
+    fn sample_count(&self) -> usize {
+        self.0.data.sample_count()
+    }
+
+    fn condition(&self, weights: &[f64]) -> Result<FieldPosterior, ModelError> {
+        self.check_weights(weights)?;
+        FieldPosterior::new(self, weights)
+    }
+
+    fn is_observed(&self, sample: usize) -> bool {
+        self.0.data.observed.get(sample) == Some(&true)
+    }
+
+    fn min_kept(&self) -> usize {
+        1
+    }
+
+    fn stale(&self, sample: usize, weights: &[f64], stale: &mut Vec<usize>) -> Stale {
+        search::nearby(
+            &self.0.data.grid,
+            sample,
+            |other| weights.get(other).is_some_and(|&weight| weight > 0.0),
+            stale,
+        )
+    }
+}

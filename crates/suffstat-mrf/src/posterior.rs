@@ -1,0 +1,139 @@
+//! A Gaussian field conditioned on weighted samples.
+
+use rayon::prelude::*;
+use suffstat_info::{ModelError, Posterior};
+
+use crate::{
+    GaussianField,
+    couplings::Couplings,
+    precision::{Factor, Marginals},
+    standard::Standard,
+};
+
+/// The most probable field under some weights, in standard units.
+pub(crate) struct Mode {
+    /// d = mean − y, channel after channel.
+    pub(crate) residuals: Vec<f64>,
+    pub(crate) energy: f64,
+    pub(crate) log_det: f64,
+}
+
+impl Mode {
+    /// `precisions` holds wᵢ/σᵢ². Solving for the residual keeps it accurate where it is tiny.
+    pub(crate) fn find<'a>(
+        data: &Standard,
+        couplings: &'a Couplings,
+        precisions: &[f64],
+    ) -> Result<(Self, Factor<'a>), ModelError> {
+        let (factor, mut residuals) =
+            rayon::join(|| Factor::new(couplings, precisions), || couplings.pull(&data.values));
+        let factor = factor?;
+        factor.solve(&mut residuals);
+        let mut twice_energy = 0.0;
+        for (y, d) in data.channels().zip(residuals.chunks_exact(precisions.len())) {
+            twice_energy +=
+                precisions.iter().zip(d).map(|(precision, d)| precision * d * d).sum::<f64>();
+            couplings.for_each(|i, j, strength| {
+                twice_energy += strength * ((y[i] - y[j]) + (d[i] - d[j])).powi(2)
+            });
+        }
+        Ok((Self { residuals, energy: 0.5 * twice_energy, log_det: factor.log_det() }, factor))
+    }
+}
+
+/// The exact posterior of a [`GaussianField`] under some weights.
+pub struct FieldPosterior {
+    field: GaussianField,
+    /// wᵢ/σᵢ².
+    pub(crate) precisions: Vec<f64>,
+    pub(crate) mode: Mode,
+    pub(crate) marginals: Marginals,
+}
+
+impl FieldPosterior {
+    pub(crate) fn new(field: &GaussianField, weights: &[f64]) -> Result<Self, ModelError> {
+        let precisions: Vec<f64> = weights
+            .iter()
+            .zip(&field.0.precisions)
+            .map(|(weight, precision)| weight * precision)
+            .collect();
+        let (mode, factor) = Mode::find(&field.0.data, &field.0.couplings, &precisions)?;
+        let marginals = factor.marginals();
+        Ok(Self { field: field.clone(), precisions, mode, marginals })
+    }
+
+    /// The mean of each sample, missing ones included, in its own units; channel after channel.
+    pub fn mean(&self) -> Vec<f64> {
+        let data = &self.field.0.data;
+        let channels = data
+            .channels()
+            .zip(self.mode.residuals.chunks_exact(data.sample_count()))
+            .zip(&data.scales);
+        channels
+            .flat_map(|((y, d), scale)| {
+                y.iter().zip(d).map(|(y, d)| scale.centre + scale.unit * (y + d))
+            })
+            .collect()
+    }
+
+    /// The standard deviation of each sample, laid out like [`mean`](Self::mean).
+    pub fn std(&self) -> Vec<f64> {
+        let scales = self.field.0.data.scales.iter();
+        scales
+            .flat_map(|scale| {
+                self.marginals.variances.iter().map(|variance| scale.unit * variance.sqrt())
+            })
+            .collect()
+    }
+
+    fn channel_count(&self) -> f64 {
+        self.field.0.data.channel_count() as f64
+    }
+
+    #[inline]
+    fn squared_residual(&self, sample: usize) -> f64 {
+        self.mode.residuals[sample..].iter().step_by(self.precisions.len()).map(|d| d * d).sum()
+    }
+
+    /// 1 − wᵢ vᵢ/σᵢ²: the share of a sample's precision that the other samples give.
+    #[inline]
+    pub(crate) fn cavity_share(&self, sample: usize) -> f64 {
+        let own_share = self.precisions[sample] * self.marginals.variances[sample];
+        if own_share < 0.5 { 1.0 - own_share } else { self.marginals.prior_shares[sample] }
+    }
+
+    #[inline]
+    pub(crate) fn log_flip_ratio(&self, sample: usize) -> f64 {
+        let precision = self.field.0.precisions[sample];
+        let (signed, scale) = match self.precisions[sample] > 0.0 {
+            true => (-precision, self.cavity_share(sample)),
+            false => (precision, 1.0 + precision * self.marginals.variances[sample]),
+        };
+        if scale <= 0.0 {
+            return f64::INFINITY;
+        }
+        -0.5 * (self.channel_count() * scale.ln() + signed * self.squared_residual(sample) / scale)
+    }
+}
+
+impl Posterior for FieldPosterior {
+    fn log_evidence(&self) -> f64 {
+        -0.5 * self.channel_count() * self.mode.log_det - self.mode.energy
+    }
+
+    fn expected_misfits(&self) -> Vec<f64> {
+        let terms = self.field.0.precisions.par_iter().zip(&self.marginals.variances).enumerate();
+        terms
+            .map(|(i, (precision, variance))| {
+                0.5 * precision * (self.squared_residual(i) + self.channel_count() * variance)
+            })
+            .collect()
+    }
+
+    fn log_flip_ratios(&self) -> Vec<f64> {
+        (0..self.precisions.len())
+            .into_par_iter()
+            .map(|sample| self.log_flip_ratio(sample))
+            .collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! Exact linear algebra on a posterior precision Q = diag(data) + Laplacian.
+
+mod dissection;
+mod frontal;
+mod pivot_block;
+mod sweep;
+mod takahashi;
+#[cfg(test)]
+mod tests;
+
+use suffstat_info::ModelError;
+
+pub(crate) use self::{dissection::Dissection, sweep::LogProduct};
+use self::{frontal::FrontalFactor, sweep::SweepFactor};
+use crate::couplings::Couplings;
+
+/// A factorisation of Q: linear in time for one row, O(n^1.5) for a lattice.
+pub(crate) enum Factor<'a> {
+    Sweep(SweepFactor<'a>),
+    Frontal(FrontalFactor<'a>),
+}
+
+/// The entries of Σ = Q⁻¹ that pricing needs.
+pub(crate) struct Marginals {
+    /// Σᵢᵢ.
+    pub(crate) variances: Vec<f64>,
+    /// Σⱼ gᵢⱼ (Σᵢᵢ − Σᵢⱼ). It equals 1 − dataᵢ Σᵢᵢ, and does not cancel where the data dominate.
+    pub(crate) prior_shares: Vec<f64>,
+}
+
+impl<'a> Factor<'a> {
+    /// `data` holds each sample's precision wᵢ/σᵢ².
+    pub(crate) fn new(couplings: &'a Couplings, data: &[f64]) -> Result<Self, ModelError> {
+        let _span = tracing::debug_span!("factor", samples = data.len()).entered();
+        match couplings.grid.is_one_row() {
+            true => SweepFactor::new(&couplings.strengths, data).map(Self::Sweep),
+            false => FrontalFactor::new(couplings, data).map(Self::Frontal),
+        }
+    }
+
+    pub(crate) fn log_det(&self) -> f64 {
+        match self {
+            Self::Sweep(factor) => factor.log_det,
+            Self::Frontal(factor) => factor.log_det,
+        }
+    }
+
+    /// Replaces each channel of `values` by Q⁻¹ times it.
+    pub(crate) fn solve(&self, values: &mut [f64]) {
+        match self {
+            Self::Sweep(factor) => factor.solve(values),
+            Self::Frontal(factor) => factor.solve(values),
+        }
+    }
+
+    pub(crate) fn marginals(&self) -> Marginals {
+        match self {
+            Self::Sweep(factor) => factor.marginals(),
+            Self::Frontal(factor) => takahashi::marginals(factor),
+        }
+    }
+}

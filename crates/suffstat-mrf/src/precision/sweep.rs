@@ -1,0 +1,93 @@
+//! A chain's precision is tridiagonal: one sweep forward, one back.
+
+use suffstat_info::ModelError;
+
+use super::Marginals;
+
+/// Q = L D Lᵀ. No step subtracts, so the factor is accurate however the couplings vary.
+pub(crate) struct SweepFactor<'a> {
+    strengths: &'a [f64],
+    inverse_pivots: Vec<f64>,
+    pub(super) log_det: f64,
+}
+
+impl<'a> SweepFactor<'a> {
+    pub(super) fn new(strengths: &'a [f64], data: &[f64]) -> Result<Self, ModelError> {
+        let mut log_det = LogProduct::default();
+        let mut from_left = 0.0;
+        let pivots = data.iter().zip(strengths).map(|(own, strength)| {
+            let known = from_left + own;
+            let pivot = known + strength;
+            from_left = known * strength / pivot;
+            log_det.multiply(pivot);
+            pivot.recip()
+        });
+        let inverse_pivots: Vec<f64> = pivots.collect();
+        match inverse_pivots.iter().position(|inverse| !(*inverse > 0.0 && inverse.is_finite())) {
+            Some(sample) => Err(ModelError::Singular { sample }),
+            None => Ok(Self { strengths, inverse_pivots, log_det: log_det.ln() }),
+        }
+    }
+
+    pub(super) fn solve(&self, values: &mut [f64]) {
+        let steps = || self.inverse_pivots.iter().zip(self.strengths);
+        for channel in values.chunks_exact_mut(self.inverse_pivots.len()) {
+            let mut carried = 0.0;
+            for (value, (inverse, strength)) in channel.iter_mut().zip(steps()) {
+                *value += carried;
+                carried = *value * (strength * inverse);
+            }
+            let mut next = 0.0;
+            for (value, (inverse, strength)) in channel.iter_mut().zip(steps()).rev() {
+                next = *value * inverse + next * (strength * inverse);
+                *value = next;
+            }
+        }
+    }
+
+    pub(super) fn marginals(&self) -> Marginals {
+        let count = self.inverse_pivots.len();
+        let (mut variances, mut prior_shares) = (vec![0.0; count], vec![0.0; count]);
+        let mut next = self.inverse_pivots[count - 1];
+        variances[count - 1] = next;
+        for i in (0..count - 1).rev() {
+            let (inverse, strength) = (self.inverse_pivots[i], self.strengths[i]);
+            let ratio = strength * inverse;
+            let (covariance, variance) = (ratio * next, inverse + ratio * ratio * next);
+            prior_shares[i + 1] += strength * (next - covariance);
+            prior_shares[i] = strength * (variance - covariance);
+            variances[i] = variance;
+            next = variance;
+        }
+        Marginals { variances, prior_shares }
+    }
+}
+
+/// The logarithm of a long product, at the cost of one logarithm for many factors.
+#[derive(Clone, Copy)]
+pub(crate) struct LogProduct {
+    banked: f64,
+    product: f64,
+}
+
+impl Default for LogProduct {
+    fn default() -> Self {
+        Self { banked: 0.0, product: 1.0 }
+    }
+}
+
+impl LogProduct {
+    #[inline(always)]
+    pub(crate) fn multiply(&mut self, factor: f64) {
+        let product = self.product * factor;
+        if (1e-200..1e200).contains(&product) {
+            self.product = product;
+        } else {
+            *self = Self { banked: self.ln() + factor.ln(), product: 1.0 };
+        }
+    }
+
+    pub(crate) fn ln(self) -> f64 {
+        self.banked + self.product.ln()
+    }
+}

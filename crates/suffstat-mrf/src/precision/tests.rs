@@ -1,0 +1,81 @@
+//! The sweeps and the fronts against a dense inverse.
+
+use faer::{Mat, Side, linalg::solvers::DenseSolveCore};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::Factor;
+use crate::{Grid, couplings::Couplings};
+
+struct Problem {
+    couplings: Couplings,
+    data: Vec<f64>,
+    dense: Mat<f64>,
+}
+
+fn problem(width: usize, height: usize, rng: &mut Pcg64) -> Problem {
+    let mut couplings = Couplings::uniform(&Grid::lattice(width, height).unwrap());
+    couplings
+        .strengths
+        .iter_mut()
+        .for_each(|strength| *strength *= 10f64.powf(rng.random_range(-2.0..2.0)));
+    let mut data: Vec<f64> = (0..width * height)
+        .map(|_| if rng.random_bool(0.2) { rng.random_range(0.1..50.0) } else { 0.0 })
+        .collect();
+    data[0] = 1.0;
+    let mut dense = Mat::from_fn(data.len(), data.len(), |i, j| if i == j { data[i] } else { 0.0 });
+    couplings.for_each(|i, j, strength| {
+        for (a, b) in [(i, j), (j, i)] {
+            dense[(a, a)] += strength;
+            dense[(a, b)] -= strength;
+        }
+    });
+    Problem { couplings, data, dense }
+}
+
+fn assert_matches_dense(width: usize, height: usize, seed: u64) {
+    let rng = &mut Pcg64::seed_from_u64(seed);
+    let Problem { couplings, data, dense } = problem(width, height, rng);
+    let count = data.len();
+    let cholesky = dense.llt(Side::Lower).unwrap();
+    let covariance = cholesky.inverse();
+    let close =
+        |a: f64, b: f64| assert!((a - b).abs() <= 1e-8 * (1.0 + b.abs()), "{a} against {b}");
+
+    let factor = Factor::new(&couplings, &data).unwrap();
+    close(factor.log_det(), (0..count).map(|i| 2.0 * cholesky.L()[(i, i)].ln()).sum());
+    let right: Vec<f64> = (0..2 * count).map(|_| rng.random_range(-1.0..1.0)).collect();
+    let mut solved = right.clone();
+    factor.solve(&mut solved);
+    let marginals = factor.marginals();
+    for i in 0..count {
+        close(marginals.variances[i], covariance[(i, i)]);
+        close(marginals.prior_shares[i], 1.0 - data[i] * covariance[(i, i)]);
+        for start in [0, count] {
+            close(
+                solved[start + i],
+                (0..count).map(|j| covariance[(j, i)] * right[start + j]).sum(),
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(48))]
+
+    #[test]
+    fn lattices_match_the_dense_inverse(width in 1..16usize, height in 1..16usize, seed: u64) {
+        assert_matches_dense(width, height, seed);
+    }
+
+    #[test]
+    fn chains_match_the_dense_inverse(length in 1..120usize, seed: u64) {
+        assert_matches_dense(length, 1, seed);
+    }
+}
+
+#[test]
+fn large_fronts_match_the_dense_inverse() {
+    assert_matches_dense(50, 44, 7);
+}

@@ -1,0 +1,104 @@
+//! The sufficiency loss on a lattice: one factorisation prices every flip.
+
+use rayon::prelude::*;
+use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale};
+
+use super::subset::check_observed;
+use crate::{FieldPosterior, GaussianField};
+
+/// The steps of `Search::work` that one pass takes for each pixel.
+const WORK_PER_PIXEL: u64 = 600;
+
+pub(super) struct LatticeLoss {
+    field: GaussianField,
+    kept: Vec<bool>,
+    full_log_evidence: f64,
+    full_misfits: Vec<f64>,
+    posterior: Option<FieldPosterior>,
+    work: u64,
+}
+
+impl LatticeLoss {
+    pub(super) fn new(field: &GaussianField) -> Result<Self, ModelError> {
+        let full = field.condition(&field.full_weights())?;
+        Ok(Self {
+            field: field.clone(),
+            kept: field.0.data.observed.clone(),
+            full_log_evidence: full.log_evidence(),
+            full_misfits: full.expected_misfits(),
+            posterior: Some(full),
+            work: WORK_PER_PIXEL * field.sample_count() as u64,
+        })
+    }
+
+    fn take_posterior(&mut self) -> Result<FieldPosterior, ModelError> {
+        self.posterior.take().map(Ok).unwrap_or_else(|| {
+            self.work += WORK_PER_PIXEL * self.kept.len() as u64;
+            self.field.condition(&self.kept.iter().map(|&kept| f64::from(kept)).collect::<Vec<_>>())
+        })
+    }
+}
+
+impl Search for LatticeLoss {
+    fn sample_count(&self) -> usize {
+        self.kept.len()
+    }
+
+    fn observed_count(&self) -> usize {
+        self.field.0.data.observed.iter().filter(|&&observed| observed).count()
+    }
+
+    fn min_kept(&self) -> usize {
+        1
+    }
+
+    fn kept(&self) -> Vec<usize> {
+        (0..self.kept.len()).filter(|&sample| self.kept[sample]).collect()
+    }
+
+    fn cost(&mut self) -> Result<Cost, ModelError> {
+        let posterior = self.take_posterior()?;
+        let dropped: f64 = self
+            .full_misfits
+            .iter()
+            .zip(&self.kept)
+            .map(|(&misfit, &kept)| if kept { 0.0 } else { misfit })
+            .sum();
+        let nats =
+            self.posterior.insert(posterior).log_evidence() - self.full_log_evidence - dropped;
+        Ok(Cost::exact(nats.max(0.0)))
+    }
+
+    fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+        let posterior = self.take_posterior()?;
+        let (dropping, observed) = (scope == Scope::Drops, &self.field.0.data.observed);
+        let samples: Vec<usize> =
+            (0..self.kept.len()).filter(|&i| observed[i] && self.kept[i] == dropping).collect();
+        flips.par_extend(samples.into_par_iter().with_min_len(1 << 12).map(|sample| {
+            let misfit = self.full_misfits[sample];
+            Flip {
+                sample,
+                price: posterior.log_flip_ratio(sample) + if dropping { -misfit } else { misfit },
+            }
+        }));
+        self.posterior = Some(posterior);
+        Ok(())
+    }
+
+    fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
+        check_observed(&self.field.0.data.observed, samples)?;
+        for &sample in samples {
+            self.kept[sample] ^= true;
+            self.posterior = None;
+        }
+        Ok(())
+    }
+
+    fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
+        super::nearby(&self.field.0.data.grid, sample, |other| self.kept[other], stale)
+    }
+
+    fn work(&self) -> u64 {
+        self.work
+    }
+}

@@ -1,0 +1,35 @@
+//! How long to search.
+
+/// How long to search. Effort is counted in work, never in seconds, so results repeat on any machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Effort {
+    /// Large batches and hardly any exchange: for very large inputs.
+    Fast,
+    /// Most of the gain that exchange can give.
+    #[default]
+    Normal,
+    /// Small batches and a long exchange: minutes for an image.
+    Max,
+}
+
+/// What an effort allows. Work is in the steps of `Search::work`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    /// The work that any problem may take, however small.
+    pub(crate) base_work: f64,
+    /// The work for exchange, as a multiple of the work it took to meet the budget.
+    pub(crate) exchange_ratio: f64,
+    /// The largest share of the kept samples that one batch may draw from.
+    pub(crate) max_share: f64,
+}
+
+impl Effort {
+    pub(crate) fn allowance(self) -> Allowance {
+        match self {
+            Self::Fast => Allowance { base_work: 2e7, exchange_ratio: 0.1, max_share: 0.7 },
+            Self::Normal => Allowance { base_work: 2e8, exchange_ratio: 0.4, max_share: 0.5 },
+            Self::Max => Allowance { base_work: 1e10, exchange_ratio: 4.0, max_share: 0.15 },
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! What can go wrong in a solver.
+
+use suffstat_info::ModelError;
+
+/// Why no selection was made.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A budget is NaN, infinite or outside its range.
+    #[error("{name} must be {range}, not {value}")]
+    BadBudget {
+        /// Which budget.
+        name: &'static str,
+        /// The values that it may take.
+        range: &'static str,
+        /// The value given.
+        value: f64,
+    },
+    /// The budget allows fewer samples than the model needs.
+    #[error("cannot keep {asked} samples: this model needs at least {needed}")]
+    TooFew {
+        /// The count asked for.
+        asked: usize,
+        /// The model's minimum.
+        needed: usize,
+    },
+    /// The model failed, or an observer stopped the solver.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}

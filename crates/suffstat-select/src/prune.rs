@@ -1,0 +1,89 @@
+//! The prune-and-exchange solver.
+
+use suffstat_info::{ModelError, Observer, Search};
+
+use crate::{
+    Budget, Effort, Error, Selection,
+    budget::Goal,
+    exchange::exchange,
+    walk::{Checkpoint, Walk},
+};
+
+/// How often a budget by cost or by λ is met again after exchange has made room.
+const REFITS: usize = 4;
+
+/// The default solver: drops cheap samples in batches (or adds valuable ones, if the search starts
+/// with too few), then exchanges samples while the cost falls.
+///
+/// The subset is a good one, not always the best; its cost is as exact as the search's.
+#[derive(Clone, Debug)]
+pub struct Prune {
+    budget: Budget,
+    effort: Effort,
+    seed: u64,
+    observer: Observer,
+}
+
+impl Prune {
+    /// A solver for this budget, at normal effort and with seed 0.
+    pub fn new(budget: Budget) -> Self {
+        Self { budget, effort: Effort::default(), seed: 0, observer: Observer::default() }
+    }
+
+    /// How long to search.
+    #[must_use]
+    pub fn effort(self, effort: Effort) -> Self {
+        Self { effort, ..self }
+    }
+
+    /// The seed of the exchange step.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Who watches the progress.
+    #[must_use]
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Chooses a subset, starting from the search's current one, and leaves the search on it.
+    ///
+    /// # Errors
+    /// A budget that is out of range, a failure of the model, or a stop by the observer.
+    pub fn run(&self, search: &mut dyn Search) -> Result<Selection, Error> {
+        let _span = tracing::info_span!("prune", samples = search.sample_count()).entered();
+        let goal = self.budget.goal(search.observed_count(), search.min_kept())?;
+        let allowance = self.effort.allowance();
+        let mut walk = Walk::new(search, allowance, self.seed, &self.observer);
+        walk.reach(goal)?;
+        let work = allowance.base_work.max(allowance.exchange_ratio * walk.search.work() as f64);
+        match goal {
+            Goal::Count(_) => exchange(&mut walk, work)?,
+            Goal::MaxCost(_) => refit(&mut walk, goal, work, |subset| subset.kept.len() as f64)?,
+            Goal::Lambda(lambda) => refit(&mut walk, goal, work, |subset| {
+                subset.cost + lambda * subset.kept.len() as f64
+            })?,
+        }
+        Ok(walk.finish()?)
+    }
+}
+
+/// Exchanges and meets the goal again, while that lowers the objective.
+fn refit(
+    walk: &mut Walk<'_>,
+    goal: Goal,
+    work: f64,
+    objective: impl Fn(&Checkpoint) -> f64,
+) -> Result<(), ModelError> {
+    for round in 1..=REFITS {
+        exchange(walk, work / f64::from(1 << round))?;
+        let exchanged = walk.checkpoint()?;
+        walk.reach(goal)?;
+        if objective(&walk.checkpoint()?) >= objective(&exchanged) {
+            return walk.go_to(&exchanged.kept);
+        }
+    }
+    Ok(())
+}

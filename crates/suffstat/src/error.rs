@@ -1,0 +1,17 @@
+//! One error type for the recipes.
+
+/// The error of any of the crates behind this one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A model could not be conditioned.
+    #[error(transparent)]
+    Model(#[from] suffstat_info::ModelError),
+    /// A solver refused its budget or failed.
+    #[error(transparent)]
+    Solver(#[from] suffstat_select::Error),
+    /// Samples or the parameters of a field were refused.
+    #[cfg(feature = "mrf")]
+    #[error(transparent)]
+    Field(#[from] suffstat_mrf::Error),
+}

@@ -1,0 +1,117 @@
+//! Recipes for signals and images.
+
+use suffstat_info::{Cost, Loss, Model};
+use suffstat_mrf::{FieldPosterior, GaussianField, KeptSamples, Samples};
+use suffstat_select::{Budget, Prune, Selection};
+
+use crate::Error;
+
+/// Finds the samples that lose the least information, with every parameter estimated.
+///
+/// For other parameters or solvers, build a [`GaussianField`], run the solver on its
+/// [`search`](GaussianField::search), and call [`Summary::new`].
+///
+/// # Errors
+/// A budget that is out of range.
+pub fn select(samples: &Samples, budget: Budget) -> Result<Summary, Error> {
+    let field = GaussianField::new(samples)?;
+    let selection = Prune::new(budget).run(&mut *field.search()?)?;
+    Summary::new(&field, &selection)
+}
+
+/// Grades anyone's choice of samples.
+///
+/// # Errors
+/// An empty list, or a sample that is out of range or missing.
+pub fn score(field: &GaussianField, kept: &[usize]) -> Result<Summary, Error> {
+    let weights = field.subset_weights(kept)?;
+    let posterior = field.condition(&weights)?;
+    let loss = Loss::new(field)?.of_posterior(&weights, &posterior);
+    Summary::assemble(field.samples(), KeptSamples::new(field.samples(), kept)?, loss, &posterior)
+}
+
+/// Some kept samples, what they reconstruct, and what was lost.
+///
+/// There are two reconstructions. The paper's prior takes its couplings from the whole input, so it
+/// knows where the edges are; someone who holds only the kept samples does not.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    kept: KeptSamples,
+    loss: Cost,
+    with_prior: Vec<f64>,
+    std_with_prior: Vec<f64>,
+    kept_only: Samples,
+    rmse_with_prior: f64,
+    rmse_kept_only: f64,
+}
+
+impl Summary {
+    /// Reconstructs from a selection that a solver made on this field.
+    ///
+    /// # Errors
+    /// The selection does not fit the field.
+    pub fn new(field: &GaussianField, selection: &Selection) -> Result<Self, Error> {
+        let posterior = field.condition(&field.subset_weights(selection.kept())?)?;
+        Self::assemble(
+            field.samples(),
+            KeptSamples::new(field.samples(), selection.kept())?,
+            selection.cost(),
+            &posterior,
+        )
+    }
+
+    fn assemble(
+        samples: &Samples,
+        kept: KeptSamples,
+        loss: Cost,
+        posterior: &FieldPosterior,
+    ) -> Result<Self, Error> {
+        let (with_prior, kept_only) = (posterior.mean(), kept.restore()?);
+        let (rmse_with_prior, rmse_kept_only) =
+            (samples.rmse(&with_prior)?, samples.rmse(kept_only.values())?);
+        Ok(Self {
+            kept,
+            loss,
+            with_prior,
+            std_with_prior: posterior.std(),
+            kept_only,
+            rmse_with_prior,
+            rmse_kept_only,
+        })
+    }
+
+    /// The kept samples, which can be stored and restored on their own.
+    pub fn kept(&self) -> &KeptSamples {
+        &self.kept
+    }
+
+    /// The information lost by dropping the rest, in nats.
+    pub fn loss(&self) -> Cost {
+        self.loss
+    }
+
+    /// The posterior mean given the kept samples and the prior's couplings, laid out like the input.
+    pub fn with_prior(&self) -> &[f64] {
+        &self.with_prior
+    }
+
+    /// The standard deviation of [`with_prior`](Self::with_prior).
+    pub fn std_with_prior(&self) -> &[f64] {
+        &self.std_with_prior
+    }
+
+    /// What [`KeptSamples::restore`] gives, laid out like the input.
+    pub fn kept_only(&self) -> &[f64] {
+        self.kept_only.values()
+    }
+
+    /// The error of [`with_prior`](Self::with_prior) against the input, in its units.
+    pub fn rmse_with_prior(&self) -> f64 {
+        self.rmse_with_prior
+    }
+
+    /// The error of [`kept_only`](Self::kept_only) against the input, in its units.
+    pub fn rmse_kept_only(&self) -> f64 {
+        self.rmse_kept_only
+    }
+}

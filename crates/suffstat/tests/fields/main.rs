@@ -1,0 +1,8 @@
+//! Signals and images from end to end, against dense twins and exhaustive search.
+#![cfg(feature = "mrf")]
+
+mod dense;
+mod estimates;
+mod loss;
+mod solver;
+mod storage;
