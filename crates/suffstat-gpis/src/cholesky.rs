@@ -1,0 +1,260 @@
+//! A dense Cholesky factor that can grow and shrink.
+//!
+//! Threads share the work in blocks of fixed size, so the result does not depend on their number.
+
+use std::ops::Range;
+
+use faer::{
+    Accum, Mat, MatMut, MatRef, Par,
+    dyn_stack::{MemBuffer, MemStack},
+    linalg::{
+        cholesky::llt::factor::{self, LltError},
+        matmul::matmul,
+        triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place},
+    },
+    reborrow::{Reborrow, ReborrowMut},
+};
+use rayon::prelude::*;
+
+const BLOCK: usize = 192;
+
+/// The row at which a matrix proved not to be positive definite.
+#[derive(Debug)]
+pub(crate) struct BadPivot(pub(crate) usize);
+
+/// L with L Lᵀ = A. What lies above the diagonal is never read.
+#[derive(Clone, Debug)]
+pub(crate) struct Cholesky {
+    lower: Mat<f64>,
+}
+
+impl Cholesky {
+    pub(crate) fn empty() -> Self {
+        Self { lower: Mat::new() }
+    }
+
+    /// Factors the matrix whose lower triangle is given.
+    pub(crate) fn new(mut matrix: Mat<f64>) -> Result<Self, BadPivot> {
+        let size = matrix.nrows();
+        let mut start = 0;
+        while start < size {
+            let width = if size - start < 2 * BLOCK { size - start } else { BLOCK };
+            let (mut corner, _, mut below, rest) =
+                matrix.get_mut(start.., start..).split_at_mut(width, width);
+            factor_block(corner.rb_mut()).map_err(|BadPivot(row)| BadPivot(start + row))?;
+            if below.nrows() > 0 {
+                below.rb_mut().par_row_chunks_mut(BLOCK).for_each(|rows| {
+                    solve_lower_triangular_in_place(corner.rb(), rows.transpose_mut(), Par::Seq)
+                });
+                rest.par_col_chunks_mut(BLOCK).enumerate().with_max_len(1).for_each(
+                    |(block, columns)| {
+                        let (first, count) = (block * BLOCK, columns.ncols());
+                        let panel = below.rb().get(first.., ..);
+                        matmul(
+                            columns.get_mut(first.., ..),
+                            Accum::Add,
+                            panel,
+                            panel.get(..count, ..).transpose(),
+                            -1.0,
+                            Par::Seq,
+                        );
+                    },
+                );
+            }
+            start += width;
+        }
+        Ok(Self { lower: matrix })
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.lower.nrows()
+    }
+
+    pub(crate) fn lower(&self) -> MatRef<'_, f64> {
+        self.lower.as_ref()
+    }
+
+    pub(crate) fn log_det(&self) -> f64 {
+        2.0 * self.lower.diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
+    /// Replaces `right` by L⁻¹ `right`, on this thread.
+    pub(crate) fn whiten(&self, right: MatMut<'_, f64>) {
+        solve_lower_triangular_in_place(self.lower(), right, Par::Seq);
+    }
+
+    /// Replaces `right` by A⁻¹ `right`, on this thread.
+    pub(crate) fn solve(&self, mut right: MatMut<'_, f64>) {
+        self.whiten(right.rb_mut());
+        solve_upper_triangular_in_place(self.lower().transpose(), right, Par::Seq);
+    }
+
+    /// A⁻¹ `right`.
+    pub(crate) fn solved(&self, mut right: Vec<f64>) -> Vec<f64> {
+        self.solve(MatMut::from_column_major_slice_mut(&mut right, self.size(), 1));
+        right
+    }
+
+    /// L⁻¹, with zeros above the diagonal. The dot products of its columns are the entries of A⁻¹.
+    pub(crate) fn inverse_root(&self) -> Mat<f64> {
+        self.by_trailing_blocks(|trailing, columns| {
+            solve_lower_triangular_in_place(trailing, columns, Par::Seq)
+        })
+    }
+
+    /// A⁻¹, of which only the lower triangle is valid.
+    pub(crate) fn inverse(&self) -> Mat<f64> {
+        self.by_trailing_blocks(|trailing, mut columns| {
+            solve_lower_triangular_in_place(trailing, columns.rb_mut(), Par::Seq);
+            solve_upper_triangular_in_place(trailing.transpose(), columns, Par::Seq);
+        })
+    }
+
+    /// Applies `solve` to blocks of the identity's columns, from their diagonal down.
+    fn by_trailing_blocks(
+        &self,
+        solve: impl Fn(MatRef<'_, f64>, MatMut<'_, f64>) + Sync,
+    ) -> Mat<f64> {
+        let width = BLOCK / 3;
+        let mut result = Mat::identity(self.size(), self.size());
+        result.par_col_chunks_mut(width).enumerate().with_max_len(1).for_each(
+            |(block, columns)| {
+                let first = block * width;
+                solve(self.lower.get(first.., first..), columns.get_mut(first.., ..));
+            },
+        );
+        result
+    }
+
+    /// Extends A to [A B; Bᵀ C], given L⁻¹B and C's lower triangle. A failure changes nothing.
+    pub(crate) fn append(
+        &mut self,
+        whitened: MatRef<'_, f64>,
+        mut corner: Mat<f64>,
+    ) -> Result<(), BadPivot> {
+        let (old, new) = (self.size(), self.size() + corner.nrows());
+        matmul(&mut corner, Accum::Add, whitened.transpose(), whitened, -1.0, Par::Seq);
+        factor_block(corner.as_mut()).map_err(|BadPivot(row)| BadPivot(old + row))?;
+        // Room to spare, so that a run of appends does not copy the factor each time.
+        let room = new.next_multiple_of(32);
+        self.lower.reserve(room, room);
+        self.lower.resize_with(new, new, |_, _| 0.0);
+        self.lower.get_mut(old.., ..old).copy_from(whitened.transpose());
+        self.lower.get_mut(old.., old..).copy_from(&corner);
+        Ok(())
+    }
+
+    /// Deletes some rows of A and their columns, by rotations, which cannot fail.
+    ///
+    /// `riders` are further rows (L⁻¹B)ᵀ. Afterwards their first columns are the same for the smaller
+    /// factor, and the last ones hold what the deleted rows had explained.
+    pub(crate) fn remove(&mut self, rows: Range<usize>, mut riders: MatMut<'_, f64>) {
+        let (old, count) = (self.size(), rows.len());
+        let new = old - count;
+        for column in 0..old {
+            self.lower
+                .col_as_slice_mut(column)
+                .copy_within(rows.end.max(column)..old, rows.end.max(column) - count);
+        }
+        // Each row from `rows.start` on now reaches `count` places past the diagonal.
+        for row in rows.start..new {
+            for right in (row + 1..=row + count).rev() {
+                let (a, b) = (self.lower[(row, right - 1)], self.lower[(row, right)]);
+                let length = a.hypot(b);
+                if length > 0.0 {
+                    rotate(self.lower.get_mut(row..new, ..), right, a / length, b / length);
+                    rotate(riders.rb_mut(), right, a / length, b / length);
+                }
+            }
+        }
+        self.lower.truncate(new, new);
+    }
+}
+
+/// Rotates the columns `right - 1` and `right`.
+fn rotate(matrix: MatMut<'_, f64>, right: usize, cos: f64, sin: f64) {
+    let (a, b) = matrix.two_cols_mut(right - 1, right);
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            faer::zip!(a, b).for_each(|faer::unzip!(a, b)| {
+                (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a)
+            })
+        },
+    );
+}
+
+fn factor_block(block: MatMut<'_, f64>) -> Result<(), BadPivot> {
+    let size = block.nrows();
+    let mut scratch = MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(
+        size,
+        Par::Seq,
+        Default::default(),
+    ));
+    match factor::cholesky_in_place(
+        block,
+        Default::default(),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    ) {
+        Ok(_) => Ok(()),
+        Err(LltError::NonPositivePivot { index }) => Err(BadPivot(index.min(size - 1))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use faer::{Mat, Side, linalg::solvers::DenseSolveCore};
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::Cholesky;
+
+    fn covariance(places: &[f64]) -> Mat<f64> {
+        Mat::from_fn(places.len(), places.len(), |i, j| {
+            (-(places[i] - places[j]).abs()).exp() + if i == j { 0.01 } else { 0.0 }
+        })
+    }
+
+    fn assert_same_lower(ours: faer::MatRef<'_, f64>, twin: faer::MatRef<'_, f64>) {
+        assert_eq!(ours.nrows(), twin.nrows());
+        (0..ours.ncols()).for_each(|j| {
+            (j..ours.nrows())
+                .for_each(|i| assert!((ours[(i, j)] - twin[(i, j)]).abs() < 1e-9, "at {i}, {j}"))
+        });
+    }
+
+    #[test]
+    fn blocks_give_the_plain_factor_and_inverse() {
+        let matrix =
+            covariance(&(0..650).map(|i| f64::from(i * 37 % 650) / 50.0).collect::<Vec<_>>());
+        let (ours, twin) =
+            (Cholesky::new(matrix.clone()).unwrap(), matrix.llt(Side::Lower).unwrap());
+        assert_same_lower(ours.lower(), twin.L());
+        assert_same_lower(ours.inverse().as_ref(), twin.inverse().as_ref());
+        let root = ours.inverse_root();
+        assert_same_lower((root.transpose() * &root).as_ref(), twin.inverse().as_ref());
+    }
+
+    #[test]
+    fn thousands_of_changes_do_not_drift() {
+        let mut rng = Pcg64::seed_from_u64(4);
+        let (mut factor, mut places) = (Cholesky::empty(), Vec::new());
+        for _ in 0..3000 {
+            let (old, count) = (places.len(), rng.random_range(1..5));
+            if old > rng.random_range(10..40) {
+                let start = rng.random_range(0..=old - count);
+                places.drain(start..start + count);
+                factor.remove(start..start + count, Mat::zeros(0, old).as_mut());
+            } else {
+                places.extend((0..count).map(|_| rng.random_range(0.0..3.0)));
+                let matrix = covariance(&places);
+                let mut whitened = matrix.get(..old, old..).to_owned();
+                factor.whiten(whitened.as_mut());
+                factor.append(whitened.as_ref(), matrix.get(old.., old..).to_owned()).unwrap();
+            }
+        }
+        assert_same_lower(factor.lower(), covariance(&places).llt(Side::Lower).unwrap().L());
+    }
+}

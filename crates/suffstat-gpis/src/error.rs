@@ -1,0 +1,96 @@
+//! What can go wrong in fitting or querying a process.
+
+use suffstat_info::ModelError;
+
+/// Why data, parameters or a query were refused.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// There is nothing to fit.
+    #[error("there are no points")]
+    NoPoints,
+    /// There are more points than the method can take.
+    #[error("{count} points are more than the limit of {limit}")]
+    TooManyPoints {
+        /// The number given.
+        count: usize,
+        /// The limit.
+        limit: usize,
+    },
+    /// A list has the wrong length.
+    #[error("expected {expected} {what}, but found {found}")]
+    WrongLength {
+        /// What the list holds.
+        what: &'static str,
+        /// The length that it should have.
+        expected: usize,
+        /// Its length.
+        found: usize,
+    },
+    /// A coordinate, value, normal or noise is not usable.
+    #[error("point {index} has a {what} of {value}")]
+    BadPoint {
+        /// The point's index.
+        index: usize,
+        /// Which of its numbers is at fault.
+        what: &'static str,
+        /// That number.
+        value: f64,
+    },
+    /// A parameter is NaN, infinite or outside its range.
+    #[error("{name} must be {range}, not {value}")]
+    BadParameter {
+        /// Which parameter.
+        name: &'static str,
+        /// The values that it may take.
+        range: &'static str,
+        /// The value given.
+        value: f64,
+    },
+    /// A point lies where the thin-plate kernel is not a covariance.
+    #[error(
+        "point {index} lies outside the thin-plate kernel's domain; give a greater length scale"
+    )]
+    OutsideDomain {
+        /// The point's index.
+        index: usize,
+    },
+    /// The covariance is not positive definite to working precision. No jitter is ever added.
+    #[error("the covariance is numerically singular at point {index}; give a greater noise")]
+    Singular {
+        /// The point at which the factorisation failed.
+        index: usize,
+    },
+    /// An observer stopped the call, or weights were refused.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}
+
+/// Squares of numbers beyond this could overflow.
+const MAX_MAGNITUDE: f64 = 1e100;
+
+pub(crate) fn finite(name: &'static str, value: f64) -> Result<f64, Error> {
+    match value.abs() <= MAX_MAGNITUDE {
+        true => Ok(value),
+        false => Err(Error::BadParameter { name, range: "within ±1e100", value }),
+    }
+}
+
+pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
+    match (MAX_MAGNITUDE.recip()..=MAX_MAGNITUDE).contains(&value) {
+        true => Ok(value),
+        false => Err(Error::BadParameter { name, range: "positive, from 1e-100 to 1e100", value }),
+    }
+}
+
+pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
+    if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
+}
+
+/// Refuses NaN and huge numbers in a list that holds `stride` of them for each point.
+pub(crate) fn all_finite(what: &'static str, numbers: &[f64], stride: usize) -> Result<(), Error> {
+    match numbers.iter().position(|value| value.is_nan() || value.abs() > MAX_MAGNITUDE) {
+        Some(place) => Err(Error::BadPoint { index: place / stride, what, value: numbers[place] }),
+        None => Ok(()),
+    }
+}
