@@ -61,6 +61,12 @@ pub enum Error {
         /// The point at which the factorisation failed.
         index: usize,
     },
+    /// A probe radius was given, but a point has no normal to be moved along.
+    #[error("point {index} has no normal for the probe radius; give normals or more points")]
+    ProbeWithoutNormal {
+        /// The point's index.
+        index: usize,
+    },
     /// An observer stopped the call, or weights were refused.
     #[error(transparent)]
     Model(#[from] ModelError),

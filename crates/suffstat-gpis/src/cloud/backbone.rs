@@ -1,0 +1,102 @@
+//! Telling a trace's outline from the dead ends that branch off it.
+//!
+//! A slip leaves the outline and returns to much the same place. Seen from close by it is as good
+//! a line as any, but no shortest path between distant points runs along it. A point's *reach* is
+//! the farthest that some shortest path through it extends on both sides. Reach falls steadily
+//! towards the end of an open outline, and drops at once on turning into a slip.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rayon::prelude::*;
+
+use crate::neighbours::{Neighbour, Neighbours};
+
+/// Points closer than this, in cells, are linked.
+const LINK: f64 = 3.5;
+/// A branch longer than this, in cells, is part of the outline.
+const LONGEST_SLIP: f64 = 30.0;
+/// A separate piece with less than this share of the largest piece's points is a stray.
+const SMALLEST_PIECE: f64 = 0.02;
+
+/// Which of the points lie on the outline. They are in units of cells, and each stands for
+/// `populations` points of the trace.
+pub(super) fn backbone<const D: usize>(
+    points: &[[f64; D]],
+    tree: &Neighbours<D>,
+    populations: &[usize],
+) -> Vec<bool> {
+    let links: Vec<_> = points.iter().map(|&point| tree.within(point, LINK)).collect();
+    let count = points.len();
+    let reach = (0..count).into_par_iter().map(|source| Paths::from(source, &links).reach());
+    let greater = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.max(b)).collect();
+    let reach = reach.reduce(|| vec![0.0; count], greater);
+
+    let mut order: Vec<_> = (0..count).collect();
+    order.sort_by(|&a, &b| reach[b].total_cmp(&reach[a]));
+    let mut piece_population = vec![0; count];
+    let mut on_outline = vec![false; count];
+    for &point in &order {
+        if piece_population[point] == 0 {
+            let piece = Paths::from(point, &links).order;
+            let population = piece.iter().map(|&member| populations[member]).sum();
+            piece.iter().for_each(|&member| piece_population[member] = population);
+            on_outline[point] = true;
+            continue;
+        }
+        let accepted = links[point].iter().filter(|link| on_outline[link.index]);
+        let beside = accepted.map(|link| reach[link.index]).reduce(f64::max);
+        on_outline[point] = reach[point] > LONGEST_SLIP
+            || beside.is_some_and(|beside| beside - reach[point] < 1.5 * LINK);
+    }
+    let least = SMALLEST_PIECE * piece_population.iter().copied().max().unwrap_or(0) as f64;
+    (0..count).map(|point| on_outline[point] && piece_population[point] as f64 >= least).collect()
+}
+
+/// The tree of cheapest paths from one point.
+struct Paths {
+    /// The points reached, each after its parent.
+    order: Vec<usize>,
+    parents: Vec<usize>,
+    lengths: Vec<f64>,
+}
+
+impl Paths {
+    /// Dijkstra's search. A link costs its length to the power 1.5, so that paths step through
+    /// the points along a curve, yet still jump the mouth of a slip.
+    fn from(source: usize, links: &[Vec<Neighbour>]) -> Self {
+        let count = links.len();
+        let (parents, lengths) = (vec![source; count], vec![0.0; count]);
+        let mut paths = Self { order: Vec::new(), parents, lengths };
+        let mut costs = vec![f64::INFINITY; count];
+        costs[source] = 0.0;
+        // The bits of non-negative numbers sort as the numbers do.
+        let mut queue = BinaryHeap::from([(Reverse(0), source)]);
+        while let Some((Reverse(bits), point)) = queue.pop() {
+            if bits != costs[point].to_bits() {
+                continue;
+            }
+            paths.order.push(point);
+            for link in &links[point] {
+                let length = link.squared_distance.sqrt();
+                let cost = costs[point] + length * length.sqrt();
+                if cost < costs[link.index] {
+                    costs[link.index] = cost;
+                    paths.parents[link.index] = point;
+                    paths.lengths[link.index] = paths.lengths[point] + length;
+                    queue.push((Reverse(cost.to_bits()), link.index));
+                }
+            }
+        }
+        paths
+    }
+
+    /// For each point, the shorter of the way back to the source and the longest way onward.
+    fn reach(&self) -> Vec<f64> {
+        let mut farthest = self.lengths.clone();
+        for &point in self.order.iter().rev() {
+            farthest[self.parents[point]] = farthest[self.parents[point]].max(farthest[point]);
+        }
+        self.lengths.iter().zip(farthest).map(|(back, end)| back.min(end - back)).collect()
+    }
+}

@@ -1,0 +1,80 @@
+//! Binning a dense trace on a grid.
+
+use std::array::from_fn;
+
+use super::Site;
+use super::sample::{median, sample};
+use crate::vector::{Bounds, squared_distance};
+
+/// The number of occupied cells aimed at.
+const TARGET: usize = 400;
+/// A thick trace is binned more coarsely, but to no fewer cells than this.
+const FEWEST: usize = 100;
+/// The points used in choosing the cells' side.
+const SAMPLE: usize = 20_000;
+
+/// An occupied cell.
+pub(super) struct Cell<const D: usize> {
+    /// The input point nearest the cell's median.
+    pub(super) site: Site<D>,
+    pub(super) population: usize,
+}
+
+pub(super) struct Grid<const D: usize> {
+    origin: [f64; D],
+    pub(super) side: f64,
+}
+
+impl<const D: usize> Grid<D> {
+    /// The finest grid with at most `TARGET` occupied cells in which the trace looks like a curve.
+    pub(super) fn fitting(sites: &[Site<D>]) -> Option<Self> {
+        const STEP: f64 = 1.06;
+        let sites = sample(sites, SAMPLE);
+        let origin = from_fn(|axis| median(sites.iter().map(|site| site.point[axis])));
+        let occupied = |side| Self { origin, side }.occupied(&sites);
+        // The median distance, unlike the bounding box, takes no notice of far strays.
+        let extent = median(sites.iter().map(|site| squared_distance(site.point, origin))).sqrt();
+        let diagonal = Bounds::around(sites.iter().map(|site| site.point))?.diagonal();
+        let mut side = (extent / TARGET as f64).max(1e-12 * diagonal);
+        if side == 0.0 {
+            return None;
+        }
+        while occupied(2.0 * side) > TARGET {
+            side *= 2.0;
+        }
+        while occupied(side) > TARGET {
+            side *= STEP;
+        }
+        // Doubling the side halves the cells on a curve, and quarters those in a band.
+        while occupied(side) > FEWEST.max(occupied(2.0 * side) * 5 / 2) {
+            side *= STEP;
+        }
+        Some(Self { origin, side })
+    }
+
+    fn key(&self, site: &Site<D>) -> [i64; D] {
+        from_fn(|axis| ((site.point[axis] - self.origin[axis]) / self.side).round() as i64)
+    }
+
+    fn occupied(&self, sites: &[Site<D>]) -> usize {
+        let mut keys: Vec<_> = sites.iter().map(|site| self.key(site)).collect();
+        keys.sort_unstable();
+        keys.chunk_by(|a, b| a == b).count()
+    }
+
+    /// The occupied cells, in the order of their points.
+    pub(super) fn cells(&self, sites: &[Site<D>]) -> Vec<Cell<D>> {
+        let mut keyed: Vec<_> = sites.iter().map(|site| (self.key(site), site)).collect();
+        keyed.sort_by_key(|&(key, _)| key);
+        let cell = |members: &[([i64; D], &Site<D>)]| {
+            let middle = from_fn(|axis| median(members.iter().map(|(_, site)| site.point[axis])));
+            let gap = |site: &Site<D>| squared_distance(site.point, middle);
+            let site =
+                members.iter().map(|(_, site)| **site).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            Some(Cell { site, population: members.len() })
+        };
+        let mut cells: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).filter_map(cell).collect();
+        cells.sort_by_key(|cell| cell.site.index);
+        cells
+    }
+}

@@ -1,0 +1,78 @@
+//! Contacts from a dense 2-D trace, such as a whisker's.
+//!
+//! Successive errors in a trace are strongly correlated, so its thousands of points say no more
+//! than a few hundred independent ones. Lengths here are in cells of the grid that bins it.
+
+use super::Site;
+use super::backbone::backbone;
+use super::cells::Grid;
+use super::plane::Plane;
+use super::sample::{STD_PER_MEDIAN, median};
+use crate::neighbours::Neighbours;
+use crate::vector::sub;
+
+/// Fewer points than this are separate touches.
+const MIN_POINTS: usize = 1000;
+/// The radius of a line fit: about 4% of the diagonal for a round outline.
+const WINDOW: f64 = 5.5;
+/// Cells this near the backbone take part in line fits.
+const BAND: f64 = 1.5;
+/// A cell more robust deviations than this off its line is dropped.
+const DEVIATIONS: f64 = 3.0;
+/// The least deviation assumed, so that a clean trace keeps its bends.
+const LEAST_DEVIATION: f64 = 0.1;
+
+pub(super) struct Trace<const D: usize> {
+    /// One for each cell on the outline, with a normal of either sign.
+    pub(super) sites: Vec<Site<D>>,
+    /// The number of cells, including those dropped.
+    pub(super) cells: usize,
+}
+
+/// `None` unless the sites are a dense 2-D trace.
+pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
+    if D != 2 || sites.len() < MIN_POINTS {
+        return None;
+    }
+    let grid = Grid::fitting(sites)?;
+    let cells = grid.cells(sites);
+    let in_cells = |point| sub(point, sites[0].point).map(|x| x / grid.side);
+    let points: Vec<_> = cells.iter().map(|cell| in_cells(cell.site.point)).collect();
+    let populations: Vec<_> = cells.iter().map(|cell| cell.population).collect();
+    let tree = Neighbours::new(&points);
+    let on_backbone = backbone(&points, &tree, &populations);
+    let near_backbone = |&point| tree.within(point, BAND).iter().any(|n| on_backbone[n.index]);
+    let in_band: Vec<_> = points.iter().map(near_backbone).collect();
+
+    let contact = |cell: usize| {
+        let window = tree.within(points[cell], WINDOW).into_iter().filter(|n| in_band[n.index]);
+        let mut window: Vec<_> = window.map(|found| found.index).collect();
+        window.sort_unstable();
+        let window: Vec<_> = window.into_iter().map(|other| points[other]).collect();
+        let normal = tangent(&window, points[cell], on_backbone[cell])?.normal;
+        Some(Site { normal: Some(normal), ..cells[cell].site })
+    };
+    let kept: Vec<_> = (0..cells.len()).filter(|&cell| in_band[cell]).filter_map(contact).collect();
+    (!kept.is_empty()).then_some(Trace { sites: kept, cells: cells.len() })
+}
+
+/// The line of least median distance, refitted to its inliers, unless `point` is not among them.
+/// A `trusted` point favours lines near itself, so that at a corner it takes its own side's.
+fn tangent<const D: usize>(
+    window: &[[f64; D]],
+    point: [f64; D],
+    trusted: bool,
+) -> Option<Plane<D>> {
+    let spread = |line: &Plane<D>| median(window.iter().map(|&other| line.distance(other)));
+    let pairs = (0..window.len()).flat_map(|b| (0..b).map(move |a| [window[a], window[b]]));
+    let lines = pairs.filter_map(|pair| Plane::through(pair.into_iter()));
+    let pull = if trusted { 0.5 } else { 0.0 };
+    let costed = lines.map(|line| (spread(&line) + pull * line.distance(point), line));
+    let mut line = costed.min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+    let limit = |line: &Plane<D>| DEVIATIONS * (STD_PER_MEDIAN * spread(line)).max(LEAST_DEVIATION);
+    for _ in 0..2 {
+        let limit = limit(&line);
+        line = Plane::through(window.iter().copied().filter(|&p| line.distance(p) <= limit))?;
+    }
+    (line.distance(point) <= limit(&line)).then_some(line)
+}
