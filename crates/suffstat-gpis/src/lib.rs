@@ -8,6 +8,7 @@ mod level_set;
 mod optimise;
 mod neighbours;
 mod radial;
+mod surface;
 mod vector;
 mod version;
 
@@ -16,3 +17,4 @@ pub use contact::Contact;
 pub use error::Error;
 pub use level_set::{Contour, Mesh};
 pub use radial::KernelKind;
+pub use surface::{Reading, Surface, SurfaceBuilder, SurfaceParameters, SurfacePosterior};

@@ -1,0 +1,53 @@
+//! The flags that set a Gaussian process's prior and noise.
+
+use clap::{Args, ValueEnum};
+use suffstat::gpis::KernelKind;
+
+use crate::flags;
+
+#[derive(Args)]
+#[command(next_help_heading = "Model (numbers are estimated unless given)")]
+pub(super) struct KernelFlags {
+    /// The covariance function
+    #[arg(long, value_enum, default_value_t)]
+    pub(super) kernel: KernelName,
+    /// The distance over which values are alike, in the coordinates' units
+    #[arg(long, value_name = "L", value_parser = flags::positive, allow_negative_numbers = true)]
+    pub(super) length_scale: Option<f64>,
+    /// The prior standard deviation of the field, in its own units
+    #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
+    pub(super) signal_std: Option<f64>,
+    /// The standard deviation of the noise on each measurement
+    #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
+    pub(super) noise: Option<f64>,
+    /// The field's value far from all data
+    #[arg(long, value_name = "C", value_parser = flags::finite, allow_negative_numbers = true)]
+    pub(super) prior_mean: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum KernelName {
+    /// Squared exponential: infinitely smooth
+    Se,
+    /// Matérn 3/2: follows corners
+    #[default]
+    Matern32,
+    /// Matérn 5/2: smoother
+    Matern52,
+    /// Cubic thin plate: valid only near the data
+    ThinPlate,
+    /// A straight line or plane; for `fit` only
+    Linear,
+}
+
+impl KernelName {
+    pub(super) fn kind(self) -> KernelKind {
+        match self {
+            Self::Se => KernelKind::SquaredExponential,
+            Self::Matern32 => KernelKind::Matern32,
+            Self::Matern52 => KernelKind::Matern52,
+            Self::ThinPlate => KernelKind::ThinPlate,
+            Self::Linear => KernelKind::Linear,
+        }
+    }
+}
