@@ -75,6 +75,28 @@ pub enum Cause {
     RepeatedTime { column: String, text: String, first_line: usize },
     #[error("every value is missing; check --column and --missing")]
     AllMissing,
+    #[error(
+        "cannot tell which of {available:?} are the coordinates; name two or three with --coords"
+    )]
+    WhichCoordinates { available: Vec<String> },
+    #[error(
+        "{candidates:?} are not one normal component for each coordinate; name those with \
+         --normals, or give --normals none"
+    )]
+    WhichNormals { candidates: Vec<String> },
+    #[error("the coordinates are {columns:?}, but {expected} are needed; name them with --coords")]
+    Dimension { columns: Vec<String>, expected: String },
+    #[error("column {name:?} is named twice; give each column one use")]
+    ColumnUsedTwice { name: String },
+    #[error("no row has all of {columns:?}; fill them in, or choose other columns")]
+    NoCompleteRow { columns: Vec<String> },
+    #[error("data row {row} has a noise of {value}; a standard deviation cannot be negative")]
+    NegativeNoise { row: usize, value: f64 },
+    #[error(
+        "STL has single precision, which would merge or displace this mesh's vertices; write .ply \
+         or .obj, or move the points nearer to the origin"
+    )]
+    SinglePrecision,
     #[error("this output is also an input; choose another name")]
     OutputIsInput,
     #[error("this output is named twice; give each output its own name")]

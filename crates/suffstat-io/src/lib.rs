@@ -1,4 +1,4 @@
-//! Files to plain arrays and back: tables, NPY arrays and images, as people save them.
+//! Files to plain arrays and back: tables, NPY arrays, images, points and meshes, as people save them.
 //!
 //! ```
 //! use suffstat_io::{Column, Outputs, SampleOptions, Samples, read_samples};
@@ -17,12 +17,17 @@
 
 mod column;
 mod error;
+mod fields;
 mod image;
 mod layout;
+mod mesh;
 mod npy;
 mod number;
 mod outputs;
+mod ply;
+mod points;
 mod raster;
+mod roles;
 mod samples;
 mod signal;
 mod source;
@@ -33,7 +38,9 @@ mod time;
 pub use crate::column::Column;
 pub use crate::error::{Cause, Error};
 pub use crate::image::{BitDepth, Image};
+pub use crate::mesh::MeshData;
 pub use crate::outputs::Outputs;
+pub use crate::points::{PointOptions, Points, read_points};
 pub use crate::samples::{RepeatedTimes, SampleOptions, Samples, read_samples};
 pub use crate::signal::Signal;
 pub use crate::source::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES, read_json};

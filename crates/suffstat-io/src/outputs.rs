@@ -8,7 +8,7 @@ use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::source::extension;
-use crate::{Cause, Column, Error, Image, column, npy, raster, tiff};
+use crate::{Cause, Column, Error, Image, MeshData, column, npy, raster, tiff};
 
 /// Files staged beside their targets. [`commit`](Self::commit) renames them into place; dropping
 /// the set removes them and leaves the targets as they were.
@@ -113,6 +113,17 @@ impl Outputs {
             _ => Err(Cause::Extension { supported: ".png or .tif" }),
         })?;
         Ok(pixels.clipped)
+    }
+
+    /// Stages a mesh, by the extension: binary PLY with every field, in double precision; OBJ with
+    /// vertices that read back exactly; or binary STL, in single precision.
+    ///
+    /// # Errors
+    /// On another extension, lists that differ in length, a vertex that is absent or not finite, or
+    /// a mesh that single precision would spoil, as at map coordinates.
+    pub fn mesh(&mut self, path: impl AsRef<Path>, mesh: MeshData) -> Result<(), Error> {
+        let path = path.as_ref();
+        self.stage(path, |sink| mesh.encode(sink, &extension(path)))
     }
 
     /// Renames every staged file onto its target.

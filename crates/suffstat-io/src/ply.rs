@@ -1,0 +1,73 @@
+//! The PLY format.
+
+use std::io::Write;
+
+use ply_rs_bw::ply::{
+    Addable, ElementDef, Encoding, Header, PropertyAccess, PropertyDef, PropertyType, ScalarType,
+};
+use ply_rs_bw::writer::Writer;
+
+use crate::{Cause, MeshData};
+
+const DOUBLES: [&str; 4] = ["x", "y", "z", "std"];
+const CHANNELS: [&str; 3] = ["red", "green", "blue"];
+
+#[derive(Default)]
+struct Vertex {
+    doubles: [f64; 4],
+    colour: [u8; 3],
+}
+
+impl PropertyAccess for Vertex {
+    fn new() -> Self {
+        Self::default()
+    }
+
+    fn get_double(&self, name: &str) -> Option<f64> {
+        DOUBLES.iter().position(|&other| other == name).map(|index| self.doubles[index])
+    }
+
+    fn get_uchar(&self, name: &str) -> Option<u8> {
+        CHANNELS.iter().position(|&other| other == name).map(|index| self.colour[index])
+    }
+}
+
+struct Face([u32; 3]);
+
+impl PropertyAccess for Face {
+    fn new() -> Self {
+        Self([0; 3])
+    }
+
+    fn get_list_uint(&self, _name: &str) -> Option<&[u32]> {
+        Some(&self.0)
+    }
+}
+
+pub(crate) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause> {
+    let (mut vertex, mut face) = (ElementDef::new("vertex".into()), ElementDef::new("face".into()));
+    (vertex.count, face.count) = (mesh.vertices.len(), mesh.triangles.len());
+    for (names, scalar) in [(&DOUBLES[..], ScalarType::Double), (&CHANNELS, ScalarType::UChar)] {
+        for &name in names {
+            let kind = PropertyType::Scalar(scalar.clone());
+            vertex.properties.add(PropertyDef::new(name.into(), kind));
+        }
+    }
+    let indices = PropertyType::List(ScalarType::UChar, ScalarType::UInt);
+    face.properties.add(PropertyDef::new("vertex_indices".into(), indices));
+    let mut header = Header::new();
+    header.encoding = Encoding::BinaryLittleEndian;
+    header.elements.add(vertex.clone());
+    header.elements.add(face.clone());
+
+    let (vertex_writer, face_writer) = (Writer::new(), Writer::new());
+    vertex_writer.write_header(sink, &header)?;
+    for ((&[x, y, z], &std), &colour) in mesh.vertices.iter().zip(mesh.stds).zip(mesh.colours) {
+        let element = Vertex { doubles: [x, y, z, std], colour };
+        vertex_writer.write_little_endian_element(sink, &element, &vertex)?;
+    }
+    for &triangle in mesh.triangles {
+        face_writer.write_little_endian_element(sink, &Face(triangle), &face)?;
+    }
+    Ok(())
+}

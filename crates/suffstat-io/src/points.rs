@@ -1,0 +1,149 @@
+//! Points in the plane or in space, with what was measured at them.
+
+use std::path::Path;
+
+use crate::fields::{Fields, Matrix};
+use crate::roles::Roles;
+use crate::source::extension;
+use crate::{Cause, Error, Table};
+
+/// Which columns are which, where the file does not say. Each is a name, or a number from 0.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct PointOptions {
+    pub(crate) coords: Vec<String>,
+    pub(crate) normals: Vec<String>,
+    pub(crate) noise: Option<String>,
+    pub(crate) value: Option<String>,
+    pub(crate) dimension: Option<usize>,
+}
+
+impl PointOptions {
+    /// The two or three coordinates. With none, they are found by their names or their number.
+    pub fn coords(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.coords = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The normal's components, one for each coordinate, or `none` to read no normals.
+    pub fn normals(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.normals = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The standard deviation of each point's noise.
+    pub fn noise_column(mut self, column: impl Into<String>) -> Self {
+        self.noise = Some(column.into());
+        self
+    }
+
+    /// A value measured at each point.
+    pub fn value_column(mut self, column: impl Into<String>) -> Self {
+        self.value = Some(column.into());
+        self
+    }
+
+    /// The number of coordinates that the points must have.
+    pub fn dimension(mut self, dimension: usize) -> Self {
+        self.dimension = Some(dimension);
+        self
+    }
+}
+
+/// At least one point. Every number is finite and in the file's own units.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Points {
+    /// The number of coordinates: 2 or 3.
+    pub dimension: usize,
+    /// Point after point.
+    pub coordinates: Vec<f64>,
+    /// Laid out as the coordinates, and of any length. A missing normal is zero.
+    pub normals: Option<Vec<f64>>,
+    /// The standard deviation of each point's noise, if a column was named.
+    pub noise_stds: Option<Vec<f64>>,
+    /// The value at each point, if a column was named.
+    pub values: Option<Vec<f64>>,
+    /// Where the sensor was, if the format records it.
+    pub viewpoint: Option<[f64; 3]>,
+    /// Each point's data row, from 0.
+    pub rows: Vec<usize>,
+    /// The names of the coordinates' columns; `x`, `y` and `z` if the file has none.
+    pub coordinate_names: Vec<String>,
+    /// Choices made in reading that the user should hear of.
+    pub notes: Vec<String>,
+}
+
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `xyz`, or `-` for standard input) or an `npy` array
+/// with one point a row, by its extension in any letter case.
+///
+/// Columns named `x,y[,z][,nx,ny[,nz]]` are found in any case and order, also within longer names
+/// such as `normal_x` or `/tip/linear/x`. Without names, two or three columns are coordinates, and
+/// six are coordinates and normals. Rows that lack a coordinate, or the noise or value asked for,
+/// are skipped with a note.
+///
+/// # Errors
+/// If the file is unreadable, damaged or over a size limit; if its columns are ambiguous or of the
+/// wrong dimension; if a number is infinite or a noise negative; or if no row is complete.
+pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Points, Error> {
+    let path = path.as_ref();
+    match extension(path).as_str() {
+        "csv" | "tsv" | "txt" | "dat" | "xyz" | "" => gather(&Table::read(path)?, options),
+        "npy" => gather(&Matrix::read(path)?, options),
+        _ => {
+            Err(Cause::Extension { supported: ".csv, .tsv, .txt, .dat, .xyz or .npy" }
+                .in_file(path))
+        }
+    }
+}
+
+fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error> {
+    let Roles { coords, normals, noise, value, notes } = Roles::assign(fields, options)?;
+    let mut notes = [fields.notes(), &notes].concat();
+    let read = |columns: &[usize]| {
+        columns.iter().map(|&column| fields.numbers(column)).collect::<Result<Vec<_>, _>>()
+    };
+    let (axes, components) = (read(&coords)?, read(&normals)?);
+    let (noises, values) = (read(noise.as_slice())?, read(value.as_slice())?);
+    if let Some(row) = noises.iter().flatten().position(|&std| std < 0.0) {
+        return Err(fields.error_at(row, Cause::NegativeNoise { row, value: noises[0][row] }));
+    }
+
+    let needed = || axes.iter().chain(&noises).chain(&values);
+    let (rows, skipped): (Vec<_>, Vec<_>) =
+        (0..axes[0].len()).partition(|&row| needed().all(|column| !column[row].is_nan()));
+    let needed_names = || fields.listed(coords.iter().copied().chain(noise).chain(value));
+    if rows.is_empty() {
+        return Err(fields.error(Cause::NoCompleteRow { columns: needed_names() }));
+    }
+    if let Some(first) = skipped.first() {
+        let (count, names) = (skipped.len(), needed_names());
+        notes.push(format!(
+            "skipped {count} row(s) that lack one of {names:?}, first data row {first}"
+        ));
+    }
+    let interleaved = |columns: &[Vec<f64>]| {
+        let mut numbers = Vec::with_capacity(rows.len() * columns.len());
+        for &row in &rows {
+            let is_whole = columns.iter().all(|column| !column[row].is_nan());
+            numbers.extend(columns.iter().map(|column| if is_whole { column[row] } else { 0.0 }));
+        }
+        numbers
+    };
+    let if_any = |columns: &[Vec<f64>]| (!columns.is_empty()).then(|| interleaved(columns));
+    let name = |(&column, axis): (&usize, &str)| match fields.has_names() {
+        true => fields.names()[column].clone(),
+        false => axis.to_owned(),
+    };
+    Ok(Points {
+        dimension: coords.len(),
+        coordinates: interleaved(&axes),
+        normals: if_any(&components),
+        noise_stds: if_any(&noises),
+        values: if_any(&values),
+        viewpoint: None,
+        coordinate_names: coords.iter().zip(["x", "y", "z"]).map(name).collect(),
+        rows,
+        notes,
+    })
+}

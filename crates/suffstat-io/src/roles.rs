@@ -1,0 +1,281 @@
+//! Which columns are a point's coordinates, and which its normal.
+
+use std::collections::BTreeMap;
+
+use crate::fields::Fields;
+use crate::{Cause, Error, PointOptions};
+
+const NORMAL_WORDS: [&str; 5] = ["nor", "norm", "normal", "normals", "nrm"];
+const POSITION_WORDS: [&str; 7] =
+    ["p", "pos", "position", "point", "points", "contact", "translation"];
+/// Words for a column that may be a third coordinate, although it is not named like the other two.
+const HEIGHT_WORDS: [&str; 6] = ["z", "height", "depth", "elevation", "altitude", "alt"];
+/// Words for a column that orders the rows. `0` is what an unnamed first column is called.
+const SEQUENCE_WORDS: [&str; 16] = [
+    "0",
+    "t",
+    "ts",
+    "time",
+    "timestamp",
+    "stamp",
+    "sec",
+    "seconds",
+    "date",
+    "index",
+    "idx",
+    "i",
+    "id",
+    "row",
+    "sample",
+    "frame",
+];
+
+pub(crate) struct Roles {
+    pub(crate) coords: Vec<usize>,
+    /// One for each coordinate, or none.
+    pub(crate) normals: Vec<usize>,
+    pub(crate) noise: Option<usize>,
+    pub(crate) value: Option<usize>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Roles {
+    pub(crate) fn assign(fields: &impl Fields, options: &PointOptions) -> Result<Self, Error> {
+        let find = |names: &[String]| {
+            names.iter().map(|name| fields.column(name)).collect::<Result<Vec<_>, _>>()
+        };
+        let declines_normals = options.normals == ["none"];
+        let mut roles = Self {
+            coords: find(&options.coords)?,
+            normals: if declines_normals { Vec::new() } else { find(&options.normals)? },
+            noise: find(options.noise.as_slice())?.pop(),
+            value: find(options.value.as_slice())?.pop(),
+            notes: Vec::new(),
+        };
+        let taken: Vec<_> = roles.taken().collect();
+        if let Some(again) = (1..taken.len()).find(|&i| taken[..i].contains(&taken[i])) {
+            let name = fields.names()[taken[again]].clone();
+            return Err(fields.error(Cause::ColumnUsedTwice { name }));
+        }
+        let free = (0..fields.names().len()).filter(|column| !taken.contains(column));
+        let (normals, others): (Vec<_>, Vec<_>) =
+            Vector::all(fields.names(), free).partition(Vector::is_normal);
+        if roles.coords.is_empty() {
+            match fields.has_names() {
+                true => roles.coords_by_name(fields, &others, &normals, options.dimension)?,
+                false => roles.coords_by_count(fields, options.dimension)?,
+            }
+        }
+        let found = roles.coords.len();
+        if !(2..=3).contains(&found) || options.dimension.is_some_and(|wanted| wanted != found) {
+            let expected = options.dimension.map_or("2 or 3".into(), |wanted| wanted.to_string());
+            let columns = fields.listed(roles.coords);
+            return Err(fields.error(Cause::Dimension { columns, expected }));
+        }
+        if declines_normals {
+            roles.normals.clear();
+        } else if roles.normals.is_empty() && !normals.is_empty() {
+            roles.normals_by_name(fields, &normals)?;
+        } else if ![0, found].contains(&roles.normals.len()) {
+            return Err(
+                fields.error(Cause::WhichNormals { candidates: fields.listed(roles.normals) })
+            );
+        }
+        Ok(roles)
+    }
+
+    fn taken(&self) -> impl Iterator<Item = usize> {
+        self.coords.iter().chain(&self.normals).copied().chain(self.noise).chain(self.value)
+    }
+
+    fn spare_numbers(&self, fields: &impl Fields) -> Vec<usize> {
+        let mut spare = fields.numeric_columns();
+        spare.retain(|&column| self.taken().all(|taken| taken != column));
+        spare
+    }
+
+    fn coords_by_name(
+        &mut self,
+        fields: &impl Fields,
+        vectors: &[Vector],
+        normals: &[Vector],
+        dimension: Option<usize>,
+    ) -> Result<(), Error> {
+        let ambiguous = || which_coords(fields);
+        let words = |column: usize| words(&fields.names()[column]);
+        let mut spare = self.spare_numbers(fields);
+        spare.retain(|column| {
+            !normals.iter().any(|normal| normal.columns().any(|other| other == *column))
+                && !words(*column)
+                    .first()
+                    .is_some_and(|word| SEQUENCE_WORDS.contains(&word.as_str()))
+        });
+        if vectors.is_empty() {
+            // A lone `x` beside `force` is more likely a misspelt header than a position.
+            let is_axis = |&column: &usize| matches!(words(column).concat().as_str(), "x" | "y");
+            if !(2..=3).contains(&spare.len()) || spare.iter().any(is_axis) {
+                return Err(ambiguous());
+            }
+            self.coords = spare;
+            self.note_coords(fields);
+            return Ok(());
+        }
+        let rank = |vector: &Vector| (vector.stem.is_empty(), vector.is_called(&POSITION_WORDS));
+        let best = vectors.iter().map(rank).max();
+        let likeliest: Vec<_> =
+            vectors.iter().filter(|vector| Some(rank(vector)) == best).collect();
+        let [vector] = likeliest[..] else { return Err(ambiguous()) };
+        let axes = if vector.axes[2].is_empty() { 0..2 } else { 0..3 };
+        self.coords = vector.select(axes).ok_or_else(ambiguous)?;
+        if vectors.len() > 1 && !vector.stem.is_empty() {
+            self.note_coords(fields);
+        }
+        spare.retain(|&column| {
+            !vectors.iter().flat_map(Vector::columns).any(|other| other == column)
+        });
+        if self.coords.len() == 2 && dimension.is_none() && !spare.is_empty() {
+            if spare.iter().any(|&column| has_any(&words(column), &HEIGHT_WORDS)) {
+                return Err(ambiguous());
+            }
+            self.note_coords(fields);
+        }
+        Ok(())
+    }
+
+    fn coords_by_count(
+        &mut self,
+        fields: &impl Fields,
+        expected: Option<usize>,
+    ) -> Result<(), Error> {
+        let spare = self.spare_numbers(fields);
+        let dimension = match (spare.len(), expected) {
+            (count @ (2 | 3), _) => count,
+            (4, Some(2)) if self.normals.is_empty() => 2,
+            (6, _) if self.normals.is_empty() => 3,
+            _ => return Err(which_coords(fields)),
+        };
+        let (coords, rest) = spare.split_at(dimension);
+        self.coords = coords.to_vec();
+        if spare.len() == 3 && looks_like_time(&fields.numbers(spare[0])?) {
+            self.notes.push(
+                "column 0 was read as x, but only rises; if it is a time, give --coords".into(),
+            );
+        }
+        if !rest.is_empty() {
+            let columns: Result<Vec<_>, _> =
+                rest.iter().map(|&column| fields.numbers(column)).collect();
+            match looks_like_colour(&columns?.concat()) {
+                true => self.notes.push(format!(
+                    "columns {rest:?} look like colours and were left out; --normals reads them as normals"
+                )),
+                false => self.normals = rest.to_vec(),
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows the coordinates' own axes, so that the coordinates `x,z` get the normal `nx,nz`.
+    fn normals_by_name(&mut self, fields: &impl Fields, normals: &[Vector]) -> Result<(), Error> {
+        let axis = |&column: &usize| Some(Component::of(&fields.names()[column])?.axis);
+        let named: Option<Vec<_>> = self.coords.iter().map(axis).collect();
+        let axes = named.unwrap_or_else(|| (0..self.coords.len()).collect());
+        let columns = if let [normal] = normals { normal.select(axes) } else { None };
+        self.normals = columns.ok_or_else(|| {
+            let candidates = fields.listed(normals.iter().flat_map(Vector::columns));
+            fields.error(Cause::WhichNormals { candidates })
+        })?;
+        Ok(())
+    }
+
+    fn note_coords(&mut self, fields: &impl Fields) {
+        let names = fields.listed(self.coords.iter().copied());
+        self.notes.push(format!("{names:?} were taken as the coordinates; --coords sets them"));
+    }
+}
+
+fn which_coords(fields: &impl Fields) -> Error {
+    fields.error(Cause::WhichCoordinates { available: fields.listed(0..fields.names().len()) })
+}
+
+fn looks_like_time(numbers: &[f64]) -> bool {
+    numbers.len() >= 10 && numbers.is_sorted_by(|a, b| a < b)
+}
+
+fn looks_like_colour(numbers: &[f64]) -> bool {
+    let is_byte = |&number: &f64| number.is_nan() || f64::from(number as u8) == number;
+    numbers.iter().all(is_byte) && numbers.iter().any(|&number| number > 1.0)
+}
+
+/// The words of a name in lower case, without a unit in brackets.
+fn words(name: &str) -> Vec<String> {
+    let name = name.split(['(', '[']).next().unwrap_or_default();
+    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
+}
+
+fn has_any(words: &[String], wanted: &[&str]) -> bool {
+    words.iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+/// A name split into its axis and the rest: `normal_y` and `NormalY` are axis 1 of `normal`.
+struct Component {
+    stem: Vec<String>,
+    axis: usize,
+}
+
+impl Component {
+    fn of(name: &str) -> Option<Self> {
+        const AXES: [char; 3] = ['x', 'y', 'z'];
+        let mut stem = words(name);
+        let alone = stem.iter().rposition(|word| word.len() == 1 && word.ends_with(AXES));
+        let last = || stem.iter().rposition(|word| word.ends_with(AXES));
+        let (word, letter) = match alone.or_else(last) {
+            Some(word) => (word, stem[word].pop()?),
+            None => (0, stem.first_mut().filter(|word| word.starts_with(AXES))?.remove(0)),
+        };
+        if stem[word].is_empty() {
+            stem.remove(word);
+        }
+        Some(Self { stem, axis: AXES.iter().position(|&axis| axis == letter)? })
+    }
+}
+
+/// Columns whose names differ only in the axis.
+struct Vector {
+    stem: Vec<String>,
+    axes: [Vec<usize>; 3],
+}
+
+impl Vector {
+    /// Those with at least two axes, which keeps out `index` and `intensity`.
+    fn all(names: &[String], columns: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
+        let mut by_stem = BTreeMap::<_, [Vec<usize>; 3]>::new();
+        for column in columns {
+            if let Some(Component { stem, axis }) = Component::of(&names[column]) {
+                by_stem.entry(stem).or_default()[axis].push(column);
+            }
+        }
+        let vectors = by_stem.into_iter().map(|(stem, axes)| Self { stem, axes });
+        vectors.filter(|vector| vector.axes.iter().filter(|axis| !axis.is_empty()).count() > 1)
+    }
+
+    /// After another word, as in `force_x_N`, an `n` is a unit.
+    fn is_normal(&self) -> bool {
+        self.stem.first().is_some_and(|word| word == "n") || self.is_called(&NORMAL_WORDS)
+    }
+
+    fn is_called(&self, names: &[&str]) -> bool {
+        has_any(&self.stem, names)
+    }
+
+    fn columns(&self) -> impl Iterator<Item = usize> {
+        self.axes.iter().flatten().copied()
+    }
+
+    /// `None` unless each of these axes has exactly one column.
+    fn select(&self, axes: impl IntoIterator<Item = usize>) -> Option<Vec<usize>> {
+        let only =
+            |axis: usize| if let [column] = self.axes[axis][..] { Some(column) } else { None };
+        axes.into_iter().map(only).collect()
+    }
+}

@@ -1,0 +1,60 @@
+//! Meshes, written and read back.
+
+use ply_rs_bw::parser::Parser;
+use ply_rs_bw::ply::{DefaultElement, Property};
+use suffstat_io::{Cause, Error, MeshData, Outputs};
+
+const TRIANGLES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
+const MAP_OFFSET: f64 = 3.6e6;
+
+fn tetrahedron(offset: f64) -> [[f64; 3]; 4] {
+    [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|v| v.map(|x| offset + f64::from(x) / 3.0))
+}
+
+fn written(name: &str, vertices: &[[f64; 3]]) -> Result<Vec<u8>, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, mut outputs) = (folder.path().join(name), Outputs::new());
+    let (stds, colours) = (&[0.1, 0.2, 0.3, 0.4], &[[1, 2, 3]; 4]);
+    outputs.mesh(&path, MeshData { vertices, triangles: &TRIANGLES, stds, colours })?;
+    outputs.commit()?;
+    Ok(std::fs::read(path).unwrap())
+}
+
+#[test]
+fn ply_keeps_every_field() {
+    let vertices = tetrahedron(MAP_OFFSET);
+    let bytes = written("mesh.PLY", &vertices).unwrap();
+    let ply = Parser::<DefaultElement>::new().read_ply(&mut &bytes[..]).unwrap().payload;
+    assert_eq!(ply["vertex"][2]["y"], Property::Double(vertices[2][1]));
+    assert_eq!(ply["vertex"][2]["std"], Property::Double(0.3));
+    assert_eq!(ply["vertex"][2]["blue"], Property::UChar(3));
+    assert_eq!(ply["face"][3]["vertex_indices"], Property::ListUInt(vec![1, 2, 3]));
+}
+
+#[test]
+fn obj_reads_back_exactly() {
+    let vertices = tetrahedron(MAP_OFFSET);
+    let text = String::from_utf8(written("mesh.obj", &vertices).unwrap()).unwrap();
+    let numbers: Vec<f64> = text.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    assert_eq!(&numbers[..12], vertices.as_flattened());
+    assert!(text.ends_with("f 2 3 4\n"));
+}
+
+#[test]
+fn stl_is_closed_or_refused() {
+    let bytes = written("mesh.stl", &tetrahedron(0.0)).unwrap();
+    let stl = stl_io::read_stl(&mut std::io::Cursor::new(bytes)).unwrap();
+    stl.validate().unwrap();
+    assert_eq!((stl.vertices.len(), stl.faces[0].normal.0), (4, [0.0, 0.0, -1.0]));
+    for offset in [MAP_OFFSET, 1e9] {
+        let error = written("mesh.stl", &tetrahedron(offset)).unwrap_err();
+        assert!(matches!(error.cause, Cause::SinglePrecision));
+    }
+}
+
+#[test]
+fn a_bad_mesh_or_extension_is_refused() {
+    assert!(written("mesh.ply", &tetrahedron(0.0)[..3]).is_err());
+    assert!(written("mesh.ply", &tetrahedron(f64::NAN)).is_err());
+    assert!(written("mesh.vtk", &tetrahedron(0.0)).is_err());
+}

@@ -1,0 +1,92 @@
+//! Points as people save them.
+
+use suffstat_io::{Cause, Error, Outputs, PointOptions, Points, read_points};
+
+fn read_with(content: &str, options: PointOptions) -> Result<Points, Error> {
+    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
+    std::fs::write(&file, content).unwrap();
+    read_points(file, &options)
+}
+
+fn read(content: &str) -> Result<Points, Error> {
+    read_with(content, PointOptions::default())
+}
+
+#[test]
+fn coordinates_and_normals_are_found_by_name_or_count() {
+    for content in [
+        "x,y,z,nx,ny,nz\n1,2,3,0,0.6,0.8\n",
+        "NZ;NY;NX;Z;Y;X\n0,8;0,6;0;3;2;1\n",
+        "//X,Y,Z,intensity,Nx,Ny,Nz\n1,2,3,9,0,0.6,0.8\n",
+        "x (mm),y (mm),z (mm),normal_x,normal_y,normal_z\n1,2,3,0,0.6,0.8\n",
+        "index,PosX,PosY,PosZ,fx,fy,fz,NormalX,NormalY,NormalZ\n0,1,2,3,7,7,7,0,0.6,0.8\n",
+        "1 2 3 0 0.6 0.8\n",
+    ] {
+        let points = read(content).unwrap();
+        assert_eq!(points.coordinates, [1.0, 2.0, 3.0], "{content}");
+        assert_eq!(points.normals.unwrap(), [0.0, 0.6, 0.8], "{content}");
+    }
+}
+
+#[test]
+fn logs_in_the_plane_have_two_dimensions() {
+    for content in [
+        "t,x,y\n0,1,2\n",
+        "# /Tip/linear/x, /Tip/linear/y\n1, 2\n",
+        "time,east,north\n0,1,2\n",
+        ",x,y,force_x_N,force_y_N,label\n0,1,2,5,5,rim\n",
+        "1,2\n",
+    ] {
+        let points = read(content).unwrap();
+        assert_eq!((points.coordinates, points.normals), (vec![1.0, 2.0], None), "{content}");
+    }
+}
+
+#[test]
+fn doubt_is_refused_or_noted() {
+    for content in ["1,2,3,4\n", "ax,ay,bx,by\n1,2,3,4\n", "x,y,depth\n1,2,3\n", "x,y,x\n1,2,3\n"] {
+        assert!(read(content).unwrap_err().to_string().contains("--coords"), "{content}");
+    }
+    let short = read("x,y,z,nx,ny\n1,2,3,0,1\n").unwrap_err();
+    assert!(matches!(short.cause, Cause::WhichNormals { .. }));
+    let flat = read_with("x,y\n1,2\n", PointOptions::default().dimension(3)).unwrap_err();
+    assert!(matches!(flat.cause, Cause::Dimension { .. }));
+    let coloured = read("1 2 3 255 128 0\n").unwrap();
+    assert_eq!((coloured.normals, coloured.notes.len()), (None, 1));
+}
+
+#[test]
+fn options_name_the_columns() {
+    let options = || PointOptions::default().coords(["x", "2"]).noise_column("S").value_column("v");
+    let points = read_with("x,y,z,nx,ny,nz,s,v\n1,2,3,4,5,6,7,8\n", options()).unwrap();
+    assert_eq!((points.coordinates, points.normals.unwrap()), (vec![1.0, 3.0], vec![4.0, 6.0]));
+    assert_eq!((points.noise_stds.unwrap(), points.values.unwrap()), (vec![7.0], vec![8.0]));
+    assert_eq!(read_with("x,y,z,s,v\n1,2,3,-1,0\n", options()).unwrap_err().line, Some(2));
+    let twice = read_with("x,y\n1,2\n", PointOptions::default().coords(["x", "x"])).unwrap_err();
+    assert!(matches!(twice.cause, Cause::ColumnUsedTwice { .. }));
+    let bare = read_with("x,y,nx,ny\n1,2,0,1\n", PointOptions::default().normals(["none"]));
+    assert_eq!(bare.unwrap().normals, None);
+}
+
+#[test]
+fn a_missing_coordinate_skips_the_row_and_a_missing_normal_is_zero() {
+    let points = read("x,y,nx,ny\n1,2,0,1\n3,NaN,0,1\n5,6,1,\n").unwrap();
+    assert_eq!((points.rows, points.notes.len()), (vec![0, 2], 1));
+    assert_eq!(points.normals.unwrap(), [0.0, 1.0, 0.0, 0.0]);
+    assert!(matches!(read("x,y\n1,NA\nNA,2\n").unwrap_err().cause, Cause::NoCompleteRow { .. }));
+}
+
+#[test]
+fn an_array_has_one_point_a_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let read = |shape: &[usize], last: f64| {
+        let (path, mut outputs) = (folder.path().join("points.npy"), Outputs::new());
+        outputs.npy(&path, shape, &[1.0, 2.0, 3.0, 4.0, 5.0, last]).unwrap();
+        outputs.commit().unwrap();
+        read_points(&path, &PointOptions::default())
+    };
+    assert_eq!(read(&[3, 2], f64::NAN).unwrap().coordinates, [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(read(&[2, 3], 6.0).unwrap().coordinate_names, ["x", "y", "z"]);
+    assert!(matches!(read(&[2, 3], f64::INFINITY).unwrap_err().cause, Cause::Infinite { .. }));
+    assert!(matches!(read(&[6], 6.0).unwrap_err().cause, Cause::Unsupported { .. }));
+}
