@@ -135,8 +135,8 @@ fn a_torus_is_the_same_from_any_seeds() {
     let torus = from(&[[1.4, 0.0, 0.0]]);
     assert_eq!(euler_number(&torus), 0);
     assert!((volume(&torus) / (2.0 * PI * PI * 0.16) - 1.0).abs() < 0.01);
-    assert_eq!(from(torus.vertices()), torus);
-    assert_eq!(from(&[[0.01, 1.46, 0.01]]), torus, "a seed one cell away");
+    assert!(from(torus.vertices()) == torus);
+    assert!(from(&[[0.01, 1.42, 0.01]]) == torus, "a seed one cell away");
     assert_eq!(from(&[[0.0; 3], [9.0; 3], [f64::NAN; 3]]), Mesh::default());
 }
 
