@@ -13,9 +13,9 @@ use rayon::prelude::*;
 use crate::neighbours::{Neighbour, Neighbours};
 
 /// Points closer than this, in cells, are linked.
-const LINK: f64 = 3.5;
+const LINK: f64 = 4.5;
 /// A branch longer than this, in cells, is part of the outline.
-const LONGEST_SLIP: f64 = 30.0;
+const LONGEST_SLIP: f64 = 20.0;
 /// A separate piece with less than this share of the largest piece's points is a stray.
 const SMALLEST_PIECE: f64 = 0.02;
 
@@ -47,7 +47,7 @@ pub(super) fn backbone<const D: usize>(
         let accepted = links[point].iter().filter(|link| on_outline[link.index]);
         let beside = accepted.map(|link| reach[link.index]).reduce(f64::max);
         on_outline[point] = reach[point] > LONGEST_SLIP
-            || beside.is_some_and(|beside| beside - reach[point] < 1.5 * LINK);
+            || beside.is_some_and(|beside| beside - reach[point] < 1.25 * LINK);
     }
     let least = SMALLEST_PIECE * piece_population.iter().copied().max().unwrap_or(0) as f64;
     (0..count).map(|point| on_outline[point] && piece_population[point] as f64 >= least).collect()

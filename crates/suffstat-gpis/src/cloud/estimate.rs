@@ -14,7 +14,7 @@ const PROBES: usize = 500;
 /// Neighbourhood sizes, in points for each dimension of the surface.
 const SIZES: [usize; 6] = [3, 4, 6, 8, 12, 16];
 /// Above this median roughness, noise swamps even the largest neighbourhood.
-const NOISY: f64 = 0.04;
+const NOISY: f64 = 0.08;
 /// Above this roughness, points fill a volume.
 const SHAPELESS: f64 = 0.15;
 /// A neighbourhood whose variance across is less than this share of that along is one scan line.
@@ -106,7 +106,9 @@ impl<const D: usize> Support<D> {
             let planes = || jury().filter_map(|patch| patch.plane);
             let their_radius = median(jury().map(|patch| patch.radius));
             let height = median(planes().map(|plane| plane.distance(site.point)));
-            let aloof = height > 0.5 * their_radius
+            // Where sparse touches curve away, a sound point is off the planes but not alone.
+            let gap = near[2].squared_distance.sqrt();
+            let aloof = height.min(gap / 1.5) > 0.5 * their_radius
                 && height > 4.0 * median(planes().map(|plane| plane.variances[0])).sqrt();
             let scattered = radius > 2.5 * usual_radius
                 && median(planes().map(|plane| plane.roughness())) > SHAPELESS;

@@ -48,7 +48,8 @@ fn has_mixed_signs<const D: usize>(facets: &[Facet<D>]) -> bool {
         for other in facet.neighbours.iter().map(|&other| &facets[other]) {
             let chord = sub(other.point, facet.point);
             let (cosine, rounding) = (dot(facet.normal, other.normal), 1e-6 * norm(chord));
-            if cosine.abs() < 0.8 || facet.step_to(other).abs() > step_limit + rounding {
+            let limit = step_limit.min(0.25 * norm(chord)) + rounding;
+            if cosine.abs() < 0.8 || facet.step_to(other).abs() > limit {
                 continue;
             }
             if cosine > 0.0 {
@@ -66,7 +67,7 @@ fn has_mixed_signs<const D: usize>(facets: &[Facet<D>]) -> bool {
             (opposed, walls, slots) = (opposed + against, walls + behind, slots + ahead);
         }
     }
-    opposed > D + on_sheet / 2000 && 4 * walls.max(slots) <= 3 * opposed
+    opposed > 2 * D + on_sheet / 2000 && 4 * walls.max(slots) <= 3 * opposed
 }
 
 /// Whether consistent normals face into a closed object, or away from the sensor of an open scan.

@@ -173,8 +173,10 @@ impl<'a, const D: usize> Cloud<'a, D> {
     fn estimate_all(&self, sites: Vec<Site<D>>, notes: &mut Vec<CloudNote>) -> Vec<Site<D>> {
         let points = sites.len();
         if let Some(mut trace) = trace::bin(&sites) {
+            let count = points - trace.points;
+            notes.extend((count > 0).then_some(CloudNote::StraysDropped { count }));
+            notes.push(CloudNote::TraceBinned { points: trace.points, cells: trace.cells });
             let count = trace.cells - trace.sites.len();
-            notes.push(CloudNote::TraceBinned { points, cells: trace.cells });
             notes.extend((count > 0).then_some(CloudNote::SlipsDropped { count }));
             orient::outward(&mut trace.sites, self.viewpoint);
             return trace.sites;

@@ -11,8 +11,8 @@ use super::sample::{STD_PER_MEDIAN, median};
 use crate::neighbours::Neighbours;
 use crate::vector::{add_scaled, dot, norm, sub};
 
-/// The neighbours that each point is compared with, for each dimension of the surface.
-const LINKS: usize = 6;
+/// The neighbours that each point is compared with.
+const LINKS: usize = 12;
 
 /// A point with a normal, and its neighbours among such points.
 pub(super) struct Facet<const D: usize> {
@@ -33,8 +33,10 @@ impl<const D: usize> Facet<D> {
         };
         let mut facets: Vec<_> = sites.iter().enumerate().filter_map(facet).collect();
         let tree = Neighbours::new(&facets.iter().map(|facet| facet.point).collect::<Vec<_>>());
+        // In a small cloud, so many links would reach right round the object.
+        let links = (facets.len() / 10).clamp(2 * D, LINKS);
         facets.par_iter_mut().for_each(|facet| {
-            let near = tree.k_nearest(facet.point, LINKS * (D - 1) + 1);
+            let near = tree.k_nearest(facet.point, links + 1);
             facet.radius = near.last().map_or(0.0, |found| found.squared_distance.sqrt());
             facet.neighbours = near.iter().skip(1).map(|found| found.index).collect();
         });
@@ -60,7 +62,11 @@ impl<const D: usize> Facet<D> {
         let chord = sub(other.point, self.point);
         let tilt = dot(self.normal, chord) * dot(other.normal, chord);
         let length = (dot(chord, chord) + blur * blur).max(f64::MIN_POSITIVE);
-        dot(self.normal, other.normal) - 2.0 * tilt / length
+        let cosine = dot(self.normal, other.normal);
+        let mirrored = cosine - 2.0 * tilt / length;
+        // Parallel sheets well apart are more often a wall's two faces than a stair's two treads.
+        let two_sheets = cosine.abs() > 0.98 && self.step_to(other).abs() > 1.5 * blur;
+        if two_sheets && mirrored * cosine > 0.0 { -0.5 * cosine } else { mirrored }
     }
 }
 

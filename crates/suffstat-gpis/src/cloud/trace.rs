@@ -3,13 +3,15 @@
 //! Successive errors in a trace are strongly correlated, so its thousands of points say no more
 //! than a few hundred independent ones. Lengths here are in cells of the grid that bins it.
 
-use super::Site;
+use rayon::prelude::*;
+
 use super::backbone::backbone;
 use super::cells::Grid;
 use super::plane::Plane;
 use super::sample::{STD_PER_MEDIAN, median};
+use super::{Site, points_of};
 use crate::neighbours::Neighbours;
-use crate::vector::sub;
+use crate::vector::{dot, sub};
 
 /// Fewer points than this are separate touches.
 const MIN_POINTS: usize = 1000;
@@ -21,10 +23,14 @@ const BAND: f64 = 1.5;
 const DEVIATIONS: f64 = 3.0;
 /// The least deviation assumed, so that a clean trace keeps its bends.
 const LEAST_DEVIATION: f64 = 0.1;
+/// The cosine above which two lines count as one: about 30°.
+const PARALLEL: f64 = 0.87;
 
 pub(super) struct Trace<const D: usize> {
     /// One for each cell on the outline, with a normal of either sign.
     pub(super) sites: Vec<Site<D>>,
+    /// The number of points binned: all but the strays.
+    pub(super) points: usize,
     /// The number of cells, including those dropped.
     pub(super) cells: usize,
 }
@@ -34,8 +40,9 @@ pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
     if D != 2 || sites.len() < MIN_POINTS {
         return None;
     }
-    let grid = Grid::fitting(sites)?;
-    let cells = grid.cells(sites);
+    let dense = without_strays(sites, Grid::fitting(sites)?.side);
+    let grid = Grid::fitting(&dense)?;
+    let cells = grid.cells(&dense);
     let in_cells = |point| sub(point, sites[0].point).map(|x| x / grid.side);
     let points: Vec<_> = cells.iter().map(|cell| in_cells(cell.site.point)).collect();
     let populations: Vec<_> = cells.iter().map(|cell| cell.population).collect();
@@ -53,7 +60,29 @@ pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
         Some(Site { normal: Some(normal), ..cells[cell].site })
     };
     let kept: Vec<_> = (0..cells.len()).filter(|&cell| in_band[cell]).filter_map(contact).collect();
-    (!kept.is_empty()).then_some(Trace { sites: kept, cells: cells.len() })
+    let kept = corroborated(&kept, grid.side);
+    (!kept.is_empty()).then_some(Trace { sites: kept, points: dense.len(), cells: cells.len() })
+}
+
+/// Lone points would each take up a cell, and link outlines that are apart.
+fn without_strays<const D: usize>(sites: &[Site<D>], side: f64) -> Vec<Site<D>> {
+    let tree = Neighbours::new(&points_of(sites));
+    let in_company = |site: &Site<D>| {
+        tree.k_nearest(site.point, 4).iter().all(|n| n.squared_distance <= (2.0 * side).powi(2))
+    };
+    sites.par_iter().copied().filter(in_company).collect()
+}
+
+/// The sites whose line a good share of their neighbours follow, which the stump of a slip is not.
+fn corroborated<const D: usize>(sites: &[Site<D>], side: f64) -> Vec<Site<D>> {
+    let tree = Neighbours::new(&points_of(sites));
+    let followed = |site: &Site<D>| {
+        let near = tree.within(site.point, WINDOW * side);
+        let pairs = near.iter().filter_map(|found| sites[found.index].normal.zip(site.normal));
+        let parallel = pairs.filter(|&(a, b)| dot(a, b).abs() > PARALLEL).count();
+        parallel > 2 && 4 * parallel > near.len()
+    };
+    sites.iter().copied().filter(followed).collect()
 }
 
 /// The line of least median distance, refitted to its inliers, unless `point` is not among them.
