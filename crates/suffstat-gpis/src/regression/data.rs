@@ -1,0 +1,95 @@
+//! The measurements that a regression is fitted to.
+
+use faer::Mat;
+use rayon::prelude::*;
+
+use crate::{
+    Batch, Error, Kernel,
+    cholesky::{BadPivot, Cholesky},
+};
+
+#[derive(Clone, Debug)]
+pub(super) struct Data {
+    pub(super) dimension: usize,
+    /// Point by point.
+    pub(super) points: Vec<f64>,
+    by_axis: Vec<f64>,
+    pub(super) values: Vec<f64>,
+    /// Each point's own noise std; zeros where the noise is common.
+    pub(super) own_noise: Vec<f64>,
+}
+
+impl Data {
+    pub(super) fn new(
+        dimension: usize,
+        points: Vec<f64>,
+        values: Vec<f64>,
+        own_noise: Vec<f64>,
+    ) -> Self {
+        let by_axis = by_axis(dimension, &points);
+        Self { dimension, points, by_axis, values, own_noise }
+    }
+
+    pub(super) fn subset(&self, indices: &[usize]) -> Self {
+        let points = indices.iter().flat_map(|&index| self.point(index)).copied().collect();
+        let pick = |list: &[f64]| indices.iter().map(|&index| list[index]).collect();
+        Self::new(self.dimension, points, pick(&self.values), pick(&self.own_noise))
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.values.len()
+    }
+
+    pub(super) fn point(&self, index: usize) -> &[f64] {
+        &self.points[index * self.dimension..][..self.dimension]
+    }
+
+    pub(super) fn batch(&self) -> Batch<'_> {
+        Batch::of(self.dimension, &self.by_axis)
+    }
+
+    /// The factor of K + R.
+    pub(super) fn factor(
+        &self,
+        kernel: &impl Kernel,
+        common_variance: f64,
+    ) -> Result<Cholesky, Error> {
+        let count = self.count();
+        let mut matrix = Mat::zeros(count, count);
+        matrix.par_col_iter_mut().enumerate().for_each(|(index, column)| {
+            if let Some(column) = column.try_as_col_major_mut() {
+                let below = &mut column.as_slice_mut()[index..];
+                kernel.row(self.point(index), self.batch().part(index..count), below);
+                below[0] += common_variance + self.own_noise[index].powi(2);
+            }
+        });
+        let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
+        let factor = Cholesky::new(matrix).map_err(|BadPivot(index)| Error::Singular { index })?;
+        // A repeated point without noise can leave a pivot that is positive only by rounding.
+        let is_sound = |i: usize| factor.lower()[(i, i)].powi(2) > 8.0 * f64::EPSILON * diagonal[i];
+        match (0..count).find(|&index| !is_sound(index)) {
+            Some(index) => Err(Error::Singular { index }),
+            None => Ok(factor),
+        }
+    }
+}
+
+pub(super) fn by_axis(dimension: usize, points: &[f64]) -> Vec<f64> {
+    let axis = |axis| points.iter().skip(axis).step_by(dimension).copied();
+    (0..dimension).flat_map(axis).collect()
+}
+
+/// The mean, exact where the numbers are all equal.
+pub(super) fn average(numbers: &[f64]) -> f64 {
+    numbers[0] + numbers.iter().map(|x| x - numbers[0]).sum::<f64>() / numbers.len() as f64
+}
+
+/// A dot product in lanes, so that it uses vector instructions and still has one order.
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_lanes.iter().zip(b_lanes) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}

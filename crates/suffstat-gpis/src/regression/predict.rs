@@ -1,0 +1,197 @@
+//! The posterior at new points. Threads take blocks of fixed size, so their number changes nothing.
+
+use faer::{
+    Accum, Mat, Par,
+    diag::Diag,
+    dyn_stack::{MemBuffer, MemStack},
+    linalg::{evd, matmul::matmul},
+};
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use rand_pcg::Pcg64;
+use rayon::prelude::*;
+
+use super::{
+    Regression, check_domain,
+    data::{by_axis, dot},
+};
+use crate::{
+    Batch, Error, Kernel, error,
+    kernel::{point_count, prior_variance},
+};
+
+/// The most points whose joint covariance or joint samples a [`Regression`] gives.
+pub const MAX_JOINT_POINTS: usize = 5_000;
+/// The most numbers that one call draws.
+const MAX_DRAWN: usize = 1 << 27;
+/// Queries that share one pass over the factor.
+const QUERY_BLOCK: usize = 384;
+/// Kernel entries made at a time for the mean: few enough to stay in the first cache.
+const ROW_PART: usize = 512;
+
+impl<K: Kernel> Regression<K> {
+    /// The posterior mean at each point, in time linear in the data.
+    ///
+    /// # Errors
+    /// If the coordinates do not make whole points, are not finite, or leave the kernel's domain.
+    pub fn mean(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
+        self.check(points, usize::MAX)?;
+        let means = points.par_chunks_exact(self.dimension()).map_init(
+            || [0.0; ROW_PART],
+            |row, point| {
+                let parts = self.weights.chunks(ROW_PART).enumerate().map(|(part, weights)| {
+                    let (first, row) = (part * ROW_PART, &mut row[..weights.len()]);
+                    self.kernel.row(point, self.data.batch().part(first..first + row.len()), row);
+                    dot(row, weights)
+                });
+                self.prior_mean + parts.sum::<f64>()
+            },
+        );
+        finite("mean", means.collect(), 1)
+    }
+
+    /// The posterior variance at each point, without noise. Where rounding leaves it negative, it is 0.
+    ///
+    /// # Errors
+    /// As for [`mean`](Self::mean).
+    pub fn variance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
+        let mut variances = vec![0.0; self.check(points, usize::MAX)?];
+        let blocks = points.par_chunks(QUERY_BLOCK * self.dimension());
+        blocks.zip(variances.par_chunks_mut(QUERY_BLOCK)).with_max_len(1).for_each(
+            |(points, variances)| {
+                let whitened = self.whitened(points);
+                for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
+                    let column = whitened.col_as_slice(index);
+                    variances[index] = prior_variance(&self.kernel, point) - dot(column, column);
+                }
+            },
+        );
+        Ok(finite("variance", variances, 1)?
+            .into_iter()
+            .map(|variance| variance.max(0.0))
+            .collect())
+    }
+
+    /// The square root of [`variance`](Self::variance), in the values' units.
+    ///
+    /// # Errors
+    /// As for [`mean`](Self::mean).
+    pub fn std(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
+        Ok(self.variance(points)?.into_iter().map(f64::sqrt).collect())
+    }
+
+    /// The posterior covariance of every pair of points, without noise, row by row.
+    ///
+    /// # Errors
+    /// As for [`mean`](Self::mean), and on more than [`MAX_JOINT_POINTS`].
+    pub fn covariance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
+        let (count, dimension) = (self.check(points, MAX_JOINT_POINTS)?, self.dimension());
+        let blocks: Vec<_> =
+            points.par_chunks(QUERY_BLOCK * dimension).map(|block| self.whitened(block)).collect();
+        let (axes, mut covariance) = (by_axis(dimension, points), vec![0.0; count * count]);
+        covariance.par_chunks_mut(QUERY_BLOCK * count.max(1)).enumerate().for_each(
+            |(block, rows)| {
+                let own = points.chunks_exact(dimension).skip(block * QUERY_BLOCK);
+                for (row, point) in rows.chunks_exact_mut(count).zip(own) {
+                    self.kernel.row(point, Batch::of(dimension, &axes), row);
+                }
+                let mut columns =
+                    faer::MatMut::from_column_major_slice_mut(rows, count, blocks[block].ncols());
+                for (other, whitened) in blocks.iter().enumerate().skip(block) {
+                    let part = columns.as_mut().subrows_mut(other * QUERY_BLOCK, whitened.ncols());
+                    matmul(part, Accum::Add, whitened.transpose(), &blocks[block], -1.0, Par::Seq);
+                }
+            },
+        );
+        for row in 0..count {
+            (0..row).for_each(|column| {
+                covariance[row * count + column] = covariance[column * count + row]
+            });
+        }
+        finite("covariance", covariance, count)
+    }
+
+    /// `count` joint draws of the posterior at the points, without noise. A greater count extends the list.
+    ///
+    /// No jitter is added: directions whose variance rounding leaves negative do not vary.
+    ///
+    /// # Errors
+    /// As for [`covariance`](Self::covariance), and on more than 2²⁷ numbers in all.
+    pub fn samples(&self, points: &[f64], count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
+        let size = self.check(points, MAX_JOINT_POINTS)?;
+        if count > MAX_DRAWN / size.max(1) {
+            let (name, range) = ("the number of samples", "at most 2²⁷ over the number of points");
+            return Err(Error::BadParameter { name, range, value: count as f64 });
+        }
+        let (mean, root) = (self.mean(points)?, square_root(&self.covariance(points)?, size)?);
+        let draw = |stream: usize| {
+            // The multiplier spreads neighbouring seeds and streams over the generator's states.
+            let state = (u128::from(seed) << 64 | stream as u128)
+                .wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835);
+            let (mut rng, mut sample) = (Pcg64::new(state, stream as u128), mean.clone());
+            for direction in 0..size {
+                let step: f64 = rng.sample(StandardNormal);
+                sample
+                    .iter_mut()
+                    .zip(root.col_as_slice(direction))
+                    .for_each(|(value, x)| *value += step * x);
+            }
+            sample
+        };
+        Ok((0..count).into_par_iter().map(draw).collect())
+    }
+
+    /// The number of points, if they may be queried.
+    fn check(&self, points: &[f64], limit: usize) -> Result<usize, Error> {
+        let count = point_count(self.dimension(), points)?;
+        if count > limit {
+            return Err(Error::TooManyPoints { count, limit });
+        }
+        error::all_finite("coordinate", points, self.dimension())?;
+        check_domain(&self.kernel, self.dimension(), points).map(|()| count)
+    }
+
+    /// L⁻¹K*, with a column for each point.
+    fn whitened(&self, points: &[f64]) -> Mat<f64> {
+        let mut cross = Mat::zeros(self.data.count(), points.len() / self.dimension());
+        for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
+            self.kernel.row(point, self.data.batch(), cross.col_as_slice_mut(index));
+        }
+        self.factor.whiten(cross.as_mut());
+        cross
+    }
+}
+
+/// Refuses results that overflowed, or that a kernel made NaN.
+fn finite(what: &'static str, results: Vec<f64>, stride: usize) -> Result<Vec<f64>, Error> {
+    match results.iter().position(|value| !value.is_finite()) {
+        Some(place) => Err(Error::BadPoint { index: place / stride, what, value: results[place] }),
+        None => Ok(results),
+    }
+}
+
+/// S with S Sᵀ = `covariance`. Nearby points make that singular, so it comes from eigenvectors.
+fn square_root(covariance: &[f64], size: usize) -> Result<Mat<f64>, Error> {
+    let (mut variances, mut root) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+    let vectors = evd::ComputeEigenvectors::Yes;
+    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(
+        size,
+        vectors,
+        Par::Seq,
+        Default::default(),
+    ));
+    evd::self_adjoint_evd(
+        faer::MatRef::from_column_major_slice(covariance, size, size),
+        variances.as_mut(),
+        Some(root.as_mut()),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .map_err(|_| Error::Singular { index: 0 })?;
+    for (direction, variance) in variances.column_vector().iter().enumerate() {
+        let std = variance.max(0.0).sqrt();
+        root.col_as_slice_mut(direction).iter_mut().for_each(|entry| *entry *= std);
+    }
+    Ok(root)
+}
