@@ -24,7 +24,7 @@ pub(crate) fn exchange(walk: &mut Walk<'_>, work: f64) -> Result<(), ModelError>
     while (batch > 0 || sliding) && spent(walk) < 1.0 {
         walk.observer.report("exchanging", spent(walk))?;
         if batch > 0 {
-            relocate(walk, batch)?;
+            batch = relocate(walk, batch)?;
             match keep_if_better(walk, &mut best)? {
                 true => sliding = true,
                 false => batch /= 2,
@@ -50,17 +50,17 @@ fn keep_if_better(walk: &mut Walk<'_>, best: &mut Checkpoint) -> Result<bool, Mo
     Ok(better)
 }
 
-/// Adds the `batch` best samples anywhere, then drops as many of the cheapest.
-fn relocate(walk: &mut Walk<'_>, batch: usize) -> Result<(), ModelError> {
+/// Adds the `batch` best samples anywhere, then drops as many of the cheapest. Returns how many.
+fn relocate(walk: &mut Walk<'_>, batch: usize) -> Result<usize, ModelError> {
     let size = walk.kept_count;
-    walk.step(Goal::Count(size + batch), Direction::Add, batch.saturating_mul(20), batch)?;
+    let added = walk.step(Goal::Count(size + batch), Direction::Add, batch.saturating_mul(20), batch)?;
     while walk.kept_count > size {
         let excess = walk.kept_count - size;
         if walk.step(Goal::Count(size), Direction::Drop, 4 * excess, excess)? == 0 {
             break;
         }
     }
-    Ok(())
+    Ok(added)
 }
 
 /// Takes out each kept sample in turn and puts back the best one near it.

@@ -30,6 +30,11 @@ impl Prune {
         Self { budget, effort: Effort::default(), seed: 0, observer: Observer::default() }
     }
 
+    /// The budget that this solver meets.
+    pub fn budget(&self) -> Budget {
+        self.budget
+    }
+
     /// How long to search.
     #[must_use]
     pub fn effort(self, effort: Effort) -> Self {

@@ -10,6 +10,10 @@ pub enum Error {
     /// A solver refused its budget or failed.
     #[error(transparent)]
     Solver(#[from] suffstat_select::Error),
+    /// Contacts or the parameters of a process were refused.
+    #[cfg(feature = "gpis")]
+    #[error(transparent)]
+    Process(#[from] suffstat_gpis::Error),
     /// Samples or the parameters of a field were refused.
     #[cfg(feature = "mrf")]
     #[error(transparent)]

@@ -15,11 +15,17 @@
 //! # Ok::<(), suffstat::Error>(())
 //! ```
 
+#[cfg(feature = "gpis")]
+mod contacts;
 mod error;
 #[cfg(feature = "mrf")]
 mod summary;
 
+#[cfg(feature = "gpis")]
+pub use contacts::{ContactSummary, select_contacts, select_contacts_with};
 pub use error::Error;
+#[cfg(feature = "gpis")]
+pub use suffstat_gpis as gpis;
 pub use suffstat_info as info;
 #[cfg(feature = "mrf")]
 pub use suffstat_mrf as mrf;

@@ -1,0 +1,56 @@
+//! A simulated object to touch: a ball with bumps and dents, about 100 mm across.
+
+use std::array::from_fn;
+
+use rand::{RngExt, SeedableRng};
+use rand_distr::{StandardNormal, UnitSphere};
+use rand_pcg::Pcg64;
+use suffstat_gpis::Contact;
+
+/// In millimetres.
+const NOISE_STD: f64 = 0.2;
+
+pub(crate) struct Pebble {
+    bumps: Vec<Bump>,
+}
+
+struct Bump {
+    direction: [f64; 3],
+    height: f64,
+    sharpness: f64,
+}
+
+fn length(vector: [f64; 3]) -> f64 {
+    vector.iter().map(|x| x * x).sum::<f64>().sqrt()
+}
+
+impl Pebble {
+    pub(crate) fn new(seed: u64) -> Self {
+        let mut rng = Pcg64::seed_from_u64(seed);
+        let bump = |_| Bump { direction: rng.sample(UnitSphere), height: rng.random_range(-0.25..0.5), sharpness: rng.random_range(4.0..25.0) };
+        Self { bumps: (0..12).map(bump).collect() }
+    }
+
+    /// How far a point lies beyond the surface, along the ray from the centre.
+    fn excess(&self, point: [f64; 3]) -> f64 {
+        let cosine = |bump: &Bump| (0..3).map(|axis| bump.direction[axis] * point[axis]).sum::<f64>() / length(point);
+        let relief: f64 = self.bumps.iter().map(|bump| bump.height * (bump.sharpness * (cosine(bump) - 1.0)).exp()).sum();
+        length(point) - 40.0 * relief.exp()
+    }
+
+    /// Where the ray from the centre through `target` meets the surface.
+    pub(crate) fn surface_point(&self, target: [f64; 3]) -> [f64; 3] {
+        target.map(|x| x * (1.0 - self.excess(target) / length(target)))
+    }
+
+    /// A noisy contact near `target`.
+    pub(crate) fn touch(&self, target: [f64; 3], rng: &mut Pcg64) -> Contact<3> {
+        let point = self.surface_point(target);
+        let gradient: [f64; 3] = from_fn(|axis| self.excess(from_fn(|i| point[i] + 1e-5 * f64::from(i == axis))) / 1e-5);
+        Contact::new(point.map(|x| x + NOISE_STD * rng.sample::<f64, _>(StandardNormal)), gradient.map(|x| x / length(gradient)))
+    }
+
+    pub(crate) fn touch_at_random(&self, rng: &mut Pcg64) -> Contact<3> {
+        self.touch(rng.sample(UnitSphere), rng)
+    }
+}

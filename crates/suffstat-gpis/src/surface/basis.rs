@@ -1,0 +1,232 @@
+//! Covariances between sites and points, in kernel units, computed with vector instructions.
+
+use std::{array::from_fn, ops::Range};
+
+use faer::{Mat, MatMut};
+use rayon::prelude::*;
+
+use super::{prior::Prior, site::Site};
+use crate::radial::{Radial, Terms, vectorised};
+
+const LANES: usize = 8;
+type Lanes = [f64; LANES];
+
+/// The positions of some sites, and which rows of the covariance each one owns.
+#[derive(Clone, Debug)]
+pub(super) struct Basis<const D: usize> {
+    radial: Radial,
+    origin: [f64; D],
+    inverse_length: f64,
+    /// Eight sites to a pack, axis by axis. The last pack is padded with the origin.
+    packs: Vec<[Lanes; D]>,
+    /// Each site's first row, and then the number of rows.
+    first_rows: Vec<usize>,
+}
+
+/// The weights of eight sites' values and gradients in a posterior mean; zero where there is none.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Coefficients<const D: usize> {
+    value: Lanes,
+    gradient: [Lanes; D],
+}
+
+/// A value with its gradient.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Jet<const D: usize> {
+    pub(super) value: f64,
+    pub(super) gradient: [f64; D],
+}
+
+impl<const D: usize> Basis<D> {
+    /// Positions are taken from `origin`, which should be near the sites so that no digits are lost.
+    pub(super) fn new(prior: &Prior, origin: [f64; D], sites: &[Site<D>]) -> Self {
+        let inverse_length = prior.parameters.length_scale.recip();
+        let mut basis = Self { radial: prior.radial, origin, inverse_length, packs: Vec::new(), first_rows: vec![0] };
+        sites.iter().for_each(|site| basis.push(site));
+        basis
+    }
+
+    pub(super) fn origin(&self) -> [f64; D] {
+        self.origin
+    }
+
+    pub(super) fn push(&mut self, site: &Site<D>) {
+        let (index, place) = (self.site_count(), self.place(site.point));
+        self.packs.resize(index / LANES + 1, [[0.0; LANES]; D]);
+        (0..D).for_each(|axis| self.packs[index / LANES][axis][index % LANES] = place[axis]);
+        self.first_rows.push(self.row_count() + site.row_count());
+    }
+
+    pub(super) fn site_count(&self) -> usize {
+        self.first_rows.len() - 1
+    }
+
+    pub(super) fn row_count(&self) -> usize {
+        self.first_rows[self.site_count()]
+    }
+
+    #[inline(always)]
+    pub(super) fn rows(&self, site: usize) -> Range<usize> {
+        self.first_rows[site]..self.first_rows[site + 1]
+    }
+
+    pub(super) fn site_of_row(&self, row: usize) -> usize {
+        self.first_rows.partition_point(|&first| first <= row) - 1
+    }
+
+    /// A point in kernel units.
+    #[inline(always)]
+    pub(super) fn place(&self, point: [f64; D]) -> [f64; D] {
+        from_fn(|axis| (point[axis] - self.origin[axis]) * self.inverse_length)
+    }
+
+    pub(super) fn place_of(&self, site: usize) -> [f64; D] {
+        from_fn(|axis| self.packs[site / LANES][axis][site % LANES])
+    }
+
+    /// Calls `visit` for each site from `first` on, with its rows, its offset from `place`, and the
+    /// kernel's terms there.
+    #[inline(always)]
+    pub(super) fn for_each_site(&self, place: [f64; D], first: usize, mut visit: impl FnMut(Range<usize>, [f64; D], Terms)) {
+        vectorised!(self.radial, |radial| {
+            for (index, pack) in self.packs.iter().enumerate().skip(first / LANES) {
+                let (gaps, squares) = offsets(pack, place);
+                let [mut value, mut slope, mut curvature, mut bend] = [[0.0; LANES]; 4];
+                for lane in 0..LANES {
+                    Terms { value: value[lane], slope: slope[lane], curvature: curvature[lane], bend: bend[lane] } = radial.terms(squares[lane]);
+                }
+                for site in first.max(index * LANES)..self.site_count().min((index + 1) * LANES) {
+                    let lane = site % LANES;
+                    let terms = Terms { value: value[lane], slope: slope[lane], curvature: curvature[lane], bend: bend[lane] };
+                    visit(self.rows(site), from_fn(|axis| gaps[axis][lane]), terms);
+                }
+            }
+        })
+    }
+
+    /// The covariance of each row with the field's value at `place`.
+    pub(super) fn value_column(&self, place: [f64; D], column: &mut [f64]) {
+        self.for_each_site(place, 0, #[inline(always)] |rows, gap, terms| {
+            let entries = &mut column[rows];
+            entries[0] = terms.value;
+            entries[1..].iter_mut().zip(gap).for_each(|(entry, gap)| *entry = -terms.slope * gap);
+        });
+    }
+
+    /// The covariance of each row, from site `first` on, with the value at `place`, and with the gradient
+    /// there if `columns` has room for it.
+    pub(super) fn columns(&self, place: [f64; D], first: usize, mut columns: MatMut<'_, f64>) {
+        let with_gradient = columns.ncols() > 1;
+        self.for_each_site(place, first, #[inline(always)] |rows, gap, terms| {
+            let (row, has_gradient) = (rows.start, rows.len() > 1);
+            columns[(row, 0)] = terms.value;
+            for a in 0..D {
+                if has_gradient {
+                    columns[(row + 1 + a, 0)] = -terms.slope * gap[a];
+                }
+                if with_gradient {
+                    columns[(row, 1 + a)] = terms.slope * gap[a];
+                }
+                if has_gradient && with_gradient {
+                    for b in 0..D {
+                        columns[(row + 1 + b, 1 + a)] = if a == b { terms.slope } else { 0.0 } - terms.curvature * gap[a] * gap[b];
+                    }
+                }
+            }
+        });
+    }
+
+    /// The prior variance of a site's value (`row` 0) or of a component of its gradient.
+    pub(super) fn prior_variance(&self, row: usize) -> f64 {
+        if row == 0 { 1.0 } else { self.radial.terms(0.0).slope }
+    }
+
+    /// The covariance of all rows; only the lower triangle is filled.
+    pub(super) fn gram(&self) -> Mat<f64> {
+        let mut gram = Mat::zeros(self.row_count(), self.row_count());
+        let (mut rest, mut blocks) = (gram.as_mut(), Vec::with_capacity(self.site_count()));
+        for site in 0..self.site_count() {
+            let (block, after) = rest.split_at_col_mut(self.rows(site).len());
+            blocks.push(block);
+            rest = after;
+        }
+        blocks.into_par_iter().enumerate().with_min_len(128).for_each(|(site, block)| self.columns(self.place_of(site), site, block));
+        gram
+    }
+
+    /// Lays out one weight for each row for [`mean`](Self::mean) and [`jet`](Self::jet).
+    pub(super) fn coefficients(&self, weights: &[f64]) -> Vec<Coefficients<D>> {
+        let mut packs = vec![Coefficients { value: [0.0; LANES], gradient: [[0.0; LANES]; D] }; self.packs.len()];
+        for site in 0..self.site_count() {
+            let (pack, weights) = (&mut packs[site / LANES], &weights[self.rows(site)]);
+            pack.value[site % LANES] = weights[0];
+            pack.gradient.iter_mut().zip(&weights[1..]).for_each(|(lanes, &weight)| lanes[site % LANES] = weight);
+        }
+        packs
+    }
+
+    pub(super) fn mean(&self, coefficients: &[Coefficients<D>], place: [f64; D]) -> f64 {
+        vectorised!(self.radial, |radial| {
+            let mut sums = [0.0; LANES];
+            for (pack, weights) in self.packs.iter().zip(coefficients) {
+                let (gaps, squares) = offsets(pack, place);
+                let along = weights.along(&gaps);
+                for lane in 0..LANES {
+                    let terms = radial.terms(squares[lane]);
+                    sums[lane] += terms.value * weights.value[lane] - terms.slope * along[lane];
+                }
+            }
+            sums.iter().sum()
+        })
+    }
+
+    pub(super) fn jet(&self, coefficients: &[Coefficients<D>], place: [f64; D]) -> Jet<D> {
+        vectorised!(self.radial, |radial| {
+            let (mut values, mut gradients) = ([0.0; LANES], [[0.0; LANES]; D]);
+            for (pack, weights) in self.packs.iter().zip(coefficients) {
+                let (gaps, squares) = offsets(pack, place);
+                let along = weights.along(&gaps);
+                let [mut slopes, mut radials] = [[0.0; LANES]; 2];
+                for lane in 0..LANES {
+                    let terms = radial.terms(squares[lane]);
+                    values[lane] += terms.value * weights.value[lane] - terms.slope * along[lane];
+                    radials[lane] = terms.slope * weights.value[lane] - terms.curvature * along[lane];
+                    slopes[lane] = terms.slope;
+                }
+                for axis in 0..D {
+                    for lane in 0..LANES {
+                        gradients[axis][lane] += radials[lane] * gaps[axis][lane] + slopes[lane] * weights.gradient[axis][lane];
+                    }
+                }
+            }
+            Jet { value: values.iter().sum(), gradient: gradients.map(|lanes| lanes.iter().sum()) }
+        })
+    }
+}
+
+impl<const D: usize> Coefficients<D> {
+    /// The gradient's weights dotted with the offsets.
+    #[inline(always)]
+    fn along(&self, gaps: &[Lanes; D]) -> Lanes {
+        let mut along = [0.0; LANES];
+        for (weights, gaps) in self.gradient.iter().zip(gaps) {
+            for lane in 0..LANES {
+                along[lane] += weights[lane] * gaps[lane];
+            }
+        }
+        along
+    }
+}
+
+/// Each site's offset from `place`, and its square.
+#[inline(always)]
+fn offsets<const D: usize>(pack: &[Lanes; D], place: [f64; D]) -> ([Lanes; D], Lanes) {
+    let (mut gaps, mut squares) = (*pack, [0.0; LANES]);
+    for axis in 0..D {
+        for lane in 0..LANES {
+            gaps[axis][lane] -= place[axis];
+            squares[lane] += gaps[axis][lane] * gaps[axis][lane];
+        }
+    }
+    (gaps, squares)
+}

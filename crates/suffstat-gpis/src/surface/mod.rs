@@ -1,0 +1,225 @@
+//! Implicit surfaces in two and three dimensions.
+
+mod basis;
+mod block;
+mod builder;
+mod estimate;
+mod model;
+mod prior;
+mod process;
+mod reading;
+mod record;
+mod search;
+mod sidedness;
+mod site;
+#[cfg(test)]
+mod tests;
+mod trace;
+
+use rayon::prelude::*;
+use suffstat_info::{Model, ModelError, Search};
+
+pub use self::{builder::SurfaceBuilder, model::SurfacePosterior, prior::SurfaceParameters, reading::Reading};
+use self::{
+    prior::Prior,
+    process::Process,
+    sidedness::{SETTLED, Sided},
+    site::{Site, check_point},
+};
+use crate::{
+    Contact, Error,
+    radial::{Radial, THIN_PLATE_REACH},
+    vector::{Bounds, squared_distance},
+};
+
+/// The surface is followed this share of the data's diagonal beyond the data.
+const MARGIN: f64 = 0.3;
+/// The most sites that inside and outside points may add.
+const MAX_ANCHORS: usize = 512;
+
+fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
+    data.grown(MARGIN * size)
+}
+
+/// A curve (`D` = 2) or surface (`D` = 3): the zero level set of a Gaussian process.
+///
+/// A contact observes that the field is 0 and, with a normal, that its gradient is that normal.
+/// Outside is positive. It serialises as the versioned record that `suffstat surface --save` writes.
+///
+/// As a [`Model`], its samples are its contacts and measured points, in the order given.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(into = "record::Record", try_from = "record::Record")]
+pub struct Surface<const D: usize> {
+    process: Process<D>,
+    /// Where the surface is traced.
+    domain: Bounds<D>,
+}
+
+impl<const D: usize> Surface<D> {
+    /// The most contacts and measured points that a surface takes.
+    pub const MAX_POINTS: usize = 4096;
+
+    /// Fits contacts with every parameter estimated.
+    ///
+    /// # Errors
+    /// Those of [`SurfaceBuilder::fit`].
+    pub fn fit(contacts: &[Contact<D>]) -> Result<Self, Error> {
+        Self::builder().contacts(contacts).fit()
+    }
+
+    /// For other observations, or to fix parameters.
+    pub fn builder<'a>() -> SurfaceBuilder<'a, D> {
+        SurfaceBuilder::default()
+    }
+
+    fn assemble(prior: Prior, sites: Vec<Site<D>>, domain: Bounds<D>) -> Result<Self, Error> {
+        const { assert!(D == 2 || D == 3, "surfaces have two or three dimensions") };
+        sites.iter().enumerate().try_for_each(|(index, site)| check_domain(&prior, &domain, site.point, index))?;
+        Ok(Self { process: Process::new(prior, sites)?, domain })
+    }
+
+    /// Takes in the points whose side the surface has wrong or doubts, the worst first.
+    fn respect(&mut self, sided: &[Sided<D>]) -> Result<(), Error> {
+        let readings = self.query_all(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>())?;
+        let agreements = sided.iter().zip(readings).map(|(sided, reading)| (sided.agreement(reading.mean, reading.std), sided));
+        let mut doubted: Vec<_> = agreements.filter(|(agreement, _)| *agreement < SETTLED).collect();
+        doubted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let most_sites = self.process.sites.len() + MAX_ANCHORS;
+        for (_, sided) in doubted {
+            let reading = self.query(sided.point)?;
+            if let Some(site) = sided.site(reading.mean, reading.std, self.parameters().noise_std) {
+                self.process.push(site)?;
+            }
+            if self.process.sites.len() == most_sites {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// The parameters, given or estimated.
+    pub fn parameters(&self) -> SurfaceParameters {
+        self.process.prior.parameters
+    }
+
+    /// The log density of the observations under these parameters, in nats.
+    pub fn log_evidence(&self) -> f64 {
+        self.process.log_evidence()
+    }
+
+    /// The field at a point.
+    ///
+    /// # Errors
+    /// A point that is not finite, or outside the thin-plate kernel's domain.
+    pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
+        Ok(self.query_all(&[point])?[0])
+    }
+
+    /// The field at many points; much faster than one at a time.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
+        points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
+        let reading = |(&point, std)| {
+            let jet = self.process.jet(point);
+            Reading { mean: jet.value, std, gradient: jet.gradient }
+        };
+        Ok(points.par_iter().zip(self.process.stds(points)).with_min_len(64).map(reading).collect())
+    }
+
+    /// The field's mean alone, which takes O(n) where its std takes O(n²).
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
+        self.check(point, 0).map(|()| self.process.mean(point))
+    }
+
+    fn check(&self, point: [f64; D], index: usize) -> Result<(), Error> {
+        check_domain(&self.process.prior, &self.domain, point, index)
+    }
+
+    /// Adds a contact as the last sample, in O(n²). The parameters stay as they are.
+    ///
+    /// # Errors
+    /// A bad contact, or one too many. The surface is then unchanged.
+    pub fn add(&mut self, contact: Contact<D>) -> Result<(), Error> {
+        let index = self.sample_count();
+        if index >= Self::MAX_POINTS {
+            return Err(Error::TooManyPoints { count: index + 1, limit: Self::MAX_POINTS });
+        }
+        let site = Site::of_contact(&contact, index)?;
+        self.check(site.point, index)?;
+        self.process.push(site)?;
+        // The thin plate's domain was stated once, and must not move.
+        if let Some(data) = Bounds::around(self.samples().map(|site| site.point)).filter(|_| self.process.prior.radial != Radial::ThinPlate) {
+            let grown = tracing_bounds(data, data.diagonal());
+            self.domain = Bounds::around([grown.low, grown.high, self.domain.low, self.domain.high]).unwrap_or(grown);
+        }
+        Ok(())
+    }
+
+    /// Removes a sample, in O(n²); later ones move down by one.
+    ///
+    /// # Errors
+    /// There is no such sample.
+    pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
+        let sites = self.sample_sites();
+        self.process.remove(*sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?);
+        Ok(())
+    }
+
+    /// The same prior given only the listed samples, and what is known of inside and outside.
+    ///
+    /// # Errors
+    /// A sample that is out of range.
+    pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
+        Self::assemble(self.process.prior, self.weighted_sites(&self.subset_weights(kept)?), self.domain)
+    }
+
+    /// The same observations under another noise of the normals.
+    ///
+    /// # Errors
+    /// A noise that is not positive, or so small that the covariance is singular.
+    pub fn with_normal_noise_std(&self, normal_noise_std: f64) -> Result<Self, Error> {
+        let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
+        Self::assemble(prior, self.process.sites.clone(), self.domain)
+    }
+
+    /// A search of the sufficiency loss over the samples, starting with none kept.
+    ///
+    /// # Errors
+    /// The covariance is numerically singular.
+    pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
+        Ok(Box::new(search::Growth::new(&self.process)?))
+    }
+
+    fn samples(&self) -> impl Iterator<Item = &Site<D>> {
+        self.process.sites.iter().filter(|site| !site.is_anchor)
+    }
+
+    /// The site of each sample.
+    fn sample_sites(&self) -> Vec<usize> {
+        (0..self.process.sites.len()).filter(|&site| !self.process.sites[site].is_anchor).collect()
+    }
+
+    fn weighted_sites(&self, weights: &[f64]) -> Vec<Site<D>> {
+        let mut weights = weights.iter();
+        let weighted = self.process.sites.iter().map(|site| match site.is_anchor {
+            true => *site,
+            false => Site { weight: site.weight * weights.next().unwrap_or(&0.0), ..*site },
+        });
+        weighted.filter(|site| site.weight > 0.0).collect()
+    }
+}
+
+fn check_domain<const D: usize>(prior: &Prior, domain: &Bounds<D>, point: [f64; D], index: usize) -> Result<(), Error> {
+    check_point("coordinate", point, index)?;
+    // The allowance is for rounding at the corners of a domain that just fits.
+    let radius = (0.5 + 1e-9) * prior.parameters.length_scale / THIN_PLATE_REACH;
+    match prior.radial == Radial::ThinPlate && squared_distance(point, domain.centre()) > radius * radius {
+        true => Err(Error::OutsideDomain { index }),
+        false => Ok(()),
+    }
+}

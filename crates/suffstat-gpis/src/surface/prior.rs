@@ -1,0 +1,65 @@
+//! A surface's parameters, and the units in which its kernel is a unit one.
+
+use super::site::Site;
+use crate::{Error, KernelKind, error, radial::Radial};
+
+/// The parameters of an implicit surface, in the units of its coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SurfaceParameters {
+    /// The family of the kernel.
+    pub kernel: KernelKind,
+    /// The distance over which the field is correlated.
+    pub length_scale: f64,
+    /// The field's standard deviation far from all data.
+    pub signal_std: f64,
+    /// The standard deviation of a contact along its normal, or of a measured value.
+    pub noise_std: f64,
+    /// The standard deviation of each component of a unit normal; it has no unit.
+    pub normal_noise_std: f64,
+    /// The field's value far from all data. A positive one closes the surface.
+    pub prior_mean: f64,
+}
+
+/// Checked parameters.
+///
+/// A process works in kernel units: positions over the length scale, and the field's departure from
+/// its prior mean over the signal's standard deviation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Prior {
+    pub(super) radial: Radial,
+    pub(super) parameters: SurfaceParameters,
+}
+
+pub(super) fn radial(kernel: KernelKind) -> Result<Radial, Error> {
+    kernel.radial().ok_or(Error::LinearSurface)
+}
+
+impl Prior {
+    pub(super) fn new(parameters: SurfaceParameters) -> Result<Self, Error> {
+        error::positive("the length scale", parameters.length_scale)?;
+        error::positive("the signal std", parameters.signal_std)?;
+        error::positive("the noise", parameters.noise_std)?;
+        error::positive("the normal noise", parameters.normal_noise_std)?;
+        error::finite("the prior mean", parameters.prior_mean)?;
+        Ok(Self { radial: radial(parameters.kernel)?, parameters })
+    }
+
+    /// What a gradient of 1 in kernel units is in the caller's.
+    pub(super) fn gradient_unit(&self) -> f64 {
+        self.parameters.signal_std / self.parameters.length_scale
+    }
+
+    /// What the site observes in each of its rows, in kernel units.
+    pub(super) fn targets<const D: usize>(&self, site: &Site<D>) -> impl Iterator<Item = f64> + use<D> {
+        let (value, unit) = ((site.value - self.parameters.prior_mean) / self.parameters.signal_std, self.gradient_unit());
+        std::iter::once(value).chain(site.gradient.into_iter().flatten().map(move |slope| slope / unit))
+    }
+
+    /// The noise variance of each of the site's rows, in kernel units.
+    pub(super) fn noises<const D: usize>(&self, site: &Site<D>) -> impl Iterator<Item = f64> + use<D> {
+        let value = site.noise_std.unwrap_or(self.parameters.noise_std) / self.parameters.signal_std;
+        let (gradient, weight) = (self.parameters.normal_noise_std / self.gradient_unit(), site.weight);
+        std::iter::once(value).chain(std::iter::repeat_n(gradient, site.row_count() - 1)).map(move |std| std * std / weight)
+    }
+}

@@ -1,0 +1,106 @@
+//! The stored form of a [`Surface`]: its observations and parameters. Loading factors it again.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Surface, SurfaceParameters,
+    prior::Prior,
+    site::{Site, check_point},
+};
+use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Record {
+    format: Format,
+    version: Version,
+    dimension: usize,
+    kernel: KernelKind,
+    length_scale: f64,
+    signal_std: f64,
+    noise: f64,
+    normal_noise: f64,
+    prior_mean: f64,
+    /// The low and the high corner of the region in which the surface is traced.
+    domain: [Vec<f64>; 2],
+    sites: Vec<StoredSite>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Format {
+    #[serde(rename = "suffstat-surface")]
+    Surface,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSite {
+    point: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gradient: Option<Vec<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    noise: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    anchor: bool,
+}
+
+impl<const D: usize> From<Surface<D>> for Record {
+    fn from(surface: Surface<D>) -> Self {
+        let SurfaceParameters { kernel, length_scale, signal_std, noise_std, normal_noise_std, prior_mean } = surface.parameters();
+        let stored = |site: &Site<D>| StoredSite {
+            point: site.point.to_vec(),
+            value: Some(site.value).filter(|&value| value != 0.0),
+            gradient: site.gradient.map(Vec::from),
+            noise: site.noise_std,
+            weight: Some(site.weight).filter(|&weight| weight != 1.0),
+            anchor: site.is_anchor,
+        };
+        Self {
+            format: Format::Surface,
+            version: Version::CURRENT,
+            dimension: D,
+            kernel,
+            length_scale,
+            signal_std,
+            noise: noise_std,
+            normal_noise: normal_noise_std,
+            prior_mean,
+            domain: [surface.domain.low.to_vec(), surface.domain.high.to_vec()],
+            sites: surface.process.sites.iter().map(stored).collect(),
+        }
+    }
+}
+
+fn vector<const D: usize>(what: &'static str, numbers: &[f64], index: usize) -> Result<[f64; D], Error> {
+    let vector = numbers.try_into().map_err(|_| Error::WrongLength { what: "dimensions", expected: D, found: numbers.len() })?;
+    check_point(what, vector, index).map(|()| vector)
+}
+
+impl<const D: usize> TryFrom<Record> for Surface<D> {
+    type Error = Error;
+
+    fn try_from(record: Record) -> Result<Self, Error> {
+        let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } = record;
+        error::length("dimensions", D, record.dimension)?;
+        let limit = Self::MAX_POINTS + super::MAX_ANCHORS;
+        if record.sites.len() > limit {
+            return Err(Error::TooManyPoints { count: record.sites.len(), limit });
+        }
+        let prior = Prior::new(SurfaceParameters { kernel, length_scale, signal_std, noise_std: noise, normal_noise_std: normal_noise, prior_mean })?;
+        let domain = Bounds { low: vector("domain", &record.domain[0], 0)?, high: vector("domain", &record.domain[1], 1)? };
+        error::positive("the domain's size", domain.sides()[domain.longest_axis()])?;
+        let site = |(index, stored): (usize, &StoredSite)| {
+            let contact = Contact { point: vector("coordinate", &stored.point, index)?, normal: None, noise_std: stored.noise };
+            Ok(Site {
+                value: error::finite("a value", stored.value.unwrap_or(0.0))?,
+                gradient: stored.gradient.as_ref().map(|gradient| vector("gradient", gradient, index)).transpose()?,
+                weight: error::positive("a weight", stored.weight.unwrap_or(1.0))?,
+                is_anchor: stored.anchor,
+                ..Site::of_contact(&contact, index)?
+            })
+        };
+        Self::assemble(prior, record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?, domain)
+    }
+}

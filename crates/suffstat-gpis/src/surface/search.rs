@@ -1,0 +1,195 @@
+//! The sufficiency loss over a surface's samples, for a subset that grows from nothing.
+//!
+//! It holds the factor L of the kept rows and V = L⁻¹ K(kept, all). Adding a sample appends to both and
+//! dropping one rotates both, in O(kept × all), and the posterior at every sample follows along.
+
+use faer::{
+    Accum, Mat, MatRef, Par,
+    linalg::{matmul::matmul, triangular_solve::solve_lower_triangular_in_place},
+};
+use rayon::prelude::*;
+use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
+
+use super::{basis::Basis, block::Block, prior::Prior, process::Process, site::Site};
+use crate::cholesky::Cholesky;
+
+/// Rows of V that one thread takes at a time.
+const ROW_BLOCK: usize = 1024;
+
+/// What the loss needs to know of the posterior given everything.
+pub(super) struct Reference {
+    pub(super) log_partition: f64,
+    /// eᵢ(1), for each site.
+    pub(super) misfits: Vec<f64>,
+    pub(super) accuracy: Accuracy,
+}
+
+impl Reference {
+    /// A row's residual is −R α and its variance R − R² (K + R)⁻¹, neither of which cancels.
+    pub(super) fn exact<const D: usize>(process: &Process<D>) -> Self {
+        let (root, noises) = (process.factor.inverse_root(), process.noises());
+        let misfit = |row: usize| 0.5 * (1.0 + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()));
+        let misfits = (0..process.sites.len()).map(|site| process.basis.rows(site).map(misfit).sum()).collect();
+        Self { log_partition: process.log_partition(), misfits, accuracy: Accuracy::Exact }
+    }
+}
+
+pub(super) struct Growth<const D: usize> {
+    basis: Basis<D>,
+    /// The site of each sample.
+    sample_sites: Vec<usize>,
+    targets: Vec<f64>,
+    noise_stds: Vec<f64>,
+    reference: Reference,
+    is_kept: Vec<bool>,
+    /// The kept sites, in the order of the factor's rows.
+    order: Vec<usize>,
+    factor: Cholesky,
+    /// Vᵀ, and under it one more row: the whitened targets.
+    riders: Mat<f64>,
+    /// Each site's posterior covariance and residual, over its noise.
+    blocks: Vec<Block>,
+    work: u64,
+}
+
+impl<const D: usize> Growth<D> {
+    pub(super) fn new(process: &Process<D>) -> Result<Self, ModelError> {
+        Self::over(&process.prior, &process.sites, Reference::exact(process))
+    }
+
+    pub(super) fn over(prior: &Prior, sites: &[Site<D>], reference: Reference) -> Result<Self, ModelError> {
+        let basis = Basis::new(prior, sites.first().map_or([0.0; D], |site| site.point), sites);
+        let targets: Vec<f64> = sites.iter().flat_map(|site| prior.targets(site)).collect();
+        let noise_stds: Vec<f64> = sites.iter().flat_map(|site| prior.noises(site)).map(f64::sqrt).collect();
+        let block = |site: usize| {
+            let (targets, stds) = (&targets[basis.rows(site)], &noise_stds[basis.rows(site)]);
+            Block::new(stds.len(), |i, j| if i == j { basis.prior_variance(i) / (stds[i] * stds[i]) } else { 0.0 }, |i| -targets[i] / stds[i])
+        };
+        let mut search = Self {
+            sample_sites: (0..sites.len()).filter(|&site| !sites[site].is_anchor).collect(),
+            blocks: (0..sites.len()).map(block).collect(),
+            riders: Mat::zeros(targets.len() + 1, 0),
+            is_kept: vec![false; sites.len()],
+            order: Vec::new(),
+            factor: Cholesky::empty(),
+            work: 0,
+            basis,
+            targets,
+            noise_stds,
+            reference,
+        };
+        (0..sites.len()).filter(|&site| sites[site].is_anchor).try_for_each(|site| search.add(site))?;
+        Ok(search)
+    }
+
+    fn add(&mut self, site: usize) -> Result<(), ModelError> {
+        let (rows, all, old) = (self.basis.rows(site), self.targets.len(), self.factor.size());
+        let mut columns = Mat::zeros(all + 1, rows.len());
+        self.basis.columns(self.basis.place_of(site), 0, columns.as_mut());
+        rows.clone().enumerate().for_each(|(i, row)| columns[(all, i)] = self.targets[row]);
+        let mut corner = columns.get(rows.clone(), ..).to_owned();
+        rows.clone().enumerate().for_each(|(i, row)| corner[(i, i)] += self.noise_stds[row].powi(2));
+        let whitened = self.riders.get(rows.clone(), ..).transpose().to_owned();
+        self.factor.append(whitened.as_ref(), corner).map_err(|_| ModelError::Singular { sample: site })?;
+
+        let pivots = self.factor.lower().get(old.., old..);
+        columns.par_row_chunks_mut(ROW_BLOCK).zip(self.riders.par_row_chunks(ROW_BLOCK)).for_each(|(mut columns, riders)| {
+            matmul(columns.as_mut(), Accum::Add, riders, whitened.as_ref(), -1.0, Par::Seq);
+            solve_lower_triangular_in_place(pivots, columns.transpose_mut(), Par::Seq);
+        });
+        let new = self.factor.size();
+        self.riders.reserve(all + 1, new.next_multiple_of(128));
+        self.riders.resize_with(all + 1, new, |row, column| columns[(row, column - old)]);
+        self.explain(columns.as_ref(), 1.0);
+        self.order.push(site);
+        self.is_kept[site] = true;
+        Ok(())
+    }
+
+    fn remove(&mut self, site: usize) {
+        let place = self.order.iter().take_while(|&&other| other != site).count();
+        let first: usize = self.order[..place].iter().map(|&other| self.basis.rows(other).len()).sum();
+        self.factor.remove(first..first + self.basis.rows(site).len(), self.riders.as_mut());
+        let released = self.riders.get(.., self.factor.size()..).to_owned();
+        self.riders.truncate(self.riders.nrows(), self.factor.size());
+        self.explain(released.as_ref(), -1.0);
+        self.order.remove(place);
+        self.is_kept[site] = false;
+    }
+
+    /// Takes what some columns of Vᵀ explain out of every site's block (`sign` 1), or puts it back (−1).
+    fn explain(&mut self, columns: MatRef<'_, f64>, sign: f64) {
+        for column in columns.col_iter() {
+            let innovation = sign * column[self.targets.len()];
+            for (site, block) in self.blocks.iter_mut().enumerate() {
+                let mut scaled = [0.0; 4];
+                for (i, row) in self.basis.rows(site).enumerate() {
+                    scaled[i] = column[row] / self.noise_stds[row];
+                    block.vector[i] += scaled[i] * innovation;
+                    (0..=i).for_each(|j| block.matrix[i][j] -= sign * scaled[i] * scaled[j]);
+                }
+            }
+        }
+        self.work += (self.targets.len() * (self.factor.size() + 50)) as u64;
+    }
+
+    /// The change in log Z on dropping each kept site, from blocks of (K + R)⁻¹, which do not cancel.
+    fn drop_ratios(&mut self) -> Vec<f64> {
+        let root = self.factor.inverse_root();
+        let weights: Vec<f64> = root.col_iter().map(|column| self.riders.row(self.targets.len()) * column).collect();
+        let (mut ratios, mut first) = (vec![0.0; self.blocks.len()], 0);
+        for &site in &self.order {
+            let stds = &self.noise_stds[self.basis.rows(site)];
+            let entry = |i: usize, j: usize| stds[i] * stds[j] * (root.col(first + i).transpose() * root.col(first + j));
+            let forms = Block::new(stds.len(), entry, |i| stds[i] * weights[first + i]).forms();
+            ratios[site] = forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det));
+            first += stds.len();
+        }
+        self.work += (first as u64).pow(3) / 40;
+        ratios
+    }
+}
+
+impl<const D: usize> Search for Growth<D> {
+    fn sample_count(&self) -> usize {
+        self.sample_sites.len()
+    }
+
+    fn kept(&self) -> Vec<usize> {
+        (0..self.sample_count()).filter(|&sample| self.is_kept[self.sample_sites[sample]]).collect()
+    }
+
+    fn cost(&mut self) -> Result<Cost, ModelError> {
+        let log_noise: f64 = self.order.iter().flat_map(|&site| self.basis.rows(site)).map(|row| self.noise_stds[row].ln()).sum();
+        let log_partition = log_noise - 0.5 * (self.riders.row(self.targets.len()).squared_norm_l2() + self.factor.log_det());
+        let dropped: f64 = self.reference.misfits.iter().zip(&self.is_kept).filter(|(_, kept)| !**kept).map(|(misfit, _)| misfit).sum();
+        let nats = if self.order.len() == self.blocks.len() { 0.0 } else { log_partition - self.reference.log_partition - dropped };
+        Ok(Cost::new(nats.max(0.0), self.reference.accuracy))
+    }
+
+    fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+        let drops = (scope == Scope::Drops).then(|| self.drop_ratios());
+        for (sample, &site) in self.sample_sites.iter().enumerate().filter(|(_, site)| self.is_kept[**site] == drops.is_some()) {
+            let misfit = self.reference.misfits[site];
+            let price = drops.as_ref().map_or_else(|| self.blocks[site].log_flip_ratio(1.0) + misfit, |ratios| ratios[site] - misfit);
+            flips.push(Flip { sample, price });
+        }
+        Ok(())
+    }
+
+    fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
+        for &sample in samples {
+            let site = *self.sample_sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: self.sample_count() })?;
+            if self.is_kept[site] { self.remove(site) } else { self.add(site)? }
+        }
+        Ok(())
+    }
+
+    fn flips_are_local(&self) -> bool {
+        true
+    }
+
+    fn work(&self) -> u64 {
+        self.work
+    }
+}

@@ -1,0 +1,171 @@
+//! Surfaces against finite differences, fresh fits and the generic loss.
+
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_distr::UnitSphere;
+use rand_pcg::Pcg64;
+use suffstat_info::{Loss, Model, Scope};
+
+use super::{Surface, SurfaceParameters, estimate::surprise, prior::Prior, process::Process};
+use crate::{
+    Contact, Error, KernelKind,
+    vector::{add_scaled, norm},
+};
+
+const KERNELS: [KernelKind; 4] = [KernelKind::SquaredExponential, KernelKind::Matern32, KernelKind::Matern52, KernelKind::ThinPlate];
+
+/// Noisy touches of the unit sphere; one in five has no normal.
+pub(super) fn sphere(count: usize, seed: u64) -> Vec<Contact<3>> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let touch = |index: usize| {
+        let normal: [f64; 3] = rng.sample(UnitSphere);
+        let point = add_scaled(normal, rng.random_range(-0.01..0.01), normal);
+        if index % 5 == 4 { Contact::without_normal(point) } else { Contact::new(point, normal) }
+    };
+    (0..count).map(touch).collect()
+}
+
+fn fixed(contacts: &[Contact<3>], kernel: KernelKind) -> Surface<3> {
+    let length_scale = if kernel == KernelKind::ThinPlate { 12.0 } else { 1.5 };
+    let builder = Surface::builder().contacts(contacts).kernel(kernel).length_scale(length_scale);
+    builder.signal_std(0.8).noise_std(0.02).normal_noise_std(0.1).prior_mean(0.5).fit().unwrap()
+}
+
+#[track_caller]
+fn assert_close(ours: f64, twin: f64, tolerance: f64) {
+    assert!((ours - twin).abs() <= tolerance * (1.0 + twin.abs()), "{ours} against {twin}");
+}
+
+const PROBE: [f64; 3] = [0.3, -0.6, 0.5];
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(16))]
+
+    #[test]
+    fn gradients_are_derivatives(kernel in 0..4usize, seed: u64) {
+        let surface = fixed(&sphere(13, seed), KERNELS[kernel]);
+        let reading = surface.query(PROBE).unwrap();
+        assert_close(reading.mean, surface.mean(PROBE).unwrap(), 1e-12);
+        for axis in 0..3 {
+            let at = |step| surface.mean(add_scaled(PROBE, step, std::array::from_fn(|i| f64::from(i == axis)))).unwrap();
+            assert_close(reading.gradient[axis], (at(1e-5) - at(-1e-5)) / 2e-5, 1e-6);
+        }
+    }
+
+    #[test]
+    fn the_evidence_has_the_stated_slopes(kernel in 0..4usize, seed: u64) {
+        let process = fixed(&sphere(11, seed), KERNELS[kernel]).process;
+        for (which, slope) in surprise(&process).slopes.into_iter().enumerate() {
+            let at = |step: f64| {
+                let mut p: SurfaceParameters = process.prior.parameters;
+                *[&mut p.length_scale, &mut p.signal_std, &mut p.noise_std, &mut p.normal_noise_std][which] *= step.exp();
+                -Process::new(Prior::new(p).unwrap(), process.sites.clone()).unwrap().log_evidence()
+            };
+            assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
+        }
+    }
+
+    #[test]
+    fn adding_and_removing_equal_a_fresh_fit(kernel in 0..4usize, gone in 0..16usize, seed: u64) {
+        let mut contacts = sphere(16, seed);
+        let mut surface = fixed(&contacts[..10], KERNELS[kernel]);
+        for &contact in &contacts[10..] {
+            let before = surface.query(PROBE).unwrap().std;
+            surface.add(contact).unwrap();
+            assert!(surface.query(PROBE).unwrap().std <= before + 1e-12);
+        }
+        surface.remove(gone).unwrap();
+        contacts.remove(gone);
+        let [ours, twin] = [surface, fixed(&contacts, KERNELS[kernel])].map(|surface| surface.query(PROBE).unwrap());
+        assert_close(ours.mean, twin.mean, 1e-9);
+        assert_close(ours.std, twin.std, 1e-9);
+    }
+
+    #[test]
+    fn the_field_follows_rotation_shift_and_units(angle in 0.0..6.0f64, seed: u64) {
+        let turn = |[x, y, z]: [f64; 3]| [x * angle.cos() - z * angle.sin(), y, x * angle.sin() + z * angle.cos()];
+        let moved = |point| turn(point).map(|x| 1000.0 * x + 3.6e6);
+        let contacts = sphere(15, seed);
+        let others: Vec<_> = contacts.iter().map(|c| Contact { point: moved(c.point), normal: c.normal.map(turn), ..*c }).collect();
+        let builder = Surface::builder().contacts(&others).length_scale(1500.0).signal_std(800.0).noise_std(20.0);
+        let far = builder.normal_noise_std(0.1).prior_mean(500.0).fit().unwrap().query(moved(PROBE)).unwrap();
+        let near = fixed(&contacts, KernelKind::Matern32).query(PROBE).unwrap();
+        assert_close(far.mean / 1000.0, near.mean, 1e-8);
+        assert_close(far.std / 1000.0, near.std, 1e-8);
+        assert!(norm(add_scaled(far.gradient, -1.0, turn(near.gradient))) < 1e-7);
+    }
+
+    #[test]
+    fn the_search_agrees_with_conditioning_again(flips in proptest::collection::vec(0..12usize, 1..25), seed: u64) {
+        let contacts = sphere(12, seed);
+        let builder = Surface::builder().contacts(&contacts).outside(&[[0.0; 3]]).length_scale(1.5).signal_std(0.8);
+        let surface = builder.noise_std(0.05).normal_noise_std(0.2).fit().unwrap();
+        let (loss, mut search) = (Loss::new(&surface).unwrap(), surface.search().unwrap());
+        search.flip(&flips).unwrap();
+        let weights = surface.subset_weights(&search.kept()).unwrap();
+        let cost = loss.of_weights(&weights).unwrap().value;
+        assert_close(search.cost().unwrap().value, cost, 1e-8);
+        let (generic, mut prices) = (loss.flip_prices(&weights, &surface.condition(&weights).unwrap()), Vec::new());
+        [Scope::Drops, Scope::Adds].into_iter().for_each(|scope| search.prices(scope, &mut prices).unwrap());
+        assert_eq!(prices.len(), 12);
+        for flip in prices {
+            let mut flipped = weights.clone();
+            flipped[flip.sample] = 1.0 - flipped[flip.sample];
+            assert_close(flip.price, loss.of_weights(&flipped).unwrap().value - cost, 1e-7);
+            assert_close(flip.price, generic[flip.sample], 1e-6);
+        }
+    }
+}
+
+#[test]
+fn estimates_give_a_calibrated_sphere() {
+    let surface = Surface::fit(&sphere(150, 1)).unwrap();
+    assert!((0.003..0.012).contains(&surface.parameters().noise_std), "{:?}", surface.parameters());
+    let mesh = surface.mesh(Some(24)).unwrap();
+    assert!(mesh.vertices().iter().all(|&vertex| (norm(vertex) - 1.0).abs() < 0.02));
+    assert_eq!(mesh.triangles().len(), 2 * mesh.vertices().len() - 4);
+    assert!(surface.query([0.0; 3]).unwrap().p_inside() > 0.99 && surface.query([1.3; 3]).unwrap().p_inside() < 0.01);
+}
+
+#[test]
+fn signs_alone_orient_bare_contacts() {
+    let ring: Vec<_> = (0..20).map(|i| Contact::without_normal([(0.314 * f64::from(i)).cos(), (0.314 * f64::from(i)).sin()])).collect();
+    assert!(matches!(Surface::fit(&ring), Err(Error::NoOrientation)));
+    let surface = Surface::builder().contacts(&ring).inside(&[[0.0; 2]]).outside(&[[2.0, 0.0]]).fit().unwrap();
+    assert!(surface.mean([0.3, 0.3]).unwrap() < 0.0 && surface.mean([-1.4, 0.0]).unwrap() > 0.0);
+    assert_eq!(surface.sample_count(), 20);
+}
+
+#[test]
+fn a_measured_field_gives_its_level_set() {
+    let points: Vec<[f64; 2]> = (0..81).map(|i| [f64::from(i % 9 - 4), f64::from(i / 9 - 4)]).collect();
+    let values: Vec<f64> = points.iter().map(|[x, y]| 100.0 + x * x + y * y).collect();
+    let contours = Surface::builder().measured(&points, &values, 106.25).fit().unwrap().contours(Some(50)).unwrap();
+    assert!(contours.len() == 1 && contours[0].is_closed());
+    assert!(contours[0].points().iter().all(|&point| (norm(point) - 2.5).abs() < 0.02));
+}
+
+#[test]
+fn degenerate_contacts_give_a_model_or_an_error() {
+    let one = Contact::new([1.0, 2.0, 3.0], [0.0, 0.0, 5.0]);
+    for contacts in [vec![one], vec![one; 30]] {
+        let surface = Surface::fit(&contacts).unwrap();
+        assert!(surface.query([1.0, 2.0, 3.01]).unwrap().mean > 0.0);
+        assert!(surface.mesh(Some(8)).unwrap().stds().iter().all(|std| std.is_finite()));
+    }
+    assert!(matches!(Surface::<3>::fit(&[]), Err(Error::NoPoints)));
+    assert!(matches!(Surface::fit(&[Contact::new([0.0; 3], [0.0; 3])]), Err(Error::NoOrientation)));
+    assert!(matches!(Surface::fit(&[one, Contact::without_normal([f64::NAN; 3])]), Err(Error::BadPoint { index: 1, .. })));
+    assert!(matches!(Surface::builder().contacts(&[one]).kernel(KernelKind::Linear).fit(), Err(Error::LinearSurface)));
+    assert!(matches!(fixed(&sphere(9, 0), KernelKind::ThinPlate).query([9.0; 3]), Err(Error::OutsideDomain { .. })));
+}
+
+#[test]
+fn a_record_reads_back_as_it_was() {
+    let surface = Surface::builder().contacts(&sphere(20, 2)).outside(&[[0.9, 0.0, 0.0]]).fit().unwrap();
+    let text = serde_json::to_string(&surface).unwrap();
+    let loaded: Surface<3> = serde_json::from_str(&text).unwrap();
+    assert_eq!(loaded.process.sites, surface.process.sites);
+    assert_close(loaded.mean(PROBE).unwrap(), surface.mean(PROBE).unwrap(), 1e-9);
+    assert!(serde_json::from_str::<Surface<2>>(&text).is_err());
+}

@@ -1,0 +1,110 @@
+//! A surface's contours or mesh.
+
+use rayon::prelude::*;
+
+use super::Surface;
+use crate::{
+    Contour, Error, Mesh,
+    level_set::{self, Cells, Field},
+    neighbours::Neighbours,
+    vector::{Bounds, add_scaled, norm, squared_distance},
+};
+
+/// The cells that span the distance from a point to its nearest neighbour, by default.
+const CELLS_PER_GAP: f64 = 1.6;
+
+impl<const D: usize> Field<D> for Surface<D> {
+    fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
+        points.par_iter().with_min_len(64).map(|&point| self.process.mean(point)).collect()
+    }
+
+    fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        self.process.stds(points)
+    }
+}
+
+impl<const D: usize> Surface<D> {
+    /// The finest resolution that may be asked for.
+    pub const MAX_RESOLUTION: usize = if D == 2 { 100_000 } else { 2048 };
+
+    /// The points from which the level set is followed.
+    fn seeds(&self, cell: f64) -> Vec<[f64; D]> {
+        // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
+        let onto_level = |mut point: [f64; D]| {
+            for _ in 0..30 {
+                let jet = self.process.jet(point);
+                let slope = norm(jet.gradient);
+                if jet.value.abs() <= 0.5 * cell * slope {
+                    return Some(point);
+                }
+                let reach = 0.1 * self.domain.diagonal();
+                point = add_scaled(point, (-jet.value / slope).clamp(-reach, reach) / slope, jet.gradient);
+            }
+            None
+        };
+        let samples: Vec<_> = self.samples().collect();
+        samples.par_iter().filter_map(|site| onto_level(site.point)).collect()
+    }
+
+    /// Whether each point is within the kernel's domain.
+    fn defined_at(&self, points: &[[f64; D]]) -> Vec<bool> {
+        points.iter().map(|&point| self.check(point, 0).is_ok()).collect()
+    }
+
+    fn cells(&self, resolution: Option<usize>) -> Result<Cells<D>, Error> {
+        let points: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
+        let longest = |bounds: Bounds<D>| bounds.sides()[bounds.longest_axis()];
+        // The surface of a few close contacts can reach far beyond them.
+        let side = Bounds::around(points.iter().copied()).map_or(0.0, longest).max(0.4 * longest(self.domain));
+        let resolution = match resolution {
+            Some(cells) if (2..=Self::MAX_RESOLUTION).contains(&cells) => cells as f64,
+            Some(cells) => return Err(Error::BadParameter { name: "the resolution", range: "from 2 to 2,048 (100,000 in 2-D)", value: cells as f64 }),
+            None => {
+                let [least, most] = if D == 2 { [400.0, 4000.0] } else { [64.0, 256.0] };
+                typical_gap(&points).map_or(least, |gap| (CELLS_PER_GAP * side / gap).round().clamp(least, most))
+            }
+        };
+        Ok(Cells { bounds: self.domain, size: side / resolution })
+    }
+}
+
+/// The median distance from a point to its nearest neighbour.
+fn typical_gap<const D: usize>(points: &[[f64; D]]) -> Option<f64> {
+    let neighbours = Neighbours::new(points);
+    let sample = points.iter().step_by(points.len() / 1000 + 1);
+    let gap = |&point| neighbours.k_nearest(point, 2).last().map(|other| squared_distance(point, points[other.index]).sqrt());
+    let mut gaps: Vec<f64> = sample.filter_map(gap).filter(|&gap| gap > 0.0).collect();
+    gaps.sort_by(f64::total_cmp);
+    gaps.get(gaps.len() / 2).copied()
+}
+
+impl Surface<2> {
+    /// The curve, as ordered contours with a std at each point.
+    ///
+    /// `resolution` is the number of cells along the data's longest side; by default it follows the
+    /// spacing of the points. Only the parts that pass near a sample are traced.
+    ///
+    /// # Errors
+    /// A resolution out of range.
+    pub fn contours(&self, resolution: Option<usize>) -> Result<Vec<Contour>, Error> {
+        let cells = self.cells(resolution)?;
+        let contours = level_set::contours(self, &cells, &self.seeds(cells.size));
+        Ok(contours.iter().flat_map(|contour| contour.masked(&self.defined_at(contour.points()))).collect())
+    }
+}
+
+impl Surface<3> {
+    /// The surface, as a welded, manifold mesh wound outward, with a std at each vertex.
+    ///
+    /// `resolution` is as for [`contours`](Surface::contours). The mesh is open only where it leaves the
+    /// data's bounding box by 0.3 of its diagonal.
+    ///
+    /// # Errors
+    /// A resolution out of range.
+    pub fn mesh(&self, resolution: Option<usize>) -> Result<Mesh, Error> {
+        let cells = self.cells(resolution)?;
+        let mesh = level_set::mesh(self, &cells, &self.seeds(cells.size));
+        let defined = self.defined_at(mesh.vertices());
+        Ok(if defined.contains(&false) { mesh.masked(&defined) } else { mesh })
+    }
+}
