@@ -10,6 +10,7 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
+use super::sample::median;
 use crate::neighbours::{Neighbour, Neighbours};
 
 /// Points closer than this, in cells, are linked.
@@ -26,8 +27,17 @@ pub(super) fn backbone<const D: usize>(
     tree: &Neighbours<D>,
     populations: &[usize],
 ) -> Vec<bool> {
-    let links: Vec<_> = points.iter().map(|&point| tree.within(point, LINK)).collect();
     let count = points.len();
+    let usual = median(populations.iter().map(|&population| population as f64));
+    let links_from = |from: usize| -> Vec<Link> {
+        let link = |found: Neighbour| {
+            let sparseness = usual / populations[from].min(populations[found.index]) as f64;
+            let cost = found.squared_distance * (0.7 * sparseness).clamp(1.0, 10.0);
+            Link { index: found.index, length: found.squared_distance.sqrt(), cost }
+        };
+        tree.within(points[from], LINK).into_iter().map(link).collect()
+    };
+    let links: Vec<_> = (0..count).map(links_from).collect();
     let reach = (0..count).into_par_iter().map(|source| Paths::from(source, &links).reach());
     let greater = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.max(b)).collect();
     let reach = reach.reduce(|| vec![0.0; count], greater);
@@ -53,6 +63,15 @@ pub(super) fn backbone<const D: usize>(
     (0..count).map(|point| on_outline[point] && piece_population[point] as f64 >= least).collect()
 }
 
+/// A step to a nearby cell.
+struct Link {
+    index: usize,
+    length: f64,
+    /// The squared length, so that paths follow a lobe but jump the narrow mouth of a slip, and
+    /// more where the trace hurried, as it does when it slips.
+    cost: f64,
+}
+
 /// The tree of cheapest paths from one point.
 struct Paths {
     /// The points reached, each after its parent.
@@ -62,9 +81,8 @@ struct Paths {
 }
 
 impl Paths {
-    /// Dijkstra's search. A link costs its length to the power 1.5, so that paths step through
-    /// the points along a curve, yet still jump the mouth of a slip.
-    fn from(source: usize, links: &[Vec<Neighbour>]) -> Self {
+    /// Dijkstra's search.
+    fn from(source: usize, links: &[Vec<Link>]) -> Self {
         let count = links.len();
         let (parents, lengths) = (vec![source; count], vec![0.0; count]);
         let mut paths = Self { order: Vec::new(), parents, lengths };
@@ -78,12 +96,11 @@ impl Paths {
             }
             paths.order.push(point);
             for link in &links[point] {
-                let length = link.squared_distance.sqrt();
-                let cost = costs[point] + length * length.sqrt();
+                let cost = costs[point] + link.cost;
                 if cost < costs[link.index] {
                     costs[link.index] = cost;
                     paths.parents[link.index] = point;
-                    paths.lengths[link.index] = paths.lengths[point] + length;
+                    paths.lengths[link.index] = paths.lengths[point] + link.length;
                     queue.push((Reverse(cost.to_bits()), link.index));
                 }
             }

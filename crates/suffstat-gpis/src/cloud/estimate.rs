@@ -6,6 +6,7 @@ use super::plane::Plane;
 use super::sample::{median, sample};
 use super::{Site, orient, points_of};
 use crate::neighbours::{Neighbour, Neighbours};
+use crate::vector::{norm, sub};
 
 /// Planes are fitted at no more points than this; the others borrow the nearest plane.
 const MAX_SUPPORT: usize = 200_000;
@@ -28,6 +29,8 @@ const MIN_FOR_STRAYS: usize = 50;
 #[derive(Clone, Copy)]
 struct Patch<const D: usize> {
     plane: Option<Plane<D>>,
+    /// Whether the nearest points form neither a sheet nor a scan line.
+    shapeless: bool,
     /// The distance that holds `JURY` neighbours.
     radius: f64,
 }
@@ -82,13 +85,15 @@ impl<const D: usize> Support<D> {
     fn patch(&self, point: [f64; D]) -> Patch<D> {
         let near = self.tree.k_nearest(point, self.size.max(JURY + 1));
         let mut plane = self.plane(&near, self.size);
+        let broad = |plane: Plane<D>| plane.variances[1] > SLENDER * plane.variances[D - 1];
+        let shapeless = plane.is_some_and(|plane| broad(plane) && plane.roughness() > SHAPELESS);
         for size in [32, 128, 512] {
-            if plane.is_some_and(|plane| plane.variances[1] > SLENDER * plane.variances[D - 1]) {
+            if plane.is_some_and(broad) {
                 break;
             }
             plane = self.plane(&self.tree.k_nearest(point, size), size);
         }
-        Patch { plane, radius: near[JURY.min(near.len() - 1)].squared_distance.sqrt() }
+        Patch { plane, shapeless, radius: near[JURY.min(near.len() - 1)].squared_distance.sqrt() }
     }
 
     fn patches(&self) -> Vec<Patch<D>> {
@@ -97,7 +102,14 @@ impl<const D: usize> Support<D> {
 
     /// Removes the strays among `cloud`. Sparseness alone does not make one, since far walls are
     /// sparse: it lies off its neighbours' planes, or its sparse neighbours have no shape.
-    fn drop_strays(&self, patches: &[Patch<D>], cloud: &mut Vec<Site<D>>) {
+    fn drop_strays(
+        &self,
+        patches: &[Patch<D>],
+        viewpoint: Option<[f64; D]>,
+        cloud: &mut Vec<Site<D>>,
+    ) {
+        let range = |site: &Site<D>| viewpoint.map_or(1.0, |at| norm(sub(site.point, at)));
+        let usual_angle = median(patches.iter().zip(&self.sites).map(|(p, s)| p.radius / range(s)));
         let usual_radius = median(patches.iter().map(|patch| patch.radius));
         let belongs = |site: &Site<D>| {
             let near = self.tree.k_nearest(site.point, JURY + 1);
@@ -110,8 +122,8 @@ impl<const D: usize> Support<D> {
             let gap = near[2].squared_distance.sqrt();
             let aloof = height.min(gap / 1.5) > 0.5 * their_radius
                 && height > 4.0 * median(planes().map(|plane| plane.variances[0])).sqrt();
-            let scattered = radius > 2.5 * usual_radius
-                && median(planes().map(|plane| plane.roughness())) > SHAPELESS;
+            let scattered = radius > 2.5 * usual_radius.max(usual_angle * range(site))
+                && 2 * jury().filter(|patch| patch.shapeless).count() >= JURY;
             !(aloof || scattered || radius > 4.0 * their_radius)
         };
         let kept: Vec<_> = cloud.par_iter().copied().filter(belongs).collect();
@@ -132,7 +144,7 @@ pub(super) fn without_strays<const D: usize>(
     let mut patches = support.patches();
     for _ in 0..if sites.len() < MIN_FOR_STRAYS { 0 } else { ROUNDS } {
         let before = sites.len();
-        support.drop_strays(&patches, &mut sites);
+        support.drop_strays(&patches, viewpoint, &mut sites);
         // So few strays have bent too few planes to be worth fitting them all again.
         if before - sites.len() <= before / 1000 {
             break;

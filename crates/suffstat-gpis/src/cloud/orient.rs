@@ -4,12 +4,14 @@
 //! a spanning tree, built in Borůvka's rounds; each join sums all the votes between two parts, so
 //! no single bad normal can turn a region over.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use super::Site;
-use super::sample::{STD_PER_MEDIAN, median};
+use super::sample::{median, quantile};
 use crate::neighbours::Neighbours;
-use crate::vector::{add_scaled, dot, norm, sub};
+use crate::vector::{add_scaled, dot, norm, sub, unit};
 
 /// The neighbours that each point is compared with.
 const LINKS: usize = 12;
@@ -62,11 +64,19 @@ impl<const D: usize> Facet<D> {
         let chord = sub(other.point, self.point);
         let tilt = dot(self.normal, chord) * dot(other.normal, chord);
         let length = (dot(chord, chord) + blur * blur).max(f64::MIN_POSITIVE);
-        let cosine = dot(self.normal, other.normal);
-        let mirrored = cosine - 2.0 * tilt / length;
-        // Parallel sheets well apart are more often a wall's two faces than a stair's two treads.
-        let two_sheets = cosine.abs() > 0.98 && self.step_to(other).abs() > 1.5 * blur;
-        if two_sheets && mirrored * cosine > 0.0 { -0.5 * cosine } else { mirrored }
+        dot(self.normal, other.normal) - 2.0 * tilt / length
+    }
+
+    /// Measured normals can show a wall thinner than the spacing of the points, where mirroring
+    /// fails: parallel sheets well apart are more often a wall's faces than a stair's treads.
+    fn measured_agreement(&self, other: &Self, blur: f64) -> f64 {
+        let (cosine, mirrored) = (dot(self.normal, other.normal), self.agreement(other, blur));
+        let apart = self.step_to(other).abs() > blur.max(0.1 * norm(sub(other.point, self.point)));
+        if apart && cosine.abs() > 0.99 && mirrored * cosine > 0.0 {
+            -0.8 * cosine
+        } else {
+            mirrored
+        }
     }
 }
 
@@ -75,7 +85,8 @@ pub(super) fn step_std<const D: usize>(facets: &[Facet<D>]) -> f64 {
     let steps = facets.iter().flat_map(|facet| {
         facet.neighbours.iter().take(2 * D).map(|&other| facet.step_to(&facets[other]).abs())
     });
-    STD_PER_MEDIAN * median(steps)
+    // Half the steps may cross a thin wall. A quarter of a normal law lies within 0.319 std.
+    quantile(steps, 0.25) / 0.319
 }
 
 /// The area-weighted mean of the points.
@@ -97,10 +108,17 @@ pub(super) fn outward<const D: usize>(sites: &mut [Site<D>], viewpoint: Option<[
 }
 
 /// Makes the normals consistent. Each connected part takes the side of a clear majority of its
-/// `hints`, which are listed by site, and failing that its convex side.
+/// `hints`, which are listed by site, and failing that its convex side. When the largest part is a
+/// one-sided scan, smaller sheets are taken to have been seen from the same side.
 pub(super) fn like<const D: usize>(sites: &mut [Site<D>], hints: &[Option<[f64; D]>]) {
     let mut facets = Facet::all(sites);
-    let mut forest = Forest::joining(&facets);
+    let blur = 3.0 * step_std(&facets);
+    let mut forest =
+        Forest::joining(&facets, |a, b| match hints.get(a.place).zip(hints.get(b.place)) {
+            Some((Some(_), Some(_))) => a.measured_agreement(b, blur),
+            // A clean part must not hide the noise of another.
+            _ => a.agreement(b, blur.max(0.2 * a.radius.min(b.radius))),
+        });
     let mut members = Vec::with_capacity(facets.len());
     for (member, facet) in facets.iter_mut().enumerate() {
         let (root, sign) = forest.root(member);
@@ -108,14 +126,34 @@ pub(super) fn like<const D: usize>(sites: &mut [Site<D>], hints: &[Option<[f64; 
         members.push((root, member));
     }
     members.sort_unstable();
-    for part in members.chunk_by(|a, b| a.0 == b.0) {
+    let mut parts: Vec<_> = members.chunk_by(|a, b| a.0 == b.0).collect();
+    parts.sort_by_key(|part| Reverse(part.len()));
+    let mut sensor_direction = None;
+    for (rank, part) in parts.into_iter().enumerate() {
         let part = part.iter().map(|&(_, member)| &facets[member]);
         let hinted = part.clone().filter_map(|f| Some(dot((*hints.get(f.place)?)?, f.normal)));
         let majority: f64 = hinted.clone().sum();
         let clear = majority.abs() > 0.5 * hinted.count() as f64;
-        let side = if clear { majority } else { convex_side(part.clone()) };
+        let facing = sheet_direction(part.clone());
+        let side = match facing.zip(sensor_direction) {
+            _ if clear => majority,
+            Some((own, sensor)) if dot(own, sensor).abs() > 0.5 => dot(own, sensor),
+            _ => convex_side(part.clone()),
+        };
+        if rank == 0 {
+            sensor_direction = facing.map(|direction| signed(direction, side));
+        }
         part.for_each(|facet| sites[facet.place].normal = Some(signed(facet.normal, side)));
     }
+}
+
+/// The direction that nearly all of a part faces, if there is one.
+fn sheet_direction<'a, const D: usize>(
+    part: impl Iterator<Item = &'a Facet<D>> + Clone,
+) -> Option<[f64; D]> {
+    let mean = unit(part.clone().fold([0.0; D], |sum, f| add_scaled(sum, 1.0, f.normal)))?;
+    let averted = part.clone().filter(|facet| dot(facet.normal, mean) < 0.0).count();
+    (20 * averted <= part.count()).then_some(mean)
 }
 
 /// Positive if the normals point away from the centroid on balance: for a closed surface the sum
@@ -148,15 +186,17 @@ struct Forest {
 }
 
 impl Forest {
-    fn joining<const D: usize>(facets: &[Facet<D>]) -> Self {
-        let blur = 3.0 * step_std(facets);
+    fn joining<const D: usize>(
+        facets: &[Facet<D>],
+        agreement: impl Fn(&Facet<D>, &Facet<D>) -> f64 + Sync,
+    ) -> Self {
         let cast = |(a, facet): (usize, &Facet<D>)| -> Vec<Vote> {
             let vote = |&b: &usize| {
-                // Cubing leaves little say to doubtful pairs.
+                // Distant pairs have less say and, by the cube, doubtful ones little.
                 let near = facet.radius.min(facets[b].radius).powi(2);
                 let gap = sub(facet.point, facets[b].point);
                 let weight = near / (near + 2.0 * dot(gap, gap)).max(f64::MIN_POSITIVE);
-                Vote { parts: [a, b], sum: weight * facet.agreement(&facets[b], blur).powi(3) }
+                Vote { parts: [a, b], sum: weight * agreement(facet, &facets[b]).powi(3) }
             };
             facet.neighbours.iter().map(vote).collect()
         };

@@ -16,12 +16,14 @@ pub(super) fn sample<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
 
 /// The upper median, or zero if there are no values.
 pub(super) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    quantile(values, 0.5)
+}
+
+/// The value with this share, less than 1, of the others below it, or zero if there are none.
+pub(super) fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     match values.len() {
         0 => 0.0,
-        count => *values.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+        count => *values.select_nth_unstable_by((share * count as f64) as usize, f64::total_cmp).1,
     }
 }
-
-/// A normal distribution's standard deviation over its median absolute deviation.
-pub(super) const STD_PER_MEDIAN: f64 = 1.4826;

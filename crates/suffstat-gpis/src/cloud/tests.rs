@@ -205,6 +205,19 @@ fn a_trace_is_binned_and_loses_its_slips() {
 }
 
 #[test]
+fn a_clean_outline_and_a_small_noisy_one_both_survive() {
+    let mut shape = Shape::draw(4000, 0.0, 9, |index, rng| {
+        let (side, along) = (if index % 4 < 2 { 1.0 } else { -1.0 }, rng.random_range(-1.0..1.0));
+        if index % 2 == 0 { ([side, along], [side, 0.0]) } else { ([along, side], [0.0, side]) }
+    });
+    let ring = ball::<2>(2000, 9);
+    shape.points.extend(ring.points.iter().map(|&point| add_scaled([2.0, 0.0], 0.5, point)));
+    shape.normals.extend(ring.normals);
+    let found = Cloud::new(&shape.points).contacts().unwrap();
+    assert!(found.contacts().len() > 330 && shape.accuracy(&found) > 0.97);
+}
+
+#[test]
 fn results_follow_a_shift_and_a_change_of_units() {
     fn check<const D: usize>(points: &[[f64; D]]) {
         let moved: Vec<_> = points.iter().map(|p| p.map(|x| 1000.0 * x + 3.6e6)).collect();

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use super::backbone::backbone;
 use super::cells::Grid;
 use super::plane::Plane;
-use super::sample::{STD_PER_MEDIAN, median};
+use super::sample::median;
 use super::{Site, points_of};
 use crate::neighbours::Neighbours;
-use crate::vector::{dot, sub};
+use crate::vector::{add_scaled, dot, sub};
 
 /// Fewer points than this are separate touches.
 const MIN_POINTS: usize = 1000;
@@ -21,6 +21,8 @@ const WINDOW: f64 = 5.5;
 const BAND: f64 = 1.5;
 /// A cell more robust deviations than this off its line is dropped.
 const DEVIATIONS: f64 = 3.0;
+/// A normal distribution's standard deviation over its median absolute deviation.
+const STD_PER_MEDIAN: f64 = 1.4826;
 /// The least deviation assumed, so that a clean trace keeps its bends.
 const LEAST_DEVIATION: f64 = 0.1;
 /// The cosine above which two lines count as one: about 30°.
@@ -78,9 +80,15 @@ fn corroborated<const D: usize>(sites: &[Site<D>], side: f64) -> Vec<Site<D>> {
     let tree = Neighbours::new(&points_of(sites));
     let followed = |site: &Site<D>| {
         let near = tree.within(site.point, WINDOW * side);
-        let pairs = near.iter().filter_map(|found| sites[found.index].normal.zip(site.normal));
-        let parallel = pairs.filter(|&(a, b)| dot(a, b).abs() > PARALLEL).count();
-        parallel > 2 && 4 * parallel > near.len()
+        let follows = |other: &Site<D>| {
+            other.normal.zip(site.normal).is_some_and(|(a, b)| {
+                let offset =
+                    dot(sub(other.point, site.point), add_scaled(a, dot(a, b).signum(), b)) / 2.0;
+                dot(a, b).abs() > PARALLEL && offset.abs() < 0.6 * side
+            })
+        };
+        let followers = near.iter().filter(|found| follows(&sites[found.index])).count();
+        followers > 2 && 4 * followers > near.len()
     };
     sites.iter().copied().filter(followed).collect()
 }
