@@ -173,6 +173,9 @@ fn finite(what: &'static str, results: Vec<f64>, stride: usize) -> Result<Vec<f6
 /// S with S Sᵀ = `covariance`. Nearby points make that singular, so it comes from eigenvectors.
 fn square_root(covariance: &[f64], size: usize) -> Result<Mat<f64>, Error> {
     let (mut variances, mut root) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+    if size == 0 {
+        return Ok(root);
+    }
     let vectors = evd::ComputeEigenvectors::Yes;
     let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(
         size,
