@@ -14,6 +14,10 @@ pub(super) enum Ramp {
     Ink,
     Value,
     Uncertainty,
+    /// Nowhere so dark that shading is lost on it.
+    Surface,
+    /// Nowhere so pale that a thin line is lost on white.
+    Curve,
 }
 
 #[derive(Clone, Copy)]
@@ -30,6 +34,8 @@ impl Ramp {
             Self::Grey => [(255.0 * share).round() as u8; 3],
             Self::Ink => [(255.0 * (1.0 - share)).round() as u8; 3],
             Self::Value => colorous::VIRIDIS.eval_continuous(share).into_array(),
+            Self::Surface => colorous::VIRIDIS.eval_continuous(0.28 + 0.72 * share).into_array(),
+            Self::Curve => colorous::PLASMA.eval_continuous(0.82 * share).into_array(),
             Self::Uncertainty => colorous::INFERNO.eval_continuous(share).into_array(),
         })
     }

@@ -4,8 +4,9 @@ use image::RgbImage;
 use plotters::style::RGBColor;
 
 use super::axis::Tick;
-use super::canvas::{Anchor, Canvas, Rect, TextStyle};
+use super::canvas::{Anchor, Canvas, Point, Rect, TextStyle};
 use super::colour_scale::ColourScale;
+use super::frame::Frame;
 use super::{font, theme};
 
 const LABEL: TextStyle = TextStyle::new(theme::LABEL_SIZE, theme::MUTED);
@@ -56,6 +57,36 @@ impl Canvas {
         }
     }
 
+    /// A dot that stands out on any background.
+    pub(super) fn ringed_dot(&mut self, centre: Point, radius: f64, colour: RGBColor) {
+        self.dot(centre, radius + 0.8, theme::PAPER);
+        self.dot(centre, radius, colour);
+    }
+
+    /// Marks a suggestion with its rank, counted from 1.
+    pub(super) fn numbered_dot(&mut self, centre: Point, rank: usize) {
+        self.ringed_dot(centre, 11.0, theme::SUGGESTION);
+        let style = TextStyle::new(13.0, theme::PAPER).anchored(Anchor::Middle);
+        self.text(&rank.to_string(), [centre[0], centre[1] + 1.0], style, f64::INFINITY);
+    }
+
+    /// Says why a panel is empty.
+    pub(super) fn notice(&mut self, panel: Rect, text: &str) {
+        let style = TextStyle::new(theme::CAPTION_SIZE, theme::MUTED).anchored(Anchor::Middle);
+        self.text(text, [panel.x(0.5), panel.y(0.5)], style, f64::INFINITY);
+    }
+
+    /// Draws a grid in a panel, and labelled axes below and left of it.
+    pub(super) fn axes(&mut self, frame: Frame, [across_title, up_title]: [&str; 2]) {
+        let Frame { area, across, up } = frame;
+        let across = across.ticks((area.width / 90.0) as usize);
+        let up = up.ticks((area.height / 70.0) as usize);
+        self.grid(area, &across, &up);
+        self.outline(area, theme::RULE);
+        self.bottom_axis(area, &across, across_title);
+        self.left_axis(area, &up, up_title, label_width(&up));
+    }
+
     /// Names a panel, above it.
     pub(super) fn caption(&mut self, panel: Rect, text: &str, room: f64) {
         let style = TextStyle::new(theme::CAPTION_SIZE, theme::INK);
@@ -99,7 +130,18 @@ impl Canvas {
     }
 
     /// A level colour bar, labelled below. It ends in a point if values go beyond it.
-    pub(super) fn colour_bar(&mut self, mut bar: Rect, scale: ColourScale, title: &str) {
+    pub(super) fn colour_bar(&mut self, bar: Rect, scale: ColourScale, title: &str) {
+        self.ticked_bar(bar, scale, &scale.range.ticks(6), title);
+    }
+
+    /// As [`Self::colour_bar`], with these ticks.
+    pub(super) fn ticked_bar(
+        &mut self,
+        mut bar: Rect,
+        scale: ColourScale,
+        ticks: &[Tick],
+        title: &str,
+    ) {
         if scale.saturates {
             let tip = [bar.right(), bar.y(0.5)];
             bar.width -= bar.height;
@@ -110,6 +152,6 @@ impl Canvas {
         }
         self.picture(RgbImage::from_fn(256, 1, |x, _| scale.ramp.at(f64::from(x) / 255.0)), bar);
         self.outline(bar, theme::RULE);
-        self.bottom_axis(bar, &scale.range.ticks(6), title);
+        self.bottom_axis(bar, ticks, title);
     }
 }

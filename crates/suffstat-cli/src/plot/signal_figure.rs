@@ -7,10 +7,9 @@ use super::axis::{Range, Tick};
 use super::canvas::{Anchor, Canvas, Point, Rect, TextStyle};
 use super::envelope::{Column, stretches};
 use super::guides::{LegendEntry, Symbol, label_width};
+use super::theme::BAND_STDS;
 use super::{Format, font, theme};
 
-/// Standard deviations to either side of the mean that hold 95% of a Gaussian.
-const BAND_STDS: f64 = 1.96;
 /// More dots than this would bury the curves, so only the strip shows the kept samples.
 const MOST_DOTS: usize = 1200;
 const MOST_CHANNELS: usize = 8;

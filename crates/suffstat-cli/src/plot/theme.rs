@@ -12,6 +12,9 @@ pub(super) const CAPTION_SIZE: f64 = 18.0;
 pub(super) const LABEL_SIZE: f64 = 16.0;
 pub(super) const TICK_SIZE: f64 = 14.0;
 
+/// Standard deviations to either side of the mean that hold 95% of a Gaussian.
+pub(super) const BAND_STDS: f64 = 1.96;
+
 pub(super) const PAPER: RGBColor = RGBColor(255, 255, 255);
 pub(super) const INK: RGBColor = RGBColor(28, 33, 40);
 pub(super) const MUTED: RGBColor = RGBColor(87, 96, 106);
@@ -23,5 +26,6 @@ pub(super) const DATA: RGBColor = RGBColor(160, 167, 176);
 pub(super) const ESTIMATE: RGBColor = RGBColor(0, 98, 170);
 pub(super) const BAND: RGBColor = RGBColor(184, 217, 243);
 pub(super) const RESTORED: RGBColor = RGBColor(222, 94, 10);
+pub(super) const SUGGESTION: RGBColor = RGBColor(207, 34, 46);
 /// In none of the colour scales.
 pub(super) const HOLE: RGBColor = RGBColor(240, 190, 225);
