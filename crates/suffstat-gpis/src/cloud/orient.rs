@@ -68,10 +68,11 @@ impl<const D: usize> Facet<D> {
     }
 
     /// Measured normals can show a wall thinner than the spacing of the points, where mirroring
-    /// fails: parallel sheets well apart are more often a wall's faces than a stair's treads.
+    /// fails: parallel sheets so close are more often a wall's faces than a stair's treads.
     fn measured_agreement(&self, other: &Self, blur: f64) -> f64 {
         let (cosine, mirrored) = (dot(self.normal, other.normal), self.agreement(other, blur));
-        let apart = self.step_to(other).abs() > blur.max(0.1 * norm(sub(other.point, self.point)));
+        let thinnest = blur.max(0.1 * norm(sub(other.point, self.point)));
+        let apart = (thinnest..0.3 * self.radius).contains(&self.step_to(other).abs());
         if apart && cosine.abs() > 0.99 && mirrored * cosine > 0.0 {
             -0.8 * cosine
         } else {

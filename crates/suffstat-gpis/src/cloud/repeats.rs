@@ -1,5 +1,7 @@
 //! Merging points that are exactly equal.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use rayon::prelude::*;
 
 use super::Site;
@@ -7,8 +9,10 @@ use crate::vector::{add_scaled, unit};
 
 /// Merges each point into its first occurrence, and returns the number removed.
 pub(super) fn merge<const D: usize>(sites: &mut Vec<Site<D>>) -> usize {
-    // Adding zero turns -0 into 0.
-    let key = |(place, site): (usize, &Site<D>)| (site.point.map(|x| (x + 0.0).to_bits()), place);
+    if all_distinct(sites) {
+        return 0;
+    }
+    let key = |(place, site): (usize, &Site<D>)| (bits(site), place);
     let mut keys: Vec<_> = sites.par_iter().enumerate().map(key).collect();
     keys.par_sort_unstable();
 
@@ -21,4 +25,17 @@ pub(super) fn merge<const D: usize>(sites: &mut Vec<Site<D>>) -> usize {
     }
     sites.retain(|site| !repeated[site.index]);
     repeated.len() - sites.len()
+}
+
+/// A quick proof for the usual cloud: hashes sort several times faster than points.
+fn all_distinct<const D: usize>(sites: &[Site<D>]) -> bool {
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let mut hashes: Vec<_> = sites.par_iter().map(|site| hasher.hash_one(bits(site))).collect();
+    hashes.sort_unstable();
+    hashes.windows(2).all(|pair| pair[0] != pair[1])
+}
+
+/// Adding zero turns -0 into 0.
+fn bits<const D: usize>(site: &Site<D>) -> [u64; D] {
+    site.point.map(|x| (x + 0.0).to_bits())
 }
