@@ -18,7 +18,9 @@ fn surfaces(c: &mut Criterion) {
     group.sample_size(10);
     for count in [300] {
         let contacts = touches(count);
-        group.bench_function(count.to_string(), |b| b.iter(|| Surface::fit(&contacts).unwrap().mesh(None).unwrap()));
+        group.bench_function(count.to_string(), |b| {
+            b.iter(|| Surface::fit(&contacts).unwrap().mesh(None).unwrap())
+        });
     }
 }
 

@@ -3,6 +3,7 @@
 mod field;
 mod flags;
 mod plot;
+mod process;
 mod progress;
 mod report;
 
@@ -33,6 +34,9 @@ enum Command {
     Select(field::Select),
     Score(field::Score),
     Restore(field::Restore),
+    Fit(Box<process::Fit>),
+    Surface(Box<process::SurfaceCommand>),
+    Query(process::Query),
 }
 
 impl Cli {
@@ -44,6 +48,9 @@ impl Cli {
             Command::Select(command) => command.run()?,
             Command::Score(command) => command.run()?,
             Command::Restore(command) => command.run()?,
+            Command::Fit(command) => command.run()?,
+            Command::Surface(command) => command.run()?,
+            Command::Query(command) => command.run()?,
         };
         report.print(self.json)
     }

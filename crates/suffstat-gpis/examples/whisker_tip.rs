@@ -34,11 +34,21 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let shaft = contours.first().ok_or("this reading lies outside the calibration")?;
     // The stretch from the root to the contour's start is short enough to count as straight.
     let from_root = |point: &[f64; 2]| point[0].hypot(point[1]);
-    let start = shaft.points().iter().min_by(|a, b| from_root(a).total_cmp(&from_root(b))).ok_or("the contour is empty")?;
+    let start = shaft
+        .points()
+        .iter()
+        .min_by(|a, b| from_root(a).total_cmp(&from_root(b)))
+        .ok_or("the contour is empty")?;
     let rest = SHAFT - from_root(start);
-    let tip = shaft.walk(*start, rest).or(shaft.walk(*start, -rest)).ok_or("the shaft leaves the calibration")?;
+    let tip = shaft
+        .walk(*start, rest)
+        .or(shaft.walk(*start, -rest))
+        .ok_or("the shaft leaves the calibration")?;
 
     let truth = on_shaft(reading, SHAFT);
-    println!("tip at {tip:.2?} mm, {:.2} mm from the simulated truth", (tip[0] - truth[0]).hypot(tip[1] - truth[1]));
+    println!(
+        "tip at {tip:.2?} mm, {:.2} mm from the simulated truth",
+        (tip[0] - truth[0]).hypot(tip[1] - truth[1])
+    );
     Ok(())
 }

@@ -67,6 +67,18 @@ pub enum Error {
         /// The point's index.
         index: usize,
     },
+    /// Contacts without normals fit a field that is zero everywhere.
+    #[error("nothing tells inside from outside; give normals, or a point known to be inside")]
+    NoOrientation,
+    /// The linear kernel was asked of a surface.
+    #[error("the linear kernel is for regression only: its level sets are planes")]
+    LinearSurface,
+    /// A feature is a combination of the earlier ones, so its weight is not determined.
+    #[error("feature {index} is a combination of the earlier ones; remove it, or narrow the prior")]
+    DependentFeature {
+        /// The feature's index.
+        index: usize,
+    },
     /// An observer stopped the call, or weights were refused.
     #[error(transparent)]
     Model(#[from] ModelError),

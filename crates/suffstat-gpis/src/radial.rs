@@ -20,7 +20,7 @@ pub enum KernelKind {
     /// 2r³ − 3r² + 1, the cubic thin plate. It is a covariance only on a domain whose diameter is at
     /// most 2/3 of the length scale, and points outside that are refused.
     ThinPlate,
-    /// 1 + x·x′/ℓ²: a straight line or plane. For regression only.
+    /// 1 + x·x′/ℓ², with x measured from a centre: a straight line or plane. For regression only.
     Linear,
 }
 

@@ -53,7 +53,8 @@ fn keep_if_better(walk: &mut Walk<'_>, best: &mut Checkpoint) -> Result<bool, Mo
 /// Adds the `batch` best samples anywhere, then drops as many of the cheapest. Returns how many.
 fn relocate(walk: &mut Walk<'_>, batch: usize) -> Result<usize, ModelError> {
     let size = walk.kept_count;
-    let added = walk.step(Goal::Count(size + batch), Direction::Add, batch.saturating_mul(20), batch)?;
+    let added =
+        walk.step(Goal::Count(size + batch), Direction::Add, batch.saturating_mul(20), batch)?;
     while walk.kept_count > size {
         let excess = walk.kept_count - size;
         if walk.step(Goal::Count(size), Direction::Drop, 4 * excess, excess)? == 0 {

@@ -21,7 +21,10 @@ pub struct ContactSummary<const D: usize> {
 ///
 /// # Errors
 /// A budget that is out of range, or a singular covariance.
-pub fn select_contacts<const D: usize>(surface: &Surface<D>, budget: Budget) -> Result<ContactSummary<D>, Error> {
+pub fn select_contacts<const D: usize>(
+    surface: &Surface<D>,
+    budget: Budget,
+) -> Result<ContactSummary<D>, Error> {
     select_contacts_with(surface, &Prune::new(budget))
 }
 
@@ -32,10 +35,16 @@ pub fn select_contacts<const D: usize>(surface: &Surface<D>, budget: Budget) -> 
 ///
 /// # Errors
 /// Those of [`select_contacts`], or a stop by the observer.
-pub fn select_contacts_with<const D: usize>(surface: &Surface<D>, solver: &Prune) -> Result<ContactSummary<D>, Error> {
+pub fn select_contacts_with<const D: usize>(
+    surface: &Surface<D>,
+    solver: &Prune,
+) -> Result<ContactSummary<D>, Error> {
     let mut search = surface.search()?;
-    if matches!(solver.budget(), Budget::Count(_) | Budget::Share(_)) && surface.parameters().normal_noise_std < CHOOSING_NORMAL_NOISE {
-        let chosen = solver.run(&mut *surface.with_normal_noise_std(CHOOSING_NORMAL_NOISE)?.search()?)?;
+    if matches!(solver.budget(), Budget::Count(_) | Budget::Share(_))
+        && surface.parameters().normal_noise_std < CHOOSING_NORMAL_NOISE
+    {
+        let chosen =
+            solver.run(&mut *surface.with_normal_noise_std(CHOOSING_NORMAL_NOISE)?.search()?)?;
         search.flip(chosen.kept())?;
         return ContactSummary::assemble(surface, chosen.kept(), search.cost()?);
     }

@@ -27,14 +27,24 @@ fn length(vector: [f64; 3]) -> f64 {
 impl Pebble {
     pub(crate) fn new(seed: u64) -> Self {
         let mut rng = Pcg64::seed_from_u64(seed);
-        let bump = |_| Bump { direction: rng.sample(UnitSphere), height: rng.random_range(-0.25..0.5), sharpness: rng.random_range(4.0..25.0) };
+        let bump = |_| Bump {
+            direction: rng.sample(UnitSphere),
+            height: rng.random_range(-0.25..0.5),
+            sharpness: rng.random_range(4.0..25.0),
+        };
         Self { bumps: (0..12).map(bump).collect() }
     }
 
     /// How far a point lies beyond the surface, along the ray from the centre.
     fn excess(&self, point: [f64; 3]) -> f64 {
-        let cosine = |bump: &Bump| (0..3).map(|axis| bump.direction[axis] * point[axis]).sum::<f64>() / length(point);
-        let relief: f64 = self.bumps.iter().map(|bump| bump.height * (bump.sharpness * (cosine(bump) - 1.0)).exp()).sum();
+        let cosine = |bump: &Bump| {
+            (0..3).map(|axis| bump.direction[axis] * point[axis]).sum::<f64>() / length(point)
+        };
+        let relief: f64 = self
+            .bumps
+            .iter()
+            .map(|bump| bump.height * (bump.sharpness * (cosine(bump) - 1.0)).exp())
+            .sum();
         length(point) - 40.0 * relief.exp()
     }
 
@@ -46,8 +56,12 @@ impl Pebble {
     /// A noisy contact near `target`.
     pub(crate) fn touch(&self, target: [f64; 3], rng: &mut Pcg64) -> Contact<3> {
         let point = self.surface_point(target);
-        let gradient: [f64; 3] = from_fn(|axis| self.excess(from_fn(|i| point[i] + 1e-5 * f64::from(i == axis))) / 1e-5);
-        Contact::new(point.map(|x| x + NOISE_STD * rng.sample::<f64, _>(StandardNormal)), gradient.map(|x| x / length(gradient)))
+        let gradient: [f64; 3] =
+            from_fn(|axis| self.excess(from_fn(|i| point[i] + 1e-5 * f64::from(i == axis))) / 1e-5);
+        Contact::new(
+            point.map(|x| x + NOISE_STD * rng.sample::<f64, _>(StandardNormal)),
+            gradient.map(|x| x / length(gradient)),
+        )
     }
 
     pub(crate) fn touch_at_random(&self, rng: &mut Pcg64) -> Contact<3> {

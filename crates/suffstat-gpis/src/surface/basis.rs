@@ -41,7 +41,13 @@ impl<const D: usize> Basis<D> {
     /// Positions are taken from `origin`, which should be near the sites so that no digits are lost.
     pub(super) fn new(prior: &Prior, origin: [f64; D], sites: &[Site<D>]) -> Self {
         let inverse_length = prior.parameters.length_scale.recip();
-        let mut basis = Self { radial: prior.radial, origin, inverse_length, packs: Vec::new(), first_rows: vec![0] };
+        let mut basis = Self {
+            radial: prior.radial,
+            origin,
+            inverse_length,
+            packs: Vec::new(),
+            first_rows: vec![0],
+        };
         sites.iter().for_each(|site| basis.push(site));
         basis
     }
@@ -87,17 +93,32 @@ impl<const D: usize> Basis<D> {
     /// Calls `visit` for each site from `first` on, with its rows, its offset from `place`, and the
     /// kernel's terms there.
     #[inline(always)]
-    pub(super) fn for_each_site(&self, place: [f64; D], first: usize, mut visit: impl FnMut(Range<usize>, [f64; D], Terms)) {
+    pub(super) fn for_each_site(
+        &self,
+        place: [f64; D],
+        first: usize,
+        mut visit: impl FnMut(Range<usize>, [f64; D], Terms),
+    ) {
         vectorised!(self.radial, |radial| {
             for (index, pack) in self.packs.iter().enumerate().skip(first / LANES) {
                 let (gaps, squares) = offsets(pack, place);
                 let [mut value, mut slope, mut curvature, mut bend] = [[0.0; LANES]; 4];
                 for lane in 0..LANES {
-                    Terms { value: value[lane], slope: slope[lane], curvature: curvature[lane], bend: bend[lane] } = radial.terms(squares[lane]);
+                    Terms {
+                        value: value[lane],
+                        slope: slope[lane],
+                        curvature: curvature[lane],
+                        bend: bend[lane],
+                    } = radial.terms(squares[lane]);
                 }
                 for site in first.max(index * LANES)..self.site_count().min((index + 1) * LANES) {
                     let lane = site % LANES;
-                    let terms = Terms { value: value[lane], slope: slope[lane], curvature: curvature[lane], bend: bend[lane] };
+                    let terms = Terms {
+                        value: value[lane],
+                        slope: slope[lane],
+                        curvature: curvature[lane],
+                        bend: bend[lane],
+                    };
                     visit(self.rows(site), from_fn(|axis| gaps[axis][lane]), terms);
                 }
             }
@@ -106,34 +127,48 @@ impl<const D: usize> Basis<D> {
 
     /// The covariance of each row with the field's value at `place`.
     pub(super) fn value_column(&self, place: [f64; D], column: &mut [f64]) {
-        self.for_each_site(place, 0, #[inline(always)] |rows, gap, terms| {
-            let entries = &mut column[rows];
-            entries[0] = terms.value;
-            entries[1..].iter_mut().zip(gap).for_each(|(entry, gap)| *entry = -terms.slope * gap);
-        });
+        self.for_each_site(
+            place,
+            0,
+            #[inline(always)]
+            |rows, gap, terms| {
+                let entries = &mut column[rows];
+                entries[0] = terms.value;
+                entries[1..]
+                    .iter_mut()
+                    .zip(gap)
+                    .for_each(|(entry, gap)| *entry = -terms.slope * gap);
+            },
+        );
     }
 
     /// The covariance of each row, from site `first` on, with the value at `place`, and with the gradient
     /// there if `columns` has room for it.
     pub(super) fn columns(&self, place: [f64; D], first: usize, mut columns: MatMut<'_, f64>) {
         let with_gradient = columns.ncols() > 1;
-        self.for_each_site(place, first, #[inline(always)] |rows, gap, terms| {
-            let (row, has_gradient) = (rows.start, rows.len() > 1);
-            columns[(row, 0)] = terms.value;
-            for a in 0..D {
-                if has_gradient {
-                    columns[(row + 1 + a, 0)] = -terms.slope * gap[a];
-                }
-                if with_gradient {
-                    columns[(row, 1 + a)] = terms.slope * gap[a];
-                }
-                if has_gradient && with_gradient {
-                    for b in 0..D {
-                        columns[(row + 1 + b, 1 + a)] = if a == b { terms.slope } else { 0.0 } - terms.curvature * gap[a] * gap[b];
+        self.for_each_site(
+            place,
+            first,
+            #[inline(always)]
+            |rows, gap, terms| {
+                let (row, has_gradient) = (rows.start, rows.len() > 1);
+                columns[(row, 0)] = terms.value;
+                for a in 0..D {
+                    if has_gradient {
+                        columns[(row + 1 + a, 0)] = -terms.slope * gap[a];
+                    }
+                    if with_gradient {
+                        columns[(row, 1 + a)] = terms.slope * gap[a];
+                    }
+                    if has_gradient && with_gradient {
+                        for b in 0..D {
+                            columns[(row + 1 + b, 1 + a)] = if a == b { terms.slope } else { 0.0 }
+                                - terms.curvature * gap[a] * gap[b];
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
     }
 
     /// The prior variance of a site's value (`row` 0) or of a component of its gradient.
@@ -150,17 +185,27 @@ impl<const D: usize> Basis<D> {
             blocks.push(block);
             rest = after;
         }
-        blocks.into_par_iter().enumerate().with_min_len(128).for_each(|(site, block)| self.columns(self.place_of(site), site, block));
+        blocks
+            .into_par_iter()
+            .enumerate()
+            .with_min_len(128)
+            .for_each(|(site, block)| self.columns(self.place_of(site), site, block));
         gram
     }
 
     /// Lays out one weight for each row for [`mean`](Self::mean) and [`jet`](Self::jet).
     pub(super) fn coefficients(&self, weights: &[f64]) -> Vec<Coefficients<D>> {
-        let mut packs = vec![Coefficients { value: [0.0; LANES], gradient: [[0.0; LANES]; D] }; self.packs.len()];
+        let mut packs = vec![
+            Coefficients { value: [0.0; LANES], gradient: [[0.0; LANES]; D] };
+            self.packs.len()
+        ];
         for site in 0..self.site_count() {
             let (pack, weights) = (&mut packs[site / LANES], &weights[self.rows(site)]);
             pack.value[site % LANES] = weights[0];
-            pack.gradient.iter_mut().zip(&weights[1..]).for_each(|(lanes, &weight)| lanes[site % LANES] = weight);
+            pack.gradient
+                .iter_mut()
+                .zip(&weights[1..])
+                .for_each(|(lanes, &weight)| lanes[site % LANES] = weight);
         }
         packs
     }
@@ -190,12 +235,14 @@ impl<const D: usize> Basis<D> {
                 for lane in 0..LANES {
                     let terms = radial.terms(squares[lane]);
                     values[lane] += terms.value * weights.value[lane] - terms.slope * along[lane];
-                    radials[lane] = terms.slope * weights.value[lane] - terms.curvature * along[lane];
+                    radials[lane] =
+                        terms.slope * weights.value[lane] - terms.curvature * along[lane];
                     slopes[lane] = terms.slope;
                 }
                 for axis in 0..D {
                     for lane in 0..LANES {
-                        gradients[axis][lane] += radials[lane] * gaps[axis][lane] + slopes[lane] * weights.gradient[axis][lane];
+                        gradients[axis][lane] += radials[lane] * gaps[axis][lane]
+                            + slopes[lane] * weights.gradient[axis][lane];
                     }
                 }
             }

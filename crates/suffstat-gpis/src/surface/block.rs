@@ -22,7 +22,11 @@ pub(super) struct Forms {
 impl Block {
     /// Asks `matrix` only for its lower triangle.
     #[inline]
-    pub(super) fn new(size: usize, matrix: impl Fn(usize, usize) -> f64, vector: impl Fn(usize) -> f64) -> Self {
+    pub(super) fn new(
+        size: usize,
+        matrix: impl Fn(usize, usize) -> f64,
+        vector: impl Fn(usize) -> f64,
+    ) -> Self {
         let mut block = Self { size, matrix: [[0.0; MAX_ROWS]; MAX_ROWS], vector: [0.0; MAX_ROWS] };
         for i in 0..size {
             (0..=i).for_each(|j| block.matrix[i][j] = matrix(i, j));
@@ -54,7 +58,13 @@ impl Block {
     /// posterior covariance and residual of its rows over their noise.
     #[inline]
     pub(super) fn log_flip_ratio(&self, sign: f64) -> f64 {
-        let shifted = Self::new(self.size, |i, j| f64::from(i == j) + sign * self.matrix[i][j], |i| self.vector[i]);
-        shifted.forms().map_or(f64::INFINITY, |forms| -0.5 * (forms.log_det + sign * forms.quadratic))
+        let shifted = Self::new(
+            self.size,
+            |i, j| f64::from(i == j) + sign * self.matrix[i][j],
+            |i| self.vector[i],
+        );
+        shifted
+            .forms()
+            .map_or(f64::INFINITY, |forms| -0.5 * (forms.log_det + sign * forms.quadratic))
     }
 }

@@ -109,19 +109,35 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     pub fn fit(&self) -> Result<Surface<D>, Error> {
         let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
         let sites = self.sites()?;
-        let signs = |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
-        let sided: Vec<Sided<D>> = signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).collect();
-        sided.iter().enumerate().try_for_each(|(index, sided)| check_point("coordinate", sided.point, index))?;
+        let signs =
+            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
+        let sided: Vec<Sided<D>> =
+            signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).collect();
+        sided
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, sided)| check_point("coordinate", sided.point, index))?;
 
         let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
-        if self.inside.is_empty() && sites.iter().all(|site| site.gradient.is_none() && site.value == 0.0) {
+        if self.inside.is_empty()
+            && sites.iter().all(|site| site.gradient.is_none() && site.value == 0.0)
+        {
             return Err(Error::NoOrientation);
         }
         // A single point has no size of its own.
-        let size = Some(data.diagonal()).filter(|&size| size > 0.0).or(self.given.length_scale).unwrap_or(1.0);
+        let size = Some(data.diagonal())
+            .filter(|&size| size > 0.0)
+            .or(self.given.length_scale)
+            .unwrap_or(1.0);
         let is_measured = self.contacts.is_empty();
-        let domain = if is_measured && data.diagonal() > 0.0 { data } else { tracing_bounds(data, size) };
-        let prior = estimate(&sites, &self.given, Extent { data: size, domain: domain.diagonal() }, &self.observer)?;
+        let domain =
+            if is_measured && data.diagonal() > 0.0 { data } else { tracing_bounds(data, size) };
+        let prior = estimate(
+            &sites,
+            &self.given,
+            Extent { data: size, domain: domain.diagonal() },
+            &self.observer,
+        )?;
         let mut surface = Surface::assemble(prior, sites, domain)?;
         surface.respect(&sided)?;
         Ok(surface)
@@ -133,14 +149,28 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             return Err(Error::TooManyPoints { count, limit: Surface::<D>::MAX_POINTS });
         }
         error::length("values", self.measured_points.len(), self.measured_values.len())?;
-        error::length("noise stds", self.measured_points.len(), self.measured_noise_stds.unwrap_or(self.measured_values).len())?;
+        error::length(
+            "noise stds",
+            self.measured_points.len(),
+            self.measured_noise_stds.unwrap_or(self.measured_values).len(),
+        )?;
         error::all_finite("value", self.measured_values, 1)?;
         let level = error::finite("the level", self.level)?;
-        let contacts = self.contacts.iter().enumerate().map(|(index, contact)| Site::of_contact(contact, index));
-        let measured = self.measured_points.iter().zip(self.measured_values).enumerate().map(|(index, (&point, value))| {
-            let contact = Contact { point, normal: None, noise_std: self.measured_noise_stds.map(|stds| stds[index]) };
-            Ok(Site { value: value - level, ..Site::of_contact(&contact, index)? })
-        });
+        let contacts = self
+            .contacts
+            .iter()
+            .enumerate()
+            .map(|(index, contact)| Site::of_contact(contact, index));
+        let measured = self.measured_points.iter().zip(self.measured_values).enumerate().map(
+            |(index, (&point, value))| {
+                let contact = Contact {
+                    point,
+                    normal: None,
+                    noise_std: self.measured_noise_stds.map(|stds| stds[index]),
+                };
+                Ok(Site { value: value - level, ..Site::of_contact(&contact, index)? })
+            },
+        );
         contacts.chain(measured).collect()
     }
 }

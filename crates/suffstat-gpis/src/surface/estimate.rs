@@ -55,7 +55,9 @@ struct Span {
 
 impl Span {
     fn new(given: Option<f64>, unit: f64, [least, start, most]: [f64; 3]) -> Self {
-        given.map_or(Self { start: start * unit, range: [least * unit, most * unit] }, |value| Self { start: value, range: [value; 2] })
+        given.map_or(Self { start: start * unit, range: [least * unit, most * unit] }, |value| {
+            Self { start: value, range: [value; 2] }
+        })
     }
 
     fn is_free(&self) -> bool {
@@ -74,24 +76,52 @@ struct Unknowns {
 }
 
 impl Unknowns {
-    fn new<const D: usize>(sites: &[Site<D>], given: &Given, extent: Extent) -> Result<Self, Error> {
+    fn new<const D: usize>(
+        sites: &[Site<D>],
+        given: &Given,
+        extent: Extent,
+    ) -> Result<Self, Error> {
         let radial = prior::radial(given.kernel)?;
         let mean = sites.iter().map(|site| site.value).sum::<f64>() / sites.len() as f64;
-        let spread = (sites.iter().map(|site| (site.value - mean).powi(2)).sum::<f64>() / sites.len() as f64).sqrt();
+        let spread = (sites.iter().map(|site| (site.value - mean).powi(2)).sum::<f64>()
+            / sites.len() as f64)
+            .sqrt();
         let has_normals = sites.iter().any(|site| site.gradient.is_some());
         let is_distance_like = has_normals || spread == 0.0;
 
-        let length_scale = given.length_scale.or((radial == Radial::ThinPlate).then_some(THIN_PLATE_REACH * extent.domain));
+        let length_scale = given
+            .length_scale
+            .or((radial == Radial::ThinPlate).then_some(THIN_PLATE_REACH * extent.domain));
         let (amplitude, noise) = match is_distance_like {
-            true => (Span::new(given.signal_std, 1.0, [0.4, 1.0, 3.0]), Span::new(given.noise_std, extent.data, [2e-5, 2e-3, 0.05])),
-            false => (Span::new(given.signal_std, spread, [0.03, 1.0, 300.0]), Span::new(given.noise_std, spread, [1e-3, 0.1, 2.0])),
+            true => (
+                Span::new(given.signal_std, 1.0, [0.4, 1.0, 3.0]),
+                Span::new(given.noise_std, extent.data, [2e-5, 2e-3, 0.05]),
+            ),
+            false => (
+                Span::new(given.signal_std, spread, [0.03, 1.0, 300.0]),
+                Span::new(given.noise_std, spread, [1e-3, 0.1, 2.0]),
+            ),
         };
-        let normal_noise = Span::new(given.normal_noise_std.or((!has_normals).then_some(0.1)), 1.0, [0.005, 0.1, 0.5]);
+        let normal_noise = Span::new(
+            given.normal_noise_std.or((!has_normals).then_some(0.1)),
+            1.0,
+            [0.005, 0.1, 0.5],
+        );
         Ok(Self {
             kernel: given.kernel,
-            prior_mean: given.prior_mean.unwrap_or(if is_distance_like { PRIOR_MEAN_SHARE * extent.data } else { mean }),
-            spans: [Span::new(length_scale, extent.data, [0.02, 0.4, 3.0]), amplitude, noise, normal_noise],
-            per_slope: (is_distance_like && given.signal_std.is_none()).then(|| radial.terms(0.0).slope.sqrt().recip()),
+            prior_mean: given.prior_mean.unwrap_or(if is_distance_like {
+                PRIOR_MEAN_SHARE * extent.data
+            } else {
+                mean
+            }),
+            spans: [
+                Span::new(length_scale, extent.data, [0.02, 0.4, 3.0]),
+                amplitude,
+                noise,
+                normal_noise,
+            ],
+            per_slope: (is_distance_like && given.signal_std.is_none())
+                .then(|| radial.terms(0.0).slope.sqrt().recip()),
         })
     }
 
@@ -103,12 +133,25 @@ impl Unknowns {
         let mut values = self.spans.map(|span| span.start);
         self.free().zip(logs).for_each(|(which, log)| values[which] = log.exp());
         let [length_scale, amplitude, noise_std, normal_noise_std] = values;
-        let signal_std = self.per_slope.map_or(amplitude, |per_slope| per_slope * amplitude * length_scale);
-        Prior::new(SurfaceParameters { kernel: self.kernel, length_scale, signal_std, noise_std, normal_noise_std, prior_mean: self.prior_mean })
+        let signal_std =
+            self.per_slope.map_or(amplitude, |per_slope| per_slope * amplitude * length_scale);
+        Prior::new(SurfaceParameters {
+            kernel: self.kernel,
+            length_scale,
+            signal_std,
+            noise_std,
+            normal_noise_std,
+            prior_mean: self.prior_mean,
+        })
     }
 }
 
-pub(super) fn estimate<const D: usize>(sites: &[Site<D>], given: &Given, extent: Extent, observer: &Observer) -> Result<Prior, Error> {
+pub(super) fn estimate<const D: usize>(
+    sites: &[Site<D>],
+    given: &Given,
+    extent: Extent,
+    observer: &Observer,
+) -> Result<Prior, Error> {
     let _span = tracing::info_span!("estimate", sites = sites.len()).entered();
     let unknowns = Unknowns::new(sites, given, extent)?;
     let start: Vec<f64> = unknowns.free().map(|which| unknowns.spans[which].start.ln()).collect();
@@ -116,19 +159,26 @@ pub(super) fn estimate<const D: usize>(sites: &[Site<D>], given: &Given, extent:
     if start.is_empty() {
         return Ok(first);
     }
-    let bounds: Vec<[f64; 2]> = unknowns.free().map(|which| unknowns.spans[which].range.map(f64::ln)).collect();
+    let bounds: Vec<[f64; 2]> =
+        unknowns.free().map(|which| unknowns.spans[which].range.map(f64::ln)).collect();
     let blocks = blocks(sites);
     let (mut evaluations, mut stopped) = (0, Ok(()));
     let best = minimise(&start, &bounds, MAX_EVALUATIONS, |logs, gradient| {
         evaluations += 1;
         if stopped.is_ok() {
-            stopped = observer.report("estimating", f64::from(evaluations) / MAX_EVALUATIONS as f64);
+            stopped =
+                observer.report("estimating", f64::from(evaluations) / MAX_EVALUATIONS as f64);
         }
         let prior = unknowns.prior(logs).ok().filter(|_| stopped.is_ok())?;
-        let surprises: Option<Vec<Surprise>> =
-            blocks.par_iter().with_max_len(1).map(|block| Some(surprise(&Process::new(prior, block.clone()).ok()?))).collect();
+        let surprises: Option<Vec<Surprise>> = blocks
+            .par_iter()
+            .with_max_len(1)
+            .map(|block| Some(surprise(&Process::new(prior, block.clone()).ok()?)))
+            .collect();
         let surprises = surprises?;
-        let mut slopes: [f64; 4] = std::array::from_fn(|which| surprises.iter().map(|surprise| surprise.slopes[which]).sum());
+        let mut slopes: [f64; 4] = std::array::from_fn(|which| {
+            surprises.iter().map(|surprise| surprise.slopes[which]).sum()
+        });
         if unknowns.per_slope.is_some() {
             slopes[0] += slopes[1];
         }
@@ -144,14 +194,23 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
     let mut blocks = vec![sites.to_vec()];
     while blocks.iter().any(|block| row_count(block) > BLOCK_ROWS) {
         let halves = blocks.into_par_iter().flat_map_iter(|mut block| {
-            let (axis, middle) = (Bounds::around(block.iter().map(|site| site.point)).map_or(0, |bounds| bounds.longest_axis()), block.len() / 2);
+            let (axis, middle) = (
+                Bounds::around(block.iter().map(|site| site.point))
+                    .map_or(0, |bounds| bounds.longest_axis()),
+                block.len() / 2,
+            );
             block.select_nth_unstable_by(middle, |a, b| a.point[axis].total_cmp(&b.point[axis]));
             [block.split_off(middle), block]
         });
         blocks = halves.collect();
         if blocks.len() * BLOCK_ROWS > 2 * ENOUGH_ROWS {
             // One half of each pair goes on, alternately the upper and the lower.
-            blocks = blocks.into_iter().enumerate().filter(|(index, _)| index % 2 == index / 2 % 2).map(|(_, block)| block).collect();
+            blocks = blocks
+                .into_iter()
+                .enumerate()
+                .filter(|(index, _)| index % 2 == index / 2 % 2)
+                .map(|(_, block)| block)
+                .collect();
         }
     }
     blocks
@@ -183,21 +242,30 @@ pub(super) fn surprise<const D: usize>(process: &Process<D>) -> Surprise {
                 slopes[2] += term;
             }
         }
-        basis.for_each_site(basis.place_of(index), index + 1, #[inline(always)] |rows, gap, terms| {
-            let square = dot(gap, gap);
-            let (slope, curvature) = (terms.curvature * square - 2.0 * terms.slope, terms.bend - 4.0 * terms.curvature);
-            let mut sum = w(rows.start, own.start) * terms.slope * square;
-            for (row, a) in rows.clone().skip(1).zip(0..D) {
-                sum -= w(row, own.start) * slope * gap[a];
-            }
-            for (column, b) in own.clone().skip(1).zip(0..D) {
-                sum += w(rows.start, column) * slope * gap[b];
+        basis.for_each_site(
+            basis.place_of(index),
+            index + 1,
+            #[inline(always)]
+            |rows, gap, terms| {
+                let square = dot(gap, gap);
+                let (slope, curvature) = (
+                    terms.curvature * square - 2.0 * terms.slope,
+                    terms.bend - 4.0 * terms.curvature,
+                );
+                let mut sum = w(rows.start, own.start) * terms.slope * square;
                 for (row, a) in rows.clone().skip(1).zip(0..D) {
-                    sum += w(row, column) * (if a == b { slope } else { 0.0 } - curvature * gap[a] * gap[b]);
+                    sum -= w(row, own.start) * slope * gap[a];
                 }
-            }
-            slopes[0] += sum;
-        });
+                for (column, b) in own.clone().skip(1).zip(0..D) {
+                    sum += w(rows.start, column) * slope * gap[b];
+                    for (row, a) in rows.clone().skip(1).zip(0..D) {
+                        sum += w(row, column)
+                            * (if a == b { slope } else { 0.0 } - curvature * gap[a] * gap[b]);
+                    }
+                }
+                slopes[0] += sum;
+            },
+        );
     }
     slopes[1] = basis.row_count() as f64 - process.misfit() - all_noise;
     Surprise { nats: -process.log_evidence(), slopes }

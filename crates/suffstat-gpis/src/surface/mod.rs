@@ -19,7 +19,9 @@ mod trace;
 use rayon::prelude::*;
 use suffstat_info::{Model, ModelError, Search};
 
-pub use self::{builder::SurfaceBuilder, model::SurfacePosterior, prior::SurfaceParameters, reading::Reading};
+pub use self::{
+    builder::SurfaceBuilder, model::SurfacePosterior, prior::SurfaceParameters, reading::Reading,
+};
 use self::{
     prior::Prior,
     process::Process,
@@ -74,15 +76,23 @@ impl<const D: usize> Surface<D> {
 
     fn assemble(prior: Prior, sites: Vec<Site<D>>, domain: Bounds<D>) -> Result<Self, Error> {
         const { assert!(D == 2 || D == 3, "surfaces have two or three dimensions") };
-        sites.iter().enumerate().try_for_each(|(index, site)| check_domain(&prior, &domain, site.point, index))?;
+        sites
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, site)| check_domain(&prior, &domain, site.point, index))?;
         Ok(Self { process: Process::new(prior, sites)?, domain })
     }
 
     /// Takes in the points whose side the surface has wrong or doubts, the worst first.
     fn respect(&mut self, sided: &[Sided<D>]) -> Result<(), Error> {
-        let readings = self.query_all(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>())?;
-        let agreements = sided.iter().zip(readings).map(|(sided, reading)| (sided.agreement(reading.mean, reading.std), sided));
-        let mut doubted: Vec<_> = agreements.filter(|(agreement, _)| *agreement < SETTLED).collect();
+        let readings =
+            self.query_all(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>())?;
+        let agreements = sided
+            .iter()
+            .zip(readings)
+            .map(|(sided, reading)| (sided.agreement(reading.mean, reading.std), sided));
+        let mut doubted: Vec<_> =
+            agreements.filter(|(agreement, _)| *agreement < SETTLED).collect();
         doubted.sort_by(|a, b| a.0.total_cmp(&b.0));
         let most_sites = self.process.sites.len() + MAX_ANCHORS;
         for (_, sided) in doubted {
@@ -153,9 +163,13 @@ impl<const D: usize> Surface<D> {
         self.check(site.point, index)?;
         self.process.push(site)?;
         // The thin plate's domain was stated once, and must not move.
-        if let Some(data) = Bounds::around(self.samples().map(|site| site.point)).filter(|_| self.process.prior.radial != Radial::ThinPlate) {
+        if let Some(data) = Bounds::around(self.samples().map(|site| site.point))
+            .filter(|_| self.process.prior.radial != Radial::ThinPlate)
+        {
             let grown = tracing_bounds(data, data.diagonal());
-            self.domain = Bounds::around([grown.low, grown.high, self.domain.low, self.domain.high]).unwrap_or(grown);
+            self.domain =
+                Bounds::around([grown.low, grown.high, self.domain.low, self.domain.high])
+                    .unwrap_or(grown);
         }
         Ok(())
     }
@@ -166,7 +180,9 @@ impl<const D: usize> Surface<D> {
     /// There is no such sample.
     pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
         let sites = self.sample_sites();
-        self.process.remove(*sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?);
+        self.process.remove(
+            *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?,
+        );
         Ok(())
     }
 
@@ -175,7 +191,11 @@ impl<const D: usize> Surface<D> {
     /// # Errors
     /// A sample that is out of range.
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
-        Self::assemble(self.process.prior, self.weighted_sites(&self.subset_weights(kept)?), self.domain)
+        Self::assemble(
+            self.process.prior,
+            self.weighted_sites(&self.subset_weights(kept)?),
+            self.domain,
+        )
     }
 
     /// The same observations under another noise of the normals.
@@ -214,11 +234,18 @@ impl<const D: usize> Surface<D> {
     }
 }
 
-fn check_domain<const D: usize>(prior: &Prior, domain: &Bounds<D>, point: [f64; D], index: usize) -> Result<(), Error> {
+fn check_domain<const D: usize>(
+    prior: &Prior,
+    domain: &Bounds<D>,
+    point: [f64; D],
+    index: usize,
+) -> Result<(), Error> {
     check_point("coordinate", point, index)?;
     // The allowance is for rounding at the corners of a domain that just fits.
     let radius = (0.5 + 1e-9) * prior.parameters.length_scale / THIN_PLATE_REACH;
-    match prior.radial == Radial::ThinPlate && squared_distance(point, domain.centre()) > radius * radius {
+    match prior.radial == Radial::ThinPlate
+        && squared_distance(point, domain.centre()) > radius * radius
+    {
         true => Err(Error::OutsideDomain { index }),
         false => Ok(()),
     }

@@ -42,32 +42,62 @@ impl<const D: usize> Model for Surface<D> {
         self.check_weights(weights)?;
         let all = &self.process;
         let given = Process::new(all.prior, self.weighted_sites(weights)).map_err(model_error)?;
-        let (size, stds) = (all.basis.row_count(), all.noises().into_iter().map(f64::sqrt).collect::<Vec<_>>());
+        let (size, stds) =
+            (all.basis.row_count(), all.noises().into_iter().map(f64::sqrt).collect::<Vec<_>>());
 
         let mut whitened = Mat::zeros(given.basis.row_count(), size);
         for (index, site) in all.sites.iter().enumerate() {
-            given.basis.columns(given.basis.place(site.point), 0, whitened.get_mut(.., all.basis.rows(index)));
+            given.basis.columns(
+                given.basis.place(site.point),
+                0,
+                whitened.get_mut(.., all.basis.rows(index)),
+            );
         }
         let explained = whitened.transpose() * faer::ColRef::from_slice(&given.weights);
-        let residuals = all.targets().iter().zip(explained.iter()).zip(&stds).map(|((target, mean), std)| (mean - target) / std).collect();
+        let residuals = all
+            .targets()
+            .iter()
+            .zip(explained.iter())
+            .zip(&stds)
+            .map(|((target, mean), std)| (mean - target) / std)
+            .collect();
         whitened.par_col_chunks_mut(COLUMN_BLOCK).for_each(|columns| given.factor.whiten(columns));
 
         let mut covariance = all.basis.gram();
-        covariance.par_col_chunks_mut(COLUMN_BLOCK).enumerate().with_max_len(1).for_each(|(block, columns)| {
-            let (later, count) = (whitened.get(.., block * COLUMN_BLOCK..), columns.ncols());
-            matmul(columns.get_mut(block * COLUMN_BLOCK.., ..), Accum::Add, later.transpose(), later.get(.., ..count), -1.0, Par::Seq);
-        });
+        covariance.par_col_chunks_mut(COLUMN_BLOCK).enumerate().with_max_len(1).for_each(
+            |(block, columns)| {
+                let (later, count) = (whitened.get(.., block * COLUMN_BLOCK..), columns.ncols());
+                matmul(
+                    columns.get_mut(block * COLUMN_BLOCK.., ..),
+                    Accum::Add,
+                    later.transpose(),
+                    later.get(.., ..count),
+                    -1.0,
+                    Par::Seq,
+                );
+            },
+        );
         for column in 0..size {
             (column..size).for_each(|row| covariance[(row, column)] /= stds[row] * stds[column]);
         }
         let rows = self.sample_sites().into_iter().map(|site| all.basis.rows(site)).collect();
-        Ok(SurfacePosterior { log_partition: given.log_partition(), rows, weights: weights.to_vec(), covariance, residuals })
+        Ok(SurfacePosterior {
+            log_partition: given.log_partition(),
+            rows,
+            weights: weights.to_vec(),
+            covariance,
+            residuals,
+        })
     }
 }
 
 impl SurfacePosterior {
     fn block(&self, rows: &Range<usize>) -> Block {
-        Block::new(rows.len(), |i, j| self.covariance[(rows.start + i, rows.start + j)], |i| self.residuals[rows.start + i])
+        Block::new(
+            rows.len(),
+            |i, j| self.covariance[(rows.start + i, rows.start + j)],
+            |i| self.residuals[rows.start + i],
+        )
     }
 }
 
@@ -82,6 +112,12 @@ impl Posterior for SurfacePosterior {
     }
 
     fn log_flip_ratios(&self) -> Vec<f64> {
-        self.rows.iter().zip(&self.weights).map(|(rows, &weight)| self.block(rows).log_flip_ratio(if weight > 0.0 { -1.0 } else { 1.0 })).collect()
+        self.rows
+            .iter()
+            .zip(&self.weights)
+            .map(|(rows, &weight)| {
+                self.block(rows).log_flip_ratio(if weight > 0.0 { -1.0 } else { 1.0 })
+            })
+            .collect()
     }
 }

@@ -51,15 +51,29 @@ impl Prior {
     }
 
     /// What the site observes in each of its rows, in kernel units.
-    pub(super) fn targets<const D: usize>(&self, site: &Site<D>) -> impl Iterator<Item = f64> + use<D> {
-        let (value, unit) = ((site.value - self.parameters.prior_mean) / self.parameters.signal_std, self.gradient_unit());
-        std::iter::once(value).chain(site.gradient.into_iter().flatten().map(move |slope| slope / unit))
+    pub(super) fn targets<const D: usize>(
+        &self,
+        site: &Site<D>,
+    ) -> impl Iterator<Item = f64> + use<D> {
+        let (value, unit) = (
+            (site.value - self.parameters.prior_mean) / self.parameters.signal_std,
+            self.gradient_unit(),
+        );
+        std::iter::once(value)
+            .chain(site.gradient.into_iter().flatten().map(move |slope| slope / unit))
     }
 
     /// The noise variance of each of the site's rows, in kernel units.
-    pub(super) fn noises<const D: usize>(&self, site: &Site<D>) -> impl Iterator<Item = f64> + use<D> {
-        let value = site.noise_std.unwrap_or(self.parameters.noise_std) / self.parameters.signal_std;
-        let (gradient, weight) = (self.parameters.normal_noise_std / self.gradient_unit(), site.weight);
-        std::iter::once(value).chain(std::iter::repeat_n(gradient, site.row_count() - 1)).map(move |std| std * std / weight)
+    pub(super) fn noises<const D: usize>(
+        &self,
+        site: &Site<D>,
+    ) -> impl Iterator<Item = f64> + use<D> {
+        let value =
+            site.noise_std.unwrap_or(self.parameters.noise_std) / self.parameters.signal_std;
+        let (gradient, weight) =
+            (self.parameters.normal_noise_std / self.gradient_unit(), site.weight);
+        std::iter::once(value)
+            .chain(std::iter::repeat_n(gradient, site.row_count() - 1))
+            .map(move |std| std * std / weight)
     }
 }

@@ -33,9 +33,15 @@ impl<const D: usize> Process<D> {
     pub(super) fn new(prior: Prior, sites: Vec<Site<D>>) -> Result<Self, Error> {
         let basis = Basis::new(&prior, sites.first().map_or([0.0; D], |site| site.point), &sites);
         let mut matrix = basis.gram();
-        sites.iter().flat_map(|site| prior.noises(site)).enumerate().for_each(|(row, noise)| matrix[(row, row)] += noise);
-        let factor = Cholesky::new(matrix).map_err(|BadPivot(row)| Error::Singular { index: basis.site_of_row(row) })?;
-        let mut process = Self { prior, sites, basis, factor, weights: Vec::new(), coefficients: Vec::new() };
+        sites
+            .iter()
+            .flat_map(|site| prior.noises(site))
+            .enumerate()
+            .for_each(|(row, noise)| matrix[(row, row)] += noise);
+        let factor = Cholesky::new(matrix)
+            .map_err(|BadPivot(row)| Error::Singular { index: basis.site_of_row(row) })?;
+        let mut process =
+            Self { prior, sites, basis, factor, weights: Vec::new(), coefficients: Vec::new() };
         process.solve();
         Ok(process)
     }
@@ -59,8 +65,13 @@ impl<const D: usize> Process<D> {
             self.basis = Basis::new(&self.prior, site.point, &[]);
         }
         let mut corner = Mat::zeros(site.row_count(), site.row_count());
-        self.prior.noises(&site).enumerate().for_each(|(row, noise)| corner[(row, row)] = self.basis.prior_variance(row) + noise);
-        self.factor.append(self.whitened_columns(&site).as_ref(), corner).map_err(|_| Error::Singular { index: self.sites.len() })?;
+        self.prior
+            .noises(&site)
+            .enumerate()
+            .for_each(|(row, noise)| corner[(row, row)] = self.basis.prior_variance(row) + noise);
+        self.factor
+            .append(self.whitened_columns(&site).as_ref(), corner)
+            .map_err(|_| Error::Singular { index: self.sites.len() })?;
         self.basis.push(&site);
         self.sites.push(site);
         self.solve();
@@ -91,30 +102,39 @@ impl<const D: usize> Process<D> {
     /// The log density of the observations, in the caller's units.
     pub(super) fn log_evidence(&self) -> f64 {
         let (rows, values) = (self.basis.row_count() as f64, self.sites.len() as f64);
-        let units = values * self.prior.parameters.signal_std.ln() + (rows - values) * self.prior.gradient_unit().ln();
+        let units = values * self.prior.parameters.signal_std.ln()
+            + (rows - values) * self.prior.gradient_unit().ln();
         -0.5 * (self.misfit() + self.factor.log_det() + rows * std::f64::consts::TAU.ln()) - units
     }
 
     /// log Z: the log expectation, under the prior, of exp(−Σ misfits).
     pub(super) fn log_partition(&self) -> f64 {
-        -0.5 * (self.misfit() + self.factor.log_det() - self.noises().iter().map(|noise| noise.ln()).sum::<f64>())
+        -0.5 * (self.misfit() + self.factor.log_det()
+            - self.noises().iter().map(|noise| noise.ln()).sum::<f64>())
     }
 
     pub(super) fn mean(&self, point: [f64; D]) -> f64 {
         let parameters = &self.prior.parameters;
-        parameters.prior_mean + parameters.signal_std * self.basis.mean(&self.coefficients, self.basis.place(point))
+        parameters.prior_mean
+            + parameters.signal_std * self.basis.mean(&self.coefficients, self.basis.place(point))
     }
 
     pub(super) fn jet(&self, point: [f64; D]) -> Jet<D> {
-        let (parameters, jet) = (&self.prior.parameters, self.basis.jet(&self.coefficients, self.basis.place(point)));
-        Jet { value: parameters.prior_mean + parameters.signal_std * jet.value, gradient: jet.gradient.map(|slope| slope * self.prior.gradient_unit()) }
+        let (parameters, jet) =
+            (&self.prior.parameters, self.basis.jet(&self.coefficients, self.basis.place(point)));
+        Jet {
+            value: parameters.prior_mean + parameters.signal_std * jet.value,
+            gradient: jet.gradient.map(|slope| slope * self.prior.gradient_unit()),
+        }
     }
 
     pub(super) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         let mut stds = vec![0.0; points.len()];
         let scratch = || vec![0.0; self.basis.row_count() * QUERY_BLOCK.min(points.len())];
         let blocks = points.par_chunks(QUERY_BLOCK).zip(stds.par_chunks_mut(QUERY_BLOCK));
-        blocks.for_each_init(scratch, |scratch, (points, stds)| self.stds_into(points, scratch, stds));
+        blocks.for_each_init(scratch, |scratch, (points, stds)| {
+            self.stds_into(points, scratch, stds)
+        });
         stds
     }
 
@@ -129,7 +149,8 @@ impl<const D: usize> Process<D> {
         self.factor.whiten(columns.as_mut());
         for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
             // Only rounding can take the difference below zero.
-            *std = self.prior.parameters.signal_std * (1.0 - column.squared_norm_l2()).max(0.0).sqrt();
+            *std =
+                self.prior.parameters.signal_std * (1.0 - column.squared_norm_l2()).max(0.0).sqrt();
         }
     }
 }

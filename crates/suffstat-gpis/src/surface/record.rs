@@ -48,7 +48,14 @@ struct StoredSite {
 
 impl<const D: usize> From<Surface<D>> for Record {
     fn from(surface: Surface<D>) -> Self {
-        let SurfaceParameters { kernel, length_scale, signal_std, noise_std, normal_noise_std, prior_mean } = surface.parameters();
+        let SurfaceParameters {
+            kernel,
+            length_scale,
+            signal_std,
+            noise_std,
+            normal_noise_std,
+            prior_mean,
+        } = surface.parameters();
         let stored = |site: &Site<D>| StoredSite {
             point: site.point.to_vec(),
             value: Some(site.value).filter(|&value| value != 0.0),
@@ -73,8 +80,16 @@ impl<const D: usize> From<Surface<D>> for Record {
     }
 }
 
-fn vector<const D: usize>(what: &'static str, numbers: &[f64], index: usize) -> Result<[f64; D], Error> {
-    let vector = numbers.try_into().map_err(|_| Error::WrongLength { what: "dimensions", expected: D, found: numbers.len() })?;
+fn vector<const D: usize>(
+    what: &'static str,
+    numbers: &[f64],
+    index: usize,
+) -> Result<[f64; D], Error> {
+    let vector = numbers.try_into().map_err(|_| Error::WrongLength {
+        what: "dimensions",
+        expected: D,
+        found: numbers.len(),
+    })?;
     check_point(what, vector, index).map(|()| vector)
 }
 
@@ -82,25 +97,48 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
     type Error = Error;
 
     fn try_from(record: Record) -> Result<Self, Error> {
-        let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } = record;
+        let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } =
+            record;
         error::length("dimensions", D, record.dimension)?;
         let limit = Self::MAX_POINTS + super::MAX_ANCHORS;
         if record.sites.len() > limit {
             return Err(Error::TooManyPoints { count: record.sites.len(), limit });
         }
-        let prior = Prior::new(SurfaceParameters { kernel, length_scale, signal_std, noise_std: noise, normal_noise_std: normal_noise, prior_mean })?;
-        let domain = Bounds { low: vector("domain", &record.domain[0], 0)?, high: vector("domain", &record.domain[1], 1)? };
+        let prior = Prior::new(SurfaceParameters {
+            kernel,
+            length_scale,
+            signal_std,
+            noise_std: noise,
+            normal_noise_std: normal_noise,
+            prior_mean,
+        })?;
+        let domain = Bounds {
+            low: vector("domain", &record.domain[0], 0)?,
+            high: vector("domain", &record.domain[1], 1)?,
+        };
         error::positive("the domain's size", domain.sides()[domain.longest_axis()])?;
         let site = |(index, stored): (usize, &StoredSite)| {
-            let contact = Contact { point: vector("coordinate", &stored.point, index)?, normal: None, noise_std: stored.noise };
+            let contact = Contact {
+                point: vector("coordinate", &stored.point, index)?,
+                normal: None,
+                noise_std: stored.noise,
+            };
             Ok(Site {
                 value: error::finite("a value", stored.value.unwrap_or(0.0))?,
-                gradient: stored.gradient.as_ref().map(|gradient| vector("gradient", gradient, index)).transpose()?,
+                gradient: stored
+                    .gradient
+                    .as_ref()
+                    .map(|gradient| vector("gradient", gradient, index))
+                    .transpose()?,
                 weight: error::positive("a weight", stored.weight.unwrap_or(1.0))?,
                 is_anchor: stored.anchor,
                 ..Site::of_contact(&contact, index)?
             })
         };
-        Self::assemble(prior, record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?, domain)
+        Self::assemble(
+            prior,
+            record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?,
+            domain,
+        )
     }
 }

@@ -28,8 +28,13 @@ impl Reference {
     /// A row's residual is −R α and its variance R − R² (K + R)⁻¹, neither of which cancels.
     pub(super) fn exact<const D: usize>(process: &Process<D>) -> Self {
         let (root, noises) = (process.factor.inverse_root(), process.noises());
-        let misfit = |row: usize| 0.5 * (1.0 + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()));
-        let misfits = (0..process.sites.len()).map(|site| process.basis.rows(site).map(misfit).sum()).collect();
+        let misfit = |row: usize| {
+            0.5 * (1.0
+                + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()))
+        };
+        let misfits = (0..process.sites.len())
+            .map(|site| process.basis.rows(site).map(misfit).sum())
+            .collect();
         Self { log_partition: process.log_partition(), misfits, accuracy: Accuracy::Exact }
     }
 }
@@ -57,13 +62,22 @@ impl<const D: usize> Growth<D> {
         Self::over(&process.prior, &process.sites, Reference::exact(process))
     }
 
-    pub(super) fn over(prior: &Prior, sites: &[Site<D>], reference: Reference) -> Result<Self, ModelError> {
+    pub(super) fn over(
+        prior: &Prior,
+        sites: &[Site<D>],
+        reference: Reference,
+    ) -> Result<Self, ModelError> {
         let basis = Basis::new(prior, sites.first().map_or([0.0; D], |site| site.point), sites);
         let targets: Vec<f64> = sites.iter().flat_map(|site| prior.targets(site)).collect();
-        let noise_stds: Vec<f64> = sites.iter().flat_map(|site| prior.noises(site)).map(f64::sqrt).collect();
+        let noise_stds: Vec<f64> =
+            sites.iter().flat_map(|site| prior.noises(site)).map(f64::sqrt).collect();
         let block = |site: usize| {
             let (targets, stds) = (&targets[basis.rows(site)], &noise_stds[basis.rows(site)]);
-            Block::new(stds.len(), |i, j| if i == j { basis.prior_variance(i) / (stds[i] * stds[i]) } else { 0.0 }, |i| -targets[i] / stds[i])
+            Block::new(
+                stds.len(),
+                |i, j| if i == j { basis.prior_variance(i) / (stds[i] * stds[i]) } else { 0.0 },
+                |i| -targets[i] / stds[i],
+            )
         };
         let mut search = Self {
             sample_sites: (0..sites.len()).filter(|&site| !sites[site].is_anchor).collect(),
@@ -78,7 +92,9 @@ impl<const D: usize> Growth<D> {
             noise_stds,
             reference,
         };
-        (0..sites.len()).filter(|&site| sites[site].is_anchor).try_for_each(|site| search.add(site))?;
+        (0..sites.len())
+            .filter(|&site| sites[site].is_anchor)
+            .try_for_each(|site| search.add(site))?;
         Ok(search)
     }
 
@@ -88,15 +104,21 @@ impl<const D: usize> Growth<D> {
         self.basis.columns(self.basis.place_of(site), 0, columns.as_mut());
         rows.clone().enumerate().for_each(|(i, row)| columns[(all, i)] = self.targets[row]);
         let mut corner = columns.get(rows.clone(), ..).to_owned();
-        rows.clone().enumerate().for_each(|(i, row)| corner[(i, i)] += self.noise_stds[row].powi(2));
+        rows.clone()
+            .enumerate()
+            .for_each(|(i, row)| corner[(i, i)] += self.noise_stds[row].powi(2));
         let whitened = self.riders.get(rows.clone(), ..).transpose().to_owned();
-        self.factor.append(whitened.as_ref(), corner).map_err(|_| ModelError::Singular { sample: site })?;
+        self.factor
+            .append(whitened.as_ref(), corner)
+            .map_err(|_| ModelError::Singular { sample: site })?;
 
         let pivots = self.factor.lower().get(old.., old..);
-        columns.par_row_chunks_mut(ROW_BLOCK).zip(self.riders.par_row_chunks(ROW_BLOCK)).for_each(|(mut columns, riders)| {
-            matmul(columns.as_mut(), Accum::Add, riders, whitened.as_ref(), -1.0, Par::Seq);
-            solve_lower_triangular_in_place(pivots, columns.transpose_mut(), Par::Seq);
-        });
+        columns.par_row_chunks_mut(ROW_BLOCK).zip(self.riders.par_row_chunks(ROW_BLOCK)).for_each(
+            |(mut columns, riders)| {
+                matmul(columns.as_mut(), Accum::Add, riders, whitened.as_ref(), -1.0, Par::Seq);
+                solve_lower_triangular_in_place(pivots, columns.transpose_mut(), Par::Seq);
+            },
+        );
         let new = self.factor.size();
         self.riders.reserve(all + 1, new.next_multiple_of(128));
         self.riders.resize_with(all + 1, new, |row, column| columns[(row, column - old)]);
@@ -108,7 +130,8 @@ impl<const D: usize> Growth<D> {
 
     fn remove(&mut self, site: usize) {
         let place = self.order.iter().take_while(|&&other| other != site).count();
-        let first: usize = self.order[..place].iter().map(|&other| self.basis.rows(other).len()).sum();
+        let first: usize =
+            self.order[..place].iter().map(|&other| self.basis.rows(other).len()).sum();
         self.factor.remove(first..first + self.basis.rows(site).len(), self.riders.as_mut());
         let released = self.riders.get(.., self.factor.size()..).to_owned();
         self.riders.truncate(self.riders.nrows(), self.factor.size());
@@ -136,13 +159,17 @@ impl<const D: usize> Growth<D> {
     /// The change in log Z on dropping each kept site, from blocks of (K + R)⁻¹, which do not cancel.
     fn drop_ratios(&mut self) -> Vec<f64> {
         let root = self.factor.inverse_root();
-        let weights: Vec<f64> = root.col_iter().map(|column| self.riders.row(self.targets.len()) * column).collect();
+        let weights: Vec<f64> =
+            root.col_iter().map(|column| self.riders.row(self.targets.len()) * column).collect();
         let (mut ratios, mut first) = (vec![0.0; self.blocks.len()], 0);
         for &site in &self.order {
             let stds = &self.noise_stds[self.basis.rows(site)];
-            let entry = |i: usize, j: usize| stds[i] * stds[j] * (root.col(first + i).transpose() * root.col(first + j));
+            let entry = |i: usize, j: usize| {
+                stds[i] * stds[j] * (root.col(first + i).transpose() * root.col(first + j))
+            };
             let forms = Block::new(stds.len(), entry, |i| stds[i] * weights[first + i]).forms();
-            ratios[site] = forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det));
+            ratios[site] =
+                forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det));
             first += stds.len();
         }
         self.work += (first as u64).pow(3) / 40;
@@ -160,18 +187,43 @@ impl<const D: usize> Search for Growth<D> {
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
-        let log_noise: f64 = self.order.iter().flat_map(|&site| self.basis.rows(site)).map(|row| self.noise_stds[row].ln()).sum();
-        let log_partition = log_noise - 0.5 * (self.riders.row(self.targets.len()).squared_norm_l2() + self.factor.log_det());
-        let dropped: f64 = self.reference.misfits.iter().zip(&self.is_kept).filter(|(_, kept)| !**kept).map(|(misfit, _)| misfit).sum();
-        let nats = if self.order.len() == self.blocks.len() { 0.0 } else { log_partition - self.reference.log_partition - dropped };
+        let log_noise: f64 = self
+            .order
+            .iter()
+            .flat_map(|&site| self.basis.rows(site))
+            .map(|row| self.noise_stds[row].ln())
+            .sum();
+        let log_partition = log_noise
+            - 0.5 * (self.riders.row(self.targets.len()).squared_norm_l2() + self.factor.log_det());
+        let dropped: f64 = self
+            .reference
+            .misfits
+            .iter()
+            .zip(&self.is_kept)
+            .filter(|(_, kept)| !**kept)
+            .map(|(misfit, _)| misfit)
+            .sum();
+        let nats = if self.order.len() == self.blocks.len() {
+            0.0
+        } else {
+            log_partition - self.reference.log_partition - dropped
+        };
         Ok(Cost::new(nats.max(0.0), self.reference.accuracy))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
         let drops = (scope == Scope::Drops).then(|| self.drop_ratios());
-        for (sample, &site) in self.sample_sites.iter().enumerate().filter(|(_, site)| self.is_kept[**site] == drops.is_some()) {
+        for (sample, &site) in self
+            .sample_sites
+            .iter()
+            .enumerate()
+            .filter(|(_, site)| self.is_kept[**site] == drops.is_some())
+        {
             let misfit = self.reference.misfits[site];
-            let price = drops.as_ref().map_or_else(|| self.blocks[site].log_flip_ratio(1.0) + misfit, |ratios| ratios[site] - misfit);
+            let price = drops.as_ref().map_or_else(
+                || self.blocks[site].log_flip_ratio(1.0) + misfit,
+                |ratios| ratios[site] - misfit,
+            );
             flips.push(Flip { sample, price });
         }
         Ok(())
@@ -179,7 +231,10 @@ impl<const D: usize> Search for Growth<D> {
 
     fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
         for &sample in samples {
-            let site = *self.sample_sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: self.sample_count() })?;
+            let site = *self
+                .sample_sites
+                .get(sample)
+                .ok_or(ModelError::NoSuchSample { sample, count: self.sample_count() })?;
             if self.is_kept[site] { self.remove(site) } else { self.add(site)? }
         }
         Ok(())

@@ -38,7 +38,11 @@ impl<const D: usize> Sided<D> {
         };
         let noise_std = (std * (kept_variance / (1.0 - kept_variance)).sqrt()).max(least_noise_std);
         let value = mean + self.sign * std * shift / (1.0 - kept_variance);
-        Some(Site { noise_std: Some(noise_std), is_anchor: true, ..Site::measured(self.point, value) })
+        Some(Site {
+            noise_std: Some(noise_std),
+            is_anchor: true,
+            ..Site::measured(self.point, value)
+        })
     }
 }
 

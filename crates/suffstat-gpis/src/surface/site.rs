@@ -25,10 +25,15 @@ impl<const D: usize> Site<D> {
     pub(super) fn of_contact(contact: &Contact<D>, index: usize) -> Result<Self, Error> {
         check_point("coordinate", contact.point, index)?;
         check_point("normal", contact.normal.unwrap_or([0.0; D]), index)?;
-        if let Some(value) = contact.noise_std.filter(|&std| error::positive("noise", std).is_err()) {
+        if let Some(value) = contact.noise_std.filter(|&std| error::positive("noise", std).is_err())
+        {
             return Err(Error::BadPoint { index, what: "noise", value });
         }
-        Ok(Self { gradient: contact.normal.and_then(unit), noise_std: contact.noise_std, ..Self::measured(contact.point, 0.0) })
+        Ok(Self {
+            gradient: contact.normal.and_then(unit),
+            noise_std: contact.noise_std,
+            ..Self::measured(contact.point, 0.0)
+        })
     }
 
     pub(super) fn row_count(&self) -> usize {
@@ -36,7 +41,11 @@ impl<const D: usize> Site<D> {
     }
 }
 
-pub(super) fn check_point<const D: usize>(what: &'static str, point: [f64; D], index: usize) -> Result<(), Error> {
+pub(super) fn check_point<const D: usize>(
+    what: &'static str,
+    point: [f64; D],
+    index: usize,
+) -> Result<(), Error> {
     error::all_finite(what, &point, D).map_err(|error| match error {
         Error::BadPoint { what, value, .. } => Error::BadPoint { index, what, value },
         other => other,

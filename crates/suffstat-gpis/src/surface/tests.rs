@@ -12,7 +12,12 @@ use crate::{
     vector::{add_scaled, norm},
 };
 
-const KERNELS: [KernelKind; 4] = [KernelKind::SquaredExponential, KernelKind::Matern32, KernelKind::Matern52, KernelKind::ThinPlate];
+const KERNELS: [KernelKind; 4] = [
+    KernelKind::SquaredExponential,
+    KernelKind::Matern32,
+    KernelKind::Matern52,
+    KernelKind::ThinPlate,
+];
 
 /// Noisy touches of the unit sphere; one in five has no normal.
 pub(super) fn sphere(count: usize, seed: u64) -> Vec<Contact<3>> {
@@ -124,23 +129,41 @@ fn estimates_give_a_calibrated_sphere() {
     let mesh = surface.mesh(Some(24)).unwrap();
     assert!(mesh.vertices().iter().all(|&vertex| (norm(vertex) - 1.0).abs() < 0.02));
     assert_eq!(mesh.triangles().len(), 2 * mesh.vertices().len() - 4);
-    assert!(surface.query([0.0; 3]).unwrap().p_inside() > 0.99 && surface.query([1.3; 3]).unwrap().p_inside() < 0.01);
+    assert!(
+        surface.query([0.0; 3]).unwrap().p_inside() > 0.99
+            && surface.query([1.3; 3]).unwrap().p_inside() < 0.01
+    );
 }
 
 #[test]
 fn signs_alone_orient_bare_contacts() {
-    let ring: Vec<_> = (0..20).map(|i| Contact::without_normal([(0.314 * f64::from(i)).cos(), (0.314 * f64::from(i)).sin()])).collect();
+    let ring: Vec<_> = (0..20)
+        .map(|i| {
+            Contact::without_normal([(0.314 * f64::from(i)).cos(), (0.314 * f64::from(i)).sin()])
+        })
+        .collect();
     assert!(matches!(Surface::fit(&ring), Err(Error::NoOrientation)));
-    let surface = Surface::builder().contacts(&ring).inside(&[[0.0; 2]]).outside(&[[2.0, 0.0]]).fit().unwrap();
+    let surface = Surface::builder()
+        .contacts(&ring)
+        .inside(&[[0.0; 2]])
+        .outside(&[[2.0, 0.0]])
+        .fit()
+        .unwrap();
     assert!(surface.mean([0.3, 0.3]).unwrap() < 0.0 && surface.mean([-1.4, 0.0]).unwrap() > 0.0);
     assert_eq!(surface.sample_count(), 20);
 }
 
 #[test]
 fn a_measured_field_gives_its_level_set() {
-    let points: Vec<[f64; 2]> = (0..81).map(|i| [f64::from(i % 9 - 4), f64::from(i / 9 - 4)]).collect();
+    let points: Vec<[f64; 2]> =
+        (0..81).map(|i| [f64::from(i % 9 - 4), f64::from(i / 9 - 4)]).collect();
     let values: Vec<f64> = points.iter().map(|[x, y]| 100.0 + x * x + y * y).collect();
-    let contours = Surface::builder().measured(&points, &values, 106.25).fit().unwrap().contours(Some(50)).unwrap();
+    let contours = Surface::builder()
+        .measured(&points, &values, 106.25)
+        .fit()
+        .unwrap()
+        .contours(Some(50))
+        .unwrap();
     assert!(contours.len() == 1 && contours[0].is_closed());
     assert!(contours[0].points().iter().all(|&point| (norm(point) - 2.5).abs() < 0.02));
 }
@@ -155,14 +178,24 @@ fn degenerate_contacts_give_a_model_or_an_error() {
     }
     assert!(matches!(Surface::<3>::fit(&[]), Err(Error::NoPoints)));
     assert!(matches!(Surface::fit(&[Contact::new([0.0; 3], [0.0; 3])]), Err(Error::NoOrientation)));
-    assert!(matches!(Surface::fit(&[one, Contact::without_normal([f64::NAN; 3])]), Err(Error::BadPoint { index: 1, .. })));
-    assert!(matches!(Surface::builder().contacts(&[one]).kernel(KernelKind::Linear).fit(), Err(Error::LinearSurface)));
-    assert!(matches!(fixed(&sphere(9, 0), KernelKind::ThinPlate).query([9.0; 3]), Err(Error::OutsideDomain { .. })));
+    assert!(matches!(
+        Surface::fit(&[one, Contact::without_normal([f64::NAN; 3])]),
+        Err(Error::BadPoint { index: 1, .. })
+    ));
+    assert!(matches!(
+        Surface::builder().contacts(&[one]).kernel(KernelKind::Linear).fit(),
+        Err(Error::LinearSurface)
+    ));
+    assert!(matches!(
+        fixed(&sphere(9, 0), KernelKind::ThinPlate).query([9.0; 3]),
+        Err(Error::OutsideDomain { .. })
+    ));
 }
 
 #[test]
 fn a_record_reads_back_as_it_was() {
-    let surface = Surface::builder().contacts(&sphere(20, 2)).outside(&[[0.9, 0.0, 0.0]]).fit().unwrap();
+    let surface =
+        Surface::builder().contacts(&sphere(20, 2)).outside(&[[0.9, 0.0, 0.0]]).fit().unwrap();
     let text = serde_json::to_string(&surface).unwrap();
     let loaded: Surface<3> = serde_json::from_str(&text).unwrap();
     assert_eq!(loaded.process.sites, surface.process.sites);

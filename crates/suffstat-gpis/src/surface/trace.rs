@@ -38,7 +38,11 @@ impl<const D: usize> Surface<D> {
                     return Some(point);
                 }
                 let reach = 0.1 * self.domain.diagonal();
-                point = add_scaled(point, (-jet.value / slope).clamp(-reach, reach) / slope, jet.gradient);
+                point = add_scaled(
+                    point,
+                    (-jet.value / slope).clamp(-reach, reach) / slope,
+                    jet.gradient,
+                );
             }
             None
         };
@@ -55,13 +59,22 @@ impl<const D: usize> Surface<D> {
         let points: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
         let longest = |bounds: Bounds<D>| bounds.sides()[bounds.longest_axis()];
         // The surface of a few close contacts can reach far beyond them.
-        let side = Bounds::around(points.iter().copied()).map_or(0.0, longest).max(0.4 * longest(self.domain));
+        let side = Bounds::around(points.iter().copied())
+            .map_or(0.0, longest)
+            .max(0.4 * longest(self.domain));
         let resolution = match resolution {
             Some(cells) if (2..=Self::MAX_RESOLUTION).contains(&cells) => cells as f64,
-            Some(cells) => return Err(Error::BadParameter { name: "the resolution", range: "from 2 to 2,048 (100,000 in 2-D)", value: cells as f64 }),
+            Some(cells) => {
+                return Err(Error::BadParameter {
+                    name: "the resolution",
+                    range: "from 2 to 2,048 (100,000 in 2-D)",
+                    value: cells as f64,
+                });
+            }
             None => {
                 let [least, most] = if D == 2 { [400.0, 4000.0] } else { [64.0, 256.0] };
-                typical_gap(&points).map_or(least, |gap| (CELLS_PER_GAP * side / gap).round().clamp(least, most))
+                typical_gap(&points)
+                    .map_or(least, |gap| (CELLS_PER_GAP * side / gap).round().clamp(least, most))
             }
         };
         Ok(Cells { bounds: self.domain, size: side / resolution })
@@ -72,7 +85,12 @@ impl<const D: usize> Surface<D> {
 fn typical_gap<const D: usize>(points: &[[f64; D]]) -> Option<f64> {
     let neighbours = Neighbours::new(points);
     let sample = points.iter().step_by(points.len() / 1000 + 1);
-    let gap = |&point| neighbours.k_nearest(point, 2).last().map(|other| squared_distance(point, points[other.index]).sqrt());
+    let gap = |&point| {
+        neighbours
+            .k_nearest(point, 2)
+            .last()
+            .map(|other| squared_distance(point, points[other.index]).sqrt())
+    };
     let mut gaps: Vec<f64> = sample.filter_map(gap).filter(|&gap| gap > 0.0).collect();
     gaps.sort_by(f64::total_cmp);
     gaps.get(gaps.len() / 2).copied()
@@ -89,7 +107,10 @@ impl Surface<2> {
     pub fn contours(&self, resolution: Option<usize>) -> Result<Vec<Contour>, Error> {
         let cells = self.cells(resolution)?;
         let contours = level_set::contours(self, &cells, &self.seeds(cells.size));
-        Ok(contours.iter().flat_map(|contour| contour.masked(&self.defined_at(contour.points()))).collect())
+        Ok(contours
+            .iter()
+            .flat_map(|contour| contour.masked(&self.defined_at(contour.points())))
+            .collect())
     }
 }
 
