@@ -9,7 +9,7 @@ mod search;
 
 pub use cost::{Accuracy, Cost};
 pub use loss::Loss;
-pub use model::{Model, ModelError, Posterior};
+pub use model::{Cavity, Curvature, Model, ModelError, Posterior};
 pub use observer::{Observer, Progress};
 pub use recondition::Recondition;
 pub use search::{Flip, Scope, Search, Stale, WindowVisitor};

@@ -104,6 +104,33 @@ pub trait Posterior: Send {
     }
 }
 
+/// A model that knows the Hessian of the loss, Hᵢⱼ = Cov_w(ℓᵢ, ℓⱼ) (the paper's eq. 5), without forming it.
+pub trait Curvature: Model {
+    /// H times `direction`: minus the derivative of the expected misfits along it.
+    ///
+    /// # Errors
+    /// A direction without one entry for each sample, or a numerical failure.
+    fn hessian_product(
+        &self,
+        posterior: &Self::Posterior,
+        direction: &[f64],
+    ) -> Result<Vec<f64>, ModelError>;
+
+    /// Hᵢᵢ, the variance of each misfit; 0 for a missing sample.
+    fn hessian_diagonal(&self, posterior: &Self::Posterior) -> Vec<f64>;
+}
+
+/// A model that knows what each sample's value would be without that sample.
+pub trait Cavity: Model {
+    /// H_eff − H_data for each sample, in nats: the entropy of the field there given all other samples,
+    /// less that given this sample alone. The paper's direct method keeps the greatest. Entries for
+    /// missing samples are ignored.
+    ///
+    /// # Errors
+    /// A numerical failure.
+    fn effective_entropies(&self) -> Result<Vec<f64>, ModelError>;
+}
+
 /// Why a model or a search could not answer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -202,11 +202,6 @@ pub(crate) fn standard_guide(grid: &crate::Grid, guide: &Samples) -> Result<Stan
 
 fn given_couplings(data: &Standard, given: &[f64]) -> Result<Couplings, Error> {
     error::all_positive("couplings", data.grid.slot_count() - data.grid.height(), given)?;
-    let mut couplings = Couplings::uniform(&data.grid);
-    let mut given = given.iter();
-    data.grid.for_each_edge(|edge| {
-        couplings.strengths[edge.slot] =
-            given.next().map_or(0.0, |coupling| 2.0 * coupling * data.unit().powi(2));
-    });
-    Ok(couplings)
+    let (mut given, scale) = (given.iter(), 2.0 * data.unit().powi(2));
+    Ok(Couplings::new(&data.grid, |_| given.next().map_or(0.0, |coupling| scale * coupling)))
 }

@@ -1,16 +1,24 @@
 //! The springs between neighbours.
 
-use crate::{Grid, standard::Standard};
+use std::sync::Arc;
+
+use crate::{Grid, grid::Edge, standard::Standard};
 
 /// The weighted graph Laplacian of a prior: gᵢⱼ = 2 μᵢⱼ for each pair of neighbours.
 #[derive(Clone, Debug)]
 pub(crate) struct Couplings {
     pub(crate) grid: Grid,
     /// By `Edge::slot`; 0 in the slot at the end of each row.
-    pub(crate) strengths: Vec<f64>,
+    pub(crate) strengths: Arc<Vec<f64>>,
 }
 
 impl Couplings {
+    pub(crate) fn new(grid: &Grid, mut strength: impl FnMut(Edge) -> f64) -> Self {
+        let mut strengths = vec![0.0; grid.slot_count()];
+        grid.for_each_edge(|edge| strengths[edge.slot] = strength(edge));
+        Self { grid: grid.clone(), strengths: Arc::new(strengths) }
+    }
+
     /// gᵢⱼ = 2μ / (Δt + ρ (yᵢ − yⱼ)²), where a missing value counts as no difference.
     pub(crate) fn edge_preserving(
         grid: &Grid,
@@ -18,19 +26,15 @@ impl Couplings {
         smoothness: f64,
         edge_sensitivity: f64,
     ) -> Self {
-        let mut strengths = vec![0.0; grid.slot_count()];
-        grid.for_each_edge(|edge| {
-            let square = guide.squared_difference(edge).unwrap_or(0.0);
-            strengths[edge.slot] = 2.0 * smoothness / (edge.step + edge_sensitivity * square);
-        });
-        Self { grid: grid.clone(), strengths }
+        Self::new(grid, |edge| {
+            2.0 * smoothness
+                / (edge.step + edge_sensitivity * guide.squared_difference(edge).unwrap_or(0.0))
+        })
     }
 
     /// gᵢⱼ = 1 / Δt, which interpolates linearly along a chain and by Laplace's equation on a lattice.
     pub(crate) fn uniform(grid: &Grid) -> Self {
-        let mut strengths = vec![0.0; grid.slot_count()];
-        grid.for_each_edge(|edge| strengths[edge.slot] = edge.step.recip());
-        Self { grid: grid.clone(), strengths }
+        Self::new(grid, |edge| edge.step.recip())
     }
 
     /// Calls `visit` with both ends and the strength of each spring.

@@ -100,15 +100,17 @@ impl KeptSamples {
         }
 
         // A spring to a kept sample becomes an observation of its other end.
-        let mut couplings = Couplings::uniform(&self.grid);
-        let mut values = couplings.pull(&known);
+        let springs = Couplings::uniform(&self.grid);
+        let mut values = springs.pull(&known);
         let mut anchors: Vec<f64> = is_kept.iter().map(|&kept| f64::from(kept)).collect();
-        self.grid.for_each_edge(|edge| {
-            if is_kept[edge.from] || is_kept[edge.to] {
-                let strength = std::mem::take(&mut couplings.strengths[edge.slot]);
-                anchors[edge.from] += strength;
-                anchors[edge.to] += strength;
+        let couplings = Couplings::new(&self.grid, |edge| {
+            let strength = springs.strengths[edge.slot];
+            if !is_kept[edge.from] && !is_kept[edge.to] {
+                return strength;
             }
+            anchors[edge.from] += strength;
+            anchors[edge.to] += strength;
+            0.0
         });
         Factor::new(&couplings, &anchors)?.solve(&mut values);
         for (values, kept) in values.chunks_exact_mut(count).zip(channels()) {

@@ -20,6 +20,7 @@
 
 mod builder;
 mod couplings;
+mod curvature;
 mod error;
 mod estimate;
 mod field;

@@ -20,11 +20,11 @@ pub(crate) struct Mode {
 
 impl Mode {
     /// `precisions` holds wᵢ/σᵢ². Solving for the residual keeps it accurate where it is tiny.
-    pub(crate) fn find<'a>(
+    pub(crate) fn find(
         data: &Standard,
-        couplings: &'a Couplings,
+        couplings: &Couplings,
         precisions: &[f64],
-    ) -> Result<(Self, Factor<'a>), ModelError> {
+    ) -> Result<(Self, Factor), ModelError> {
         let (factor, mut residuals) =
             rayon::join(|| Factor::new(couplings, precisions), || couplings.pull(&data.values));
         let factor = factor?;
@@ -43,7 +43,8 @@ impl Mode {
 
 /// The exact posterior of a [`GaussianField`] under some weights.
 pub struct FieldPosterior {
-    field: GaussianField,
+    pub(crate) field: GaussianField,
+    pub(crate) factor: Factor,
     /// wᵢ/σᵢ².
     pub(crate) precisions: Vec<f64>,
     pub(crate) mode: Mode,
@@ -59,7 +60,7 @@ impl FieldPosterior {
             .collect();
         let (mode, factor) = Mode::find(&field.0.data, &field.0.couplings, &precisions)?;
         let marginals = factor.marginals();
-        Ok(Self { field: field.clone(), precisions, mode, marginals })
+        Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
     }
 
     /// The mean of each sample, missing ones included, in its own units; channel after channel.
@@ -86,12 +87,12 @@ impl FieldPosterior {
             .collect()
     }
 
-    fn channel_count(&self) -> f64 {
+    pub(crate) fn channel_count(&self) -> f64 {
         self.field.0.data.channel_count() as f64
     }
 
     #[inline]
-    fn squared_residual(&self, sample: usize) -> f64 {
+    pub(crate) fn squared_residual(&self, sample: usize) -> f64 {
         self.mode.residuals[sample..].iter().step_by(self.precisions.len()).map(|d| d * d).sum()
     }
 

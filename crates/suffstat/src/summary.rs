@@ -25,8 +25,8 @@ pub fn select(samples: &Samples, budget: Budget) -> Result<Summary, Error> {
 /// An empty list, or a sample that is out of range or missing.
 pub fn score(field: &GaussianField, kept: &[usize]) -> Result<Summary, Error> {
     let weights = field.subset_weights(kept)?;
-    let posterior = field.condition(&weights)?;
-    let loss = Loss::new(field)?.of_posterior(&weights, &posterior);
+    let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
+    let loss = loss.of_posterior(&weights, &posterior);
     Summary::assemble(field.samples(), KeptSamples::new(field.samples(), kept)?, loss, &posterior)
 }
 

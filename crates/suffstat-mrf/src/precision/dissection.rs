@@ -16,7 +16,7 @@ pub(crate) struct Dissection {
     pub(super) order: Vec<u32>,
     pub(super) root: Front,
     /// Storage left by an earlier factor: mapping fresh pages costs as much as filling them.
-    pub(super) spare: Mutex<Vec<f64>>,
+    spare: Mutex<Vec<Vec<f64>>>,
 }
 
 /// A block of pixels that are eliminated together (its pivots), with the later pixels that they then
@@ -122,6 +122,28 @@ impl Dissection {
         order.iter().zip(0..).for_each(|(&pixel, position)| positions[pixel as usize] = position);
         Linker { width, order: &order, positions: &positions }.link(&mut root, 0);
         Self { order, root, spare: Mutex::default() }
+    }
+
+    /// Room for one panel for each front, with any content.
+    pub(super) fn take_storage(&self) -> Vec<f64> {
+        self.spare
+            .lock()
+            .ok()
+            .and_then(|mut spare| spare.pop())
+            .unwrap_or_else(|| vec![0.0; self.root.total.entries])
+    }
+
+    pub(super) fn return_storage(&self, storage: Vec<f64>) {
+        if let Ok(mut spare) = self.spare.lock() {
+            spare.push(storage);
+        }
+    }
+
+    /// One value for each pixel, from one for each position of the order.
+    pub(super) fn by_pixel(&self, ordered: Vec<f64>) -> Vec<f64> {
+        let mut values = vec![0.0; ordered.len()];
+        self.order.iter().zip(ordered).for_each(|(&pixel, value)| values[pixel as usize] = value);
+        values
     }
 }
 

@@ -25,9 +25,8 @@ const TRIANGULAR_FROM: usize = 48;
 /// on to subnormal numbers, which some processors multiply a hundred times more slowly.
 const NEGLIGIBLE: f64 = 1e-100;
 
-pub(crate) struct FrontalFactor<'a> {
-    pub(super) couplings: &'a Couplings,
-    pub(super) dissection: &'a Dissection,
+pub(crate) struct FrontalFactor {
+    pub(super) couplings: Couplings,
     pub(super) panels: Vec<f64>,
     pub(super) log_det: f64,
 }
@@ -55,26 +54,19 @@ impl<'a> Panel<'a> {
     }
 }
 
-impl<'a> FrontalFactor<'a> {
-    pub(super) fn new(couplings: &'a Couplings, data: &[f64]) -> Result<Self, ModelError> {
+impl FrontalFactor {
+    pub(super) fn new(couplings: &Couplings, data: &[f64]) -> Result<Self, ModelError> {
         let dissection = couplings.grid.dissection();
-        let mut panels = dissection
-            .spare
-            .lock()
-            .map(|mut spare| std::mem::take(&mut *spare))
-            .unwrap_or_default();
-        if panels.len() != dissection.root.total.entries {
-            panels = vec![0.0; dissection.root.total.entries];
-        }
+        let mut panels = dissection.take_storage();
         let mut diagonal = couplings.degrees();
         diagonal.iter_mut().zip(data).for_each(|(entry, own)| *entry += own);
         let matrix = Matrix { diagonal: &diagonal, strengths: &couplings.strengths };
         let log_det = matrix.eliminate(&dissection.root, &dissection.order, &mut panels)?.log_det;
-        Ok(Self { couplings, dissection, panels, log_det })
+        Ok(Self { couplings: couplings.clone(), panels, log_det })
     }
 
     pub(super) fn solve(&self, values: &mut [f64]) {
-        let Dissection { order, root, .. } = self.dissection;
+        let Dissection { order, root, .. } = self.couplings.grid.dissection();
         for channel in values.chunks_exact_mut(order.len()) {
             let mut ordered: Vec<f64> =
                 order.iter().map(|&pixel| channel[pixel as usize]).collect();
@@ -85,11 +77,9 @@ impl<'a> FrontalFactor<'a> {
     }
 }
 
-impl Drop for FrontalFactor<'_> {
+impl Drop for FrontalFactor {
     fn drop(&mut self) {
-        if let Ok(mut spare) = self.dissection.spare.lock() {
-            *spare = std::mem::take(&mut self.panels);
-        }
+        self.couplings.grid.dissection().return_storage(std::mem::take(&mut self.panels));
     }
 }
 
@@ -146,7 +136,7 @@ impl Matrix<'_> {
 }
 
 /// Adds the lower triangle of a child's border block to its parent's front.
-fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], parent_size: usize) {
+pub(super) fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], parent_size: usize) {
     let (rows, size) = (&child.rows_in_parent, child.size());
     for (j, &column) in rows.iter().enumerate() {
         let source = &entries[(child.pivots + j) * size..][child.pivots + j..size];
@@ -157,7 +147,7 @@ fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], parent_size: u
     }
 }
 
-fn flush(values: &mut [f64]) {
+pub(super) fn flush(values: &mut [f64]) {
     values
         .iter_mut()
         .for_each(|value| *value = if value.abs() < NEGLIGIBLE { 0.0 } else { *value });

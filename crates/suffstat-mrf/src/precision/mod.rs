@@ -5,6 +5,7 @@ mod frontal;
 mod pivot_block;
 mod sweep;
 mod takahashi;
+mod tangent;
 #[cfg(test)]
 mod tests;
 
@@ -15,9 +16,9 @@ use self::{frontal::FrontalFactor, sweep::SweepFactor};
 use crate::couplings::Couplings;
 
 /// A factorisation of Q: linear in time for one row, O(n^1.5) for a lattice.
-pub(crate) enum Factor<'a> {
-    Sweep(SweepFactor<'a>),
-    Frontal(FrontalFactor<'a>),
+pub(crate) enum Factor {
+    Sweep(SweepFactor),
+    Frontal(FrontalFactor),
 }
 
 /// The entries of Σ = Q⁻¹ that pricing needs.
@@ -28,9 +29,9 @@ pub(crate) struct Marginals {
     pub(crate) prior_shares: Vec<f64>,
 }
 
-impl<'a> Factor<'a> {
+impl Factor {
     /// `data` holds each sample's precision wᵢ/σᵢ².
-    pub(crate) fn new(couplings: &'a Couplings, data: &[f64]) -> Result<Self, ModelError> {
+    pub(crate) fn new(couplings: &Couplings, data: &[f64]) -> Result<Self, ModelError> {
         let _span = tracing::debug_span!("factor", samples = data.len()).entered();
         match couplings.grid.is_one_row() {
             true => SweepFactor::new(&couplings.strengths, data).map(Self::Sweep),
@@ -50,6 +51,14 @@ impl<'a> Factor<'a> {
         match self {
             Self::Sweep(factor) => factor.solve(values),
             Self::Frontal(factor) => factor.solve(values),
+        }
+    }
+
+    /// The diagonal of Σ diag(`filling`) Σ: minus the derivative of the variances along `filling`.
+    pub(crate) fn sandwich(&self, filling: &[f64]) -> Vec<f64> {
+        match self {
+            Self::Sweep(factor) => factor.sandwich(filling),
+            Self::Frontal(factor) => tangent::sandwich(factor, filling),
         }
     }
 

@@ -1,21 +1,23 @@
 //! A chain's precision is tridiagonal: one sweep forward, one back.
 
+use std::sync::Arc;
+
 use suffstat_info::ModelError;
 
 use super::Marginals;
 
 /// Q = L D Lᵀ. No step subtracts, so the factor is accurate however the couplings vary.
-pub(crate) struct SweepFactor<'a> {
-    strengths: &'a [f64],
+pub(crate) struct SweepFactor {
+    strengths: Arc<Vec<f64>>,
     inverse_pivots: Vec<f64>,
     pub(super) log_det: f64,
 }
 
-impl<'a> SweepFactor<'a> {
-    pub(super) fn new(strengths: &'a [f64], data: &[f64]) -> Result<Self, ModelError> {
+impl SweepFactor {
+    pub(super) fn new(strengths: &Arc<Vec<f64>>, data: &[f64]) -> Result<Self, ModelError> {
         let mut log_det = LogProduct::default();
         let mut from_left = 0.0;
-        let pivots = data.iter().zip(strengths).map(|(own, strength)| {
+        let pivots = data.iter().zip(strengths.iter()).map(|(own, strength)| {
             let known = from_left + own;
             let pivot = known + strength;
             from_left = known * strength / pivot;
@@ -25,12 +27,14 @@ impl<'a> SweepFactor<'a> {
         let inverse_pivots: Vec<f64> = pivots.collect();
         match inverse_pivots.iter().position(|inverse| !(*inverse > 0.0 && inverse.is_finite())) {
             Some(sample) => Err(ModelError::Singular { sample }),
-            None => Ok(Self { strengths, inverse_pivots, log_det: log_det.ln() }),
+            None => {
+                Ok(Self { strengths: strengths.clone(), inverse_pivots, log_det: log_det.ln() })
+            }
         }
     }
 
     pub(super) fn solve(&self, values: &mut [f64]) {
-        let steps = || self.inverse_pivots.iter().zip(self.strengths);
+        let steps = || self.inverse_pivots.iter().zip(self.strengths.iter());
         for channel in values.chunks_exact_mut(self.inverse_pivots.len()) {
             let mut carried = 0.0;
             for (value, (inverse, strength)) in channel.iter_mut().zip(steps()) {
@@ -43,6 +47,24 @@ impl<'a> SweepFactor<'a> {
                 *value = next;
             }
         }
+    }
+
+    /// For j > i, Σᵢⱼ is Σⱼⱼ times the ratios g/D from i up to j, so each side is a running sum.
+    pub(super) fn sandwich(&self, filling: &[f64]) -> Vec<f64> {
+        let ratio = |i: usize| (self.strengths[i] * self.inverse_pivots[i]).powi(2);
+        let (mut result, mut from_left) = (Vec::with_capacity(filling.len()), 0.0);
+        for (i, own) in filling.iter().enumerate() {
+            result.push(from_left + own);
+            from_left = ratio(i) * (from_left + own);
+        }
+        let (mut variance, mut from_right) = (0.0, 0.0);
+        for i in (0..filling.len()).rev() {
+            variance = self.inverse_pivots[i] + ratio(i) * variance;
+            from_right *= ratio(i);
+            result[i] = result[i] * variance * variance + from_right;
+            from_right += filling[i] * variance * variance;
+        }
+        result
     }
 
     pub(super) fn marginals(&self) -> Marginals {

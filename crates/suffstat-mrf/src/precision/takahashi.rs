@@ -2,7 +2,7 @@
 //!
 //! With the panel [A⁻¹; T], Σ_border,pivots = −Σ_border T and Σ_pivots = A⁻¹ − Tᵀ Σ_border,pivots.
 
-use faer::{Accum, MatMut, Par, linalg::matmul::matmul};
+use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
 
 use super::{
     Marginals,
@@ -10,9 +10,10 @@ use super::{
     frontal::{FrontalFactor, Panel, subtract_symmetric},
 };
 
-pub(super) fn marginals(factor: &FrontalFactor<'_>) -> Marginals {
+pub(super) fn marginals(factor: &FrontalFactor) -> Marginals {
     let _span = tracing::debug_span!("invert").entered();
-    let (root, order) = (&factor.dissection.root, &factor.dissection.order);
+    let dissection = factor.couplings.grid.dissection();
+    let (root, order) = (&dissection.root, &dissection.order);
     let (mut ordered, mut linked) =
         (vec![0.0; order.len()], vec![Covariance::default(); root.total.links]);
     invert(
@@ -22,8 +23,7 @@ pub(super) fn marginals(factor: &FrontalFactor<'_>) -> Marginals {
         0,
     );
 
-    let mut variances = vec![0.0; order.len()];
-    order.iter().zip(ordered).for_each(|(&pixel, variance)| variances[pixel as usize] = variance);
+    let variances = dissection.by_pixel(ordered);
     let (count, width) = (order.len(), factor.couplings.grid.width());
     let mut prior_shares = vec![0.0; count];
     for Covariance { slot, value } in linked {
@@ -49,10 +49,9 @@ struct Subtree<'a> {
     linked: &'a mut [Covariance],
 }
 
-/// `parent` is the covariance on the parent's front, of which the lower triangle is valid.
-fn invert(front: &Front, subtree: Subtree<'_>, parent: &[f64], parent_size: usize) {
+/// A front's matrix with only its border block filled, from the lower triangle of the parent's.
+pub(super) fn inherit_border(front: &Front, parent: &[f64], parent_size: usize) -> Vec<f64> {
     let (size, pivots, rows) = (front.size(), front.pivots, &front.rows_in_parent);
-    let panels = front.split(subtree.panels, |e| e.entries);
     let mut entries = vec![0.0; size * size];
     for (j, &column) in rows.iter().enumerate() {
         let source = &parent[column as usize * parent_size..][..parent_size];
@@ -62,13 +61,30 @@ fn invert(front: &Front, subtree: Subtree<'_>, parent: &[f64], parent_size: usiz
             before[(pivots + j) * size + pivots + i] = before[(pivots + i) * size + pivots + j];
         }
     }
+    entries
+}
 
-    let Panel { inverse, transfer } = Panel::new(front, panels.own);
-    let (mut own, _, mut cross, border) =
-        MatMut::from_column_major_slice_mut(&mut entries, size, size).split_at_mut(pivots, pivots);
-    matmul(cross.as_mut(), Accum::Replace, border.as_ref(), transfer, -1.0, Par::Seq);
-    own.copy_from(inverse);
+/// Given a symmetric matrix's border block in `entries`, fills in the rest of its lower triangle as the
+/// covariance's is filled in. The pivots' block starts from `own_part`.
+pub(super) fn extend_to_pivots(
+    front: &Front,
+    entries: &mut [f64],
+    own_part: MatRef<'_, f64>,
+    transfer: MatRef<'_, f64>,
+) {
+    let matrix = MatMut::from_column_major_slice_mut(entries, front.size(), front.size());
+    let (mut own, _, mut cross, border) = matrix.split_at_mut(front.pivots, front.pivots);
+    matmul(cross.as_mut(), Accum::Add, border.as_ref(), transfer, -1.0, Par::Seq);
+    own.copy_from(own_part);
     subtract_symmetric(own, transfer.transpose(), cross.as_ref());
+}
+
+/// `parent` is the covariance on the parent's front.
+fn invert(front: &Front, subtree: Subtree<'_>, parent: &[f64], parent_size: usize) {
+    let (size, panels) = (front.size(), front.split(subtree.panels, |e| e.entries));
+    let Panel { inverse, transfer } = Panel::new(front, panels.own);
+    let mut entries = inherit_border(front, parent, parent_size);
+    extend_to_pivots(front, &mut entries, inverse, transfer);
 
     let (variances, linked) = (
         front.split_mut(subtree.variances, |e| e.pixels),

@@ -15,11 +15,10 @@ struct Problem {
 }
 
 fn problem(width: usize, height: usize, rng: &mut Pcg64) -> Problem {
-    let mut couplings = Couplings::uniform(&Grid::lattice(width, height).unwrap());
-    couplings
-        .strengths
-        .iter_mut()
-        .for_each(|strength| *strength *= 10f64.powf(rng.random_range(-2.0..2.0)));
+    let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| {
+        10f64.powf(rng.random_range(-2.0..2.0))
+    });
+
     let mut data: Vec<f64> = (0..width * height)
         .map(|_| if rng.random_bool(0.2) { rng.random_range(0.1..50.0) } else { 0.0 })
         .collect();
@@ -49,7 +48,9 @@ fn assert_matches_dense(width: usize, height: usize, seed: u64) {
     let mut solved = right.clone();
     factor.solve(&mut solved);
     let marginals = factor.marginals();
+    let sandwich = factor.sandwich(&right[..count]);
     for i in 0..count {
+        close(sandwich[i], (0..count).map(|j| covariance[(j, i)].powi(2) * right[j]).sum());
         close(marginals.variances[i], covariance[(i, i)]);
         close(marginals.prior_shares[i], 1.0 - data[i] * covariance[(i, i)]);
         for start in [0, count] {
