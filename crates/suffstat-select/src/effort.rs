@@ -22,14 +22,25 @@ pub(crate) struct Allowance {
     pub(crate) exchange_ratio: f64,
     /// The largest share of the kept samples that one batch may draw from.
     pub(crate) max_share: f64,
+    /// The Hessian products in one Newton step of the continuation, times the number of samples.
+    pub(crate) newton_work: f64,
 }
 
 impl Effort {
     pub(crate) fn allowance(self) -> Allowance {
         match self {
-            Self::Fast => Allowance { base_work: 2e7, exchange_ratio: 0.1, max_share: 0.7 },
-            Self::Normal => Allowance { base_work: 2e8, exchange_ratio: 0.4, max_share: 0.5 },
-            Self::Max => Allowance { base_work: 1e10, exchange_ratio: 4.0, max_share: 0.15 },
+            Self::Fast => {
+                Allowance { base_work: 2e7, exchange_ratio: 0.1, max_share: 0.7, newton_work: 3e5 }
+            }
+            Self::Normal => {
+                Allowance { base_work: 2e8, exchange_ratio: 0.4, max_share: 0.5, newton_work: 8e5 }
+            }
+            Self::Max => Allowance {
+                base_work: 1e10,
+                exchange_ratio: 4.0,
+                max_share: 0.15,
+                newton_work: 1e7,
+            },
         }
     }
 }

@@ -24,6 +24,15 @@ pub enum Error {
         /// The model's minimum.
         needed: usize,
     },
+    /// A mean was asked of no inputs.
+    #[error("there are no inputs to choose a mask for")]
+    NoInputs,
+    /// Inputs that should share a mask do not have the same samples.
+    #[error("input {index} differs from the first in its size, its holes or its kept samples")]
+    DifferentInputs {
+        /// The input's place in the list.
+        index: usize,
+    },
     /// The model failed, or an observer stopped the solver.
     #[error(transparent)]
     Model(#[from] ModelError),

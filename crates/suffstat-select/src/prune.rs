@@ -19,9 +19,9 @@ const REFITS: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Prune {
     budget: Budget,
-    effort: Effort,
+    pub(crate) effort: Effort,
     seed: u64,
-    observer: Observer,
+    pub(crate) observer: Observer,
 }
 
 impl Prune {

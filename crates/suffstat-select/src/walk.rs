@@ -157,13 +157,8 @@ impl<'a> Walk<'a> {
         Ok(Checkpoint { cost: self.cost()?, kept: self.search.kept() })
     }
 
-    /// Makes `target`, which is in ascending order, the subset.
     pub(crate) fn go_to(&mut self, target: &[usize]) -> Result<(), ModelError> {
-        let current = self.search.kept();
-        // Additions come first, so that the subset is never too small on the way.
-        let added = target.iter().filter(|sample| current.binary_search(sample).is_err());
-        let dropped = current.iter().filter(|sample| target.binary_search(sample).is_err());
-        self.search.flip(&added.chain(dropped).copied().collect::<Vec<_>>())?;
+        move_to(self.search, target)?;
         self.kept_count = target.len();
         Ok(())
     }
@@ -173,4 +168,13 @@ impl<'a> Walk<'a> {
         let curve = self.curve.into_iter().map(|(kept, cost)| TradeOff { kept, cost }).collect();
         Ok(Selection { cost: self.search.cost()?, kept: self.search.kept(), curve })
     }
+}
+
+/// Makes `target`, which is in ascending order, the search's subset.
+pub(crate) fn move_to(search: &mut dyn Search, target: &[usize]) -> Result<(), ModelError> {
+    let current = search.kept();
+    // Additions come first, so that the subset is never too small on the way.
+    let added = target.iter().filter(|sample| current.binary_search(sample).is_err());
+    let dropped = current.iter().filter(|sample| target.binary_search(sample).is_err());
+    search.flip(&added.chain(dropped).copied().collect::<Vec<_>>())
 }

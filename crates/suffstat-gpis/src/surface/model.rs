@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 use rayon::prelude::*;
-use suffstat_info::{Model, ModelError, Posterior};
+use suffstat_info::{Cavity, Curvature, Model, ModelError, Posterior};
 
 use super::{Surface, block::Block, process::Process};
 use crate::Error;
@@ -91,7 +91,52 @@ impl<const D: usize> Model for Surface<D> {
     }
 }
 
+/// Between rows, H = ½ Σ∘Σ + (d dᵀ)∘Σ; a sample's entry is the sum over its rows.
+impl<const D: usize> Curvature for Surface<D> {
+    fn hessian_product(&self, posterior: &SurfacePosterior, direction: &[f64]) -> Result<Vec<f64>, ModelError> {
+        if direction.len() != posterior.rows.len() {
+            return Err(ModelError::WrongLength { expected: posterior.rows.len(), found: direction.len() });
+        }
+        let size = posterior.residuals.len();
+        let (mut along, mut product) = (vec![0.0; size], vec![0.0; size]);
+        posterior.rows.iter().zip(direction).for_each(|(rows, &x)| along[rows.clone()].fill(x));
+        for column in 0..size {
+            product[column] += posterior.curvature(column, column) * along[column];
+            for row in column + 1..size {
+                let entry = posterior.curvature(row, column);
+                product[row] += entry * along[column];
+                product[column] += entry * along[row];
+            }
+        }
+        Ok(posterior.rows.iter().map(|rows| product[rows.clone()].iter().sum()).collect())
+    }
+
+    fn hessian_diagonal(&self, posterior: &SurfacePosterior) -> Vec<f64> {
+        let with_own = |row: usize, rows: &Range<usize>| rows.clone().map(|other| posterior.curvature(row.max(other), row.min(other))).sum::<f64>();
+        posterior.rows.iter().map(|rows| rows.clone().map(|row| with_own(row, rows)).sum()).collect()
+    }
+}
+
+impl<const D: usize> Cavity for Surface<D> {
+    /// Over the noise, the covariance given the others is C (I − C)⁻¹, where C is that given all.
+    fn effective_entropies(&self) -> Result<Vec<f64>, ModelError> {
+        let full = self.condition(&self.full_weights())?;
+        let entropy = |rows: &Range<usize>| {
+            let block = Block::new(rows.len(), |i, j| full.covariance[(rows.start + i, rows.start + j)], |_| 0.0);
+            block.forms().map_or(f64::NEG_INFINITY, |forms| 0.5 * forms.log_det + block.log_flip_ratio(-1.0))
+        };
+        Ok(full.rows.iter().map(entropy).collect())
+    }
+}
+
 impl SurfacePosterior {
+    /// The covariance of two rows' misfits, for `row` ≥ `column`.
+    #[inline]
+    fn curvature(&self, row: usize, column: usize) -> f64 {
+        let covariance = self.covariance[(row, column)];
+        covariance * (0.5 * covariance + self.residuals[row] * self.residuals[column])
+    }
+
     fn block(&self, rows: &Range<usize>) -> Block {
         Block::new(
             rows.len(),

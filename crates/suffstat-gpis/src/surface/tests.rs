@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_distr::UnitSphere;
 use rand_pcg::Pcg64;
-use suffstat_info::{Loss, Model, Scope};
+use suffstat_info::{Curvature, Loss, Model, Posterior, Scope};
 
 use super::{Surface, SurfaceParameters, estimate::surprise, prior::Prior, process::Process};
 use crate::{
@@ -98,6 +98,16 @@ proptest! {
         assert_close(far.mean / 1000.0, near.mean, 1e-8);
         assert_close(far.std / 1000.0, near.std, 1e-8);
         assert!(norm(add_scaled(far.gradient, -1.0, turn(near.gradient))) < 1e-7);
+    }
+
+    #[test]
+    fn the_hessian_is_the_derivative_of_the_misfits(along in 0..9usize, seed: u64) {
+        let surface = fixed(&sphere(9, seed), KernelKind::Matern32);
+        let direction: Vec<f64> = (0..9).map(|sample| f64::from(sample == along)).collect();
+        let at = |step: f64| surface.condition(&direction.iter().map(|x| 0.4 + step * x).collect::<Vec<_>>()).unwrap();
+        let (product, [below, above]) = (surface.hessian_product(&at(0.0), &direction).unwrap(), [-1e-4, 1e-4].map(|step| at(step).expected_misfits()));
+        (0..9).for_each(|i| assert_close(product[i], (below[i] - above[i]) / 2e-4, 1e-5));
+        assert_close(surface.hessian_diagonal(&at(0.0))[along], product[along], 1e-10);
     }
 
     #[test]

@@ -4,5 +4,6 @@
 mod dense;
 mod estimates;
 mod loss;
+mod methods;
 mod solver;
 mod storage;
