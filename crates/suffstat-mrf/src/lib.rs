@@ -21,22 +21,28 @@
 mod builder;
 mod couplings;
 mod curvature;
+mod discrete;
 mod error;
 mod estimate;
 mod field;
+mod graded;
 mod grid;
 mod kept;
 mod posterior;
 mod precision;
 mod record;
+mod renormalise;
 mod samples;
+mod sampling;
 mod search;
 mod standard;
 
 pub use builder::FieldBuilder;
+pub use discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use error::Error;
 pub use field::{GaussianField, Parameters};
 pub use grid::Grid;
 pub use kept::KeptSamples;
 pub use posterior::FieldPosterior;
 pub use samples::Samples;
+pub use sampling::{Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat};
