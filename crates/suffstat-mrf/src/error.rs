@@ -73,6 +73,52 @@ pub enum Error {
         /// The samples' width and height.
         samples: [usize; 2],
     },
+    /// A draw in a convergence check is NaN or infinite.
+    #[error("draw {draw} of chain {chain} is {value}, but must be finite")]
+    BadDraw {
+        /// The chain's index.
+        chain: usize,
+        /// The draw's index in that chain.
+        draw: usize,
+        /// Its value.
+        value: f64,
+    },
+    /// A discrete chain was asked of an image, or of several channels.
+    #[error(
+        "a discrete chain needs a signal with one channel (rows: {rows}, channels: {channels})"
+    )]
+    NotOneSignal {
+        /// The height of the grid.
+        rows: usize,
+        /// The number of channels.
+        channels: usize,
+    },
+    /// A discrete chain is past [`MAX_STATES`](crate::DiscreteChain::MAX_STATES) or
+    /// [`MAX_CELLS`](crate::DiscreteChain::MAX_CELLS).
+    #[error(
+        "the discrete chain needs {states} states, but {samples} samples may have at most {limit}; \
+         use a shorter signal, or a larger sigma and a smaller mu"
+    )]
+    TooManyStates {
+        /// The number asked for, or the fewest that resolve the noise and the steps.
+        states: usize,
+        /// The number of samples.
+        samples: usize,
+        /// The most states for that many samples.
+        limit: usize,
+    },
+    /// A misfit is NaN or beyond ±10¹⁰⁰.
+    #[error(
+        "the misfit of sample {sample} is {value:e} at residual {residual}; it must lie within ±1e100"
+    )]
+    BadMisfit {
+        /// The sample's index.
+        sample: usize,
+        /// The residual, in units of σ.
+        residual: f64,
+        /// The misfit there.
+        value: f64,
+    },
     /// The model could not be conditioned.
     #[error(transparent)]
     Model(#[from] ModelError),
