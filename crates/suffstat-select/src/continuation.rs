@@ -142,10 +142,8 @@ impl Continuation {
                 Goal::Count(count) => count as f64,
                 _ => path.last().total_weight(),
             };
-        move_to(
-            search,
-            &spread_out(path.last().weights(), (POOL * wanted).max(search.min_kept() as f64 + 1.0)),
-        )?;
+        let pool = (POOL * wanted).max(search.min_kept() as f64 + 1.0);
+        move_to(search, &spread_out(path.last().weights(), pool))?;
         Ok((path, self.rounding.run(search)?))
     }
 
