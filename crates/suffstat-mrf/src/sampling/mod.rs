@@ -6,6 +6,8 @@ mod checkerboard;
 mod convergence;
 mod exact;
 mod gibbs;
+#[cfg(test)]
+mod tests;
 
 pub use self::{
     batch_means::Estimate,
