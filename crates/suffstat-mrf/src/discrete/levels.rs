@@ -1,0 +1,47 @@
+//! The evenly spaced values that a discrete chain may take.
+
+use crate::field::Field;
+
+/// The levels reach this many typical deviations, of noise and one step together, past the samples.
+const MARGIN: f64 = 5.0;
+
+/// The interval that the levels span, and the finest detail in it, in standard units.
+pub(super) struct Span {
+    pub(super) low: f64,
+    pub(super) length: f64,
+    /// The deviation of a typical value given its sample and neighbours, or the least σ if smaller.
+    detail: f64,
+}
+
+impl Span {
+    pub(super) fn of(field: &Field) -> Self {
+        let Field { data, couplings, precisions, .. } = field;
+        let observed = || (0..data.sample_count()).filter(|&sample| data.observed[sample]);
+        let precision = median(observed().map(|sample| precisions[sample]));
+        let coupling = median(couplings.strengths[..data.sample_count() - 1].iter().copied());
+        let step_variance = if coupling > 0.0 { coupling.recip() } else { 0.0 };
+        let margin = MARGIN * (precision.recip() + step_variance).sqrt();
+        let values = || observed().map(|sample| data.values[sample]);
+        let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
+        let sharpest = precisions.iter().copied().fold(precision + 2.0 * coupling, f64::max);
+        Self {
+            low: low - margin,
+            length: high - low + 2.0 * margin,
+            detail: sharpest.sqrt().recip(),
+        }
+    }
+
+    /// The number of levels that puts this many in the width of the finest detail.
+    pub(super) fn level_count(&self, per_detail: f64) -> usize {
+        (per_detail * self.length / self.detail + 1.0).ceil() as usize
+    }
+}
+
+/// The upper median, or 0 of nothing.
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    match values.len() {
+        0 => 0.0,
+        count => *values.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+    }
+}
