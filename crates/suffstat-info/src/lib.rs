@@ -4,7 +4,8 @@
 //! use suffstat_info::{Draws, kraskov_mutual_information, to_bits};
 //!
 //! let angle: Vec<f64> = (0..2000).map(|i| (i as f64 * 2.4).sin()).collect();
-//! let height: Vec<f64> = angle.iter().zip(0..).map(|(a, i)| a * a + 0.1 * f64::from(i * i).sin()).collect();
+//! let noise = (0..2000).map(|i| 0.1 * f64::from(i * i).sin());
+//! let height: Vec<f64> = angle.iter().zip(noise).map(|(a, noise)| a * a + noise).collect();
 //! let target = Draws::scalars(&height)?;
 //! let bits = |feature: fn(f64) -> f64| {
 //!     let values: Vec<f64> = angle.iter().copied().map(feature).collect();

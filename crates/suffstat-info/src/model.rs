@@ -7,6 +7,55 @@ use crate::{Accuracy, Stale};
 ///
 /// A weight wᵢ in [0, 1] says how much of sample i is kept (the paper's 1 − sᵢ), which gives the
 /// posterior P_w(f) = P(f) exp(−Σ wᵢ ℓᵢ(f)) / Z(w).
+///
+/// # A model of your own
+///
+/// One unknown level with a standard normal prior, read several times with unit noise:
+///
+/// ```
+/// use suffstat_info::{Loss, Model, ModelError, Posterior};
+///
+/// struct Readings(Vec<f64>);
+/// struct Level { mean: f64, variance: f64, readings: Vec<f64>, weights: Vec<f64> }
+///
+/// impl Model for Readings {
+///     type Posterior = Level;
+///     fn sample_count(&self) -> usize {
+///         self.0.len()
+///     }
+///     fn condition(&self, weights: &[f64]) -> Result<Level, ModelError> {
+///         self.check_weights(weights)?;
+///         let variance = 1.0 / (1.0 + weights.iter().sum::<f64>());
+///         let mean = variance * self.0.iter().zip(weights).map(|(y, w)| w * y).sum::<f64>();
+///         Ok(Level { mean, variance, readings: self.0.clone(), weights: weights.to_vec() })
+///     }
+/// }
+///
+/// impl Posterior for Level {
+///     fn log_evidence(&self) -> f64 {
+///         let squares: f64 = self.readings.iter().zip(&self.weights).map(|(y, w)| w * y * y).sum();
+///         0.5 * (self.variance.ln() + self.mean.powi(2) / self.variance - squares)
+///     }
+///     fn expected_misfits(&self) -> Vec<f64> {
+///         self.readings.iter().map(|y| 0.5 * ((y - self.mean).powi(2) + self.variance)).collect()
+///     }
+///     fn log_flip_ratios(&self) -> Vec<f64> {
+///         let ratio = |(y, weight): (&f64, &f64)| {
+///             let change = 1.0 - 2.0 * weight;
+///             let scale = 1.0 + change * self.variance;
+///             -0.5 * (scale.ln() + change * (y - self.mean).powi(2) / scale)
+///         };
+///         self.readings.iter().zip(&self.weights).map(ratio).collect()
+///     }
+/// }
+///
+/// let model = Readings(vec![0.9, 1.1, 4.0]);
+/// let (loss, all) = (Loss::new(&model)?, model.full_weights());
+/// let prices = loss.flip_prices(&all, &model.condition(&all)?);
+/// assert!((prices[2] - loss.of_subset(&[0, 1])?.value).abs() < 1e-12);
+/// assert!(prices[2] > prices[0]); // The surprising reading is the dearest to drop.
+/// # Ok::<(), ModelError>(())
+/// ```
 pub trait Model: Sync {
     /// What [`condition`](Self::condition) returns.
     type Posterior: Posterior;
