@@ -1,5 +1,9 @@
 //! The workspace's automation, run as `cargo xtask`.
 
+mod pictures;
+mod scenes;
+mod verify;
+
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -9,8 +13,15 @@ use clap::{Parser, value_parser};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Check formatting, lints and documentation, then run every test
+    /// Check formatting, lints and documentation, run every test, then verify the paper
     Ci,
+    /// Recompute each claim of the paper, and fail if one does not hold
+    Verify,
+    /// Redraw the pictures in docs/pictures
+    Pictures {
+        /// Only those whose file name contains this
+        filter: Option<String>,
+    },
     /// Run the tests with more property cases, drawn from another seed
     Props {
         /// The same seed and number of cases repeat a run
@@ -34,8 +45,11 @@ fn main() -> Result<()> {
             run(&mut cargo("fmt --all --check"))?;
             run(&mut cargo("clippy --workspace --all-targets -- --deny warnings"))?;
             run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))?;
-            run(&mut cargo("test --workspace"))
+            run(&mut cargo("test --workspace"))?;
+            verify::run()
         }
+        Task::Verify => verify::run(),
+        Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())
             .env("PROPTEST_CASES", cases.to_string())),

@@ -11,8 +11,8 @@ impl GaussianField {
     ///
     /// On a lattice it is eq. 7, an **approximation** that drops the diagonal ties which each round
     /// creates. It is close where the ties are weak beside the data (μσ² ≪ 1). Where they are strong it
-    /// is several times too large, so use it to rank pixels and not as a variance. It is also infinite
-    /// at an observed pixel that the rounds join to no other.
+    /// is several times too large (2.7 to 5.3 times on a test image at μσ² = 5), and can rank a flat
+    /// patch above an edge. Among missing pixels, it is infinite at one that no round joins to data.
     pub fn renormalised_variances(&self) -> Vec<f64> {
         let field = &*self.0;
         let (grid, count) = (&field.data.grid, field.data.sample_count());
