@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{ValueEnum, builder::TypedValueParser};
+use clap::builder::TypedValueParser;
 use suffstat::Budget;
 
 use crate::plot::Format;
@@ -66,22 +66,4 @@ pub(crate) const PLOT_EXTENSIONS: &[&str] = &["png", "svg"];
 
 pub(crate) fn plot_format(path: &Path) -> Format {
     if extension(path) == "svg" { Format::Svg } else { Format::Png }
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(crate) enum Effort {
-    Fast,
-    #[default]
-    Normal,
-    Max,
-}
-
-impl From<Effort> for suffstat::Effort {
-    fn from(effort: Effort) -> Self {
-        match effort {
-            Effort::Fast => Self::Fast,
-            Effort::Normal => Self::Normal,
-            Effort::Max => Self::Max,
-        }
-    }
 }

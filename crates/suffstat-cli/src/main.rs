@@ -6,6 +6,7 @@ mod plot;
 mod process;
 mod progress;
 mod report;
+mod solver;
 
 use std::process::ExitCode;
 

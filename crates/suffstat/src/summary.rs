@@ -1,7 +1,7 @@
 //! Recipes for signals and images.
 
 use suffstat_info::{Cost, Loss, Model};
-use suffstat_mrf::{FieldPosterior, GaussianField, KeptSamples, Samples};
+use suffstat_mrf::{DiscreteChain, GaussianField, KeptSamples, Samples};
 use suffstat_select::{Budget, Prune, Selection};
 
 use crate::Error;
@@ -27,7 +27,13 @@ pub fn score(field: &GaussianField, kept: &[usize]) -> Result<Summary, Error> {
     let weights = field.subset_weights(kept)?;
     let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
     let loss = loss.of_posterior(&weights, &posterior);
-    Summary::assemble(field.samples(), KeptSamples::new(field.samples(), kept)?, loss, &posterior)
+    Summary::assemble(
+        field.samples(),
+        KeptSamples::new(field.samples(), kept)?,
+        loss,
+        posterior.mean(),
+        posterior.std(),
+    )
 }
 
 /// Some kept samples, what they reconstruct, and what was lost.
@@ -52,28 +58,35 @@ impl Summary {
     /// The selection does not fit the field.
     pub fn new(field: &GaussianField, selection: &Selection) -> Result<Self, Error> {
         let posterior = field.condition(&field.subset_weights(selection.kept())?)?;
-        Self::assemble(
-            field.samples(),
-            KeptSamples::new(field.samples(), selection.kept())?,
-            selection.cost(),
-            &posterior,
-        )
+        let kept = KeptSamples::new(field.samples(), selection.kept())?;
+        Self::assemble(field.samples(), kept, selection.cost(), posterior.mean(), posterior.std())
+    }
+
+    /// [`Summary::new`] for a signal whose noise is not Gaussian.
+    ///
+    /// # Errors
+    /// The selection does not fit the chain.
+    pub fn of_discrete(chain: &DiscreteChain, selection: &Selection) -> Result<Self, Error> {
+        let posterior = chain.condition(&chain.subset_weights(selection.kept())?)?;
+        let kept = KeptSamples::new(chain.samples(), selection.kept())?;
+        Self::assemble(chain.samples(), kept, selection.cost(), posterior.mean(), posterior.std())
     }
 
     fn assemble(
         samples: &Samples,
         kept: KeptSamples,
         loss: Cost,
-        posterior: &FieldPosterior,
+        with_prior: Vec<f64>,
+        std_with_prior: Vec<f64>,
     ) -> Result<Self, Error> {
-        let (with_prior, kept_only) = (posterior.mean(), kept.restore()?);
+        let kept_only = kept.restore()?;
         let (rmse_with_prior, rmse_kept_only) =
             (samples.rmse(&with_prior)?, samples.rmse(kept_only.values())?);
         Ok(Self {
             kept,
             loss,
             with_prior,
-            std_with_prior: posterior.std(),
+            std_with_prior,
             kept_only,
             rmse_with_prior,
             rmse_kept_only,

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use suffstat::{Summary, mrf::Parameters};
+use suffstat::{Budget, Summary, mrf::Parameters};
 use suffstat_io::Outputs;
 
 use super::{figure, input::Input, source::KeptFile};
 use crate::{
     flags,
-    report::{Report, count, figure},
+    report::{Report, count, figure, note},
 };
 
 #[derive(Args)]
@@ -48,6 +48,15 @@ impl OutputFlags {
         }
         Ok(outputs)
     }
+}
+
+/// The budget that was asked for, or else 5%.
+pub(super) fn noted_budget(asked: Option<Budget>, input: &Input) -> Budget {
+    let available = input.samples.observed_count();
+    if matches!(asked, Some(Budget::Count(count)) if count > available) {
+        note(format!("there are only {} {}, so all are kept", count(available), input.noun()));
+    }
+    asked.unwrap_or(Budget::Share(0.05))
 }
 
 /// "13,107 of 262,144 pixels (5.000%)".

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use suffstat::{
-    Budget,
+    Budget, ContactSummary,
     gpis::{Contact, Contour, Mesh, Surface, SurfaceBuilder},
     info::{Cost, Model},
-    solvers::Prune,
 };
 use suffstat_io::{Column, Outputs, Points};
 
@@ -19,9 +18,10 @@ use super::{
     surface_query::SurfaceFile,
 };
 use crate::{
-    flags::{self, Effort, Usage},
+    flags::{self, Usage},
     progress,
     report::{self, Report, count, figure},
+    solver::{Method, SearchFlags},
 };
 
 /// Fit a curve or surface, with its uncertainty, to 2-D or 3-D contacts
@@ -39,12 +39,11 @@ pub(crate) struct SurfaceCommand {
     #[arg(long, group = "budget", value_name = "NATS", value_parser = flags::non_negative, help_heading = "Budget")]
     #[arg(allow_negative_numbers = true)]
     max_loss: Option<f64>,
-    /// How long to search for the contacts to keep
-    #[arg(long, value_enum, default_value_t, help_heading = "Budget")]
-    effort: Effort,
-    /// The seed of that search
-    #[arg(long, default_value_t, value_name = "N", help_heading = "Budget")]
-    seed: u64,
+    /// The solver that chooses the contacts
+    #[arg(long, value_enum, default_value_t, help_heading = "Search")]
+    method: Method,
+    #[command(flatten)]
+    search: SearchFlags,
     #[command(flatten)]
     kernel: KernelFlags,
     /// The standard deviation of each component of a unit normal
@@ -207,9 +206,8 @@ impl SurfaceCommand {
     }
 
     fn fit<const D: usize>(&self, observations: &Observations<D>) -> Result<Fitted<D>> {
-        let observer = progress::bar();
         let mut builder =
-            observations.builder().kernel(self.kernel.kernel.kind()).observer(observer.clone());
+            observations.builder().kernel(self.kernel.kernel.kind()).observer(progress::bar());
         type Setter<'a, const D: usize> = fn(SurfaceBuilder<'a, D>, f64) -> SurfaceBuilder<'a, D>;
         let settings: [(Option<f64>, Setter<D>); 5] = [
             (self.kernel.length_scale, |builder, value| builder.length_scale(value)),
@@ -224,17 +222,25 @@ impl SurfaceCommand {
             }
         }
         let surface = builder.fit()?;
+        drop(builder);
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         match self.keep.or(self.max_loss.map(Budget::MaxCost)) {
             Some(Budget::Count(asked)) if asked > available => {
                 report::note(format!("there are only {available} contacts, so all are kept"))
             }
             Some(budget) => {
-                let solver = Prune::new(budget)
-                    .effort(self.effort.into())
-                    .seed(self.seed)
-                    .observer(observer);
-                let summary = suffstat::select_contacts_with(&surface, &solver)?;
+                let summary = match self.method {
+                    Method::Prune => {
+                        suffstat::select_contacts_with(&surface, &self.search.prune(budget))?
+                    }
+                    method => ContactSummary::new(
+                        &surface,
+                        &self
+                            .search
+                            .solve(method, budget, &surface, || surface.search())?
+                            .selection,
+                    )?,
+                };
                 return Ok(Fitted {
                     surface: summary.surface().clone(),
                     kept: summary.kept().to_vec(),

@@ -177,7 +177,8 @@ fn dissect(pixels: &mut [Pixel]) -> Front {
         return front(pixels.len(), None);
     };
     let mut next = [0, cut.before, cut.before + cut.after];
-    for pixel in pixels.to_vec() {
+    let unsorted = pixels.to_vec();
+    for pixel in unsorted {
         let along = pixel.along(cut.axis);
         let part = usize::from(along > cut.at) + 2 * usize::from(along == cut.at);
         pixels[next[part]] = pixel;
