@@ -27,7 +27,8 @@ pub(super) struct ModelFlags {
 }
 
 impl ModelFlags {
-    pub(super) fn field(&self, input: &Input) -> Result<GaussianField> {
+    /// `default_rho` stands in for an estimate.
+    pub(super) fn field(&self, input: &Input, default_rho: Option<f64>) -> Result<GaussianField> {
         let guide = read_guide(self.guide.as_deref())?;
         let mut builder = GaussianField::builder(&input.samples);
         if let Some(sigma) = self.sigma {
@@ -36,7 +37,7 @@ impl ModelFlags {
         if let Some(mu) = self.mu {
             builder = builder.smoothness(mu);
         }
-        if let Some(rho) = self.rho {
+        if let Some(rho) = self.rho.or(default_rho) {
             builder = builder.edge_sensitivity(rho);
         }
         if let Some(guide) = &guide {

@@ -40,7 +40,7 @@ impl Score {
             "json" => stored_positions(&self.kept, &input)?,
             _ => listed_positions(&self.kept, &input)?,
         };
-        let field = self.model.field(&input)?;
+        let field = self.model.field(&input, None)?;
         let summary = suffstat::score(&field, &kept).with_context(|| input.name())?;
         self.output.stage(&input, &summary)?.commit()?;
         let mut report = outcome::report(&input, field.parameters(), &summary);

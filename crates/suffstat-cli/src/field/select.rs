@@ -48,7 +48,7 @@ pub(crate) struct Select {
     search: SearchFlags,
     #[command(flatten)]
     model: ModelFlags,
-    /// The law of a signal's noise; all but the first put the signal on a grid of levels
+    /// The law of a signal's noise; all but the first put the signal on a grid of levels, and make --rho 0 by default
     #[arg(long, value_enum, default_value_t)]
     misfit: Misfit,
     #[command(flatten)]
@@ -86,7 +86,9 @@ impl Select {
             || self.output.paths().chain(self.plot_loss.as_deref()).chain(self.scores.as_deref());
         Outputs::check(paths(), [&self.input.input].into_iter().chain(&self.model.guide))?;
         let input = self.input.read()?;
-        let field = self.model.field(&input)?;
+        // Couplings that loosen around a spike would take it for signal, whatever the misfit.
+        let is_robust = !matches!(self.misfit, Misfit::Quadratic) && !input.samples.grid().is_lattice();
+        let field = self.model.field(&input, is_robust.then_some(0.0))?;
         let budget =
             self.keep.or(self.max_loss.map(Budget::MaxCost)).or(self.lambda.map(Budget::Lambda));
         let budget = outcome::noted_budget(budget, &input);

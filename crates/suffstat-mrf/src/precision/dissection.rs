@@ -281,8 +281,8 @@ impl Linker<'_> {
         for position in first..end {
             let pixel = self.order[position as usize] as usize;
             let neighbours = [
-                (pixel % width > 0).then(|| (pixel - 1, pixel - 1)),
-                (pixel % width + 1 < width).then(|| (pixel + 1, pixel)),
+                (!pixel.is_multiple_of(width)).then(|| (pixel - 1, pixel - 1)),
+                (pixel % width + 1 < width).then_some((pixel + 1, pixel)),
                 (pixel >= width).then(|| (pixel - width, count + pixel - width)),
                 (pixel + width < count).then(|| (pixel + width, count + pixel)),
             ];
