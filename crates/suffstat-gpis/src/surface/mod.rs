@@ -4,6 +4,7 @@ mod basis;
 mod block;
 mod builder;
 mod estimate;
+mod local_search;
 mod model;
 mod prior;
 mod process;
