@@ -66,14 +66,26 @@ impl Fields for Table {
     }
 }
 
-/// An NPY array with one point a row.
+/// Numbers with one point a row: an NPY array, or the named fields of a cloud.
 pub(crate) struct Matrix {
     path: PathBuf,
     names: Vec<String>,
+    has_names: bool,
     values: Vec<f64>,
+    notes: Vec<String>,
 }
 
 impl Matrix {
+    pub(crate) fn named(
+        path: &Path,
+        names: Vec<String>,
+        values: Vec<f64>,
+        notes: impl IntoIterator<Item = String>,
+    ) -> Self {
+        let notes = notes.into_iter().collect();
+        Self { path: path.to_owned(), names, has_names: true, values, notes }
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let array = read_bytes(path).and_then(|bytes| Array::decode(&bytes));
         let Array { shape, values, .. } = array.map_err(|cause| cause.in_file(path))?;
@@ -83,7 +95,7 @@ impl Matrix {
             return Err(Cause::Unsupported { what, remedy }.in_file(path));
         };
         let names = (0..width).map(|column| column.to_string()).collect();
-        Ok(Self { path: path.to_owned(), names, values })
+        Ok(Self { path: path.to_owned(), names, has_names: false, values, notes: Vec::new() })
     }
 }
 
@@ -93,11 +105,15 @@ impl Fields for Matrix {
     }
 
     fn has_names(&self) -> bool {
-        false
+        self.has_names
     }
 
     fn column(&self, name: &str) -> Result<usize, Error> {
-        self.names.iter().position(|number| number == name.trim()).ok_or_else(|| {
+        let wanted = name.trim();
+        let exact = self.names.iter().position(|other| other == wanted);
+        let any_case = || self.names.iter().position(|other| other.eq_ignore_ascii_case(wanted));
+        let numbered = || wanted.parse().ok().filter(|&column| column < self.names.len());
+        exact.or_else(any_case).or_else(numbered).ok_or_else(|| {
             let available = self.listed(0..self.names.len());
             self.error(Cause::NoSuchColumn { name: name.into(), available })
         })
@@ -111,7 +127,8 @@ impl Fields for Matrix {
         let numbers: Vec<_> = self.values.chunks(self.names.len()).map(|row| row[column]).collect();
         match numbers.iter().position(|number| number.is_infinite()) {
             Some(row) => {
-                Err(self.error(Cause::Infinite { place: format!("row {row}, column {column}") }))
+                let place = format!("row {row}, column {}", excerpt(&self.names[column], 60));
+                Err(self.error(Cause::Infinite { place }))
             }
             None => Ok(numbers),
         }
@@ -119,5 +136,9 @@ impl Fields for Matrix {
 
     fn error(&self, cause: Cause) -> Error {
         cause.in_file(&self.path)
+    }
+
+    fn notes(&self) -> &[String] {
+        &self.notes
     }
 }

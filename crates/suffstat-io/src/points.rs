@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::cloud::{obj, pcd, ply};
 use crate::fields::{Fields, Matrix};
 use crate::roles::Roles;
 use crate::source::extension;
@@ -64,8 +65,11 @@ pub struct Points {
     pub noise_stds: Option<Vec<f64>>,
     /// The value at each point, if a column was named.
     pub values: Option<Vec<f64>>,
-    /// Where the sensor was, if the format records it.
+    /// Where the sensor was, if the file records it: a PCD's `VIEWPOINT`, unless that is the default.
     pub viewpoint: Option<[f64; 3]>,
+    /// Whether the file has the default `VIEWPOINT`. The sensor was then at the origin, or the writer
+    /// did not know where it was, so `viewpoint` is `None`.
+    pub assumed_viewpoint: bool,
     /// Each point's data row, from 0.
     pub rows: Vec<usize>,
     /// The names of the coordinates' columns; `x`, `y` and `z` if the file has none.
@@ -74,8 +78,11 @@ pub struct Points {
     pub notes: Vec<String>,
 }
 
-/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `xyz`, or `-` for standard input) or an `npy` array
-/// with one point a row, by its extension in any letter case.
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `xyz`, or `-` for standard input), an `npy` array
+/// with one point a row, or a `ply`, `pcd` or `obj` cloud, by its extension in any letter case.
+///
+/// A cloud's columns are its vertex properties or fields. PLY is text or binary in either byte order;
+/// PCD is text, binary or compressed. An OBJ's normals are read if no vertex has two different ones.
 ///
 /// Columns named `x,y[,z][,nx,ny[,nz]]` are found in any case and order, also within longer names
 /// such as `normal_x` or `/tip/linear/x`. Without names, two or three columns are coordinates, and
@@ -90,10 +97,17 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
     match extension(path).as_str() {
         "csv" | "tsv" | "txt" | "dat" | "xyz" | "" => gather(&Table::read(path)?, options),
         "npy" => gather(&Matrix::read(path)?, options),
-        _ => {
-            Err(Cause::Extension { supported: ".csv, .tsv, .txt, .dat, .xyz or .npy" }
-                .in_file(path))
+        "ply" => gather(&ply::read(path)?, options),
+        "obj" => gather(&obj::read(path)?, options),
+        "pcd" => {
+            let pcd::Scan { fields, viewpoint } = pcd::read(path)?;
+            let assumed_viewpoint = viewpoint.is_none();
+            Ok(Points { viewpoint, assumed_viewpoint, ..gather(&fields, options)? })
         }
+        _ => Err(Cause::Extension {
+            supported: ".csv, .tsv, .txt, .dat, .xyz, .npy, .ply, .pcd or .obj",
+        }
+        .in_file(path)),
     }
 }
 
@@ -142,6 +156,7 @@ fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error>
         noise_stds: if_any(&noises),
         values: if_any(&values),
         viewpoint: None,
+        assumed_viewpoint: false,
         coordinate_names: coords.iter().zip(["x", "y", "z"]).map(name).collect(),
         rows,
         notes,

@@ -1,0 +1,145 @@
+//! The Point Cloud Library's PCD format.
+
+use std::path::Path;
+
+use pcd_rs::{DataKind, DynReader, Field, FieldDef, PcdMeta, ViewPoint};
+
+use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
+use crate::fields::Matrix;
+use crate::source::read_bytes;
+use crate::{Cause, Error, MAX_FILE_BYTES};
+
+const FORMAT: &str = "PCD";
+/// LZF's densest token turns 3 bytes into 264.
+const LZF_MAX_RATIO: u64 = 88;
+
+pub(crate) struct Scan {
+    pub(crate) fields: Matrix,
+    /// `None` for the default pose, which writers also leave when they know none.
+    pub(crate) viewpoint: Option<[f64; 3]>,
+}
+
+pub(crate) fn read(path: &Path) -> Result<Scan, Error> {
+    let in_file = |cause: Cause| cause.in_file(path);
+    let bytes = read_bytes(path).map_err(in_file)?;
+    let (header, body) =
+        split_header(&bytes, "DATA").ok_or_else(|| in_file(malformed("it has no DATA line")))?;
+    let meta = PcdMeta::from_reader(header.as_bytes()).map_err(malformed).map_err(in_file)?;
+    check_claims(&meta, body).map_err(in_file)?;
+    let viewpoint = viewpoint(&meta.viewpoint).map_err(in_file)?;
+    let columns = meta.field_defs.iter().filter(|field| is_column(field));
+    let names: Vec<_> = columns.map(|field| field.name.clone()).collect();
+    let mut values = reserve(meta.num_points as usize, names.len()).map_err(in_file)?;
+    let mut note = None;
+    if meta.data == DataKind::Ascii {
+        read_text(TextBody::new(path, FORMAT, &header, body), &meta, &mut values)?;
+        note = note_open_end(body);
+    } else {
+        read_binary(&header, body, &meta, &mut values).map_err(in_file)?;
+    }
+    Ok(Scan { fields: Matrix::named(path, names, values, note), viewpoint })
+}
+
+fn malformed(detail: impl std::fmt::Display) -> Cause {
+    Cause::malformed(FORMAT, detail)
+}
+
+/// Padding and descriptors of several numbers are left out.
+fn is_column(field: &FieldDef) -> bool {
+    field.count == 1 && !field.is_padding()
+}
+
+fn viewpoint(pose: &ViewPoint) -> Result<Option<[f64; 3]>, Cause> {
+    let position = [pose.tx, pose.ty, pose.tz];
+    if !position.iter().all(|coordinate| coordinate.is_finite()) {
+        return Err(malformed("the VIEWPOINT is not finite"));
+    }
+    Ok((*pose != ViewPoint::default()).then_some(position))
+}
+
+/// The library allocates and indexes by the header's sizes without checking them.
+fn check_claims(meta: &PcdMeta, body: &[u8]) -> Result<(), Cause> {
+    let PcdMeta { width, height, num_points: count, .. } = *meta;
+    let total = |bytes_each: fn(&FieldDef) -> u64| {
+        let sizes = meta.field_defs.iter().map(|f| f.count.saturating_mul(bytes_each(f)));
+        sizes.fold(0, u64::saturating_add).saturating_mul(count)
+    };
+    let data_bytes = total(|field| field.kind.byte_size() as u64);
+    let too_short = || overclaim(FORMAT, count, "points");
+    match meta.data {
+        _ if count == 0 => return Err(Cause::Empty),
+        // A number takes a digit and a separator, which the very last may lack.
+        DataKind::Ascii if total(|_| 2) > body.len() as u64 + 1 => return Err(too_short()),
+        DataKind::Ascii => {}
+        DataKind::Binary if data_bytes > body.len() as u64 => return Err(too_short()),
+        DataKind::Binary => check_end(FORMAT, &body[data_bytes as usize..])?,
+        DataKind::BinaryCompressed => {
+            let [packed, unpacked, ..] = *body.as_chunks().0 else { return Err(too_short()) };
+            let [packed, unpacked] = [packed, unpacked].map(u32::from_le_bytes).map(u64::from);
+            if packed + 8 > body.len() as u64 {
+                return Err(overclaim(FORMAT, packed, "compressed bytes"));
+            } else if data_bytes > packed * LZF_MAX_RATIO {
+                return Err(too_short());
+            } else if data_bytes != unpacked {
+                return Err(malformed(format_args!(
+                    "{count} points take {data_bytes} bytes, but the data unpack to {unpacked}"
+                )));
+            } else if unpacked > MAX_FILE_BYTES as u64 {
+                return Err(Cause::TooLarge { what: "unpacked bytes", limit: MAX_FILE_BYTES });
+            }
+        }
+    }
+    if width.checked_mul(height) != Some(count) {
+        return Err(malformed(format_args!(
+            "WIDTH {width} by HEIGHT {height} is not POINTS {count}"
+        )));
+    }
+    Ok(())
+}
+
+fn read_text(mut body: TextBody, meta: &PcdMeta, values: &mut Vec<f64>) -> Result<(), Error> {
+    let expected = meta.field_defs.iter().map(|field| field.count as usize).sum();
+    body.read(meta.num_points as usize, "points", |mut words| {
+        if words.len() != expected {
+            return Err(Cause::Ragged { found: words.len(), expected });
+        }
+        for field in &meta.field_defs {
+            if is_column(field) {
+                values.push(number(words[0], &field.name)?);
+            }
+            words = &words[field.count as usize..];
+        }
+        Ok(())
+    })?;
+    body.finish()
+}
+
+fn read_binary(
+    header: &str,
+    body: &[u8],
+    meta: &PcdMeta,
+    values: &mut Vec<f64>,
+) -> Result<(), Cause> {
+    let file = std::io::Read::chain(header.as_bytes(), body);
+    for record in DynReader::from_reader(file).map_err(malformed)? {
+        let record = record.map_err(malformed)?;
+        let fields = record.0.iter().zip(&meta.field_defs);
+        values.extend(fields.filter(|(_, field)| is_column(field)).map(|(data, _)| first(data)));
+    }
+    Ok(())
+}
+
+fn first(field: &Field) -> f64 {
+    match field {
+        Field::I8(values) => values[0].into(),
+        Field::I16(values) => values[0].into(),
+        Field::I32(values) => values[0].into(),
+        Field::I64(values) => values[0] as f64,
+        Field::U8(values) => values[0].into(),
+        Field::U16(values) => values[0].into(),
+        Field::U32(values) => values[0].into(),
+        Field::U64(values) => values[0] as f64,
+        Field::F32(values) => values[0].into(),
+        Field::F64(values) => values[0],
+    }
+}

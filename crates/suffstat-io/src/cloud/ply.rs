@@ -1,0 +1,153 @@
+//! The vertices of a PLY file. Its other elements are read only to see that the file is whole.
+
+use std::path::Path;
+
+use ply_rs_bw::parser::Parser;
+use ply_rs_bw::ply::{
+    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
+    ScalarType,
+};
+
+use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
+use crate::fields::Matrix;
+use crate::source::read_bytes;
+use crate::{Cause, Error};
+
+const FORMAT: &str = "PLY";
+
+pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
+    let in_file = |cause: Cause| cause.in_file(path);
+    let bytes = read_bytes(path).map_err(in_file)?;
+    let (header_text, body) = split_header(&bytes, "end_header")
+        .ok_or_else(|| in_file(Cause::malformed(FORMAT, "it has no end_header line")))?;
+    let header = parse_header(&header_text, body.len()).map_err(in_file)?;
+    let vertex = (header.elements.get("vertex"))
+        .ok_or_else(|| in_file(Cause::malformed(FORMAT, "it has no vertex element")))?;
+    let names: Vec<_> = (vertex.properties.values())
+        .filter(|property| matches!(property.data_type, PropertyType::Scalar(_)))
+        .map(|property| property.name.clone())
+        .collect();
+    let mut values = reserve(vertex.count, names.len()).map_err(in_file)?;
+    let mut note = None;
+    if header.encoding == Encoding::Ascii {
+        read_text(TextBody::new(path, FORMAT, &header_text, body), &header, &mut values)?;
+        note = note_open_end(body);
+    } else {
+        read_binary(body, &header, &mut values).map_err(in_file)?;
+    }
+    Ok(Matrix::named(path, names, values, note))
+}
+
+/// The header, if a body of `body_bytes` could hold all its elements with every list empty.
+fn parse_header(text: &str, body_bytes: usize) -> Result<Header, Cause> {
+    let header = Parser::<Scalars>::new().read_ply_header(&mut text.as_bytes());
+    let header = header.map_err(|e| Cause::malformed(FORMAT, e))?;
+    let is_text = header.encoding == Encoding::Ascii;
+    // In text a number takes a digit and a separator, which the very last may lack.
+    let mut room = body_bytes + usize::from(is_text);
+    for element in header.elements.values() {
+        let least_bytes = element.properties.values().map(|property| {
+            let (PropertyType::Scalar(first) | PropertyType::List(first, _)) = &property.data_type;
+            if is_text { 2 } else { byte_size(first) }
+        });
+        room = (room.checked_sub(element.count.saturating_mul(least_bytes.sum())))
+            .ok_or_else(|| overclaim(FORMAT, element.count as u64, &records(element)))?;
+    }
+    Ok(header)
+}
+
+fn byte_size(scalar: &ScalarType) -> usize {
+    match scalar {
+        ScalarType::Char | ScalarType::UChar => 1,
+        ScalarType::Short | ScalarType::UShort => 2,
+        ScalarType::Int | ScalarType::UInt | ScalarType::Float => 4,
+        ScalarType::Double => 8,
+    }
+}
+
+fn records(element: &ElementDef) -> String {
+    format!("{} records", element.name)
+}
+
+/// An element without properties takes no room, whatever its count.
+fn stored_elements(header: &Header) -> impl Iterator<Item = &ElementDef> {
+    header.elements.values().filter(|element| !element.properties.is_empty())
+}
+
+fn read_text(mut body: TextBody, header: &Header, values: &mut Vec<f64>) -> Result<(), Error> {
+    for element in stored_elements(header) {
+        let is_vertex = element.name == "vertex";
+        body.read(element.count, &records(element), |words| {
+            let mut expected = 0usize;
+            for property in element.properties.values() {
+                let word = words.get(expected);
+                expected = expected.saturating_add(1);
+                match (&property.data_type, word) {
+                    (PropertyType::Scalar(_), Some(word)) if is_vertex => {
+                        values.push(number(word, &property.name)?);
+                    }
+                    (PropertyType::List(..), Some(word)) => {
+                        let length = word.parse().map_err(|_| {
+                            Cause::malformed(FORMAT, format_args!("a list has length {word}"))
+                        })?;
+                        expected = expected.saturating_add(length);
+                    }
+                    _ => {}
+                }
+            }
+            let found = words.len();
+            if found == expected { Ok(()) } else { Err(Cause::Ragged { found, expected }) }
+        })?;
+    }
+    body.finish()
+}
+
+fn read_binary(mut body: &[u8], header: &Header, values: &mut Vec<f64>) -> Result<(), Cause> {
+    let parser = Parser::<Scalars>::new();
+    for element in stored_elements(header) {
+        let is_vertex = element.name == "vertex";
+        for index in 0..element.count {
+            // The parser grows a list as it reads, so a false length ends with the file.
+            let record = match header.encoding {
+                Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut body, element),
+                _ => parser.read_little_endian_element(&mut body, element),
+            };
+            let Scalars(scalars) = record.map_err(|error| {
+                let (name, count) = (&element.name, element.count);
+                let problem = match error.kind() {
+                    std::io::ErrorKind::UnexpectedEof => "runs past the end of the file".into(),
+                    _ => error.to_string(),
+                };
+                Cause::malformed(FORMAT, format_args!("{name} {index} of {count}: {problem}"))
+            })?;
+            if is_vertex {
+                values.extend_from_slice(&scalars);
+            }
+        }
+    }
+    check_end(FORMAT, body)
+}
+
+/// A record's numbers in the header's order, without its lists.
+struct Scalars(Vec<f64>);
+
+impl PropertyAccess for Scalars {
+    fn new() -> Self {
+        Self(Vec::with_capacity(16))
+    }
+
+    fn set_property(&mut self, _name: &str, property: Property) -> PropertyAccessResult {
+        self.0.push(match property {
+            Property::Char(value) => value.into(),
+            Property::UChar(value) => value.into(),
+            Property::Short(value) => value.into(),
+            Property::UShort(value) => value.into(),
+            Property::Int(value) => value.into(),
+            Property::UInt(value) => value.into(),
+            Property::Float(value) => value.into(),
+            Property::Double(value) => value,
+            _ => return PropertyAccessResult::Ignored,
+        });
+        PropertyAccessResult::Set
+    }
+}
