@@ -52,7 +52,7 @@ fn number(text: &str, column: &str) -> Result<f64, Cause> {
 /// A body of text with one record a line.
 ///
 /// The formats' libraries are not used here. They round text to the declared `float`, which moves
-/// map coordinates by decimetres, and the PLY one overlooks surplus numbers in a line.
+/// map coordinates by decimetres, and the PLY one refuses `nan` and overlooks surplus numbers.
 struct TextBody<'a> {
     path: &'a Path,
     format: &'static str,

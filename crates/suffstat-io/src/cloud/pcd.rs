@@ -123,7 +123,8 @@ fn read_binary(
     let file = std::io::Read::chain(header.as_bytes(), body);
     for record in DynReader::from_reader(file).map_err(malformed)? {
         let record = record.map_err(malformed)?;
-        let fields = record.0.iter().zip(&meta.field_defs);
+        // A record has no entry for padding.
+        let fields = record.0.iter().zip(meta.field_defs.iter().filter(|f| !f.is_padding()));
         values.extend(fields.filter(|(_, field)| is_column(field)).map(|(data, _)| first(data)));
     }
     Ok(())
