@@ -10,33 +10,30 @@ use faer::{
 use rayon::prelude::*;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
 
-use super::{basis::Basis, block::Block, prior::Prior, process::Process, site::Site};
+use super::{basis::Basis, block::Block, process::Process};
 use crate::cholesky::Cholesky;
 
 /// Rows of V that one thread takes at a time.
 const ROW_BLOCK: usize = 1024;
 
-/// What the loss needs to know of the posterior given everything.
-pub(super) struct Reference {
-    pub(super) log_partition: f64,
-    /// eᵢ(1), for each site.
-    pub(super) misfits: Vec<f64>,
-    pub(super) accuracy: Accuracy,
+/// eᵢ(1), for each site.
+///
+/// A row's residual is −R α and its variance R − R² (K + R)⁻¹, neither of which cancels.
+pub(super) fn misfits<const D: usize>(process: &Process<D>) -> Vec<f64> {
+    let (root, noises) = (process.factor.inverse_root(), process.noises());
+    let misfit = |row: usize| {
+        0.5 * (1.0 + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()))
+    };
+    (0..process.sites.len()).map(|site| process.basis.rows(site).map(misfit).sum()).collect()
 }
 
-impl Reference {
-    /// A row's residual is −R α and its variance R − R² (K + R)⁻¹, neither of which cancels.
-    pub(super) fn exact<const D: usize>(process: &Process<D>) -> Self {
-        let (root, noises) = (process.factor.inverse_root(), process.noises());
-        let misfit = |row: usize| {
-            0.5 * (1.0
-                + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()))
-        };
-        let misfits = (0..process.sites.len())
-            .map(|site| process.basis.rows(site).map(misfit).sum())
-            .collect();
-        Self { log_partition: process.log_partition(), misfits, accuracy: Accuracy::Exact }
-    }
+/// The change in log Z on dropping a site, given its columns of L⁻¹, its part of α and its noise.
+///
+/// It comes from a block of (K + R)⁻¹, which does not cancel.
+pub(super) fn drop_ratio(root: MatRef<'_, f64>, weights: &[f64], stds: &[f64]) -> f64 {
+    let entry = |i: usize, j: usize| stds[i] * stds[j] * (root.col(i).transpose() * root.col(j));
+    let forms = Block::new(stds.len(), entry, |i| stds[i] * weights[i]).forms();
+    forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det))
 }
 
 pub(super) struct Growth<const D: usize> {
@@ -45,7 +42,10 @@ pub(super) struct Growth<const D: usize> {
     sample_sites: Vec<usize>,
     targets: Vec<f64>,
     noise_stds: Vec<f64>,
-    reference: Reference,
+    /// log Z given everything.
+    log_partition: f64,
+    /// eᵢ(1), for each site.
+    misfits: Vec<f64>,
     is_kept: Vec<bool>,
     /// The kept sites, in the order of the factor's rows.
     order: Vec<usize>,
@@ -59,14 +59,7 @@ pub(super) struct Growth<const D: usize> {
 
 impl<const D: usize> Growth<D> {
     pub(super) fn new(process: &Process<D>) -> Result<Self, ModelError> {
-        Self::over(&process.prior, &process.sites, Reference::exact(process))
-    }
-
-    pub(super) fn over(
-        prior: &Prior,
-        sites: &[Site<D>],
-        reference: Reference,
-    ) -> Result<Self, ModelError> {
+        let Process { prior, sites, .. } = process;
         let basis = Basis::new(prior, sites.first().map_or([0.0; D], |site| site.point), sites);
         let targets: Vec<f64> = sites.iter().flat_map(|site| prior.targets(site)).collect();
         let noise_stds: Vec<f64> =
@@ -90,7 +83,8 @@ impl<const D: usize> Growth<D> {
             basis,
             targets,
             noise_stds,
-            reference,
+            log_partition: process.log_partition(),
+            misfits: misfits(process),
         };
         (0..sites.len())
             .filter(|&site| sites[site].is_anchor)
@@ -156,7 +150,7 @@ impl<const D: usize> Growth<D> {
         self.work += (self.targets.len() * (self.factor.size() + 50)) as u64;
     }
 
-    /// The change in log Z on dropping each kept site, from blocks of (K + R)⁻¹, which do not cancel.
+    /// The change in log Z on dropping each kept site.
     fn drop_ratios(&mut self) -> Vec<f64> {
         let root = self.factor.inverse_root();
         let weights: Vec<f64> =
@@ -164,12 +158,7 @@ impl<const D: usize> Growth<D> {
         let (mut ratios, mut first) = (vec![0.0; self.blocks.len()], 0);
         for &site in &self.order {
             let stds = &self.noise_stds[self.basis.rows(site)];
-            let entry = |i: usize, j: usize| {
-                stds[i] * stds[j] * (root.col(first + i).transpose() * root.col(first + j))
-            };
-            let forms = Block::new(stds.len(), entry, |i| stds[i] * weights[first + i]).forms();
-            ratios[site] =
-                forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det));
+            ratios[site] = drop_ratio(root.subcols(first, stds.len()), &weights[first..], stds);
             first += stds.len();
         }
         self.work += (first as u64).pow(3) / 40;
@@ -196,7 +185,6 @@ impl<const D: usize> Search for Growth<D> {
         let log_partition = log_noise
             - 0.5 * (self.riders.row(self.targets.len()).squared_norm_l2() + self.factor.log_det());
         let dropped: f64 = self
-            .reference
             .misfits
             .iter()
             .zip(&self.is_kept)
@@ -206,9 +194,9 @@ impl<const D: usize> Search for Growth<D> {
         let nats = if self.order.len() == self.blocks.len() {
             0.0
         } else {
-            log_partition - self.reference.log_partition - dropped
+            log_partition - self.log_partition - dropped
         };
-        Ok(Cost::new(nats.max(0.0), self.reference.accuracy))
+        Ok(Cost::new(nats.max(0.0), Accuracy::Exact))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
@@ -219,7 +207,7 @@ impl<const D: usize> Search for Growth<D> {
             .enumerate()
             .filter(|(_, site)| self.is_kept[**site] == drops.is_some())
         {
-            let misfit = self.reference.misfits[site];
+            let misfit = self.misfits[site];
             let price = drops.as_ref().map_or_else(
                 || self.blocks[site].log_flip_ratio(1.0) + misfit,
                 |ratios| ratios[site] - misfit,

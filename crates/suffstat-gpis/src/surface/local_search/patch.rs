@@ -1,0 +1,166 @@
+//! The exact terms of the loss on the small process of one patch.
+
+use faer::{Mat, MatMut};
+use suffstat_info::{Flip, ModelError};
+
+use super::tree::{arrange, centre};
+use crate::{
+    Error,
+    surface::{
+        block::Block,
+        prior::Prior,
+        process::Process,
+        search::{drop_ratio, misfits},
+        site::Site,
+    },
+};
+
+/// Multiplications that a matrix product does in one step of work.
+const PRODUCTS_PER_STEP: usize = 8;
+/// The work of finding one site of a patch.
+const LOOKUP_WORK: usize = 200;
+
+/// The places that a result is about, and those that it is conditioned on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Patch {
+    pub(super) own: Vec<usize>,
+    pub(super) given: Vec<usize>,
+}
+
+impl Patch {
+    pub(super) fn lookup_work(&self) -> u64 {
+        (LOOKUP_WORK * (self.own.len() + self.given.len())) as u64
+    }
+}
+
+/// The work of filling some columns and solving for them with a factor of `rows` rows.
+fn solve_work(rows: usize, columns: usize) -> u64 {
+    (rows * columns * (2 + rows / (2 * PRODUCTS_PER_STEP))) as u64
+}
+
+/// All sites, in the spatial order.
+pub(super) struct Field<const D: usize> {
+    prior: Prior,
+    pub(super) sites: Vec<Site<D>>,
+    /// The sample at each place; none for an anchor.
+    pub(super) samples: Vec<Option<usize>>,
+}
+
+impl<const D: usize> Field<D> {
+    pub(super) fn new(prior: &Prior, sites: &[Site<D>]) -> Self {
+        let mut order: Vec<usize> = (0..sites.len()).collect();
+        arrange(&mut order, sites);
+        let mut numbers = 0..;
+        let samples: Vec<_> =
+            sites.iter().map(|site| if site.is_anchor { None } else { numbers.next() }).collect();
+        Self {
+            prior: *prior,
+            sites: order.iter().map(|&site| sites[site]).collect(),
+            samples: order.iter().map(|&site| samples[site]).collect(),
+        }
+    }
+
+    pub(super) fn centre(&self, places: &[usize]) -> [f64; D] {
+        centre(places.iter().map(|&place| self.sites[place].point))
+    }
+
+    fn process(&self, places: &[usize], work: &mut u64) -> Result<Process<D>, ModelError> {
+        let sites = places.iter().map(|&place| self.sites[place]).collect();
+        let process = Process::new(self.prior, sites).map_err(|error| {
+            let index = if let Error::Singular { index } = error { index } else { 0 };
+            ModelError::Singular { sample: self.samples[places[index]].unwrap_or(0) }
+        })?;
+        *work += solve_work(process.factor.size(), process.factor.size() / 2);
+        Ok(process)
+    }
+
+    /// The process of the given sites and then the patch's own.
+    fn joint(&self, patch: &Patch, work: &mut u64) -> Result<Process<D>, ModelError> {
+        self.process(&[&patch.given[..], &patch.own].concat(), work)
+    }
+
+    /// eᵢ(1) of the patch's own sites.
+    pub(super) fn misfits(&self, patch: &Patch, work: &mut u64) -> Result<Vec<f64>, ModelError> {
+        let process = self.joint(patch, work)?;
+        *work += solve_work(process.factor.size(), process.factor.size() / 2);
+        Ok(misfits(&process).split_off(patch.given.len()))
+    }
+
+    /// What the patch's own sites add to the log Z of the given ones.
+    pub(super) fn log_partition(&self, patch: &Patch, work: &mut u64) -> Result<f64, ModelError> {
+        let process = self.joint(patch, work)?;
+        let (mut whitened, noises, rows) =
+            (process.targets(), process.noises(), process.factor.size());
+        process.factor.whiten(MatMut::from_column_major_slice_mut(&mut whitened, rows, 1));
+        let term = |row: usize| {
+            0.5 * (noises[row].ln() - whitened[row].powi(2))
+                - process.factor.lower()[(row, row)].ln()
+        };
+        Ok((process.basis.rows(patch.given.len()).start..rows).map(term).sum())
+    }
+
+    /// The price of dropping each of the patch's own samples.
+    pub(super) fn drop_prices(
+        &self,
+        patch: &Patch,
+        misfits: &[f64],
+        work: &mut u64,
+    ) -> Result<Vec<Flip>, ModelError> {
+        let process = self.joint(patch, work)?;
+        let root = process.factor.inverse_root();
+        *work += solve_work(root.nrows(), root.nrows() / 2);
+        let stds: Vec<f64> = process.noises().into_iter().map(f64::sqrt).collect();
+        let flip = |(&place, site): (&usize, usize)| {
+            let rows = process.basis.rows(site);
+            let ratio =
+                drop_ratio(root.get(.., rows.clone()), &process.weights[rows.clone()], &stds[rows]);
+            Some(Flip { sample: self.samples[place]?, price: ratio - misfits[place] })
+        };
+        Ok(patch.own.iter().zip(patch.given.len()..).filter_map(flip).collect())
+    }
+
+    /// The price of adding each of the patch's own samples to the given sites.
+    pub(super) fn add_prices(
+        &self,
+        patch: &Patch,
+        misfits: &[f64],
+        work: &mut u64,
+    ) -> Result<Vec<Flip>, ModelError> {
+        let process = self.process(&patch.given, work)?;
+        let (basis, mut width) = (&process.basis, 0);
+        let spans: Vec<_> = (patch.own.iter().map(|&place| self.sites[place].row_count()))
+            .map(|rows| {
+                width += rows;
+                width - rows..width
+            })
+            .collect();
+        // The last column holds the targets.
+        let mut columns = Mat::zeros(basis.row_count(), width + 1);
+        for (&place, span) in patch.own.iter().zip(&spans) {
+            let columns = columns.get_mut(.., span.clone());
+            basis.columns(basis.place(self.sites[place].point), 0, columns);
+        }
+        columns.col_as_slice_mut(width).copy_from_slice(&process.targets());
+        process.factor.whiten(columns.as_mut());
+        *work += solve_work(basis.row_count(), 2 * width);
+
+        let dot = |a: usize, b: usize| columns.col(a).transpose() * columns.col(b);
+        let flip = |(&place, span): (&usize, std::ops::Range<usize>)| {
+            let site = &self.sites[place];
+            let (mut stds, mut targets) = ([0.0; 4], [0.0; 4]);
+            stds.iter_mut()
+                .zip(self.prior.noises(site))
+                .for_each(|(std, noise)| *std = noise.sqrt());
+            targets.iter_mut().zip(self.prior.targets(site)).for_each(|(to, from)| *to = from);
+            let prior = |i: usize, j: usize| if i == j { basis.prior_variance(i) } else { 0.0 };
+            let block = Block::new(
+                span.len(),
+                |i, j| (prior(i, j) - dot(span.start + i, span.start + j)) / (stds[i] * stds[j]),
+                |i| (dot(span.start + i, width) - targets[i]) / stds[i],
+            );
+            let price = block.log_flip_ratio(1.0) + misfits[place];
+            Some(Flip { sample: self.samples[place]?, price })
+        };
+        Ok(patch.own.iter().zip(spans).filter_map(flip).collect())
+    }
+}

@@ -1,0 +1,138 @@
+//! A spatial order of sites, in which halving the whole again and again gives compact runs.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::patch::Patch;
+use crate::{
+    neighbours::{Neighbour, Neighbours},
+    surface::site::Site,
+    vector::Bounds,
+};
+
+/// A run of at most this many sites is not halved.
+pub(super) const LEAF_SITES: usize = 40;
+/// How many sites from outside a patch it is given.
+const HALO_SITES: usize = 20;
+/// Earlier sites are looked for among this many times as many neighbours.
+const EARLIER_REACH: usize = 4;
+
+/// Sorts indices of `sites` into the spatial order.
+pub(super) fn arrange<const D: usize>(order: &mut [usize], sites: &[Site<D>]) {
+    if order.len() > LEAF_SITES {
+        let bounds = Bounds::around(order.iter().map(|&site| sites[site].point));
+        let (axis, middle) = (bounds.map_or(0, |bounds| bounds.longest_axis()), order.len() / 2);
+        order.select_nth_unstable_by(middle, |&a, &b| {
+            sites[a].point[axis].total_cmp(&sites[b].point[axis])
+        });
+        let (low, high) = order.split_at_mut(middle);
+        rayon::join(|| arrange(low, sites), || arrange(high, sites));
+    }
+}
+
+pub(super) fn centre<const D: usize>(points: impl IntoIterator<Item = [f64; D]>) -> [f64; D] {
+    Bounds::around(points).map_or([0.0; D], |bounds| bounds.centre())
+}
+
+/// Some of the places of the spatial order, with their neighbourhoods.
+pub(super) struct Subset<const D: usize> {
+    /// Ascending.
+    places: Vec<usize>,
+    points: Vec<[f64; D]>,
+    neighbours: Neighbours<D>,
+    site_count: usize,
+}
+
+impl<const D: usize> Subset<D> {
+    pub(super) fn new(sites: &[Site<D>], places: Vec<usize>) -> Self {
+        let points: Vec<_> = places.iter().map(|&place| sites[place].point).collect();
+        Self { neighbours: Neighbours::new(&points), places, points, site_count: sites.len() }
+    }
+
+    pub(super) fn places(&self) -> &[usize] {
+        &self.places
+    }
+
+    pub(super) fn into_neighbours(self) -> Neighbours<D> {
+        self.neighbours
+    }
+
+    pub(super) fn contains(&self, place: usize) -> bool {
+        self.places.binary_search(&place).is_ok()
+    }
+
+    /// The runs of places that are not members.
+    pub(super) fn gaps(&self) -> impl Iterator<Item = Range<usize>> {
+        let starts = [0].into_iter().chain(self.places.iter().map(|place| place + 1));
+        starts.zip(self.places.iter().chain([&self.site_count])).map(|(start, &end)| start..end)
+    }
+
+    /// The nearest members, nearest first, each under its place.
+    pub(super) fn nearest(&self, to: [f64; D], count: usize) -> Vec<Neighbour> {
+        let found = self.neighbours.k_nearest(to, count).into_iter();
+        found.map(|near| Neighbour { index: self.places[near.index], ..near }).collect()
+    }
+
+    /// The members among `places`, and a halo of others near their `centre`; ascending.
+    pub(super) fn around(&self, centre: [f64; D], places: &[usize]) -> Vec<usize> {
+        let mut members: Vec<_> = places.iter().copied().filter(|&at| self.contains(at)).collect();
+        let count = members.len() + HALO_SITES;
+        members.extend(self.halo(centre, count, |place| !members.contains(&place)));
+        members.sort_unstable();
+        members
+    }
+
+    /// The members in a run, given the nearest others.
+    pub(super) fn surrounded(&self, run: Range<usize>) -> Patch {
+        self.patch(&run, HALO_SITES, |place| !run.contains(&place))
+    }
+
+    /// The members in a run, given the nearest that come before it.
+    pub(super) fn preceded(&self, run: Range<usize>) -> Patch {
+        self.patch(&run, EARLIER_REACH * HALO_SITES, |place| place < run.start)
+    }
+
+    fn patch(&self, run: &Range<usize>, reach: usize, admits: impl Fn(usize) -> bool) -> Patch {
+        let ranks = self.ranks(run);
+        let centre = centre(self.points[ranks.clone()].iter().copied());
+        let given = self.halo(centre, ranks.len() + reach, admits);
+        Patch { own: self.places[ranks].to_vec(), given }
+    }
+
+    /// The first that `admits` takes of the `count` nearest members; ascending.
+    fn halo(&self, centre: [f64; D], count: usize, admits: impl Fn(usize) -> bool) -> Vec<usize> {
+        let near = self.nearest(centre, count).into_iter().map(|near| near.index);
+        let mut halo: Vec<_> = near.filter(|&place| admits(place)).take(HALO_SITES).collect();
+        halo.sort_unstable();
+        halo
+    }
+
+    /// Where a run's members lie in `places`.
+    fn ranks(&self, run: &Range<usize>) -> Range<usize> {
+        let rank = |bound: usize| self.places.partition_point(|&place| place < bound);
+        rank(run.start)..rank(run.end)
+    }
+
+    /// Halves the order until each run is a leaf, or has at most `most_members` members and `longest`
+    /// places, and makes a patch of each. Patches that own nothing are left out.
+    pub(super) fn patches(
+        &self,
+        most_members: usize,
+        longest: usize,
+        patch: impl Fn(Range<usize>) -> Patch + Send + Sync,
+    ) -> Vec<Patch> {
+        let (mut runs, mut pending) = (Vec::new(), Vec::new());
+        pending.extend(Some(0..self.site_count).filter(|all| !all.is_empty()));
+        while let Some(run) = pending.pop() {
+            let is_small = run.len() <= longest && self.ranks(&run).len() <= most_members;
+            if is_small || run.len() <= LEAF_SITES {
+                runs.push(run);
+            } else {
+                let middle = run.start + run.len() / 2;
+                pending.extend([middle..run.end, run.start..middle]);
+            }
+        }
+        runs.into_par_iter().map(patch).filter(|patch| !patch.own.is_empty()).collect()
+    }
+}
