@@ -8,7 +8,9 @@ use rand_pcg::Pcg64;
 use suffstat_gpis::Contact;
 
 /// In millimetres.
-const NOISE_STD: f64 = 0.2;
+pub(crate) const NOISE_STD: f64 = 0.2;
+/// In square millimetres: more than even all the bumps of a pebble reach, unless most coincide.
+const MAX_AREA_PER_STERADIAN: f64 = 1e5;
 
 pub(crate) struct Pebble {
     bumps: Vec<Bump>,
@@ -53,11 +55,26 @@ impl Pebble {
         target.map(|x| x * (1.0 - self.excess(target) / length(target)))
     }
 
+    /// The gradient of the excess at a point of the surface. Its radial part is 1.
+    fn gradient(&self, point: [f64; 3]) -> [f64; 3] {
+        from_fn(|axis| self.excess(from_fn(|i| point[i] + 1e-5 * f64::from(i == axis))) / 1e-5)
+    }
+
+    /// A point of the surface, uniform by area.
+    pub(crate) fn random_point(&self, rng: &mut Pcg64) -> [f64; 3] {
+        loop {
+            let point = self.surface_point(rng.sample(UnitSphere));
+            let area_per_steradian = length(point).powi(2) * length(self.gradient(point));
+            if rng.random_range(0.0..MAX_AREA_PER_STERADIAN) < area_per_steradian {
+                return point;
+            }
+        }
+    }
+
     /// A noisy contact near `target`.
     pub(crate) fn touch(&self, target: [f64; 3], rng: &mut Pcg64) -> Contact<3> {
         let point = self.surface_point(target);
-        let gradient: [f64; 3] =
-            from_fn(|axis| self.excess(from_fn(|i| point[i] + 1e-5 * f64::from(i == axis))) / 1e-5);
+        let gradient = self.gradient(point);
         Contact::new(
             point.map(|x| x + NOISE_STD * rng.sample::<f64, _>(StandardNormal)),
             gradient.map(|x| x / length(gradient)),
@@ -65,6 +82,6 @@ impl Pebble {
     }
 
     pub(crate) fn touch_at_random(&self, rng: &mut Pcg64) -> Contact<3> {
-        self.touch(rng.sample(UnitSphere), rng)
+        self.touch(self.random_point(rng), rng)
     }
 }
