@@ -16,7 +16,7 @@ fn touches(count: usize) -> Vec<Contact<3>> {
 fn surfaces(c: &mut Criterion) {
     let mut group = c.benchmark_group("contacts to a mesh");
     group.sample_size(10);
-    for count in [300] {
+    for count in [300, 100_000, 1_000_000] {
         let contacts = touches(count);
         group.bench_function(count.to_string(), |b| {
             b.iter(|| Surface::fit(&contacts).unwrap().mesh(None).unwrap())

@@ -2,7 +2,7 @@
 //!
 //! Threads share the work in blocks of fixed size, so the result does not depend on their number.
 
-use std::ops::Range;
+use std::{mem::MaybeUninit, ops::Range};
 
 use faer::{
     Accum, Mat, MatMut, MatRef, Par,
@@ -41,7 +41,7 @@ impl Cholesky {
             let width = if size - start < 2 * BLOCK { size - start } else { BLOCK };
             let (mut corner, _, mut below, rest) =
                 matrix.get_mut(start.., start..).split_at_mut(width, width);
-            factor_block(corner.rb_mut()).map_err(|BadPivot(row)| BadPivot(start + row))?;
+            factor_in_place(corner.rb_mut()).map_err(|BadPivot(row)| BadPivot(start + row))?;
             if below.nrows() > 0 {
                 below.rb_mut().par_row_chunks_mut(BLOCK).for_each(|rows| {
                     solve_lower_triangular_in_place(corner.rb(), rows.transpose_mut(), Par::Seq)
@@ -134,7 +134,7 @@ impl Cholesky {
     ) -> Result<(), BadPivot> {
         let (old, new) = (self.size(), self.size() + corner.nrows());
         matmul(&mut corner, Accum::Add, whitened.transpose(), whitened, -1.0, Par::Seq);
-        factor_block(corner.as_mut()).map_err(|BadPivot(row)| BadPivot(old + row))?;
+        factor_in_place(corner.as_mut()).map_err(|BadPivot(row)| BadPivot(old + row))?;
         // Room to spare, so that a run of appends does not copy the factor each time.
         let room = new.next_multiple_of(32);
         self.lower.reserve(room, room);
@@ -184,18 +184,21 @@ fn rotate(matrix: MatMut<'_, f64>, right: usize, cos: f64, sin: f64) {
     );
 }
 
-fn factor_block(block: MatMut<'_, f64>) -> Result<(), BadPivot> {
+/// Factors on this thread, and without allocating unless the matrix is large.
+pub(crate) fn factor_in_place(block: MatMut<'_, f64>) -> Result<(), BadPivot> {
     let size = block.nrows();
-    let mut scratch = MemBuffer::new(factor::cholesky_in_place_scratch::<f64>(
-        size,
-        Par::Seq,
-        Default::default(),
-    ));
+    let needed = factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
+    let (mut small, mut large) = ([MaybeUninit::uninit(); 8192], None);
+    let scratch = if needed.unaligned_bytes_required() <= small.len() {
+        &mut small[..]
+    } else {
+        &mut large.insert(MemBuffer::new(needed))[..]
+    };
     match factor::cholesky_in_place(
         block,
         Default::default(),
         Par::Seq,
-        MemStack::new(&mut scratch),
+        MemStack::new(scratch),
         Default::default(),
     ) {
         Ok(_) => Ok(()),

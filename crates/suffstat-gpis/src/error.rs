@@ -79,6 +79,14 @@ pub enum Error {
         /// The feature's index.
         index: usize,
     },
+    /// The thin-plate kernel was asked of a map that may grow without bound.
+    #[error("the thin-plate kernel needs a stated domain, which a live map does not have")]
+    UnboundedThinPlate,
+    /// Something that needs one exact process was asked of a patched surface.
+    #[error(
+        "this method needs an exact surface, of at most 1,024 contacts with normals; pruning has no such limit"
+    )]
+    Patched,
     /// An observer stopped the call, or weights were refused.
     #[error(transparent)]
     Model(#[from] ModelError),

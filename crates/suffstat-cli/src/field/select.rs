@@ -87,7 +87,8 @@ impl Select {
         Outputs::check(paths(), [&self.input.input].into_iter().chain(&self.model.guide))?;
         let input = self.input.read()?;
         // Couplings that loosen around a spike would take it for signal, whatever the misfit.
-        let is_robust = !matches!(self.misfit, Misfit::Quadratic) && !input.samples.grid().is_lattice();
+        let is_robust =
+            !matches!(self.misfit, Misfit::Quadratic) && !input.samples.grid().is_lattice();
         let field = self.model.field(&input, is_robust.then_some(0.0))?;
         let budget =
             self.keep.or(self.max_loss.map(Budget::MaxCost)).or(self.lambda.map(Budget::Lambda));

@@ -32,6 +32,9 @@ pub(super) struct PointFlags {
     /// Where the sensor was, to orient estimated normals
     #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Input")]
     viewpoint: Vec<f64>,
+    /// Ignore the viewpoint in a .pcd file
+    #[arg(long, conflicts_with = "viewpoint", help_heading = "Input")]
+    no_viewpoint: bool,
     /// Points known to be outside, such as the probe's path
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     free_space: Option<PathBuf>,
@@ -79,6 +82,20 @@ impl PointFlags {
         read_noting(&self.input, &options)
     }
 
+    /// Writers leave a PCD's viewpoint at the origin also when they do not know it.
+    fn viewpoint_in<const D: usize>(&self, points: &Points) -> Option<[f64; D]> {
+        if self.no_viewpoint || points.assumed_viewpoint && points.normals.is_some() {
+            return None;
+        }
+        if points.assumed_viewpoint {
+            report::note(
+                "took the sensor to be at the origin, as the file says; if it was not, give --viewpoint or --no-viewpoint",
+            );
+            return Some([0.0; D]);
+        }
+        points.viewpoint?.first_chunk().copied()
+    }
+
     pub(super) fn observations<'a, const D: usize>(
         &self,
         points: &'a Points,
@@ -116,10 +133,8 @@ impl PointFlags {
             cloud = cloud.viewpoint(self.viewpoint[..].try_into().map_err(|_| {
                 Usage(format!("the points are {D}-D, so --viewpoint takes {D} numbers"))
             })?);
-        } else if let Some(viewpoint) =
-            points.viewpoint.as_ref().and_then(|viewpoint| viewpoint.first_chunk())
-        {
-            cloud = cloud.viewpoint(*viewpoint);
+        } else if let Some(viewpoint) = self.viewpoint_in(points) {
+            cloud = cloud.viewpoint(viewpoint);
         }
         let found = cloud.contacts().with_context(|| self.input.display().to_string())?;
         found.notes().iter().for_each(report::note);

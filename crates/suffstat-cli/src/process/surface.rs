@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use suffstat::{
     Budget, ContactSummary,
-    gpis::{Contact, Contour, Mesh, Surface, SurfaceBuilder},
+    gpis::{Contact, Contour, Mesh, Surface, SurfaceBuilder, Touch},
     info::{Cost, Model},
 };
 use suffstat_io::{Column, Outputs, Points};
@@ -49,6 +49,10 @@ pub(crate) struct SurfaceCommand {
     /// The standard deviation of each component of a unit normal
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
     normal_noise: Option<f64>,
+    /// Report the N most informative places to touch next
+    #[arg(long, value_name = "N", help_heading = "Output")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=Surface::<3>::MAX_SUGGESTIONS as i64))]
+    suggest: Option<u16>,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -133,6 +137,12 @@ impl SurfaceCommand {
             );
         }
 
+        let touches = fitted.surface.suggest(self.suggest.map_or(0, usize::from))?;
+        if self.suggest.is_some_and(|asked| touches.len() < asked.into()) {
+            report::note(format!("the surface has room for only {} suggestions", touches.len()));
+        }
+        let suggestions: Vec<_> = touches.iter().map(|touch| touch.point).collect();
+
         let kept: Vec<Contact<D>> =
             fitted.kept.iter().map(|&sample| observations.contacts[sample]).collect();
         let share = format!("{} of {} points", count(kept.len()), count(points.rows.len()));
@@ -157,7 +167,7 @@ impl SurfaceCommand {
             surface: &fitted.surface,
             points,
             kept: &kept,
-            suggestions: &[],
+            suggestions: &suggestions,
         };
         let mut outputs = Outputs::new();
         self.output.output.iter().try_for_each(|path| shape.write(&mut outputs, path, &drawing))?;
@@ -201,6 +211,9 @@ impl SurfaceCommand {
         }
         report.line("Surface", shape.describe());
         describe_model(&mut report, &fitted);
+        if self.suggest.is_some() {
+            describe_touches(&mut report, &touches);
+        }
         report.wrote(self.output.paths());
         Ok(report)
     }
@@ -278,6 +291,33 @@ fn describe_model<const D: usize>(report: &mut Report, fitted: &Fitted<D>) {
             figure(fitted.log_evidence)
         ),
     );
+}
+
+fn describe_touches<const D: usize>(report: &mut Report, touches: &[Touch<D>]) {
+    let object = |touch: &Touch<D>| {
+        serde_json::json!({
+            "point": touch.point[..],
+            "approach": touch.approach[..],
+            "std": touch.std,
+            "information_nats": touch.information,
+        })
+    };
+    report.key("suggestions", touches.iter().map(object).collect::<Vec<_>>());
+    for (index, touch) in touches.iter().enumerate() {
+        // A place is of use only to the precision of its std, however large its coordinates.
+        let decimals = (1.0 - touch.std.log10().floor()).clamp(0.0, 12.0) as usize;
+        report.line(
+            if index == 0 { "Touch" } else { "" },
+            format!(
+                "{}. {:.decimals$?} heading {:.2?}, std {}, {} nats",
+                index + 1,
+                touch.point,
+                touch.approach,
+                figure(touch.std),
+                figure(touch.information)
+            ),
+        );
+    }
 }
 
 fn write_kept<const D: usize>(

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use suffstat::gpis::{Reading, Surface};
+use suffstat::gpis::{Distance, Reading, Surface};
 use suffstat_io::{Column, Outputs, PointOptions, read_json, read_points};
 
 use super::observations::{read_noting, vectors};
@@ -61,6 +61,14 @@ fn run_in<const D: usize>(model: &SurfaceFile<D>, path: &Path, output: &Path) ->
             column(&|reading| reading.normal().map_or(f64::NAN, |normal| normal[axis])),
         )
     }));
+    let distances = model.surface.distance_all(places)?;
+    let distance_column = |of: fn(&Distance<D>) -> f64| {
+        distances.iter().map(|found| found.as_ref().map_or(f64::NAN, of)).collect()
+    };
+    named.extend([
+        ("distance", distance_column(|found| found.signed)),
+        ("distance_std", distance_column(|found| found.std)),
+    ]);
     let mut outputs = Outputs::new();
     outputs.csv(
         output,

@@ -1,12 +1,18 @@
 //! Covariances between sites and points, in kernel units, computed with vector instructions.
 
-use std::{array::from_fn, ops::Range};
+use std::{
+    array::from_fn,
+    ops::{Add, Mul, Range},
+};
 
 use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
 use super::{prior::Prior, site::Site};
-use crate::radial::{Radial, Terms, vectorised};
+use crate::{
+    radial::{Radial, Terms, vectorised},
+    vector::{dot, sub},
+};
 
 const LANES: usize = 8;
 type Lanes = [f64; LANES];
@@ -35,6 +41,45 @@ pub(super) struct Coefficients<const D: usize> {
 pub(super) struct Jet<const D: usize> {
     pub(super) value: f64,
     pub(super) gradient: [f64; D],
+}
+
+impl<const D: usize> Jet<D> {
+    pub(super) fn constant(value: f64) -> Self {
+        Self { value, gradient: [0.0; D] }
+    }
+
+    /// 0 up to 0, 1 from 1 on, and a cubic between that has no kink at either end.
+    pub(super) fn smooth_step(self) -> Self {
+        let t = self.value.clamp(0.0, 1.0);
+        Self {
+            value: t * t * (3.0 - 2.0 * t),
+            gradient: self.gradient.map(|slope| slope * 6.0 * t * (1.0 - t)),
+        }
+    }
+}
+
+impl<const D: usize> Add for Jet<D> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            value: self.value + other.value,
+            gradient: from_fn(|axis| self.gradient[axis] + other.gradient[axis]),
+        }
+    }
+}
+
+impl<const D: usize> Mul for Jet<D> {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        Self {
+            value: self.value * other.value,
+            gradient: from_fn(|axis| {
+                self.gradient[axis] * other.value + self.value * other.gradient[axis]
+            }),
+        }
+    }
 }
 
 impl<const D: usize> Basis<D> {
@@ -191,6 +236,24 @@ impl<const D: usize> Basis<D> {
             .with_min_len(128)
             .for_each(|(site, block)| self.columns(self.place_of(site), site, block));
         gram
+    }
+
+    /// Σ (1 − r²/reach²)² over the sites within `reach`. Once it passes `enough`, any such value.
+    pub(super) fn density(&self, place: [f64; D], reach: f64, enough: f64) -> Jet<D> {
+        let (mut density, scale) = (Jet::constant(0.0), reach.powi(-2));
+        for site in 0..self.site_count() {
+            let gap = sub(self.place_of(site), place);
+            let nearness = (1.0 - dot(gap, gap) * scale).max(0.0);
+            density = density
+                + Jet {
+                    value: nearness * nearness,
+                    gradient: gap.map(|gap| 4.0 * nearness * scale * gap),
+                };
+            if density.value >= enough {
+                break;
+            }
+        }
+        density
     }
 
     /// Lays out one weight for each row for [`mean`](Self::mean) and [`jet`](Self::jet).

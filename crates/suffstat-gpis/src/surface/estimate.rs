@@ -9,7 +9,7 @@ use suffstat_info::Observer;
 use super::{
     prior::{self, Prior, SurfaceParameters},
     process::Process,
-    site::{Site, row_count},
+    site::Site,
 };
 use crate::{
     Error, KernelKind,
@@ -191,8 +191,10 @@ pub(super) fn estimate<const D: usize>(
 
 /// Compact groups of sites, by repeated halving along the longest side.
 fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
-    let mut blocks = vec![sites.to_vec()];
-    while blocks.iter().any(|block| row_count(block) > BLOCK_ROWS) {
+    let mut blocks = vec![sites.iter().collect::<Vec<_>>()];
+    while blocks.iter().any(|block| {
+        block.iter().take(BLOCK_ROWS + 1).map(|site| site.row_count()).sum::<usize>() > BLOCK_ROWS
+    }) {
         let halves = blocks.into_par_iter().flat_map_iter(|mut block| {
             let (axis, middle) = (
                 Bounds::around(block.iter().map(|site| site.point))
@@ -213,7 +215,7 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
                 .collect();
         }
     }
-    blocks
+    blocks.into_iter().map(|block| block.into_iter().copied().collect()).collect()
 }
 
 /// Minus the log evidence, and its slopes in the logarithms of the length scale, the signal's std, the

@@ -3,9 +3,13 @@
 mod basis;
 mod block;
 mod builder;
+mod distance;
+mod engine;
 mod estimate;
+mod live;
 mod local_search;
 mod model;
+mod patches;
 mod prior;
 mod process;
 mod reading;
@@ -13,6 +17,7 @@ mod record;
 mod search;
 mod sidedness;
 mod site;
+mod suggest;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -20,14 +25,21 @@ mod trace;
 use rayon::prelude::*;
 use suffstat_info::{Model, ModelError, Search};
 
-pub use self::{
-    builder::SurfaceBuilder, model::SurfacePosterior, prior::SurfaceParameters, reading::Reading,
-};
 use self::{
+    basis::Jet,
+    engine::Engine,
     prior::Prior,
-    process::Process,
     sidedness::{SETTLED, Sided},
     site::{Site, check_point},
+};
+pub use self::{
+    builder::SurfaceBuilder,
+    distance::Distance,
+    live::{Admission, ContactId, LiveMap, LiveMapBuilder},
+    model::SurfacePosterior,
+    prior::SurfaceParameters,
+    reading::Reading,
+    suggest::Touch,
 };
 use crate::{
     Contact, Error,
@@ -49,18 +61,22 @@ fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
 /// A contact observes that the field is 0 and, with a normal, that its gradient is that normal.
 /// Outside is positive. It serialises as the versioned record that `suffstat surface --save` writes.
 ///
-/// As a [`Model`], its samples are its contacts and measured points, in the order given.
+/// Up to 4,096 observed numbers (1,024 contacts with normals in 3-D) it is one exact process. Beyond that
+/// it is an approximation that takes linear time: local processes blended into a coarse global one.
+///
+/// As a [`Model`], its samples are its contacts and measured points, in the order given. Only an exact
+/// surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 #[serde(into = "record::Record", try_from = "record::Record")]
 pub struct Surface<const D: usize> {
-    process: Process<D>,
+    engine: Engine<D>,
     /// Where the surface is traced.
     domain: Bounds<D>,
 }
 
 impl<const D: usize> Surface<D> {
     /// The most contacts and measured points that a surface takes.
-    pub const MAX_POINTS: usize = 4096;
+    pub const MAX_POINTS: usize = 1 << 25;
 
     /// Fits contacts with every parameter estimated.
     ///
@@ -81,7 +97,7 @@ impl<const D: usize> Surface<D> {
             .iter()
             .enumerate()
             .try_for_each(|(index, site)| check_domain(&prior, &domain, site.point, index))?;
-        Ok(Self { process: Process::new(prior, sites)?, domain })
+        Ok(Self { engine: Engine::new(prior, sites)?, domain })
     }
 
     /// Takes in the points whose side the surface has wrong or doubts, the worst first.
@@ -95,13 +111,13 @@ impl<const D: usize> Surface<D> {
         let mut doubted: Vec<_> =
             agreements.filter(|(agreement, _)| *agreement < SETTLED).collect();
         doubted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let most_sites = self.process.sites.len() + MAX_ANCHORS;
+        let most_sites = self.engine.sites().len() + MAX_ANCHORS;
         for (_, sided) in doubted {
             let reading = self.query(sided.point)?;
             if let Some(site) = sided.site(reading.mean, reading.std, self.parameters().noise_std) {
-                self.process.push(site)?;
+                self.engine.push(site)?;
             }
-            if self.process.sites.len() == most_sites {
+            if self.engine.sites().len() == most_sites {
                 break;
             }
         }
@@ -110,12 +126,18 @@ impl<const D: usize> Surface<D> {
 
     /// The parameters, given or estimated.
     pub fn parameters(&self) -> SurfaceParameters {
-        self.process.prior.parameters
+        self.engine.prior().parameters
     }
 
-    /// The log density of the observations under these parameters, in nats.
+    /// Whether this is one exact process, and not a blend of patches.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.engine, Engine::Exact(_))
+    }
+
+    /// The log density of the observations under these parameters, in nats. For a patched surface it is
+    /// a sum over patches, of their summaries where points are dense.
     pub fn log_evidence(&self) -> f64 {
-        self.process.log_evidence()
+        self.engine.log_evidence()
     }
 
     /// The field at a point.
@@ -123,7 +145,9 @@ impl<const D: usize> Surface<D> {
     /// # Errors
     /// A point that is not finite, or outside the thin-plate kernel's domain.
     pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
-        Ok(self.query_all(&[point])?[0])
+        self.check(point, 0)?;
+        let jet = self.jet(point);
+        Ok(Reading { mean: jet.value, std: self.engine.std(point), gradient: jet.gradient })
     }
 
     /// The field at many points; much faster than one at a time.
@@ -133,10 +157,10 @@ impl<const D: usize> Surface<D> {
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let reading = |(&point, std)| {
-            let jet = self.process.jet(point);
+            let jet = self.engine.jet(point);
             Reading { mean: jet.value, std, gradient: jet.gradient }
         };
-        Ok(points.par_iter().zip(self.process.stds(points)).with_min_len(64).map(reading).collect())
+        Ok(points.par_iter().zip(self.engine.stds(points)).with_min_len(64).map(reading).collect())
     }
 
     /// The field's mean alone, which takes O(n) where its std takes O(n²).
@@ -144,11 +168,15 @@ impl<const D: usize> Surface<D> {
     /// # Errors
     /// Those of [`query`](Self::query).
     pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
-        self.check(point, 0).map(|()| self.process.mean(point))
+        self.check(point, 0).map(|()| self.engine.mean(point))
+    }
+
+    fn jet(&self, point: [f64; D]) -> Jet<D> {
+        self.engine.jet(point)
     }
 
     fn check(&self, point: [f64; D], index: usize) -> Result<(), Error> {
-        check_domain(&self.process.prior, &self.domain, point, index)
+        check_domain(self.engine.prior(), &self.domain, point, index)
     }
 
     /// Adds a contact as the last sample, in O(n²). The parameters stay as they are.
@@ -162,10 +190,10 @@ impl<const D: usize> Surface<D> {
         }
         let site = Site::of_contact(&contact, index)?;
         self.check(site.point, index)?;
-        self.process.push(site)?;
+        self.engine.push(site)?;
         // The thin plate's domain was stated once, and must not move.
         if let Some(data) = Bounds::around(self.samples().map(|site| site.point))
-            .filter(|_| self.process.prior.radial != Radial::ThinPlate)
+            .filter(|_| self.engine.prior().radial != Radial::ThinPlate)
         {
             let grown = tracing_bounds(data, data.diagonal());
             self.domain =
@@ -181,10 +209,9 @@ impl<const D: usize> Surface<D> {
     /// There is no such sample.
     pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
         let sites = self.sample_sites();
-        self.process.remove(
+        self.engine.remove(
             *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?,
-        );
-        Ok(())
+        )
     }
 
     /// The same prior given only the listed samples, and what is known of inside and outside.
@@ -193,7 +220,7 @@ impl<const D: usize> Surface<D> {
     /// A sample that is out of range.
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
         Self::assemble(
-            self.process.prior,
+            *self.engine.prior(),
             self.weighted_sites(&self.subset_weights(kept)?),
             self.domain,
         )
@@ -205,29 +232,37 @@ impl<const D: usize> Surface<D> {
     /// A noise that is not positive, or so small that the covariance is singular.
     pub fn with_normal_noise_std(&self, normal_noise_std: f64) -> Result<Self, Error> {
         let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
-        Self::assemble(prior, self.process.sites.clone(), self.domain)
+        Self::assemble(prior, self.engine.sites().to_vec(), self.domain)
     }
 
-    /// A search of the sufficiency loss over the samples, starting with none kept.
+    /// A search of the sufficiency loss over the samples, starting with none kept. On a patched
+    /// surface its cost is summed over patches, and says that it is approximate.
     ///
     /// # Errors
     /// The covariance is numerically singular.
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
-        Ok(Box::new(search::Growth::new(&self.process)?))
+        match &self.engine {
+            Engine::Exact(process) => Ok(Box::new(search::Growth::new(process)?)),
+            Engine::Patched { .. } => {
+                local_search::search(self.engine.prior(), self.engine.sites())
+            }
+        }
     }
 
     fn samples(&self) -> impl Iterator<Item = &Site<D>> {
-        self.process.sites.iter().filter(|site| !site.is_anchor)
+        self.engine.sites().iter().filter(|site| !site.is_anchor)
     }
 
     /// The site of each sample.
     fn sample_sites(&self) -> Vec<usize> {
-        (0..self.process.sites.len()).filter(|&site| !self.process.sites[site].is_anchor).collect()
+        (0..self.engine.sites().len())
+            .filter(|&site| !self.engine.sites()[site].is_anchor)
+            .collect()
     }
 
     fn weighted_sites(&self, weights: &[f64]) -> Vec<Site<D>> {
         let mut weights = weights.iter();
-        let weighted = self.process.sites.iter().map(|site| match site.is_anchor {
+        let weighted = self.engine.sites().iter().map(|site| match site.is_anchor {
             true => *site,
             false => Site { weight: site.weight * weights.next().unwrap_or(&0.0), ..*site },
         });

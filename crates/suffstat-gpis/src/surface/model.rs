@@ -6,7 +6,7 @@ use faer::{Accum, Mat, Par, linalg::matmul::matmul};
 use rayon::prelude::*;
 use suffstat_info::{Cavity, Curvature, Model, ModelError, Posterior};
 
-use super::{Surface, block::Block, process::Process};
+use super::{Surface, block::Block, engine::Engine, process::Process};
 use crate::Error;
 
 /// Columns of the covariance that one thread takes at a time.
@@ -40,7 +40,9 @@ impl<const D: usize> Model for Surface<D> {
 
     fn condition(&self, weights: &[f64]) -> Result<SurfacePosterior, ModelError> {
         self.check_weights(weights)?;
-        let all = &self.process;
+        let Engine::Exact(all) = &self.engine else {
+            return Err(model_error(Error::Patched));
+        };
         let given = Process::new(all.prior, self.weighted_sites(weights)).map_err(model_error)?;
         let (size, stds) =
             (all.basis.row_count(), all.noises().into_iter().map(f64::sqrt).collect::<Vec<_>>());
@@ -93,9 +95,16 @@ impl<const D: usize> Model for Surface<D> {
 
 /// Between rows, H = ½ Σ∘Σ + (d dᵀ)∘Σ; a sample's entry is the sum over its rows.
 impl<const D: usize> Curvature for Surface<D> {
-    fn hessian_product(&self, posterior: &SurfacePosterior, direction: &[f64]) -> Result<Vec<f64>, ModelError> {
+    fn hessian_product(
+        &self,
+        posterior: &SurfacePosterior,
+        direction: &[f64],
+    ) -> Result<Vec<f64>, ModelError> {
         if direction.len() != posterior.rows.len() {
-            return Err(ModelError::WrongLength { expected: posterior.rows.len(), found: direction.len() });
+            return Err(ModelError::WrongLength {
+                expected: posterior.rows.len(),
+                found: direction.len(),
+            });
         }
         let size = posterior.residuals.len();
         let (mut along, mut product) = (vec![0.0; size], vec![0.0; size]);
@@ -112,8 +121,16 @@ impl<const D: usize> Curvature for Surface<D> {
     }
 
     fn hessian_diagonal(&self, posterior: &SurfacePosterior) -> Vec<f64> {
-        let with_own = |row: usize, rows: &Range<usize>| rows.clone().map(|other| posterior.curvature(row.max(other), row.min(other))).sum::<f64>();
-        posterior.rows.iter().map(|rows| rows.clone().map(|row| with_own(row, rows)).sum()).collect()
+        let with_own = |row: usize, rows: &Range<usize>| {
+            rows.clone()
+                .map(|other| posterior.curvature(row.max(other), row.min(other)))
+                .sum::<f64>()
+        };
+        posterior
+            .rows
+            .iter()
+            .map(|rows| rows.clone().map(|row| with_own(row, rows)).sum())
+            .collect()
     }
 }
 
@@ -122,8 +139,14 @@ impl<const D: usize> Cavity for Surface<D> {
     fn effective_entropies(&self) -> Result<Vec<f64>, ModelError> {
         let full = self.condition(&self.full_weights())?;
         let entropy = |rows: &Range<usize>| {
-            let block = Block::new(rows.len(), |i, j| full.covariance[(rows.start + i, rows.start + j)], |_| 0.0);
-            block.forms().map_or(f64::NEG_INFINITY, |forms| 0.5 * forms.log_det + block.log_flip_ratio(-1.0))
+            let block = Block::new(
+                rows.len(),
+                |i, j| full.covariance[(rows.start + i, rows.start + j)],
+                |_| 0.0,
+            );
+            block
+                .forms()
+                .map_or(f64::NEG_INFINITY, |forms| 0.5 * forms.log_det + block.log_flip_ratio(-1.0))
         };
         Ok(full.rows.iter().map(entropy).collect())
     }

@@ -1,6 +1,6 @@
 //! A surface's parameters, and the units in which its kernel is a unit one.
 
-use super::site::Site;
+use super::{basis::Jet, site::Site};
 use crate::{Error, KernelKind, error, radial::Radial};
 
 /// The parameters of an implicit surface, in the units of its coordinates.
@@ -19,6 +19,20 @@ pub struct SurfaceParameters {
     pub normal_noise_std: f64,
     /// The field's value far from all data. A positive one closes the surface.
     pub prior_mean: f64,
+}
+
+impl SurfaceParameters {
+    /// A fair start for a smooth object about `size` across, touched with this noise. Set any field after.
+    pub fn for_object(size: f64, noise_std: f64) -> Self {
+        Self {
+            kernel: KernelKind::Matern32,
+            length_scale: size,
+            signal_std: 0.4 * size,
+            noise_std,
+            normal_noise_std: 0.1,
+            prior_mean: 0.25 * size,
+        }
+    }
 }
 
 /// Checked parameters.
@@ -48,6 +62,18 @@ impl Prior {
     /// What a gradient of 1 in kernel units is in the caller's.
     pub(super) fn gradient_unit(&self) -> f64 {
         self.parameters.signal_std / self.parameters.length_scale
+    }
+
+    /// The field's value in the caller's units, from kernel units.
+    pub(super) fn value(&self, value: f64) -> f64 {
+        self.parameters.prior_mean + self.parameters.signal_std * value
+    }
+
+    pub(super) fn jet<const D: usize>(&self, jet: Jet<D>) -> Jet<D> {
+        Jet {
+            value: self.value(jet.value),
+            gradient: jet.gradient.map(|slope| slope * self.gradient_unit()),
+        }
     }
 
     /// What the site observes in each of its rows, in kernel units.

@@ -1,6 +1,6 @@
 //! An exact Gaussian process that observes values and gradients.
 
-use faer::{Mat, MatMut};
+use faer::{Mat, MatMut, MatRef, Par, linalg::triangular_solve::solve_lower_triangular_in_place};
 use rayon::prelude::*;
 
 use super::{
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Queries are whitened this many at a time: enough for matrix products to reach their full speed.
-const QUERY_BLOCK: usize = 192;
+pub(super) const QUERY_BLOCK: usize = 192;
 
 /// The posterior given some sites. It speaks in the caller's units.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub(super) struct Process<const D: usize> {
     pub(super) factor: Cholesky,
     /// α = (K + R)⁻¹ y.
     pub(super) weights: Vec<f64>,
-    coefficients: Vec<Coefficients<D>>,
+    pub(super) coefficients: Vec<Coefficients<D>>,
 }
 
 impl<const D: usize> Process<D> {
@@ -114,43 +114,52 @@ impl<const D: usize> Process<D> {
     }
 
     pub(super) fn mean(&self, point: [f64; D]) -> f64 {
-        let parameters = &self.prior.parameters;
-        parameters.prior_mean
-            + parameters.signal_std * self.basis.mean(&self.coefficients, self.basis.place(point))
+        self.prior.value(self.basis.mean(&self.coefficients, self.basis.place(point)))
     }
 
     pub(super) fn jet(&self, point: [f64; D]) -> Jet<D> {
-        let (parameters, jet) =
-            (&self.prior.parameters, self.basis.jet(&self.coefficients, self.basis.place(point)));
-        Jet {
-            value: parameters.prior_mean + parameters.signal_std * jet.value,
-            gradient: jet.gradient.map(|slope| slope * self.prior.gradient_unit()),
-        }
+        self.prior.jet(self.basis.jet(&self.coefficients, self.basis.place(point)))
     }
 
     pub(super) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         let mut stds = vec![0.0; points.len()];
-        let scratch = || vec![0.0; self.basis.row_count() * QUERY_BLOCK.min(points.len())];
         let blocks = points.par_chunks(QUERY_BLOCK).zip(stds.par_chunks_mut(QUERY_BLOCK));
-        blocks.for_each_init(scratch, |scratch, (points, stds)| {
-            self.stds_into(points, scratch, stds)
+        blocks.for_each_init(Vec::new, |scratch, (points, stds)| {
+            self.unit_stds_into(points, scratch, stds)
         });
+        stds.iter_mut().for_each(|std| *std *= self.prior.parameters.signal_std);
         stds
     }
 
-    /// `scratch` needs room for one column of rows for each point.
-    pub(super) fn stds_into(&self, points: &[[f64; D]], scratch: &mut [f64], stds: &mut [f64]) {
-        let rows = self.basis.row_count();
-        let columns = &mut scratch[..rows * points.len()];
-        for (index, &point) in points.iter().enumerate() {
-            self.basis.value_column(self.basis.place(point), &mut columns[index * rows..][..rows]);
-        }
-        let mut columns = MatMut::from_column_major_slice_mut(columns, rows, points.len());
-        self.factor.whiten(columns.as_mut());
-        for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
-            // Only rounding can take the difference below zero.
-            *std =
-                self.prior.parameters.signal_std * (1.0 - column.squared_norm_l2()).max(0.0).sqrt();
-        }
+    /// In kernel units. Allocates only if `scratch` must grow.
+    pub(super) fn unit_stds_into(
+        &self,
+        points: &[[f64; D]],
+        scratch: &mut Vec<f64>,
+        stds: &mut [f64],
+    ) {
+        scratch.resize((self.basis.row_count() * points.len()).max(scratch.len()), 0.0);
+        stds_given(&self.basis, self.factor.lower(), points, scratch, stds);
+    }
+}
+
+/// The posterior stds in kernel units, given the factor. `scratch` holds a column for each point.
+pub(super) fn stds_given<const D: usize>(
+    basis: &Basis<D>,
+    lower: MatRef<'_, f64>,
+    points: &[[f64; D]],
+    scratch: &mut [f64],
+    stds: &mut [f64],
+) {
+    let rows = basis.row_count();
+    let columns = &mut scratch[..rows * points.len()];
+    for (index, &point) in points.iter().enumerate() {
+        basis.value_column(basis.place(point), &mut columns[index * rows..][..rows]);
+    }
+    let mut columns = MatMut::from_column_major_slice_mut(columns, rows, points.len());
+    solve_lower_triangular_in_place(lower, columns.as_mut(), Par::Seq);
+    for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
+        // Only rounding can take the difference below zero.
+        *std = (1.0 - column.transpose() * column).max(0.0).sqrt();
     }
 }

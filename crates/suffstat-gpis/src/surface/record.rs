@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Surface, SurfaceParameters,
+    engine::Engine,
+    patches::{CAPACITIES, Layout},
     prior::Prior,
     site::{Site, check_point},
 };
@@ -22,7 +24,18 @@ pub(super) struct Record {
     prior_mean: f64,
     /// The low and the high corner of the region in which the surface is traced.
     domain: [Vec<f64>; 2],
+    /// Absent for an exact surface.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    patches: Option<StoredLayout>,
     sites: Vec<StoredSite>,
+}
+
+/// A corner and the side of the largest cells, and the most sites in a patch.
+#[derive(Serialize, Deserialize)]
+struct StoredLayout {
+    origin: Vec<f64>,
+    side: f64,
+    capacity: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +88,15 @@ impl<const D: usize> From<Surface<D>> for Record {
             normal_noise: normal_noise_std,
             prior_mean,
             domain: [surface.domain.low.to_vec(), surface.domain.high.to_vec()],
-            sites: surface.process.sites.iter().map(stored).collect(),
+            patches: match &surface.engine {
+                Engine::Exact(_) => None,
+                Engine::Patched { patches, .. } => Some(StoredLayout {
+                    origin: patches.layout.origin.to_vec(),
+                    side: patches.layout.side,
+                    capacity: patches.layout.capacity,
+                }),
+            },
+            sites: surface.engine.sites().iter().map(stored).collect(),
         }
     }
 }
@@ -135,10 +156,35 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
                 ..Site::of_contact(&contact, index)?
             })
         };
-        Self::assemble(
-            prior,
-            record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?,
-            domain,
-        )
+        let sites: Vec<Site<D>> =
+            record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?;
+        let Some(StoredLayout { origin, side, capacity }) = record.patches else {
+            return Self::assemble(prior, sites, domain);
+        };
+        let layout = Layout {
+            origin: vector("origin", &origin, 0)?,
+            side: error::positive("the side of a patch", side)?,
+            capacity,
+        };
+        if !(CAPACITIES[0]..=CAPACITIES[1]).contains(&capacity) {
+            return Err(Error::BadParameter {
+                name: "the capacity of a patch",
+                range: "from 80 to 256",
+                value: capacity as f64,
+            });
+        }
+        let reach = sites
+            .iter()
+            .map(|site| crate::vector::squared_distance(site.point, layout.origin))
+            .fold(0.0, f64::max)
+            .sqrt();
+        if reach > 1e10 * side {
+            return Err(Error::BadParameter {
+                name: "the side of a patch",
+                range: "in proportion to the data",
+                value: side,
+            });
+        }
+        Ok(Self { engine: Engine::patched(prior, layout, sites)?, domain })
     }
 }

@@ -6,7 +6,9 @@ use rand_distr::UnitSphere;
 use rand_pcg::Pcg64;
 use suffstat_info::{Curvature, Loss, Model, Posterior, Scope};
 
-use super::{Surface, SurfaceParameters, estimate::surprise, prior::Prior, process::Process};
+use super::{
+    Surface, SurfaceParameters, engine::Engine, estimate::surprise, prior::Prior, process::Process,
+};
 use crate::{
     Contact, Error, KernelKind,
     vector::{add_scaled, norm},
@@ -59,7 +61,7 @@ proptest! {
 
     #[test]
     fn the_evidence_has_the_stated_slopes(kernel in 0..4usize, seed: u64) {
-        let process = fixed(&sphere(11, seed), KERNELS[kernel]).process;
+        let Engine::Exact(process) = fixed(&sphere(11, seed), KERNELS[kernel]).engine else { panic!("not exact") };
         for (which, slope) in surprise(&process).slopes.into_iter().enumerate() {
             let at = |step: f64| {
                 let mut p: SurfaceParameters = process.prior.parameters;
@@ -208,7 +210,7 @@ fn a_record_reads_back_as_it_was() {
         Surface::builder().contacts(&sphere(20, 2)).outside(&[[0.9, 0.0, 0.0]]).fit().unwrap();
     let text = serde_json::to_string(&surface).unwrap();
     let loaded: Surface<3> = serde_json::from_str(&text).unwrap();
-    assert_eq!(loaded.process.sites, surface.process.sites);
+    assert_eq!(loaded.engine.sites(), surface.engine.sites());
     assert_close(loaded.mean(PROBE).unwrap(), surface.mean(PROBE).unwrap(), 1e-9);
     assert!(serde_json::from_str::<Surface<2>>(&text).is_err());
 }

@@ -15,11 +15,11 @@ const CELLS_PER_GAP: f64 = 1.6;
 
 impl<const D: usize> Field<D> for Surface<D> {
     fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
-        points.par_iter().with_min_len(64).map(|&point| self.process.mean(point)).collect()
+        points.par_iter().with_min_len(64).map(|&point| self.engine.mean(point)).collect()
     }
 
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        self.process.stds(points)
+        self.engine.stds(points)
     }
 }
 
@@ -32,7 +32,7 @@ impl<const D: usize> Surface<D> {
         // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
         let onto_level = |mut point: [f64; D]| {
             for _ in 0..30 {
-                let jet = self.process.jet(point);
+                let jet = self.engine.jet(point);
                 let slope = norm(jet.gradient);
                 if jet.value.abs() <= 0.5 * cell * slope {
                     return Some(point);
@@ -46,8 +46,7 @@ impl<const D: usize> Surface<D> {
             }
             None
         };
-        let samples: Vec<_> = self.samples().collect();
-        samples.par_iter().filter_map(|site| onto_level(site.point)).collect()
+        self.engine.landmarks().into_par_iter().filter_map(onto_level).collect()
     }
 
     /// Whether each point is within the kernel's domain.
@@ -83,6 +82,8 @@ impl<const D: usize> Surface<D> {
 
 /// The median distance from a point to its nearest neighbour.
 fn typical_gap<const D: usize>(points: &[[f64; D]]) -> Option<f64> {
+    // So many points ask for the finest default anyway.
+    let points = &points.iter().step_by(points.len() / 100_000 + 1).copied().collect::<Vec<_>>();
     let neighbours = Neighbours::new(points);
     let sample = points.iter().step_by(points.len() / 1000 + 1);
     let gap = |&point| {

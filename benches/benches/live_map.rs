@@ -1,0 +1,59 @@
+//! The latency of a live map. A control loop cares for the tail, so this prints percentiles.
+
+#[allow(dead_code)]
+#[path = "../../crates/suffstat-gpis/examples/pebble/mod.rs"]
+mod pebble;
+
+use std::{hint::black_box, time::Instant};
+
+use rand::SeedableRng;
+use rand_pcg::Pcg64;
+use suffstat_gpis::{Admission, LiveMap, SurfaceParameters};
+
+const TRIALS: usize = 500;
+
+fn timed<T>(times: &mut Vec<f64>, job: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = black_box(job());
+    times.push(1e3 * start.elapsed().as_secs_f64());
+    result
+}
+
+fn main() {
+    let filter = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    if filter.is_some_and(|filter| !"live map".contains(&filter)) {
+        return;
+    }
+    let (pebble, mut rng) = (pebble::Pebble::new(0), Pcg64::seed_from_u64(1));
+    let mut map = LiveMap::builder(SurfaceParameters::for_object(100.0, 0.2)).build().unwrap();
+    for size in [1_000, 100_000] {
+        while map.len() < size {
+            map.insert(pebble.touch_at_random(&mut rng)).unwrap();
+        }
+        let [mut inserts, mut removals, mut means, mut queries] = [const { Vec::new() }; 4];
+        let mut allocations = 0;
+        for _ in 0..TRIALS {
+            let contact = pebble.touch_at_random(&mut rng);
+            timed(&mut means, || map.surface().mean(contact.point).unwrap());
+            timed(&mut queries, || map.surface().query(contact.point).unwrap());
+            allocations +=
+                allocation_counter::measure(|| _ = black_box(map.surface().query(contact.point)))
+                    .count_total;
+            if let Admission::Admitted(id) = timed(&mut inserts, || map.insert(contact).unwrap()) {
+                timed(&mut removals, || map.remove(id).unwrap());
+            }
+        }
+        println!("live map of {size} contacts: {allocations} allocations in {TRIALS} queries");
+        for (name, mut times) in
+            [("insert", inserts), ("remove", removals), ("mean", means), ("mean and std", queries)]
+        {
+            times.sort_by(f64::total_cmp);
+            let mean = times.iter().sum::<f64>() / TRIALS as f64;
+            println!(
+                "  {name:<13} mean {mean:.4} ms, median {:.4} ms, 99th percentile {:.4} ms",
+                times[TRIALS / 2],
+                times[TRIALS * 99 / 100]
+            );
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The blended field and its standard deviation.
+
+use std::cell::RefCell;
+
+use rayon::prelude::*;
+
+use super::{Body, Node, Patches, cell::Position, patch::Patch};
+use crate::surface::{basis::Jet, process::QUERY_BLOCK};
+
+/// Weight below this is not worth a larger patch's evaluation.
+const NEGLIGIBLE: f64 = 1e-12;
+
+thread_local! {
+    /// Room to factor a patch, so that only a thread's first queries allocate.
+    static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
+}
+
+/// One process's say at one point of a batch. `None` is the global process.
+struct Share<'a, const D: usize> {
+    patch: Option<&'a Patch<D>>,
+    point: usize,
+    weight: f64,
+}
+
+impl<const D: usize> Node<D> {
+    /// Visits the nodes at `level` that have weight at a position. Returns the deepest level it met.
+    fn visit_level<'a>(
+        &'a self,
+        position: Position<D>,
+        level: u32,
+        visit: &mut impl FnMut(&'a Self),
+    ) -> u32 {
+        match &self.body {
+            Body::Split(children) if self.cell.level < level => {
+                let near =
+                    (0..1 << D).filter(|&corner| self.cell.child(corner).has_weight_at(position));
+                near.filter_map(|corner| children[corner].as_deref())
+                    .map(|child| child.visit_level(position, level, visit))
+                    .fold(self.cell.level, u32::max)
+            }
+            _ => {
+                if self.cell.level == level {
+                    visit(self);
+                }
+                self.cell.level
+            }
+        }
+    }
+}
+
+impl<const D: usize> Patches<D> {
+    /// Visits each process that has a say at `point`, with its weight. The weights sum to 1.
+    fn for_each_share<'a>(
+        &'a self,
+        point: [f64; D],
+        mut visit: impl FnMut(Option<&'a Patch<D>>, Jet<D>),
+    ) {
+        let position = self.layout.position(point);
+        let mut tops = [None; 8];
+        let near = position
+            .top_cells()
+            .filter(|cell| cell.has_weight_at(position))
+            .filter_map(|cell| self.tops.get(&cell));
+        tops.iter_mut().zip(near).for_each(|(slot, node)| *slot = Some(&**node));
+        let deepest =
+            tops.iter().flatten().map(|top| top.visit_level(position, u32::MAX, &mut |_| {})).max();
+
+        let mut left = Jet::constant(1.0);
+        for level in deepest.into_iter().flat_map(|deepest| (0..=deepest).rev()) {
+            let mut taken = Jet::constant(0.0);
+            let mut take = |node: &'a Node<D>| {
+                let side = self.layout.side_of(node.cell);
+                let per_side =
+                    node.cell.weight(position) * node.patch.trust(&self.prior, point, side);
+                if per_side.value > 0.0 {
+                    let weight = left
+                        * Jet {
+                            value: per_side.value,
+                            gradient: per_side.gradient.map(|slope| slope / side),
+                        };
+                    visit(Some(&node.patch), weight);
+                    taken = taken + weight;
+                }
+            };
+            tops.iter().flatten().for_each(|top| _ = top.visit_level(position, level, &mut take));
+            left = left + taken * Jet::constant(-1.0);
+            if left.value < NEGLIGIBLE {
+                return;
+            }
+        }
+        visit(None, left);
+    }
+
+    pub(in crate::surface) fn mean(&self, point: [f64; D]) -> f64 {
+        let mut sum = 0.0;
+        self.for_each_share(point, |patch, weight| {
+            let own = |patch: &Patch<D>| {
+                self.prior.value(patch.basis.mean(&patch.coefficients, patch.basis.place(point)))
+            };
+            sum += weight.value * patch.map_or_else(|| self.global.process.mean(point), own);
+        });
+        sum
+    }
+
+    pub(in crate::surface) fn jet(&self, point: [f64; D]) -> Jet<D> {
+        let mut sum = Jet::constant(0.0);
+        self.for_each_share(point, |patch, weight| {
+            let own = |patch: &Patch<D>| {
+                self.prior.jet(patch.basis.jet(&patch.coefficients, patch.basis.place(point)))
+            };
+            sum = sum + weight * patch.map_or_else(|| self.global.process.jet(point), own);
+        });
+        sum
+    }
+
+    fn stds_of(&self, patch: Option<&Patch<D>>, points: &[[f64; D]], stds: &mut [f64]) {
+        SCRATCH.with_borrow_mut(|scratch| match patch {
+            Some(patch) => patch.stds_into(points, scratch, stds),
+            None => self.global.process.unit_stds_into(points, scratch, stds),
+        });
+    }
+
+    /// Patches see much the same sites, so their errors go together, and their stds are averaged.
+    pub(in crate::surface) fn std(&self, point: [f64; D]) -> f64 {
+        let mut sum = 0.0;
+        self.for_each_share(point, |patch, weight| {
+            let mut std = [0.0];
+            self.stds_of(patch, &[point], &mut std);
+            sum += weight.value * std[0];
+        });
+        self.prior.parameters.signal_std * sum
+    }
+
+    /// As [`std`](Self::std), but each patch is factored once for all its points.
+    pub(in crate::surface) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        let shares_in = |(block, points): (usize, &[[f64; D]])| {
+            let mut shares = Vec::with_capacity(3 * points.len());
+            for (index, &point) in (block * QUERY_BLOCK..).zip(points) {
+                self.for_each_share(point, |patch, weight| {
+                    shares.push(Share { patch, point: index, weight: weight.value })
+                });
+            }
+            shares
+        };
+        let shares: Vec<Share<'_, D>> =
+            points.par_chunks(QUERY_BLOCK).enumerate().flat_map_iter(shares_in).collect();
+        // Addresses only group the shares. Sums run in the shares' own order, so results repeat.
+        let address =
+            |share: &Share<'_, D>| share.patch.map_or(0, |patch| std::ptr::from_ref(patch).addr());
+        let mut order: Vec<[usize; 2]> =
+            shares.iter().enumerate().map(|(index, share)| [address(share), index]).collect();
+        order.par_sort_unstable();
+        let groups: Vec<&[[usize; 2]]> = order
+            .chunk_by(|a, b| a[0] == b[0])
+            .flat_map(|group| group.chunks(4 * QUERY_BLOCK))
+            .collect();
+        let stds_in = |group: &&[[usize; 2]]| {
+            let (places, mut stds): (Vec<[f64; D]>, Vec<f64>) =
+                group.iter().map(|&[_, index]| (points[shares[index].point], 0.0)).unzip();
+            self.stds_of(shares[group[0][1]].patch, &places, &mut stds);
+            stds
+        };
+        let mut by_share = vec![0.0; shares.len()];
+        let found: Vec<Vec<f64>> = groups.par_iter().with_max_len(4).map(stds_in).collect();
+        order
+            .iter()
+            .zip(found.into_iter().flatten())
+            .for_each(|(&[_, index], std)| by_share[index] = std);
+
+        let mut stds = vec![0.0; points.len()];
+        shares.iter().zip(by_share).for_each(|(share, std)| {
+            stds[share.point] += self.prior.parameters.signal_std * share.weight * std
+        });
+        stds
+    }
+}

@@ -1,0 +1,146 @@
+//! The cubes of the partition, and how neighbouring ones hand over to each other.
+
+use std::array::from_fn;
+
+use crate::{surface::basis::Jet, vector::Bounds};
+
+/// A cell's patch observes the sites up to this share of a side beyond the cell.
+const MARGIN: f64 = 0.35;
+/// A cell's weight falls from 1 to 0 within this share of a side on either side of each face.
+const BLEND: f64 = 0.15;
+
+/// The least and the greatest capacity of a patch.
+pub(in crate::surface) const CAPACITIES: [usize; 2] = [80, 256];
+
+/// The lattice of the largest cells, and the size of the patches.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::surface) struct Layout<const D: usize> {
+    pub(in crate::surface) origin: [f64; D],
+    pub(in crate::surface) side: f64,
+    /// The most sites in a patch. More average more noise away, at a cubic cost.
+    pub(in crate::surface) capacity: usize,
+}
+
+/// A cube whose side is the layout's over 2 to the `level`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Cell<const D: usize> {
+    pub(super) level: u32,
+    key: [i64; D],
+}
+
+/// A point in units of the layout's side. Halving is exact, so all levels agree on where it lies.
+#[derive(Clone, Copy)]
+pub(super) struct Position<const D: usize>([f64; D]);
+
+impl<const D: usize> Layout<D> {
+    /// Two cells along the longest side, meeting off the centre, where flat data often lie.
+    /// Fewer sites can afford larger patches.
+    pub(in crate::surface) fn over(data: Bounds<D>, site_count: usize) -> Self {
+        let longest = data.sides()[data.longest_axis()];
+        let capacity = CAPACITIES[0] as f64 * (1e5 / site_count as f64).powf(0.25);
+        let side = if longest > 0.0 { 0.56 * longest } else { 1.0 };
+        Self {
+            origin: data.centre().map(|x| x + 0.07 * side),
+            side,
+            capacity: (capacity as usize).clamp(CAPACITIES[0], CAPACITIES[1]),
+        }
+    }
+
+    #[inline]
+    pub(super) fn position(&self, point: [f64; D]) -> Position<D> {
+        Position(from_fn(|axis| (point[axis] - self.origin[axis]) / self.side))
+    }
+
+    pub(super) fn side_of(&self, cell: Cell<D>) -> f64 {
+        self.side / cell.scale()
+    }
+
+    /// The region whose sites the cell's patch observes.
+    pub(super) fn view_of(&self, cell: Cell<D>) -> Bounds<D> {
+        let corner = |offset: f64| {
+            from_fn(|axis| {
+                self.origin[axis] + (cell.key[axis] as f64 + offset) * self.side_of(cell)
+            })
+        };
+        Bounds { low: corner(-MARGIN), high: corner(1.0 + MARGIN) }
+    }
+}
+
+impl<const D: usize> Position<D> {
+    /// The largest cells that observe a site here.
+    pub(super) fn top_cells(self) -> impl Iterator<Item = Cell<D>> {
+        let first = self.0.map(|t| (t - 0.5).floor() as i64);
+        let cells = (0..1 << D).map(move |corner| Cell {
+            level: 0,
+            key: from_fn(|axis| first[axis].saturating_add(corner >> axis & 1)),
+        });
+        cells.filter(move |cell| cell.observes(self))
+    }
+}
+
+impl<const D: usize> Cell<D> {
+    #[inline]
+    fn scale(self) -> f64 {
+        f64::from(1u32 << self.level)
+    }
+
+    /// From 0 to 1 on each axis within the cell.
+    #[inline]
+    fn local(self, position: Position<D>) -> [f64; D] {
+        from_fn(|axis| position.0[axis] * self.scale() - self.key[axis] as f64)
+    }
+
+    #[inline]
+    fn is_within(self, position: Position<D>, margin: f64) -> bool {
+        self.local(position)
+            .iter()
+            .fold(true, |within, &t| within & (-margin <= t) & (t < 1.0 + margin))
+    }
+
+    /// Exactly one cell of each level owns a position.
+    pub(super) fn owns(self, position: Position<D>) -> bool {
+        (0..D).all(|axis| (position.0[axis] * self.scale()).floor() == self.key[axis] as f64)
+    }
+
+    #[inline]
+    pub(super) fn observes(self, position: Position<D>) -> bool {
+        self.is_within(position, MARGIN)
+    }
+
+    #[inline]
+    pub(super) fn has_weight_at(self, position: Position<D>) -> bool {
+        self.is_within(position, BLEND)
+    }
+
+    /// Whether this cell may own a site that `other` observes.
+    pub(super) fn is_seen_by(self, other: Self) -> bool {
+        (0..D).all(|axis| {
+            let [low, high] = [0.0, 1.0].map(|offset| {
+                (self.key[axis] as f64 + offset) / self.scale() * other.scale()
+                    - other.key[axis] as f64
+            });
+            high >= -MARGIN && low <= 1.0 + MARGIN
+        })
+    }
+
+    #[inline]
+    pub(super) fn child(self, corner: usize) -> Self {
+        Self {
+            level: self.level + 1,
+            key: from_fn(|axis| 2 * self.key[axis] + (corner >> axis & 1) as i64),
+        }
+    }
+
+    /// The weights of all cells of one level sum to 1. The gradient is per side of the cell.
+    pub(super) fn weight(self, position: Position<D>) -> Jet<D> {
+        let ramps = self.local(position).into_iter().enumerate().map(|(axis, t)| {
+            let (inside, sign) = if t < 0.5 { (t, 1.0) } else { (1.0 - t, -1.0) };
+            Jet {
+                value: 0.5 + inside / (2.0 * BLEND),
+                gradient: from_fn(|a| if a == axis { sign / (2.0 * BLEND) } else { 0.0 }),
+            }
+            .smooth_step()
+        });
+        ramps.fold(Jet::constant(1.0), |product, ramp| product * ramp)
+    }
+}

@@ -1,0 +1,185 @@
+//! Standing in for many sites with a few, whose noise is less for it.
+
+use super::super::{prior::Prior, site::Site};
+use crate::vector::{Bounds, add_scaled, dot, sub, unit};
+
+/// Sites in one voxel are merged only if their normals agree this well, which keeps the two sides of a
+/// thin wall or a sharp edge apart.
+const MIN_COSINE: f64 = 0.6;
+/// Merging is harmless while the field varies within a cluster by less than this many times the noise
+/// that the cluster has left.
+const HARMLESS: f64 = 1.0;
+
+/// Voxels of fewer noise deviations than this are not refined: smaller patches would see only a slice of
+/// the scatter around the surface, and be biased by it.
+const MIN_VOXEL: f64 = 4.0;
+
+/// At most a set number of sites that stand for some others.
+pub(super) struct Summary<const D: usize> {
+    pub(super) sites: Vec<Site<D>>,
+    pub(super) census: Census,
+    /// Whether detail was merged away that the noise would not have hidden.
+    pub(super) hides_detail: bool,
+}
+
+/// What a summary was made from, to tell when it has gone stale.
+#[derive(Clone, Debug)]
+pub(super) struct Census {
+    /// How many sites each of the summary's stands for.
+    pub(super) masses: Vec<u32>,
+    /// The side of the voxels; 0 if nothing was merged.
+    pub(super) voxel: f64,
+}
+
+/// Precision-weighted sums, with points taken from the first member's.
+struct Cluster<const D: usize> {
+    first: Site<D>,
+    /// The next cluster in the same voxel.
+    next: Option<usize>,
+    mass: u32,
+    precision: f64,
+    value: f64,
+    offset: [f64; D],
+    square: f64,
+    normal: [f64; D],
+    offset_along_normal: f64,
+}
+
+impl<const D: usize> Cluster<D> {
+    fn new(first: Site<D>, next: Option<usize>) -> Self {
+        Self {
+            first,
+            next,
+            mass: 0,
+            precision: 0.0,
+            value: 0.0,
+            offset: [0.0; D],
+            square: 0.0,
+            normal: [0.0; D],
+            offset_along_normal: 0.0,
+        }
+    }
+
+    #[inline]
+    fn admits(&self, site: &Site<D>) -> bool {
+        match (self.first.gradient, site.gradient) {
+            (Some(a), Some(b)) => dot(a, b) > MIN_COSINE,
+            (a, b) => a.is_none() && b.is_none(),
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, site: &Site<D>, precision: f64) {
+        let (offset, normal) =
+            (sub(site.point, self.first.point), site.gradient.unwrap_or([0.0; D]));
+        self.mass += 1;
+        self.precision += precision;
+        self.value += precision * site.value;
+        self.offset = add_scaled(self.offset, precision, offset);
+        self.square += precision * dot(offset, offset);
+        self.normal = add_scaled(self.normal, precision, normal);
+        self.offset_along_normal += precision * dot(offset, normal);
+    }
+
+    /// How much the field varies within the cluster, beyond a plane: a variance.
+    fn roughness(&self, prior: &Prior) -> f64 {
+        let centre = self.offset.map(|sum| sum / self.precision);
+        let square = (self.square / self.precision - dot(centre, centre)).max(0.0)
+            / prior.parameters.length_scale.powi(2);
+        let terms = prior.radial.terms(square);
+        let explained =
+            terms.value.powi(2) + square * terms.slope.powi(2) / prior.radial.terms(0.0).slope;
+        prior.parameters.signal_std.powi(2) * (1.0 - explained).max(0.0)
+    }
+
+    fn site(&self, prior: &Prior) -> Site<D> {
+        if self.mass == 1 {
+            return self.first;
+        }
+        let [centre, normal] =
+            [self.offset, self.normal].map(|sum| sum.map(|x| x / self.precision));
+        // The centroid of a curved piece lies off it, by half the covariance of position and normal.
+        let sag = 0.5 * (self.offset_along_normal / self.precision - dot(centre, normal));
+        // The mean normal is the normal at the centroid only to within a part of the normals' scatter.
+        let scatter =
+            if self.first.gradient.is_some() { (1.0 - dot(normal, normal)).max(0.0) } else { 0.0 };
+        let weight = (1.0 + 0.05 * scatter / prior.parameters.normal_noise_std.powi(2)).recip();
+        let variance = self.precision.recip() + 0.1 * self.roughness(prior);
+        Site {
+            point: add_scaled(self.first.point, 1.0, centre),
+            value: self.value / self.precision - sag,
+            gradient: self.first.gradient.and(unit(normal)),
+            noise_std: Some((variance * weight).sqrt()),
+            weight,
+            is_anchor: false,
+        }
+    }
+}
+
+impl<const D: usize> Summary<D> {
+    /// Merges `sites`, which lie in `region`, on the finest voxels that leave at most `most`.
+    pub(super) fn new<'a>(
+        prior: &Prior,
+        region: Bounds<D>,
+        sites: impl ExactSizeIterator<Item = &'a Site<D>> + Clone,
+        most: usize,
+    ) -> Self {
+        if sites.len() <= most {
+            return Self {
+                census: Census { masses: vec![1; sites.len()], voxel: 0.0 },
+                sites: sites.copied().collect(),
+                hides_detail: false,
+            };
+        }
+        // A sheet through the region fills somewhat more voxels than one face has.
+        let mut across = ((most as f64 / 2.0).powf(1.0 / (D as f64 - 1.0)) as usize).max(1);
+        loop {
+            let voxel =
+                region.sides()[region.longest_axis()].max(f64::MIN_POSITIVE) / across as f64;
+            let clusters = cluster(prior, region.low, voxel, across, sites.clone());
+            if clusters.len() <= most || across == 1 {
+                let roughness: f64 = clusters
+                    .iter()
+                    .map(|cluster| cluster.roughness(prior) * cluster.precision)
+                    .sum();
+                return Self {
+                    sites: clusters.iter().map(|cluster| cluster.site(prior)).collect(),
+                    census: Census {
+                        masses: clusters.iter().map(|cluster| cluster.mass).collect(),
+                        voxel,
+                    },
+                    hides_detail: voxel > MIN_VOXEL * prior.parameters.noise_std
+                        && roughness > HARMLESS * HARMLESS * clusters.len() as f64,
+                };
+            }
+            across = ((across as f64 * (most as f64 / clusters.len() as f64).sqrt()) as usize)
+                .clamp(1, across - 1);
+        }
+    }
+}
+
+fn cluster<'a, const D: usize>(
+    prior: &Prior,
+    low: [f64; D],
+    voxel: f64,
+    across: usize,
+    sites: impl Iterator<Item = &'a Site<D>>,
+) -> Vec<Cluster<D>> {
+    let mut heads: Vec<Option<usize>> = vec![None; across.pow(D as u32)];
+    let mut clusters: Vec<Cluster<D>> = Vec::new();
+    let (per_length, common) = (voxel.recip(), prior.parameters.noise_std.powi(-2));
+    for site in sites {
+        let slot = (0..D).fold(0, |slot, axis| {
+            slot * across + (((site.point[axis] - low[axis]) * per_length) as usize).min(across - 1)
+        });
+        let found = std::iter::successors(heads[slot], |&index| clusters[index].next)
+            .find(|&index| clusters[index].admits(site));
+        let index = found.unwrap_or_else(|| {
+            let next = heads[slot].replace(clusters.len());
+            clusters.push(Cluster::new(*site, next));
+            clusters.len() - 1
+        });
+        clusters[index].add(site, site.weight * site.noise_std.map_or(common, |std| std.powi(-2)));
+    }
+    clusters
+}

@@ -1,0 +1,184 @@
+//! The patched surface against the exact one, and the live map against a fresh fit.
+
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_distr::{StandardNormal, UnitSphere};
+use rand_pcg::Pcg64;
+
+use super::Layout;
+use crate::{
+    Admission, Contact, LiveMap, Surface, SurfaceParameters,
+    surface::engine::Engine,
+    vector::{Bounds, add_scaled, norm, unit},
+};
+
+/// A point of a bumpy ball about 2 across.
+fn on_ball(direction: [f64; 3]) -> [f64; 3] {
+    let [x, y, z] = unit(direction).unwrap();
+    [x, y, z].map(|c| c * (1.0 + 0.15 * (5.0 * x).sin() * (4.0 * y).cos() + 0.1 * (6.0 * z).sin()))
+}
+
+fn touches(count: usize, noise: f64, seed: u64) -> Vec<Contact<3>> {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let touch = |_| {
+        let point = on_ball(rng.sample(UnitSphere));
+        let excess = |axis: usize| {
+            let moved = add_scaled(point, 1e-6, std::array::from_fn(|a| f64::from(a == axis)));
+            norm(moved) - norm(on_ball(moved))
+        };
+        Contact::new(
+            point.map(|x| x + noise * rng.sample::<f64, _>(StandardNormal)),
+            [0, 1, 2].map(excess),
+        )
+    };
+    (0..count).map(touch).collect()
+}
+
+fn as_patches(exact: &Surface<3>) -> Surface<3> {
+    let sites = exact.engine.sites().to_vec();
+    let layout =
+        Layout::over(Bounds::around(sites.iter().map(|site| site.point)).unwrap(), sites.len());
+    Surface {
+        engine: Engine::patched(*exact.engine.prior(), layout, sites).unwrap(),
+        domain: exact.domain,
+    }
+}
+
+/// Over true points of the ball: the mean distance to the surface, and the share within the 95% band.
+fn error_and_coverage(surface: &Surface<3>) -> [f64; 2] {
+    let truth: Vec<[f64; 3]> = touches(600, 0.0, 99).iter().map(|contact| contact.point).collect();
+    let readings = surface.query_all(&truth).unwrap();
+    let distance: f64 =
+        readings.iter().map(|reading| reading.mean.abs() / norm(reading.gradient)).sum();
+    [
+        distance,
+        readings.iter().filter(|reading| reading.mean.abs() < 1.96 * reading.std).count() as f64,
+    ]
+    .map(|sum| sum / 600.0)
+}
+
+#[test]
+fn patches_are_nearly_as_good_as_the_exact_surface() {
+    let exact = Surface::fit(&touches(1000, 0.005, 1)).unwrap();
+    let ([ours, coverage], [twin, _]) =
+        (error_and_coverage(&as_patches(&exact)), error_and_coverage(&exact));
+    println!("error ratio {}, coverage {coverage}", ours / twin);
+    assert!(exact.is_exact() && ours < 1.1 * twin, "{ours} against {twin}");
+    assert!((0.91..=0.995).contains(&coverage), "{coverage}");
+}
+
+fn stated(contacts: &[Contact<3>], noise_std: f64) -> Surface<3> {
+    let builder =
+        Surface::builder().contacts(contacts).length_scale(2.0).signal_std(0.8).prior_mean(0.5);
+    builder.noise_std(noise_std).normal_noise_std(0.1).fit().unwrap()
+}
+
+#[test]
+fn dense_points_are_summarised_and_still_reduce_noise() {
+    let [few, many] =
+        [3_000, 60_000].map(|count| error_and_coverage(&stated(&touches(count, 0.03, 2), 0.03))[0]);
+    assert!(many < 0.6 * few, "{many} against {few}");
+}
+
+#[test]
+fn holes_close_and_the_sign_is_right_far_away() {
+    let contacts: Vec<_> =
+        touches(3000, 0.003, 3).into_iter().filter(|contact| contact.point[2] < 0.8).collect();
+    let surface = stated(&contacts, 0.003);
+    let mesh = surface.mesh(Some(24)).unwrap();
+    assert_eq!(mesh.triangles().len(), 2 * mesh.vertices().len() - 4);
+    assert!(
+        !surface.is_exact()
+            && surface.mean([0.0; 3]).unwrap() < 0.0
+            && surface.mean([3.0; 3]).unwrap() > 0.0
+    );
+    let [hole, seen] = [1.0, -1.0].map(|z| surface.query(on_ball([0.0, 0.0, z])).unwrap().std);
+    assert!(hole > 5.0 * seen);
+
+    let loaded: Surface<3> =
+        serde_json::from_str(&serde_json::to_string(&surface).unwrap()).unwrap();
+    assert_eq!(loaded.query([0.5, 0.7, 0.1]).unwrap(), surface.query([0.5, 0.7, 0.1]).unwrap());
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(3))]
+
+    #[test]
+    fn the_field_and_its_std_have_no_seams(seed: u64) {
+        let surface = as_patches(&stated(&touches(400, 0.005, seed), 0.005));
+        let step = 5e-4;
+        let line: Vec<[f64; 3]> = (0..5000).map(|i| [step * f64::from(i) - 1.25, 0.3, 0.85]).collect();
+        let readings = surface.query_all(&line).unwrap();
+        for (index, three) in readings.windows(3).enumerate() {
+            prop_assert!(((three[2].mean - three[0].mean) / (2.0 * step) - three[1].gradient[0]).abs() < 0.01, "at {index}");
+            prop_assert!((three[1].std - three[0].std).abs() < step, "at {index}");
+        }
+        for index in (0..5000).step_by(500) {
+            prop_assert!((surface.query(line[index]).unwrap().std / readings[index].std - 1.0).abs() < 1e-6);
+        }
+    }
+}
+
+fn live_map() -> crate::LiveMapBuilder<3> {
+    LiveMap::builder(SurfaceParameters::for_object(2.0, 0.005))
+}
+
+#[test]
+fn a_live_map_follows_insertions_and_removals() {
+    let (mut map, contacts) = (live_map().build().unwrap(), touches(500, 0.005, 4));
+    let mut admit = |contact| match map.insert(contact).unwrap() {
+        Admission::Admitted(id) => id,
+        refusal => panic!("{refusal:?}"),
+    };
+    let ids: Vec<_> = contacts.iter().map(|&contact| admit(contact)).collect();
+    let stray = Contact::new(on_ball([1.0; 3]).map(|x| 1.2 * x), [1.0; 3]);
+    let stray_id = admit(stray);
+    let (snapshot, pulled) = (map.surface().clone(), map.surface().mean(stray.point).unwrap());
+
+    assert!(
+        ids[300..].iter().chain([&stray_id]).all(|&id| map.remove(id).unwrap())
+            && !map.remove(stray_id).unwrap()
+    );
+    assert_eq!((map.len(), map.surface().engine.sites().len()), (300, 300));
+    assert!(pulled < 0.05 && map.surface().mean(stray.point).unwrap() > 0.12);
+    assert_eq!(
+        std::thread::spawn(move || snapshot.mean(stray.point).unwrap()).join().unwrap(),
+        pulled
+    );
+    let fresh = stated(&contacts[..300], 0.005);
+    assert!(error_and_coverage(map.surface())[0] < 1.15 * error_and_coverage(&fresh)[0]);
+
+    assert!((0.003..0.008).contains(&map.reestimate().unwrap().noise_std));
+    assert!(ids[..300].iter().all(|&id| map.remove(id).unwrap()));
+    assert_eq!(map.surface().mean([0.0; 3]).unwrap(), map.surface().parameters().prior_mean);
+}
+
+#[test]
+fn gates_keep_a_live_map_bounded() {
+    let mut map = live_map().lambda(1.0).outlier_gate(5.0).build().unwrap();
+    let circle = |step: u32| {
+        let (sin, cos) = (0.37 * f64::from(step)).sin_cos();
+        Contact::new([cos, sin, 0.0], [cos, sin, 0.0])
+    };
+    (0..300).for_each(|step| _ = map.insert(circle(step)).unwrap());
+    println!(
+        "LEN {} {:?}",
+        map.len(),
+        (300..330).map(|step| map.insert(circle(step)).unwrap()).collect::<Vec<_>>()
+    );
+    assert!(
+        (300..400).all(|step| map.insert(circle(step)).unwrap() == Admission::Redundant)
+            && map.len() < 100
+    );
+    assert_eq!(
+        map.insert(Contact::new([0.8, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap(),
+        Admission::Outlier
+    );
+    assert!(map.insert(Contact::without_normal([f64::NAN; 3])).is_err());
+
+    let mut small = live_map().capacity(3).build().unwrap();
+    assert_eq!(
+        (0..5).filter(|&step| small.insert(circle(step)).unwrap() == Admission::Full).count(),
+        2
+    );
+}
