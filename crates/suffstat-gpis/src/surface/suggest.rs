@@ -1,5 +1,7 @@
 //! Where to touch next.
 
+mod misfit;
+
 use std::any::Any;
 
 use super::{Surface, SurfaceParameters, prior::radial};
@@ -24,8 +26,8 @@ pub struct Touch<const D: usize> {
     pub std: f64,
     /// What the contact's position is expected to tell, in nats: ½ ln(1 + variance / noise²).
     ///
-    /// For the first touch the variance is `std`². For a later one it is an estimate of what the
-    /// earlier touches leave of that.
+    /// The variance is an estimate: `std`², scaled by how hard the samples nearby were to predict, less
+    /// what the earlier touches tell.
     pub information: f64,
 }
 
@@ -33,9 +35,11 @@ pub struct Touch<const D: usize> {
 struct Candidate<const D: usize> {
     point: [f64; D],
     std: f64,
+    /// The error expected there: `std`, scaled by the local misfit.
+    error: f64,
     /// The distance over which the field's error there is correlated.
     reach: f64,
-    /// What the chosen touches leave of `std`².
+    /// What the chosen touches leave of `error`².
     variance: f64,
     /// Its row of the Cholesky factor: an entry for each chosen touch.
     loadings: Vec<f64>,
@@ -47,7 +51,8 @@ impl<const D: usize> Candidate<D> {
     fn covariance(&self, other: &Self) -> f64 {
         let spread = self.reach.powi(2) + other.reach.powi(2);
         let overlap = (2.0 * self.reach * other.reach / spread).sqrt().powi(D as i32);
-        self.std * other.std * overlap * (-squared_distance(self.point, other.point) / spread).exp()
+        let correlation = overlap * (-squared_distance(self.point, other.point) / spread).exp();
+        self.error * other.error * correlation
     }
 
     fn condition_on(&mut self, touched: &Self, noise_variance: f64) {
@@ -84,6 +89,10 @@ impl<const D: usize> Surface<D> {
     /// They are chosen among the vertices of a coarse contour or mesh. Each discounts those near it, by
     /// conditioning a local Gaussian model of the field's error on it, so they lie apart. There are
     /// fewer if the surface has no room for more.
+    ///
+    /// On an [exact](Self::is_exact) surface, a place counts for more where the samples near it are
+    /// predicted badly by the others, so ridges and dents get more touches than plains. A patched surface
+    /// goes by the field's std alone.
     ///
     /// State the [noise](super::SurfaceBuilder::noise_std) if it is known: contacts that all lie apart
     /// say little about it, and its estimate can then be far too small.
@@ -123,27 +132,37 @@ impl<const D: usize> Surface<D> {
     fn candidates(&self) -> Result<Vec<Candidate<D>>, Error> {
         let parameters = self.parameters();
         let radial = radial(parameters.kernel)?;
-        let candidate = |(point, &std): (&[f64], &f64)| Candidate {
-            point: std::array::from_fn(|axis| point[axis]),
+        let (points, stds): (Vec<_>, Vec<_>) = self.coarse_vertices()?.into_iter().unzip();
+        let factors =
+            misfit::variance_factors(self, &points).unwrap_or_else(|| vec![1.0; points.len()]);
+        let candidate = |((point, std), factor): (([f64; D], f64), f64)| Candidate {
+            point,
             std,
+            error: std * factor.sqrt(),
             reach: reach(radial, &parameters, std),
-            variance: std * std,
+            variance: std * std * factor,
             loadings: Vec::new(),
         };
+        Ok(points.into_iter().zip(stds).zip(factors).map(candidate).collect())
+    }
+
+    /// Points of the surface, each with the field's std.
+    fn coarse_vertices(&self) -> Result<Vec<([f64; D], f64)>, Error> {
+        let vertex = |(point, &std): (&[f64], &f64)| (std::array::from_fn(|axis| point[axis]), std);
         // Either resolution puts a few vertices between neighbouring samples.
         let (samples, any) = (self.samples().count(), self as &dyn Any);
-        let mut candidates = Vec::new();
+        let mut vertices = Vec::new();
         if let Some(curve) = any.downcast_ref::<Surface<2>>() {
             for contour in curve.contours(Some((2 * samples).clamp(200, 2000)))? {
                 let points = contour.points().iter().map(|point| &point[..]);
-                candidates.extend(points.zip(contour.stds()).map(candidate));
+                vertices.extend(points.zip(contour.stds()).map(vertex));
             }
         } else if let Some(surface) = any.downcast_ref::<Surface<3>>() {
             let mesh = surface.mesh(Some(samples.isqrt().clamp(24, 96)))?;
             let points = mesh.vertices().iter().map(|point| &point[..]);
-            candidates.extend(points.zip(mesh.stds()).map(candidate));
+            vertices.extend(points.zip(mesh.stds()).map(vertex));
         }
-        Ok(candidates)
+        Ok(vertices)
     }
 }
 
@@ -173,6 +192,25 @@ mod tests {
         }
         assert!(gained > 0.95 * twin, "{gained} against {twin}");
         assert!((promised / gained - 1.0).abs() < 0.15, "{promised} against {gained}");
+    }
+
+    #[test]
+    fn among_even_contacts_the_first_touch_goes_to_the_ripples() {
+        for centre in [0.0_f64, 2.0, 4.0] {
+            let touch = |step| {
+                let angle = std::f64::consts::TAU * f64::from(step) / 24.0;
+                let is_rippled = f64::cos(angle - centre) > 0.8;
+                let tilt = if is_rippled { 0.3 * f64::sin(9.0 * angle) } else { 0.0 };
+                Contact::new(
+                    [angle.cos(), angle.sin()],
+                    [(angle + tilt).cos(), (angle + tilt).sin()],
+                )
+            };
+            let contacts: Vec<_> = (0..24).map(touch).collect();
+            let builder = Surface::builder().contacts(&contacts).noise_std(0.002);
+            let first = builder.fit().unwrap().suggest(1).unwrap()[0];
+            assert!(dot(first.point, [centre.cos(), centre.sin()]) > 0.7, "{first:?}");
+        }
     }
 
     #[test]
