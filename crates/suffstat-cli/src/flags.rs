@@ -31,17 +31,21 @@ pub(crate) fn non_negative(text: &str) -> Result<f64, String> {
     number(text, |value| value >= 0.0, "a finite number that is not negative")
 }
 
-/// `N`, `P%` or `auto`.
-pub(crate) fn keep(text: &str) -> Result<Budget, String> {
+/// `N` or `P%`.
+pub(crate) fn size(text: &str) -> Result<Budget, String> {
     match (text.strip_suffix('%'), text.parse()) {
-        _ if text == "auto" => Ok(Budget::Auto),
         (Some(percent), _) => {
             number(percent, |p| p > 0.0 && p <= 100.0, "a share above 0% and at most 100%")
                 .map(|p| Budget::Share(p / 100.0))
         }
         (None, Ok(count)) if count > 0 => Ok(Budget::Count(count)),
-        _ => Err("expected a count of at least 1, a share such as 5%, or auto".into()),
+        _ => Err("expected a count of at least 1, or a share such as 5%".into()),
     }
+}
+
+/// `N`, `P%` or `auto`.
+pub(crate) fn keep(text: &str) -> Result<Budget, String> {
+    if text == "auto" { Ok(Budget::Auto) } else { size(text) }
 }
 
 /// A file's extension, in lower case.

@@ -33,6 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Select(field::Select),
+    Thin(field::Thin),
     Score(field::Score),
     Restore(field::Restore),
     Fit(Box<process::Fit>),
@@ -47,6 +48,7 @@ impl Cli {
         }
         let report: Report = match &self.command {
             Command::Select(command) => command.run()?,
+            Command::Thin(command) => command.run()?,
             Command::Score(command) => command.run()?,
             Command::Restore(command) => command.run()?,
             Command::Fit(command) => command.run()?,

@@ -217,6 +217,14 @@ pub enum ModelError {
     /// The prior is improper and no sample has weight.
     #[error("at least one sample must be kept")]
     NothingKept,
+    /// The model is too large for what was asked of it.
+    #[error("this needs the whole model at once, which works up to {limit} samples, not {count}")]
+    TooLarge {
+        /// The number of samples.
+        count: usize,
+        /// The most that there may be.
+        limit: usize,
+    },
     /// A matrix that should be positive definite is not, to working precision.
     #[error("the model is numerically singular at sample {sample}; try less extreme parameters")]
     Singular {

@@ -94,17 +94,18 @@ pub trait Search {
         0
     }
 
+    /// The work of one call of [`visit_windows`](Self::visit_windows); `None` if there are no windows.
+    fn window_work(&self) -> Option<u64> {
+        None
+    }
+
     /// For a search whose flips are dear: hands `visit` a cheap local search for each of some windows,
-    /// in any order or at once, and adopts the subsets that it leaves in them. The windows should
-    /// differ from one `sweep` to the next. Returns whether there were any.
+    /// in any order or at once, and adopts the subsets that it leaves in them. Their prices are in
+    /// this search's units, and may be approximate. The windows should differ from one `sweep` to the next.
     ///
     /// # Errors
     /// Those of `visit`, or a numerical failure of the model.
-    fn visit_windows(
-        &mut self,
-        _sweep: u64,
-        _visit: &WindowVisitor<'_>,
-    ) -> Result<bool, ModelError> {
-        Ok(false)
+    fn visit_windows(&mut self, _sweep: u64, _visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     couplings::Couplings,
     error,
     estimate::{self, Differences, Springs, median},
+    guide::{Guide, standard_guide},
     standard::Standard,
 };
 
@@ -122,6 +123,7 @@ impl<'a> FieldBuilder<'a> {
                     relative_precisions,
                     noise_std,
                     parameters,
+                    None,
                 );
             }
         };
@@ -167,7 +169,8 @@ impl<'a> FieldBuilder<'a> {
             springs.smoothness,
             springs.edge_sensitivity,
         );
-        GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters)
+        let guide = guide.map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
+        GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
     }
 
     /// The typical σ in standard units, if given, and each sample's σ²/σᵢ² (0 where missing).
@@ -188,15 +191,6 @@ impl<'a> FieldBuilder<'a> {
             }
         };
         Ok((typical.map(|std| std / data.unit()), relative))
-    }
-}
-
-pub(crate) fn standard_guide(grid: &crate::Grid, guide: &Samples) -> Result<Standard, Error> {
-    let [samples, shape] = [grid, guide.grid()].map(|grid| [grid.width(), grid.height()]);
-    if shape == samples {
-        Ok(Standard::new(guide))
-    } else {
-        Err(Error::GuideShape { guide: shape, samples })
     }
 }
 

@@ -60,6 +60,30 @@ impl Couplings {
         pull
     }
 
+    /// Each neighbour of a sample, with the strength of the spring to it.
+    pub(crate) fn around(&self, sample: usize) -> impl Iterator<Item = (usize, f64)> {
+        let (count, width) = (self.grid.sample_count(), self.grid.width());
+        let ends = [
+            sample.checked_sub(1).map(|left| (left, left)),
+            (sample + 1 < count).then_some((sample + 1, sample)),
+            sample.checked_sub(width).map(|above| (above, count + above)),
+            (sample + width < count).then_some((sample + width, count + sample)),
+        ];
+        ends.into_iter().flatten().map(|(other, slot)| (other, self.strengths[slot]))
+    }
+
+    /// Where each sample of a chain lies on the axis along which interpolation is linear.
+    pub(crate) fn places(&self) -> Vec<f64> {
+        let mut next = 0.0;
+        let place = |strength: &f64| {
+            let place = next;
+            // A step lost to rounding would put two samples in one place.
+            next = (place + strength.recip()).max(place * (1.0 + f64::EPSILON));
+            place
+        };
+        self.strengths.iter().map(place).collect()
+    }
+
     /// The sum of the strengths at each sample.
     pub(crate) fn degrees(&self) -> Vec<f64> {
         let mut degrees = vec![0.0; self.grid.sample_count()];

@@ -22,10 +22,9 @@ impl Curvature for GaussianField {
             direction.iter().zip(precisions).map(|(x, precision)| x * precision).collect();
         let mut shifts: Vec<f64> =
             residuals.iter().zip(filling.iter().cycle()).map(|(d, x)| d * x).collect();
-        let (mut product, ()) = rayon::join(
-            || posterior.factor.sandwich(&filling),
-            || posterior.factor.solve(&mut shifts),
-        );
+        let factor = posterior.factor()?;
+        let (mut product, ()) =
+            rayon::join(|| factor.sandwich(&filling), || factor.solve(&mut shifts));
         for (i, (entry, precision)) in product.iter_mut().zip(precisions).enumerate() {
             let through_mean: f64 = (i..shifts.len())
                 .step_by(precisions.len())

@@ -73,6 +73,18 @@ pub enum Error {
         /// The samples' width and height.
         samples: [usize; 2],
     },
+    /// The samples were chosen with a guide, and none was given to restore them.
+    #[error("these samples were chosen with a guide, and need the same one to be restored")]
+    MissingGuide,
+    /// The samples were chosen with a guide whose values differ from those of this one.
+    #[error("this is not the guide that the samples were chosen with")]
+    WrongGuide,
+    /// A guide was given for samples that were chosen without one.
+    #[error("these samples were chosen without a guide, and are restored without one")]
+    NeedlessGuide,
+    /// A bound on every sample's error was asked of an image, or of refitted values.
+    #[error("every sample's error can be bounded only for a signal that keeps its measured values")]
+    CannotBound,
     /// A draw in a convergence check is NaN or infinite.
     #[error("draw {draw} of chain {chain} is {value}, but must be finite")]
     BadDraw {

@@ -149,7 +149,7 @@ pub(crate) fn by_likelihood(
     let fit = |stiffness: f64| -> Result<(f64, Likeliest), ModelError> {
         let precisions: Vec<f64> =
             relative_precisions.iter().map(|precision| precision / stiffness).collect();
-        let (mode, _) = Mode::find(data, shape, &precisions)?;
+        let mode = Mode::find(data, shape, &precisions)?;
         let energy = mode.energy * stiffness;
         let variance = match (noise_std, smoothness) {
             (Some(std), _) => std * std,

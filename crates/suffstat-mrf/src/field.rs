@@ -5,7 +5,8 @@ use std::sync::Arc;
 use suffstat_info::{Model, ModelError, Search, Stale};
 
 use crate::{
-    Error, FieldBuilder, FieldPosterior, Samples, couplings::Couplings, search, standard::Standard,
+    Error, FieldBuilder, FieldPosterior, Interpolation, Samples, couplings::Couplings,
+    guide::Guide, search, standard::Standard,
 };
 
 /// Parameters may lie this many times above or below the scale that the data set.
@@ -18,7 +19,10 @@ const MAX_RATIO: f64 = 1e40;
 /// ```
 ///
 /// Neighbours are the nearest 2 or 4. Δt is 1 on a lattice, and on a chain the time step over the median
-/// step. A missing sample counts as no difference. Marginals are exact. Clones are cheap.
+/// step. A missing sample counts as no difference. Clones are cheap.
+///
+/// Marginals are exact, but on a lattice of more than [`Grid::MAX_EXACT_PIXELS`](crate::Grid::MAX_EXACT_PIXELS),
+/// which is solved in overlapping tiles and says that its costs are approximate.
 #[derive(Clone, Debug)]
 pub struct GaussianField(pub(crate) Arc<Field>);
 
@@ -30,6 +34,7 @@ pub(crate) struct Field {
     /// 1/σᵢ²; 0 for a missing sample.
     pub(crate) precisions: Vec<f64>,
     parameters: Parameters,
+    guide: Option<Guide>,
 }
 
 /// A field's parameters, given or estimated, in the units of its first channel.
@@ -64,6 +69,7 @@ impl GaussianField {
         mut precisions: Vec<f64>,
         noise_std: f64,
         parameters: Parameters,
+        guide: Option<Guide>,
     ) -> Result<Self, Error> {
         precisions.iter_mut().for_each(|precision| *precision /= noise_std * noise_std);
         let is_workable = |value: f64| (MAX_RATIO.recip()..MAX_RATIO).contains(&value);
@@ -87,7 +93,7 @@ impl GaussianField {
                 range,
                 value,
             }),
-            None => Ok(Self(Arc::new(Field { data, couplings, precisions, parameters }))),
+            None => Ok(Self(Arc::new(Field { data, couplings, precisions, parameters, guide }))),
         }
     }
 
@@ -99,6 +105,11 @@ impl GaussianField {
     /// σ, μ and ρ.
     pub fn parameters(&self) -> Parameters {
         self.0.parameters
+    }
+
+    /// How the kept samples are restored on their own: with the field's guide, if it has one.
+    pub fn interpolation(&self) -> Interpolation {
+        Interpolation::guided(self.samples(), self.0.guide.clone())
     }
 
     /// A search of the sufficiency loss, starting with every sample kept.

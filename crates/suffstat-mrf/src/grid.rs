@@ -5,6 +5,8 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use suffstat_info::Accuracy;
+
 use crate::{Error, estimate::median, precision::Dissection};
 
 /// The positions of samples: a chain, evenly or unevenly spaced, or a lattice in row-major order.
@@ -27,6 +29,10 @@ struct TimeAxis {
 impl Grid {
     /// The most samples that a grid may hold: 2²⁸, a square image of 16,384 pixels a side.
     pub const MAX_SAMPLES: usize = 1 << 28;
+
+    /// The most pixels that are solved as one lattice: 2²¹, which holds 1920 × 1080. A larger lattice is
+    /// solved in overlapping tiles, and its losses and standard deviations are approximate.
+    pub const MAX_EXACT_PIXELS: usize = 1 << 21;
 
     /// A chain of evenly spaced samples.
     ///
@@ -62,10 +68,13 @@ impl Grid {
             count if count > Self::MAX_SAMPLES => {
                 Err(Error::TooManySamples { count, limit: Self::MAX_SAMPLES })
             }
-            _ => {
-                Ok(Self { width, height, is_lattice: true, time: None, dissection: Arc::default() })
-            }
+            _ => Ok(Self::part(width, height)),
         }
+    }
+
+    /// A lattice whose size needs no check, such as a part of another.
+    pub(crate) fn part(width: usize, height: usize) -> Self {
+        Self { width, height, is_lattice: true, time: None, dissection: Arc::default() }
     }
 
     /// The number of samples, missing ones included.
@@ -103,6 +112,14 @@ impl Grid {
     /// A single row is solved by sweeps, whatever it is called.
     pub(crate) fn is_one_row(&self) -> bool {
         self.height == 1
+    }
+
+    pub(crate) fn is_tiled(&self) -> bool {
+        !self.is_one_row() && self.sample_count() > Self::MAX_EXACT_PIXELS
+    }
+
+    pub(crate) fn accuracy(&self) -> Accuracy {
+        if self.is_tiled() { Accuracy::Approximate } else { Accuracy::Exact }
     }
 
     pub(crate) fn dissection(&self) -> &Dissection {

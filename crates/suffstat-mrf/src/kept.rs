@@ -1,13 +1,17 @@
 //! The kept samples on their own, and what they restore.
 
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 use suffstat_info::ModelError;
 
-use crate::{Error, Grid, Samples, couplings::Couplings, precision::Factor};
+use crate::{Error, Grid, Samples, couplings::Couplings, guide::GuideMark, interpolation::through};
 
 /// Some samples of a signal or image, with its grid and its holes but none of its dropped values.
 ///
-/// It serialises as the versioned record that the `suffstat` command writes to `KEPT.json`.
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+/// [`Interpolation::keep`](crate::Interpolation::keep) makes one. It serialises as the versioned record
+/// that the `suffstat` command writes to `KEPT.json`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "crate::record::Record", try_from = "crate::record::Record")]
 pub struct KeptSamples {
     pub(crate) grid: Grid,
@@ -16,39 +20,60 @@ pub struct KeptSamples {
     /// Channel after channel.
     pub(crate) values: Vec<f64>,
     /// Ascending runs of missing samples.
-    pub(crate) holes: Vec<std::ops::Range<usize>>,
+    pub(crate) holes: Vec<Range<usize>>,
+    /// One for each channel.
+    pub(crate) errors: Vec<ChannelError>,
+    pub(crate) guide: Option<GuideMark>,
+    /// The guide's couplings, once the guide has been given. They are not stored.
+    pub(crate) guided: Option<Couplings>,
+    pub(crate) fills_holes: bool,
+}
+
+/// How far one channel's restoration was from the input, in the root mean square.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ChannelError {
+    pub(crate) overall: f64,
+    /// 0 unless the values were refitted.
+    pub(crate) at_kept: f64,
 }
 
 impl KeptSamples {
-    /// Keeps the listed samples, given in any order.
-    ///
-    /// # Errors
-    /// An empty list, or a sample that is out of range or missing.
-    pub fn new(samples: &Samples, kept: &[usize]) -> Result<Self, Error> {
+    /// The listed samples with their measured values, and no errors yet.
+    pub(crate) fn measured(samples: &Samples, kept: &[usize]) -> Result<Self, ModelError> {
         let count = samples.grid().sample_count();
         let mut indices = kept.to_vec();
         indices.sort_unstable();
         indices.dedup();
         match indices.iter().find(|&&sample| !samples.is_observed(sample)) {
             Some(&sample) if sample >= count => {
-                return Err(ModelError::NoSuchSample { sample, count }.into());
+                return Err(ModelError::NoSuchSample { sample, count });
             }
-            Some(&sample) => return Err(ModelError::MissingSample { sample }.into()),
-            None if indices.is_empty() => return Err(ModelError::NothingKept.into()),
+            Some(&sample) => return Err(ModelError::MissingSample { sample }),
+            None if indices.is_empty() => return Err(ModelError::NothingKept),
             None => {}
         }
         let values = samples
             .channels()
             .flat_map(|channel| indices.iter().map(|&sample| channel[sample]))
             .collect();
-        let mut holes: Vec<std::ops::Range<usize>> = Vec::new();
-        for sample in (0..count).filter(|&sample| !samples.is_observed(sample)) {
+        let mut holes: Vec<Range<usize>> = Vec::new();
+        let missing = (0..count).filter(|&sample| !samples.is_observed(sample));
+        for sample in missing.take(count - samples.observed_count()) {
             match holes.last_mut() {
                 Some(hole) if hole.end == sample => hole.end += 1,
                 _ => holes.push(sample..sample + 1),
             }
         }
-        Ok(Self { grid: samples.grid().clone(), indices, values, holes })
+        Ok(Self {
+            grid: samples.grid().clone(),
+            indices,
+            values,
+            holes,
+            errors: Vec::new(),
+            guide: None,
+            guided: None,
+            fills_holes: false,
+        })
     }
 
     /// The grid of the whole signal or image.
@@ -61,62 +86,70 @@ impl KeptSamples {
         &self.indices
     }
 
-    /// Their values, channel after channel.
+    /// Their values, measured or refitted, channel after channel.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
 
-    /// Forgets the holes, so that [`restore`](Self::restore) fills them in.
+    /// Makes [`restore`](Self::restore) and [`std`](Self::std) go on across the input's holes.
     #[must_use]
-    pub fn without_holes(self) -> Self {
-        Self { holes: Vec::new(), ..self }
+    pub fn fill_holes(self) -> Self {
+        Self { fills_holes: true, ..self }
+    }
+
+    /// Gives a loaded record the guide that its samples were chosen with.
+    ///
+    /// # Errors
+    /// They were chosen with another guide, or with none.
+    pub fn guide(self, guide: &Samples) -> Result<Self, Error> {
+        let mark = self.guide.ok_or(Error::NeedlessGuide)?;
+        Ok(Self { guided: Some(mark.couplings(&self.grid, guide)?), ..self })
     }
 
     /// Interpolates exactly through the kept values: linearly along a chain, and by Laplace's equation
-    /// on a lattice. Holes stay NaN.
+    /// on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
     ///
     /// # Errors
-    /// The system is numerically singular.
+    /// A [`guide`](Self::guide) is needed, or the system is numerically singular.
     pub fn restore(&self) -> Result<Samples, Error> {
-        let mut values = self.interpolate()?;
-        for channel in values.chunks_exact_mut(self.grid.sample_count()) {
-            self.holes.iter().for_each(|hole| channel[hole.clone()].fill(f64::NAN));
-        }
-        Samples::new(self.grid.clone(), values)
+        let values = through::values(&self.couplings()?, &self.indices, &self.values)?;
+        Samples::new(self.grid.clone(), self.with_holes(values))
     }
 
-    fn interpolate(&self) -> Result<Vec<f64>, ModelError> {
-        let _span = tracing::info_span!("restore").entered();
-        let (count, channels) =
-            (self.grid.sample_count(), || self.values.chunks_exact(self.indices.len()));
-        let mut is_kept = vec![false; count];
-        self.indices.iter().for_each(|&sample| is_kept[sample] = true);
-        let mut known = vec![0.0; count * channels().len()];
-        for (known, kept) in known.chunks_exact_mut(count).zip(channels()) {
-            self.indices
-                .iter()
-                .zip(kept)
-                .for_each(|(&sample, value)| known[sample] = value - kept[0]);
-        }
+    /// An estimate of the error of each restored value, laid out like them and in their units.
+    ///
+    /// It grows with the distance from the kept samples, as the standard deviation of a Gaussian field
+    /// through them does, and is scaled so that its root mean square is the restoration's true error.
+    /// It cannot know where the dropped samples were rough.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore).
+    pub fn std(&self) -> Result<Vec<f64>, Error> {
+        let variances = through::variances(&self.couplings()?, &self.indices)?;
+        let in_holes = || self.holes.iter().flat_map(|hole| &variances[hole.clone()]);
+        let mean = (variances.iter().sum::<f64>() - in_holes().sum::<f64>())
+            / (variances.len() - in_holes().count()).max(1) as f64;
+        let of_channel = |error: &ChannelError| {
+            let floor = error.at_kept.min(error.overall).powi(2);
+            let scale = if mean > 0.0 { (error.overall.powi(2) - floor) / mean } else { 0.0 };
+            variances.iter().map(move |variance| (floor + scale * variance).sqrt())
+        };
+        Ok(self.with_holes(self.errors.iter().flat_map(of_channel).collect()))
+    }
 
-        // A spring to a kept sample becomes an observation of its other end.
-        let springs = Couplings::uniform(&self.grid);
-        let mut values = springs.pull(&known);
-        let mut anchors: Vec<f64> = is_kept.iter().map(|&kept| f64::from(kept)).collect();
-        let couplings = Couplings::new(&self.grid, |edge| {
-            let strength = springs.strengths[edge.slot];
-            if !is_kept[edge.from] && !is_kept[edge.to] {
-                return strength;
-            }
-            anchors[edge.from] += strength;
-            anchors[edge.to] += strength;
-            0.0
-        });
-        Factor::new(&couplings, &anchors)?.solve(&mut values);
-        for (values, kept) in values.chunks_exact_mut(count).zip(channels()) {
-            values.iter_mut().for_each(|value| *value += kept[0]);
-            self.indices.iter().zip(kept).for_each(|(&sample, &value)| values[sample] = value);
+    fn couplings(&self) -> Result<Couplings, Error> {
+        match self.guide {
+            Some(_) => self.guided.clone().ok_or(Error::MissingGuide),
+            None => Ok(Couplings::uniform(&self.grid)),
         }
-        Ok(values)
+    }
+
+    fn with_holes(&self, mut values: Vec<f64>) -> Vec<f64> {
+        if !self.fills_holes {
+            for channel in values.chunks_exact_mut(self.grid.sample_count()) {
+                self.holes.iter().for_each(|hole| channel[hole.clone()].fill(f64::NAN));
+            }
+        }
+        values
     }
 }

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use suffstat_info::{Loss, Model};
-//! use suffstat_mrf::{GaussianField, KeptSamples, Samples};
+//! use suffstat_mrf::{GaussianField, Interpolation, Samples};
 //!
 //! let samples = Samples::signal(vec![0.1, 0.0, 0.1, 5.0, 5.1, 4.9])?;
 //! let field = GaussianField::builder(&samples).noise_std(0.1).build()?;
@@ -14,7 +14,7 @@
 //!
 //! let posterior = field.condition(&field.subset_weights(&[1, 4])?)?;
 //! println!("{:?} ± {:?}", posterior.mean(), posterior.std());
-//! println!("{:?}", KeptSamples::new(&samples, &[1, 4])?.restore()?.values());
+//! println!("{:?}", Interpolation::new(&samples).keep(&[1, 4])?.values());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -27,10 +27,13 @@ mod estimate;
 mod field;
 mod graded;
 mod grid;
+mod guide;
+mod interpolation;
 mod kept;
 mod posterior;
 mod precision;
 mod record;
+mod rect;
 mod renormalise;
 mod samples;
 mod sampling;
@@ -42,6 +45,7 @@ pub use discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use error::Error;
 pub use field::{GaussianField, Parameters};
 pub use grid::Grid;
+pub use interpolation::{Interpolation, Restoration};
 pub use kept::KeptSamples;
 pub use posterior::FieldPosterior;
 pub use samples::Samples;

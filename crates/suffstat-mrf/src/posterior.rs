@@ -1,12 +1,12 @@
 //! A Gaussian field conditioned on weighted samples.
 
 use rayon::prelude::*;
-use suffstat_info::{ModelError, Posterior};
+use suffstat_info::{Accuracy, ModelError, Posterior};
 
 use crate::{
-    GaussianField,
+    GaussianField, Grid,
     couplings::Couplings,
-    precision::{Factor, Marginals},
+    precision::{Factor, Marginals, Tiling},
     standard::Standard,
 };
 
@@ -19,16 +19,22 @@ pub(crate) struct Mode {
 }
 
 impl Mode {
-    /// `precisions` holds wᵢ/σᵢ². Solving for the residual keeps it accurate where it is tiny.
+    /// `precisions` holds wᵢ/σᵢ².
     pub(crate) fn find(
         data: &Standard,
         couplings: &Couplings,
         precisions: &[f64],
-    ) -> Result<(Self, Factor), ModelError> {
-        let (factor, mut residuals) =
-            rayon::join(|| Factor::new(couplings, precisions), || couplings.pull(&data.values));
-        let factor = factor?;
-        factor.solve(&mut residuals);
+    ) -> Result<Self, ModelError> {
+        Ok(Solved::new(data, couplings, precisions, |_| [Vec::new(), Vec::new()])?.mode)
+    }
+
+    fn new(
+        data: &Standard,
+        couplings: &Couplings,
+        precisions: &[f64],
+        residuals: Vec<f64>,
+        log_det: f64,
+    ) -> Self {
         let mut twice_energy = 0.0;
         for (y, d) in data.channels().zip(residuals.chunks_exact(precisions.len())) {
             twice_energy +=
@@ -37,14 +43,53 @@ impl Mode {
                 twice_energy += strength * ((y[i] - y[j]) + (d[i] - d[j])).powi(2)
             });
         }
-        Ok((Self { residuals, energy: 0.5 * twice_energy, log_det: factor.log_det() }, factor))
+        Self { residuals, energy: 0.5 * twice_energy, log_det }
     }
 }
 
-/// The exact posterior of a [`GaussianField`] under some weights.
+/// A mode, with two more numbers for each sample that the same factors gave.
+struct Solved {
+    mode: Mode,
+    extras: [Vec<f64>; 2],
+    /// `None` if the lattice was solved in tiles.
+    factor: Option<Factor>,
+}
+
+impl Solved {
+    /// Solving for the residual keeps it accurate where it is tiny.
+    fn new(
+        data: &Standard,
+        couplings: &Couplings,
+        precisions: &[f64],
+        extras: impl Fn(&Factor) -> [Vec<f64>; 2] + Sync,
+    ) -> Result<Self, ModelError> {
+        let mode = |residuals, log_det| Mode::new(data, couplings, precisions, residuals, log_det);
+        let solved = |factor: &Factor, mut pull: Vec<f64>| {
+            factor.solve(&mut pull);
+            pull
+        };
+        if let Some(tiling) = Tiling::if_large(couplings, precisions) {
+            let pull = couplings.pull(&data.values);
+            let mosaic = tiling.solve(|tile| {
+                let [first, second] = extras(&tile.factor);
+                [solved(&tile.factor, tile.crop(&pull)), first, second]
+            })?;
+            let (log_det, [residuals, extras @ ..]) = (tiling.log_det(&mosaic)?, mosaic.layers);
+            return Ok(Self { mode: mode(residuals, log_det), extras, factor: None });
+        }
+        let (factor, pull) =
+            rayon::join(|| Factor::new(couplings, precisions), || couplings.pull(&data.values));
+        let factor = factor?;
+        let (mode, extras) =
+            rayon::join(|| mode(solved(&factor, pull), factor.log_det()), || extras(&factor));
+        Ok(Self { mode, extras, factor: Some(factor) })
+    }
+}
+
+/// The posterior of a [`GaussianField`] under some weights.
 pub struct FieldPosterior {
     pub(crate) field: GaussianField,
-    pub(crate) factor: Factor,
+    factor: Option<Factor>,
     /// wᵢ/σᵢ².
     pub(crate) precisions: Vec<f64>,
     pub(crate) mode: Mode,
@@ -58,9 +103,20 @@ impl FieldPosterior {
             .zip(&field.0.precisions)
             .map(|(weight, precision)| weight * precision)
             .collect();
-        let (mode, factor) = Mode::find(&field.0.data, &field.0.couplings, &precisions)?;
-        let marginals = factor.marginals();
+        let marginals = |factor: &Factor| {
+            let Marginals { variances, prior_shares } = factor.marginals();
+            [variances, prior_shares]
+        };
+        let Solved { mode, extras: [variances, prior_shares], factor } =
+            Solved::new(&field.0.data, &field.0.couplings, &precisions, marginals)?;
+        let marginals = Marginals { variances, prior_shares };
         Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
+    }
+
+    /// The factor of the whole precision, which a lattice in tiles does not have.
+    pub(crate) fn factor(&self) -> Result<&Factor, ModelError> {
+        let (count, limit) = (self.precisions.len(), Grid::MAX_EXACT_PIXELS);
+        self.factor.as_ref().ok_or(ModelError::TooLarge { count, limit })
     }
 
     /// The mean of each sample, missing ones included, in its own units; channel after channel.
@@ -120,6 +176,10 @@ impl FieldPosterior {
 impl Posterior for FieldPosterior {
     fn log_evidence(&self) -> f64 {
         -0.5 * self.channel_count() * self.mode.log_det - self.mode.energy
+    }
+
+    fn accuracy(&self) -> Accuracy {
+        self.field.0.data.grid.accuracy()
     }
 
     fn expected_misfits(&self) -> Vec<f64> {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Grid, KeptSamples};
+use crate::{Error, Grid, KeptSamples, guide::GuideMark, kept::ChannelError};
 
 const VERSION: u32 = 1;
 
@@ -18,6 +18,10 @@ pub(crate) struct Record {
     values: Vec<Vec<f64>>,
     /// The lengths of alternating runs of present and missing samples, from the first present run.
     holes: Vec<usize>,
+    /// One for each channel.
+    errors: Vec<ChannelError>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    guide: Option<GuideMark>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,6 +94,8 @@ impl From<KeptSamples> for Record {
             steps: steps_between(kept.indices.iter().copied()),
             values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),
             holes: steps_between(kept.holes.iter().flat_map(|hole| [hole.start, hole.end])),
+            errors: kept.errors,
+            guide: kept.guide,
         }
     }
 }
@@ -125,7 +131,28 @@ impl TryFrom<Record> for KeptSamples {
             whole_channels && (1..=4 * Grid::MAX_SAMPLES / count).contains(&record.values.len()),
             "values",
         )?;
-        let holes = bounds.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect();
-        Ok(Self { grid, indices, values: record.values.concat(), holes })
+        let is_size = |value: f64| (0.0..1e150).contains(&value);
+        require(
+            record.errors.len() == record.values.len()
+                && record
+                    .errors
+                    .iter()
+                    .all(|error| is_size(error.overall) && is_size(error.at_kept)),
+            "errors",
+        )?;
+        require(
+            record.guide.is_none_or(|mark| is_size(mark.edge_sensitivity)),
+            "guide's settings",
+        )?;
+        Ok(Self {
+            grid,
+            indices,
+            values: record.values.concat(),
+            holes: bounds.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect(),
+            errors: record.errors,
+            guide: record.guide,
+            guided: None,
+            fills_holes: false,
+        })
     }
 }

@@ -22,9 +22,19 @@ pub(crate) struct Standard {
 
 impl Standard {
     pub(crate) fn new(samples: &Samples) -> Self {
+        Self::scaled(samples, Scale::of_each(samples))
+    }
+
+    /// With the unit of the roughest channel for all, so that their errors add up as they are.
+    pub(crate) fn in_one_unit(samples: &Samples) -> Self {
+        let mut scales = Scale::of_each(samples);
+        let unit = scales.iter().map(|scale| scale.unit).fold(0.0, f64::max);
+        scales.iter_mut().for_each(|scale| scale.unit = unit);
+        Self::scaled(samples, scales)
+    }
+
+    fn scaled(samples: &Samples, scales: Vec<Scale>) -> Self {
         let grid = samples.grid().clone();
-        let scales: Vec<Scale> =
-            samples.channels().map(|channel| Scale::of(&grid, channel)).collect();
         let mut values = Vec::with_capacity(samples.values().len());
         for (channel, scale) in samples.channels().zip(&scales) {
             values.extend(channel.iter().map(|value| {
@@ -67,6 +77,10 @@ impl Standard {
 }
 
 impl Scale {
+    fn of_each(samples: &Samples) -> Vec<Self> {
+        samples.channels().map(|channel| Self::of(samples.grid(), channel)).collect()
+    }
+
     fn of(grid: &Grid, channel: &[f64]) -> Self {
         let present = || channel.iter().copied().filter(|value| !value.is_nan());
         // A value of the data, so that centring whole numbers is exact.

@@ -20,6 +20,11 @@ pub(crate) struct Allowance {
     pub(crate) base_work: f64,
     /// The work for exchange, as a multiple of the work it took to meet the budget.
     pub(crate) exchange_ratio: f64,
+    /// The work for sweeps over windows: this much, or this multiple of the work to meet the budget.
+    pub(crate) window_work: f64,
+    pub(crate) window_ratio: f64,
+    /// The most sweeps over windows.
+    pub(crate) max_sweeps: usize,
     /// The largest share of the kept samples that one batch may draw from.
     pub(crate) max_share: f64,
     /// The Hessian products in one Newton step of the continuation, times the number of samples.
@@ -29,15 +34,30 @@ pub(crate) struct Allowance {
 impl Effort {
     pub(crate) fn allowance(self) -> Allowance {
         match self {
-            Self::Fast => {
-                Allowance { base_work: 2e7, exchange_ratio: 0.1, max_share: 0.7, newton_work: 3e5 }
-            }
-            Self::Normal => {
-                Allowance { base_work: 2e8, exchange_ratio: 0.4, max_share: 0.5, newton_work: 8e5 }
-            }
+            Self::Fast => Allowance {
+                base_work: 2e7,
+                exchange_ratio: 0.1,
+                window_work: 0.0,
+                window_ratio: 0.0,
+                max_sweeps: 0,
+                max_share: 0.7,
+                newton_work: 3e5,
+            },
+            Self::Normal => Allowance {
+                base_work: 2e8,
+                exchange_ratio: 0.4,
+                window_work: 4e9,
+                window_ratio: 2.0,
+                max_sweeps: 32,
+                max_share: 0.5,
+                newton_work: 8e5,
+            },
             Self::Max => Allowance {
                 base_work: 1e10,
                 exchange_ratio: 4.0,
+                window_work: 2e10,
+                window_ratio: 12.0,
+                max_sweeps: 1000,
                 max_share: 0.15,
                 newton_work: 1e7,
             },

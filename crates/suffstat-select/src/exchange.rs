@@ -4,7 +4,7 @@ use rand::RngExt;
 use suffstat_info::{ModelError, Scope};
 
 use crate::{
-    batch::rank,
+    anneal::cheapest,
     budget::{Direction, Goal},
     walk::{Checkpoint, Walk},
 };
@@ -40,7 +40,10 @@ pub(crate) fn exchange(walk: &mut Walk<'_>, work: f64) -> Result<(), ModelError>
     Ok(())
 }
 
-fn keep_if_better(walk: &mut Walk<'_>, best: &mut Checkpoint) -> Result<bool, ModelError> {
+pub(crate) fn keep_if_better(
+    walk: &mut Walk<'_>,
+    best: &mut Checkpoint,
+) -> Result<bool, ModelError> {
     let better =
         walk.kept_count == best.kept.len() && walk.cost()? < best.cost - MIN_GAIN * best.cost.abs();
     match better {
@@ -79,9 +82,7 @@ fn slide(walk: &mut Walk<'_>, may_go_on: impl Fn(&Walk<'_>) -> bool) -> Result<(
         walk.search.flip(&[sample])?;
         walk.flips.clear();
         walk.search.prices(Scope::AddsNear(sample), &mut walk.flips)?;
-        let allowed = walk.flips.iter().filter(|flip| flip.price < f64::INFINITY);
-        let best = allowed.min_by_key(|flip| (rank(flip.price), flip.sample != sample));
-        walk.search.flip(&[best.map_or(sample, |flip| flip.sample)])?;
+        walk.search.flip(&[cheapest(&walk.flips, Some(sample)).unwrap_or(sample)])?;
     }
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Solvers that choose the few samples which carry a model's information.
 
+mod anneal;
 mod barrier;
 mod batch;
 mod budget;

@@ -4,6 +4,7 @@ use suffstat_info::{ModelError, Observer, Search};
 
 use crate::{
     Budget, Effort, Error, Selection,
+    anneal::anneal,
     budget::Goal,
     exchange::exchange,
     walk::{Checkpoint, Walk},
@@ -11,6 +12,8 @@ use crate::{
 
 /// How often a budget by cost or by λ is met again after exchange has made room.
 const REFITS: usize = 4;
+/// With fewer sweeps over windows than this, exchange in batches gains more.
+const MIN_SWEEPS: usize = 8;
 
 /// The default solver: drops cheap samples in batches (or adds valuable ones, if the search starts
 /// with too few), then exchanges samples while the cost falls.
@@ -63,11 +66,11 @@ impl Prune {
         let allowance = self.effort.allowance();
         let mut walk = Walk::new(search, allowance, self.seed, &self.observer);
         walk.reach(goal)?;
-        let work = allowance.base_work.max(allowance.exchange_ratio * walk.search.work() as f64);
+        let polish = Polish::afforded(&walk);
         match goal {
-            Goal::Count(_) => exchange(&mut walk, work)?,
-            Goal::MaxCost(_) => refit(&mut walk, goal, work, |subset| subset.kept.len() as f64)?,
-            Goal::Lambda(lambda) => refit(&mut walk, goal, work, |subset| {
+            Goal::Count(_) => polish.run(&mut walk, 1)?,
+            Goal::MaxCost(_) => refit(&mut walk, goal, polish, |subset| subset.kept.len() as f64)?,
+            Goal::Lambda(lambda) => refit(&mut walk, goal, polish, |subset| {
                 subset.cost + lambda * subset.kept.len() as f64
             })?,
         }
@@ -75,15 +78,42 @@ impl Prune {
     }
 }
 
+/// How a subset is improved at its size.
+#[derive(Clone, Copy)]
+enum Polish {
+    Exchange { work: f64 },
+    Anneal { sweeps: usize },
+}
+
+impl Polish {
+    fn afforded(walk: &Walk<'_>) -> Self {
+        let (allowance, spent) = (walk.allowance, walk.search.work() as f64);
+        let for_windows = allowance.window_work.max(allowance.window_ratio * spent);
+        let sweeps = walk.search.window_work().map_or(0.0, |each| for_windows / each as f64);
+        match (sweeps as usize).min(allowance.max_sweeps) {
+            sweeps @ MIN_SWEEPS.. => Self::Anneal { sweeps },
+            _ => Self::Exchange { work: allowance.base_work.max(allowance.exchange_ratio * spent) },
+        }
+    }
+
+    /// Spends one of so many `parts` of what was afforded.
+    fn run(self, walk: &mut Walk<'_>, parts: usize) -> Result<(), ModelError> {
+        match self {
+            Self::Exchange { work } => exchange(walk, work / parts as f64),
+            Self::Anneal { sweeps } => anneal(walk, (sweeps / parts).max(MIN_SWEEPS / 2)),
+        }
+    }
+}
+
 /// Exchanges and meets the goal again, while that lowers the objective.
 fn refit(
     walk: &mut Walk<'_>,
     goal: Goal,
-    work: f64,
+    polish: Polish,
     objective: impl Fn(&Checkpoint) -> f64,
 ) -> Result<(), ModelError> {
     for round in 1..=REFITS {
-        exchange(walk, work / f64::from(1 << round))?;
+        polish.run(walk, 1 << round)?;
         let exchanged = walk.checkpoint()?;
         walk.reach(goal)?;
         if objective(&walk.checkpoint()?) >= objective(&exchanged) {

@@ -28,6 +28,8 @@ pub(crate) struct Walk<'a> {
     pub(crate) rng: Pcg64,
     pub(crate) kept_count: usize,
     pub(crate) flips: Vec<Flip>,
+    /// The sweeps over windows so far.
+    pub(crate) sweeps: u64,
     batcher: Batcher,
     curve: BTreeMap<usize, f64>,
 }
@@ -53,6 +55,7 @@ impl<'a> Walk<'a> {
             rng: Pcg64::seed_from_u64(seed),
             kept_count,
             flips: Vec::new(),
+            sweeps: 0,
             batcher: Batcher::default(),
             curve: BTreeMap::new(),
         }

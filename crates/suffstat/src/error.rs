@@ -10,6 +10,9 @@ pub enum Error {
     /// A solver refused its budget or failed.
     #[error(transparent)]
     Solver(#[from] suffstat_select::Error),
+    /// [`Budget::Auto`](crate::Budget::Auto) was asked of a cost that is not in nats.
+    #[error("the automatic budget is in nats; thin to a count, a share or a greatest error")]
+    AutoBudget,
     /// Contacts or the parameters of a process were refused.
     #[cfg(feature = "gpis")]
     #[error(transparent)]

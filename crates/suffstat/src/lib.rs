@@ -20,6 +20,8 @@ mod contacts;
 mod error;
 #[cfg(feature = "mrf")]
 mod summary;
+#[cfg(feature = "mrf")]
+mod thin;
 
 #[cfg(feature = "gpis")]
 pub use contacts::{ContactSummary, select_contacts, select_contacts_with};
@@ -33,3 +35,5 @@ pub use suffstat_select as solvers;
 pub use suffstat_select::{Budget, Effort};
 #[cfg(feature = "mrf")]
 pub use summary::{Summary, score, select};
+#[cfg(feature = "mrf")]
+pub use thin::{thin, thin_with};

@@ -1,7 +1,9 @@
 //! Recipes for signals and images.
 
 use suffstat_info::{Cost, Loss, Model};
-use suffstat_mrf::{DiscreteChain, GaussianField, KeptSamples, Samples};
+use suffstat_mrf::{
+    DiscreteChain, GaussianField, Interpolation, KeptSamples, Restoration, Samples,
+};
 use suffstat_select::{Budget, Prune, Selection};
 
 use crate::Error;
@@ -24,16 +26,7 @@ pub fn select(samples: &Samples, budget: Budget) -> Result<Summary, Error> {
 /// # Errors
 /// An empty list, or a sample that is out of range or missing.
 pub fn score(field: &GaussianField, kept: &[usize]) -> Result<Summary, Error> {
-    let weights = field.subset_weights(kept)?;
-    let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
-    let loss = loss.of_posterior(&weights, &posterior);
-    Summary::assemble(
-        field.samples(),
-        KeptSamples::new(field.samples(), kept)?,
-        loss,
-        posterior.mean(),
-        posterior.std(),
-    )
+    Summary::of_restoration(field, field.interpolation().keep(kept)?)
 }
 
 /// Some kept samples, what they reconstruct, and what was lost.
@@ -42,13 +35,11 @@ pub fn score(field: &GaussianField, kept: &[usize]) -> Result<Summary, Error> {
 /// knows where the edges are; someone who holds only the kept samples does not.
 #[derive(Clone, Debug)]
 pub struct Summary {
-    kept: KeptSamples,
+    restoration: Restoration,
     loss: Cost,
     with_prior: Vec<f64>,
     std_with_prior: Vec<f64>,
-    kept_only: Samples,
     rmse_with_prior: f64,
-    rmse_kept_only: f64,
 }
 
 impl Summary {
@@ -57,9 +48,10 @@ impl Summary {
     /// # Errors
     /// The selection does not fit the field.
     pub fn new(field: &GaussianField, selection: &Selection) -> Result<Self, Error> {
+        let restoration = field.interpolation().keep(selection.kept())?;
         let posterior = field.condition(&field.subset_weights(selection.kept())?)?;
-        let kept = KeptSamples::new(field.samples(), selection.kept())?;
-        Self::assemble(field.samples(), kept, selection.cost(), posterior.mean(), posterior.std())
+        let (mean, std) = (posterior.mean(), posterior.std());
+        Self::assemble(field.samples(), restoration, selection.cost(), mean, std)
     }
 
     /// [`Summary::new`] for a signal whose noise is not Gaussian.
@@ -67,35 +59,37 @@ impl Summary {
     /// # Errors
     /// The selection does not fit the chain.
     pub fn of_discrete(chain: &DiscreteChain, selection: &Selection) -> Result<Self, Error> {
+        let restoration = Interpolation::new(chain.samples()).keep(selection.kept())?;
         let posterior = chain.condition(&chain.subset_weights(selection.kept())?)?;
-        let kept = KeptSamples::new(chain.samples(), selection.kept())?;
-        Self::assemble(chain.samples(), kept, selection.cost(), posterior.mean(), posterior.std())
+        let (mean, std) = (posterior.mean(), posterior.std());
+        Self::assemble(chain.samples(), restoration, selection.cost(), mean, std)
+    }
+
+    /// Adds to what [`thin`](crate::thin) gave the information lost by measuring only those samples.
+    ///
+    /// # Errors
+    /// The kept samples do not fit the field.
+    pub fn of_restoration(field: &GaussianField, restoration: Restoration) -> Result<Self, Error> {
+        let weights = field.subset_weights(restoration.kept().indices())?;
+        let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
+        let loss = loss.of_posterior(&weights, &posterior);
+        Self::assemble(field.samples(), restoration, loss, posterior.mean(), posterior.std())
     }
 
     fn assemble(
         samples: &Samples,
-        kept: KeptSamples,
+        restoration: Restoration,
         loss: Cost,
         with_prior: Vec<f64>,
         std_with_prior: Vec<f64>,
     ) -> Result<Self, Error> {
-        let kept_only = kept.restore()?;
-        let (rmse_with_prior, rmse_kept_only) =
-            (samples.rmse(&with_prior)?, samples.rmse(kept_only.values())?);
-        Ok(Self {
-            kept,
-            loss,
-            with_prior,
-            std_with_prior,
-            kept_only,
-            rmse_with_prior,
-            rmse_kept_only,
-        })
+        let rmse_with_prior = samples.rmse(&with_prior)?;
+        Ok(Self { restoration, loss, with_prior, std_with_prior, rmse_with_prior })
     }
 
     /// The kept samples, which can be stored and restored on their own.
     pub fn kept(&self) -> &KeptSamples {
-        &self.kept
+        self.restoration.kept()
     }
 
     /// The information lost by dropping the rest, in nats.
@@ -115,7 +109,7 @@ impl Summary {
 
     /// What [`KeptSamples::restore`] gives, laid out like the input.
     pub fn kept_only(&self) -> &[f64] {
-        self.kept_only.values()
+        self.restoration.values()
     }
 
     /// The error of [`with_prior`](Self::with_prior) against the input, in its units.
@@ -125,6 +119,6 @@ impl Summary {
 
     /// The error of [`kept_only`](Self::kept_only) against the input, in its units.
     pub fn rmse_kept_only(&self) -> f64 {
-        self.rmse_kept_only
+        self.restoration.rmse()
     }
 }

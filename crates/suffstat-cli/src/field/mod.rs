@@ -8,5 +8,6 @@ mod restore;
 mod score;
 mod select;
 mod source;
+mod thin;
 
-pub(crate) use self::{restore::Restore, score::Score, select::Select};
+pub(crate) use self::{restore::Restore, score::Score, select::Select, thin::Thin};

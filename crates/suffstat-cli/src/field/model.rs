@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use suffstat::mrf::GaussianField;
+use suffstat::mrf::{FieldBuilder, GaussianField};
 
 use super::input::{Input, read_guide};
 use crate::flags;
@@ -21,15 +21,30 @@ pub(super) struct ModelFlags {
     /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true)]
     rho: Option<f64>,
-    /// Take the edges from this image, not from the input
-    #[arg(long, value_name = "IMAGE")]
-    pub(super) guide: Option<PathBuf>,
+    #[command(flatten)]
+    pub(super) guide: GuideFlag,
+}
+
+#[derive(Args)]
+pub(super) struct GuideFlag {
+    /// Take the edges from this image, such as the colour view of a depth map; `restore` needs it too
+    #[arg(long = "guide", value_name = "IMAGE")]
+    pub(super) path: Option<PathBuf>,
+}
+
+impl GuideFlag {
+    pub(super) fn field(&self, input: &Input, builder: FieldBuilder<'_>) -> Result<GaussianField> {
+        let field = match read_guide(self.path.as_deref())? {
+            Some(guide) => builder.guide(&guide).build(),
+            None => builder.build(),
+        };
+        field.with_context(|| input.name())
+    }
 }
 
 impl ModelFlags {
     /// `default_rho` stands in for an estimate.
     pub(super) fn field(&self, input: &Input, default_rho: Option<f64>) -> Result<GaussianField> {
-        let guide = read_guide(self.guide.as_deref())?;
         let mut builder = GaussianField::builder(&input.samples);
         if let Some(sigma) = self.sigma {
             builder = builder.noise_std(sigma);
@@ -40,9 +55,6 @@ impl ModelFlags {
         if let Some(rho) = self.rho.or(default_rho) {
             builder = builder.edge_sensitivity(rho);
         }
-        if let Some(guide) = &guide {
-            builder = builder.guide(guide);
-        }
-        builder.build().with_context(|| input.name())
+        self.guide.field(input, builder)
     }
 }

@@ -24,6 +24,13 @@ pub(super) struct OutputFlags {
     plot: Option<PathBuf>,
 }
 
+/// What the samples were chosen for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Information,
+    Restoring,
+}
+
 impl OutputFlags {
     pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
         self.output.iter().chain(&self.plot).map(PathBuf::as_path)
@@ -33,7 +40,12 @@ impl OutputFlags {
         self.output.iter().any(|path| flags::extension(path) == "json")
     }
 
-    pub(super) fn stage(&self, input: &Input, summary: &Summary) -> Result<Outputs> {
+    pub(super) fn stage(
+        &self,
+        input: &Input,
+        summary: &Summary,
+        purpose: Purpose,
+    ) -> Result<Outputs> {
         let mut outputs = Outputs::new();
         for path in &self.output {
             match &*flags::extension(path) {
@@ -44,7 +56,8 @@ impl OutputFlags {
             }
         }
         if let Some(path) = &self.plot {
-            outputs.bytes(path, &figure::render(input, summary, flags::plot_format(path))?)?;
+            outputs
+                .bytes(path, &figure::render(input, summary, purpose, flags::plot_format(path))?)?;
         }
         Ok(outputs)
     }
@@ -71,7 +84,13 @@ pub(super) fn share_kept(input: &Input, summary: &Summary) -> String {
     format!("{} of {} {} ({percent}%)", count(kept), count(all), input.noun())
 }
 
-pub(super) fn report(input: &Input, parameters: Parameters, summary: &Summary) -> Report {
+pub(super) fn loss(summary: &Summary) -> String {
+    let accuracy = if summary.loss().is_exact() { "exact" } else { "approximate" };
+    format!("{} nats of information ({accuracy})", figure(summary.loss().value))
+}
+
+/// A report with its keys, and no lines yet.
+pub(super) fn keys(input: &Input, parameters: Parameters, summary: &Summary) -> Report {
     let loss = summary.loss();
     let Parameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
     let mut report = Report::default();
@@ -86,17 +105,16 @@ pub(super) fn report(input: &Input, parameters: Parameters, summary: &Summary) -
         .key("rho", edge_sensitivity)
         .key("rmse_with_prior", summary.rmse_with_prior())
         .key("rmse_kept_only", summary.rmse_kept_only());
+    report
+}
+
+pub(super) fn report(input: &Input, parameters: Parameters, summary: &Summary) -> Report {
+    let Parameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
+    let mut report = keys(input, parameters, summary);
     let [mu, rho] = [smoothness, edge_sensitivity].map(|value| figure(value.unwrap_or(f64::NAN)));
     report
         .line("Kept", format!("{} from {}", share_kept(input, summary), input.name()))
-        .line(
-            "Lost",
-            format!(
-                "{} nats of information ({})",
-                figure(loss.value),
-                if loss.is_exact() { "exact" } else { "approximate" }
-            ),
-        )
+        .line("Lost", loss(summary))
         .line(
             "Error",
             format!(

@@ -9,7 +9,7 @@ use suffstat_io::{Outputs, Table, read_json};
 use super::{
     input::{Input, InputFlags, Shape},
     model::ModelFlags,
-    outcome::{self, OutputFlags},
+    outcome::{self, OutputFlags, Purpose},
     source::KeptFile,
 };
 use crate::{flags, report::Report};
@@ -33,7 +33,7 @@ impl Score {
     pub(crate) fn run(&self) -> Result<Report> {
         Outputs::check(
             self.output.paths(),
-            [&self.input.input, &self.kept].into_iter().chain(&self.model.guide),
+            [&self.input.input, &self.kept].into_iter().chain(&self.model.guide.path),
         )?;
         let input = self.input.read()?;
         let kept = match &*flags::extension(&self.kept) {
@@ -42,7 +42,7 @@ impl Score {
         };
         let field = self.model.field(&input, None)?;
         let summary = suffstat::score(&field, &kept).with_context(|| input.name())?;
-        self.output.stage(&input, &summary)?.commit()?;
+        self.output.stage(&input, &summary, Purpose::Information)?.commit()?;
         let mut report = outcome::report(&input, field.parameters(), &summary);
         report.wrote(self.output.paths());
         Ok(report)

@@ -14,7 +14,7 @@ use suffstat_io::Outputs;
 use super::{
     input::InputFlags,
     model::ModelFlags,
-    outcome::{self, OutputFlags},
+    outcome::{self, OutputFlags, Purpose},
 };
 use crate::{
     flags::{self, Usage},
@@ -84,7 +84,7 @@ impl Select {
     pub(crate) fn run(&self) -> Result<Report> {
         let paths =
             || self.output.paths().chain(self.plot_loss.as_deref()).chain(self.scores.as_deref());
-        Outputs::check(paths(), [&self.input.input].into_iter().chain(&self.model.guide))?;
+        Outputs::check(paths(), [&self.input.input].into_iter().chain(&self.model.guide.path))?;
         let input = self.input.read()?;
         // Couplings that loosen around a spike would take it for signal, whatever the misfit.
         let is_robust =
@@ -96,7 +96,7 @@ impl Select {
         let Chosen { solved, summary, scores, levels } =
             self.choose(&field, budget).with_context(|| input.name())?;
 
-        let mut outputs = self.output.stage(&input, &summary)?;
+        let mut outputs = self.output.stage(&input, &summary, Purpose::Information)?;
         if let (Some(path), Some(scores)) = (&self.scores, scores) {
             input.source().write_values(&mut outputs, path, input.samples.grid(), &scores)?;
         }

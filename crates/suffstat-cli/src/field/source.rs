@@ -101,6 +101,14 @@ impl Source {
         }
     }
 
+    /// The source for figures that a bit depth would round away.
+    pub(super) fn in_floats(self) -> Self {
+        match self {
+            Self::Image { .. } => Self::Image { depth: BitDepth::Float, missing: None },
+            signal => signal,
+        }
+    }
+
     fn row_of(&self, sample: usize) -> usize {
         if let Self::Signal { rows: Some(rows), .. } = self { rows[sample] } else { sample }
     }

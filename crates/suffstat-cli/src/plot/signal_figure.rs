@@ -22,7 +22,7 @@ pub(crate) struct SignalChannel<'a> {
     pub data: &'a [f64],
     /// The posterior mean under the prior's couplings.
     pub with_prior: Option<&'a [f64]>,
-    /// The posterior standard deviation around `with_prior`.
+    /// The standard deviation around `with_prior`, or else around `kept_only`.
     pub std: Option<&'a [f64]>,
     /// The restoration from the kept samples alone.
     pub kept_only: &'a [f64],
@@ -58,7 +58,7 @@ impl SignalChannel<'_> {
             channel: self,
             caption: "Restored from the kept samples alone",
             curve: self.kept_only,
-            std: None,
+            std: self.std.filter(|_| self.with_prior.is_none()),
             colour: theme::RESTORED,
             range,
         };
@@ -74,7 +74,7 @@ impl SignalChannel<'_> {
 
     /// Holds the curves, and as much of the band as leaves them over half of the panel.
     fn range(&self) -> Range {
-        let mean = self.with_prior.unwrap_or_default();
+        let mean = self.with_prior.unwrap_or(self.kept_only);
         let curves = Range::of(self.data.iter().chain(self.kept_only).chain(mean).copied());
         let limit = curves.padded(0.3);
         let band = [-BAND_STDS, BAND_STDS]

@@ -225,7 +225,7 @@ fn backward(front: &Front, panels: &[f64], values: &mut [f64], parent: &[f64]) {
 }
 
 /// Four running sums, so that additions overlap.
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
     let sums = a
         .iter()

@@ -1,21 +1,52 @@
-//! Exact linear algebra on a posterior precision Q = diag(data) + Laplacian.
+//! Linear algebra on a posterior precision Q = diag(data) + Laplacian.
 
+mod conjugate;
 mod dissection;
 mod frontal;
+mod multigrid;
 mod pivot_block;
 mod sweep;
 mod takahashi;
 mod tangent;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
 use suffstat_info::ModelError;
 
-pub(crate) use self::{dissection::Dissection, sweep::LogProduct};
-use self::{frontal::FrontalFactor, sweep::SweepFactor};
+pub(crate) use self::{
+    conjugate::conjugate_gradients, dissection::Dissection, pivot_block::invert as invert_block,
+    sweep::LogProduct, tiles::Tiling,
+};
+use self::{frontal::FrontalFactor, multigrid::Multigrid, sweep::SweepFactor};
 use crate::couplings::Couplings;
 
-/// A factorisation of Q: linear in time for one row, O(n^1.5) for a lattice.
+/// The most pixels on the coarsest level of a multigrid, which is factored.
+const COARSEST_PIXELS: usize = 1 << 18;
+
+/// Replaces each channel of `values` by Q⁻¹ times it, on a grid of any size.
+pub(crate) fn solve(
+    couplings: &Couplings,
+    data: &[f64],
+    values: &mut [f64],
+) -> Result<(), ModelError> {
+    match couplings.grid.is_tiled() {
+        true => Multigrid::new(couplings, data, COARSEST_PIXELS)?.solve(values),
+        false => Factor::new(couplings, data)?.solve(values),
+    }
+    Ok(())
+}
+
+/// The diagonal of Q⁻¹, on a grid of any size.
+pub(crate) fn variances(couplings: &Couplings, data: &[f64]) -> Result<Vec<f64>, ModelError> {
+    let Some(tiling) = Tiling::if_large(couplings, data) else {
+        return Ok(Factor::new(couplings, data)?.marginals().variances);
+    };
+    let [variances] = tiling.solve(|tile| [tile.factor.marginals().variances])?.layers;
+    Ok(variances)
+}
+
+/// An exact factorisation of Q: linear in time for one row, O(n^1.5) for a lattice.
 pub(crate) enum Factor {
     Sweep(SweepFactor),
     Frontal(FrontalFactor),

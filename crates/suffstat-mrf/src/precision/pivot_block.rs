@@ -9,10 +9,10 @@ use faer::{
 use super::LogProduct;
 
 /// The row at which a block proved not to be positive definite.
-pub(super) struct BadPivot(pub(super) usize);
+pub(crate) struct BadPivot(pub(super) usize);
 
 /// Writes the whole inverse of the block whose lower triangle is given, and returns its log determinant.
-pub(super) fn invert(lower: MatRef<'_, f64>, inverse: MatMut<'_, f64>) -> Result<f64, BadPivot> {
+pub(crate) fn invert(lower: MatRef<'_, f64>, inverse: MatMut<'_, f64>) -> Result<f64, BadPivot> {
     match lower.nrows() {
         0..=4 => invert_small::<4>(lower, inverse),
         5..=8 => invert_small::<8>(lower, inverse),

@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::Factor;
+use super::{Factor, Multigrid, Tiling};
 use crate::{Grid, couplings::Couplings};
 
 struct Problem {
@@ -79,4 +79,37 @@ proptest! {
 #[test]
 fn large_fronts_match_the_dense_inverse() {
     assert_matches_dense(50, 44, 7);
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(12))]
+
+    #[test]
+    fn multigrid_solves_as_the_factor_does(width in 1..40usize, height in 2..40usize, seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let Problem { couplings, data, .. } = problem(width, height, rng);
+        let mut ours: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let mut twin = ours.clone();
+        Multigrid::new(&couplings, &data, 20).unwrap().solve(&mut ours);
+        Factor::new(&couplings, &data).unwrap().solve(&mut twin);
+        ours.iter().zip(twin).for_each(|(a, b)| assert!((a - b).abs() < 1e-6 * (1.0 + b.abs()), "{a} against {b}"));
+    }
+
+    #[test]
+    fn tiles_come_close_to_the_whole_lattice(width in 50..150usize, height in 2..120usize, seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| rng.random_range(0.1..1.0));
+        let data: Vec<f64> = (0..width * height).map(|_| 5.0 * f64::from(rng.random_bool(0.4))).collect();
+        let forces: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let layers = |factor: &Factor, mut forces: Vec<f64>| {
+            factor.solve(&mut forces);
+            [forces, factor.marginals().variances]
+        };
+        let (tiling, whole) = (Tiling::new(&couplings, &data, 48, 12), Factor::new(&couplings, &data).unwrap());
+        let mosaic = tiling.solve(|tile| layers(&tile.factor, tile.crop(&forces))).unwrap();
+        assert!((tiling.log_det(&mosaic).unwrap() - whole.log_det()).abs() < 1e-4);
+        for (ours, twin) in mosaic.layers.concat().iter().zip(layers(&whole, forces).concat()) {
+            assert!((ours - twin).abs() < 0.02 * (1.0 + twin.abs()), "{ours} against {twin}");
+        }
+    }
 }

@@ -280,8 +280,8 @@ impl Search for ChainLoss {
             }
             Scope::Adds => {
                 self.mend(self.spans.len(), 0);
-                flips.extend(super::best_of_each_gap(&self.kept, |gap, visit| {
-                    self.visit_gap(gap, visit)
+                flips.extend(super::best_of_each_gap(&self.kept, |gap, best| {
+                    self.visit_gap(gap, |flip| best.offer(flip))
                 }));
                 self.spans.len()
             }

@@ -1,9 +1,14 @@
 //! The sufficiency loss on a lattice: one factorisation prices every flip.
 
 use rayon::prelude::*;
-use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale};
+use suffstat_info::{
+    Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale, WindowVisitor,
+};
 
-use super::subset::check_observed;
+use super::{
+    subset::check_observed,
+    window::{self, Objective, Scene},
+};
 use crate::{FieldPosterior, GaussianField};
 
 /// The steps of `Search::work` that one pass takes for each pixel.
@@ -66,7 +71,7 @@ impl Search for LatticeLoss {
             .sum();
         let nats =
             self.posterior.insert(posterior).log_evidence() - self.full_log_evidence - dropped;
-        Ok(Cost::exact(nats.max(0.0)))
+        Ok(Cost::new(nats.max(0.0), self.field.0.data.grid.accuracy()))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
@@ -100,5 +105,25 @@ impl Search for LatticeLoss {
 
     fn work(&self) -> u64 {
         self.work
+    }
+
+    fn window_work(&self) -> Option<u64> {
+        let pass = WORK_PER_PIXEL * self.kept.len() as u64;
+        Some(window::work(&self.field.0.data.grid, &self.kept)? + pass)
+    }
+
+    fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
+        let posterior = self.take_posterior()?;
+        let (field, full_misfits) = (&self.field.0, &self.full_misfits);
+        let scene = Scene {
+            data: &field.data,
+            couplings: &field.couplings,
+            kept: &self.kept,
+            residuals: &self.posterior.insert(posterior).mode.residuals,
+            objective: Objective::Loss { precisions: &field.precisions, full_misfits },
+        };
+        let flipped = scene.visit(sweep, visit)?;
+        self.work += window::work(&field.data.grid, &self.kept).unwrap_or(0);
+        self.flip(&flipped)
     }
 }

@@ -1,9 +1,14 @@
 //! The searches through which solvers choose the samples of a field.
 
+mod chain_error;
 mod chain_loss;
+mod chord;
+mod lattice_error;
 mod lattice_loss;
 mod nearby;
+mod polyline;
 mod subset;
+mod window;
 
 use std::ops::Range;
 
@@ -12,7 +17,7 @@ use suffstat_info::{Flip, ModelError, Search, Stale};
 
 pub(crate) use self::nearby::nearby;
 use self::subset::Subset;
-use crate::GaussianField;
+use crate::{GaussianField, interpolation::Target};
 
 pub(crate) fn of_loss(field: &GaussianField) -> Result<Box<dyn Search + Send>, ModelError> {
     Ok(match field.0.data.grid.is_one_row() {
@@ -21,20 +26,35 @@ pub(crate) fn of_loss(field: &GaussianField) -> Result<Box<dyn Search + Send>, M
     })
 }
 
+pub(crate) fn of_error(target: Target) -> Box<dyn Search + Send> {
+    match target.data.grid.is_one_row() {
+        true => Box::new(chain_error::ChainError::new(target)),
+        false => Box::new(lattice_error::LatticeError::new(target)),
+    }
+}
+
+/// The cheapest of the flips on offer.
+struct Best(Option<Flip>);
+
+impl Best {
+    #[inline]
+    fn offer(&mut self, flip: Flip) {
+        // The margin leaves ties, up to rounding, to the earlier sample.
+        if self.0.is_none_or(|best| flip.price + 1e-9 * flip.price.abs() < best.price) {
+            self.0 = Some(flip);
+        }
+    }
+}
+
 /// The cheapest addition in each run of dropped samples, given a routine that prices one run.
 fn best_of_each_gap(
     kept: &Subset,
-    visit_gap: impl Fn(Range<usize>, &mut dyn FnMut(Flip)) + Sync,
+    visit_gap: impl Fn(Range<usize>, &mut Best) + Sync,
 ) -> Vec<Flip> {
     let best_in = |gap| {
-        let mut best: Option<Flip> = None;
-        visit_gap(gap, &mut |flip| {
-            // The margin leaves ties, up to rounding, to the earlier sample.
-            if best.is_none_or(|best| flip.price + 1e-9 * flip.price.abs() < best.price) {
-                best = Some(flip);
-            }
-        });
-        best
+        let mut best = Best(None);
+        visit_gap(gap, &mut best);
+        best.0
     };
     kept.gaps().into_par_iter().with_min_len(64).filter_map(best_in).collect()
 }

@@ -7,3 +7,4 @@ mod loss;
 mod methods;
 mod solver;
 mod storage;
+mod thin;

@@ -1,7 +1,7 @@
 //! Kept samples restore on their own, and survive storage.
 
 use proptest::prelude::*;
-use suffstat::mrf::KeptSamples;
+use suffstat::mrf::{Error, Interpolation, KeptSamples, Samples};
 
 use crate::dense::{Case, assert_close};
 
@@ -12,10 +12,10 @@ proptest! {
     fn restoring_solves_laplaces_equation(width in 6..12usize, height in 2..8usize, seed: u64) {
         let mut case = Case::new(width, height, 1, seed);
         let indices = case.subset();
-        let kept = KeptSamples::new(&case.samples, &indices).unwrap();
+        let kept = Interpolation::new(&case.samples).keep(&indices).unwrap().kept().clone();
         let holes = |values: &[f64]| values.iter().map(|value| value.is_nan()).collect::<Vec<_>>();
         assert_eq!(holes(kept.restore().unwrap().values()), holes(case.samples.values()));
-        let filled = kept.without_holes().restore().unwrap();
+        let filled = kept.fill_holes().restore().unwrap();
         for (i, &value) in filled.values().iter().enumerate() {
             let around = (0..width * height).filter(|j| (i / width).abs_diff(j / width) + (i % width).abs_diff(j % width) == 1);
             let around: Vec<f64> = around.map(|j| filled.values()[j]).collect();
@@ -27,10 +27,31 @@ proptest! {
     fn a_record_reads_back_as_it_was(width in 6..30usize, height in 1..3usize, channels in 1..3usize, seed: u64) {
         let mut case = Case::new(width, height, channels, seed);
         let indices = case.subset();
-        let kept = KeptSamples::new(&case.samples, &indices).unwrap();
+        let kept = Interpolation::new(&case.samples).keep(&indices).unwrap().kept().clone();
         let text = serde_json::to_string(&kept).unwrap();
-        assert_eq!(serde_json::from_str::<KeptSamples>(&text).unwrap(), kept);
+        let loaded: KeptSamples = serde_json::from_str(&text).unwrap();
+        let bits = |kept: &KeptSamples| [kept.restore().unwrap().values(), &kept.std().unwrap()].concat().into_iter().map(f64::to_bits).collect::<Vec<_>>();
+        assert_eq!((loaded.grid(), loaded.indices(), bits(&loaded)), (kept.grid(), kept.indices(), bits(&kept)));
         let newer = serde_json::from_str::<KeptSamples>(&text.replace("\"version\":1", "\"version\":99"));
         assert!(newer.unwrap_err().to_string().contains("version 99"));
     }
+}
+
+#[test]
+fn a_guided_record_needs_its_own_guide() {
+    let step = |high: f64| {
+        (0..96).map(move |i| if i % 12 < 5 { 0.0 } else { high } + 0.01 * (i % 7) as f64)
+    };
+    let image = |high| Samples::image(12, 8, step(high).collect()).unwrap();
+    let (depth, colour, other) = (image(3.0), image(100.0), image(99.0));
+    let plain = Interpolation::new(&depth).keep(&[37, 46]).unwrap();
+    let guided = Interpolation::new(&depth).guide(&colour).unwrap().keep(&[37, 46]).unwrap();
+    assert!(guided.rmse() < 0.1 * plain.rmse());
+
+    let loaded: KeptSamples =
+        serde_json::from_str(&serde_json::to_string(guided.kept()).unwrap()).unwrap();
+    assert!(matches!(loaded.restore(), Err(Error::MissingGuide)));
+    assert!(matches!(loaded.clone().guide(&other), Err(Error::WrongGuide)));
+    assert!(matches!(plain.kept().clone().guide(&colour), Err(Error::NeedlessGuide)));
+    assert_eq!(loaded.guide(&colour).unwrap().restore().unwrap().values(), guided.values());
 }

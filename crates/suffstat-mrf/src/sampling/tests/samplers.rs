@@ -59,7 +59,7 @@ fn exact_draws_have_the_exact_moments() {
     const DRAWS: usize = 40_000;
     for field in small_fields() {
         let posterior = field.condition(&weights(&field)).unwrap();
-        let draws: Vec<Vec<f64>> = posterior.draws(DRAWS, 1).collect();
+        let draws: Vec<Vec<f64>> = posterior.draws(DRAWS, 1).unwrap().collect();
         let tolerance = 4.5 / (DRAWS as f64).sqrt();
         for (at, (centre, std)) in posterior.mean().into_iter().zip(posterior.std()).enumerate() {
             let moment = |power| {
@@ -82,11 +82,11 @@ fn exact_draws_have_the_exact_covariances() {
     let field = field(Grid::lattice(4, 3).unwrap(), 1);
     let posterior = field.condition(&weights(&field)).unwrap();
     let (centre, std) = (posterior.mean(), posterior.std());
-    let draws: Vec<Vec<f64>> = posterior.draws(DRAWS, 2).collect();
+    let draws: Vec<Vec<f64>> = posterior.draws(DRAWS, 2).unwrap().collect();
     for i in 0..12 {
         let mut column = vec![0.0; 12];
         column[i] = field.0.data.unit().powi(2);
-        posterior.factor.solve(&mut column);
+        posterior.factor().unwrap().solve(&mut column);
         for (j, exact) in column.into_iter().enumerate() {
             let products = draws.iter().map(|draw| (draw[i] - centre[i]) * (draw[j] - centre[j]));
             let standard_error = exact.hypot(std[i] * std[j]) / (DRAWS as f64).sqrt();
@@ -135,7 +135,8 @@ fn results_depend_on_the_seed_and_not_on_threads() {
     let run = |threads, seed| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let moments = Gibbs::new().warm_up(3).sweeps(9).seed(seed).run(&field, &weights);
-            let draws: Vec<_> = field.condition(&weights).unwrap().draws(2, seed).collect();
+            let draws: Vec<_> =
+                field.condition(&weights).unwrap().draws(2, seed).unwrap().collect();
             (moments.unwrap(), draws)
         })
     };

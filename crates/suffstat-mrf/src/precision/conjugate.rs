@@ -1,0 +1,51 @@
+//! Preconditioned conjugate gradients.
+
+use rayon::prelude::*;
+
+const CHUNK: usize = 1 << 14;
+/// Far more than any system here needs; it bounds the time if rounding stalls the descent.
+const MAX_STEPS: usize = 2000;
+
+/// Summed in chunks of a fixed size, so that the result does not depend on the threads.
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let parts = a.par_chunks(CHUNK).zip(b.par_chunks(CHUNK));
+    parts.map(|(a, b)| super::frontal::dot(a, b)).collect::<Vec<_>>().iter().sum()
+}
+
+fn update(target: &mut [f64], other: &[f64], combine: impl Fn(f64, f64) -> f64 + Sync) {
+    target.par_chunks_mut(CHUNK).zip(other.par_chunks(CHUNK)).for_each(|(target, other)| {
+        target.iter_mut().zip(other).for_each(|(entry, &other)| *entry = combine(*entry, other));
+    });
+}
+
+/// Solves A x = `residual`, until rᵀ M⁻¹ r is at most what `target` makes of its first value.
+///
+/// `multiply` writes A times its first argument into its second, and `precondition` does so for M⁻¹.
+pub(crate) fn conjugate_gradients(
+    mut residual: Vec<f64>,
+    mut multiply: impl FnMut(&[f64], &mut [f64]),
+    mut precondition: impl FnMut(&[f64], &mut [f64]),
+    target: impl FnOnce(f64) -> f64,
+) -> Vec<f64> {
+    let [mut solution, mut direction, mut image] = [(); 3].map(|()| vec![0.0; residual.len()]);
+    precondition(&residual, &mut direction);
+    let mut size = dot(&residual, &direction);
+    let target = target(size);
+    for _ in 0..MAX_STEPS {
+        if size <= target {
+            break;
+        }
+        multiply(&direction, &mut image);
+        let step = size / dot(&direction, &image);
+        if !step.is_finite() {
+            break;
+        }
+        update(&mut solution, &direction, |x, direction| x + step * direction);
+        update(&mut residual, &image, |r, image| r - step * image);
+        precondition(&residual, &mut image);
+        let before = std::mem::replace(&mut size, dot(&residual, &image));
+        let share = size / before;
+        update(&mut direction, &image, |direction, descent| descent + share * direction);
+    }
+    solution
+}

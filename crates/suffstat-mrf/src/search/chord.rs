@@ -1,0 +1,182 @@
+//! How the samples between two knots of a chain lie about the chord that joins the knots.
+//!
+//! A sample has a share s of the way from the first knot to the second, and a height e above the chord.
+//! Sums about the chord stay as small as the errors, where running sums of the values would cancel.
+//! Before the first knot the chord is level and s = 1; after the last, s = 0.
+
+/// The sums over the samples strictly between two knots.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Chord {
+    count: f64,
+    /// For the weights s.
+    rising: Flank,
+    /// Σ e.
+    heights: f64,
+    /// Σ e².
+    pub(super) error: f64,
+}
+
+/// Sums for weights h that rise from 0 to 1 at a knot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flank {
+    /// Σ h.
+    sum: f64,
+    /// Σ h².
+    square: f64,
+    /// Σ h e.
+    moment: f64,
+}
+
+/// A sample's share and height.
+#[derive(Clone, Copy)]
+pub(super) struct Point {
+    pub(super) share: f64,
+    pub(super) height: f64,
+}
+
+/// What one more knot, at the apex, could add to a chord.
+pub(super) struct Tent {
+    pub(super) apex: Point,
+    pub(super) sides: [Flank; 2],
+}
+
+/// The least squared error of a knot and everything on one side of it, as a function of the shift u
+/// of its value: `weight` u² − 2 `pull` u, plus a constant.
+#[derive(Clone, Copy)]
+pub(super) struct Message {
+    weight: f64,
+    pull: f64,
+}
+
+impl Flank {
+    #[inline]
+    pub(super) fn add(&mut self, weight: f64, height: f64) {
+        self.sum += weight;
+        self.square += weight * weight;
+        self.moment += weight * height;
+    }
+
+    #[inline]
+    pub(super) fn scaled(self, by: f64) -> Self {
+        Self { sum: by * self.sum, square: by * by * self.square, moment: by * self.moment }
+    }
+
+    /// Σ h (1 − h).
+    fn overlap(self) -> f64 {
+        self.sum - self.square
+    }
+}
+
+impl Chord {
+    #[inline]
+    pub(super) fn add(&mut self, point: Point) {
+        self.count += 1.0;
+        self.rising.add(point.share, point.height);
+        self.heights += point.height;
+        self.error += point.height * point.height;
+    }
+
+    /// The flanks of the first knot and of the second.
+    #[inline]
+    pub(super) fn flanks(&self) -> [Flank; 2] {
+        let Flank { sum, square, moment } = self.rising;
+        let falling = Flank {
+            sum: self.count - sum,
+            square: self.count - 2.0 * sum + square,
+            moment: self.heights - moment,
+        };
+        [falling, self.rising]
+    }
+
+    /// Adds the samples of a shorter chord, whose ends lie at these points.
+    #[inline]
+    fn absorb(&mut self, part: &Self, [from, to]: [Point; 2]) {
+        let (run, rise) = (to.share - from.share, to.height - from.height);
+        let Flank { sum, square, moment } = part.rising;
+        let (shares, heights) = (
+            part.count * from.share + run * sum,
+            part.heights + part.count * from.height + rise * sum,
+        );
+        let moments = moment + from.height * sum + rise * square;
+        self.count += part.count;
+        self.rising.sum += shares;
+        self.rising.square += from.share * (shares + run * sum) + run * run * square;
+        self.rising.moment += from.share * heights + run * moments;
+        self.heights += heights;
+        self.error +=
+            part.error + from.height * (part.heights + heights) + rise * (moment + moments);
+    }
+
+    /// The chord that is left when the knot between two is dropped.
+    #[inline]
+    pub(super) fn merge([before, after]: [&Self; 2], apex: Point) -> Self {
+        let mut merged = Self::default();
+        merged.absorb(before, [Point { share: 0.0, height: 0.0 }, apex]);
+        merged.absorb(after, [apex, Point { share: 1.0, height: 0.0 }]);
+        merged.add(apex);
+        merged
+    }
+}
+
+impl Message {
+    /// From a knot with nothing beyond it.
+    pub(super) const ALONE: Self = Self { weight: 1.0, pull: 0.0 };
+
+    /// The message at the far knot of a chord, and the error that freeing this knot saves.
+    #[inline]
+    pub(super) fn across(self, near: Flank, far: Flank) -> (Self, f64) {
+        let (weight, pull) = (self.weight + near.square, self.pull + near.moment);
+        let tie = far.overlap() / weight;
+        let message =
+            Self { weight: 1.0 + far.square - tie * far.overlap(), pull: far.moment - tie * pull };
+        (message, pull * pull / weight)
+    }
+}
+
+impl Tent {
+    /// The tent of a knot, over the chord that would be left without it.
+    #[inline]
+    pub(super) fn between([before, after]: [&Chord; 2], apex: Point) -> Self {
+        let lifted =
+            |side: Flank| Flank { moment: side.moment + apex.height * side.square, ..side };
+        Self { apex, sides: [lifted(before.flanks()[1]), lifted(after.flanks()[0])] }
+    }
+
+    #[inline]
+    fn whole(&self) -> Flank {
+        let [left, right] = self.sides;
+        Flank {
+            sum: left.sum + right.sum + 1.0,
+            square: left.square + right.square + 1.0,
+            moment: left.moment + right.moment + self.apex.height,
+        }
+    }
+
+    /// The squared error that the knot saves if every knot keeps its measured value.
+    #[inline]
+    pub(super) fn measured_worth(&self) -> f64 {
+        let whole = self.whole();
+        self.apex.height * (2.0 * whole.moment - self.apex.height * whole.square)
+    }
+
+    /// The same if all values are refitted, given the messages at the ends of the chord.
+    #[inline]
+    pub(super) fn refitted_worth(&self, chord: &Chord, [first, second]: [Message; 2]) -> f64 {
+        let ([falling, rising], whole) = (chord.flanks(), self.whole());
+        let (a, b, c) =
+            (first.weight + falling.square, second.weight + rising.square, rising.overlap());
+        let ([left, right], share) = (self.sides, self.apex.share);
+        let with_second = share * left.square + share + right.sum - (1.0 - share) * right.square;
+        let with_first = whole.sum - with_second;
+        // The part of the tent that moving the two ends could give.
+        let shrink = (a * b - c * c).recip();
+        let mimic = [
+            (b * with_first - c * with_second) * shrink,
+            (a * with_second - c * with_first) * shrink,
+        ];
+        let slope = whole.moment
+            - mimic[0] * (first.pull + falling.moment)
+            - mimic[1] * (second.pull + rising.moment);
+        slope * slope / (whole.square - mimic[0] * with_first - mimic[1] * with_second)
+    }
+}
