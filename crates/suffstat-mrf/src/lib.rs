@@ -39,6 +39,7 @@ mod samples;
 mod sampling;
 mod search;
 mod standard;
+mod vectorised;
 
 pub use builder::FieldBuilder;
 pub use discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};

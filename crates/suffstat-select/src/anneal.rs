@@ -10,21 +10,18 @@ use suffstat_info::{Flip, ModelError, Scope, Search};
 use crate::{batch::rank, budget::Goal, exchange::keep_if_better, walk::Walk};
 
 /// How often each sample of a window is moved, on average, in one visit.
-const MOVES: usize = 12;
+const MOVES: usize = 8;
 /// The first temperature, as a share of the price of a sample.
-const WARMTH: f64 = 0.15;
+const WARMTH: f64 = 0.1;
 /// The price of a sample starts at this quantile of the prices of dropping one.
 const PRICE_QUANTILE: f64 = 0.05;
-/// The change in the logarithm of the price for a change in that of the subset's size.
+/// The powers of the subset's size over its goal by which the price changes for good, and for one sweep.
 const STEERING: f64 = 2.0;
+const DAMPING: f64 = 4.0;
 /// The share of the sweeps, at the end, that are cold and keep the size.
 const COLD_SHARE: f64 = 0.15;
 /// A flip this many temperatures above the cheapest is never drawn.
 const HOPELESS: f64 = 12.0;
-
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
 
 #[derive(Clone, Copy)]
 struct Climate {
@@ -38,14 +35,14 @@ pub(crate) fn anneal(walk: &mut Walk<'_>, sweeps: usize) -> Result<(), ModelErro
     let mut best = walk.checkpoint()?;
     let size = walk.kept_count;
     let mut price = first_price(walk)?;
-    let cold = (tune("COLD", COLD_SHARE) * sweeps as f64).ceil() as usize;
+    let cold = (COLD_SHARE * sweeps as f64).ceil() as usize;
     let warm = if price > 0.0 { sweeps - cold } else { 0 };
     for sweep in 0..sweeps {
         walk.observer.report("exchanging", sweep as f64 / sweeps as f64)?;
         let climate = if sweep < warm {
-            let temperature = tune("WARMTH", WARMTH) * price * (1.0 - sweep as f64 / warm as f64);
+            let temperature = WARMTH * price * (1.0 - sweep as f64 / warm as f64);
             let excess = walk.kept_count as f64 / size as f64;
-            Climate { temperature, price: Some(price * excess.powf(tune("DAMP", 4.0))) }
+            Climate { temperature, price: Some(price * excess.powf(DAMPING)) }
         } else {
             walk.reach(Goal::Count(size))?;
             Climate { temperature: 0.0, price: None }
@@ -59,15 +56,7 @@ pub(crate) fn anneal(walk: &mut Walk<'_>, sweeps: usize) -> Result<(), ModelErro
         if walk.kept_count < walk.search.min_kept() {
             return walk.go_to(&best.kept);
         }
-        price *= (walk.kept_count as f64 / size as f64).powf(tune("STEER", STEERING));
-        if tune("LOG", 0.0) > 0.0 {
-            eprintln!(
-                "{sweep} n {} price {price:.3e} cost {:.3} first {:.3}",
-                walk.kept_count,
-                walk.search.cost()?.value,
-                best.cost
-            );
-        }
+        price *= (walk.kept_count as f64 / size as f64).powf(STEERING);
     }
     keep_if_better(walk, &mut best).map(drop)
 }
@@ -84,7 +73,7 @@ fn first_price(walk: &mut Walk<'_>) -> Result<f64, ModelError> {
 /// Takes out a sample at random and puts one back, again and again.
 fn stir(window: &mut dyn Search, climate: Climate, rng: &mut Pcg64) -> Result<(), ModelError> {
     let (mut kept, mut flips) = (window.kept(), Vec::new());
-    for _ in 0..tune("MOVES", MOVES as f64) as usize * (kept.len() + 1) {
+    for _ in 0..MOVES * (kept.len() + 1) {
         // One place more than there are samples gives a new one its chance.
         let place = rng.random_range(0..=kept.len());
         let taken = (place < kept.len()).then(|| kept.swap_remove(place));

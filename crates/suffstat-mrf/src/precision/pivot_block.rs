@@ -7,6 +7,7 @@ use faer::{
 };
 
 use super::LogProduct;
+use crate::vectorised::vectorised;
 
 /// The row at which a block proved not to be positive definite.
 pub(crate) struct BadPivot(pub(super) usize);
@@ -28,7 +29,7 @@ fn invert_small<const N: usize>(
     lower: MatRef<'_, f64>,
     mut inverse: MatMut<'_, f64>,
 ) -> Result<f64, BadPivot> {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let size = lower.nrows().min(N);
@@ -47,7 +48,8 @@ fn invert_small<const N: usize>(
                 }
                 log_det.multiply(pivot_row[p]);
                 let reciprocal = pivot_row[p].recip();
-                let scaled = pivot_row.map(|entry| entry * reciprocal);
+                let mut scaled = pivot_row;
+                scaled.iter_mut().for_each(|entry| *entry *= reciprocal);
                 for (row, &factor) in block[..size].iter_mut().zip(&scaled) {
                     if factor != 0.0 {
                         row.iter_mut()

@@ -3,6 +3,7 @@
 //! Only the rows of S, the sides r and the diagonal are carried along, so a flip takes |S| n steps.
 
 use super::number::Number;
+use crate::vectorised::vectorised;
 
 pub(super) struct Swept<N> {
     /// A, row by row.
@@ -13,7 +14,6 @@ pub(super) struct Swept<N> {
     side_count: usize,
     /// Positive for the others, and negative for members.
     pub(super) diagonal: Vec<N>,
-    arch: pulp::Arch,
 }
 
 #[inline(always)]
@@ -25,8 +25,8 @@ impl<N: Number> Swept<N> {
     /// With no members.
     pub(super) fn new(matrix: Vec<N>, sides: Vec<Vec<N>>) -> Self {
         let diagonal = matrix.iter().step_by(sides[0].len() + 1).copied().collect();
-        let (side_count, arch) = (sides.len(), pulp::Arch::new());
-        Self { matrix, members: Vec::new(), rows: sides, side_count, diagonal, arch }
+        let side_count = sides.len();
+        Self { matrix, members: Vec::new(), rows: sides, side_count, diagonal }
     }
 
     pub(super) fn side_count(&self) -> usize {
@@ -42,7 +42,7 @@ impl<N: Number> Swept<N> {
     }
 
     pub(super) fn flip(&mut self, index: usize) {
-        self.arch.dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 let place = self.members.iter().position(|&member| member == index);
