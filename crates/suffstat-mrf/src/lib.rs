@@ -4,7 +4,7 @@
 //! image. It is a [`Model`](suffstat_info::Model), so any subset of its samples can be scored:
 //!
 //! ```
-//! use suffstat_info::{Loss, Model};
+//! use suffstat_mrf::info::{Loss, Model};
 //! use suffstat_mrf::{GaussianField, Interpolation, Samples};
 //!
 //! let samples = Samples::signal(vec![0.1, 0.0, 0.1, 5.0, 5.1, 4.9])?;
@@ -51,3 +51,4 @@ pub use kept::KeptSamples;
 pub use posterior::FieldPosterior;
 pub use samples::Samples;
 pub use sampling::{Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat};
+pub use suffstat_info as info;

@@ -7,18 +7,20 @@ use suffstat_info::{Flip, Search, Stale};
 #[derive(Default)]
 pub(crate) struct Batcher {
     order: Vec<u64>,
-    blocked: Vec<bool>,
+    /// For each sample, how many picks have made its price stale.
+    disturbed: Vec<u8>,
     stale: Vec<usize>,
 }
 
 impl Batcher {
-    /// Goes through the `pool` cheapest flips by rising price, skips those that an earlier pick made
-    /// stale, and picks the rest until `take` declines one.
+    /// Goes through the `pool` cheapest flips by rising price, skips those that more than `tolerance`
+    /// earlier picks made stale, and picks the rest until `take` declines one.
     pub(crate) fn pick(
         &mut self,
         search: &dyn Search,
         flips: &[Flip],
         pool: usize,
+        tolerance: u8,
         mut take: impl FnMut(Flip) -> bool,
     ) -> Vec<usize> {
         self.order.clear();
@@ -32,12 +34,16 @@ impl Batcher {
         }
         self.order.par_sort_unstable();
 
-        self.blocked.clear();
-        self.blocked.resize(search.sample_count(), false);
+        self.disturbed.resize(search.sample_count(), 0);
+        for &key in &self.order {
+            if let Some(count) = self.disturbed.get_mut(flips[key as u32 as usize].sample) {
+                *count = 0;
+            }
+        }
         let mut picked = Vec::new();
         for &key in &self.order {
             let flip = flips[key as u32 as usize];
-            if self.blocked.get(flip.sample) != Some(&false) {
+            if self.disturbed.get(flip.sample).is_none_or(|&count| count > tolerance) {
                 continue;
             }
             if !take(flip) {
@@ -49,8 +55,8 @@ impl Batcher {
                 break;
             }
             for &sample in &self.stale {
-                if let Some(blocked) = self.blocked.get_mut(sample) {
-                    *blocked = true;
+                if let Some(count) = self.disturbed.get_mut(sample) {
+                    *count = count.saturating_add(1);
                 }
             }
         }

@@ -27,6 +27,8 @@ pub(crate) struct Allowance {
     pub(crate) max_sweeps: usize,
     /// The largest share of the kept samples that one batch may draw from.
     pub(crate) max_share: f64,
+    /// The stale prices that a drop in such a batch may ignore, for each halving still to come.
+    pub(crate) haste: f64,
     /// The Hessian products in one Newton step of the continuation, times the number of samples.
     pub(crate) newton_work: f64,
 }
@@ -41,6 +43,7 @@ impl Effort {
                 window_ratio: 0.0,
                 max_sweeps: 0,
                 max_share: 0.7,
+                haste: 2.0,
                 newton_work: 3e5,
             },
             Self::Normal => Allowance {
@@ -50,6 +53,7 @@ impl Effort {
                 window_ratio: 2.0,
                 max_sweeps: 32,
                 max_share: 0.5,
+                haste: 1.0,
                 newton_work: 8e5,
             },
             Self::Max => Allowance {
@@ -59,6 +63,7 @@ impl Effort {
                 window_ratio: 12.0,
                 max_sweeps: 1000,
                 max_share: 0.15,
+                haste: 1.0,
                 newton_work: 1e7,
             },
         }

@@ -1,4 +1,27 @@
 //! Solvers that choose the few samples which carry a model's information.
+//!
+//! They run on any model. This one is from `suffstat-mrf`; for your own, implement
+//! [`Model`](info::Model) and pass a [`Recondition`](info::Recondition) of it.
+//!
+//! ```
+//! use suffstat_mrf::{GaussianField, Samples};
+//! use suffstat_select::{Budget, Effort, Prune};
+//!
+//! let step = Samples::signal(vec![0.1, 0.0, 0.1, 0.0, 5.0, 5.1, 4.9, 5.0])?;
+//! let mut search = GaussianField::new(&step)?.search()?;
+//!
+//! let selection = Prune::new(Budget::Count(2)).effort(Effort::Fast).run(&mut *search)?;
+//! let &[low, high] = selection.kept() else { unreachable!() };
+//! assert!(low < 4 && high >= 4); // One sample on each side of the step.
+//! println!("lost {:.2} nats", selection.cost().value);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | Solver | The model must give | Use it for |
+//! |---|---|---|
+//! | [`Prune`] | a [`Search`](info::Search) | the least loss |
+//! | [`Continuation`] | a search and its [`Curvature`](info::Curvature) | a weight for each sample, and a bound on every subset |
+//! | [`Direct`] | its [`Cavity`](info::Cavity) | a quick ranking of features |
 
 mod anneal;
 mod barrier;
@@ -12,6 +35,7 @@ mod exchange;
 mod mean_loss;
 mod prune;
 mod selection;
+mod skim;
 mod walk;
 
 pub use budget::Budget;
@@ -22,3 +46,4 @@ pub use error::Error;
 pub use mean_loss::MeanLoss;
 pub use prune::Prune;
 pub use selection::{Selection, TradeOff};
+pub use suffstat_info as info;

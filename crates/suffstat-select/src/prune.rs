@@ -7,6 +7,7 @@ use crate::{
     anneal::anneal,
     budget::Goal,
     exchange::exchange,
+    skim::skim,
     walk::{Checkpoint, Walk},
 };
 
@@ -65,6 +66,9 @@ impl Prune {
         let goal = self.budget.goal(search.observed_count(), search.min_kept())?;
         let allowance = self.effort.allowance();
         let mut walk = Walk::new(search, allowance, self.seed, &self.observer);
+        if let Goal::Count(count) = goal {
+            skim(&mut walk, count)?;
+        }
         walk.reach(goal)?;
         let polish = Polish::afforded(&walk);
         match goal {

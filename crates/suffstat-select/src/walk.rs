@@ -121,10 +121,11 @@ impl<'a> Walk<'a> {
         if most == 0 {
             return Ok(0);
         }
+        let tolerance = self.tolerance(goal, direction, most);
         self.flips.clear();
         self.search.prices(scope, &mut self.flips)?;
         let (mut kept, mut cost, mut taken) = (self.kept_count, self.cost()?, 0);
-        let picked = self.batcher.pick(self.search, &self.flips, pool, |flip| {
+        let picked = self.batcher.pick(self.search, &self.flips, pool, tolerance, |flip| {
             let wanted = taken < most && goal.wants(direction, kept, cost, flip.price);
             if wanted {
                 kept = if direction == Direction::Drop { kept - 1 } else { kept + 1 };
@@ -136,6 +137,21 @@ impl<'a> Walk<'a> {
         self.search.flip(&picked)?;
         self.kept_count = kept;
         Ok(picked.len())
+    }
+
+    /// How many stale prices a drop may ignore. While the goal is far, later batches and the exchange
+    /// mend what that gets wrong, and a search too large for small batches saves many passes.
+    fn tolerance(&self, goal: Goal, direction: Direction, batch: usize) -> u8 {
+        let is_hurried = batch as f64 >= self.allowance.max_share * self.kept_count as f64;
+        match (goal, direction) {
+            (Goal::Count(count), Direction::Drop)
+                if is_hurried && !self.search.flips_are_local() =>
+            {
+                let doublings = (self.kept_count as f64 / count as f64).log2();
+                (self.allowance.haste * doublings).round() as u8
+            }
+            _ => 0,
+        }
     }
 
     fn report(

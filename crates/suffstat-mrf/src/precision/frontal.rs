@@ -14,10 +14,11 @@ use faer::{
 use suffstat_info::ModelError;
 
 use super::{
+    border::add_border,
     dissection::{Dissection, Front},
     pivot_block::{self, BadPivot},
 };
-use crate::couplings::Couplings;
+use crate::{couplings::Couplings, vectorised::vectorised};
 
 /// Below this size a full product is quicker than a triangular one.
 const TRIANGULAR_FROM: usize = 48;
@@ -135,22 +136,16 @@ impl Matrix<'_> {
     }
 }
 
-/// Adds the lower triangle of a child's border block to its parent's front.
-pub(super) fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], parent_size: usize) {
-    let (rows, size) = (&child.rows_in_parent, child.size());
-    for (j, &column) in rows.iter().enumerate() {
-        let source = &entries[(child.pivots + j) * size..][child.pivots + j..size];
-        let target = &mut parent[column as usize * parent_size..][..parent_size];
-        for (&row, &value) in rows[j..].iter().zip(source) {
-            target[row as usize] += if value.abs() < NEGLIGIBLE { 0.0 } else { value };
-        }
-    }
+#[inline(always)]
+pub(super) fn flushed(value: f64) -> f64 {
+    if value.abs() < NEGLIGIBLE { 0.0 } else { value }
 }
 
 pub(super) fn flush(values: &mut [f64]) {
-    values
-        .iter_mut()
-        .for_each(|value| *value = if value.abs() < NEGLIGIBLE { 0.0 } else { *value });
+    vectorised(
+        #[inline(always)]
+        || values.iter_mut().for_each(|value| *value = flushed(*value)),
+    );
 }
 
 /// `target -= left * right` for a symmetric product; only the lower triangle is sure to be updated.

@@ -1,5 +1,6 @@
 //! Linear algebra on a posterior precision Q = diag(data) + Laplacian.
 
+mod border;
 mod conjugate;
 mod dissection;
 mod frontal;

@@ -6,6 +6,7 @@ use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
 
 use super::{
     Marginals,
+    border::inherit_border,
     dissection::Front,
     frontal::{FrontalFactor, Panel, subtract_symmetric},
 };
@@ -47,21 +48,6 @@ struct Subtree<'a> {
     panels: &'a [f64],
     variances: &'a mut [f64],
     linked: &'a mut [Covariance],
-}
-
-/// A front's matrix with only its border block filled, from the lower triangle of the parent's.
-pub(super) fn inherit_border(front: &Front, parent: &[f64], parent_size: usize) -> Vec<f64> {
-    let (size, pivots, rows) = (front.size(), front.pivots, &front.rows_in_parent);
-    let mut entries = vec![0.0; size * size];
-    for (j, &column) in rows.iter().enumerate() {
-        let source = &parent[column as usize * parent_size..][..parent_size];
-        let (before, below) = entries.split_at_mut((pivots + j) * size + pivots + j);
-        below.iter_mut().zip(&rows[j..]).for_each(|(entry, &row)| *entry = source[row as usize]);
-        for i in 0..j {
-            before[(pivots + j) * size + pivots + i] = before[(pivots + i) * size + pivots + j];
-        }
-    }
-    entries
 }
 
 /// Given a symmetric matrix's border block in `entries`, fills in the rest of its lower triangle as the

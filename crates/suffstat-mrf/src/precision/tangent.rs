@@ -5,9 +5,10 @@
 use faer::{Accum, MatMut, MatRef, Par, linalg::matmul::matmul};
 
 use super::{
+    border::{add_border, inherit_border},
     dissection::Front,
-    frontal::{FrontalFactor, Panel, add_border, flush, subtract_symmetric},
-    takahashi::{extend_to_pivots, inherit_border},
+    frontal::{FrontalFactor, Panel, flush, subtract_symmetric},
+    takahashi::extend_to_pivots,
 };
 
 pub(super) fn sandwich(factor: &FrontalFactor, filling: &[f64]) -> Vec<f64> {

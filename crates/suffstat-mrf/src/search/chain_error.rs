@@ -15,9 +15,6 @@ use super::{
 };
 use crate::interpolation::Target;
 
-/// The steps of `Search::work` that visiting one sample takes.
-const WORK_PER_VISIT: u64 = 10;
-
 pub(super) struct ChainError {
     target: Target,
     places: Vec<f64>,
@@ -27,7 +24,7 @@ pub(super) struct ChainError {
     left_valid_below: usize,
     right_valid_from: usize,
     cost: Option<f64>,
-    work: u64,
+    visits: u64,
 }
 
 thread_local! {
@@ -59,7 +56,7 @@ impl ChainError {
             left_valid_below: 0,
             right_valid_from: count,
             cost: Some(0.0),
-            work: 0,
+            visits: 0,
         }
     }
 
@@ -72,12 +69,12 @@ impl ChainError {
         let rightwards = gaps_from(kept, self.left_valid_below);
         for ends in rightwards.take_while(|ends| ends.after.is_some_and(|end| end < left_end)) {
             self.lines.iter_mut().for_each(|line| _ = line.pass_right(ends));
-            self.work += WORK_PER_VISIT;
+            self.visits += 1;
         }
         let mut ends = Ends { before: kept.before(from), after: kept.at_or_after(from) };
         while let Some(end) = ends.before.filter(|&end| end >= right_start) {
             self.lines.iter_mut().for_each(|line| line.pass_left(ends));
-            self.work += WORK_PER_VISIT;
+            self.visits += 1;
             ends = Ends { before: kept.before(end), after: Some(end) };
         }
         self.left_valid_below = self.left_valid_below.max(left_end);
@@ -95,7 +92,7 @@ impl ChainError {
             }
         }
         self.left_valid_below = self.places.len();
-        self.work += WORK_PER_VISIT * self.kept.len() as u64;
+        self.visits += self.kept.len() as u64;
         error.max(0.0)
     }
 
@@ -192,7 +189,7 @@ impl Search for ChainError {
                 gap.len()
             }
         };
-        self.work += WORK_PER_VISIT * visits as u64;
+        self.visits += visits as u64;
         Ok(())
     }
 
@@ -232,6 +229,6 @@ impl Search for ChainError {
     }
 
     fn work(&self) -> u64 {
-        self.work
+        self.visits * super::work_per_visit(self.sample_count())
     }
 }

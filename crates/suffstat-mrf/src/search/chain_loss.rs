@@ -13,9 +13,6 @@ use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Sta
 use super::subset::{Subset, check_observed};
 use crate::{GaussianField, precision::LogProduct};
 
-/// The steps of `Search::work` that visiting one sample takes.
-const WORK_PER_VISIT: u64 = 10;
-
 pub(super) struct ChainLoss {
     field: GaussianField,
     kept: Subset,
@@ -32,7 +29,7 @@ pub(super) struct ChainLoss {
     /// The `score` of keeping everything.
     full_score: f64,
     cost: Option<f64>,
-    work: u64,
+    visits: u64,
 }
 
 /// At each kept sample, what it and the kept samples on one side say about the field there.
@@ -94,7 +91,7 @@ impl ChainLoss {
             right_valid_from: count,
             full_score: 0.0,
             cost: Some(0.0),
-            work: 0,
+            visits: 0,
         };
         for sample in search.kept.iter() {
             search.spans[sample] = search.span(sample..search.kept.after(sample).unwrap_or(sample));
@@ -156,7 +153,7 @@ impl ChainLoss {
         };
         let (left, right): (u64, u64) =
             if is_long { rayon::join(mend_left, mend_right) } else { (mend_left(), mend_right()) };
-        self.work += WORK_PER_VISIT * (left + right);
+        self.visits += left + right;
         self.left_valid_below = self.left_valid_below.max(left_end);
         self.right_valid_from = self.right_valid_from.min(right_start);
     }
@@ -184,7 +181,7 @@ impl ChainLoss {
             sum += self.full_misfits[sample] - 0.5 * square * witness.precision * kept_share;
             previous = Some(sample);
         }
-        self.work += WORK_PER_VISIT * self.kept.len() as u64;
+        self.visits += self.kept.len() as u64;
         sum - 0.5 * data.channel_count() as f64 * determinant.ln()
     }
 
@@ -296,7 +293,7 @@ impl Search for ChainLoss {
                 gap.len()
             }
         };
-        self.work += WORK_PER_VISIT * visits as u64;
+        self.visits += visits as u64;
         Ok(())
     }
 
@@ -329,6 +326,6 @@ impl Search for ChainLoss {
     }
 
     fn work(&self) -> u64 {
-        self.work
+        self.visits * super::work_per_visit(self.sample_count())
     }
 }

@@ -33,6 +33,11 @@ pub(crate) fn of_error(target: Target) -> Box<dyn Search + Send> {
     }
 }
 
+/// The steps of `Search::work` that visiting one sample of a chain takes. A long chain outgrows the cache.
+fn work_per_visit(sample_count: usize) -> u64 {
+    (sample_count as u64 / 30_000).clamp(10, 40)
+}
+
 /// The cheapest of the flips on offer.
 struct Best(Option<Flip>);
 

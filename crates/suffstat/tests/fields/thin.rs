@@ -134,3 +134,16 @@ fn balanced_channels_share_a_mask_whatever_their_units() {
     let restoration = suffstat::thin_with(&balanced, &Prune::new(Budget::Count(4))).unwrap();
     assert_eq!(restoration.kept().indices(), [0, 30, 70, 99]);
 }
+
+#[test]
+fn a_short_burst_in_a_long_log_survives_the_short_cut() {
+    let (burst, spike) = (70_001..70_041, 100_003);
+    let value = |i: usize| match burst.contains(&i) {
+        true => [5.0, -5.0][i % 2],
+        false => 9.0 * f64::from(i == spike),
+    };
+    let log = Samples::signal((0..140_000).map(value).collect()).unwrap();
+    let solver = Prune::new(Budget::Count(60)).effort(Effort::Fast);
+    let restoration = suffstat::thin_with(&Interpolation::new(&log), &solver).unwrap();
+    assert!(restoration.rmse() < 1e-9, "{}", restoration.rmse());
+}
