@@ -1,5 +1,6 @@
 //! From simulated contacts to a mesh.
 
+#[allow(dead_code)]
 #[path = "../../crates/suffstat-gpis/examples/pebble/mod.rs"]
 mod pebble;
 

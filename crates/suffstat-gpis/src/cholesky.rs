@@ -174,7 +174,7 @@ impl Cholesky {
 /// Rotates the columns `right - 1` and `right`.
 fn rotate(matrix: MatMut<'_, f64>, right: usize, cos: f64, sin: f64) {
     let (a, b) = matrix.two_cols_mut(right - 1, right);
-    pulp::Arch::new().dispatch(
+    crate::radial::widest(
         #[inline(always)]
         || {
             faer::zip!(a, b).for_each(|faer::unzip!(a, b)| {

@@ -116,15 +116,24 @@ impl Radial {
     }
 }
 
-/// Compiles `$body` once for each kernel, with `$name` a constant, and runs it with the widest vector
-/// instructions that the processor has. What it calls must be `#[inline(always)]`.
+/// Runs an `#[inline(always)]` closure with the widest vector instructions that the processor has.
+///
+/// The `FnOnce` bound matters. A closure handed straight to pulp is called through a shim that need not
+/// be inlined, and is then compiled without those instructions.
+#[inline(always)]
+pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// Compiles `$body` once for each kernel, with `$name` a constant, and runs it through [`widest`].
+/// What it calls must be `#[inline(always)]`.
 macro_rules! vectorised {
     ($radial:expr, |$name:ident| $body:expr) => {
         $crate::radial::vectorised!(@each $radial, $name, $body, SquaredExponential Matern32 Matern52 ThinPlate)
     };
     (@each $radial:expr, $name:ident, $body:expr, $($variant:ident)*) => {
         match $radial {
-            $($crate::radial::Radial::$variant => pulp::Arch::new().dispatch(
+            $($crate::radial::Radial::$variant => $crate::radial::widest(
                 #[inline(always)]
                 || {
                     let $name = $crate::radial::Radial::$variant;

@@ -19,6 +19,10 @@ use super::{Format, theme};
 const MOST_CONTACTS: usize = 2000;
 /// The length of the mean normal from which a mesh is one-sided; a hemisphere's is 0.5.
 const ONE_SIDED: f64 = 0.25;
+/// One vertex in this many may lie beyond each side of a view.
+const OUTLYING: usize = 70;
+/// They are left out if they would make the view this many times as wide.
+const MOST_EXTENT: f64 = 1.4;
 const VIEW: [f64; 2] = [496.0, 420.0];
 const GAP: f64 = 16.0;
 /// Samples along the side of a pixel.
@@ -130,7 +134,11 @@ impl<'a> Scene<'a> {
         let MeshFigure { vertices, triangles, suggestions, .. } = *self.figure;
         let mut seen: Vec<Vector> =
             vertices.iter().chain(suggestions).map(|&v| camera.see(v)).collect();
-        let ranges = [0, 1, 2].map(|axis| Range::of(seen.iter().map(|vertex| vertex[axis])));
+        let ranges = [0, 1, 2].map(|axis| {
+            let mut along: Vec<f64> = seen.iter().map(|vertex| vertex[axis]).collect();
+            let (mesh, suggested) = along.split_at_mut(vertices.len());
+            Range::of(framed(mesh).into_iter().chain(suggested.iter().copied()))
+        });
         let centre = ranges.map(|range| range.low.midpoint(range.high));
         let [width, height] = VIEW.map(|side| side * SAMPLES);
         let [wide, high, _] = ranges.map(|range| range.high - range.low);
@@ -182,6 +190,16 @@ impl<'a> Scene<'a> {
                 as u8
         })
     }
+}
+
+/// The ends of the coordinates, unless a few far ones would shrink the rest, as a room's are through its doors.
+fn framed(along: &mut [f64]) -> [f64; 2] {
+    let (all, last) = (Range::of(along.iter().copied()), along.len() - 1);
+    let ranks = [last / OUTLYING, last - last / OUTLYING];
+    let bulk = Range::of(ranks.map(|rank| *along.select_nth_unstable_by(rank, f64::total_cmp).1));
+    let is_straggling = all.high - all.low > MOST_EXTENT * (bulk.high - bulk.low);
+    let Range { low, high } = if is_straggling { bulk } else { all };
+    [low, high]
 }
 
 impl View {

@@ -32,10 +32,17 @@ impl<const D: usize> Drawing<'_, D> {
     }
 }
 
+/// How finely to trace a surface, and how much of it.
+#[derive(Clone, Copy)]
+pub(super) struct Tracing {
+    pub(super) resolution: Option<usize>,
+    pub(super) max_std: Option<f64>,
+    pub(super) whole: bool,
+}
+
 pub(super) trait Shape<const D: usize>: Sized {
     const EXTENSIONS: &[&str];
-    fn trace(surface: &Surface<D>, resolution: Option<usize>, max_std: Option<f64>)
-    -> Result<Self>;
+    fn trace(surface: &Surface<D>, tracing: Tracing) -> Result<Self>;
     fn vertex_count(&self) -> usize;
     fn describe(&self) -> String;
     fn write(&self, outputs: &mut Outputs, path: &Path, drawing: &Drawing<D>) -> Result<()>;
@@ -52,11 +59,7 @@ fn std_range<'a>(stds: impl Iterator<Item = &'a f64>) -> String {
 impl Shape<2> for Vec<Contour> {
     const EXTENSIONS: &[&str] = &["csv", "svg"];
 
-    fn trace(
-        surface: &Surface<2>,
-        resolution: Option<usize>,
-        max_std: Option<f64>,
-    ) -> Result<Self> {
+    fn trace(surface: &Surface<2>, Tracing { resolution, max_std, .. }: Tracing) -> Result<Self> {
         Ok(surface
             .contours(resolution)?
             .iter()
@@ -134,10 +137,9 @@ impl Shape<3> for Mesh {
 
     fn trace(
         surface: &Surface<3>,
-        resolution: Option<usize>,
-        max_std: Option<f64>,
+        Tracing { resolution, max_std, whole }: Tracing,
     ) -> Result<Self> {
-        let mesh = surface.mesh(resolution)?;
+        let mesh = if whole { surface.whole_mesh(resolution) } else { surface.mesh(resolution) }?;
         Ok(match max_std {
             Some(max_std) => mesh.trimmed(max_std),
             None => mesh,
@@ -150,7 +152,8 @@ impl Shape<3> for Mesh {
 
     fn describe(&self) -> String {
         format!(
-            "{} vertices and {} triangles{}",
+            "{}, {} vertices and {} triangles{}",
+            if self.is_closed() { "closed" } else { "open" },
             count(self.vertex_count()),
             count(self.triangles().len()),
             std_range(self.stds().iter())

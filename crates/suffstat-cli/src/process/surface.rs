@@ -14,7 +14,7 @@ use suffstat_io::{Column, Outputs, Points};
 use super::{
     kernel_flags::KernelFlags,
     observations::{Observations, PointFlags},
-    shape::{Drawing, Shape},
+    shape::{Drawing, Shape, Tracing},
     surface_query::SurfaceFile,
 };
 use crate::{
@@ -69,6 +69,9 @@ struct OutputFlags {
     /// Leave out surface whose standard deviation is above this
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
     max_std: Option<f64>,
+    /// Keep the surface that a one-sided 3-D scan only suggests, far from its points
+    #[arg(long)]
+    whole: bool,
     /// Save the model, for `suffstat query` (.json)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     save: Option<PathBuf>,
@@ -125,12 +128,10 @@ impl SurfaceCommand {
         let name = self.points.input.display().to_string();
         let observations = self.points.observations::<D>(points)?;
         let fitted = self.fit(&observations).context(name.clone())?;
-        let shape = S::trace(
-            &fitted.surface,
-            self.output.resolution.map(|cells| cells as usize),
-            self.output.max_std,
-        )
-        .context(name.clone())?;
+        let OutputFlags { resolution, max_std, whole, .. } = self.output;
+        let tracing =
+            Tracing { resolution: resolution.map(|cells| cells as usize), max_std, whole };
+        let shape = S::trace(&fitted.surface, tracing).context(name.clone())?;
         if shape.vertex_count() == 0 {
             report::note(
                 "there is no surface to draw: the level is never crossed near the points, or --max-std left nothing",
@@ -277,7 +278,7 @@ fn describe_model<const D: usize>(report: &mut Report, fitted: &Fitted<D>) {
         .key("noise", p.noise_std)
         .key("normal_noise", p.normal_noise_std)
         .key("prior_mean", p.prior_mean);
-    report.key("log_evidence", fitted.log_evidence);
+    report.key("log_evidence", fitted.log_evidence).key("patched", !fitted.surface.is_exact());
     let [length, signal, noise, normal, mean] =
         [p.length_scale, p.signal_std, p.noise_std, p.normal_noise_std, p.prior_mean].map(figure);
     report.line(
@@ -291,6 +292,12 @@ fn describe_model<const D: usize>(report: &mut Report, fitted: &Fitted<D>) {
             figure(fitted.log_evidence)
         ),
     );
+    if !fitted.surface.is_exact() {
+        report.line(
+            "",
+            "patched: local processes are blended, so the field and the evidence are approximate",
+        );
+    }
 }
 
 fn describe_touches<const D: usize>(report: &mut Report, touches: &[Touch<D>]) {

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use super::lattice::Lattice;
-use super::{Cells, Field, cube, specks, wavefront};
+use super::{Cells, Field, cube, specks, unseen, wavefront};
 
 /// A level set as triangles that share their vertices, with the uncertainty at each vertex.
 ///
@@ -32,6 +32,12 @@ impl Mesh {
     /// The field's standard deviation at each vertex, in the field's units.
     pub fn stds(&self) -> &[f64] {
         &self.stds
+    }
+
+    /// Whether there are triangles, and they enclose a volume: no edge has only one.
+    pub fn is_closed(&self) -> bool {
+        !self.triangles.is_empty()
+            && !unseen::on_rim(self.vertices.len(), &self.triangles).contains(&true)
     }
 
     /// The triangles whose three standard deviations are all at most `max_std`. What remains may
@@ -92,7 +98,13 @@ pub(crate) fn mesh(field: &impl Field<3>, cells: &Cells<3>, seeds: &[[f64; 3]]) 
     let links = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [a, c]]);
     let keep = specks::worth_keeping(&lattice, &places, links);
     let kept = compact(&mut triangles, &keep);
-    let vertices: Vec<_> = kept.into_iter().map(|vertex| lattice.point(places[vertex])).collect();
+    let mut vertices: Vec<_> =
+        kept.into_iter().map(|vertex| lattice.point(places[vertex])).collect();
+    if let Some(seen) = field.seen(&vertices).filter(|seen| seen.contains(&false)) {
+        let keep = unseen::seen_or_in_hole(&seen, &triangles);
+        vertices =
+            compact(&mut triangles, &keep).into_iter().map(|vertex| vertices[vertex]).collect();
+    }
     Mesh { stds: field.stds(&vertices), vertices, triangles }
 }
 

@@ -1,6 +1,6 @@
 //! Telling the specks that noise makes from the shape.
 
-use super::lattice::Lattice;
+use super::{lattice::Lattice, pieces::pieces};
 use crate::vector::Bounds;
 
 /// The longest side of a speck's bounding box, in cells.
@@ -14,22 +14,13 @@ pub(super) fn worth_keeping<const D: usize>(
     places: &[[f64; D]],
     links: impl Iterator<Item = [u32; 2]>,
 ) -> Vec<bool> {
-    let mut parents: Vec<_> = (0..places.len() as u32).collect();
-    for link in links {
-        let [a, b] = link.map(|vertex| root(&mut parents, vertex));
-        parents[a.max(b) as usize] = a.min(b);
-    }
-    // A parent precedes its children, so one pass turns parents into the numbers of pieces.
-    let (mut pieces, mut boxes) = (parents, Vec::<Bounds<D>>::new());
-    for (vertex, &place) in places.iter().enumerate() {
-        let parent = pieces[vertex] as usize;
-        if parent == vertex {
-            pieces[vertex] = boxes.len() as u32;
-            boxes.push(Bounds { low: place, high: place });
-        } else {
-            pieces[vertex] = pieces[parent];
-            let bounds = &mut boxes[pieces[vertex] as usize];
-            *bounds = Bounds::around([bounds.low, bounds.high, place]).unwrap_or(*bounds);
+    let (pieces, mut boxes) = (pieces(places.len(), links), Vec::<Bounds<D>>::new());
+    for (&piece, &place) in pieces.iter().zip(places) {
+        match boxes.get_mut(piece as usize) {
+            Some(bounds) => {
+                *bounds = Bounds::around([bounds.low, bounds.high, place]).unwrap_or(*bounds)
+            }
+            None => boxes.push(Bounds { low: place, high: place }),
         }
     }
     let length = |bounds: &Bounds<D>| bounds.sides()[bounds.longest_axis()];
@@ -38,13 +29,4 @@ pub(super) fn worth_keeping<const D: usize>(
     let kept: Vec<_> =
         boxes.iter().map(|piece| length(piece) > limit || !lattice.encloses(piece)).collect();
     pieces.into_iter().map(|piece| kept[piece as usize]).collect()
-}
-
-fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-    while parents[vertex as usize] != vertex {
-        let grandparent = parents[parents[vertex as usize] as usize];
-        parents[vertex as usize] = grandparent;
-        vertex = grandparent;
-    }
-    vertex
 }

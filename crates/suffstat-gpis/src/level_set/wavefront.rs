@@ -147,9 +147,10 @@ impl<const D: usize> Wavefront<'_, D> {
     fn visit(&mut self, cell: Cell) {
         const HIGH_FACES: [u8; 3] = [0b1010_1010, 0b1100_1100, 0b1111_0000];
         let all = u8::MAX >> (8 - (1 << D));
-        let inside = inside_bits(&cell.corners.map(|corner| self.values[corner as usize]));
+        let values = cell.corners.map(|corner| self.values[corner as usize]);
+        let inside = inside_bits(&values);
         let is_mixed = |corners: u8| inside & corners != 0 && !inside & corners != 0;
-        if !is_mixed(all) {
+        if !is_mixed(all) || values[..1 << D].iter().any(|value| value.is_nan()) {
             return;
         }
         for (axis, high) in HIGH_FACES.into_iter().enumerate().take(D) {

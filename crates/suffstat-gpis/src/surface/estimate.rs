@@ -9,7 +9,8 @@ use suffstat_info::Observer;
 use super::{
     prior::{self, Prior, SurfaceParameters},
     process::Process,
-    site::Site,
+    site::{Site, row_count},
+    z_order::z_order,
 };
 use crate::{
     Error, KernelKind,
@@ -20,8 +21,11 @@ use crate::{
 
 /// Larger sets are cut into spatial blocks of at most this many rows, whose evidences are summed.
 const BLOCK_ROWS: usize = 640;
-/// Four parameters need no more rows than this; beyond it, blocks are passed over evenly.
-const ENOUGH_ROWS: usize = 4096;
+/// Beyond this many rows, the evidence is summed over only some small blocks, spread through the sites.
+/// Many small ones are cheaper than a few large ones, and less at the mercy of one odd region.
+const ALL_ROWS: usize = 4096;
+const SAMPLED_BLOCKS: usize = 48;
+const SAMPLED_BLOCK_ROWS: usize = 160;
 const MAX_EVALUATIONS: usize = 40;
 /// The field far from all contacts, as a share of their extent.
 const PRIOR_MEAN_SHARE: f64 = 0.25;
@@ -161,7 +165,7 @@ pub(super) fn estimate<const D: usize>(
     }
     let bounds: Vec<[f64; 2]> =
         unknowns.free().map(|which| unknowns.spans[which].range.map(f64::ln)).collect();
-    let blocks = blocks(sites);
+    let blocks = if row_count(sites) <= ALL_ROWS { blocks(sites) } else { sampled_blocks(sites) };
     let (mut evaluations, mut stopped) = (0, Ok(()));
     let best = minimise(&start, &bounds, MAX_EVALUATIONS, |logs, gradient| {
         evaluations += 1;
@@ -205,17 +209,16 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
             [block.split_off(middle), block]
         });
         blocks = halves.collect();
-        if blocks.len() * BLOCK_ROWS > 2 * ENOUGH_ROWS {
-            // One half of each pair goes on, alternately the upper and the lower.
-            blocks = blocks
-                .into_iter()
-                .enumerate()
-                .filter(|(index, _)| index % 2 == index / 2 % 2)
-                .map(|(_, block)| block)
-                .collect();
-        }
     }
     blocks.into_iter().map(|block| block.into_iter().copied().collect()).collect()
+}
+
+/// Runs of neighbouring sites, evenly spaced among them all.
+fn sampled_blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
+    let length = SAMPLED_BLOCK_ROWS * sites.len() / row_count(sites);
+    let ordered: Vec<_> = z_order(sites).collect();
+    let stretches = ordered.chunks(sites.len().div_ceil(SAMPLED_BLOCKS).max(length));
+    stretches.map(|stretch| stretch.iter().take(length).map(|&&site| site).collect()).collect()
 }
 
 /// Minus the log evidence, and its slopes in the logarithms of the length scale, the signal's std, the

@@ -3,6 +3,7 @@
 mod basis;
 mod block;
 mod builder;
+mod coverage;
 mod distance;
 mod engine;
 mod estimate;
@@ -14,6 +15,7 @@ mod prior;
 mod process;
 mod reading;
 mod record;
+mod scan;
 mod search;
 mod sidedness;
 mod site;
@@ -21,6 +23,7 @@ mod suggest;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod z_order;
 
 use rayon::prelude::*;
 use suffstat_info::{Model, ModelError, Search};

@@ -2,7 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::Surface;
+use super::{
+    Surface,
+    coverage::bulk,
+    scan::{Scan, is_scan},
+};
 use crate::{
     Contour, Error, Mesh,
     level_set::{self, Cells, Field},
@@ -12,6 +16,8 @@ use crate::{
 
 /// The cells that span the distance from a point to its nearest neighbour, by default.
 const CELLS_PER_GAP: f64 = 1.6;
+/// How much finer the default cells may become because the bulk of a scan is smaller than its extent.
+const MAX_ZOOM: f64 = 4.0;
 
 impl<const D: usize> Field<D> for Surface<D> {
     fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
@@ -28,7 +34,7 @@ impl<const D: usize> Surface<D> {
     pub const MAX_RESOLUTION: usize = if D == 2 { 100_000 } else { 2048 };
 
     /// The points from which the level set is followed.
-    fn seeds(&self, cell: f64) -> Vec<[f64; D]> {
+    pub(super) fn seeds(&self, cell: f64) -> Vec<[f64; D]> {
         // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
         let onto_level = |mut point: [f64; D]| {
             for _ in 0..30 {
@@ -54,9 +60,17 @@ impl<const D: usize> Surface<D> {
         points.iter().map(|&point| self.check(point, 0).is_ok()).collect()
     }
 
-    fn cells(&self, resolution: Option<usize>) -> Result<Cells<D>, Error> {
-        let points: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
-        let longest = |bounds: Bounds<D>| bounds.sides()[bounds.longest_axis()];
+    fn sample_points(&self) -> Vec<[f64; D]> {
+        self.samples().map(|site| site.point).collect()
+    }
+
+    /// `zoom` multiplies the finest resolution that the default may take.
+    fn cells(
+        &self,
+        points: &[[f64; D]],
+        resolution: Option<usize>,
+        zoom: f64,
+    ) -> Result<Cells<D>, Error> {
         // The surface of a few close contacts can reach far beyond them.
         let side = Bounds::around(points.iter().copied())
             .map_or(0.0, longest)
@@ -72,12 +86,17 @@ impl<const D: usize> Surface<D> {
             }
             None => {
                 let [least, most] = if D == 2 { [400.0, 4000.0] } else { [64.0, 256.0] };
-                typical_gap(&points)
-                    .map_or(least, |gap| (CELLS_PER_GAP * side / gap).round().clamp(least, most))
+                typical_gap(points).map_or(least, |gap| {
+                    (CELLS_PER_GAP * side / gap).round().clamp(least, zoom * most)
+                })
             }
         };
         Ok(Cells { bounds: self.domain, size: side / resolution })
     }
+}
+
+fn longest<const D: usize>(bounds: Bounds<D>) -> f64 {
+    bounds.sides()[bounds.longest_axis()]
 }
 
 /// The median distance from a point to its nearest neighbour.
@@ -106,7 +125,7 @@ impl Surface<2> {
     /// # Errors
     /// A resolution out of range.
     pub fn contours(&self, resolution: Option<usize>) -> Result<Vec<Contour>, Error> {
-        let cells = self.cells(resolution)?;
+        let cells = self.cells(&self.sample_points(), resolution, 1.0)?;
         let contours = level_set::contours(self, &cells, &self.seeds(cells.size));
         Ok(contours
             .iter()
@@ -116,17 +135,43 @@ impl Surface<2> {
 }
 
 impl Surface<3> {
-    /// The surface, as a welded, manifold mesh wound outward, with a std at each vertex.
+    /// The surface, as a welded mesh wound outward, with a std at each vertex.
     ///
-    /// `resolution` is as for [`contours`](Surface::contours). The mesh is open only where it leaves the
-    /// data's bounding box by 0.3 of its diagonal.
+    /// A closed object stays closed, and the holes among its contacts are bridged. A surface that does
+    /// not close, or of which less than a fifth lies among the contacts, is a one-sided scan: its mesh
+    /// ends about a spacing beyond them.
+    ///
+    /// `resolution` is as for [`contours`](Surface::contours).
     ///
     /// # Errors
     /// A resolution out of range.
     pub fn mesh(&self, resolution: Option<usize>) -> Result<Mesh, Error> {
-        let cells = self.cells(resolution)?;
-        let mesh = level_set::mesh(self, &cells, &self.seeds(cells.size));
+        let points = self.sample_points();
+        // Measured values lie off their level set, and vouch for it from afar.
+        if self.samples().all(|site| site.value == 0.0) && is_scan(self, &points) {
+            let boxes = Bounds::around(points.iter().copied()).zip(bulk(&points));
+            let zoom =
+                boxes.map_or(1.0, |(all, bulk)| (longest(all) / longest(bulk)).min(MAX_ZOOM));
+            let cells = self.cells(&points, resolution, zoom)?;
+            if let Some(scan) = Scan::new(self, &points, cells.size) {
+                return Ok(self.mesh_of(&scan, &cells));
+            }
+        }
+        Ok(self.mesh_of(self, &self.cells(&points, resolution, 1.0)?))
+    }
+
+    /// Like [`mesh`](Self::mesh), with nothing left out. It is a manifold, open only where it leaves the
+    /// data's bounding box by 0.3 of its diagonal.
+    ///
+    /// # Errors
+    /// A resolution out of range.
+    pub fn whole_mesh(&self, resolution: Option<usize>) -> Result<Mesh, Error> {
+        Ok(self.mesh_of(self, &self.cells(&self.sample_points(), resolution, 1.0)?))
+    }
+
+    fn mesh_of(&self, field: &impl Field<3>, cells: &Cells<3>) -> Mesh {
+        let mesh = level_set::mesh(field, cells, &self.seeds(cells.size));
         let defined = self.defined_at(mesh.vertices());
-        Ok(if defined.contains(&false) { mesh.masked(&defined) } else { mesh })
+        if defined.contains(&false) { mesh.masked(&defined) } else { mesh }
     }
 }

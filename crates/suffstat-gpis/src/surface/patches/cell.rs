@@ -107,6 +107,17 @@ impl<const D: usize> Cell<D> {
         self.is_within(position, MARGIN)
     }
 
+    /// Bit `corner` is set if that child observes the position.
+    #[inline]
+    pub(super) fn children_observing(self, position: Position<D>) -> u8 {
+        const HIGH_HALVES: [u8; 3] = [0b1010_1010, 0b1100_1100, 0b1111_0000];
+        let [low, high] = [0, (1 << D) - 1].map(|corner| self.child(corner).local(position));
+        let half = |t: f64, bits: u8| if (-MARGIN..1.0 + MARGIN).contains(&t) { bits } else { 0 };
+        (0..D).fold(u8::MAX >> (8 - (1 << D)), |corners, axis| {
+            corners & (half(low[axis], !HIGH_HALVES[axis]) | half(high[axis], HIGH_HALVES[axis]))
+        })
+    }
+
     #[inline]
     pub(super) fn has_weight_at(self, position: Position<D>) -> bool {
         self.is_within(position, BLEND)

@@ -27,7 +27,7 @@ pub(super) use self::{
     cell::{CAPACITIES, Layout},
     update::Change,
 };
-use super::{prior::Prior, process::Process, site::Site};
+use super::{prior::Prior, process::Process, site::Site, z_order::z_order};
 use crate::{Error, vector::Bounds};
 
 /// The most sites in the global process.
@@ -79,6 +79,8 @@ impl<const D: usize> Patches<D> {
     pub(super) fn new(prior: Prior, layout: Layout<D>, sites: &[Site<D>]) -> Result<Self, Error> {
         let _span = tracing::info_span!("patches", sites = sites.len()).entered();
         let mut views: BTreeMap<Cell<D>, Vec<&Site<D>>> = BTreeMap::new();
+        // Neighbours then lie together in memory too, which halves the time of a large cloud.
+        let sites: &[Site<D>] = &z_order(sites).copied().collect::<Vec<_>>();
         for site in sites {
             layout
                 .position(site.point)
@@ -167,8 +169,11 @@ impl<const D: usize> Node<D> {
         cell: Cell<D>,
         observed: Vec<&Site<D>>,
     ) -> Result<Arc<Self>, Error> {
+        // A cell that only sees its neighbours' sites leaves its say to larger cells.
+        let has_own = observed.iter().any(|site| cell.has_weight_at(layout.position(site.point)));
+        let heeded = if has_own { &observed[..] } else { &[] };
         let summary =
-            Summary::new(prior, layout.view_of(cell), observed.iter().copied(), layout.capacity);
+            Summary::new(prior, layout.view_of(cell), heeded.iter().copied(), layout.capacity);
         let (splits, observed_count) =
             (summary.hides_detail && cell.level < MAX_LEVEL, observed.len());
         let patch = Arc::new(Patch::new(prior, summary)?);
@@ -187,10 +192,11 @@ impl<const D: usize> Node<D> {
         }
         let mut views: [Vec<&Site<D>>; 8] = Default::default();
         for site in observed {
-            let position = layout.position(site.point);
-            (0..1 << D)
-                .filter(|&corner| cell.child(corner).observes(position))
-                .for_each(|corner| views[corner].push(site));
+            let mut corners = cell.children_observing(layout.position(site.point));
+            while corners != 0 {
+                views[corners.trailing_zeros() as usize].push(site);
+                corners &= corners - 1;
+            }
         }
         let grow = |(corner, view): (usize, Vec<&Site<D>>)| {
             (!view.is_empty())

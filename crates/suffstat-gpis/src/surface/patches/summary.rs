@@ -14,6 +14,9 @@ const HARMLESS: f64 = 1.0;
 /// the scatter around the surface, and be biased by it.
 const MIN_VOXEL: f64 = 4.0;
 
+/// The sites that a voxel size is first tried on, for each that the summary may have.
+const TRIAL_SITES: usize = 8;
+
 /// At most a set number of sites that stand for some others.
 pub(super) struct Summary<const D: usize> {
     pub(super) sites: Vec<Site<D>>,
@@ -37,6 +40,8 @@ struct Cluster<const D: usize> {
     /// The next cluster in the same voxel.
     next: Option<usize>,
     mass: u32,
+    /// How many normals it counts as.
+    weight: f64,
     precision: f64,
     value: f64,
     offset: [f64; D],
@@ -51,6 +56,7 @@ impl<const D: usize> Cluster<D> {
             first,
             next,
             mass: 0,
+            weight: 0.0,
             precision: 0.0,
             value: 0.0,
             offset: [0.0; D],
@@ -73,6 +79,7 @@ impl<const D: usize> Cluster<D> {
         let (offset, normal) =
             (sub(site.point, self.first.point), site.gradient.unwrap_or([0.0; D]));
         self.mass += 1;
+        self.weight += site.weight;
         self.precision += precision;
         self.value += precision * site.value;
         self.offset = add_scaled(self.offset, precision, offset);
@@ -103,7 +110,9 @@ impl<const D: usize> Cluster<D> {
         // The mean normal is the normal at the centroid only to within a part of the normals' scatter.
         let scatter =
             if self.first.gradient.is_some() { (1.0 - dot(normal, normal)).max(0.0) } else { 0.0 };
-        let weight = (1.0 + 0.05 * scatter / prior.parameters.normal_noise_std.powi(2)).recip();
+        let weight = (self.weight.recip()
+            + 0.05 * scatter / prior.parameters.normal_noise_std.powi(2))
+        .recip();
         let variance = self.precision.recip() + 0.1 * self.roughness(prior);
         Site {
             point: add_scaled(self.first.point, 1.0, centre),
@@ -133,11 +142,16 @@ impl<const D: usize> Summary<D> {
         }
         // A sheet through the region fills somewhat more voxels than one face has.
         let mut across = ((most as f64 / 2.0).powf(1.0 / (D as f64 - 1.0)) as usize).max(1);
+        // Some of the sites are enough to rule out the voxels that are much too fine.
+        let mut stride = (sites.len() / (TRIAL_SITES * most)).max(1);
         loop {
             let voxel =
                 region.sides()[region.longest_axis()].max(f64::MIN_POSITIVE) / across as f64;
-            let clusters = cluster(prior, region.low, voxel, across, sites.clone());
+            let clusters = cluster(prior, region.low, voxel, across, sites.clone().step_by(stride));
             if clusters.len() <= most || across == 1 {
+                if std::mem::replace(&mut stride, 1) > 1 {
+                    continue;
+                }
                 let roughness: f64 = clusters
                     .iter()
                     .map(|cluster| cluster.roughness(prior) * cluster.precision)
@@ -149,7 +163,7 @@ impl<const D: usize> Summary<D> {
                         voxel,
                     },
                     hides_detail: voxel > MIN_VOXEL * prior.parameters.noise_std
-                        && roughness > HARMLESS * HARMLESS * clusters.len() as f64,
+                        && roughness > HARMLESS * clusters.len() as f64,
                 };
             }
             across = ((across as f64 * (most as f64 / clusters.len() as f64).sqrt()) as usize)

@@ -1,0 +1,71 @@
+//! A surface that does not close by itself, and whose mesh keeps to its contacts.
+
+use rayon::prelude::*;
+
+use super::{Surface, coverage::Coverage};
+use crate::level_set::{self, Cells, Field};
+
+/// The cells along the domain's diagonal that show whether a surface closes.
+const COARSE_CELLS: f64 = 120.0;
+/// The most samples that are heeded at that resolution.
+const COARSE_SAMPLES: usize = 20_000;
+/// A closed surface that is covered over less than this share is a scan all the same.
+const LEAST_COVERED: f64 = 0.2;
+/// The mesh is followed this many reaches from the samples. A gap that closes so soon is bridged.
+const FOLLOWED: f64 = 2.5;
+
+/// The field of a one-sided scan, known only near its contacts.
+pub(super) struct Scan<'a> {
+    surface: &'a Surface<3>,
+    coverage: Coverage,
+}
+
+/// Whether a coarse mesh runs out of the domain, or lies mostly far from the `contacts`.
+pub(super) fn is_scan(surface: &Surface<3>, contacts: &[[f64; 3]]) -> bool {
+    let cells = Cells { bounds: surface.domain, size: surface.domain.diagonal() / COARSE_CELLS };
+    let some: Vec<_> =
+        contacts.iter().step_by(contacts.len() / COARSE_SAMPLES + 1).copied().collect();
+    let Some(coverage) = Coverage::new(&some, cells.size) else { return false };
+    let mesh = level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size));
+    let vertices = mesh.vertices();
+    let covered = vertices.par_iter().filter(|&&vertex| coverage.remoteness(vertex) <= 1.0).count();
+    !vertices.is_empty() && !mesh.is_closed()
+        || (covered as f64) < LEAST_COVERED * vertices.len() as f64
+}
+
+impl<'a> Scan<'a> {
+    pub(super) fn new(surface: &'a Surface<3>, contacts: &[[f64; 3]], cell: f64) -> Option<Self> {
+        Some(Self { surface, coverage: Coverage::new(contacts, cell)? })
+    }
+}
+
+impl Field<3> for Scan<'_> {
+    fn values(&self, points: &[[f64; 3]]) -> Vec<f64> {
+        let value = |&point: &[f64; 3]| match self.coverage.remoteness(point) <= FOLLOWED {
+            true => self.surface.engine.mean(point),
+            false => f64::NAN,
+        };
+        points.par_iter().with_min_len(64).map(value).collect()
+    }
+
+    fn stds(&self, points: &[[f64; 3]]) -> Vec<f64> {
+        self.surface.stds(points)
+    }
+
+    fn seen(&self, points: &[[f64; 3]]) -> Option<Vec<bool>> {
+        Some(points.par_iter().map(|&point| self.coverage.remoteness(point) <= 1.0).collect())
+    }
+}
+
+/// For a mesh whose shape is all that matters.
+struct WithoutStds<'a>(&'a Surface<3>);
+
+impl Field<3> for WithoutStds<'_> {
+    fn values(&self, points: &[[f64; 3]]) -> Vec<f64> {
+        self.0.values(points)
+    }
+
+    fn stds(&self, points: &[[f64; 3]]) -> Vec<f64> {
+        vec![f64::NAN; points.len()]
+    }
+}
