@@ -1,4 +1,31 @@
 //! Gaussian-process regression and implicit surfaces, with their uncertainty.
+//!
+//! A few touches give a whole surface, say how sure it is, and show where to touch next:
+//!
+//! ```
+//! use suffstat_gpis::{Contact, Surface};
+//!
+//! let on_ball = |i: f64| [(2.4 * i).cos() * (0.04 * i).sin(), (2.4 * i).sin() * (0.04 * i).sin(), (0.04 * i).cos()];
+//! let touches: Vec<_> = (0..60).map(|i| on_ball(f64::from(i))).map(|p| Contact::new(p, p)).collect();
+//! let surface = Surface::fit(&touches)?;
+//!
+//! assert!(surface.mesh(Some(24))?.is_closed());
+//! assert!(surface.query([0.0, 0.0, 0.5])?.p_inside() > 0.99);
+//! assert!(surface.distance([1.2, 0.0, 0.0])?.is_some_and(|gap| (gap.signed - 0.2).abs() < 0.01));
+//! assert!(surface.suggest(1)?[0].point[2] < -0.8); // The underside was never touched.
+//! # Ok::<(), suffstat_gpis::Error>(())
+//! ```
+//!
+//! | You have | Use |
+//! |---|---|
+//! | Contacts with normals, in 2-D or 3-D | [`Surface`] |
+//! | Raw points, such as a scan or a probe's trace | [`Cloud`], then [`Surface`] |
+//! | Contacts that arrive one by one | [`LiveMap`] |
+//! | Values at points of any dimension | [`Regression`], with your own [`Kernel`] if you like |
+//! | Values and their features | [`LinearRegression`], [`least_squares`] |
+//!
+//! Lengths are in any one unit, noises are standard deviations, and information is in nats. Outside
+//! is positive. [`Surface`] and [`Regression`] are stored through serde.
 
 mod cholesky;
 mod cloud;
@@ -20,11 +47,9 @@ pub use contact::Contact;
 pub use error::Error;
 pub use kernel::{Batch, Kernel, StandardKernel};
 pub use level_set::{Contour, Mesh};
-pub use linear::{LinearRegression, MAX_FEATURES, least_squares};
+pub use linear::{LinearRegression, least_squares};
 pub use radial::KernelKind;
-pub use regression::{
-    MAX_JOINT_POINTS, MAX_REGRESSION_POINTS, Regression, RegressionBuilder, Residual,
-};
+pub use regression::{Regression, RegressionBuilder, Residual};
 pub use surface::{
     Admission, ContactId, Distance, LiveMap, LiveMapBuilder, Reading, Surface, SurfaceBuilder,
     SurfaceParameters, SurfacePosterior, Touch,

@@ -15,15 +15,12 @@ use faer::{
 
 use crate::{Error, error, kernel::point_count};
 
-/// The most features that [`least_squares`] and [`LinearRegression`] take.
-pub const MAX_FEATURES: usize = 5_000;
-
 /// The weights that minimise the squared error. `features` holds `width` numbers for each value in turn.
 ///
 /// No constant feature is added.
 ///
 /// # Errors
-/// On no values, more than [`MAX_FEATURES`], lists that do not match, numbers that are not finite, or
+/// On no values, more than [`LinearRegression::MAX_FEATURES`], lists that do not match, numbers that are not finite, or
 /// a feature that the earlier ones determine.
 pub fn least_squares(width: usize, features: &[f64], values: &[f64]) -> Result<Vec<f64>, Error> {
     Ok(Ridge::solve(width, features, values, 0.0)?.weights)
@@ -50,7 +47,11 @@ pub struct LinearRegression {
 }
 
 impl LinearRegression {
-    /// Conditions on `values`, each with `width` features. `prior_std` is each weight's.
+    /// The most features that it takes, as does [`least_squares`].
+    pub const MAX_FEATURES: usize = 5_000;
+
+    /// Conditions on `values`, each with `width` features. `prior_std` is each weight's, and
+    /// `noise_std` is in the values' units.
     ///
     /// # Errors
     /// As for [`least_squares`], and on a std that is not positive. Dependent features are refused only
@@ -131,7 +132,7 @@ struct Ridge {
 
 impl Ridge {
     fn solve(width: usize, features: &[f64], values: &[f64], damping: f64) -> Result<Self, Error> {
-        if width > MAX_FEATURES {
+        if width > LinearRegression::MAX_FEATURES {
             let (name, range) = ("the number of features", "at most 5,000");
             return Err(Error::BadParameter { name, range, value: width as f64 });
         }

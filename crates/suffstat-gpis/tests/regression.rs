@@ -10,8 +10,7 @@ use rand_pcg::Pcg64;
 use suffstat_gpis::{
     Batch, Error, Kernel,
     KernelKind::{self, *},
-    LinearRegression, MAX_REGRESSION_POINTS, Regression, RegressionBuilder, StandardKernel,
-    least_squares,
+    LinearRegression, Regression, RegressionBuilder, StandardKernel, least_squares,
 };
 use suffstat_info::{ModelError, Observer};
 
@@ -108,15 +107,15 @@ fn leaving_one_out_is_fitting_without_it() {
 fn samples_have_the_posteriors_moments_and_follow_the_seed() {
     let model = fixed(Regression::builder(1, &[0.0, 1.0], &[1.0, 4.0]), Matern32).fit().unwrap();
     let at = [0.3, 0.3, 0.5, 2.0];
-    let (samples, mean) = (model.samples(&at, 40_000, 7).unwrap(), model.mean(&at).unwrap());
+    let (samples, mean) = (model.draws(&at, 40_000, 7).unwrap(), model.mean(&at).unwrap());
     let moment = |i: usize, j: usize| {
         samples.iter().map(|s| (s[i] - mean[i]) * (s[j] - mean[j])).sum::<f64>() / 4e4
     };
     assert_close(&model.covariance(&at).unwrap(), (0..16).map(|k| moment(k / 4, k % 4)), 0.05);
-    assert_eq!(model.samples(&at, 3, 7).unwrap(), samples[..3]);
-    assert_ne!(model.samples(&at, 3, 8).unwrap(), samples[..3]);
-    assert_eq!(model.samples(&[], 1, 0).unwrap(), [[0.0; 0]]);
-    assert!(model.samples(&[0.5], 1, 0).unwrap()[0][0].is_finite());
+    assert_eq!(model.draws(&at, 3, 7).unwrap(), samples[..3]);
+    assert_ne!(model.draws(&at, 3, 8).unwrap(), samples[..3]);
+    assert_eq!(model.draws(&[], 1, 0).unwrap(), [[0.0; 0]]);
+    assert!(model.draws(&[0.5], 1, 0).unwrap()[0][0].is_finite());
 }
 
 #[test]
@@ -264,7 +263,7 @@ fn degenerate_data_give_a_model() {
 #[test]
 fn bad_input_is_named() {
     let on = |points| Regression::builder(1, points, &[1.0, 2.0]);
-    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; MAX_REGRESSION_POINTS + 1]);
+    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; Regression::MAX_POINTS + 1]);
     assert!(matches!(on(&many).fit(), Err(Error::TooManyPoints { .. })));
     assert!(matches!(Regression::builder(1, &[], &[]).fit(), Err(Error::NoPoints)));
     assert!(matches!(Regression::builder(0, &[], &[1.0]).fit(), Err(Error::BadParameter { .. })));

@@ -5,7 +5,7 @@ use std::slice;
 use suffstat_info::Observer;
 
 use super::{
-    MAX_REGRESSION_POINTS, Names, Regression, check_domain,
+    Names, Regression, check_domain,
     data::{Data, average},
     evidence::{Estimate, Search, Solved},
 };
@@ -124,7 +124,7 @@ impl<'a> RegressionBuilder<'a> {
     /// Estimates what was not given, and conditions on the data.
     ///
     /// # Errors
-    /// On no points or more than [`MAX_REGRESSION_POINTS`], lists that do not match, numbers that are
+    /// On no points or more than [`Regression::MAX_POINTS`], lists that do not match, numbers that are
     /// not finite or out of range, points outside the kernel's domain, a covariance that the given
     /// noise leaves singular, or an observer that stops the call.
     pub fn fit(self) -> Result<Regression, Error> {
@@ -182,8 +182,8 @@ impl<'a> RegressionBuilder<'a> {
 
     fn data(&self) -> Result<Data, Error> {
         let count = point_count(self.dimension, self.points)?;
-        if count > MAX_REGRESSION_POINTS {
-            return Err(Error::TooManyPoints { count, limit: MAX_REGRESSION_POINTS });
+        if count > Regression::MAX_POINTS {
+            return Err(Error::TooManyPoints { count, limit: Regression::MAX_POINTS });
         }
         error::length("values", count, self.values.len())?;
         if count == 0 {

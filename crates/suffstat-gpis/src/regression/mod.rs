@@ -10,11 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::builder::RegressionBuilder;
 use self::data::{Data, dot};
-pub use self::predict::MAX_JOINT_POINTS;
 use crate::{Error, Kernel, StandardKernel, cholesky::Cholesky};
-
-/// The most points that a [`Regression`] takes. Its factor then fills 3.2 GB.
-pub const MAX_REGRESSION_POINTS: usize = 20_000;
 
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///
@@ -61,6 +57,13 @@ pub struct Residual {
     pub std: f64,
 }
 
+impl Regression {
+    /// The most points that it takes, with any kernel. Its factor then fills 3.2 GB.
+    pub const MAX_POINTS: usize = 20_000;
+    /// The most points of a joint [`covariance`](Self::covariance) or of joint [`draws`](Self::draws).
+    pub const MAX_JOINT_POINTS: usize = 5_000;
+}
+
 impl<K: Kernel> Regression<K> {
     /// The number of coordinates of a point.
     pub fn dimension(&self) -> usize {
@@ -82,7 +85,7 @@ impl<K: Kernel> Regression<K> {
         &self.kernel
     }
 
-    /// The common standard deviation of the noise, or `None` if each value has its own.
+    /// The noise's standard deviation, in the values' units, or `None` if each value has its own.
     pub fn noise_std(&self) -> Option<f64> {
         self.noise_std
     }

@@ -20,8 +20,6 @@ use crate::{
     kernel::{point_count, prior_variance},
 };
 
-/// The most points whose joint covariance or joint samples a [`Regression`] gives.
-pub const MAX_JOINT_POINTS: usize = 5_000;
 /// The most numbers that one call draws.
 const MAX_DRAWN: usize = 1 << 27;
 /// Queries that share one pass over the factor.
@@ -30,7 +28,7 @@ const QUERY_BLOCK: usize = 384;
 const ROW_PART: usize = 512;
 
 impl<K: Kernel> Regression<K> {
-    /// The posterior mean at each point, in time linear in the data.
+    /// The posterior mean at each point, in the values' units and in time linear in the data.
     ///
     /// # Errors
     /// If the coordinates do not make whole points, are not finite, or leave the kernel's domain.
@@ -83,9 +81,10 @@ impl<K: Kernel> Regression<K> {
     /// The posterior covariance of every pair of points, without noise, row by row.
     ///
     /// # Errors
-    /// As for [`mean`](Self::mean), and on more than [`MAX_JOINT_POINTS`].
+    /// As for [`mean`](Self::mean), and on more than [`Regression::MAX_JOINT_POINTS`].
     pub fn covariance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
-        let (count, dimension) = (self.check(points, MAX_JOINT_POINTS)?, self.dimension());
+        let (count, dimension) =
+            (self.check(points, Regression::MAX_JOINT_POINTS)?, self.dimension());
         let blocks: Vec<_> =
             points.par_chunks(QUERY_BLOCK * dimension).map(|block| self.whitened(block)).collect();
         let (axes, mut covariance) = (by_axis(dimension, points), vec![0.0; count * count]);
@@ -117,10 +116,10 @@ impl<K: Kernel> Regression<K> {
     ///
     /// # Errors
     /// As for [`covariance`](Self::covariance), and on more than 2²⁷ numbers in all.
-    pub fn samples(&self, points: &[f64], count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
-        let size = self.check(points, MAX_JOINT_POINTS)?;
+    pub fn draws(&self, points: &[f64], count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
+        let size = self.check(points, Regression::MAX_JOINT_POINTS)?;
         if count > MAX_DRAWN / size.max(1) {
-            let (name, range) = ("the number of samples", "at most 2²⁷ over the number of points");
+            let (name, range) = ("the number of draws", "at most 2²⁷ over the number of points");
             return Err(Error::BadParameter { name, range, value: count as f64 });
         }
         let (mean, root) = (self.mean(points)?, square_root(&self.covariance(points)?, size)?);
@@ -128,15 +127,15 @@ impl<K: Kernel> Regression<K> {
             // The multiplier spreads neighbouring seeds and streams over the generator's states.
             let state = (u128::from(seed) << 64 | stream as u128)
                 .wrapping_mul(0x9e37_79b9_7f4a_7c15_f39c_c060_5ced_c835);
-            let (mut rng, mut sample) = (Pcg64::new(state, stream as u128), mean.clone());
+            let (mut rng, mut drawn) = (Pcg64::new(state, stream as u128), mean.clone());
             for direction in 0..size {
                 let step: f64 = rng.sample(StandardNormal);
-                sample
+                drawn
                     .iter_mut()
                     .zip(root.col_as_slice(direction))
                     .for_each(|(value, x)| *value += step * x);
             }
-            sample
+            drawn
         };
         Ok((0..count).into_par_iter().map(draw).collect())
     }

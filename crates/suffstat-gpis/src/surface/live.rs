@@ -43,6 +43,9 @@ const MAX_REACH: f64 = 1e9;
 /// The patches near a contact follow it at once. The coarse summaries that fill holes are made again
 /// only when they have changed by a quarter, or gained or lost a region, so far from all contacts the
 /// field may lag a fresh fit.
+///
+/// To store a map, serialise its [`surface`](Self::surface). That loads as a [`Surface`], without the
+/// ids and gates.
 #[derive(Clone, Debug)]
 pub struct LiveMap<const D: usize> {
     settings: LiveMapBuilder<D>,

@@ -166,7 +166,7 @@ impl<const D: usize> Surface<D> {
         Ok(points.par_iter().zip(self.engine.stds(points)).with_min_len(64).map(reading).collect())
     }
 
-    /// The field's mean alone, which takes O(n) where its std takes O(n²).
+    /// The field's mean alone, which costs far less than its std.
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
@@ -182,7 +182,9 @@ impl<const D: usize> Surface<D> {
         check_domain(self.engine.prior(), &self.domain, point, index)
     }
 
-    /// Adds a contact as the last sample, in O(n²). The parameters stay as they are.
+    /// Adds a contact as the last sample, in O(n²), or O(n) if patched. The parameters stay as they are.
+    ///
+    /// For a cost that does not grow, use a [`LiveMap`].
     ///
     /// # Errors
     /// A bad contact, or one too many. The surface is then unchanged.
@@ -206,7 +208,7 @@ impl<const D: usize> Surface<D> {
         Ok(())
     }
 
-    /// Removes a sample, in O(n²); later ones move down by one.
+    /// Removes a sample, at the cost of [`add`](Self::add); later ones move down by one.
     ///
     /// # Errors
     /// There is no such sample.
@@ -220,7 +222,7 @@ impl<const D: usize> Surface<D> {
     /// The same prior given only the listed samples, and what is known of inside and outside.
     ///
     /// # Errors
-    /// A sample that is out of range.
+    /// A sample that is out of range, or a singular covariance.
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
         Self::assemble(
             *self.engine.prior(),

@@ -13,6 +13,9 @@ use crate::Error;
 const COLUMN_BLOCK: usize = 128;
 
 /// A [`Surface`] conditioned on weighted samples, at the samples themselves.
+///
+/// Solvers read it through [`Posterior`]. For a surface to query, use [`Surface::keeping`].
+#[derive(Clone, Debug)]
 pub struct SurfacePosterior {
     log_partition: f64,
     /// Each sample's rows.

@@ -23,6 +23,8 @@ pub struct SurfaceParameters {
 
 impl SurfaceParameters {
     /// A fair start for a smooth object about `size` across, touched with this noise. Set any field after.
+    ///
+    /// Both are in the units of the coordinates. They are checked when a map is built.
     pub fn for_object(size: f64, noise_std: f64) -> Self {
         Self {
             kernel: KernelKind::Matern32,

@@ -7,9 +7,9 @@ use crate::vector::unit;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Reading<const D: usize> {
-    /// The posterior mean.
+    /// The posterior mean, in the units of the coordinates, or of the values if they were measured.
     pub mean: f64,
-    /// The posterior standard deviation, without observation noise.
+    /// The posterior standard deviation, in the same units, without observation noise.
     pub std: f64,
     /// The gradient of the mean.
     pub gradient: [f64; D],

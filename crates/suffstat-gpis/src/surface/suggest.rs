@@ -22,7 +22,7 @@ pub struct Touch<const D: usize> {
     pub point: [f64; D],
     /// The unit direction in which to travel: against the outward normal.
     pub approach: [f64; D],
-    /// The field's standard deviation there, before any of the touches is made.
+    /// The field's standard deviation there, in its own units, before any of the touches is made.
     pub std: f64,
     /// What the contact's position is expected to tell, in nats: ½ ln(1 + variance / noise²).
     ///

@@ -6,13 +6,15 @@ use crate::vector::{Bounds, add_scaled, dot, sub, unit};
 /// Sites in one voxel are merged only if their normals agree this well, which keeps the two sides of a
 /// thin wall or a sharp edge apart.
 const MIN_COSINE: f64 = 0.6;
-/// Merging is harmless while the field varies within a cluster by less than this many times the noise
-/// that the cluster has left.
-const HARMLESS: f64 = 1.0;
 
 /// Voxels of fewer noise deviations than this are not refined: smaller patches would see only a slice of
 /// the scatter around the surface, and be biased by it.
 const MIN_VOXEL: f64 = 4.0;
+
+/// The share of the normals' scatter within a cluster that counts as noise on their mean.
+const SCATTER_SHARE: f64 = 0.05;
+/// The share of the field's roughness within a cluster that counts as noise on its mean.
+const ROUGHNESS_SHARE: f64 = 0.1;
 
 /// The sites that a voxel size is first tried on, for each that the summary may have.
 const TRIAL_SITES: usize = 8;
@@ -111,9 +113,9 @@ impl<const D: usize> Cluster<D> {
         let scatter =
             if self.first.gradient.is_some() { (1.0 - dot(normal, normal)).max(0.0) } else { 0.0 };
         let weight = (self.weight.recip()
-            + 0.05 * scatter / prior.parameters.normal_noise_std.powi(2))
+            + SCATTER_SHARE * scatter / prior.parameters.normal_noise_std.powi(2))
         .recip();
-        let variance = self.precision.recip() + 0.1 * self.roughness(prior);
+        let variance = self.precision.recip() + ROUGHNESS_SHARE * self.roughness(prior);
         Site {
             point: add_scaled(self.first.point, 1.0, centre),
             value: self.value / self.precision - sag,
@@ -162,8 +164,10 @@ impl<const D: usize> Summary<D> {
                         masses: clusters.iter().map(|cluster| cluster.mass).collect(),
                         voxel,
                     },
+                    // Merging is harmless while the field varies within a cluster by less than the
+                    // noise that the cluster has left.
                     hides_detail: voxel > MIN_VOXEL * prior.parameters.noise_std
-                        && roughness > HARMLESS * clusters.len() as f64,
+                        && roughness > clusters.len() as f64,
                 };
             }
             across = ((across as f64 * (most as f64 / clusters.len() as f64).sqrt()) as usize)

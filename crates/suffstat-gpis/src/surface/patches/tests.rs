@@ -62,7 +62,6 @@ fn patches_are_nearly_as_good_as_the_exact_surface() {
     let exact = Surface::fit(&touches(1000, 0.005, 1)).unwrap();
     let ([ours, coverage], [twin, _]) =
         (error_and_coverage(&as_patches(&exact)), error_and_coverage(&exact));
-    println!("error ratio {}, coverage {coverage}", ours / twin);
     assert!(exact.is_exact() && ours < 1.1 * twin, "{ours} against {twin}");
     assert!((0.91..=0.995).contains(&coverage), "{coverage}");
 }
@@ -161,11 +160,6 @@ fn gates_keep_a_live_map_bounded() {
         Contact::new([cos, sin, 0.0], [cos, sin, 0.0])
     };
     (0..300).for_each(|step| _ = map.insert(circle(step)).unwrap());
-    println!(
-        "LEN {} {:?}",
-        map.len(),
-        (300..330).map(|step| map.insert(circle(step)).unwrap()).collect::<Vec<_>>()
-    );
     assert!(
         (300..400).all(|step| map.insert(circle(step)).unwrap() == Admission::Redundant)
             && map.len() < 100
