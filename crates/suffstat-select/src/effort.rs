@@ -57,10 +57,10 @@ impl Effort {
                 newton_work: 8e5,
             },
             Self::Max => Allowance {
-                base_work: 1e10,
+                base_work: 4e9,
                 exchange_ratio: 4.0,
                 window_work: 2e10,
-                window_ratio: 12.0,
+                window_ratio: 8.0,
                 max_sweeps: 1000,
                 max_share: 0.15,
                 haste: 1.0,

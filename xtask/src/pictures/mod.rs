@@ -20,7 +20,8 @@ enum Recipe {
 const PICTURES: &[(&str, Recipe)] = &[
     ("step.svg", Recipe::Drawn(step::draw)),
     ("junction.svg", Recipe::Drawn(junction::draw)),
-    ("nile.png", Recipe::Command("select docs/data/nile.csv --keep 6")),
+    ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
+    ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
 ];
 
 /// Redraws those whose file name contains `filter`.
@@ -37,7 +38,7 @@ pub(crate) fn redraw(filter: &str) -> Result<()> {
                 .with_context(|| format!("cannot write {}", path.display()))?,
             Recipe::Command(arguments) => {
                 let mut command =
-                    cargo(&format!("run --quiet --package suffstat-cli -- {arguments}"));
+                    cargo(&format!("run --quiet --release --package suffstat-cli -- {arguments}"));
                 run(command.arg("--plot").arg(&path).current_dir(root))?;
             }
         }
