@@ -59,6 +59,14 @@ impl Front {
         self.pivots + self.border
     }
 
+    /// The additions and multiplications that factor and invert the subtree, a symmetric product
+    /// counting as half.
+    fn flops(&self) -> u64 {
+        let (pivots, border) = (self.pivots as u64, self.border as u64);
+        let own = pivots.pow(3) + 3 * pivots * border * (pivots + border);
+        own + self.children().iter().map(Self::flops).sum::<u64>()
+    }
+
     fn child_lengths(&self, length: impl Fn(Extent) -> usize) -> [usize; 2] {
         self.children
             .as_deref()
@@ -121,6 +129,7 @@ impl Dissection {
         let mut positions = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&pixel, position)| positions[pixel as usize] = position);
         Linker { width, order: &order, positions: &positions }.link(&mut root, 0);
+        tracing::debug!(lattice_flops = root.flops());
         Self { order, root, spare: Mutex::default() }
     }
 
