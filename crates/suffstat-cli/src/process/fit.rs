@@ -60,7 +60,10 @@ impl Fit {
         Outputs::check(targets(), [&self.table])?;
         let table = read_table(&self.table)?;
         let roles = self.roles(&table)?;
-        let model = self.fit(&table, &roles).with_context(|| self.table.display().to_string())?;
+        let columns = roles.coordinates.iter().copied().chain([roles.value]).chain(roles.noise);
+        let rows = Rows::read(&table, columns)?;
+        let model =
+            self.fit(&table, &roles, &rows).with_context(|| self.table.display().to_string())?;
         let value = &*table.names()[roles.value];
         let coordinates: Vec<&str> =
             roles.coordinates.iter().map(|&c| &*table.names()[c]).collect();
@@ -138,12 +141,8 @@ impl Fit {
         Ok(Roles { coordinates, value, noise })
     }
 
-    fn fit(&self, table: &Table, roles: &Roles) -> Result<Regression> {
+    fn fit(&self, table: &Table, roles: &Roles, rows: &Rows) -> Result<Regression> {
         let (dimension, given) = (roles.coordinates.len(), &self.model);
-        let rows = Rows::read(
-            table,
-            roles.coordinates.iter().copied().chain([roles.value]).chain(roles.noise),
-        )?;
         if rows.incomplete() > 0 {
             note(format!("skipped {} row(s) with a missing cell", count(rows.incomplete())));
         }
