@@ -1,7 +1,7 @@
 //! What went wrong, where, and what to do about it.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 /// A file that could not be read or written. It displays as one line: file, line, cause, remedy.
 #[derive(Debug, thiserror::Error)]
@@ -29,82 +29,117 @@ impl fmt::Display for Error {
 }
 
 /// The reason for an [`Error`]. `column` is a column's name and `text` a cell's content.
+///
+/// Messages suggest flags of the `suffstat` command. [`SampleOptions`](crate::SampleOptions) and
+/// [`PointOptions`](crate::PointOptions) have a method for each.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message describes it and its fields")]
+#[allow(missing_docs, reason = "the variants' descriptions cover their fields")]
 pub enum Cause {
-    #[error("{0}; check the path and its permissions")]
-    Io(#[from] std::io::Error),
+    /// The system refused to read or write it.
+    #[error("{0}; {remedy}", remedy = remedy_for(.0))]
+    Io(#[from] io::Error),
+    /// It has no bytes, no data rows or no pixels.
     #[error("it holds no data; check that it was saved completely")]
     Empty,
+    /// Its extension is none of those `supported`.
     #[error("the extension does not name a supported format; use {supported}")]
     Extension { supported: &'static str },
+    /// It has more than `limit` bytes, values, cells or columns, as `what` says.
     #[error("it has more than the limit of {limit} {what}; split it or reduce it")]
     TooLarge { what: &'static str, limit: usize },
+    /// It breaks the rules of its `format`, or its header claims more than it holds.
     #[error("cannot be read as {format} ({detail}); check that it is whole, or export it again")]
     Malformed { format: &'static str, detail: String },
+    /// It is well-formed JSON, but of another kind or version, or inconsistent.
+    #[error("it is JSON, but not what was expected: {0}")]
+    UnexpectedJson(String),
+    /// It is a valid file of a kind that is not read or written.
     #[error("{what} is not supported; {remedy}")]
     Unsupported { what: String, remedy: &'static str },
+    /// A row has another number of fields than the table.
     #[error("{found} field(s) where the table has {expected}; mend or remove the line")]
     Ragged { found: usize, expected: usize },
+    /// A column was asked for that is not among those `available`.
     #[error("no column is called {name:?}; give one of {available:?}, or its number from 0")]
     NoSuchColumn { name: String, available: Vec<String> },
+    /// A column was asked for by a name that several have.
     #[error("several columns are called {name:?}; give the column's number, from 0")]
     RepeatedName { name: String },
+    /// No value column was named, and there are several `candidates`.
     #[error("{candidates:?} all hold numbers; choose with --column, and name any time with --time")]
     SeveralColumns { candidates: Vec<String> },
+    /// No value column was named, and none holds numbers.
     #[error("found no column of values among {available:?}; name one with --column")]
     NoValueColumn { available: Vec<String> },
+    /// A column of numbers holds a word.
     #[error(
         "{text:?} in column {column:?} is not a number; correct it, or write NA if it is missing"
     )]
     NotANumber { column: String, text: String },
+    /// A value is infinite.
     #[error("{place} is infinite; correct it, or write NaN if it is missing")]
     Infinite { place: String },
+    /// A number such as `1,234`, where nothing in the table shows what its mark means.
     #[error(
         "{text:?} in column {column:?} is ambiguous: its mark may be decimal or separate \
          thousands; save the numbers with decimal points and no thousands separators"
     )]
     AmbiguousNumber { column: String, text: String },
+    /// A time is missing, invalid or ambiguous.
     #[error("time {text:?} in column {column:?} {problem}")]
     Time { column: String, text: String, problem: &'static str },
+    /// Two rows share a time; see [`RepeatedTimes`](crate::RepeatedTimes).
     #[error(
         "time {text:?} in column {column:?} repeats line {first_line}; average the repeats with \
          --repeated-times mean, or choose another --time"
     )]
     RepeatedTime { column: String, text: String, first_line: usize },
+    /// Every value is a hole.
     #[error("every value is missing; check --column and --missing")]
     AllMissing,
+    /// The columns' names and number do not show which are the coordinates.
     #[error(
         "cannot tell which of {available:?} are the coordinates; name two or three with --coords"
     )]
     WhichCoordinates { available: Vec<String> },
+    /// The columns that look like a normal do not match the coordinates.
     #[error(
         "{candidates:?} are not one normal component for each coordinate; name those with \
          --normals, or give --normals none"
     )]
     WhichNormals { candidates: Vec<String> },
+    /// The points have the wrong number of coordinates.
     #[error("the coordinates are {columns:?}, but {expected} are needed; name them with --coords")]
     Dimension { columns: Vec<String>, expected: String },
+    /// One column was given two roles.
     #[error("column {name:?} is named twice; give each column one use")]
     ColumnUsedTwice { name: String },
+    /// Every row lacks a coordinate, or the noise or value asked for.
     #[error("no row has all of {columns:?}; fill them in, or choose other columns")]
     NoCompleteRow { columns: Vec<String> },
+    /// The noise column holds a negative number. `row` counts data rows from 0.
     #[error("data row {row} has a noise of {value}; a standard deviation cannot be negative")]
     NegativeNoise { row: usize, value: f64 },
+    /// Rounding to the `f32` of STL would spoil the mesh.
     #[error(
         "STL has single precision, which would merge or displace this mesh's vertices; write .ply \
          or .obj, or move the points nearer to the origin"
     )]
     SinglePrecision,
+    /// Writing would replace an input.
     #[error("this output is also an input; choose another name")]
     OutputIsInput,
+    /// Two outputs are the same file.
     #[error("this output is named twice; give each output its own name")]
     RepeatedOutput,
+    /// The output's folder is absent.
     #[error("the folder {} does not exist; create it first", .0.display())]
     NoFolder(PathBuf),
+    /// The output is a folder or a device.
     #[error("this output is not an ordinary file; give a file's name")]
     NotAFile,
+    /// The data do not fit together, or do not fit the format.
     #[error("cannot be written: {0}")]
     Unwritable(String),
 }
@@ -124,6 +159,14 @@ impl Cause {
 
     pub(crate) fn unwritable(detail: impl fmt::Display) -> Self {
         Self::Unwritable(detail.to_string())
+    }
+}
+
+fn remedy_for(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::OutOfMemory => "split the file, or allow more memory",
+        io::ErrorKind::StorageFull => "make room, or write elsewhere",
+        _ => "check the path and its permissions",
     }
 }
 

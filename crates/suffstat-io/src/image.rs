@@ -7,6 +7,7 @@ use crate::Cause;
 /// How a file stores an image's values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum BitDepth {
     /// Whole numbers from 0 to 255.
     Eight,
@@ -25,7 +26,7 @@ pub struct Image {
     /// In pixels.
     pub height: usize,
     /// 1 for grey and 3 for colour; an array may have 2 or 4. Transparency is not a channel.
-    pub channels: usize,
+    pub channel_count: usize,
     /// How the values were, or will be, stored.
     pub depth: BitDepth,
     /// At `(channel * height + row) * width + column`, in the file's units. Holes, which include
@@ -45,19 +46,19 @@ pub(crate) struct Pixels {
 }
 
 impl Image {
-    /// An image to write. Its shape is checked when it is written.
+    /// An image to write, with [`values`](Self::values) channel after channel. Its shape is checked when it is written.
     pub fn new(
         width: usize,
         height: usize,
-        channels: usize,
+        channel_count: usize,
         depth: BitDepth,
         values: Vec<f64>,
     ) -> Self {
-        Self { width, height, channels, depth, values }
+        Self { width, height, channel_count, depth, values }
     }
 
     pub(crate) fn pixels(&self, missing: Option<f64>) -> Result<Pixels, Cause> {
-        let Self { width, height, channels, depth, ref values } = *self;
+        let Self { width, height, channel_count: channels, depth, ref values } = *self;
         let count = width.saturating_mul(height);
         if count == 0 || count > crate::MAX_VALUES || count.saturating_mul(channels) != values.len()
         {

@@ -5,7 +5,9 @@
 //! # let folder = tempfile::tempdir()?;
 //! # let (input, output) = (folder.path().join("tank.csv"), folder.path().join("clean.csv"));
 //! std::fs::write(&input, "Date;Level\n2024-03-01;2,5\n2024-02-28;NA\n2024-02-27;1,25\n")?;
-//! let Samples::Signal(signal) = read_samples(&input, &SampleOptions::default())? else { panic!() };
+//! let Samples::Signal(signal) = read_samples(&input, &SampleOptions::default())? else {
+//!     unreachable!("a table is a signal");
+//! };
 //! let days = signal.time().expect("the dates are the time").offsets();
 //!
 //! let mut outputs = Outputs::new();
@@ -14,6 +16,17 @@
 //! assert_eq!(std::fs::read_to_string(&output)?, "day,level\n0,1.25\n1,\n3,2.5\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | To read | Call |
+//! |---|---|
+//! | a signal or an image | [`read_samples`] |
+//! | points, with any normals | [`read_points`] |
+//! | any columns of a table | [`Table::read`] |
+//! | a stored model | [`read_json`] |
+//!
+//! [`Outputs`] writes tables, arrays, images, meshes and JSON. Holes are NaN throughout. A file past
+//! [`MAX_FILE_BYTES`], or a header that claims more than [`MAX_VALUES`], is refused before memory is
+//! set aside for it.
 
 mod cloud;
 mod column;

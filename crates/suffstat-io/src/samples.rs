@@ -29,6 +29,7 @@ pub enum RepeatedTimes {
 
 /// How [`read_samples`] reads a file. By default it takes the evident time and value columns.
 #[derive(Debug, Clone, Default)]
+#[must_use]
 pub struct SampleOptions {
     pub(crate) columns: Vec<String>,
     pub(crate) time: Option<String>,
@@ -38,18 +39,18 @@ pub struct SampleOptions {
 
 impl SampleOptions {
     /// A table's value columns, by name or number: one channel each.
-    pub fn columns(self, columns: Vec<String>) -> Self {
-        Self { columns, ..self }
+    pub fn columns(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// A table's time column, by name or number. `none` reads the rows in sequence.
-    pub fn time(self, time: Option<String>) -> Self {
-        Self { time, ..self }
+    pub fn time_column(self, column: impl Into<String>) -> Self {
+        Self { time: Some(column.into()), ..self }
     }
 
     /// The value that marks a hole. A colour pixel is a hole if every channel has it.
-    pub fn missing(self, missing: Option<f64>) -> Self {
-        Self { missing, ..self }
+    pub fn missing(self, missing: f64) -> Self {
+        Self { missing: Some(missing), ..self }
     }
 
     /// What to do with rows that share a time.
@@ -132,5 +133,5 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         }
         values = planes;
     }
-    Ok(Samples::Image(Image { width, height, channels, depth, values }))
+    Ok(Samples::Image(Image::new(width, height, channels, depth, values)))
 }

@@ -34,7 +34,7 @@ struct RowOrder {
 
 impl Signal {
     /// The number of samples in each channel, holes included; at least 1.
-    pub fn samples(&self) -> usize {
+    pub fn sample_count(&self) -> usize {
         self.values.len() / self.channel_names.len()
     }
 
@@ -43,7 +43,7 @@ impl Signal {
         &self.channel_names
     }
 
-    /// Sample `i` of channel `c` is at `c * samples + i`, in the file's units. Holes are NaN.
+    /// Sample `i` of channel `c` is at `c * sample_count + i`, in the file's units. Holes are NaN.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -58,7 +58,7 @@ impl Signal {
     pub fn row_of_sample(&self, sample: usize) -> Option<usize> {
         match &self.order {
             Some(order) => order.row_of_sample.get(sample).map(|&row| row as usize),
-            None => (sample < self.samples()).then_some(sample),
+            None => (sample < self.sample_count()).then_some(sample),
         }
     }
 
@@ -66,7 +66,7 @@ impl Signal {
     pub fn sample_of_row(&self, row: usize) -> Option<usize> {
         match &self.order {
             Some(order) => order.sample_of_row.get(row)?.map(|sample| sample as usize),
-            None => (row < self.samples()).then_some(row),
+            None => (row < self.sample_count()).then_some(row),
         }
     }
 

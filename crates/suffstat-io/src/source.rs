@@ -7,6 +7,7 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
 
+use crate::error::excerpt;
 use crate::{Cause, Error};
 
 /// The largest file that is read, in bytes: 2 GiB, some 80 million rows of a time and a value.
@@ -24,8 +25,12 @@ const FILE_TOO_LARGE: Cause = Cause::TooLarge { what: "bytes", limit: MAX_FILE_B
 /// If the file is unreadable, empty, over [`MAX_FILE_BYTES`], or not the JSON form of a `T`.
 pub fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error> {
     let path = path.as_ref();
+    let cause = |error: serde_json::Error| match error.is_data() {
+        true => Cause::UnexpectedJson(excerpt(&error.to_string(), 200)),
+        false => Cause::malformed("JSON", error),
+    };
     read_text(path)
-        .and_then(|text| serde_json::from_str(&text).map_err(|e| Cause::malformed("JSON", e)))
+        .and_then(|text| serde_json::from_str(&text).map_err(cause))
         .map_err(|cause| cause.in_file(path))
 }
 
@@ -54,7 +59,8 @@ fn read_within_limit(reader: impl Read, expected_bytes: u64) -> Result<Vec<u8>, 
     if expected_bytes > MAX_FILE_BYTES as u64 {
         return Err(FILE_TOO_LARGE);
     }
-    let mut bytes = Vec::with_capacity(expected_bytes as usize);
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(expected_bytes as usize).map_err(io::Error::from)?;
     reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     if bytes.len() > MAX_FILE_BYTES { Err(FILE_TOO_LARGE) } else { Ok(bytes) }
 }

@@ -7,11 +7,14 @@ use image::{ExtendedColorType, ImageEncoder};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use suffstat_io::{BitDepth, Cause, Error, Image, Outputs, SampleOptions, Samples, read_samples};
+use tiff::encoder::TiffEncoder;
+use tiff::encoder::colortype::{CMYK8, Gray8, Gray64Float, GrayI32};
+use tiff::{TiffResult, tags::Tag};
 
 fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<Samples, Error> {
     let file = tempfile::Builder::new().suffix(&format!(".{extension}")).tempfile().unwrap();
     std::fs::write(&file, bytes).unwrap();
-    read_samples(file, &SampleOptions::default().missing(missing))
+    read_samples(file, &missing.into_iter().fold(SampleOptions::default(), SampleOptions::missing))
 }
 
 fn image(extension: &str, bytes: &[u8], missing: Option<f64>) -> Image {
@@ -57,6 +60,24 @@ fn turned_jpeg() -> Vec<u8> {
     bytes.into_inner()
 }
 
+/// Three pixels of two bits each: entries 2, 0 and 1. Entry 0 is transparent.
+fn palette_png(palette: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, 3, 1);
+    encoder.set_color(png::ColorType::Indexed);
+    encoder.set_depth(png::BitDepth::Two);
+    encoder.set_palette(palette);
+    encoder.set_trns(&[0]);
+    encoder.write_header().unwrap().write_image_data(&[0b1000_0100]).unwrap();
+    bytes
+}
+
+fn tiff(write: impl FnOnce(&mut TiffEncoder<&mut Cursor<Vec<u8>>>) -> TiffResult<()>) -> Vec<u8> {
+    let mut bytes = Cursor::new(Vec::new());
+    write(&mut TiffEncoder::new(&mut bytes).unwrap()).unwrap();
+    bytes.into_inner()
+}
+
 #[test]
 fn arrays_of_any_order_and_type() {
     let planes = Image::new(2, 1, 3, BitDepth::Eight, vec![1.0, 4.0, 2.0, 5.0, 3.0, 6.0]);
@@ -73,6 +94,55 @@ fn arrays_of_any_order_and_type() {
         panic!()
     };
     assert_eq!(format!("{:?}", signal.values()), "[1.5, NaN]");
+}
+
+#[test]
+fn every_integer_and_float_type_is_read() {
+    macro_rules! both_orders {
+        ($($code:literal $number:ty),*) => {[$(
+            (concat!("<", $code), [3 as $number, 100 as $number].map(<$number>::to_le_bytes).concat()),
+            (concat!(">", $code), [3 as $number, 100 as $number].map(<$number>::to_be_bytes).concat()),
+        )*]};
+    }
+    let types = both_orders!(
+        "i1" i8, "i2" i16, "i4" i32, "i8" i64, "u1" u8, "u2" u16, "u4" u32, "u8" u64, "f4" f32, "f8" f64
+    );
+    for (element, data) in types.into_iter().chain([("<f2", vec![0x00, 0x42, 0x40, 0x56])]) {
+        let read = image("npy", &npy(element, "False", "(1, 2)", &data), None);
+        assert_eq!(read.values, [3.0, 100.0], "{element}");
+    }
+}
+
+#[test]
+fn a_palette_is_grey_or_colour_and_its_clear_entries_are_holes() {
+    let grey = image("png", &palette_png(&[9, 9, 9, 50, 50, 50, 200, 200, 200]), None);
+    assert_eq!(format!("{:?}", grey.values), "[200.0, NaN, 50.0]");
+    let colour = image("png", &palette_png(&[9, 9, 9, 1, 2, 3, 4, 5, 6]), None);
+    assert_eq!(format!("{:?}", colour.values), "[4.0, NaN, 1.0, 5.0, NaN, 2.0, 6.0, NaN, 3.0]");
+}
+
+#[test]
+fn a_tiff_of_wide_numbers_keeps_them() {
+    let signed = tiff(|file| file.write_image::<GrayI32>(2, 1, &[-70_000, 16_777_217]));
+    assert_eq!(image("tif", &signed, None).values, [-70_000.0, 16_777_217.0]);
+    let double = tiff(|file| file.write_image::<Gray64Float>(2, 1, &[0.1, 1e200]));
+    assert_eq!(image("tiff", &double, None).values, [0.1, 1e200]);
+}
+
+#[test]
+fn a_tiff_of_inks_a_palette_or_several_pages_is_refused() {
+    let inks = tiff(|file| file.write_image::<CMYK8>(1, 1, &[1, 2, 3, 4]));
+    let pages = tiff(|file| (0..2).try_for_each(|_| file.write_image::<Gray8>(1, 1, &[7])));
+    let palette = tiff(|file| {
+        let mut page = file.new_image::<Gray8>(1, 1)?;
+        page.encoder().write_tag(Tag::PhotometricInterpretation, 3u16)?;
+        page.encoder().write_tag(Tag::ColorMap, &[500u16; 768][..])?;
+        page.write_data(&[7])
+    });
+    for bytes in [inks, pages, palette] {
+        let error = read("tif", &bytes, None).unwrap_err();
+        assert!(matches!(error.cause, Cause::Unsupported { .. }), "{error}");
+    }
 }
 
 #[test]
@@ -127,6 +197,7 @@ fn specimens() -> Vec<(&'static str, Vec<u8>)> {
         ("jpg", turned_jpeg()),
         ("pgm", b"P5\n3 2\n255\nabcdef".into()),
         ("png", encoded("png", &ramp(3, BitDepth::Sixteen), None)),
+        ("png", palette_png(&[9, 9, 9, 1, 2, 3, 4, 5, 6])),
         ("tif", encoded("tif", &ramp(1, BitDepth::Float), None)),
         ("tif", encoded("tif", &ramp(3, BitDepth::Eight), None)),
         ("csv", "Tank é\n# t;y\ndate;y\n2024-02-28 10:00;1,5\n1.3.2024;\"2\"\n".into()),
@@ -161,7 +232,7 @@ proptest! {
             }
             match read(extension, &bytes, None) {
                 Ok(Samples::Image(image)) => {
-                    prop_assert_eq!(image.values.len(), image.width * image.height * image.channels);
+                    prop_assert_eq!(image.values.len(), image.width * image.height * image.channel_count);
                     prop_assert!(image.values.len() < 1 << 22);
                 }
                 Ok(Samples::Signal(signal)) => {

@@ -1,8 +1,10 @@
 //! Points as people save them.
 
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
 use suffstat_io::{Cause, Error, Outputs, PointOptions, Points, read_points};
 
-fn read_with(content: &str, options: PointOptions) -> Result<Points, Error> {
+fn read_with(content: impl AsRef<[u8]>, options: PointOptions) -> Result<Points, Error> {
     let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&file, content).unwrap();
     read_points(file, &options)
@@ -89,4 +91,29 @@ fn an_array_has_one_point_a_row() {
     assert_eq!(read(&[2, 3], 6.0).unwrap().coordinate_names, ["x", "y", "z"]);
     assert!(matches!(read(&[2, 3], f64::INFINITY).unwrap_err().cause, Cause::Infinite { .. }));
     assert!(matches!(read(&[6], 6.0).unwrap_err().cause, Cause::Unsupported { .. }));
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(256))]
+
+    #[test]
+    fn a_damaged_table_gives_an_error_or_finite_points(
+        table in select(&["x,y,z,nx,ny,nz\n1,2,3,0,0.6,0.8\n4,5,6,1,0,0\n", "1 2 3\n4 5e1 6\n", "t;X;Y\n0;1,5;2\n1;3;4\n"][..]),
+        edits in prop::collection::vec((any::<Index>(), prop_oneof![any::<u8>(), select(&b"\n \"#,;.e9"[..])]), 0..4),
+        cut in prop::option::of(any::<Index>()),
+    ) {
+        let mut bytes = Vec::from(table);
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
+        bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
+        match read_with(bytes, PointOptions::default()) {
+            Ok(points) => {
+                prop_assert_eq!(points.coordinates.len(), points.dimension * points.rows.len());
+                let mut numbers = points.coordinates.iter().chain(points.normals.iter().flatten());
+                prop_assert!(numbers.all(|number| number.is_finite()));
+            }
+            Err(error) => prop_assert!(error.to_string().contains(".csv")),
+        }
+    }
 }

@@ -68,11 +68,11 @@ fn one_column() {
 
 #[test]
 fn missing_values_keep_their_places() {
-    let options = SampleOptions::default().missing(Some(65535.0));
+    let options = SampleOptions::default().missing(65535.0);
     let signal = read_with("t,y\n0,\n1,NA\n2,5\n3,null\n4,65535\n5,NaN\n", options).unwrap();
     assert_eq!(shown(signal.values()), "[NaN, NaN, 5.0, NaN, NaN, NaN]");
     assert_eq!(shown(read("NA\n#N/A\n2\n\"\"\n").values()), "[NaN, NaN, 2.0, NaN]");
-    assert_eq!(read(format!("y\n{}1\n", "NA\n".repeat(2000))).samples(), 2001);
+    assert_eq!(read(format!("y\n{}1\n", "NA\n".repeat(2000))).sample_count(), 2001);
 }
 
 #[test]
@@ -99,9 +99,7 @@ fn times_keep_their_steps() {
 
 #[test]
 fn samples_map_to_rows_and_back() {
-    let options = SampleOptions::default()
-        .columns(vec!["B".into(), "1".into()])
-        .repeated_times(RepeatedTimes::Mean);
+    let options = SampleOptions::default().columns(["B", "1"]).repeated_times(RepeatedTimes::Mean);
     let signal = read_with("t,a,b\n9,1,10\n5,2,\n5,4,30\n2,8,40\n", options).unwrap();
     assert_eq!(signal.channel_names(), ["b", "a"]);
     assert_eq!(signal.values(), [40.0, 30.0, 10.0, 8.0, 3.0, 1.0]);

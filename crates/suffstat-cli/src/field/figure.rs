@@ -64,7 +64,7 @@ fn render_signal(
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
-    let (count, time) = (signal.samples(), signal.time());
+    let (count, time) = (signal.sample_count(), signal.time());
     let times =
         time.map_or_else(|| (0..count).map(|i| i as f64).collect(), |time| time.offsets().to_vec());
     let text = |sample| time.and_then(|time| time.text(sample)).unwrap_or_default().to_owned();

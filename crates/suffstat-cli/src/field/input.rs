@@ -54,12 +54,14 @@ impl InputFlags {
             RepeatedTimes::Refuse => io::RepeatedTimes::Refuse,
             RepeatedTimes::Mean => io::RepeatedTimes::Mean,
         };
-        let options = SampleOptions::default().columns(self.column.clone()).time(self.time.clone());
-        Input::read(
-            &self.input,
-            &options.missing(self.missing).repeated_times(repeated),
-            self.missing,
-        )
+        let mut options = SampleOptions::default().columns(&self.column).repeated_times(repeated);
+        if let Some(column) = &self.time {
+            options = options.time_column(column);
+        }
+        if let Some(missing) = self.missing {
+            options = options.missing(missing);
+        }
+        Input::read(&self.input, &options, self.missing)
     }
 }
 
@@ -82,7 +84,7 @@ impl Input {
         };
         Ok(Self {
             path: path.into(),
-            samples: samples.with_context(|| path.display().to_string())?,
+            samples: samples.with_context(|| name_of(path))?,
             shape,
             missing,
         })
@@ -101,8 +103,12 @@ impl Input {
     }
 
     pub(super) fn name(&self) -> String {
-        self.path.display().to_string()
+        name_of(&self.path)
     }
+}
+
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".into() } else { path.display().to_string() }
 }
 
 /// Even steps need no time axis, which keeps the stored file small.
@@ -111,6 +117,6 @@ fn grid_of(signal: &Signal) -> Result<Grid, suffstat::mrf::Error> {
         Some(times) if times.windows(2).any(|pair| pair[1] - pair[0] != times[1]) => {
             Grid::timed_chain(times.to_vec())
         }
-        _ => Grid::chain(signal.samples()),
+        _ => Grid::chain(signal.sample_count()),
     }
 }

@@ -90,7 +90,7 @@ fn value_names(channel_count: usize) -> Vec<String> {
 impl Source {
     pub(super) fn of_signal(signal: &Signal) -> Self {
         let rows: Vec<usize> =
-            (0..signal.samples()).filter_map(|sample| signal.row_of_sample(sample)).collect();
+            (0..signal.sample_count()).filter_map(|sample| signal.row_of_sample(sample)).collect();
         Self::Signal {
             channels: signal.channel_names().to_vec(),
             time: signal.time().map(|time| Times {
