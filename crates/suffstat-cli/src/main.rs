@@ -11,13 +11,16 @@ mod solver;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::{flags::Usage, report::Report};
 
 /// Which few measurements carry the information, what do they reconstruct, and how much was lost?
 #[derive(Parser)]
 #[command(name = "suffstat", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  suffstat select camera.png --keep 5% --plot features.png\n\n\
+    Exit status: 0 on success, 1 for bad data, 2 for bad usage.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -39,6 +42,12 @@ enum Command {
     Fit(Box<process::Fit>),
     Surface(Box<process::SurfaceCommand>),
     Query(process::Query),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  suffstat completions bash > suffstat.bash")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
 }
 
 impl Cli {
@@ -54,9 +63,16 @@ impl Cli {
             Command::Fit(command) => command.run()?,
             Command::Surface(command) => command.run()?,
             Command::Query(command) => command.run()?,
+            Command::Completions { shell } => completions(*shell)?,
         };
         report.print(self.json)
     }
+}
+
+fn completions(shell: Shell) -> Result<Report> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "suffstat", &mut script);
+    Ok(Report::of_text("script", String::from_utf8(script)?.trim_end()))
 }
 
 fn main() -> ExitCode {

@@ -16,6 +16,11 @@ pub(crate) struct Report {
 }
 
 impl Report {
+    /// A report that is one text, printed as it is or under this key.
+    pub(crate) fn of_text(name: &str, text: &str) -> Self {
+        Self { keys: Map::from_iter([(name.into(), text.into())]), lines: vec![text.into()] }
+    }
+
     pub(crate) fn key(&mut self, name: &str, value: impl Into<Value>) -> &mut Self {
         self.keys.insert(name.into(), value.into());
         self

@@ -1,0 +1,38 @@
+//! `fit` and `query`.
+
+use crate::{
+    folder::{Folder, assert_close},
+    scenes::{jitter, tabulate},
+};
+
+#[test]
+fn given_parameters_give_the_textbook_posterior() {
+    let folder = Folder::new();
+    folder.write("in.csv", "x,v\n0,2\n");
+    let model = "--kernel se --length-scale 1 --signal-std 1 --noise 1 --prior-mean 0";
+    folder.run(&format!("fit in.csv --value v {model} -o model.json"));
+    folder.write("at.csv", "x\n0\n1\n");
+    folder.run("query model.json at.csv -o out.csv");
+    let near = (-0.5f64).exp();
+    assert_close(&folder.column("out.csv", "mean"), &[1.0, near], 1e-12);
+    let stds = [0.5, 1.0 - near * near / 2.0].map(f64::sqrt);
+    assert_close(&folder.column("out.csv", "std"), &stds, 1e-12);
+}
+
+#[test]
+fn an_estimated_model_predicts_by_column_name() {
+    let folder = Folder::new();
+    let [east, north] = [0.0, 500.0].map(|start| tabulate(80, |i| 2.0 * jitter(start + i)));
+    let height = tabulate(80, |i| {
+        east[i as usize].sin() + 2.0 * north[i as usize] + 0.02 * jitter(i + 900.0)
+    });
+    folder.write_table("in.csv", &[("east", &east), ("height", &height), ("north", &north)]);
+    let fit = folder.run("fit in.csv --value height -o model.json");
+    assert_eq!(fit.keys["coords"], serde_json::json!(["east", "north"]));
+
+    folder.write("at.csv", "North,East\n0.3,-0.2\n9,9\n0,NA\n");
+    folder.run("query model.json at.csv -o out.csv");
+    let [mean, std] = ["mean", "std"].map(|name| folder.column("out.csv", name));
+    assert_close(&[mean[0], mean[2]], &[0.6 - 0.2f64.sin(), f64::NAN], 0.02);
+    assert!(std[0] < 0.02 && std[1] > 1.0);
+}

@@ -1,0 +1,72 @@
+//! Kept samples as format version 1 stores them. These files must go on giving these results.
+
+use crate::folder::{Folder, assert_close};
+
+pub(crate) const SIGNAL: &str = include_str!("stored/signal.json");
+pub(crate) const IMAGE: &str = include_str!("stored/image.json");
+const HOLE: f64 = f64::NAN;
+
+fn with_kept(content: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("k.json", content);
+    folder
+}
+
+#[test]
+fn a_stored_signal_gives_its_recorded_values() {
+    let folder = with_kept(SIGNAL);
+    folder.run("restore k.json -o out.csv --std std.csv");
+    assert_close(&folder.column("out.csv", "level"), &[1.5, 2.5, 4.5, HOLE, 3.5, 2.5], 1e-12);
+    assert_close(
+        &folder.column("std.csv", "level"),
+        &[0.0, 0.223607, 0.0, HOLE, 0.273861, 0.0],
+        1e-6,
+    );
+    assert!(folder.text("out.csv").starts_with("date,level\n2024-03-01,"));
+}
+
+#[test]
+fn a_stored_image_gives_its_recorded_values() {
+    let folder = with_kept(IMAGE);
+    folder.run("restore k.json -o out.npy --std std.npy");
+    let values = [
+        [1151.738672, 1253.477345, 1250.0, 1592.729189],
+        [1050.0, 1358.693361, HOLE, 1935.458377],
+        [1283.825079, 1517.650158, 1910.432034, 2600.0],
+    ];
+    let stds = [
+        [149.601744, 129.2377, 0.0, 149.558995],
+        [0.0, 115.604776, HOLE, 129.039634],
+        [152.857554, 143.671093, 129.682241, 0.0],
+    ];
+    assert_close(&folder.image("out.npy").values, values.as_flattened(), 1e-6);
+    assert_close(&folder.image("std.npy").values, stds.as_flattened(), 1e-6);
+    folder.run("restore k.json -o out.png");
+    let picture = folder.image("out.png");
+    assert_eq!((picture.depth, picture.values[6]), (suffstat_io::BitDepth::Sixteen, 0.0));
+}
+
+#[test]
+fn the_library_and_the_command_read_each_others_files() {
+    let kept: suffstat::mrf::KeptSamples = serde_json::from_str(SIGNAL).unwrap();
+    let folder = with_kept(&serde_json::to_string(&kept).unwrap());
+    folder.run("restore k.json -o out.csv");
+    assert_close(&folder.column("out.csv", "value"), kept.restore().unwrap().values(), 0.0);
+}
+
+#[test]
+fn a_newer_version_or_another_kind_of_file_is_named() {
+    let folder = with_kept(&SIGNAL.replace("\"version\":1", "\"version\":2,\"grid\":\"new\""));
+    let words = ["k.json", "version 2", "upgrade"];
+    folder.attempt("restore k.json -o out.csv").assert_refused(1, &words);
+
+    folder.write("in.csv", "x,y\n0,1\n1,0\n0,-1\n-1,0\n");
+    for line in ["fit in.csv --value y -o k.json", "surface in.csv --save k.json"] {
+        folder.run(line);
+        folder.attempt("restore k.json -o out.csv").assert_refused(1, &["k.json", "suffstat-kept"]);
+        folder.write("k.json", folder.text("k.json").replace("\"version\":1", "\"version\":2"));
+        folder.attempt("query k.json in.csv -o out.csv").assert_refused(1, &words);
+    }
+    folder.write("k.json", SIGNAL);
+    folder.attempt("query k.json in.csv -o out.csv").assert_refused(1, &["suffstat restore"]);
+}
