@@ -1,5 +1,6 @@
 //! The workspace's automation, run as `cargo xtask`.
 
+mod peers;
 mod pictures;
 mod scenes;
 mod verify;
@@ -36,6 +37,12 @@ enum Task {
     Bench {
         /// Only those whose name matches this regular expression
         filter: Option<String>,
+        /// Time suffstat beside its Python peers instead, which are installed under target/
+        #[arg(long)]
+        peers: bool,
+        /// Shrink the peers' inputs, to check the answers quickly; the times then say little
+        #[arg(long, requires = "peers")]
+        small: bool,
     },
 }
 
@@ -53,7 +60,10 @@ fn main() -> Result<()> {
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())
             .env("PROPTEST_CASES", cases.to_string())),
-        Task::Bench { filter } => run(cargo("bench --package suffstat-benches --").args(filter)),
+        Task::Bench { filter, peers: true, small } => peers::compare(filter, small),
+        Task::Bench { filter, .. } => {
+            run(cargo("bench --package suffstat-benches --").args(filter))
+        }
     }
 }
 
