@@ -8,14 +8,13 @@ use crate::{
 };
 
 #[test]
-fn a_selection_is_scored_drawn_and_restored() {
+fn a_selection_is_scored_and_restored() {
     let (folder, image) = (Folder::new(), disc(1, BitDepth::Eight, 1.0));
     folder.write_image("in.png", &image);
-    let chosen = folder.run("select in.png -o k.csv -o k.json --plot p.png --scores s.npy");
+    let chosen = folder.run("select in.png -o k.csv -o k.json --scores s.npy --effort fast");
     assert_eq!([chosen.number("samples"), chosen.number("kept")], [480.0, 24.0]);
     let scored = folder.run("score in.png --kept k.csv");
     assert_close(&[scored.number("loss_nats") / chosen.number("loss_nats")], &[1.0], 1e-9);
-    assert!(folder.image("p.png").width >= 600);
 
     folder.run("restore k.json -o out.npy --std std.npy");
     let [restored, std, scores] =

@@ -77,7 +77,7 @@ impl Made {
 
 #[test]
 fn contacts_give_a_closed_mesh_and_a_model_to_query() {
-    let made = Made::of(&ball(40), "--suggest 2 --plot p.svg");
+    let made = Made::of(&ball(40), "--suggest 2");
     made.assert_is_the_ball(0.02);
     assert_eq!(made.report.number("vertices"), made.vertices.len() as f64);
     assert_eq!(made.report.keys["suggestions"].as_array().unwrap().len(), 2);
@@ -106,7 +106,8 @@ fn a_log_in_the_plane_gives_a_closed_contour() {
     let folder = Folder::new();
     let [x, y] = [f64::cos, f64::sin].map(|wave| tabulate(30, |i| 5.5 * wave(TAU * i / 30.0)));
     folder.write_table("in.csv", &[("t", &tabulate(30, |i| i)), ("x", &x), ("y", &y)]);
-    folder.run("surface in.csv --probe-radius 0.5 -o out.csv");
+    folder.run("surface in.csv --probe-radius 0.5 -o out.csv --plot p.svg");
+    assert!(folder.text("p.svg").contains("30 of 30 points"));
     let [x, y] = ["x", "y"].map(|name| folder.column("out.csv", name));
     let radii: Vec<f64> = x.iter().zip(&y).map(|(x, y)| x.hypot(*y)).collect();
     assert_close(&radii, &vec![5.0; x.len()], 0.05);

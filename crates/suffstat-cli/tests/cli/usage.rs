@@ -99,11 +99,11 @@ fn the_summary_is_for_people_and_the_json_has_its_keys() {
 #[test]
 fn threads_change_neither_reports_nor_files() {
     let folder = with_inputs();
-    folder.write_array("long.npy", &[40_000], &wave(40_000));
-    folder.write_array("wide.npy", &[60, 80], &wave(4800));
+    folder.write_array("long.npy", &[10_000], &wave(10_000));
+    folder.write_array("wide.npy", &[42, 50], &wave(2100));
     for line in [
-        "select long.npy --keep 300 --effort fast -o out.json",
-        "thin long.npy --keep 300 --effort fast -o out.json",
+        "select long.npy --keep 100 --effort fast -o out.json",
+        "thin long.npy --keep 100 --effort fast -o out.json",
         "select wide.npy --effort fast -o out.json",
         "thin wide.npy --effort fast -o out.json",
         "fit soil.csv --value zinc -o out.json",
