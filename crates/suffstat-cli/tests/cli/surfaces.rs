@@ -133,16 +133,17 @@ fn map_coordinates_move_the_mesh_and_rule_out_stl() {
 
 #[test]
 fn long_zero_and_flipped_normals_are_mended() {
-    let cases: [(fn(usize) -> f64, &str); 4] = [
-        (|_| 40.0, ""),
-        (|_| 0.0, "all zero"),
-        (|index| if index % 10 == 0 { -1.0 } else { 1.0 }, "flipped 6 normals"),
-        (|_| -1.0, "flipped 60 normals"),
-    ];
-    for (length, note) in cases {
-        let scale =
-            |(index, [point, normal]): (usize, Contact)| [point, normal.map(|x| x * length(index))];
-        let made = Made::of(&ball(60).into_iter().enumerate().map(scale).collect::<Vec<_>>(), "");
+    for (factor, every, note) in [
+        (40.0, 1, ""),
+        (0.0, 1, "all zero"),
+        (-1.0, 10, "flipped 6 normals"),
+        (-1.0, 1, "flipped 60 normals"),
+    ] {
+        let mut contacts = ball(60);
+        for [_, normal] in contacts.iter_mut().step_by(every) {
+            *normal = normal.map(|x| factor * x);
+        }
+        let made = Made::of(&contacts, "");
         made.assert_is_the_ball(0.03);
         assert!(made.report.notes.contains(note), "{note}: {}", made.report.notes);
     }
