@@ -323,3 +323,21 @@ proptest! {
         prop_assert!(before.iter().zip(after).all(|(before, after)| after <= before + 1e-12));
     }
 }
+
+#[test]
+fn scatter_is_taken_for_noise_where_that_is_more_probable() {
+    // The Nile's annual flows. A lesser maximum of the evidence passes through every one.
+    let flows = [
+        1120, 1160, 963, 1210, 1160, 1160, 813, 1230, 1370, 1140, 995, 935, 1110, 994, 1020, 960,
+        1180, 799, 958, 1140, 1100, 1210, 1150, 1250, 1260, 1220, 1030, 1100, 774, 840, 874, 694,
+        940, 833, 701, 916, 692, 1020, 1050, 969, 831, 726, 456, 824, 702, 1120, 1100, 832, 764,
+        821, 768, 845, 864, 862, 698, 845, 744, 796, 1040, 759, 781, 865, 845, 944, 984, 897, 822,
+        1010, 771, 676, 649, 846, 812, 742, 801, 1040, 860, 874, 848, 890, 744, 749, 838, 1050,
+        918, 986, 797, 923, 975, 815, 1020, 906, 901, 1170, 912, 746, 919, 718, 714, 740,
+    ]
+    .map(f64::from);
+    let years: Vec<f64> = (1871..1971).map(f64::from).collect();
+    let builder = Regression::builder(1, &years, &flows);
+    let (free, held) = (builder.clone().fit().unwrap(), builder.length_scale(4.0).fit().unwrap());
+    assert!(free.log_evidence() > held.log_evidence() - 0.01 && free.noise_std().unwrap() > 100.0);
+}

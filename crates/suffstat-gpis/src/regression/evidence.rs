@@ -1,6 +1,6 @@
 //! The log evidence and its gradient, and the search for its maximum.
 
-use std::f64::consts::TAU;
+use std::{cmp::Ordering, f64::consts::TAU};
 
 use rayon::prelude::*;
 use suffstat_info::Observer;
@@ -12,6 +12,11 @@ use crate::{Batch, Error, Kernel, cholesky::Cholesky, kernel::prior_variance, op
 const WHOLE_POINTS: usize = 1500;
 const BLOCK_POINTS: usize = 750;
 const MAX_EVALUATIONS: usize = 80;
+/// The noises to start from, as shares of the values' spread. The evidence often has one maximum that
+/// calls the scatter noise, and another that follows it with a short length scale.
+const NOISE_STARTS: [f64; 3] = [0.7, 0.2, 0.03];
+/// Up to this many points, the search runs from each of those noises, and not only from the best.
+const FEW_POINTS: usize = 500;
 /// An estimated noise variance is at least this share of the prior's, so that K + R can be factored.
 const NOISE_FLOOR: f64 = 1e-11;
 
@@ -87,35 +92,52 @@ impl<K: Kernel> Search<'_, K> {
         let mut noises = vec![None];
         if self.noise_std.is_none() {
             bounds.push([1e-6, 10.0].map(|share| (share * spread).ln()));
-            noises = [0.3, 0.03].map(|share| Some((share * spread).ln())).into();
+            noises = NOISE_STARTS.map(|share| Some((share * spread).ln())).into();
         }
         let objective =
             Objective { search: self, blocks: blocks(data), free, loudest: data.point(loudest) };
 
-        let mut best: Option<(f64, Vec<f64>)> = None;
-        for (kernel, &noise) in self.starts.iter().flat_map(|k| noises.iter().map(move |n| (k, n)))
-        {
+        let mut starts = Vec::new();
+        for noise in noises {
             self.observer.report("estimating", 0.0)?;
-            let all = kernel.log_parameters();
-            let start: Vec<f64> =
-                objective.free.iter().map(|&index| all[index]).chain(noise).collect();
-            let cost = objective.cost(&start, None).unwrap_or(f64::INFINITY);
-            if best.as_ref().is_none_or(|(least, _)| cost < *least) {
-                best = Some((cost, start));
-            }
+            let start = |kernel: &K| {
+                let all = kernel.log_parameters();
+                objective
+                    .trial(objective.free.iter().map(|&index| all[index]).chain(noise).collect())
+            };
+            starts.extend(self.starts.iter().map(start).min_by(Trial::by_cost));
         }
-        let start = best.map(|(_, start)| start).unwrap_or_default();
+        starts.sort_by(Trial::by_cost);
+        starts.truncate(if data.count() <= FEW_POINTS { NOISE_STARTS.len() } else { 1 });
+
         let (mut calls, mut watched) = (0.0, Ok(()));
-        let found = minimise(&start, &bounds, MAX_EVALUATIONS, |point, gradient| {
+        let mut watched_cost = |point: &[f64], gradient: &mut [f64]| {
             calls += 1.0;
             if watched.is_ok() {
                 watched = self.observer.report("estimating", calls / (calls + 10.0));
             }
             watched.as_ref().ok().and_then(|()| objective.cost(point, Some(gradient)))
-        });
-        watched?;
+        };
         // Where not even the start has a value, the fit itself names the singular point.
-        Ok(objective.estimate(&found.unwrap_or(start)))
+        let refine = |start: Trial| {
+            minimise(&start.point, &bounds, MAX_EVALUATIONS, &mut watched_cost)
+                .map_or(start, |found| objective.trial(found))
+        };
+        let best = starts.into_iter().map(refine).min_by(Trial::by_cost);
+        watched?;
+        Ok(objective.estimate(&best.map(|best| best.point).unwrap_or_default()))
+    }
+}
+
+/// A point of the [`Objective`]; its cost is infinite where it has none.
+struct Trial {
+    point: Vec<f64>,
+    cost: f64,
+}
+
+impl Trial {
+    fn by_cost(&self, other: &Self) -> Ordering {
+        self.cost.total_cmp(&other.cost)
     }
 }
 
@@ -139,6 +161,10 @@ impl<K: Kernel> Objective<'_, K> {
             ((2.0 * point[self.free.len()]).exp() + floor).sqrt()
         });
         Estimate { kernel, noise_std }
+    }
+
+    fn trial(&self, point: Vec<f64>) -> Trial {
+        Trial { cost: self.cost(&point, None).unwrap_or(f64::INFINITY), point }
     }
 
     fn cost(&self, point: &[f64], gradient: Option<&mut [f64]>) -> Option<f64> {
