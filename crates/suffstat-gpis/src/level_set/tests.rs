@@ -83,7 +83,7 @@ fn every_cell<const D: usize>() -> Vec<[f64; D]> {
 }
 
 fn awkward_values(count: usize) -> impl Strategy<Value = Vec<f64>> {
-    let special = prop::sample::select(vec![0.0, -0.0, 1.0, -1.0, -1.0, f64::NAN, -f64::INFINITY]);
+    let special = prop::sample::select(vec![0.0, -0.0, 1.0, -1.0, -1.0, -f64::INFINITY]);
     prop::collection::vec(prop_oneof![3 => -1.0..1.0, 1 => special], count)
 }
 
@@ -112,6 +112,15 @@ proptest! {
         let has_inside = values.iter().any(|&value| value < 0.0);
         prop_assert_eq!(found.iter().map(area).sum::<f64>() > 0.0, has_inside);
     }
+}
+
+#[test]
+fn a_mesh_ends_where_the_field_is_unknown() {
+    let field = formula(|p: [f64; 3]| if p[2] > 0.45 { f64::NAN } else { norm(p) - 1.0 });
+    let bowl = mesh(&field, &cells(-2.0, 2.0, 0.1), &[[0.0, 0.0, -1.0]]);
+    let top = bowl.vertices().iter().map(|vertex| vertex[2]).fold(f64::MIN, f64::max);
+    assert!(!bowl.is_closed() && (0.39..0.45).contains(&top), "{top}");
+    assert!(bowl.vertices().iter().all(|&vertex| (norm(vertex) - 1.0).abs() < 0.01));
 }
 
 #[test]

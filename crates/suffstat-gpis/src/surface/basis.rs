@@ -72,6 +72,7 @@ impl<const D: usize> Add for Jet<D> {
 impl<const D: usize> Mul for Jet<D> {
     type Output = Self;
 
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule")]
     fn mul(self, other: Self) -> Self {
         Self {
             value: self.value * other.value,

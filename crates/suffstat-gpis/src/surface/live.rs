@@ -92,6 +92,9 @@ impl<const D: usize> LiveMapBuilder<D> {
     }
 
     /// Refuses contacts that lie more than this many predicted standard deviations off the surface.
+    ///
+    /// The field's std grows with the distance from the contacts, so the gate catches slips near the
+    /// known surface, and lets far contacts in as new surface.
     pub fn outlier_gate(self, deviations: f64) -> Self {
         Self { outlier_gate: Some(deviations), ..self }
     }

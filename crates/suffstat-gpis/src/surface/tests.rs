@@ -214,3 +214,13 @@ fn a_record_reads_back_as_it_was() {
     assert_close(loaded.mean(PROBE).unwrap(), surface.mean(PROBE).unwrap(), 1e-9);
     assert!(serde_json::from_str::<Surface<2>>(&text).is_err());
 }
+
+#[test]
+fn a_one_sided_scan_ends_near_its_contacts() {
+    let cap: Vec<_> = sphere(400, 3).into_iter().filter(|contact| contact.point[2] > 0.8).collect();
+    let builder = Surface::builder().contacts(&cap).length_scale(2.0).signal_std(0.8);
+    let surface = builder.prior_mean(0.5).noise_std(0.01).normal_noise_std(0.1).fit().unwrap();
+    let [seen, whole] = [surface.mesh(Some(16)).unwrap(), surface.whole_mesh(Some(16)).unwrap()];
+    let lowest = |mesh: &crate::Mesh| mesh.vertices().iter().map(|v| v[2]).fold(1.0, f64::min);
+    assert!(!seen.is_closed() && lowest(&seen) > 0.6 && lowest(&seen) > lowest(&whole) + 0.1);
+}

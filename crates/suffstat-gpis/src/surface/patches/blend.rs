@@ -1,10 +1,10 @@
 //! The blended field and its standard deviation.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::{Body, Node, Patches, cell::Position, patch::Patch};
+use super::{Body, MAX_LEVEL, Node, Patches, cell::Position, patch::Patch};
 use crate::surface::{basis::Jet, process::QUERY_BLOCK};
 
 /// Weight below this is not worth a larger patch's evaluation.
@@ -22,29 +22,43 @@ struct Share<'a, const D: usize> {
     weight: f64,
 }
 
-impl<const D: usize> Node<D> {
-    /// Visits the nodes at `level` that have weight at a position. Returns the deepest level it met.
-    fn visit_level<'a>(
-        &'a self,
-        position: Position<D>,
-        level: u32,
-        visit: &mut impl FnMut(&'a Self),
-    ) -> u32 {
-        match &self.body {
-            Body::Split(children) if self.cell.level < level => {
-                let near =
-                    (0..1 << D).filter(|&corner| self.cell.child(corner).has_weight_at(position));
-                near.filter_map(|corner| children[corner].as_deref())
-                    .map(|child| child.visit_level(position, level, visit))
-                    .fold(self.cell.level, u32::max)
-            }
-            _ => {
-                if self.cell.level == level {
-                    visit(self);
-                }
-                self.cell.level
-            }
+/// The nodes that have weight at one position, from the largest cells down.
+struct Near<'a, const D: usize> {
+    /// Of each level, no more than the eight cells around one corner have weight.
+    nodes: [Option<&'a Node<D>>; 8 * (MAX_LEVEL as usize + 1)],
+    count: usize,
+}
+
+impl<'a, const D: usize> Near<'a, D> {
+    fn new(patches: &'a Patches<D>, position: Position<D>) -> Self {
+        let mut near = Self { nodes: [None; _], count: 0 };
+        for cell in position.top_cells().filter(|cell| cell.has_weight_at(position)) {
+            near.push(patches.tops.get(&cell));
         }
+        let mut next = 0;
+        while let Some(&Some(node)) = near.nodes.get(next) {
+            if let Body::Split(children) = &node.body {
+                for corner in node.cell.children_with_weight_at(position) {
+                    near.push(children[corner].as_ref());
+                }
+            }
+            next += 1;
+        }
+        near
+    }
+
+    #[inline]
+    fn push(&mut self, node: Option<&'a Arc<Node<D>>>) {
+        if let Some(node) = node {
+            self.nodes[self.count] = Some(node);
+            self.count += 1;
+        }
+    }
+
+    /// The nodes of each level, from the smallest cells up.
+    fn levels(&self) -> impl Iterator<Item = &[Option<&'a Node<D>>]> {
+        let level = |node: &Option<&Node<D>>| node.map(|node| node.cell.level);
+        self.nodes[..self.count].chunk_by(move |a, b| level(a) == level(b)).rev()
     }
 }
 
@@ -56,19 +70,11 @@ impl<const D: usize> Patches<D> {
         mut visit: impl FnMut(Option<&'a Patch<D>>, Jet<D>),
     ) {
         let position = self.layout.position(point);
-        let mut tops = [None; 8];
-        let near = position
-            .top_cells()
-            .filter(|cell| cell.has_weight_at(position))
-            .filter_map(|cell| self.tops.get(&cell));
-        tops.iter_mut().zip(near).for_each(|(slot, node)| *slot = Some(&**node));
-        let deepest =
-            tops.iter().flatten().map(|top| top.visit_level(position, u32::MAX, &mut |_| {})).max();
-
+        let near = Near::new(self, position);
         let mut left = Jet::constant(1.0);
-        for level in deepest.into_iter().flat_map(|deepest| (0..=deepest).rev()) {
+        for level in near.levels() {
             let mut taken = Jet::constant(0.0);
-            let mut take = |node: &'a Node<D>| {
+            for &node in level.iter().flatten() {
                 let side = self.layout.side_of(node.cell);
                 let per_side =
                     node.cell.weight(position) * node.patch.trust(&self.prior, point, side);
@@ -81,8 +87,7 @@ impl<const D: usize> Patches<D> {
                     visit(Some(&node.patch), weight);
                     taken = taken + weight;
                 }
-            };
-            tops.iter().flatten().for_each(|top| _ = top.visit_level(position, level, &mut take));
+            }
             left = left + taken * Jet::constant(-1.0);
             if left.value < NEGLIGIBLE {
                 return;

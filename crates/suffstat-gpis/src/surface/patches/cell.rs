@@ -107,15 +107,34 @@ impl<const D: usize> Cell<D> {
         self.is_within(position, MARGIN)
     }
 
-    /// Bit `corner` is set if that child observes the position.
+    /// The corners of the children that a position [is within](Self::is_within).
     #[inline]
-    pub(super) fn children_observing(self, position: Position<D>) -> u8 {
+    fn children_within(self, position: Position<D>, margin: f64) -> impl Iterator<Item = usize> {
         const HIGH_HALVES: [u8; 3] = [0b1010_1010, 0b1100_1100, 0b1111_0000];
-        let [low, high] = [0, (1 << D) - 1].map(|corner| self.child(corner).local(position));
-        let half = |t: f64, bits: u8| if (-MARGIN..1.0 + MARGIN).contains(&t) { bits } else { 0 };
-        (0..D).fold(u8::MAX >> (8 - (1 << D)), |corners, axis| {
-            corners & (half(low[axis], !HIGH_HALVES[axis]) | half(high[axis], HIGH_HALVES[axis]))
+        let (low, high) = (self.child(0).local(position), self.child((1 << D) - 1).local(position));
+        let half = |t: f64, bits: u8| if (-margin..1.0 + margin).contains(&t) { bits } else { 0 };
+        let mut corners = u8::MAX >> (8 - (1 << D));
+        for axis in 0..D {
+            corners &= half(low[axis], !HIGH_HALVES[axis]) | half(high[axis], HIGH_HALVES[axis]);
+        }
+        std::iter::from_fn(move || {
+            let corner = corners.trailing_zeros() as usize;
+            corners &= corners.checked_sub(1)?;
+            Some(corner)
         })
+    }
+
+    #[inline]
+    pub(super) fn children_observing(self, position: Position<D>) -> impl Iterator<Item = usize> {
+        self.children_within(position, MARGIN)
+    }
+
+    #[inline]
+    pub(super) fn children_with_weight_at(
+        self,
+        position: Position<D>,
+    ) -> impl Iterator<Item = usize> {
+        self.children_within(position, BLEND)
     }
 
     #[inline]
@@ -153,5 +172,25 @@ impl<const D: usize> Cell<D> {
             .smooth_step()
         });
         ramps.fold(Jet::constant(1.0), |product, ramp| product * ramp)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(suffstat_testkit::config(256))]
+
+        #[test]
+        fn children_are_found_as_if_each_were_asked(place in prop::array::uniform3(-0.8..0.3f64)) {
+            let (cell, position) = (Cell { level: 1, key: [-1; 3] }, Position(place));
+            for margin in [BLEND, MARGIN] {
+                let asked = (0..8).filter(|&corner| cell.child(corner).is_within(position, margin));
+                prop_assert!(cell.children_within(position, margin).eq(asked));
+            }
+        }
     }
 }

@@ -192,10 +192,8 @@ impl<const D: usize> Node<D> {
         }
         let mut views: [Vec<&Site<D>>; 8] = Default::default();
         for site in observed {
-            let mut corners = cell.children_observing(layout.position(site.point));
-            while corners != 0 {
-                views[corners.trailing_zeros() as usize].push(site);
-                corners &= corners - 1;
+            for corner in cell.children_observing(layout.position(site.point)) {
+                views[corner].push(site);
             }
         }
         let grow = |(corner, view): (usize, Vec<&Site<D>>)| {

@@ -99,7 +99,7 @@ impl<const D: usize> Update<'_, D> {
                     .map(Some);
             }
         };
-        for corner in (0..1 << D).filter(|&corner| cell.child(corner).observes(self.position)) {
+        for corner in cell.children_observing(self.position) {
             children[corner] = self.node(cell.child(corner), children[corner].as_ref())?;
         }
         let patch = match self.outdates(&old.patch.basis, &old.patch.census, observed_count) {
