@@ -22,6 +22,10 @@ const PICTURES: &[(&str, Recipe)] = &[
     ("junction.svg", Recipe::Drawn(junction::draw)),
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
+    (
+        "surface.png",
+        Recipe::Command("surface docs/data/simulated_touches.csv --keep 100 --suggest 3"),
+    ),
 ];
 
 /// Redraws those whose file name contains `filter`.
