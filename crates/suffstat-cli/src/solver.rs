@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use suffstat::{
     Budget,
     info::{Cavity, Curvature, ModelError, Search},
-    solvers::{Continuation, Direct, Path, Prune, Selection},
+    solvers::{Continuation, Direct, LambdaPath, Prune, Rounded, Selection},
 };
 
 use crate::{
@@ -46,7 +46,7 @@ pub(crate) enum Method {
 /// A selection, and the relaxed weights that led to it if there were any.
 pub(crate) struct Solved {
     pub(crate) selection: Selection,
-    pub(crate) path: Option<Path>,
+    pub(crate) path: Option<LambdaPath>,
 }
 
 impl SearchFlags {
@@ -71,7 +71,7 @@ impl SearchFlags {
     ) -> Result<Solved> {
         Ok(match method {
             Method::Prune => {
-                Solved { selection: self.prune(budget).run(&mut *search()?)?, path: None }
+                Solved { selection: self.prune(budget).run(&mut search()?)?, path: None }
             }
             Method::Direct => Solved {
                 selection: Direct::new(budget).observer(progress::bar()).run(model)?,
@@ -82,7 +82,7 @@ impl SearchFlags {
                     .effort(self.effort())
                     .seed(self.seed)
                     .observer(progress::bar());
-                let (path, selection) = solver.run(model, &mut *search()?)?;
+                let Rounded { path, selection, .. } = solver.run(model, &mut *search()?)?;
                 Solved { selection, path: Some(path) }
             }
         })
@@ -96,8 +96,8 @@ impl Solved {
             .selection
             .curve()
             .iter()
-            .filter(|point| point.kept > 0)
-            .map(|point| [point.kept as f64, point.cost])
+            .filter(|point| point.count > 0)
+            .map(|point| [point.count as f64, point.cost])
             .collect();
         let bounds = self.path.iter().flat_map(|path| {
             let counts =

@@ -84,7 +84,7 @@ pub enum Error {
     UnboundedThinPlate,
     /// Something that needs one exact process was asked of a patched surface.
     #[error(
-        "this method needs an exact surface, of at most 1,024 contacts with normals; pruning has no such limit"
+        "this method needs an exact surface, not a live map's or one of over 1,024 contacts with normals; pruning has no such limit"
     )]
     Patched,
     /// An observer stopped the call, or weights were refused.

@@ -50,6 +50,7 @@ pub use level_set::{Contour, Mesh};
 pub use linear::{LinearRegression, least_squares};
 pub use radial::KernelKind;
 pub use regression::{Regression, RegressionBuilder, Residual};
+pub use suffstat_info as info;
 pub use surface::{
     Admission, ContactId, Distance, LiveMap, LiveMapBuilder, Reading, Surface, SurfaceBuilder,
     SurfaceParameters, SurfacePosterior, Touch,

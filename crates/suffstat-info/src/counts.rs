@@ -6,6 +6,7 @@ use crate::{Distribution, Error, nats::non_negative};
 ///
 /// The entropy of the frequencies is too low on average. This adds the Miller–Madow correction,
 /// (outcomes seen − 1) / (2 × draws), which is enough when most outcomes are seen several times.
+/// With very few draws the estimate can exceed the log of the number of outcomes seen.
 ///
 /// # Errors
 /// No count is positive.
@@ -25,7 +26,7 @@ pub fn entropy_of_counts(counts: &[usize]) -> Result<f64, Error> {
 /// let sky = ["clear", "grey", "clear", "grey"].repeat(50);
 /// let rain = [false, true, false, true].repeat(50);
 /// let nats = suffstat_info::mutual_information_of_labels(&sky, &rain)?;
-/// assert_eq!(suffstat_info::to_bits(nats), 1.0);
+/// assert_eq!(suffstat_info::nats_to_bits(nats), 1.0);
 /// # Ok::<(), suffstat_info::Error>(())
 /// ```
 ///

@@ -8,11 +8,11 @@ const SUM_TOLERANCE: f64 = 1e-6;
 /// A checked distribution over the outcomes 0, 1, 2, …
 ///
 /// ```
-/// use suffstat_info::{Distribution, to_bits};
+/// use suffstat_info::{Distribution, nats_to_bits};
 ///
 /// let fair = Distribution::new(&[0.5, 0.5])?;
 /// let certain = Distribution::from_weights(&[7.0, 0.0])?;
-/// assert_eq!(to_bits(fair.entropy()), 1.0);
+/// assert_eq!(nats_to_bits(fair.entropy()), 1.0);
 /// assert_eq!(fair.kl_divergence(&certain)?, f64::INFINITY);
 /// assert!(Distribution::new(&[0.5, 0.6]).is_err());
 /// # Ok::<(), suffstat_info::Error>(())

@@ -1,7 +1,7 @@
 //! Entropy, mutual information and sufficiency: how much does a feature of the data lose?
 //!
 //! ```
-//! use suffstat_info::{Draws, kraskov_mutual_information, to_bits};
+//! use suffstat_info::{Draws, kraskov_mutual_information, nats_to_bits};
 //!
 //! let angle: Vec<f64> = (0..2000).map(|i| (i as f64 * 2.4).sin()).collect();
 //! let noise = (0..2000).map(|i| 0.1 * f64::from(i * i).sin());
@@ -9,7 +9,7 @@
 //! let target = Draws::scalars(&height)?;
 //! let bits = |feature: fn(f64) -> f64| {
 //!     let values: Vec<f64> = angle.iter().copied().map(feature).collect();
-//!     kraskov_mutual_information(&Draws::scalars(&values)?, &target, 3).map(to_bits)
+//!     kraskov_mutual_information(&Draws::scalars(&values)?, &target, 3).map(nats_to_bits)
 //! };
 //! assert!(bits(f64::abs)? > 2.0 && bits(f64::signum)? < 0.1); // The size tells; the sign does not.
 //! # Ok::<(), suffstat_info::Error>(())
@@ -24,7 +24,8 @@
 //! | A mean and a covariance | [`Gaussian`] |
 //! | A model whose samples are to be scored or chosen | [`Model`], [`Loss`], [`Search`] |
 //!
-//! Every result is in nats; [`to_bits`] converts.
+//! "The paper" is "Features as Sufficient Statistics" (Geiger, Rudra and Maloney, 1997).
+//! Every result is in nats; [`nats_to_bits`] converts.
 
 mod cholesky;
 mod cost;
@@ -53,7 +54,7 @@ pub use gaussian::Gaussian;
 pub use kraskov::kraskov_mutual_information;
 pub use loss::Loss;
 pub use model::{Cavity, Curvature, Model, ModelError, Posterior};
-pub use nats::to_bits;
+pub use nats::nats_to_bits;
 pub use observer::{Observer, Progress};
 pub use recondition::Recondition;
 pub use search::{Flip, Scope, Search, Stale, WindowVisitor};

@@ -234,6 +234,9 @@ pub enum ModelError {
     /// An [`Observer`](crate::Observer) asked to stop.
     #[error("stopped on request")]
     Stopped,
+    /// A model or search answered with NaN.
+    #[error("the model gave a cost that is not a number")]
+    NotANumber,
     /// A failure particular to the model.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

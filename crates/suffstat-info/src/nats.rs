@@ -1,9 +1,7 @@
 //! The unit of information.
 
 /// Converts nats, the unit of every result here, to bits.
-///
-/// This is unrelated to the method [`f64::to_bits`], which gives a float's representation.
-pub fn to_bits(nats: f64) -> f64 {
+pub fn nats_to_bits(nats: f64) -> f64 {
     nats / std::f64::consts::LN_2
 }
 

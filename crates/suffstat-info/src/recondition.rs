@@ -46,6 +46,12 @@ impl<'a, M: Model> Recondition<'a, M> {
     }
 }
 
+impl<M: Model> std::fmt::Debug for Recondition<'_, M> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Recondition").field("samples", &self.weights.len()).finish_non_exhaustive()
+    }
+}
+
 impl<M: Model> Search for Recondition<'_, M> {
     fn sample_count(&self) -> usize {
         self.weights.len()

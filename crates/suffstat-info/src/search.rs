@@ -11,7 +11,7 @@ pub struct Flip {
     pub price: f64,
 }
 
-/// Which flips to price.
+/// Which flips to price. Every search must answer each, so the list will not grow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scope {
     /// Dropping each kept sample.
@@ -25,6 +25,7 @@ pub enum Scope {
 
 /// Which prices a flip makes stale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stale {
     /// Those of the listed samples; the others change little.
     Listed,
@@ -44,12 +45,12 @@ pub trait Search {
     /// The number of samples; indices lie below it.
     fn sample_count(&self) -> usize;
 
-    /// The number of samples that could be kept.
+    /// The number of samples that could be kept; by default, all.
     fn observed_count(&self) -> usize {
         self.sample_count()
     }
 
-    /// The fewest samples that may be kept.
+    /// The fewest samples that may be kept; by default, none.
     fn min_kept(&self) -> usize {
         0
     }
@@ -77,11 +78,13 @@ pub trait Search {
 
     /// Appends to `stale` the samples whose price changes much when `sample` is flipped. Only kept
     /// samples need be listed for a drop, and only dropped ones for an addition.
+    /// By default all are stale.
     fn stale(&self, _sample: usize, _stale: &mut Vec<usize>) -> Stale {
         Stale::All
     }
 
     /// Whether one flip and its [`Scope::AddsNear`] prices cost far less than pricing everything.
+    /// By default they do not.
     fn flips_are_local(&self) -> bool {
         false
     }
@@ -107,5 +110,55 @@ pub trait Search {
     /// Those of `visit`, or a numerical failure of the model.
     fn visit_windows(&mut self, _sweep: u64, _visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
         Ok(())
+    }
+}
+
+impl<S: Search + ?Sized> Search for Box<S> {
+    fn sample_count(&self) -> usize {
+        (**self).sample_count()
+    }
+
+    fn observed_count(&self) -> usize {
+        (**self).observed_count()
+    }
+
+    fn min_kept(&self) -> usize {
+        (**self).min_kept()
+    }
+
+    fn kept(&self) -> Vec<usize> {
+        (**self).kept()
+    }
+
+    fn cost(&mut self) -> Result<Cost, ModelError> {
+        (**self).cost()
+    }
+
+    fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+        (**self).prices(scope, flips)
+    }
+
+    fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
+        (**self).flip(samples)
+    }
+
+    fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
+        (**self).stale(sample, stale)
+    }
+
+    fn flips_are_local(&self) -> bool {
+        (**self).flips_are_local()
+    }
+
+    fn work(&self) -> u64 {
+        (**self).work()
+    }
+
+    fn window_work(&self) -> Option<u64> {
+        (**self).window_work()
+    }
+
+    fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
+        (**self).visit_windows(sweep, visit)
     }
 }

@@ -1,11 +1,11 @@
 //! Files to plain arrays and back: tables, NPY arrays, images, points and meshes, as people save them.
 //!
 //! ```
-//! use suffstat_io::{Column, Outputs, SampleOptions, Samples, read_samples};
+//! use suffstat_io::{Column, Outputs, SampleOptions, SampleFile, read_samples};
 //! # let folder = tempfile::tempdir()?;
 //! # let (input, output) = (folder.path().join("tank.csv"), folder.path().join("clean.csv"));
 //! std::fs::write(&input, "Date;Level\n2024-03-01;2,5\n2024-02-28;NA\n2024-02-27;1,25\n")?;
-//! let Samples::Signal(signal) = read_samples(&input, &SampleOptions::default())? else {
+//! let SampleFile::Signal(signal) = read_samples(&input, &SampleOptions::default())? else {
 //!     unreachable!("a table is a signal");
 //! };
 //! let days = signal.time().expect("the dates are the time").offsets();
@@ -55,7 +55,7 @@ pub use crate::image::{BitDepth, Image};
 pub use crate::mesh::MeshData;
 pub use crate::outputs::Outputs;
 pub use crate::points::{PointOptions, Points, read_points};
-pub use crate::samples::{RepeatedTimes, SampleOptions, Samples, read_samples};
+pub use crate::samples::{RepeatedTimes, SampleFile, SampleOptions, read_samples};
 pub use crate::signal::Signal;
 pub use crate::source::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES, read_json};
 pub use crate::table::Table;

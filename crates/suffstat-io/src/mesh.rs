@@ -7,18 +7,30 @@ use crate::{Cause, ply};
 
 /// A mesh for [`Outputs::mesh`](crate::Outputs::mesh).
 #[derive(Debug, Clone, Copy)]
+#[must_use]
 pub struct MeshData<'a> {
-    /// Positions, in any unit.
-    pub vertices: &'a [[f64; 3]],
-    /// Indices into the vertices, anticlockwise when seen from outside.
-    pub triangles: &'a [[u32; 3]],
-    /// A standard deviation for each vertex. Only PLY stores it.
-    pub stds: &'a [f64],
-    /// Red, green and blue for each vertex. Only PLY stores them.
-    pub colours: &'a [[u8; 3]],
+    pub(crate) vertices: &'a [[f64; 3]],
+    pub(crate) triangles: &'a [[u32; 3]],
+    pub(crate) stds: Option<&'a [f64]>,
+    pub(crate) colours: Option<&'a [[u8; 3]]>,
 }
 
-impl MeshData<'_> {
+impl<'a> MeshData<'a> {
+    /// Positions in any unit, and indices into them, anticlockwise when seen from outside.
+    pub fn new(vertices: &'a [[f64; 3]], triangles: &'a [[u32; 3]]) -> Self {
+        Self { vertices, triangles, stds: None, colours: None }
+    }
+
+    /// A standard deviation for each vertex. Only PLY stores it.
+    pub fn stds(self, stds: &'a [f64]) -> Self {
+        Self { stds: Some(stds), ..self }
+    }
+
+    /// Red, green and blue for each vertex. Only PLY stores them.
+    pub fn colours(self, colours: &'a [[u8; 3]]) -> Self {
+        Self { colours: Some(colours), ..self }
+    }
+
     pub(crate) fn encode(&self, sink: &mut impl Write, extension: &str) -> Result<(), Cause> {
         self.check()?;
         match extension {
@@ -30,7 +42,9 @@ impl MeshData<'_> {
     }
 
     fn check(&self) -> Result<(), Cause> {
-        let (count, stds, colours) = (self.vertices.len(), self.stds.len(), self.colours.len());
+        let count = self.vertices.len();
+        let (stds, colours) =
+            (self.stds.map_or(count, <[_]>::len), self.colours.map_or(count, <[_]>::len));
         let problem = if stds != count || colours != count {
             format!("{count} vertices have {stds} standard deviations and {colours} colours")
         } else if let Some(index) = self.triangles.iter().flatten().find(|&&i| i as usize >= count)

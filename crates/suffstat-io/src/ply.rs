@@ -47,7 +47,9 @@ impl PropertyAccess for Face {
 pub(crate) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause> {
     let (mut vertex, mut face) = (ElementDef::new("vertex".into()), ElementDef::new("face".into()));
     (vertex.count, face.count) = (mesh.vertices.len(), mesh.triangles.len());
-    for (names, scalar) in [(&DOUBLES[..], ScalarType::Double), (&CHANNELS, ScalarType::UChar)] {
+    let doubles = &DOUBLES[..3 + usize::from(mesh.stds.is_some())];
+    let channels = if mesh.colours.is_some() { &CHANNELS[..] } else { &[] };
+    for (names, scalar) in [(doubles, ScalarType::Double), (channels, ScalarType::UChar)] {
         for &name in names {
             let kind = PropertyType::Scalar(scalar.clone());
             vertex.properties.add(PropertyDef::new(name.into(), kind));
@@ -62,7 +64,9 @@ pub(crate) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause
 
     let (vertex_writer, face_writer) = (Writer::new(), Writer::new());
     vertex_writer.write_header(sink, &header)?;
-    for ((&[x, y, z], &std), &colour) in mesh.vertices.iter().zip(mesh.stds).zip(mesh.colours) {
+    for (index, &[x, y, z]) in mesh.vertices.iter().enumerate() {
+        let std = mesh.stds.map_or(0.0, |stds| stds[index]);
+        let colour = mesh.colours.map_or([0; 3], |colours| colours[index]);
         let element = Vertex { doubles: [x, y, z, std], colour };
         vertex_writer.write_little_endian_element(sink, &element, &vertex)?;
     }

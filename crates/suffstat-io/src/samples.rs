@@ -9,7 +9,7 @@ use crate::{Cause, Error, Image, Signal, Table, raster, tiff};
 /// What a file holds.
 #[derive(Debug, Clone)]
 #[allow(clippy::large_enum_variant, reason = "there is one per file")]
-pub enum Samples {
+pub enum SampleFile {
     /// From a table or a 1-D array.
     Signal(Signal),
     /// From a picture, or an array of height × width or height × width × channels.
@@ -65,17 +65,17 @@ impl SampleOptions {
 /// # Errors
 /// If the file is unreadable, damaged, ambiguous or over a size limit; if a value is infinite or
 /// all are missing; or if columns are named for a file that is not a table.
-pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<Samples, Error> {
+pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<SampleFile, Error> {
     let path = path.as_ref();
     let samples = match extension(path).as_str() {
         "csv" | "tsv" | "txt" | "dat" | "" => {
-            Samples::Signal(Signal::from_table(&Table::read(path)?, options)?)
+            SampleFile::Signal(Signal::from_table(&Table::read(path)?, options)?)
         }
         extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
     };
     let values = match &samples {
-        Samples::Signal(signal) => signal.values(),
-        Samples::Image(image) => &image.values,
+        SampleFile::Signal(signal) => signal.values(),
+        SampleFile::Image(image) => &image.values,
     };
     if values.iter().all(|value| value.is_nan()) {
         return Err(Cause::AllMissing.in_file(path));
@@ -83,7 +83,7 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
     Ok(samples)
 }
 
-fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<Samples, Cause> {
+fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
     let decode = match extension {
         "npy" => Array::decode,
         "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => raster::decode,
@@ -124,7 +124,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
     }
     let Array { shape, mut values, depth, .. } = array;
     if shape.len() == 1 {
-        return Ok(Samples::Signal(Signal::in_sequence(values)));
+        return Ok(SampleFile::Signal(Signal::in_sequence(values)));
     }
     if channels > 1 {
         let mut planes = Vec::with_capacity(values.len());
@@ -133,5 +133,5 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         }
         values = planes;
     }
-    Ok(Samples::Image(Image::new(width, height, channels, depth, values)))
+    Ok(SampleFile::Image(Image::new(width, height, channels, depth, values)))
 }

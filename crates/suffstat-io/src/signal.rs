@@ -122,11 +122,14 @@ impl Signal {
         repeats: RepeatedTimes,
     ) -> Result<(), Error> {
         let Instants { unit, of_row } = Instants::read(table, column)?;
-        let mut timed = Vec::with_capacity(table.rows());
+        let mut timed = Vec::with_capacity(table.row_count());
         for (row, instant) in of_row.into_iter().enumerate() {
             match instant {
                 Some(instant) => timed.push(TimedRow { instant, row }),
-                None if self.values.chunks(table.rows()).all(|channel| channel[row].is_nan()) => {}
+                None if self
+                    .values
+                    .chunks(table.row_count())
+                    .all(|channel| channel[row].is_nan()) => {}
                 None => {
                     return Err(time_error(
                         table,
@@ -157,7 +160,7 @@ impl Signal {
         let name = table.names()[column].clone();
         let mut axis = TimeAxis { name, unit, offsets: Vec::new(), texts: Texts::default() };
         let mut order =
-            RowOrder { row_of_sample: Vec::new(), sample_of_row: vec![None; table.rows()] };
+            RowOrder { row_of_sample: Vec::new(), sample_of_row: vec![None; table.row_count()] };
         let mut channels = vec![Vec::new(); self.channel_names.len()];
         for group in timed.chunk_by(|a, b| b.after(a) == 0.0) {
             let (row, offset) = (group[0].row, group[0].after(&timed[0]));
@@ -179,7 +182,8 @@ impl Signal {
             for entry in group {
                 order.sample_of_row[entry.row] = Some(axis.offsets.len() as u32);
             }
-            for (channel, by_row) in channels.iter_mut().zip(self.values.chunks(table.rows())) {
+            for (channel, by_row) in channels.iter_mut().zip(self.values.chunks(table.row_count()))
+            {
                 channel.push(mean_of_present(group.iter().map(|entry| by_row[entry.row])));
             }
             order.row_of_sample.push(row as u32);

@@ -143,11 +143,11 @@ impl Table {
     /// Turns the blank lines inside a single column into empty cells, unless it is double-spaced.
     fn restore_blank_cells(&mut self, text: &str) -> Result<(), Error> {
         let adjacent = self.lines.windows(2).filter(|pair| pair[1] == pair[0] + 1).count();
-        if adjacent + 1 == self.rows() || adjacent == 0 && self.rows() > 3 {
+        if adjacent + 1 == self.row_count() || adjacent == 0 && self.row_count() > 3 {
             return Ok(());
         }
         let (mut ends, mut lines, mut row) = (Vec::new(), Vec::new(), 0);
-        for (content, line) in text.lines().zip(1..=self.lines[self.rows() - 1]) {
+        for (content, line) in text.lines().zip(1..=self.lines[self.row_count() - 1]) {
             if line == self.lines[row] {
                 row += 1;
             } else if row == 0 || !content.trim().is_empty() {
@@ -161,8 +161,8 @@ impl Table {
             ends.push(self.cells.ends[row - 1]);
             lines.push(line);
         }
-        if lines.len() > self.rows() {
-            let blank = lines.len() - self.rows();
+        if lines.len() > self.row_count() {
+            let blank = lines.len() - self.row_count();
             self.notes
                 .push(format!("{blank} blank line(s) between values were read as missing values"));
         }
@@ -181,7 +181,7 @@ impl Table {
     }
 
     /// The number of data rows, at least 1.
-    pub fn rows(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         self.lines.len()
     }
 
@@ -228,7 +228,7 @@ impl Table {
             return Err(self.no_column(&column.to_string()));
         }
         let mark = self.decimal_mark(column)?;
-        let mut values = Vec::with_capacity(self.rows());
+        let mut values = Vec::with_capacity(self.row_count());
         for (row, cell) in self.cells_of(column).enumerate() {
             values.push(match mark.parse(cell) {
                 Some(value) if value.is_infinite() => {
@@ -249,7 +249,7 @@ impl Table {
 
     /// A cell without its quotes and surrounding spaces; `None` outside the table.
     pub fn text(&self, row: usize, column: usize) -> Option<&str> {
-        (row < self.rows() && column < self.names.len()).then(|| self.cell(row, column))
+        (row < self.row_count() && column < self.names.len()).then(|| self.cell(row, column))
     }
 
     /// The line of the file on which a row starts, from 1; `None` outside the table.
@@ -262,7 +262,7 @@ impl Table {
     }
 
     pub(crate) fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
-        (0..self.rows()).map(move |row| self.cell(row, column))
+        (0..self.row_count()).map(move |row| self.cell(row, column))
     }
 
     pub(crate) fn mostly(&self, column: usize, test: fn(&str) -> bool) -> bool {

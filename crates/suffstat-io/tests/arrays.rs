@@ -6,12 +6,14 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use suffstat_io::{BitDepth, Cause, Error, Image, Outputs, SampleOptions, Samples, read_samples};
+use suffstat_io::{
+    BitDepth, Cause, Error, Image, Outputs, SampleFile, SampleOptions, read_samples,
+};
 use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{CMYK8, Gray8, Gray64Float, GrayI32};
 use tiff::{TiffResult, tags::Tag};
 
-fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<Samples, Error> {
+fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<SampleFile, Error> {
     let file = tempfile::Builder::new().suffix(&format!(".{extension}")).tempfile().unwrap();
     std::fs::write(&file, bytes).unwrap();
     read_samples(file, &missing.into_iter().fold(SampleOptions::default(), SampleOptions::missing))
@@ -19,8 +21,8 @@ fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<Samples, 
 
 fn image(extension: &str, bytes: &[u8], missing: Option<f64>) -> Image {
     match read(extension, bytes, missing).unwrap() {
-        Samples::Image(image) => image,
-        Samples::Signal(_) => panic!("expected an image"),
+        SampleFile::Image(image) => image,
+        SampleFile::Signal(_) => panic!("expected an image"),
     }
 }
 
@@ -88,7 +90,7 @@ fn arrays_of_any_order_and_type() {
         [-2.0, 256.0]
     );
     let floats = [1.5f32, -9999.9].map(f32::to_le_bytes).concat();
-    let Ok(Samples::Signal(signal)) =
+    let Ok(SampleFile::Signal(signal)) =
         read("npy", &npy("<f4", "False", "(2,)", &floats), Some(-9999.9))
     else {
         panic!()
@@ -231,11 +233,11 @@ proptest! {
                 *place.get_mut(&mut bytes) = *byte;
             }
             match read(extension, &bytes, None) {
-                Ok(Samples::Image(image)) => {
+                Ok(SampleFile::Image(image)) => {
                     prop_assert_eq!(image.values.len(), image.width * image.height * image.channel_count);
                     prop_assert!(image.values.len() < 1 << 22);
                 }
-                Ok(Samples::Signal(signal)) => {
+                Ok(SampleFile::Signal(signal)) => {
                     prop_assert!(!signal.values().iter().any(|value| value.is_infinite()));
                     prop_assert!(signal.time().is_none_or(|time| time.offsets().is_sorted_by(|a, b| a < b)));
                 }

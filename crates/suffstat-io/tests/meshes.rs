@@ -15,7 +15,7 @@ fn written(name: &str, vertices: &[[f64; 3]]) -> Result<Vec<u8>, Error> {
     let folder = tempfile::tempdir().unwrap();
     let (path, mut outputs) = (folder.path().join(name), Outputs::new());
     let (stds, colours) = (&[0.1, 0.2, 0.3, 0.4], &[[1, 2, 3]; 4]);
-    outputs.mesh(&path, MeshData { vertices, triangles: &TRIANGLES, stds, colours })?;
+    outputs.mesh(&path, MeshData::new(vertices, &TRIANGLES).stds(stds).colours(colours))?;
     outputs.commit()?;
     Ok(std::fs::read(path).unwrap())
 }
@@ -57,4 +57,18 @@ fn a_bad_mesh_or_extension_is_refused() {
     assert!(written("mesh.ply", &tetrahedron(0.0)[..3]).is_err());
     assert!(written("mesh.ply", &tetrahedron(f64::NAN)).is_err());
     assert!(written("mesh.vtk", &tetrahedron(0.0)).is_err());
+}
+
+#[test]
+fn a_bare_ply_holds_only_positions() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, corners) =
+        (folder.path().join("bare.ply"), [[0.0; 3], [1.0, 0.0, 0.5], [0.0, 2.0, 0.25]]);
+    let mut outputs = Outputs::new();
+    outputs.mesh(&path, MeshData::new(&corners, &[[0, 1, 2]])).unwrap();
+    outputs.commit().unwrap();
+    let bytes = std::fs::read(path).unwrap();
+    let body = bytes.windows(11).position(|window| window == b"end_header\n").unwrap() + 11;
+    assert_eq!(bytes.len() - body, 3 * 24 + 13);
+    assert_eq!(bytes[body + 24..body + 32], 1f64.to_le_bytes());
 }

@@ -4,7 +4,8 @@ use std::fs;
 
 use proptest::prelude::*;
 use suffstat_io::{
-    BitDepth, Cause, Column, Image, Outputs, SampleOptions, Samples, Table, read_json, read_samples,
+    BitDepth, Cause, Column, Image, Outputs, SampleFile, SampleOptions, Table, read_json,
+    read_samples,
 };
 
 #[test]
@@ -81,7 +82,7 @@ proptest! {
         outputs.commit().unwrap();
         prop_assert_eq!(&Table::read(at("a.csv")).unwrap().numbers(0).unwrap(), &values);
         prop_assert_eq!(&read_json::<Vec<f64>>(at("a.json")).unwrap(), &values);
-        let Ok(Samples::Signal(signal)) = read_samples(at("a.npy"), &SampleOptions::default()) else { panic!() };
+        let Ok(SampleFile::Signal(signal)) = read_samples(at("a.npy"), &SampleOptions::default()) else { panic!() };
         prop_assert_eq!(signal.values(), values);
     }
 }

@@ -1,7 +1,7 @@
 //! Tables as people save them.
 
 use suffstat_io::{
-    Cause, Error, RepeatedTimes, SampleOptions, Samples, Signal, Table, TimeUnit, read_samples,
+    Cause, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table, TimeUnit, read_samples,
 };
 
 fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
@@ -12,8 +12,8 @@ fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
 
 fn read_with(content: impl AsRef<[u8]>, options: SampleOptions) -> Result<Signal, Error> {
     match read_samples(saved(content), &options)? {
-        Samples::Signal(signal) => Ok(signal),
-        Samples::Image(_) => panic!("a table is a signal"),
+        SampleFile::Signal(signal) => Ok(signal),
+        SampleFile::Image(_) => panic!("a table is a signal"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Checking the parameters of a field, and estimating those that are not given.
 
 use crate::{
-    Error, GaussianField, Parameters, Samples,
+    Error, FieldParameters, GaussianField, Samples,
     couplings::Couplings,
     error,
     estimate::{self, Differences, Springs, median},
@@ -112,7 +112,7 @@ impl<'a> FieldBuilder<'a> {
             Source::Data => None,
             Source::Given(given) => {
                 let (couplings, noise_std) = (given_couplings(&data, given)?, typical_noise());
-                let parameters = Parameters {
+                let parameters = FieldParameters {
                     noise_std: noise_std * unit,
                     smoothness: None,
                     edge_sensitivity: None,
@@ -156,7 +156,7 @@ impl<'a> FieldBuilder<'a> {
                 )
             }
         };
-        let parameters = Parameters {
+        let parameters = FieldParameters {
             noise_std: if let Noise::Same(given) = self.noise { given } else { noise_std * unit },
             smoothness: self.smoothness.or(Some(springs.smoothness / (unit * unit))),
             edge_sensitivity: self

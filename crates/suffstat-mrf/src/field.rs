@@ -33,14 +33,14 @@ pub(crate) struct Field {
     pub(crate) couplings: Couplings,
     /// 1/σᵢ²; 0 for a missing sample.
     pub(crate) precisions: Vec<f64>,
-    parameters: Parameters,
+    parameters: FieldParameters,
     guide: Option<Guide>,
 }
 
 /// A field's parameters, given or estimated, in the units of its first channel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Parameters {
+pub struct FieldParameters {
     /// σ; the median, if each sample has its own.
     pub noise_std: f64,
     /// μ, unless the couplings were given.
@@ -68,7 +68,7 @@ impl GaussianField {
         couplings: Couplings,
         mut precisions: Vec<f64>,
         noise_std: f64,
-        parameters: Parameters,
+        parameters: FieldParameters,
         guide: Option<Guide>,
     ) -> Result<Self, Error> {
         precisions.iter_mut().for_each(|precision| *precision /= noise_std * noise_std);
@@ -103,7 +103,7 @@ impl GaussianField {
     }
 
     /// σ, μ and ρ.
-    pub fn parameters(&self) -> Parameters {
+    pub fn parameters(&self) -> FieldParameters {
         self.0.parameters
     }
 

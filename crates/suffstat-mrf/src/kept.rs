@@ -92,6 +92,7 @@ impl KeptSamples {
     }
 
     /// Makes [`restore`](Self::restore) and [`std`](Self::std) go on across the input's holes.
+    /// This choice is not stored.
     #[must_use]
     pub fn fill_holes(self) -> Self {
         Self { fills_holes: true, ..self }

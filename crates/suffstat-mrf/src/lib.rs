@@ -44,7 +44,7 @@ mod vectorised;
 pub use builder::FieldBuilder;
 pub use discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use error::Error;
-pub use field::{GaussianField, Parameters};
+pub use field::{FieldParameters, GaussianField};
 pub use grid::Grid;
 pub use interpolation::{Interpolation, Restoration};
 pub use kept::KeptSamples;

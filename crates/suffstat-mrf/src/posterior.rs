@@ -173,6 +173,14 @@ impl FieldPosterior {
     }
 }
 
+impl std::fmt::Debug for FieldPosterior {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("FieldPosterior")
+            .field("log_evidence", &self.log_evidence())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Posterior for FieldPosterior {
     fn log_evidence(&self) -> f64 {
         -0.5 * self.channel_count() * self.mode.log_det - self.mode.energy

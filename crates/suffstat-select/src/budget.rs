@@ -17,7 +17,8 @@ pub enum Budget {
     /// λ = ln n nats for n observed samples.
     ///
     /// That is the cost of saying where a kept sample lies, and about the most that any of n samples
-    /// of pure Gaussian noise is worth, so what is kept is structure and not noise.
+    /// of pure Gaussian noise is worth, so what is kept is structure and not noise. Precise
+    /// contacts may all be worth that much. It has no meaning for a cost that is not in nats.
     Auto,
 }
 

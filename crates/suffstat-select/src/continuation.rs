@@ -37,8 +37,18 @@ pub struct PathPoint {
 
 /// The points through which a continuation passed, by rising λ. There is at least one.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Path {
+pub struct LambdaPath {
     points: Vec<PathPoint>,
+}
+
+/// What [`Continuation::run`] gives.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rounded {
+    /// The relaxed weights.
+    pub path: LambdaPath,
+    /// The subset that was rounded from the last of them.
+    pub selection: Selection,
 }
 
 impl PathPoint {
@@ -76,7 +86,7 @@ impl PathPoint {
     }
 }
 
-impl Path {
+impl LambdaPath {
     /// Every point, from λ = 0 on. Those before the last are refined only to a few percent.
     pub fn points(&self) -> &[PathPoint] {
         &self.points
@@ -97,7 +107,8 @@ impl Path {
 }
 
 impl Continuation {
-    /// A solver for this budget, at normal effort and with seed 0. A count is met by the sum of the weights.
+    /// A solver for this budget, at normal effort and with seed 0. The path ends where the
+    /// weights sum to about a budget's count; the rounded subset has exactly that count.
     pub fn new(budget: Budget) -> Self {
         Self { rounding: Prune::new(budget) }
     }
@@ -124,11 +135,7 @@ impl Continuation {
     ///
     /// # Errors
     /// Those of [`relax`](Self::relax), or a search over other samples.
-    pub fn run(
-        &self,
-        model: &impl Curvature,
-        search: &mut dyn Search,
-    ) -> Result<(Path, Selection), Error> {
+    pub fn run(&self, model: &impl Curvature, search: &mut dyn Search) -> Result<Rounded, Error> {
         if search.sample_count() != model.sample_count() {
             return Err(ModelError::WrongLength {
                 expected: model.sample_count(),
@@ -144,14 +151,14 @@ impl Continuation {
             };
         let pool = (POOL * wanted).max(search.min_kept() as f64 + 1.0);
         move_to(search, &spread_out(path.last().weights(), pool))?;
-        Ok((path, self.rounding.run(search)?))
+        Ok(Rounded { path, selection: self.rounding.run(search)? })
     }
 
     /// Follows the relaxed weights until the budget is met.
     ///
     /// # Errors
     /// A budget that is out of range, a failure of the model, or a stop by the observer.
-    pub fn relax(&self, model: &impl Curvature) -> Result<Path, Error> {
+    pub fn relax(&self, model: &impl Curvature) -> Result<LambdaPath, Error> {
         let _span = tracing::info_span!("continuation", samples = model.sample_count()).entered();
         let observed: Vec<usize> =
             (0..model.sample_count()).filter(|&sample| model.is_observed(sample)).collect();
@@ -165,7 +172,7 @@ impl Continuation {
         }];
         if count == 0 || [Goal::Count(count), Goal::Lambda(0.0), Goal::MaxCost(0.0)].contains(&goal)
         {
-            return Ok(Path { points });
+            return Ok(LambdaPath { points });
         }
 
         let (observer, depth) =
@@ -217,7 +224,7 @@ impl Continuation {
             }
         }
         points.push(PathPoint::of(&interior));
-        Ok(Path { points })
+        Ok(LambdaPath { points })
     }
 }
 

@@ -137,7 +137,7 @@ impl Direct {
             curve: prefixes
                 .known
                 .into_iter()
-                .map(|(kept, cost)| TradeOff { kept, cost: cost.value })
+                .map(|(count, cost)| TradeOff { count, cost: cost.value })
                 .collect(),
         })
     }

@@ -24,6 +24,14 @@ pub enum Error {
         /// The model's minimum.
         needed: usize,
     },
+    /// The search offered no drop with a finite price while too many samples were still kept.
+    #[error("cannot get down to {asked} samples: the model allows no drop from {kept}")]
+    Stuck {
+        /// The count asked for.
+        asked: usize,
+        /// The count reached.
+        kept: usize,
+    },
     /// A mean was asked of no inputs.
     #[error("there are no inputs to choose a mask for")]
     NoInputs,

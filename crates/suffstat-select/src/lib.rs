@@ -1,4 +1,5 @@
-//! Solvers that choose the few samples which carry a model's information.
+//! Solvers that choose the few samples which carry a model's information. "The paper" is
+//! "Features as Sufficient Statistics" (Geiger, Rudra and Maloney, 1997).
 //!
 //! They run on any model. This one is from `suffstat-mrf`; for your own, implement
 //! [`Model`](info::Model) and pass a [`Recondition`](info::Recondition) of it.
@@ -10,7 +11,7 @@
 //! let step = Samples::signal(vec![0.1, 0.0, 0.1, 0.0, 5.0, 5.1, 4.9, 5.0])?;
 //! let mut search = GaussianField::new(&step)?.search()?;
 //!
-//! let selection = Prune::new(Budget::Count(2)).effort(Effort::Fast).run(&mut *search)?;
+//! let selection = Prune::new(Budget::Count(2)).effort(Effort::Fast).run(&mut search)?;
 //! let &[low, high] = selection.kept() else { unreachable!() };
 //! assert!(low < 4 && high >= 4); // One sample on each side of the step.
 //! println!("lost {:.2} nats", selection.cost().value);
@@ -32,18 +33,18 @@ mod direct;
 mod effort;
 mod error;
 mod exchange;
-mod mean_loss;
+mod mean_cost;
 mod prune;
 mod selection;
 mod skim;
 mod walk;
 
 pub use budget::Budget;
-pub use continuation::{Continuation, Path, PathPoint};
+pub use continuation::{Continuation, LambdaPath, PathPoint, Rounded};
 pub use direct::Direct;
 pub use effort::Effort;
 pub use error::Error;
-pub use mean_loss::MeanLoss;
+pub use mean_cost::MeanCost;
 pub use prune::Prune;
 pub use selection::{Selection, TradeOff};
 pub use suffstat_info as info;

@@ -60,7 +60,7 @@ impl Prune {
     /// Chooses a subset, starting from the search's current one, and leaves the search on it.
     ///
     /// # Errors
-    /// A budget that is out of range, a failure of the model, or a stop by the observer.
+    /// A budget that is out of range or out of reach, a failure of the model, or a stop by the observer.
     pub fn run(&self, search: &mut dyn Search) -> Result<Selection, Error> {
         let _span = tracing::info_span!("prune", samples = search.sample_count()).entered();
         let goal = self.budget.goal(search.observed_count(), search.min_kept())?;
@@ -72,6 +72,9 @@ impl Prune {
         walk.reach(goal)?;
         let polish = Polish::afforded(&walk);
         match goal {
+            Goal::Count(asked) if walk.kept_count > asked => {
+                return Err(Error::Stuck { asked, kept: walk.kept_count });
+            }
             Goal::Count(_) => polish.run(&mut walk, 1)?,
             Goal::MaxCost(_) => refit(&mut walk, goal, polish, |subset| subset.kept.len() as f64)?,
             Goal::Lambda(lambda) => refit(&mut walk, goal, polish, |subset| {

@@ -7,7 +7,7 @@ use suffstat_info::Cost;
 #[non_exhaustive]
 pub struct TradeOff {
     /// The number of samples kept.
-    pub kept: usize,
+    pub count: usize,
     /// Their cost, in the objective's units.
     pub cost: f64,
 }

@@ -63,6 +63,9 @@ impl<'a> Walk<'a> {
 
     pub(crate) fn cost(&mut self) -> Result<f64, ModelError> {
         let cost = self.search.cost()?.value;
+        if cost.is_nan() {
+            return Err(ModelError::NotANumber);
+        }
         self.curve.entry(self.kept_count).and_modify(|best| *best = best.min(cost)).or_insert(cost);
         Ok(cost)
     }
@@ -184,7 +187,7 @@ impl<'a> Walk<'a> {
 
     pub(crate) fn finish(mut self) -> Result<Selection, ModelError> {
         self.cost()?;
-        let curve = self.curve.into_iter().map(|(kept, cost)| TradeOff { kept, cost }).collect();
+        let curve = self.curve.into_iter().map(|(count, cost)| TradeOff { count, cost }).collect();
         Ok(Selection { cost: self.search.cost()?, kept: self.search.kept(), curve })
     }
 }

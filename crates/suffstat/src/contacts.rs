@@ -2,7 +2,7 @@
 
 use suffstat_gpis::Surface;
 use suffstat_info::Cost;
-use suffstat_select::{Budget, Prune, Selection};
+use suffstat_select::{Budget, Prune};
 
 use crate::Error;
 
@@ -39,27 +39,33 @@ pub fn select_contacts_with<const D: usize>(
     surface: &Surface<D>,
     solver: &Prune,
 ) -> Result<ContactSummary<D>, Error> {
-    let mut search = surface.search()?;
     if matches!(solver.budget(), Budget::Count(_) | Budget::Share(_))
         && surface.parameters().normal_noise_std < CHOOSING_NORMAL_NOISE
     {
-        let chosen =
-            solver.run(&mut *surface.with_normal_noise_std(CHOOSING_NORMAL_NOISE)?.search()?)?;
-        search.flip(chosen.kept())?;
-        return ContactSummary::assemble(surface, chosen.kept(), search.cost()?);
+        let doubting = surface.with_normal_noise_std(CHOOSING_NORMAL_NOISE)?;
+        return score_contacts(surface, solver.run(&mut doubting.search()?)?.kept());
     }
-    ContactSummary::new(surface, &solver.run(&mut *search)?)
+    let selection = solver.run(&mut surface.search()?)?;
+    ContactSummary::assemble(surface, selection.kept(), selection.cost())
+}
+
+/// Grades anyone's choice of contacts, given in any order.
+///
+/// # Errors
+/// An empty list, a contact that is out of range, or a singular covariance.
+pub fn score_contacts<const D: usize>(
+    surface: &Surface<D>,
+    kept: &[usize],
+) -> Result<ContactSummary<D>, Error> {
+    let mut kept = kept.to_vec();
+    kept.sort_unstable();
+    kept.dedup();
+    let mut search = surface.search()?;
+    search.flip(&kept)?;
+    ContactSummary::assemble(surface, &kept, search.cost()?)
 }
 
 impl<const D: usize> ContactSummary<D> {
-    /// Keeps what a solver selected from this surface.
-    ///
-    /// # Errors
-    /// The selection does not fit the surface.
-    pub fn new(surface: &Surface<D>, selection: &Selection) -> Result<Self, Error> {
-        Self::assemble(surface, selection.kept(), selection.cost())
-    }
-
     fn assemble(surface: &Surface<D>, kept: &[usize], loss: Cost) -> Result<Self, Error> {
         Ok(Self { surface: surface.keeping(kept)?, kept: kept.to_vec(), loss })
     }

@@ -10,10 +10,20 @@
 //! println!("kept {:?}, lost {:.1} nats", summary.kept().indices(), summary.loss().value);
 //! assert!(summary.rmse_with_prior() < 0.1);
 //!
-//! let restored = summary.kept().restore()?;
-//! assert_eq!(restored.values().len(), 600);
+//! let thinned = suffstat::thin(&signal, Budget::Count(12))?;
+//! assert!(signal.rmse(thinned.kept().restore()?.values())? < 0.1);
 //! # Ok::<(), suffstat::Error>(())
 //! ```
+//!
+//! | To | Call | Feature |
+//! |---|---|---|
+//! | find the features of a signal or image | [`select`] | `mrf` |
+//! | keep samples that must restore on their own, which those of `select` do poorly | [`thin()`] | `mrf` |
+//! | find the contacts that carry a surface | [`select_contacts`] | `gpis` |
+//! | grade anyone's choice | [`score`], [`score_contacts`] | |
+//!
+//! Both features are on by default. "The paper" is "Features as Sufficient Statistics" (Geiger, Rudra
+//! and Maloney, 1997).
 
 #[cfg(feature = "gpis")]
 mod contacts;
@@ -24,7 +34,7 @@ mod summary;
 mod thin;
 
 #[cfg(feature = "gpis")]
-pub use contacts::{ContactSummary, select_contacts, select_contacts_with};
+pub use contacts::{ContactSummary, score_contacts, select_contacts, select_contacts_with};
 pub use error::Error;
 #[cfg(feature = "gpis")]
 pub use suffstat_gpis as gpis;

@@ -4,21 +4,21 @@ use suffstat_info::{Cost, Loss, Model};
 use suffstat_mrf::{
     DiscreteChain, GaussianField, Interpolation, KeptSamples, Restoration, Samples,
 };
-use suffstat_select::{Budget, Prune, Selection};
+use suffstat_select::{Budget, Prune};
 
 use crate::Error;
 
 /// Finds the samples that lose the least information, with every parameter estimated.
 ///
 /// For other parameters or solvers, build a [`GaussianField`], run the solver on its
-/// [`search`](GaussianField::search), and call [`Summary::new`].
+/// [`search`](GaussianField::search), and [`score`] what it keeps.
 ///
 /// # Errors
 /// A budget that is out of range.
 pub fn select(samples: &Samples, budget: Budget) -> Result<Summary, Error> {
     let field = GaussianField::new(samples)?;
-    let selection = Prune::new(budget).run(&mut *field.search()?)?;
-    Summary::new(&field, &selection)
+    let selection = Prune::new(budget).run(&mut field.search()?)?;
+    score(&field, selection.kept())
 }
 
 /// Grades anyone's choice of samples.
@@ -43,29 +43,19 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Reconstructs from a selection that a solver made on this field.
+    /// [`score`] for a signal whose noise is not Gaussian.
     ///
     /// # Errors
-    /// The selection does not fit the field.
-    pub fn new(field: &GaussianField, selection: &Selection) -> Result<Self, Error> {
-        let restoration = field.interpolation().keep(selection.kept())?;
-        let posterior = field.condition(&field.subset_weights(selection.kept())?)?;
-        let (mean, std) = (posterior.mean(), posterior.std());
-        Self::assemble(field.samples(), restoration, selection.cost(), mean, std)
+    /// Those of [`score`].
+    pub fn of_discrete(chain: &DiscreteChain, kept: &[usize]) -> Result<Self, Error> {
+        let restoration = Interpolation::new(chain.samples()).keep(kept)?;
+        let weights = chain.subset_weights(kept)?;
+        let (loss, posterior) = (Loss::new(chain)?, chain.condition(&weights)?);
+        let loss = loss.of_posterior(&weights, &posterior);
+        Self::assemble(chain.samples(), restoration, loss, posterior.mean(), posterior.std())
     }
 
-    /// [`Summary::new`] for a signal whose noise is not Gaussian.
-    ///
-    /// # Errors
-    /// The selection does not fit the chain.
-    pub fn of_discrete(chain: &DiscreteChain, selection: &Selection) -> Result<Self, Error> {
-        let restoration = Interpolation::new(chain.samples()).keep(selection.kept())?;
-        let posterior = chain.condition(&chain.subset_weights(selection.kept())?)?;
-        let (mean, std) = (posterior.mean(), posterior.std());
-        Self::assemble(chain.samples(), restoration, selection.cost(), mean, std)
-    }
-
-    /// Adds to what [`thin`](crate::thin) gave the information lost by measuring only those samples.
+    /// Adds to what [`thin`](crate::thin()) gave the information lost by measuring only those samples.
     ///
     /// # Errors
     /// The kept samples do not fit the field.

@@ -36,7 +36,7 @@ pub fn thin_with(interpolation: &Interpolation, solver: &Prune) -> Result<Restor
         return Err(Error::AutoBudget);
     }
     let mut search = interpolation.search();
-    let mut restoration = interpolation.keep(solver.run(&mut *search)?.kept())?;
+    let mut restoration = interpolation.keep(solver.run(&mut search)?.kept())?;
     let Budget::MaxCost(limit) = solver.budget() else { return Ok(restoration) };
 
     // Rounding or tiles may have made the search's cost a little lower than the true error.
@@ -45,7 +45,7 @@ pub fn thin_with(interpolation: &Interpolation, solver: &Prune) -> Result<Restor
             return Ok(restoration);
         }
         let stricter = Prune::new(Budget::MaxCost(aim * limit)).effort(Effort::Fast);
-        restoration = interpolation.keep(stricter.run(&mut *search)?.kept())?;
+        restoration = interpolation.keep(stricter.run(&mut search)?.kept())?;
     }
     if restoration.rmse() <= limit.sqrt() {
         return Ok(restoration);

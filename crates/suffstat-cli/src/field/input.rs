@@ -72,10 +72,10 @@ pub(super) fn read_guide(path: Option<&Path>) -> Result<Option<Samples>> {
 impl Input {
     fn read(path: &Path, options: &SampleOptions, missing: Option<f64>) -> Result<Self> {
         let (samples, shape) = match io::read_samples(path, options)? {
-            io::Samples::Image(image) => {
+            io::SampleFile::Image(image) => {
                 (Samples::image(image.width, image.height, image.values), Shape::Image(image.depth))
             }
-            io::Samples::Signal(signal) => {
+            io::SampleFile::Signal(signal) => {
                 signal.notes().iter().for_each(report::note);
                 let samples =
                     grid_of(&signal).and_then(|grid| Samples::new(grid, signal.values().to_vec()));

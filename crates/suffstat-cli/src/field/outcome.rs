@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use suffstat::{Budget, Summary, mrf::Parameters};
+use suffstat::{Budget, Summary, mrf::FieldParameters};
 use suffstat_io::Outputs;
 
 use super::{figure, input::Input, source::KeptFile};
@@ -90,9 +90,9 @@ pub(super) fn loss(summary: &Summary) -> String {
 }
 
 /// A report with its keys, and no lines yet.
-pub(super) fn keys(input: &Input, parameters: Parameters, summary: &Summary) -> Report {
+pub(super) fn keys(input: &Input, parameters: FieldParameters, summary: &Summary) -> Report {
     let loss = summary.loss();
-    let Parameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
+    let FieldParameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
     let mut report = Report::default();
     report
         .key("samples", input.samples.observed_count())
@@ -108,8 +108,8 @@ pub(super) fn keys(input: &Input, parameters: Parameters, summary: &Summary) -> 
     report
 }
 
-pub(super) fn report(input: &Input, parameters: Parameters, summary: &Summary) -> Report {
-    let Parameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
+pub(super) fn report(input: &Input, parameters: FieldParameters, summary: &Summary) -> Report {
+    let FieldParameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
     let mut report = keys(input, parameters, summary);
     let [mu, rho] = [smoothness, edge_sensitivity].map(|value| figure(value.unwrap_or(f64::NAN)));
     report

@@ -97,5 +97,5 @@ fn listed_positions(path: &Path, input: &Input) -> Result<Vec<usize>> {
         Ok(sample)
     };
     let place = |row| format!("{}, line {}", path.display(), table.line(row).unwrap_or_default());
-    (0..table.rows()).map(|row| sample_in(row).with_context(|| place(row))).collect()
+    (0..table.row_count()).map(|row| sample_in(row).with_context(|| place(row))).collect()
 }

@@ -139,7 +139,7 @@ impl Select {
                 let solved = self.search.solve(self.method, budget, field, || field.search())?;
                 let scores = self.scores(field, &solved, || Ok(field.effective_variances()?))?;
                 return Ok(Chosen {
-                    summary: Summary::new(field, &solved.selection)?,
+                    summary: suffstat::score(field, solved.selection.kept())?,
                     solved,
                     scores,
                     levels: None,
@@ -161,7 +161,7 @@ impl Select {
             Ok(chain.effective_entropies()?.into_iter().map(as_variance).collect())
         })?;
         Ok(Chosen {
-            summary: Summary::of_discrete(&chain, &solved.selection)?,
+            summary: Summary::of_discrete(&chain, solved.selection.kept())?,
             solved,
             scores,
             levels: Some(chain.state_count()),

@@ -223,7 +223,7 @@ impl Fit {
 fn starts_with_row_numbers(table: &Table) -> bool {
     let is_unnamed = table.has_header() && table.names()[0] == "0" && table.names()[1] != "1";
     is_unnamed
-        && (0..table.rows())
+        && (0..table.row_count())
             .all(|row| table.text(row, 0).is_some_and(|cell| cell.parse::<u32>().is_ok()))
 }
 

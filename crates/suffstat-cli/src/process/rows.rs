@@ -25,14 +25,14 @@ impl<'a> Rows<'a> {
     pub(super) fn read(table: &'a Table, columns: impl IntoIterator<Item = usize>) -> Result<Self> {
         let columns: Vec<_> =
             columns.into_iter().map(|column| table.numbers(column)).collect::<Result<_, _>>()?;
-        let complete = (0..table.rows())
+        let complete = (0..table.row_count())
             .filter(|&row| columns.iter().all(|column| !column[row].is_nan()))
             .collect();
         Ok(Self { table, columns, complete })
     }
 
     pub(super) fn incomplete(&self) -> usize {
-        self.table.rows() - self.complete.len()
+        self.table.row_count() - self.complete.len()
     }
 
     /// Some of the chosen columns, for each complete row in turn.
@@ -46,7 +46,7 @@ impl<'a> Rows<'a> {
 
     /// Makes a whole column from a result for each complete row.
     pub(super) fn with_gaps(&self, results: &[f64]) -> Vec<f64> {
-        let mut column = vec![f64::NAN; self.table.rows()];
+        let mut column = vec![f64::NAN; self.table.row_count()];
         self.complete.iter().zip(results).for_each(|(&row, &result)| column[row] = result);
         column
     }

@@ -164,12 +164,7 @@ impl Shape<3> for Mesh {
         let colours = &std_colours(self.stds());
         Ok(outputs.mesh(
             path,
-            MeshData {
-                vertices: self.vertices(),
-                triangles: self.triangles(),
-                stds: self.stds(),
-                colours,
-            },
+            MeshData::new(self.vertices(), self.triangles()).stds(self.stds()).colours(colours),
         )?)
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use suffstat::{
-    Budget, ContactSummary,
+    Budget,
     gpis::{Contact, Contour, Mesh, Surface, SurfaceBuilder, Touch},
     info::{Cost, Model},
 };
@@ -247,13 +247,11 @@ impl SurfaceCommand {
                     Method::Prune => {
                         suffstat::select_contacts_with(&surface, &self.search.prune(budget))?
                     }
-                    method => ContactSummary::new(
-                        &surface,
-                        &self
-                            .search
-                            .solve(method, budget, &surface, || surface.search())?
-                            .selection,
-                    )?,
+                    method => {
+                        let solved =
+                            self.search.solve(method, budget, &surface, || surface.search())?;
+                        suffstat::score_contacts(&surface, solved.selection.kept())?
+                    }
                 };
                 return Ok(Fitted {
                     surface: summary.surface().clone(),

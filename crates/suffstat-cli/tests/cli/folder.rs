@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::Value;
-use suffstat_io::{Column, Image, Outputs, SampleOptions, Samples, Table, read_samples};
+use suffstat_io::{Column, Image, Outputs, SampleFile, SampleOptions, Table, read_samples};
 use tempfile::TempDir;
 
 pub(crate) const PROGRAM: &str = env!("CARGO_BIN_EXE_suffstat");
@@ -95,8 +95,8 @@ impl Folder {
 
     pub(crate) fn image(&self, name: &str) -> Image {
         match read_samples(self.path(name), &SampleOptions::default()).unwrap() {
-            Samples::Image(image) => image,
-            Samples::Signal(_) => panic!("{name} holds a signal"),
+            SampleFile::Image(image) => image,
+            SampleFile::Signal(_) => panic!("{name} holds a signal"),
         }
     }
 

@@ -69,12 +69,21 @@ fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
 ///
 /// As a [`Model`], its samples are its contacts and measured points, in the order given. Only an exact
 /// surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 #[serde(into = "record::Record", try_from = "record::Record")]
 pub struct Surface<const D: usize> {
     engine: Engine<D>,
     /// Where the surface is traced.
     domain: Bounds<D>,
+}
+
+impl<const D: usize> std::fmt::Debug for Surface<D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Surface")
+            .field("parameters", &self.parameters())
+            .field("is_exact", &self.is_exact())
+            .finish_non_exhaustive()
+    }
 }
 
 impl<const D: usize> Surface<D> {

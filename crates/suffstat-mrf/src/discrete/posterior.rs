@@ -76,6 +76,14 @@ pub(super) fn variance(probabilities: &[f64], values: &[f64]) -> f64 {
     probabilities.iter().zip(values).map(|(p, value)| p * (value - mean).powi(2)).sum()
 }
 
+impl std::fmt::Debug for DiscretePosterior {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("DiscretePosterior")
+            .field("log_evidence", &self.log_evidence())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Posterior for DiscretePosterior {
     fn log_evidence(&self) -> f64 {
         let last = self.weights.len() - 1;

@@ -5,7 +5,7 @@ use suffstat::{
     Budget,
     info::{Curvature, Loss, Model, Posterior},
     mrf::{GaussianField, Samples},
-    solvers::{Continuation, Direct, Error, MeanLoss, Prune},
+    solvers::{Continuation, Direct, Error, MeanCost, Prune},
 };
 
 use crate::dense::{Case, assert_close, flipped};
@@ -26,7 +26,7 @@ proptest! {
     #[test]
     fn continuation_ends_at_the_optimum_and_bounds_subsets(width in 8..14usize, height in 1..4usize, lambda in 0.01..10.0, seed: u64) {
         let mut case = Case::new(width, height, 1, seed);
-        let (path, rounded) = Continuation::new(Budget::Lambda(lambda)).run(&case.field, &mut *case.field.search().unwrap()).unwrap();
+        let suffstat::solvers::Rounded { path, selection: rounded, .. } = Continuation::new(Budget::Lambda(lambda)).run(&case.field, &mut *case.field.search().unwrap()).unwrap();
         let weights = path.last().weights();
         let slopes = Loss::new(&case.field).unwrap().gradient(&case.field.condition(weights).unwrap());
         for &i in &case.observed {
@@ -78,7 +78,7 @@ fn one_mask_serves_inputs_better_than_the_mask_of_one() {
     let solver = Prune::new(Budget::Count(4));
     let shared = solver
         .run(
-            &mut MeanLoss::new(fields.iter().map(|field| field.search().unwrap()).collect())
+            &mut MeanCost::new(fields.iter().map(|field| field.search().unwrap()).collect())
                 .unwrap(),
         )
         .unwrap();
@@ -87,6 +87,6 @@ fn one_mask_serves_inputs_better_than_the_mask_of_one() {
         shared.cost().value
             < mean_loss(solver.run(&mut *fields[0].search().unwrap()).unwrap().kept())
     );
-    let unlike = MeanLoss::new(vec![fields[0].search().unwrap(), field(5, 20).search().unwrap()]);
+    let unlike = MeanCost::new(vec![fields[0].search().unwrap(), field(5, 20).search().unwrap()]);
     assert!(matches!(unlike, Err(Error::DifferentInputs { index: 1 })));
 }

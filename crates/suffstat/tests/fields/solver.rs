@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 use suffstat::{
     Budget,
-    info::{Loss, ModelError, Observer},
+    info::{Cost, Flip, Loss, ModelError, Observer, Scope, Search},
     mrf::Samples,
     solvers::{Error, Prune, Selection},
 };
@@ -13,7 +13,7 @@ use suffstat::{
 use crate::dense::{Case, assert_close, flipped};
 
 fn prune(case: &Case, budget: Budget) -> Selection {
-    Prune::new(budget).run(&mut *case.field.search().unwrap()).unwrap()
+    Prune::new(budget).run(&mut case.field.search().unwrap()).unwrap()
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn asking_for_more_than_there_is_keeps_everything() {
 #[test]
 fn bad_budgets_and_stops_are_errors() {
     let case = Case::new(20, 1, 1, 3);
-    let run = |solver: Prune| solver.run(&mut *case.field.search().unwrap());
+    let run = |solver: Prune| solver.run(&mut case.field.search().unwrap());
     assert!(matches!(
         run(Prune::new(Budget::Count(0))),
         Err(Error::TooFew { asked: 0, needed: 1 })
@@ -116,4 +116,33 @@ fn neither_units_nor_threads_change_the_selection() {
         assert_eq!(plain, select(1.0, 1.7e12, 3));
         assert_eq!(plain, select(0.001, 0.0, 2));
     }
+}
+
+#[test]
+fn a_search_that_answers_nan_is_an_error() {
+    struct Broken(f64);
+
+    impl Search for Broken {
+        fn sample_count(&self) -> usize {
+            3
+        }
+        fn kept(&self) -> Vec<usize> {
+            vec![0, 1, 2]
+        }
+        fn cost(&mut self) -> Result<Cost, ModelError> {
+            Ok(Cost::exact(self.0))
+        }
+        fn prices(&mut self, _: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+            flips.extend((0..3).map(|sample| Flip { sample, price: f64::NAN }));
+            Ok(())
+        }
+        fn flip(&mut self, _: &[usize]) -> Result<(), ModelError> {
+            Ok(())
+        }
+    }
+
+    let run =
+        |cost| Prune::new(Budget::Count(1)).run(&mut Broken(cost)).map_err(suffstat::Error::from);
+    assert!(matches!(run(0.0), Err(suffstat::Error::Solver(Error::Stuck { asked: 1, kept: 3 }))));
+    assert!(matches!(run(f64::NAN), Err(suffstat::Error::Model(ModelError::NotANumber))));
 }

@@ -115,7 +115,7 @@ fn swaps_in_windows_lower_both_costs_at_any_thread_count() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
             [field.search().unwrap(), interpolation.search()]
-                .map(|mut search| solver.run(&mut *search).unwrap())
+                .map(|mut search| solver.run(&mut search).unwrap())
         })
     };
     let ([quick_loss, quick_error], long) = (run(Effort::Fast, 2), run(Effort::Normal, 1));

@@ -53,7 +53,7 @@ fn exact(sites: &[Site<3>]) -> Growth<3> {
 }
 
 fn select(sites: &[Site<3>], budget: Budget) -> Selection {
-    Prune::new(budget).run(&mut *search(&prior(), sites).unwrap()).unwrap()
+    Prune::new(budget).run(&mut search(&prior(), sites).unwrap()).unwrap()
 }
 
 fn prices(search: &mut dyn Search, scope: Scope) -> Vec<Flip> {

@@ -8,11 +8,17 @@ use crate::Error;
 ///
 /// The paper warns that a mask chosen for one image overfits it. Its score is a mean over inputs, which
 /// this estimates from a set of them.
-pub struct MeanLoss<'a> {
+pub struct MeanCost<'a> {
     members: Vec<Box<dyn Search + Send + 'a>>,
 }
 
-impl<'a> MeanLoss<'a> {
+impl std::fmt::Debug for MeanCost<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("MeanCost").field("inputs", &self.members.len()).finish_non_exhaustive()
+    }
+}
+
+impl<'a> MeanCost<'a> {
     /// Joins searches over the same samples, which must start from the same subset.
     ///
     /// # Errors
@@ -43,7 +49,7 @@ impl<'a> MeanLoss<'a> {
     }
 }
 
-impl Search for MeanLoss<'_> {
+impl Search for MeanCost<'_> {
     fn sample_count(&self) -> usize {
         self.members[0].sample_count()
     }
