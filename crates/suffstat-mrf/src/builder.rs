@@ -175,8 +175,7 @@ impl<'a> FieldBuilder<'a> {
 
     /// The typical σ in standard units, if given, and each sample's σ²/σᵢ² (0 where missing).
     fn noise_in(&self, data: &Standard) -> Result<(Option<f64>, Vec<f64>), Error> {
-        let mut relative: Vec<f64> =
-            data.observed.iter().map(|&observed| f64::from(observed)).collect();
+        let mut relative = data.full_weights();
         let typical = match self.noise {
             Noise::Estimated => None,
             Noise::Same(std) => Some(error::positive("sigma", std)?),

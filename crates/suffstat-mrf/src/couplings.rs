@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Grid, grid::Edge, standard::Standard};
+use crate::{Grid, bulk::tabulate, grid::Edge, standard::Standard};
 
 /// The weighted graph Laplacian of a prior: gᵢⱼ = 2 μᵢⱼ for each pair of neighbours.
 #[derive(Clone, Debug)]
@@ -19,6 +19,12 @@ impl Couplings {
         Self { grid: grid.clone(), strengths: Arc::new(strengths) }
     }
 
+    /// [`new`](Self::new) on all threads.
+    fn tabulated(grid: &Grid, strength: impl Fn(Edge) -> f64 + Sync) -> Self {
+        let strengths = tabulate(grid.slot_count(), |slot| grid.edge(slot).map_or(0.0, &strength));
+        Self { grid: grid.clone(), strengths: Arc::new(strengths) }
+    }
+
     /// gᵢⱼ = 2μ / (Δt + ρ (yᵢ − yⱼ)²), where a missing value counts as no difference.
     pub(crate) fn edge_preserving(
         grid: &Grid,
@@ -26,7 +32,7 @@ impl Couplings {
         smoothness: f64,
         edge_sensitivity: f64,
     ) -> Self {
-        Self::new(grid, |edge| {
+        Self::tabulated(grid, |edge| {
             2.0 * smoothness
                 / (edge.step + edge_sensitivity * guide.squared_difference(edge).unwrap_or(0.0))
         })
@@ -34,7 +40,7 @@ impl Couplings {
 
     /// gᵢⱼ = 1 / Δt, which interpolates linearly along a chain and by Laplace's equation on a lattice.
     pub(crate) fn uniform(grid: &Grid) -> Self {
-        Self::new(grid, |edge| edge.step.recip())
+        Self::tabulated(grid, |edge| edge.step.recip())
     }
 
     /// Calls `visit` with both ends and the strength of each spring.

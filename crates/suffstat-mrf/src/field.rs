@@ -71,27 +71,33 @@ impl GaussianField {
         parameters: FieldParameters,
         guide: Option<Guide>,
     ) -> Result<Self, Error> {
-        precisions.iter_mut().for_each(|precision| *precision /= noise_std * noise_std);
         let is_workable = |value: f64| (MAX_RATIO.recip()..MAX_RATIO).contains(&value);
+        let (is_noise_workable, unworkable) = rayon::join(
+            || {
+                precisions.iter_mut().zip(&data.observed).fold(
+                    true,
+                    |all, (precision, &observed)| {
+                        *precision /= noise_std * noise_std;
+                        all & (!observed | is_workable(*precision))
+                    },
+                )
+            },
+            || {
+                let mut strengths = couplings.strengths.iter().enumerate();
+                strengths.find(|&(slot, &strength)| {
+                    !is_workable(strength) && data.grid.edge(slot).is_some()
+                })
+            },
+        );
         let range = "within 20 orders of magnitude of the scale of the data";
-        if precisions
-            .iter()
-            .zip(&data.observed)
-            .any(|(&precision, &observed)| observed && !is_workable(precision))
-        {
+        if !is_noise_workable {
             return Err(Error::BadParameter { name: "sigma", range, value: parameters.noise_std });
         }
-        let mut unworkable = None;
-        data.grid.for_each_edge(|edge| {
-            if !is_workable(couplings.strengths[edge.slot]) {
-                unworkable = Some(couplings.strengths[edge.slot] / (2.0 * data.unit().powi(2)));
-            }
-        });
         match unworkable {
-            Some(value) => Err(Error::BadParameter {
+            Some((_, strength)) => Err(Error::BadParameter {
                 name: "each coupling that mu and rho give",
                 range,
-                value,
+                value: strength / (2.0 * data.unit().powi(2)),
             }),
             None => Ok(Self(Arc::new(Field { data, couplings, precisions, parameters, guide }))),
         }
@@ -131,6 +137,10 @@ impl Model for GaussianField {
     fn condition(&self, weights: &[f64]) -> Result<FieldPosterior, ModelError> {
         self.check_weights(weights)?;
         FieldPosterior::new(self, weights)
+    }
+
+    fn full_weights(&self) -> Vec<f64> {
+        self.0.data.full_weights()
     }
 
     fn is_observed(&self, sample: usize) -> bool {

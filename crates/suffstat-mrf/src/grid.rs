@@ -103,6 +103,7 @@ impl Grid {
     }
 
     /// Δt from `sample` to the next along its row: the time step over the median step.
+    #[inline]
     pub(crate) fn step(&self, sample: usize) -> f64 {
         self.time
             .as_deref()
@@ -142,6 +143,23 @@ impl Grid {
         for from in 0..count - self.width {
             visit(Edge { from, to: from + self.width, slot: count + from, step: 1.0 });
         }
+    }
+
+    /// The pair of neighbours in a slot, unless that is the empty one at the end of a row.
+    #[inline]
+    pub(crate) fn edge(&self, slot: usize) -> Option<Edge> {
+        if let Some(from) = slot.checked_sub(self.sample_count()) {
+            return Some(Edge { from, to: from + self.width, slot, step: 1.0 });
+        }
+        // No grid has 2³² samples, and the narrow remainder is the quicker.
+        let column =
+            if self.is_one_row() { slot } else { (slot as u32 % self.width as u32) as usize };
+        (column + 1 < self.width).then(|| Edge {
+            from: slot,
+            to: slot + 1,
+            slot,
+            step: self.step(slot),
+        })
     }
 
     /// The length of a list with a place for each [`Edge::slot`].

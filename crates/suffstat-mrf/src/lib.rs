@@ -19,6 +19,7 @@
 //! ```
 
 mod builder;
+mod bulk;
 mod couplings;
 mod curvature;
 mod discrete;

@@ -5,9 +5,10 @@ use suffstat_info::{Accuracy, ModelError, Posterior};
 
 use crate::{
     GaussianField, Grid,
+    bulk::tabulate,
     couplings::Couplings,
     precision::{Factor, Marginals, Tiling},
-    standard::Standard,
+    standard::{Standard, per_channel},
 };
 
 /// The most probable field under some weights, in standard units.
@@ -98,11 +99,7 @@ pub struct FieldPosterior {
 
 impl FieldPosterior {
     pub(crate) fn new(field: &GaussianField, weights: &[f64]) -> Result<Self, ModelError> {
-        let precisions: Vec<f64> = weights
-            .iter()
-            .zip(&field.0.precisions)
-            .map(|(weight, precision)| weight * precision)
-            .collect();
+        let precisions = tabulate(weights.len(), |i| weights[i] * field.0.precisions[i]);
         let marginals = |factor: &Factor| {
             let Marginals { variances, prior_shares } = factor.marginals();
             [variances, prior_shares]
@@ -122,25 +119,15 @@ impl FieldPosterior {
     /// The mean of each sample, missing ones included, in its own units; channel after channel.
     pub fn mean(&self) -> Vec<f64> {
         let data = &self.field.0.data;
-        let channels = data
-            .channels()
-            .zip(self.mode.residuals.chunks_exact(data.sample_count()))
-            .zip(&data.scales);
-        channels
-            .flat_map(|((y, d), scale)| {
-                y.iter().zip(d).map(|(y, d)| scale.centre + scale.unit * (y + d))
-            })
-            .collect()
+        per_channel(&data.scales, data.sample_count(), |scale, at, _| {
+            scale.centre + scale.unit * (data.values[at] + self.mode.residuals[at])
+        })
     }
 
     /// The standard deviation of each sample, laid out like [`mean`](Self::mean).
     pub fn std(&self) -> Vec<f64> {
-        let scales = self.field.0.data.scales.iter();
-        scales
-            .flat_map(|scale| {
-                self.marginals.variances.iter().map(|variance| scale.unit * variance.sqrt())
-            })
-            .collect()
+        let (data, variances) = (&self.field.0.data, &self.marginals.variances);
+        per_channel(&data.scales, variances.len(), |scale, _, i| scale.unit * variances[i].sqrt())
     }
 
     pub(crate) fn channel_count(&self) -> f64 {

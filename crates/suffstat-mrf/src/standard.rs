@@ -1,6 +1,10 @@
 //! Samples in standard units, so that no result depends on an offset or a unit.
 
-use crate::{Grid, Samples, grid::Edge};
+use crate::{
+    Grid, Samples,
+    bulk::{by_chunks, tabulate},
+    grid::Edge,
+};
 
 /// How one channel was standardised: `value = centre + unit * standard`.
 #[derive(Clone, Copy, Debug)]
@@ -35,12 +39,10 @@ impl Standard {
 
     fn scaled(samples: &Samples, scales: Vec<Scale>) -> Self {
         let grid = samples.grid().clone();
-        let mut values = Vec::with_capacity(samples.values().len());
-        for (channel, scale) in samples.channels().zip(&scales) {
-            values.extend(channel.iter().map(|value| {
-                if value.is_nan() { 0.0 } else { (value - scale.centre) / scale.unit }
-            }));
-        }
+        let (count, raw) = (grid.sample_count(), samples.values());
+        let values = per_channel(&scales, count, |scale, at, _| {
+            if raw[at].is_nan() { 0.0 } else { (raw[at] - scale.centre) / scale.unit }
+        });
         let observed =
             samples.values()[..grid.sample_count()].iter().map(|value| !value.is_nan()).collect();
         Self { samples: samples.clone(), grid, values, observed, scales }
@@ -48,6 +50,11 @@ impl Standard {
 
     pub(crate) fn sample_count(&self) -> usize {
         self.observed.len()
+    }
+
+    /// 1 for each sample that is observed, and 0 for the others.
+    pub(crate) fn full_weights(&self) -> Vec<f64> {
+        tabulate(self.sample_count(), |sample| f64::from(self.observed[sample]))
     }
 
     pub(crate) fn channel_count(&self) -> usize {
@@ -76,27 +83,47 @@ impl Standard {
     }
 }
 
+/// A value for each sample of each channel, from the channel's scale, the value's place and its sample.
+pub(crate) fn per_channel(
+    scales: &[Scale],
+    count: usize,
+    value: impl Fn(Scale, usize, usize) -> f64 + Sync,
+) -> Vec<f64> {
+    let channel = |(channel, &scale): (usize, &Scale)| {
+        tabulate(count, |sample| value(scale, channel * count + sample, sample))
+    };
+    let joined = scales.iter().enumerate().map(channel).reduce(|mut all, next| {
+        all.extend(next);
+        all
+    });
+    joined.unwrap_or_default()
+}
+
 impl Scale {
     fn of_each(samples: &Samples) -> Vec<Self> {
         samples.channels().map(|channel| Self::of(samples.grid(), channel)).collect()
     }
 
     fn of(grid: &Grid, channel: &[f64]) -> Self {
-        let present = || channel.iter().copied().filter(|value| !value.is_nan());
         // A value of the data, so that centring whole numbers is exact.
-        let centre = present().next().unwrap_or(0.0);
-        let spread = present().fold(0.0, |most, value| f64::max(most, (value - centre).abs()));
+        let centre = channel.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        let spreads = by_chunks(channel.len(), |samples| {
+            let distances = channel[samples].iter().map(|value| (value - centre).abs());
+            distances.fold(0.0, |most, distance| if distance > most { distance } else { most })
+        });
+        let spread = spreads.fold(0.0, f64::max);
         if spread < f64::MIN_POSITIVE {
             return Self { centre, unit: 1.0 };
         }
-        let (mut sum, mut count, shrink) = (0.0, 0usize, spread.recip());
-        grid.for_each_edge(|edge| {
-            let square = ((channel[edge.from] - channel[edge.to]) * shrink).powi(2);
-            if !square.is_nan() {
-                sum += square;
-                count += 1;
-            }
+        let shrink = spread.recip();
+        let add = |(sum, count): (f64, usize), (more, many)| (sum + more, count + many);
+        let sums = by_chunks(grid.slot_count(), |slots| {
+            let edges = slots.filter_map(|slot| grid.edge(slot));
+            let squares =
+                edges.map(|edge| ((channel[edge.from] - channel[edge.to]) * shrink).powi(2));
+            squares.filter(|square| !square.is_nan()).map(|square| (square, 1)).fold((0.0, 0), add)
         });
+        let (sum, count) = sums.fold((0.0, 0), add);
         Self { centre, unit: if sum > 0.0 { spread * (sum / count as f64).sqrt() } else { spread } }
     }
 }

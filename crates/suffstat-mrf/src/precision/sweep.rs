@@ -6,6 +6,9 @@ use suffstat_info::ModelError;
 
 use super::Marginals;
 
+/// A running determinant is rescaled once it leaves this range.
+const MINORS: std::ops::Range<f64> = 1e-40..1e40;
+
 /// Q = L D Lᵀ. No step subtracts, so the factor is accurate however the couplings vary.
 pub(crate) struct SweepFactor {
     strengths: Arc<Vec<f64>>,
@@ -15,21 +18,25 @@ pub(crate) struct SweepFactor {
 
 impl SweepFactor {
     pub(super) fn new(strengths: &Arc<Vec<f64>>, data: &[f64]) -> Result<Self, ModelError> {
-        let mut log_det = LogProduct::default();
-        let mut from_left = 0.0;
+        // The precision that reaches a sample from the left is carried as the fraction `from_left` /
+        // `minor`, so that no step waits for a division. `minor` is the determinant so far.
+        let (mut from_left, mut minor, mut log_det) = (0.0, 1.0, 0.0);
         let pivots = data.iter().zip(strengths.iter()).map(|(own, strength)| {
-            let known = from_left + own;
-            let pivot = known + strength;
-            from_left = known * strength / pivot;
-            log_det.multiply(pivot);
-            pivot.recip()
+            let known = from_left + own * minor;
+            let next = known + strength * minor;
+            let inverse = minor / next;
+            (from_left, minor) = (known * strength, next);
+            if !MINORS.contains(&minor) {
+                log_det += minor.ln();
+                (from_left, minor) = (from_left / minor, 1.0);
+            }
+            inverse
         });
         let inverse_pivots: Vec<f64> = pivots.collect();
+        let log_det = log_det + minor.ln();
         match inverse_pivots.iter().position(|inverse| !(*inverse > 0.0 && inverse.is_finite())) {
             Some(sample) => Err(ModelError::Singular { sample }),
-            None => {
-                Ok(Self { strengths: strengths.clone(), inverse_pivots, log_det: log_det.ln() })
-            }
+            None => Ok(Self { strengths: strengths.clone(), inverse_pivots, log_det }),
         }
     }
 
