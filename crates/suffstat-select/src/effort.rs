@@ -27,8 +27,6 @@ pub(crate) struct Allowance {
     pub(crate) max_sweeps: usize,
     /// The largest share of the kept samples that one batch may draw from.
     pub(crate) max_share: f64,
-    /// The stale prices that a drop in such a batch may ignore, for each halving still to come.
-    pub(crate) haste: f64,
     /// The Hessian products in one Newton step of the continuation, times the number of samples.
     pub(crate) newton_work: f64,
 }
@@ -43,17 +41,15 @@ impl Effort {
                 window_ratio: 0.0,
                 max_sweeps: 0,
                 max_share: 0.7,
-                haste: 2.0,
                 newton_work: 3e5,
             },
             Self::Normal => Allowance {
                 base_work: 2e8,
                 exchange_ratio: 0.4,
                 window_work: 4e9,
-                window_ratio: 2.0,
+                window_ratio: 3.0,
                 max_sweeps: 32,
                 max_share: 0.5,
-                haste: 1.0,
                 newton_work: 8e5,
             },
             Self::Max => Allowance {
@@ -63,7 +59,6 @@ impl Effort {
                 window_ratio: 8.0,
                 max_sweeps: 1000,
                 max_share: 0.15,
-                haste: 1.0,
                 newton_work: 1e7,
             },
         }

@@ -2,48 +2,49 @@
 
 use suffstat_info::{ModelError, Scope};
 
-use crate::{
-    budget::{Direction, Goal},
-    walk::Walk,
-};
+use crate::{batch::rank, walk::Walk};
 
 /// Fewer samples are pruned quickly enough as they are.
 const MIN_SAMPLES: usize = 1 << 17;
-/// The evenly spread samples that are left for each one of the goal.
-const SPARE: usize = 6;
-/// A shorter stride would not pay for putting samples back.
-const MIN_STRIDE: usize = 8;
-/// A sample is put back if it would rank among this many times the goal.
-const CONTENDERS: usize = 2;
-/// Putting back ends once a round gains less than this share of the cost expected at the goal.
-const SETTLED_GAIN: f64 = 0.25;
-const MAX_ROUNDS: usize = 32;
+/// Skimming goes on while more than this many times the goal are kept, beside those spared.
+const SPARE: usize = 12;
+/// Each round leaves one sample in this many.
+const STRIDE: usize = 4;
 
-/// Keeps every so many samples, then puts back those that matter, such as spikes and bursts.
-/// Does nothing unless the search is large, its flips are local and `count` is far away.
+/// Thins evenly, round by round, but spares for good each round's `count` dearest samples and those
+/// that they lean on. A spike or a burst is dear in the round whose spacing matches its width.
+///
+/// Does nothing unless the search is large and its flips are local.
 pub(crate) fn skim(walk: &mut Walk<'_>, count: usize) -> Result<(), ModelError> {
-    let stride = walk.kept_count / count.max(1).saturating_mul(SPARE);
-    if walk.kept_count < MIN_SAMPLES || stride < MIN_STRIDE || !walk.search.flips_are_local() {
+    if walk.kept_count < MIN_SAMPLES || !walk.search.flips_are_local() {
         return Ok(());
     }
-    walk.cost()?;
-    let (mut dropped, mut places) = (walk.search.kept(), (0..stride).cycle());
-    dropped.retain(|_| places.next() != Some(stride / 2));
-    walk.search.flip(&dropped)?;
-    walk.kept_count -= dropped.len();
-
-    for _ in 0..MAX_ROUNDS {
+    let (count, mut spared) = (count.max(1), Vec::new());
+    while walk.kept_count > count.saturating_mul(SPARE).saturating_add(spared.len()) {
+        walk.cost()?;
         walk.flips.clear();
         walk.search.prices(Scope::Drops, &mut walk.flips)?;
-        let mut prices: Vec<f64> = walk.flips.iter().map(|flip| flip.price.max(0.0)).collect();
-        prices.sort_unstable_by(|a, b| b.total_cmp(a));
-        let bar = prices.get(CONTENDERS * count).copied().unwrap_or(0.0);
-        let before = walk.cost()?;
-        let expected = before + prices.iter().skip(count).sum::<f64>();
-        walk.step(Goal::Lambda(bar), Direction::Add, usize::MAX, usize::MAX)?;
-        if before - walk.cost()? <= SETTLED_GAIN * expected {
+        let mut ranks: Vec<u32> = walk.flips.iter().map(|flip| rank(flip.price)).collect();
+        let Some(place) = ranks.len().checked_sub(count + 1) else { break };
+        let bar = *ranks.select_nth_unstable(place).1;
+
+        for flip in walk.flips.iter().filter(|flip| rank(flip.price) > bar) {
+            spared.push(flip.sample);
+            walk.search.stale(flip.sample, &mut spared);
+        }
+        spared.sort_unstable();
+        spared.dedup();
+        let (mut dropped, mut places) = (walk.search.kept(), (0..STRIDE).cycle());
+        let mut ahead = spared.iter().copied().peekable();
+        dropped.retain(|&sample| {
+            while ahead.next_if(|&other| other < sample).is_some() {}
+            places.next() != Some(0) && ahead.peek() != Some(&sample)
+        });
+        if dropped.len() < walk.kept_count / STRIDE {
             break;
         }
+        walk.search.flip(&dropped)?;
+        walk.kept_count -= dropped.len();
     }
     Ok(())
 }

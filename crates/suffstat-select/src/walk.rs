@@ -142,16 +142,16 @@ impl<'a> Walk<'a> {
         Ok(picked.len())
     }
 
-    /// How many stale prices a drop may ignore. While the goal is far, later batches and the exchange
-    /// mend what that gets wrong, and a search too large for small batches saves many passes.
+    /// How many disturbed neighbours a drop may ignore: one for each halving still to come. A search too
+    /// large for small batches saves half its passes so, and the exchange mends most of the harm.
     fn tolerance(&self, goal: Goal, direction: Direction, batch: usize) -> u8 {
         let is_hurried = batch as f64 >= self.allowance.max_share * self.kept_count as f64;
         match (goal, direction) {
             (Goal::Count(count), Direction::Drop)
                 if is_hurried && !self.search.flips_are_local() =>
             {
-                let doublings = (self.kept_count as f64 / count as f64).log2();
-                (self.allowance.haste * doublings).round() as u8
+                let halvings = (self.kept_count as f64 / count as f64).log2();
+                halvings.round() as u8
             }
             _ => 0,
         }

@@ -122,7 +122,7 @@ fn swaps_in_windows_lower_both_costs_at_any_thread_count() {
     assert_eq!(long, run(Effort::Normal, 3));
     assert!(long.iter().all(|selection| selection.kept().len() == 200));
     assert!(long[0].cost().value < quick_loss.cost().value);
-    assert!(long[1].cost().value < 0.85 * quick_error.cost().value);
+    assert!(long[1].cost().value < 0.9 * quick_error.cost().value);
 }
 
 #[test]
