@@ -2,8 +2,6 @@
 
 mod peers;
 mod pictures;
-mod scenes;
-mod verify;
 
 use std::process::Command;
 
@@ -14,7 +12,7 @@ use clap::{Parser, value_parser};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Check formatting, lints and documentation, run every test, then verify the paper
+    /// Check formatting, lints and documentation, then run every test, the paper's claims among them
     Ci,
     /// Recompute each claim of the paper, and fail if one does not hold
     Verify,
@@ -52,10 +50,9 @@ fn main() -> Result<()> {
             run(&mut cargo("fmt --all --check"))?;
             run(&mut cargo("clippy --workspace --all-targets -- --deny warnings"))?;
             run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))?;
-            run(&mut cargo("test --workspace"))?;
-            verify::run()
+            run(&mut cargo("test --workspace"))
         }
-        Task::Verify => verify::run(),
+        Task::Verify => run(&mut cargo("run --quiet --package suffstat-paper -- verify")),
         Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())

@@ -1,9 +1,5 @@
 //! Redraws the pictures in `docs/pictures`.
 
-mod junction;
-mod sheet;
-mod step;
-
 use std::{fs, path::Path};
 
 use anyhow::{Context, Result};
@@ -11,15 +7,15 @@ use anyhow::{Context, Result};
 use crate::{cargo, run};
 
 enum Recipe {
-    /// Returns the text of an SVG file.
-    Drawn(fn() -> Result<String>),
+    /// A job of `suffstat-paper`.
+    Paper(&'static str),
     /// The arguments of `suffstat`, run from the workspace's root; `--plot FILE` is added.
     Command(&'static str),
 }
 
 const PICTURES: &[(&str, Recipe)] = &[
-    ("step.svg", Recipe::Drawn(step::draw)),
-    ("junction.svg", Recipe::Drawn(junction::draw)),
+    ("step.svg", Recipe::Paper("step")),
+    ("junction.svg", Recipe::Paper("junction")),
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
     (
@@ -37,15 +33,11 @@ pub(crate) fn redraw(filter: &str) -> Result<()> {
     anyhow::ensure!(!chosen.is_empty(), "no picture's name contains {filter:?}");
     for (name, recipe) in chosen {
         let path = folder.join(name);
-        match recipe {
-            Recipe::Drawn(draw) => fs::write(&path, draw()?)
-                .with_context(|| format!("cannot write {}", path.display()))?,
-            Recipe::Command(arguments) => {
-                let mut command =
-                    cargo(&format!("run --quiet --release --package suffstat-cli -- {arguments}"));
-                run(command.arg("--plot").arg(&path).current_dir(root))?;
-            }
-        }
+        let line = match recipe {
+            Recipe::Paper(job) => format!("suffstat-paper -- {job}"),
+            Recipe::Command(arguments) => format!("suffstat-cli --release -- {arguments} --plot"),
+        };
+        run(cargo(&format!("run --quiet --package {line}")).arg(&path).current_dir(root))?;
         println!("drew docs/pictures/{name}");
     }
     Ok(())

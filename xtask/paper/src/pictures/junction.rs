@@ -14,7 +14,7 @@ const TOP: i32 = 170;
 const PANEL_WIDTH: i32 = PIXEL * JUNCTION_WIDTH as i32;
 const BOTTOM: i32 = TOP + PIXEL * JUNCTION_HEIGHT as i32;
 
-pub(super) fn draw() -> Result<String> {
+pub(crate) fn draw() -> Result<String> {
     let image = scenes::junction()?;
     let variances = scenes::field(&image)?.effective_variances()?;
     let variances: Vec<f64> = variances.iter().map(|variance| 1e3 * variance).collect();

@@ -1,5 +1,5 @@
 //! Makes the Rust examples of the manual run as tests.
 
 #[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../../README.md")]
 struct Readme;

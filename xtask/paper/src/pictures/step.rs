@@ -12,7 +12,7 @@ const ADDED_STDS: [f64; 3] = [0.0, 0.01, 0.03];
 const PANEL_WIDTH: i32 = 440;
 const PANEL_HEIGHT: i32 = 170;
 
-pub(super) fn draw() -> Result<String> {
+pub(crate) fn draw() -> Result<String> {
     let mut rows: [Vec<Vec<f64>>; 3] = Default::default();
     for added_std in ADDED_STDS {
         let samples = scenes::step(added_std, 0)?;
