@@ -91,11 +91,14 @@ def select(bench):
 
 
 def growth(bench):
-    """Both images are mirrored from one picture, so their losses for each pixel should be alike."""
+    """Both images are mirrored from one picture, so their losses for each pixel should be alike.
+
+    The noise is given: its estimate is a median of whole numbers, which jumps between the two crops.
+    """
 
     def run(height, width):
         np.save("image.npy", photograph(height, width))
-        return bench.command("select image.npy --keep 5% --effort fast", repeats=1)
+        return bench.command("select image.npy --keep 5% --effort fast --sigma 2", repeats=1)
 
     few = run(*bench.size((1000, 1200), (500, 512)))
     many = run(*bench.size((3000, 4000), (1000, 2560)))
