@@ -3,6 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::message::{Message, ReadOption};
+
+/// The `remedy` field is plain text, so [`Cause::message`] recognises the one that names options.
+const CHOOSE_NO_COLUMNS: &str = "leave out --column and --time";
+
 /// A file that could not be read or written. It displays as one line: file, line, cause, remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -15,23 +20,27 @@ pub struct Error {
     pub cause: Cause,
 }
 
+impl Error {
+    /// What it displays, with the options left for a front to spell.
+    pub fn message(&self) -> Message {
+        let file = match self.path.to_str() {
+            Some("-") => "standard input".into(),
+            _ => self.path.display().to_string(),
+        };
+        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        Message::new(format!("{file}{line}: ")).then(self.cause.message())
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path.to_str() {
-            Some("-") => write!(f, "standard input")?,
-            _ => write!(f, "{}", self.path.display())?,
-        }
-        if let Some(line) = self.line {
-            write!(f, ", line {line}")?;
-        }
-        write!(f, ": {}", self.cause)
+        self.message().fmt(f)
     }
 }
 
 /// The reason for an [`Error`]. `column` is a column's name and `text` a cell's content.
 ///
-/// Messages suggest flags of the `suffstat` command. [`SampleOptions`](crate::SampleOptions) and
-/// [`PointOptions`](crate::PointOptions) have a method for each.
+/// Some suggest a [`ReadOption`]; [`Cause::message`] lets the caller spell it.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the variants' descriptions cover their fields")]
@@ -67,10 +76,10 @@ pub enum Cause {
     #[error("several columns are called {name:?}; give the column's number, from 0")]
     RepeatedName { name: String },
     /// No value column was named, and there are several `candidates`.
-    #[error("{candidates:?} all hold numbers; choose with --column, and name any time with --time")]
+    #[error("{}", self.message())]
     SeveralColumns { candidates: Vec<String> },
     /// No value column was named, and none holds numbers.
-    #[error("found no column of values among {available:?}; name one with --column")]
+    #[error("{}", self.message())]
     NoValueColumn { available: Vec<String> },
     /// A column of numbers holds a word.
     #[error(
@@ -90,27 +99,19 @@ pub enum Cause {
     #[error("time {text:?} in column {column:?} {problem}")]
     Time { column: String, text: String, problem: &'static str },
     /// Two rows share a time; see [`RepeatedTimes`](crate::RepeatedTimes).
-    #[error(
-        "time {text:?} in column {column:?} repeats line {first_line}; average the repeats with \
-         --repeated-times mean, or choose another --time"
-    )]
+    #[error("{}", self.message())]
     RepeatedTime { column: String, text: String, first_line: usize },
     /// Every value is a hole.
-    #[error("every value is missing; check --column and --missing")]
+    #[error("{}", self.message())]
     AllMissing,
     /// The columns' names and number do not show which are the coordinates.
-    #[error(
-        "cannot tell which of {available:?} are the coordinates; name two or three with --coords"
-    )]
+    #[error("{}", self.message())]
     WhichCoordinates { available: Vec<String> },
     /// The columns that look like a normal do not match the coordinates.
-    #[error(
-        "{candidates:?} are not one normal component for each coordinate; name those with \
-         --normals, or give --normals none"
-    )]
+    #[error("{}", self.message())]
     WhichNormals { candidates: Vec<String> },
     /// The points have the wrong number of coordinates.
-    #[error("the coordinates are {columns:?}, but {expected} are needed; name them with --coords")]
+    #[error("{}", self.message())]
     Dimension { columns: Vec<String>, expected: String },
     /// One column was given two roles.
     #[error("column {name:?} is named twice; give each column one use")]
@@ -145,6 +146,60 @@ pub enum Cause {
 }
 
 impl Cause {
+    /// What it displays, with the options left for a front to spell.
+    pub fn message(&self) -> Message {
+        use ReadOption::{Column, Coords, Missing, Normals, RepeatedTimes, Time};
+        match self {
+            Self::SeveralColumns { candidates } => {
+                Message::new(format!("{candidates:?} all hold numbers; choose with "))
+                    .option(Column)
+                    .words(", and name any time with ")
+                    .option(Time)
+            }
+            Self::NoValueColumn { available } => Message::new(format!(
+                "found no column of values among {available:?}; name one with "
+            ))
+            .option(Column),
+            Self::RepeatedTime { column, text, first_line } => Message::new(format!(
+                "time {text:?} in column {column:?} repeats line {first_line}; average the \
+                 repeats with "
+            ))
+            .option_set_to(RepeatedTimes, "mean")
+            .words(", or choose another ")
+            .option(Time),
+            Self::AllMissing => Message::new("every value is missing; check ")
+                .option(Column)
+                .words(" and ")
+                .option(Missing),
+            Self::WhichCoordinates { available } => Message::new(format!(
+                "cannot tell which of {available:?} are the coordinates; name two or three with "
+            ))
+            .option(Coords),
+            Self::WhichNormals { candidates } => Message::new(format!(
+                "{candidates:?} are not one normal component for each coordinate; name those with "
+            ))
+            .option(Normals)
+            .words(", or give ")
+            .option_set_to(Normals, "none"),
+            Self::Dimension { columns, expected } => Message::new(format!(
+                "the coordinates are {columns:?}, but {expected} are needed; name them with "
+            ))
+            .option(Coords),
+            Self::Unsupported { what, remedy: CHOOSE_NO_COLUMNS } => {
+                Message::new(format!("{what} is not supported; leave out "))
+                    .option(Column)
+                    .words(" and ")
+                    .option(Time)
+            }
+            _ => Message::new(self.to_string()),
+        }
+    }
+
+    pub(crate) fn columns_of_array() -> Self {
+        let what = "choosing columns of an array or picture".into();
+        Self::Unsupported { what, remedy: CHOOSE_NO_COLUMNS }
+    }
+
     pub(crate) fn in_file(self, path: &Path) -> Error {
         Error { path: path.to_owned(), line: None, cause: self }
     }

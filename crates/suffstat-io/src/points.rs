@@ -6,7 +6,7 @@ use crate::cloud::{obj, pcd, ply};
 use crate::fields::{Fields, Matrix};
 use crate::roles::Roles;
 use crate::source::extension;
-use crate::{Cause, Error, Table};
+use crate::{Cause, Error, Message, Table};
 
 /// Which columns are which, where the file does not say. Each is a name, or a number from 0.
 #[derive(Debug, Clone, Default)]
@@ -76,6 +76,8 @@ pub struct Points {
     pub coordinate_names: Vec<String>,
     /// Choices made in reading that the user should hear of.
     pub notes: Vec<String>,
+    /// The notes, with the options left for a front to spell.
+    pub messages: Vec<Message>,
 }
 
 /// Reads a table (`csv`, `tsv`, `txt`, `dat`, `xyz`, or `-` for standard input), an `npy` array
@@ -113,7 +115,7 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
 
 fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error> {
     let Roles { coords, normals, noise, value, notes } = Roles::assign(fields, options)?;
-    let mut notes = [fields.notes(), &notes].concat();
+    let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
     let read = |columns: &[usize]| {
         columns.iter().map(|&column| fields.numbers(column)).collect::<Result<Vec<_>, _>>()
     };
@@ -132,9 +134,9 @@ fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error>
     }
     if let Some(first) = skipped.first() {
         let (count, names) = (skipped.len(), needed_names());
-        notes.push(format!(
+        messages.push(Message::new(format!(
             "skipped {count} row(s) that lack one of {names:?}, first data row {first}"
-        ));
+        )));
     }
     let interleaved = |columns: &[Vec<f64>]| {
         let mut numbers = Vec::with_capacity(rows.len() * columns.len());
@@ -159,6 +161,7 @@ fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error>
         assumed_viewpoint: false,
         coordinate_names: coords.iter().zip(["x", "y", "z"]).map(name).collect(),
         rows,
-        notes,
+        notes: messages.iter().map(Message::to_string).collect(),
+        messages,
     })
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::fields::Fields;
-use crate::{Cause, Error, PointOptions};
+use crate::{Cause, Error, Message, PointOptions, ReadOption};
 
 const NORMAL_WORDS: [&str; 5] = ["nor", "norm", "normal", "normals", "nrm"];
 const POSITION_WORDS: [&str; 7] =
@@ -36,7 +36,7 @@ pub(crate) struct Roles {
     pub(crate) normals: Vec<usize>,
     pub(crate) noise: Option<usize>,
     pub(crate) value: Option<usize>,
-    pub(crate) notes: Vec<String>,
+    pub(crate) notes: Vec<Message>,
 }
 
 impl Roles {
@@ -157,17 +157,18 @@ impl Roles {
         let (coords, rest) = spare.split_at(dimension);
         self.coords = coords.to_vec();
         if spare.len() == 3 && looks_like_time(&fields.numbers(spare[0])?) {
-            self.notes.push(
-                "column 0 was read as x, but only rises; if it is a time, give --coords".into(),
-            );
+            let doubt = "column 0 was read as x, but only rises; if it is a time, give ";
+            self.notes.push(Message::new(doubt).option(ReadOption::Coords));
         }
         if !rest.is_empty() {
             let columns: Result<Vec<_>, _> =
                 rest.iter().map(|&column| fields.numbers(column)).collect();
             match looks_like_colour(&columns?.concat()) {
-                true => self.notes.push(format!(
-                    "columns {rest:?} look like colours and were left out; --normals reads them as normals"
-                )),
+                true => self.notes.push(
+                    Message::new(format!("columns {rest:?} look like colours and were left out; "))
+                        .option(ReadOption::Normals)
+                        .words(" reads them as normals"),
+                ),
                 false => self.normals = rest.to_vec(),
             }
         }
@@ -189,7 +190,8 @@ impl Roles {
 
     fn note_coords(&mut self, fields: &impl Fields) {
         let names = fields.listed(self.coords.iter().copied());
-        self.notes.push(format!("{names:?} were taken as the coordinates; --coords sets them"));
+        let choice = Message::new(format!("{names:?} were taken as the coordinates; "));
+        self.notes.push(choice.option(ReadOption::Coords).words(" sets them"));
     }
 }
 

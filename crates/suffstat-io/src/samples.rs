@@ -95,8 +95,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         }
     };
     if !options.columns.is_empty() || options.time.is_some() {
-        let what = "choosing columns of an array or picture".into();
-        return Err(Cause::Unsupported { what, remedy: "leave out --column and --time" });
+        return Err(Cause::columns_of_array());
     }
     let mut array = decode(&read_bytes(path)?)?;
     let (height, width, channels) = match array.shape[..] {

@@ -3,7 +3,7 @@
 use crate::number::Decimal;
 use crate::table::Texts;
 use crate::time::{Instants, is_clock, looks_like_time, time_error};
-use crate::{Cause, Error, RepeatedTimes, SampleOptions, Table, TimeAxis};
+use crate::{Cause, Error, Message, ReadOption, RepeatedTimes, SampleOptions, Table, TimeAxis};
 
 /// Names that mean time wherever they stand.
 const TIME_NAMES: [&str; 6] = ["time", "date", "datetime", "timestamp", "unix", "epoch"];
@@ -23,6 +23,8 @@ pub struct Signal {
     time: Option<TimeAxis>,
     /// `None` if sample `i` is row `i`.
     order: Option<RowOrder>,
+    messages: Vec<Message>,
+    /// The messages as they display.
     notes: Vec<String>,
 }
 
@@ -75,18 +77,29 @@ impl Signal {
         &self.notes
     }
 
+    /// The [notes](Self::notes), with the options left for a front to spell.
+    pub fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    fn note(&mut self, message: Message) {
+        self.notes.push(message.to_string());
+        self.messages.push(message);
+    }
+
     pub(crate) fn in_sequence(values: Vec<f64>) -> Self {
         Self {
             channel_names: vec!["value".into()],
             values,
             time: None,
             order: None,
+            messages: Vec::new(),
             notes: Vec::new(),
         }
     }
 
     pub(crate) fn from_table(table: &Table, options: &SampleOptions) -> Result<Self, Error> {
-        let mut notes = table.notes().to_vec();
+        let mut messages: Vec<_> = table.notes().iter().map(Message::new).collect();
         let mut channels =
             options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
         let time = match options.time.as_deref() {
@@ -95,7 +108,8 @@ impl Signal {
             None => evident_time(table, &channels),
         };
         if options.time.is_none() && time.is_some() && !table.has_header() {
-            notes.push("the columns have no names, so the time was guessed; --time sets it".into());
+            let guess = Message::new("the columns have no names, so the time was guessed; ");
+            messages.push(guess.option(ReadOption::Time).words(" sets it"));
         }
         if channels.is_empty() {
             channels.push(evident_value(table, time)?);
@@ -108,7 +122,8 @@ impl Signal {
             );
         }
         let channel_names = channels.iter().map(|&column| table.names()[column].clone()).collect();
-        let mut signal = Self { channel_names, values, time: None, order: None, notes };
+        let notes = messages.iter().map(Message::to_string).collect();
+        let mut signal = Self { channel_names, values, time: None, order: None, messages, notes };
         if let Some(column) = time {
             signal.order_by_time(table, column, options.repeated_times)?;
         }
@@ -151,7 +166,7 @@ impl Signal {
                         "goes back, perhaps past midnight; add the dates",
                     ));
                 }
-                self.notes.push("the rows were not in order of time, and were sorted".into());
+                self.note(Message::new("the rows were not in order of time, and were sorted"));
             }
             let offset = |entry: &TimedRow| entry.instant.minus(origin);
             timed.sort_by(|a, b| offset(a).total_cmp(&offset(b)));
