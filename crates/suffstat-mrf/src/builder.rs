@@ -1,5 +1,7 @@
 //! Checking the parameters of a field, and estimating those that are not given.
 
+use suffstat_info::Observer;
+
 use crate::{
     Error, FieldParameters, GaussianField, Samples,
     couplings::Couplings,
@@ -93,7 +95,17 @@ impl<'a> FieldBuilder<'a> {
     /// # Errors
     /// A parameter out of its range, or a list or guide of the wrong size.
     pub fn build(&self) -> Result<GaussianField, Error> {
+        self.build_with(&Observer::default())
+    }
+
+    /// [`build`](Self::build), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`build`](Self::build), or a stop by the observer.
+    pub fn build_with(&self, observer: &Observer) -> Result<GaussianField, Error> {
         let _span = tracing::info_span!("build field").entered();
+        let report = |fraction| observer.report("estimating", fraction);
+        report(0.0)?;
         let data = Standard::new(self.samples);
         let unit = data.unit();
         let (noise_std, relative_precisions) = self.noise_in(&data)?;
@@ -149,6 +161,7 @@ impl<'a> FieldBuilder<'a> {
                     floor,
                     noise_std,
                     smoothness,
+                    &report,
                 )?;
                 (
                     best.noise_std,
@@ -170,6 +183,7 @@ impl<'a> FieldBuilder<'a> {
             springs.edge_sensitivity,
         );
         let guide = guide.map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
+        report(1.0)?;
         GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
     }
 

@@ -1,9 +1,16 @@
 //! Estimates of σ, μ and ρ, all in standard units.
 
+use std::convert::Infallible;
+
 use statrs::function::gamma::ln_gamma;
 use suffstat_info::ModelError;
 
-use crate::{couplings::Couplings, posterior::Mode, standard::Standard};
+use crate::{
+    couplings::Couplings,
+    posterior::Mode,
+    progress::{Report, of_part},
+    standard::Standard,
+};
 
 /// Turns a median absolute value into the standard deviation of a Gaussian.
 const MAD_TO_STD: f64 = 1.4826;
@@ -11,6 +18,8 @@ const MAD_TO_STD: f64 = 1.4826;
 const FREEDOM: [f64; 2] = [1.0, 30.0];
 /// The values of 2μσ² that are tried: from hardly smoothing at all to smoothing over thousands of samples.
 const STIFFNESS: [f64; 2] = [1e-6, 1e8];
+/// Golden sections of that range, which leave 2μσ² known to half a percent.
+const STIFFNESS_STEPS: usize = 18;
 
 pub(crate) fn median(values: &mut [f64]) -> Option<f64> {
     let count = values.len();
@@ -92,8 +101,9 @@ impl Differences {
             (None, Some(smoothness)) => 2.0 * smoothness / (freedom + 1.0),
             (None, None) => self.best_sensitivity(freedom),
         };
-        let freedom =
-            maximise(FREEDOM, 24, |freedom| self.log_likelihood(freedom, sensitivity_at(freedom)));
+        let Ok(freedom) = maximise::<Infallible>(FREEDOM, 24, |freedom| {
+            Ok(self.log_likelihood(freedom, sensitivity_at(freedom)))
+        });
         let edge_sensitivity = sensitivity_at(freedom);
         Springs {
             smoothness: smoothness.unwrap_or((freedom + 1.0) * edge_sensitivity / 2.0),
@@ -142,14 +152,21 @@ pub(crate) fn by_likelihood(
     least_noise_std: f64,
     noise_std: Option<f64>,
     smoothness: Option<f64>,
+    report: Report<'_>,
 ) -> Result<Likeliest, ModelError> {
     let channels = data.channel_count() as f64;
     let contrasts = data.observed.iter().filter(|&&observed| observed).count() as f64 - 1.0;
     // With r = 2μσ², Q = 2μ (W/r + L): one factorisation for each r serves every σ.
-    let fit = |stiffness: f64| -> Result<(f64, Likeliest), ModelError> {
+    let mut fits = 0;
+    let mut fit = |stiffness: f64| -> Result<(f64, Likeliest), ModelError> {
+        let part = fits;
+        fits += 1;
+        // The search fits once before its steps, and the best is fitted again after them.
+        let report = |fraction| report(of_part(part, STIFFNESS_STEPS + 2, fraction));
+        report(0.0)?;
         let precisions: Vec<f64> =
             relative_precisions.iter().map(|precision| precision / stiffness).collect();
-        let mode = Mode::find(data, shape, &precisions)?;
+        let mode = Mode::find(data, shape, &precisions, &report)?;
         let energy = mode.energy * stiffness;
         let variance = match (noise_std, smoothness) {
             (Some(std), _) => std * std,
@@ -166,26 +183,32 @@ pub(crate) fn by_likelihood(
             Likeliest { noise_std: variance.sqrt(), smoothness: stiffness / (2.0 * variance) },
         ))
     };
-    let stiffness = maximise(STIFFNESS, 18, |stiffness| {
-        fit(stiffness).map_or(f64::NEG_INFINITY, |(value, _)| value)
-    });
+    let stiffness = maximise(STIFFNESS, STIFFNESS_STEPS, |stiffness| match fit(stiffness) {
+        Ok((log_likelihood, _)) => Ok(log_likelihood),
+        Err(ModelError::Stopped) => Err(ModelError::Stopped),
+        Err(_) => Ok(f64::NEG_INFINITY),
+    })?;
     Ok(fit(stiffness)?.1)
 }
 
 /// Golden-section search for a maximum, on a logarithmic scale.
-fn maximise(range: [f64; 2], steps: usize, value: impl Fn(f64) -> f64) -> f64 {
+fn maximise<E>(
+    range: [f64; 2],
+    steps: usize,
+    mut value: impl FnMut(f64) -> Result<f64, E>,
+) -> Result<f64, E> {
     const GOLDEN: f64 = 0.618_033_988_749_895;
     let [mut near, mut far] = range.map(f64::ln);
     let mut best = near + (1.0 - GOLDEN) * (far - near);
-    let mut best_value = value(best.exp());
+    let mut best_value = value(best.exp())?;
     for _ in 0..steps {
         let trial = near + GOLDEN * (far - near);
-        let trial_value = value(trial.exp());
+        let trial_value = value(trial.exp())?;
         if trial_value > best_value {
             (near, best, best_value) = (best, trial, trial_value);
         } else {
             (near, far) = (trial, near);
         }
     }
-    best.exp()
+    Ok(best.exp())
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
-use suffstat_info::ModelError;
+use suffstat_info::{ModelError, Observer};
 
 use crate::{Error, Grid, Samples, couplings::Couplings, guide::GuideMark, interpolation::through};
 
@@ -113,7 +113,18 @@ impl KeptSamples {
     /// # Errors
     /// A [`guide`](Self::guide) is needed, or the system is numerically singular.
     pub fn restore(&self) -> Result<Samples, Error> {
-        let values = through::values(&self.couplings()?, &self.indices, &self.values)?;
+        self.restore_with(&Observer::default())
+    }
+
+    /// [`restore`](Self::restore), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore), or a stop by the observer.
+    pub fn restore_with(&self, observer: &Observer) -> Result<Samples, Error> {
+        let (couplings, report) = (self.couplings()?, |done| observer.report("restoring", done));
+        report(0.0)?;
+        let values = through::values(&couplings, &self.indices, &self.values, &report)?;
+        report(1.0)?;
         Samples::new(self.grid.clone(), self.with_holes(values))
     }
 
@@ -126,7 +137,18 @@ impl KeptSamples {
     /// # Errors
     /// Those of [`restore`](Self::restore).
     pub fn std(&self) -> Result<Vec<f64>, Error> {
-        let variances = through::variances(&self.couplings()?, &self.indices)?;
+        self.std_with(&Observer::default())
+    }
+
+    /// [`std`](Self::std), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore), or a stop by the observer.
+    pub fn std_with(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
+        let (couplings, report) = (self.couplings()?, |done| observer.report("error bars", done));
+        report(0.0)?;
+        let variances = through::variances(&couplings, &self.indices, &report)?;
+        report(1.0)?;
         let in_holes = || self.holes.iter().flat_map(|hole| &variances[hole.clone()]);
         let mean = (variances.iter().sum::<f64>() - in_holes().sum::<f64>())
             / (variances.len() - in_holes().count()).max(1) as f64;

@@ -33,6 +33,7 @@ mod interpolation;
 mod kept;
 mod posterior;
 mod precision;
+mod progress;
 mod record;
 mod rect;
 mod renormalise;

@@ -8,6 +8,7 @@ use crate::{
     bulk::tabulate,
     couplings::Couplings,
     precision::{Factor, Marginals, Tiling},
+    progress::{Report, UNWATCHED},
     standard::{Standard, per_channel},
 };
 
@@ -25,8 +26,9 @@ impl Mode {
         data: &Standard,
         couplings: &Couplings,
         precisions: &[f64],
+        report: Report<'_>,
     ) -> Result<Self, ModelError> {
-        Ok(Solved::new(data, couplings, precisions, |_| [Vec::new(), Vec::new()])?.mode)
+        Ok(Solved::new(data, couplings, precisions, |_| [Vec::new(), Vec::new()], report)?.mode)
     }
 
     fn new(
@@ -62,7 +64,8 @@ impl Solved {
         data: &Standard,
         couplings: &Couplings,
         precisions: &[f64],
-        extras: impl Fn(&Factor) -> [Vec<f64>; 2] + Sync,
+        extras: fn(&Factor) -> [Vec<f64>; 2],
+        report: Report<'_>,
     ) -> Result<Self, ModelError> {
         let mode = |residuals, log_det| Mode::new(data, couplings, precisions, residuals, log_det);
         let solved = |factor: &Factor, mut pull: Vec<f64>| {
@@ -71,10 +74,13 @@ impl Solved {
         };
         if let Some(tiling) = Tiling::if_large(couplings, precisions) {
             let pull = couplings.pull(&data.values);
-            let mosaic = tiling.solve(|tile| {
-                let [first, second] = extras(&tile.factor);
-                [solved(&tile.factor, tile.crop(&pull)), first, second]
-            })?;
+            let mosaic = tiling.solve(
+                &|tile| {
+                    let [first, second] = extras(&tile.factor);
+                    Ok([solved(&tile.factor, tile.crop(&pull)), first, second])
+                },
+                report,
+            )?;
             let (log_det, [residuals, extras @ ..]) = (tiling.log_det(&mosaic)?, mosaic.layers);
             return Ok(Self { mode: mode(residuals, log_det), extras, factor: None });
         }
@@ -105,7 +111,7 @@ impl FieldPosterior {
             [variances, prior_shares]
         };
         let Solved { mode, extras: [variances, prior_shares], factor } =
-            Solved::new(&field.0.data, &field.0.couplings, &precisions, marginals)?;
+            Solved::new(&field.0.data, &field.0.couplings, &precisions, marginals, UNWATCHED)?;
         let marginals = Marginals { variances, prior_shares };
         Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
     }

@@ -10,7 +10,8 @@ const AIMS: [f64; 6] = [1.0 - 1e-9, 0.999, 0.99, 0.9, 0.5, 0.0];
 
 /// Finds the samples that restore with the least squared error on their own.
 ///
-/// A budget's cost is the mean squared error, in the samples' units squared.
+/// A budget's cost is the mean squared error, in the samples' units squared. The errors of all
+/// channels are added up as they are; for columns in different units, see [`thin_balanced`].
 ///
 /// ```
 /// use suffstat::{Budget, mrf::Samples};
@@ -36,7 +37,11 @@ pub fn thin_with(interpolation: &Interpolation, solver: &Prune) -> Result<Restor
         return Err(Error::AutoBudget);
     }
     let mut search = interpolation.search();
-    let mut restoration = interpolation.keep(solver.run(&mut search)?.kept())?;
+    let mut attempt = |solver: &Prune| -> Result<Restoration, Error> {
+        let selection = solver.run(&mut search)?;
+        Ok(interpolation.keep_with(selection.kept(), solver.current_observer())?)
+    };
+    let mut restoration = attempt(solver)?;
     let Budget::MaxCost(limit) = solver.budget() else { return Ok(restoration) };
 
     // Rounding or tiles may have made the search's cost a little lower than the true error.
@@ -44,11 +49,49 @@ pub fn thin_with(interpolation: &Interpolation, solver: &Prune) -> Result<Restor
         if restoration.rmse() <= limit.sqrt() {
             return Ok(restoration);
         }
-        let stricter = Prune::new(Budget::MaxCost(aim * limit)).effort(Effort::Fast);
-        restoration = interpolation.keep(stricter.run(&mut search)?.kept())?;
+        restoration = attempt(&retry(solver, Budget::MaxCost(aim * limit)))?;
     }
     if restoration.rmse() <= limit.sqrt() {
         return Ok(restoration);
     }
-    thin_with(interpolation, &Prune::new(Budget::Share(1.0)))
+    thin_with(interpolation, &retry(solver, Budget::Share(1.0)))
+}
+
+/// [`thin_with`] for channels that need not share a unit. This is what `suffstat thin` does.
+///
+/// The columns of a log seldom share a unit, so under a count or a share a signal's channels are
+/// [balanced](Interpolation::balance_channels). A bound on their error says that they do share one,
+/// and so do an image's channels: those are added up as they are. This replaces the interpolation's
+/// own setting.
+///
+/// # Errors
+/// Those of [`thin_with`].
+pub fn thin_balanced(interpolation: &Interpolation, solver: &Prune) -> Result<Restoration, Error> {
+    let is_signal = !interpolation.samples().grid().is_lattice();
+    let bounds_error = matches!(solver.budget(), Budget::MaxCost(_));
+    thin_with(&interpolation.clone().balance_channels(is_signal && !bounds_error), solver)
+}
+
+/// A retry starts from a subset that nearly fits, so it needs little effort.
+fn retry(solver: &Prune, budget: Budget) -> Prune {
+    solver.clone().with_budget(budget).effort(Effort::Fast)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::ControlFlow;
+
+    use suffstat_info::{ModelError, Observer};
+
+    use super::*;
+
+    #[test]
+    fn a_retry_keeps_the_seed_and_the_observer() {
+        let stop = Observer::new(|_| ControlFlow::Break(()));
+        let first = Prune::new(Budget::MaxCost(1.0)).seed(7).observer(stop);
+        let again = retry(&first, Budget::MaxCost(0.5));
+        let expected = Prune::new(Budget::MaxCost(0.5)).seed(7).effort(Effort::Fast);
+        assert_eq!(format!("{again:?}"), format!("{expected:?}"));
+        assert!(matches!(again.current_observer().report("", 0.0), Err(ModelError::Stopped)));
+    }
 }

@@ -5,7 +5,7 @@ mod pinned;
 mod target;
 pub(crate) mod through;
 
-use suffstat_info::Search;
+use suffstat_info::{Observer, Search};
 
 pub(crate) use self::{pinned::PIN, target::Target};
 use crate::{
@@ -61,6 +61,11 @@ impl Interpolation {
         Self { samples: samples.clone(), guide, refits_values: false, balances_channels: false }
     }
 
+    /// The samples that are to be restored.
+    pub fn samples(&self) -> &Samples {
+        &self.samples
+    }
+
     /// Weakens the ties across the edges of other samples, such as the colour view of a depth map.
     /// Restoring a stored record then needs the same guide.
     ///
@@ -96,13 +101,21 @@ impl Interpolation {
     /// # Errors
     /// An empty list, or a sample that is out of range or missing.
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
+        self.keep_with(kept, &Observer::default())
+    }
+
+    /// [`keep`](Self::keep), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`keep`](Self::keep), or a stop by the observer.
+    pub fn keep_with(&self, kept: &[usize], observer: &Observer) -> Result<Restoration, Error> {
         let mut kept = KeptSamples::measured(&self.samples, kept)?;
         kept.guide = self.guide.as_ref().map(|guide| guide.mark);
         kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
-            self.refit(&mut kept)?;
+            self.refit(&mut kept, observer)?;
         }
-        let restored = kept.restore()?;
+        let restored = kept.restore_with(observer)?;
         let error = |(data, restored): (&[f64], &[f64])| {
             let square = |sample: usize| (restored[sample] - data[sample]).powi(2);
             let overall: f64 = (0..data.len()).map(square).filter(|each| !each.is_nan()).sum();
@@ -150,11 +163,12 @@ impl Interpolation {
         Target { data, couplings, refits_values: self.refits_values }
     }
 
-    fn refit(&self, kept: &mut KeptSamples) -> Result<(), Error> {
+    fn refit(&self, kept: &mut KeptSamples, observer: &Observer) -> Result<(), Error> {
         let target = self.target();
         let mut is_kept = vec![false; target.data.sample_count()];
         kept.indices.iter().for_each(|&sample| is_kept[sample] = true);
-        let residuals = target.residuals(&is_kept, &[], REFIT_TOLERANCE)?;
+        let report = |done| observer.report("refitting", done);
+        let residuals = target.residuals(&is_kept, &[], REFIT_TOLERANCE, &report)?;
         let channels = residuals.chunks_exact(is_kept.len()).zip(&target.data.scales);
         let shifts = channels.flat_map(|(residuals, scale)| {
             kept.indices.iter().map(|&sample| scale.unit * residuals[sample])

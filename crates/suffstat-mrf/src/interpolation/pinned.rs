@@ -3,9 +3,12 @@
 //! A pin is an observation so precise that its slack is below rounding. With Σ the covariance, P a pin's
 //! precision and W the mask of the valid samples, P Σ spreads a change of one kept value over the field.
 
+use suffstat_info::ModelError;
+
 use crate::{
     couplings::Couplings,
     precision::{Factor, conjugate_gradients},
+    progress::{Report, of_part},
 };
 
 /// P. No coupling of an interpolation on a lattice is above 1.
@@ -55,7 +58,12 @@ impl Pinned<'_> {
     }
 
     /// The same once the pins have moved on to their least-squares values.
-    pub(super) fn refitted(&self, shifts: &[f64], tolerance: f64) -> Vec<f64> {
+    pub(super) fn refitted(
+        &self,
+        shifts: &[f64],
+        tolerance: f64,
+        report: Report<'_>,
+    ) -> Result<Vec<f64>, ModelError> {
         let (kept, mut residuals) = (self.kept(), self.residuals(shifts));
         let spread = |moves: &[f64]| {
             let mut field = vec![0.0; self.count()];
@@ -69,7 +77,8 @@ impl Pinned<'_> {
         };
         // The number of samples that each pin governs stands in for the normal matrix.
         let areas = gather(vec![1.0; self.count()]);
-        for residuals in residuals.chunks_exact_mut(self.count()) {
+        let channels = residuals.len() / self.count();
+        for (place, residuals) in residuals.chunks_exact_mut(self.count()).enumerate() {
             let valid = residuals.iter().zip(self.observed).filter(|(_, observed)| **observed);
             let error: f64 = valid.map(|(residual, _)| residual * residual).sum();
             let excess = conjugate_gradients(
@@ -77,10 +86,11 @@ impl Pinned<'_> {
                 |moves, image| image.copy_from_slice(&gather(spread(moves))),
                 |slopes, moves| (0..moves.len()).for_each(|i| moves[i] = slopes[i] / areas[i]),
                 |first| tolerance * error.max(first),
-            );
+                &|fraction| report(of_part(place, channels, fraction)),
+            )?;
             residuals.iter_mut().zip(spread(&excess)).for_each(|(entry, excess)| *entry -= excess);
         }
-        residuals
+        Ok(residuals)
     }
 
     /// The change in the squared error if each sample alone were flipped: 2α [ΣWd] + α² [ΣWΣ], where

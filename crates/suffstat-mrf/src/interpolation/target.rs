@@ -5,9 +5,13 @@ use suffstat_info::ModelError;
 use super::pinned::{PIN, Pinned};
 use crate::{
     couplings::Couplings,
-    precision::{Factor, Tiling},
+    precision::{Factor, Tile, Tiling},
+    progress::{Report, UNWATCHED},
     standard::Standard,
 };
+
+/// What is computed of a pinned field, given its part of some other field.
+type Job<'a> = dyn Fn(Pinned<'_>, &[f64], Report<'_>) -> Result<Vec<f64>, ModelError> + Sync + 'a;
 
 pub(crate) struct Target {
     pub(crate) data: Standard,
@@ -36,17 +40,20 @@ impl Target {
         kept: &[bool],
         start: &[f64],
         tolerance: f64,
+        report: Report<'_>,
     ) -> Result<Vec<f64>, ModelError> {
         match self.refits_values {
-            true => self.solve(kept, start, |pinned, start| pinned.refitted(start, tolerance)),
-            false => self.solve(kept, &[], |pinned, start| pinned.residuals(start)),
+            true => self.solve(kept, start, report, &|pinned, start, report| {
+                pinned.refitted(start, tolerance, report)
+            }),
+            false => self.solve(kept, &[], report, &|pinned, start, _| Ok(pinned.residuals(start))),
         }
     }
 
     /// The change in the sum of squared errors if each sample alone were flipped.
     pub(crate) fn prices(&self, kept: &[bool], residuals: &[f64]) -> Result<Vec<f64>, ModelError> {
-        self.solve(kept, residuals, |pinned, residuals| {
-            pinned.prices(residuals, self.refits_values)
+        self.solve(kept, residuals, UNWATCHED, &|pinned, residuals, _| {
+            Ok(pinned.prices(residuals, self.refits_values))
         })
     }
 
@@ -55,15 +62,17 @@ impl Target {
         &self,
         kept: &[bool],
         field: &[f64],
-        job: impl Fn(Pinned<'_>, &[f64]) -> Vec<f64> + Sync,
+        report: Report<'_>,
+        job: &Job<'_>,
     ) -> Result<Vec<f64>, ModelError> {
         let pins: Vec<f64> = kept.iter().map(|&kept| PIN * f64::from(kept)).collect();
         let (couplings, observed, pull) = (&self.couplings, &self.data.observed, &self.pull());
         let Some(tiling) = Tiling::if_large(couplings, &pins) else {
             let factor = &Factor::new(couplings, &pins)?;
-            return Ok(job(Pinned { couplings, factor, diagonal: &pins, observed, pull }, field));
+            let pinned = Pinned { couplings, factor, diagonal: &pins, observed, pull };
+            return job(pinned, field, report);
         };
-        let mosaic = tiling.solve(|tile| {
+        let on_tile = |tile: &Tile<'_>| {
             let pinned = Pinned {
                 couplings: &tile.couplings,
                 factor: &tile.factor,
@@ -71,9 +80,9 @@ impl Target {
                 observed: &tile.crop(observed),
                 pull: &tile.crop(pull),
             };
-            [job(pinned, &tile.crop(field))]
-        });
-        let [result] = mosaic?.layers;
+            Ok([job(pinned, &tile.crop(field), UNWATCHED)?])
+        };
+        let [result] = tiling.solve(&on_tile, report)?.layers;
         Ok(result)
     }
 }

@@ -2,13 +2,14 @@
 
 use suffstat_info::ModelError;
 
-use crate::{couplings::Couplings, precision};
+use crate::{couplings::Couplings, precision, progress::Report};
 
 /// The field's values, channel after channel, given those at the ascending `kept` samples.
 pub(crate) fn values(
     springs: &Couplings,
     kept: &[usize],
     given: &[f64],
+    report: Report<'_>,
 ) -> Result<Vec<f64>, ModelError> {
     let _span = tracing::info_span!("restore").entered();
     let (count, channels) = (springs.grid.sample_count(), || given.chunks_exact(kept.len()));
@@ -28,7 +29,7 @@ pub(crate) fn values(
         kept.iter().for_each(|&sample| field[sample] = 0.0);
     }
     let free = Free::new(springs, kept);
-    precision::solve(&free.couplings, &free.anchors, &mut field)?;
+    precision::solve(&free.couplings, &free.anchors, &mut field, report)?;
     for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
         field.iter_mut().for_each(|value| *value += given[0]);
         kept.iter().zip(given).for_each(|(&sample, &value)| field[sample] = value);
@@ -37,9 +38,13 @@ pub(crate) fn values(
 }
 
 /// The variances of the Gaussian field with these springs that is pinned at the `kept` samples.
-pub(crate) fn variances(springs: &Couplings, kept: &[usize]) -> Result<Vec<f64>, ModelError> {
+pub(crate) fn variances(
+    springs: &Couplings,
+    kept: &[usize],
+    report: Report<'_>,
+) -> Result<Vec<f64>, ModelError> {
     let free = Free::new(springs, kept);
-    let mut variances = precision::variances(&free.couplings, &free.anchors)?;
+    let mut variances = precision::variances(&free.couplings, &free.anchors, report)?;
     kept.iter().for_each(|&sample| variances[sample] = 0.0);
     Ok(variances)
 }

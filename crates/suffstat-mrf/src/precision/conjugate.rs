@@ -1,6 +1,9 @@
 //! Preconditioned conjugate gradients.
 
 use rayon::prelude::*;
+use suffstat_info::ModelError;
+
+use crate::progress::Report;
 
 const CHUNK: usize = 1 << 14;
 /// Far more than any system here needs; it bounds the time if rounding stalls the descent.
@@ -26,15 +29,19 @@ pub(crate) fn conjugate_gradients(
     mut multiply: impl FnMut(&[f64], &mut [f64]),
     mut precondition: impl FnMut(&[f64], &mut [f64]),
     target: impl FnOnce(f64) -> f64,
-) -> Vec<f64> {
+    report: Report<'_>,
+) -> Result<Vec<f64>, ModelError> {
     let [mut solution, mut direction, mut image] = [(); 3].map(|()| vec![0.0; residual.len()]);
     precondition(&residual, &mut direction);
     let mut size = dot(&residual, &direction);
-    let target = target(size);
+    let (first, target, mut least) = (size, target(size), size);
     for _ in 0..MAX_STEPS {
         if size <= target {
             break;
         }
+        // The residual falls about geometrically, but not at every step.
+        least = least.min(size);
+        report((first / least).ln() / (first / target).ln())?;
         multiply(&direction, &mut image);
         let step = size / dot(&direction, &image);
         if !step.is_finite() {
@@ -47,5 +54,5 @@ pub(crate) fn conjugate_gradients(
         let share = size / before;
         update(&mut direction, &image, |direction, descent| descent + share * direction);
     }
-    solution
+    Ok(solution)
 }

@@ -16,11 +16,17 @@ mod tiles;
 use suffstat_info::ModelError;
 
 pub(crate) use self::{
-    conjugate::conjugate_gradients, dissection::Dissection, pivot_block::invert as invert_block,
-    sweep::LogProduct, tiles::Tiling,
+    conjugate::conjugate_gradients,
+    dissection::Dissection,
+    pivot_block::invert as invert_block,
+    sweep::LogProduct,
+    tiles::{Tile, Tiling},
 };
 use self::{frontal::FrontalFactor, multigrid::Multigrid, sweep::SweepFactor};
-use crate::couplings::Couplings;
+use crate::{
+    couplings::Couplings,
+    progress::{Report, of_part},
+};
 
 /// The most pixels on the coarsest level of a multigrid, which is factored.
 const COARSEST_PIXELS: usize = 1 << 18;
@@ -30,20 +36,31 @@ pub(crate) fn solve(
     couplings: &Couplings,
     data: &[f64],
     values: &mut [f64],
+    report: Report<'_>,
 ) -> Result<(), ModelError> {
-    match couplings.grid.is_tiled() {
-        true => Multigrid::new(couplings, data, COARSEST_PIXELS)?.solve(values),
-        false => Factor::new(couplings, data)?.solve(values),
+    if couplings.grid.is_tiled() {
+        return Multigrid::new(couplings, data, COARSEST_PIXELS)?.solve(values, report);
+    }
+    let (factor, channels) = (Factor::new(couplings, data)?, values.len() / data.len());
+    for (place, channel) in values.chunks_exact_mut(data.len()).enumerate() {
+        report(of_part(1, 2, of_part(place, channels, 0.0)))?;
+        factor.solve(channel);
     }
     Ok(())
 }
 
 /// The diagonal of Q⁻¹, on a grid of any size.
-pub(crate) fn variances(couplings: &Couplings, data: &[f64]) -> Result<Vec<f64>, ModelError> {
+pub(crate) fn variances(
+    couplings: &Couplings,
+    data: &[f64],
+    report: Report<'_>,
+) -> Result<Vec<f64>, ModelError> {
     let Some(tiling) = Tiling::if_large(couplings, data) else {
-        return Ok(Factor::new(couplings, data)?.marginals().variances);
+        let factor = Factor::new(couplings, data)?;
+        report(0.5)?;
+        return Ok(factor.marginals().variances);
     };
-    let [variances] = tiling.solve(|tile| [tile.factor.marginals().variances])?.layers;
+    let [variances] = tiling.solve(&|tile| Ok([tile.factor.marginals().variances]), report)?.layers;
     Ok(variances)
 }
 

@@ -7,7 +7,11 @@ use rayon::prelude::*;
 use suffstat_info::ModelError;
 
 use super::{Factor, conjugate_gradients};
-use crate::{Grid, couplings::Couplings};
+use crate::{
+    Grid,
+    couplings::Couplings,
+    progress::{Report, of_part},
+};
 
 /// The share of the residual's norm at which the solve ends.
 const TOLERANCE: f64 = 1e-10;
@@ -48,10 +52,15 @@ impl Multigrid {
         Ok(Self { couplings: couplings.clone(), diagonal, coarse, guess, carried })
     }
 
-    pub(super) fn solve(&mut self, values: &mut [f64]) {
+    pub(super) fn solve(
+        &mut self,
+        values: &mut [f64],
+        report: Report<'_>,
+    ) -> Result<(), ModelError> {
         let (couplings, diagonal) = (self.couplings.clone(), self.diagonal.clone());
         let (stencil, width) = (Stencil::new(&couplings, &diagonal), couplings.grid.width());
-        for channel in values.chunks_exact_mut(diagonal.len()) {
+        let channels = values.len() / diagonal.len();
+        for (place, channel) in values.chunks_exact_mut(diagonal.len()).enumerate() {
             let solution = conjugate_gradients(
                 channel.to_vec(),
                 |x, image| {
@@ -60,9 +69,11 @@ impl Multigrid {
                 },
                 |residual, correction| self.cycle(residual, correction),
                 |first| TOLERANCE.powi(2) * first,
-            );
+                &|fraction| report(of_part(place, channels, fraction)),
+            )?;
             channel.copy_from_slice(&solution);
         }
+        Ok(())
     }
 
     fn cycle(&mut self, residual: &[f64], correction: &mut [f64]) {

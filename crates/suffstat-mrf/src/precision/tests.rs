@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::{Factor, Multigrid, Tiling};
-use crate::{Grid, couplings::Couplings};
+use crate::{Grid, couplings::Couplings, progress::UNWATCHED};
 
 struct Problem {
     couplings: Couplings,
@@ -90,7 +90,7 @@ proptest! {
         let Problem { couplings, data, .. } = problem(width, height, rng);
         let mut ours: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
         let mut twin = ours.clone();
-        Multigrid::new(&couplings, &data, 20).unwrap().solve(&mut ours);
+        Multigrid::new(&couplings, &data, 20).unwrap().solve(&mut ours, UNWATCHED).unwrap();
         Factor::new(&couplings, &data).unwrap().solve(&mut twin);
         ours.iter().zip(twin).for_each(|(a, b)| assert!((a - b).abs() < 1e-6 * (1.0 + b.abs()), "{a} against {b}"));
     }
@@ -106,7 +106,7 @@ proptest! {
             [forces, factor.marginals().variances]
         };
         let (tiling, whole) = (Tiling::new(&couplings, &data, 48, 12), Factor::new(&couplings, &data).unwrap());
-        let mosaic = tiling.solve(|tile| layers(&tile.factor, tile.crop(&forces))).unwrap();
+        let mosaic = tiling.solve(&|tile| Ok(layers(&tile.factor, tile.crop(&forces))), UNWATCHED).unwrap();
         assert!((tiling.log_det(&mosaic).unwrap() - whole.log_det()).abs() < 1e-4);
         for (ours, twin) in mosaic.layers.concat().iter().zip(layers(&whole, forces).concat()) {
             assert!((ours - twin).abs() < 0.02 * (1.0 + twin.abs()), "{ours} against {twin}");

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use suffstat_info::ModelError;
 
 use super::Factor;
-use crate::{Grid, couplings::Couplings, rect::Rect};
+use crate::{Grid, couplings::Couplings, progress::Report, rect::Rect};
 
 /// The margin, in lengths over which influence fades by a factor of e.
 const FADING_LENGTHS: f64 = 5.0;
@@ -43,6 +43,10 @@ pub(crate) struct Tile<'a> {
     /// The data's precisions, plus the couplings that leave the tile.
     pub(crate) diagonal: Vec<f64>,
 }
+
+/// Gives `N` layers of values for a tile.
+type TileJob<'a, const N: usize> =
+    dyn Fn(&Tile<'_>) -> Result<[Vec<f64>; N], ModelError> + Sync + 'a;
 
 /// What the cores of all tiles gave.
 pub(crate) struct Mosaic<const N: usize> {
@@ -100,14 +104,16 @@ impl<'a> Tiling<'a> {
     /// Runs `job` on each tile, and joins what it gives for the cores. A layer may hold several channels.
     pub(crate) fn solve<const N: usize>(
         &self,
-        job: impl Fn(&Tile<'_>) -> [Vec<f64>; N] + Sync,
+        job: &TileJob<'_, N>,
+        report: Report<'_>,
     ) -> Result<Mosaic<N>, ModelError> {
         let _span = tracing::debug_span!("tiles", margin = self.margin).entered();
         let grid = &self.couplings.grid;
         let joined = Mutex::new([const { Vec::new() }; N]);
+        let (done, count) = (Mutex::new(0), self.rows.len() * self.columns.len());
         let solve_one = |core: Rect| {
             let tile = self.tile(core.grown(self.margin, grid))?;
-            let (layers, inner, area) = (job(&tile), core.within(&tile.rect), tile.rect.area());
+            let (layers, inner, area) = (job(&tile)?, core.within(&tile.rect), tile.rect.area());
             let mut joined = joined.lock().unwrap_or_else(PoisonError::into_inner);
             for (whole, part) in joined.iter_mut().zip(layers) {
                 if whole.is_empty() {
@@ -120,9 +126,13 @@ impl<'a> Tiling<'a> {
                     }
                 }
             }
+            // Held while reporting, so that the shares arrive in order.
+            let mut done = done.lock().unwrap_or_else(PoisonError::into_inner);
+            *done += 1;
+            report(f64::from(*done) / count as f64)?;
             Ok(tile.factor.log_det())
         };
-        let tiles_log_det = sum_over(&self.rows, &self.columns, solve_one)?;
+        let tiles_log_det = sum_over(&self.rows, &self.columns, &solve_one)?;
         let layers = joined.into_inner().unwrap_or_else(PoisonError::into_inner);
         Ok(Mosaic { layers, tiles_log_det })
     }
@@ -136,9 +146,9 @@ impl<'a> Tiling<'a> {
             Ok(self.tile(core.grown(self.margin, &self.couplings.grid))?.factor.log_det())
         };
         Ok(mosaic.tiles_log_det
-            - sum_over(&seam_rows, &self.columns, log_det)?
-            - sum_over(&self.rows, &seam_columns, log_det)?
-            + sum_over(&seam_rows, &seam_columns, log_det)?)
+            - sum_over(&seam_rows, &self.columns, &log_det)?
+            - sum_over(&self.rows, &seam_columns, &log_det)?
+            + sum_over(&seam_rows, &seam_columns, &log_det)?)
     }
 }
 
@@ -146,7 +156,7 @@ impl<'a> Tiling<'a> {
 fn sum_over(
     rows: &[Range<usize>],
     columns: &[Range<usize>],
-    term: impl Fn(Rect) -> Result<f64, ModelError> + Sync,
+    term: &(dyn Fn(Rect) -> Result<f64, ModelError> + Sync),
 ) -> Result<f64, ModelError> {
     let terms = (0..rows.len() * columns.len()).into_par_iter().map(|place| {
         let (row, column) = (place / columns.len(), place % columns.len());

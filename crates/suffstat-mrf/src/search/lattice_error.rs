@@ -6,7 +6,7 @@ use super::{
     subset::check_observed,
     window::{self, Objective, Scene},
 };
-use crate::interpolation::Target;
+use crate::{interpolation::Target, progress::UNWATCHED};
 
 /// The steps of `Search::work` for each pixel: to solve, to refit the values, and to price the flips.
 const SOLVE_WORK: u64 = 300;
@@ -49,7 +49,8 @@ impl LatticeError {
         if !self.kept.contains(&true) {
             return Err(ModelError::NothingKept);
         }
-        self.residuals = self.target.residuals(&self.kept, &self.residuals, REFIT_TOLERANCE)?;
+        self.residuals =
+            self.target.residuals(&self.kept, &self.residuals, REFIT_TOLERANCE, UNWATCHED)?;
         self.work += self.solve_work();
         self.prices.clear();
         self.is_current = true;

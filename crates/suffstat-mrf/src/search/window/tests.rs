@@ -4,7 +4,10 @@ use rand_pcg::Pcg64;
 use suffstat_info::{Loss, Model, Scope};
 
 use super::{Objective, Scene, local};
-use crate::{GaussianField, Samples, couplings::Couplings, interpolation::Target, rect::Rect};
+use crate::{
+    GaussianField, Samples, couplings::Couplings, interpolation::Target, progress::UNWATCHED,
+    rect::Rect,
+};
 
 const WIDTH: usize = 9;
 const HEIGHT: usize = 8;
@@ -52,7 +55,7 @@ proptest! {
 
         let couplings = Couplings::new(&data.grid, |_| rng.random_range(0.1..1.0));
         let target = Target { data: data.clone(), couplings: couplings.clone(), refits_values: false };
-        let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14).unwrap();
+        let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
         let valid = || data.observed.iter().cycle();
         let error = |residuals: Vec<f64>| residuals.iter().zip(valid()).map(|(d, &valid)| d * d * f64::from(valid)).sum::<f64>();
         let scene = Scene { couplings: &couplings, residuals: &fit(&kept), objective: Objective::Error { scale: 1.0 }, ..scene };
@@ -60,7 +63,7 @@ proptest! {
 
         // A window refits its core alone, so refitting every value can only do better than it claims.
         let target = Target { refits_values: true, ..target };
-        let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14).unwrap();
+        let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
         let scene = Scene { residuals: &fit(&kept), objective: Objective::RefittedError { scale: 1.0 }, ..scene };
         let mut claimed = 0.0;
         let added = local::search(&scene, &core, &WHOLE, |window| {
