@@ -2,12 +2,16 @@
 
 mod damage;
 mod folder;
+mod free_space;
 mod images;
+mod level_sets;
 mod limits;
 mod refusals;
 mod regression;
+mod released;
 mod scenes;
 mod signals;
 mod stored;
 mod surfaces;
+mod trimming;
 mod usage;
