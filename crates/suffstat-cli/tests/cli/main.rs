@@ -6,6 +6,7 @@ mod free_space;
 mod images;
 mod level_sets;
 mod limits;
+mod loss_plot;
 mod refusals;
 mod regression;
 mod released;
