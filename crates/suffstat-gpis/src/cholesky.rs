@@ -5,16 +5,14 @@
 use std::{mem::MaybeUninit, ops::Range};
 
 use faer::{
-    Accum, Mat, MatMut, MatRef, Par,
+    Mat, MatMut, MatRef, Par,
     dyn_stack::{MemBuffer, MemStack},
-    linalg::{
-        cholesky::llt::factor::{self, LltError},
-        matmul::matmul,
-        triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place},
-    },
+    linalg::cholesky::llt::factor::{self, LltError},
     reborrow::{Reborrow, ReborrowMut},
 };
 use rayon::prelude::*;
+
+use crate::dense::{add_product, solve_lower, solve_upper};
 
 const BLOCK: usize = 192;
 
@@ -43,20 +41,19 @@ impl Cholesky {
                 matrix.get_mut(start.., start..).split_at_mut(width, width);
             factor_in_place(corner.rb_mut()).map_err(|BadPivot(row)| BadPivot(start + row))?;
             if below.nrows() > 0 {
-                below.rb_mut().par_row_chunks_mut(BLOCK).for_each(|rows| {
-                    solve_lower_triangular_in_place(corner.rb(), rows.transpose_mut(), Par::Seq)
-                });
+                below
+                    .rb_mut()
+                    .par_row_chunks_mut(BLOCK)
+                    .for_each(|rows| solve_lower(corner.rb(), rows.transpose_mut()));
                 rest.par_col_chunks_mut(BLOCK).enumerate().with_max_len(1).for_each(
                     |(block, columns)| {
                         let (first, count) = (block * BLOCK, columns.ncols());
                         let panel = below.rb().get(first.., ..);
-                        matmul(
+                        add_product(
                             columns.get_mut(first.., ..),
-                            Accum::Add,
+                            -1.0,
                             panel,
                             panel.get(..count, ..).transpose(),
-                            -1.0,
-                            Par::Seq,
                         );
                     },
                 );
@@ -80,13 +77,13 @@ impl Cholesky {
 
     /// Replaces `right` by L⁻¹ `right`, on this thread.
     pub(crate) fn whiten(&self, right: MatMut<'_, f64>) {
-        solve_lower_triangular_in_place(self.lower(), right, Par::Seq);
+        solve_lower(self.lower(), right);
     }
 
     /// Replaces `right` by A⁻¹ `right`, on this thread.
     pub(crate) fn solve(&self, mut right: MatMut<'_, f64>) {
         self.whiten(right.rb_mut());
-        solve_upper_triangular_in_place(self.lower().transpose(), right, Par::Seq);
+        solve_upper(self.lower().transpose(), right);
     }
 
     /// A⁻¹ `right`.
@@ -97,24 +94,19 @@ impl Cholesky {
 
     /// L⁻¹, with zeros above the diagonal. The dot products of its columns are the entries of A⁻¹.
     pub(crate) fn inverse_root(&self) -> Mat<f64> {
-        self.by_trailing_blocks(|trailing, columns| {
-            solve_lower_triangular_in_place(trailing, columns, Par::Seq)
-        })
+        self.by_trailing_blocks(solve_lower)
     }
 
     /// A⁻¹, of which only the lower triangle is valid.
     pub(crate) fn inverse(&self) -> Mat<f64> {
         self.by_trailing_blocks(|trailing, mut columns| {
-            solve_lower_triangular_in_place(trailing, columns.rb_mut(), Par::Seq);
-            solve_upper_triangular_in_place(trailing.transpose(), columns, Par::Seq);
+            solve_lower(trailing, columns.rb_mut());
+            solve_upper(trailing.transpose(), columns);
         })
     }
 
     /// Applies `solve` to blocks of the identity's columns, from their diagonal down.
-    fn by_trailing_blocks(
-        &self,
-        solve: impl Fn(MatRef<'_, f64>, MatMut<'_, f64>) + Sync,
-    ) -> Mat<f64> {
+    fn by_trailing_blocks(&self, solve: fn(MatRef<'_, f64>, MatMut<'_, f64>)) -> Mat<f64> {
         let width = BLOCK / 3;
         let mut result = Mat::identity(self.size(), self.size());
         result.par_col_chunks_mut(width).enumerate().with_max_len(1).for_each(
@@ -133,7 +125,7 @@ impl Cholesky {
         mut corner: Mat<f64>,
     ) -> Result<(), BadPivot> {
         let (old, new) = (self.size(), self.size() + corner.nrows());
-        matmul(&mut corner, Accum::Add, whitened.transpose(), whitened, -1.0, Par::Seq);
+        add_product(corner.as_mut(), -1.0, whitened.transpose(), whitened);
         factor_in_place(corner.as_mut()).map_err(|BadPivot(row)| BadPivot(old + row))?;
         // Room to spare, so that a run of appends does not copy the factor each time.
         let room = new.next_multiple_of(32);
@@ -146,9 +138,9 @@ impl Cholesky {
 
     /// Deletes some rows of A and their columns, by rotations, which cannot fail.
     ///
-    /// `riders` are further rows (L⁻¹B)ᵀ. Afterwards their first columns are the same for the smaller
+    /// `right_hand_sides` are further rows (L⁻¹B)ᵀ. Afterwards their first columns are the same for the smaller
     /// factor, and the last ones hold what the deleted rows had explained.
-    pub(crate) fn remove(&mut self, rows: Range<usize>, mut riders: MatMut<'_, f64>) {
+    pub(crate) fn remove(&mut self, rows: Range<usize>, mut right_hand_sides: MatMut<'_, f64>) {
         let (old, count) = (self.size(), rows.len());
         let new = old - count;
         for column in 0..old {
@@ -163,7 +155,7 @@ impl Cholesky {
                 let length = a.hypot(b);
                 if length > 0.0 {
                     rotate(self.lower.get_mut(row..new, ..), right, a / length, b / length);
-                    rotate(riders.rb_mut(), right, a / length, b / length);
+                    rotate(right_hand_sides.rb_mut(), right, a / length, b / length);
                 }
             }
         }

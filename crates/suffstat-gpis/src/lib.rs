@@ -30,10 +30,13 @@
 mod cholesky;
 mod cloud;
 mod contact;
+mod dense;
 mod error;
+mod instances;
 mod kernel;
 mod level_set;
 mod linear;
+mod median;
 mod neighbours;
 mod optimise;
 mod radial;

@@ -7,13 +7,15 @@ use std::f64::consts::TAU;
 use faer::{
     ColRef, Mat, MatMut, MatRef, Par,
     dyn_stack::{MemBuffer, MemStack},
-    linalg::{
-        qr::no_pivoting::factor as qr,
-        triangular_solve::{solve_lower_triangular_in_place, solve_upper_triangular_in_place},
-    },
+    linalg::qr::no_pivoting::factor as qr,
 };
 
-use crate::{Error, error, kernel::point_count};
+use crate::{
+    Error,
+    dense::{solve_lower, solve_upper},
+    error,
+    kernel::point_count,
+};
 
 /// The weights that minimise the squared error. `features` holds `width` numbers for each value in turn.
 ///
@@ -82,7 +84,7 @@ impl LinearRegression {
     pub fn weight_covariance(&self) -> Vec<f64> {
         let width = self.weights().len();
         let mut covariance = self.whitened(Mat::identity(width, width));
-        solve_upper_triangular_in_place(self.ridge.upper.as_ref(), covariance.as_mut(), Par::Seq);
+        solve_upper(self.ridge.upper.as_ref(), covariance.as_mut());
         let entry = |place: usize| {
             let (row, column) = (place / width, place % width);
             covariance[(row.max(column), row.min(column))] * self.noise_std.powi(2)
@@ -115,7 +117,7 @@ impl LinearRegression {
     }
 
     fn whitened(&self, mut columns: Mat<f64>) -> Mat<f64> {
-        solve_lower_triangular_in_place(self.ridge.upper.transpose(), columns.as_mut(), Par::Seq);
+        solve_lower(self.ridge.upper.transpose(), columns.as_mut());
         columns
     }
 }
@@ -163,11 +165,7 @@ impl Ridge {
         }
         let upper = stacked.get(..width, ..width).to_owned();
         let mut weights = stacked.col_as_slice(width)[..width].to_vec();
-        solve_upper_triangular_in_place(
-            upper.as_ref(),
-            MatMut::from_column_major_slice_mut(&mut weights, width, 1),
-            Par::Seq,
-        );
+        solve_upper(upper.as_ref(), MatMut::from_column_major_slice_mut(&mut weights, width, 1));
         weights.iter().try_for_each(|&weight| error::finite("a weight", weight).map(drop))?;
         Ok(Self { weights, upper, residual: stacked[(width, width)] })
     }

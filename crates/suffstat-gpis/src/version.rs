@@ -1,30 +1,32 @@
-//! The version of stored models. Once released, every version must go on loading.
+//! The version of a stored format. Once released, every version must go on loading.
 
 use serde::{Deserialize, Serialize};
 
-/// A format version that this release can read.
+/// A version of one format, of which this release reads all up to `NEWEST`.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
-pub(crate) struct Version(u32);
+pub(crate) struct Version<const NEWEST: u32>(u32);
 
-impl Version {
-    pub(crate) const CURRENT: Self = Self(1);
+impl<const NEWEST: u32> Version<NEWEST> {
+    pub(crate) const FIRST: Self = Self(1);
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "it has format version {0}, but this release reads only up to version {current}; upgrade suffstat",
-    current = Version::CURRENT.0
+    "it has format version {found}, but this release reads only up to version {newest}; upgrade suffstat"
 )]
-pub(crate) struct UnknownVersion(u32);
+pub(crate) struct UnknownVersion {
+    found: u32,
+    newest: u32,
+}
 
-impl TryFrom<u32> for Version {
+impl<const NEWEST: u32> TryFrom<u32> for Version<NEWEST> {
     type Error = UnknownVersion;
 
-    fn try_from(version: u32) -> Result<Self, UnknownVersion> {
-        match (1..=Self::CURRENT.0).contains(&version) {
-            true => Ok(Self(version)),
-            false => Err(UnknownVersion(version)),
+    fn try_from(found: u32) -> Result<Self, UnknownVersion> {
+        match (1..=NEWEST).contains(&found) {
+            true => Ok(Self(found)),
+            false => Err(UnknownVersion { found, newest: NEWEST }),
         }
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BinaryHeap;
 
 use rayon::prelude::*;
 
-use super::sample::median;
+use crate::median::median;
 use crate::neighbours::{Neighbour, Neighbours};
 
 /// Points closer than this, in cells, are linked.

@@ -2,8 +2,9 @@
 
 use std::array::from_fn;
 
-use super::Site;
-use super::sample::{median, sample};
+use super::sample::sample;
+use super::site::Site;
+use crate::median::median;
 use crate::vector::{Bounds, squared_distance};
 
 /// The number of occupied cells aimed at.

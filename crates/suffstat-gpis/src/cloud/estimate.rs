@@ -1,10 +1,13 @@
 //! Normals from planes fitted to neighbourhoods, and the stray points that fit no plane.
 
 use rayon::prelude::*;
+use suffstat_info::{ModelError, Observer};
 
+use super::orient;
 use super::plane::Plane;
-use super::sample::{median, sample};
-use super::{Site, orient, points_of};
+use super::sample::sample;
+use super::site::{Site, points_of};
+use crate::median::median;
 use crate::neighbours::{Neighbour, Neighbours};
 use crate::vector::{norm, sub};
 
@@ -120,11 +123,11 @@ impl<const D: usize> Support<D> {
             let height = median(planes().map(|plane| plane.distance(site.point)));
             // Where sparse touches curve away, a sound point is off the planes but not alone.
             let gap = near[2].squared_distance.sqrt();
-            let aloof = height.min(gap / 1.5) > 0.5 * their_radius
+            let outlier = height.min(gap / 1.5) > 0.5 * their_radius
                 && height > 4.0 * median(planes().map(|plane| plane.variances[0])).sqrt();
             let scattered = radius > 2.5 * usual_radius.max(usual_angle * range(site))
                 && 2 * jury().filter(|patch| patch.shapeless).count() >= JURY;
-            !(aloof || scattered || radius > 4.0 * their_radius)
+            !(outlier || scattered || radius > 4.0 * their_radius)
         };
         let kept: Vec<_> = cloud.par_iter().copied().filter(belongs).collect();
         // Strays are a minority by definition.
@@ -138,11 +141,13 @@ impl<const D: usize> Support<D> {
 pub(super) fn without_strays<const D: usize>(
     mut sites: Vec<Site<D>>,
     viewpoint: Option<[f64; D]>,
-) -> Vec<Site<D>> {
+    observer: &Observer,
+) -> Result<Vec<Site<D>>, ModelError> {
     const ROUNDS: usize = 3;
     let mut support = Support::of(&sites);
     let mut patches = support.patches();
-    for _ in 0..if sites.len() < MIN_FOR_STRAYS { 0 } else { ROUNDS } {
+    for round in 0..if sites.len() < MIN_FOR_STRAYS { 0 } else { ROUNDS } {
+        observer.report("normals", (round + 1) as f64 / (ROUNDS + 2) as f64)?;
         let before = sites.len();
         support.drop_strays(&patches, viewpoint, &mut sites);
         // So few strays have bent too few planes to be worth fitting them all again.
@@ -155,12 +160,13 @@ pub(super) fn without_strays<const D: usize>(
     for (site, patch) in support.sites.iter_mut().zip(&patches) {
         site.normal = patch.plane.map(|plane| plane.normal);
     }
+    observer.report("normals", (ROUNDS + 1) as f64 / (ROUNDS + 2) as f64)?;
     orient::outward(&mut support.sites, viewpoint);
     sites.par_iter_mut().for_each(|site| {
         let nearest = support.tree.nearest(site.point);
         site.normal = nearest.and_then(|found| support.sites[found.index].normal);
     });
-    sites
+    Ok(sites)
 }
 
 /// Estimates the missing normals, each on the side that the given ones near it suggest.

@@ -9,12 +9,16 @@ mod orient;
 mod plane;
 mod repeats;
 mod sample;
+mod site;
 #[cfg(test)]
 mod tests;
 mod trace;
 
 pub use note::CloudNote;
 
+use suffstat_info::Observer;
+
+use self::site::{Site, without_normal};
 use crate::contact::Contact;
 use crate::error::{self, Error};
 use crate::vector::{add_scaled, unit};
@@ -53,15 +57,6 @@ pub struct CloudContacts<const D: usize> {
     contacts: Vec<Contact<D>>,
     indices: Vec<usize>,
     notes: Vec<CloudNote>,
-}
-
-/// An input point on its way to becoming a contact.
-#[derive(Clone, Copy, Debug)]
-struct Site<const D: usize> {
-    index: usize,
-    point: [f64; D],
-    /// Of unit length.
-    normal: Option<[f64; D]>,
 }
 
 impl<'a, const D: usize> Cloud<'a, D> {
@@ -103,6 +98,16 @@ impl<'a, const D: usize> Cloud<'a, D> {
     /// a noise or the probe radius is negative, or the probe radius needs a normal that could
     /// not be estimated.
     pub fn contacts(&self) -> Result<CloudContacts<D>, Error> {
+        self.contacts_with(&Observer::default())
+    }
+
+    /// [`contacts`](Self::contacts), watched by an observer.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`contacts`](Self::contacts), or a stop by the observer.
+    #[inline(never)]
+    pub fn contacts_with(&self, observer: &Observer) -> Result<CloudContacts<D>, Error> {
         let _span = tracing::debug_span!("cloud", points = self.points.len()).entered();
         self.check()?;
         let mut notes = Vec::new();
@@ -115,6 +120,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
         let count = repeats::merge(&mut sites);
         notes.extend((count > 0).then_some(CloudNote::RepeatsMerged { count }));
 
+        observer.report("normals", 0.0)?;
         let missing = without_normal(&sites);
         let estimated = if missing < sites.len() {
             let count = flips::mend(&mut sites, self.viewpoint);
@@ -125,7 +131,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
             missing - without_normal(&sites)
         } else {
             notes.extend(self.normals.map(|_| CloudNote::NormalsAllZero));
-            sites = self.estimate_all(sites, &mut notes);
+            sites = self.estimate_all(sites, &mut notes, observer)?;
             sites.len() - without_normal(&sites)
         };
         notes.extend((estimated > 0).then_some(CloudNote::NormalsEstimated { count: estimated }));
@@ -170,7 +176,12 @@ impl<'a, const D: usize> Cloud<'a, D> {
         Ok(())
     }
 
-    fn estimate_all(&self, sites: Vec<Site<D>>, notes: &mut Vec<CloudNote>) -> Vec<Site<D>> {
+    fn estimate_all(
+        &self,
+        sites: Vec<Site<D>>,
+        notes: &mut Vec<CloudNote>,
+        observer: &Observer,
+    ) -> Result<Vec<Site<D>>, Error> {
         let points = sites.len();
         if let Some(mut trace) = trace::bin(&sites) {
             let count = points - trace.points;
@@ -179,12 +190,12 @@ impl<'a, const D: usize> Cloud<'a, D> {
             let count = trace.cells - trace.sites.len();
             notes.extend((count > 0).then_some(CloudNote::SlipsDropped { count }));
             orient::outward(&mut trace.sites, self.viewpoint);
-            return trace.sites;
+            return Ok(trace.sites);
         }
-        let sites = estimate::without_strays(sites, self.viewpoint);
+        let sites = estimate::without_strays(sites, self.viewpoint, observer)?;
         let count = points - sites.len();
         notes.extend((count > 0).then_some(CloudNote::StraysDropped { count }));
-        sites
+        Ok(sites)
     }
 
     fn contact(&self, site: &Site<D>) -> Result<Contact<D>, Error> {
@@ -213,12 +224,4 @@ impl<const D: usize> CloudContacts<D> {
     pub fn notes(&self) -> &[CloudNote] {
         &self.notes
     }
-}
-
-fn without_normal<const D: usize>(sites: &[Site<D>]) -> usize {
-    sites.iter().filter(|site| site.normal.is_none()).count()
-}
-
-fn points_of<const D: usize>(sites: &[Site<D>]) -> Vec<[f64; D]> {
-    sites.iter().map(|site| site.point).collect()
 }

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
-use super::Site;
-use super::sample::{median, quantile};
+use super::site::Site;
+use crate::median::{median, quantile};
 use crate::neighbours::Neighbours;
 use crate::vector::{add_scaled, dot, norm, sub, unit};
 

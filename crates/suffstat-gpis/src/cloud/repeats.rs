@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use rayon::prelude::*;
 
-use super::Site;
+use super::site::Site;
 use crate::vector::{add_scaled, unit};
 
 /// Merges each point into its first occurrence, and returns the number removed.

@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::backbone::backbone;
 use super::cells::Grid;
 use super::plane::Plane;
-use super::sample::median;
-use super::{Site, points_of};
+use super::site::{Site, points_of};
+use crate::median::median;
 use crate::neighbours::Neighbours;
 use crate::vector::{add_scaled, dot, sub};
 

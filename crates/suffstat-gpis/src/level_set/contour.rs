@@ -1,9 +1,12 @@
 //! Level sets in the plane.
 
-use super::lattice::Lattice;
+use suffstat_info::{ModelError, Observer};
+
+use super::field::{Field, observed_stds};
+use super::lattice::{Cells, Lattice};
 use super::square::Square;
 use super::wavefront::inside_bits;
-use super::{Cells, Field, specks, wavefront};
+use super::{specks, wavefront};
 use crate::vector::{add_scaled, dot, norm, squared_distance, sub};
 
 /// One curve of a level set, with the inside on its left and the uncertainty at each point.
@@ -84,15 +87,16 @@ impl Contour {
 /// The curves of the zero level set that pass within about a cell of a seed, those with most
 /// points first.
 pub(crate) fn contours(
-    field: &impl Field<2>,
+    field: &dyn Field<2>,
     cells: &Cells<2>,
     seeds: &[[f64; 2]],
-) -> Vec<Contour> {
+    observer: &Observer,
+) -> Result<Vec<Contour>, ModelError> {
     const CELL: Square = Square([0, 1, 3, 2]);
     let lattice = Lattice::new(cells);
-    let (crossed, mut crossings) = wavefront::follow(field, &lattice, seeds);
+    let (crossed, mut crossings) = wavefront::follow(field, &lattice, seeds, observer)?;
     if crossed.is_empty() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let mut links = Vec::new();
     for cell in &crossed {
@@ -102,7 +106,7 @@ pub(crate) fn contours(
     }
     let keep = specks::worth_keeping(&lattice, &crossings.places, links.iter().copied());
     let points: Vec<_> = crossings.places.iter().map(|&place| lattice.point(place)).collect();
-    let stds = field.stds(&points);
+    let stds = observed_stds(field, &points, observer)?;
     let mut chains = chains(points.len(), &links);
     chains.retain(|chain| keep[chain[0]]);
     chains.sort_by_key(|chain| std::cmp::Reverse(chain.len()));
@@ -110,7 +114,7 @@ pub(crate) fn contours(
         points: chain.iter().map(|&vertex| points[vertex]).collect(),
         stds: chain.iter().map(|&vertex| stds[vertex]).collect(),
     };
-    chains.into_iter().map(contour).collect()
+    Ok(chains.into_iter().map(contour).collect())
 }
 
 /// Directed links joined end to end. At most one enters each vertex, and at most one leaves it.

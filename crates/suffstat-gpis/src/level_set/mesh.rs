@@ -2,8 +2,11 @@
 
 use std::array::from_fn;
 
-use super::lattice::Lattice;
-use super::{Cells, Field, cube, specks, unseen, wavefront};
+use suffstat_info::{ModelError, Observer};
+
+use super::field::{Field, observed_stds};
+use super::lattice::{Cells, Lattice};
+use super::{cube, specks, unseen, wavefront};
 
 /// A level set as triangles that share their vertices, with the uncertainty at each vertex.
 ///
@@ -74,11 +77,16 @@ fn compact(triangles: &mut Vec<[u32; 3]>, keep: &[bool]) -> Vec<usize> {
 }
 
 /// The pieces of the zero level set that pass within about a cell of a seed.
-pub(crate) fn mesh(field: &impl Field<3>, cells: &Cells<3>, seeds: &[[f64; 3]]) -> Mesh {
+pub(crate) fn mesh(
+    field: &dyn Field<3>,
+    cells: &Cells<3>,
+    seeds: &[[f64; 3]],
+    observer: &Observer,
+) -> Result<Mesh, ModelError> {
     let lattice = Lattice::new(cells);
-    let (crossed, mut crossings) = wavefront::follow(field, &lattice, seeds);
+    let (crossed, mut crossings) = wavefront::follow(field, &lattice, seeds, observer)?;
     if crossed.is_empty() {
-        return Mesh::default();
+        return Ok(Mesh::default());
     }
     let (mut triangles, mut ring) = (Vec::with_capacity(2 * crossed.len()), Vec::new());
     for cell in &crossed {
@@ -105,7 +113,7 @@ pub(crate) fn mesh(field: &impl Field<3>, cells: &Cells<3>, seeds: &[[f64; 3]]) 
         vertices =
             compact(&mut triangles, &keep).into_iter().map(|vertex| vertices[vertex]).collect();
     }
-    Mesh { stds: field.stds(&vertices), vertices, triangles }
+    Ok(Mesh { stds: observed_stds(field, &vertices, observer)?, vertices, triangles })
 }
 
 fn centroid(places: &[[f64; 3]], ring: &[u32]) -> [f64; 3] {

@@ -5,6 +5,7 @@
 
 mod contour;
 mod cube;
+mod field;
 mod lattice;
 mod mesh;
 mod pieces;
@@ -17,18 +18,7 @@ mod wavefront;
 
 pub use contour::Contour;
 pub(crate) use contour::contours;
+pub(crate) use field::Field;
 pub(crate) use lattice::Cells;
 pub use mesh::Mesh;
 pub(crate) use mesh::mesh;
-
-/// A function that is negative inside a shape. Zero counts as outside.
-pub(crate) trait Field<const D: usize>: Sync {
-    /// One value for each point. The level set is not followed into a cell that has a NaN corner.
-    fn values(&self, points: &[[f64; D]]) -> Vec<f64>;
-    /// The standard deviation of each value.
-    fn stds(&self, points: &[[f64; D]]) -> Vec<f64>;
-    /// Whether each point lies among the data, if a mesh should keep to them.
-    fn seen(&self, _points: &[[f64; D]]) -> Option<Vec<bool>> {
-        None
-    }
-}

@@ -7,6 +7,14 @@ use proptest::prelude::*;
 use super::*;
 use crate::vector::{Bounds, dot, norm, sub};
 
+fn mesh(field: &dyn Field<3>, cells: &Cells<3>, seeds: &[[f64; 3]]) -> Mesh {
+    super::mesh(field, cells, seeds, &Default::default()).unwrap()
+}
+
+fn contours(field: &dyn Field<2>, cells: &Cells<2>, seeds: &[[f64; 2]]) -> Vec<Contour> {
+    super::contours(field, cells, seeds, &Default::default()).unwrap()
+}
+
 /// A formula that records where it was evaluated. Its standard deviation is the first coordinate.
 struct Formula<const D: usize, F>(F, Mutex<Vec<[u64; D]>>);
 

@@ -4,7 +4,9 @@ use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
 
-use super::Field;
+use suffstat_info::{ModelError, Observer};
+
+use super::field::Field;
 use super::lattice::{Key, Lattice};
 
 /// The share of its edge that a vertex keeps clear of either end. Without it, the vertices around
@@ -69,10 +71,11 @@ pub(super) fn inside_bits(values: &[f64]) -> u8 {
 
 /// Every crossed cell that is joined to a seed's, in an order that does not depend on the seeds.
 pub(super) fn follow<const D: usize>(
-    field: &impl Field<D>,
+    field: &dyn Field<D>,
     lattice: &Lattice<D>,
     seeds: &[[f64; D]],
-) -> (Vec<Cell>, Crossings<D>) {
+    observer: &Observer,
+) -> Result<(Vec<Cell>, Crossings<D>), ModelError> {
     let mut front = Wavefront {
         lattice,
         corners: FxHashMap::default(),
@@ -83,16 +86,16 @@ pub(super) fn follow<const D: usize>(
     };
     seeds.iter().filter_map(|&seed| lattice.cell_of(seed)).for_each(|cell| front.enqueue(cell));
     let mut stranded = front.queue.clone();
-    front.spread(field);
+    front.spread(field, observer)?;
     let is_crossed = |cell| front.visits.get(&cell) == Some(&true);
     stranded.retain(|&cell| !lattice.around(cell).any(is_crossed));
     stranded.into_iter().flat_map(|cell| lattice.around(cell)).for_each(|cell| front.enqueue(cell));
-    front.spread(field);
+    front.spread(field, observer)?;
 
     let Wavefront { values, mut crossed, .. } = front;
     crossed.sort_unstable_by_key(|cell| cell.key.block_order());
     let edge_vertices = vec![[NO_VERTEX; D]; values.len()];
-    (crossed, Crossings { values, edge_vertices, places: Vec::new() })
+    Ok((crossed, Crossings { values, edge_vertices, places: Vec::new() }))
 }
 
 struct Wavefront<'a, const D: usize> {
@@ -114,16 +117,19 @@ impl<const D: usize> Wavefront<'_, D> {
         });
     }
 
-    fn spread(&mut self, field: &impl Field<D>) {
+    fn spread(&mut self, field: &dyn Field<D>, observer: &Observer) -> Result<(), ModelError> {
         while !self.queue.is_empty() {
+            // The whole is not known until the end, so this is the share of the cells met so far.
+            observer.report("tracing", 1.0 - self.queue.len() as f64 / self.visits.len() as f64)?;
             for cell in self.evaluate_queue(field) {
                 self.visit(cell);
             }
         }
+        Ok(())
     }
 
     /// Empties the queue, with one call for all the corners that are new.
-    fn evaluate_queue(&mut self, field: &impl Field<D>) -> Vec<Cell> {
+    fn evaluate_queue(&mut self, field: &dyn Field<D>) -> Vec<Cell> {
         self.queue.sort_unstable_by_key(|cell| cell.block_order());
         let mut points = Vec::new();
         let mut index_of = |corner: Key| {

@@ -5,8 +5,8 @@ use std::slice;
 use suffstat_info::Observer;
 
 use super::{
-    Names, Regression, check_domain,
-    data::{Data, average},
+    Names, Regression,
+    data::{Data, average, check_domain},
     evidence::{Estimate, Search, Solved},
 };
 use crate::{

@@ -93,3 +93,14 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     }
     sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
+
+pub(super) fn check_domain(
+    kernel: &impl Kernel,
+    dimension: usize,
+    points: &[f64],
+) -> Result<(), Error> {
+    match points.chunks_exact(dimension).position(|point| !kernel.contains(point)) {
+        Some(index) => Err(Error::OutsideDomain { index }),
+        None => Ok(()),
+    }
+}

@@ -6,7 +6,10 @@ use rayon::prelude::*;
 use suffstat_info::Observer;
 
 use super::data::{Data, average, dot};
-use crate::{Batch, Error, Kernel, cholesky::Cholesky, kernel::prior_variance, optimise::minimise};
+use crate::{
+    Batch, Error, Kernel, cholesky::Cholesky, kernel::prior_variance, median::median_split,
+    optimise::minimise,
+};
 
 /// Up to this many points, the search uses the evidence itself.
 const WHOLE_POINTS: usize = 1500;
@@ -245,21 +248,19 @@ fn blocks(data: &Data) -> Vec<Data> {
     leaves.iter().chain([&scattered]).map(|indices| data.subset(indices)).collect()
 }
 
-/// Splits at the median of the widest axis until the parts are small enough.
+/// Splits until the parts are small enough. Each is sorted along its last cut, so a stride spreads over it.
 fn halve(data: &Data, indices: &mut [usize], leaves: &mut Vec<Vec<usize>>) {
-    if indices.len() <= BLOCK_POINTS {
-        return leaves.push(indices.to_vec());
-    }
-    let width = |axis: &[f64]| {
-        let along = || indices.iter().map(|&index| axis[index]);
-        along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min)
-    };
-    if let Some(axis) = data.batch().axes().max_by(|a, b| width(a).total_cmp(&width(b))) {
-        indices.sort_by(|&a, &b| axis[a].total_cmp(&axis[b]));
-    }
+    let coordinate = |&index: &usize, axis| data.points[index * data.dimension + axis];
+    let axis = median_split(indices, data.dimension, coordinate);
     let (low, high) = indices.split_at_mut(indices.len() / 2);
-    halve(data, low, leaves);
-    halve(data, high, leaves);
+    for half in [low, high] {
+        if half.len() > BLOCK_POINTS {
+            halve(data, half, leaves);
+        } else {
+            half.sort_by(|a, b| coordinate(a, axis).total_cmp(&coordinate(b, axis)));
+            leaves.push(half.to_vec());
+        }
+    }
 }
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::builder::RegressionBuilder;
 use self::data::{Data, dot};
-use crate::{Error, Kernel, StandardKernel, cholesky::Cholesky};
+use crate::{Kernel, StandardKernel, cholesky::Cholesky};
 
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///
@@ -119,12 +119,5 @@ impl<K: Kernel> Regression<K> {
             Residual { value: weight * variance, std: variance.sqrt() }
         });
         residuals.collect()
-    }
-}
-
-fn check_domain(kernel: &impl Kernel, dimension: usize, points: &[f64]) -> Result<(), Error> {
-    match points.chunks_exact(dimension).position(|point| !kernel.contains(point)) {
-        Some(index) => Err(Error::OutsideDomain { index }),
-        None => Ok(()),
     }
 }

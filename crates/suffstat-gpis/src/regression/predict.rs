@@ -1,10 +1,10 @@
 //! The posterior at new points. Threads take blocks of fixed size, so their number changes nothing.
 
 use faer::{
-    Accum, Mat, Par,
+    Mat, Par,
     diag::Diag,
     dyn_stack::{MemBuffer, MemStack},
-    linalg::{evd, matmul::matmul},
+    linalg::evd,
 };
 use rand::RngExt;
 use rand_distr::StandardNormal;
@@ -12,11 +12,13 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::{
-    Regression, check_domain,
-    data::{by_axis, dot},
+    Regression,
+    data::{by_axis, check_domain, dot},
 };
 use crate::{
-    Batch, Error, Kernel, error,
+    Batch, Error, Kernel,
+    dense::add_product,
+    error,
     kernel::{point_count, prior_variance},
 };
 
@@ -98,7 +100,7 @@ impl<K: Kernel> Regression<K> {
                     faer::MatMut::from_column_major_slice_mut(rows, count, blocks[block].ncols());
                 for (other, whitened) in blocks.iter().enumerate().skip(block) {
                     let part = columns.as_mut().subrows_mut(other * QUERY_BLOCK, whitened.ncols());
-                    matmul(part, Accum::Add, whitened.transpose(), &blocks[block], -1.0, Par::Seq);
+                    add_product(part, -1.0, whitened.transpose(), blocks[block].as_ref());
                 }
             },
         );

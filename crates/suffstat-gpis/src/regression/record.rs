@@ -5,11 +5,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::{Names, Regression};
 use crate::{Error, KernelKind, StandardKernel, error, version::Version};
 
+/// Of `suffstat-regression`.
+const NEWEST_VERSION: u32 = 1;
+
 #[derive(Serialize, Deserialize)]
 struct Record {
     // These two come first, so that another kind of file is named as such before its fields confuse.
     format: Format,
-    version: Version,
+    version: Version<NEWEST_VERSION>,
     names: Option<Names>,
     dimension: usize,
     kernel: KernelKind,
@@ -56,7 +59,7 @@ impl Serialize for Regression {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let record = Record {
             format: Format::Regression,
-            version: Version::CURRENT,
+            version: Version::FIRST,
             names: self.names.clone(),
             dimension: self.dimension(),
             kernel: self.kernel.kind(),

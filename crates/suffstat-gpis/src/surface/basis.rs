@@ -1,14 +1,11 @@
 //! Covariances between sites and points, in kernel units, computed with vector instructions.
 
-use std::{
-    array::from_fn,
-    ops::{Add, Mul, Range},
-};
+use std::{array::from_fn, ops::Range};
 
 use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
-use super::{prior::Prior, site::Site};
+use super::{jet::Jet, prior::Prior, site::Site};
 use crate::{
     radial::{Radial, Terms, vectorised},
     vector::{dot, sub},
@@ -34,53 +31,6 @@ pub(super) struct Basis<const D: usize> {
 pub(super) struct Coefficients<const D: usize> {
     value: Lanes,
     gradient: [Lanes; D],
-}
-
-/// A value with its gradient.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Jet<const D: usize> {
-    pub(super) value: f64,
-    pub(super) gradient: [f64; D],
-}
-
-impl<const D: usize> Jet<D> {
-    pub(super) fn constant(value: f64) -> Self {
-        Self { value, gradient: [0.0; D] }
-    }
-
-    /// 0 up to 0, 1 from 1 on, and a cubic between that has no kink at either end.
-    pub(super) fn smooth_step(self) -> Self {
-        let t = self.value.clamp(0.0, 1.0);
-        Self {
-            value: t * t * (3.0 - 2.0 * t),
-            gradient: self.gradient.map(|slope| slope * 6.0 * t * (1.0 - t)),
-        }
-    }
-}
-
-impl<const D: usize> Add for Jet<D> {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            value: self.value + other.value,
-            gradient: from_fn(|axis| self.gradient[axis] + other.gradient[axis]),
-        }
-    }
-}
-
-impl<const D: usize> Mul for Jet<D> {
-    type Output = Self;
-
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule")]
-    fn mul(self, other: Self) -> Self {
-        Self {
-            value: self.value * other.value,
-            gradient: from_fn(|axis| {
-                self.gradient[axis] * other.value + self.value * other.gradient[axis]
-            }),
-        }
-    }
 }
 
 impl<const D: usize> Basis<D> {

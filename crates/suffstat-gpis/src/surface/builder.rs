@@ -106,6 +106,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     /// # Errors
     /// No points or too many; a number that is not finite; a parameter out of range; nothing that tells
     /// inside from outside; or a singular covariance.
+    #[inline(never)]
     pub fn fit(&self) -> Result<Surface<D>, Error> {
         let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
         let sites = self.sites()?;

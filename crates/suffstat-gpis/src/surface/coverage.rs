@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
+    median::{median, quantile},
     neighbours::Neighbours,
     vector::{Bounds, sub},
 };
@@ -46,8 +47,7 @@ impl Coverage {
             )
         };
         let mut reaches: Vec<f64> = thinned.par_iter().map(reach).collect::<Option<_>>()?;
-        let most = MAX_REACH_RATIO
-            * *reaches.clone().select_nth_unstable_by(thinned.len() / 2, f64::total_cmp).1;
+        let most = MAX_REACH_RATIO * median(reaches.iter().copied());
         reaches.iter_mut().for_each(|reach| *reach = reach.min(most).max(grain));
         Some(Self { tree, reaches })
     }
@@ -62,13 +62,8 @@ impl Coverage {
 
 /// The box around the points, without the few that a scan catches far off through doors and windows.
 pub(super) fn bulk<const D: usize>(points: &[[f64; D]]) -> Option<Bounds<D>> {
-    let last = points.len().checked_sub(1)?;
-    let outlying = (OUTLYING * points.len() as f64) as usize;
-    let [low, high] = [outlying, last - outlying].map(|rank| {
-        from_fn(|axis| {
-            let mut along: Vec<f64> = points.iter().map(|point| point[axis]).collect();
-            *along.select_nth_unstable_by(rank, f64::total_cmp).1
-        })
+    let [low, high] = [1.0, -1.0].map(|sign| {
+        from_fn(|axis| sign * quantile(points.iter().map(|point| sign * point[axis]), OUTLYING))
     });
-    Some(Bounds { low, high })
+    (!points.is_empty()).then_some(Bounds { low, high })
 }

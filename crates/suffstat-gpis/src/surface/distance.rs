@@ -74,6 +74,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
+    #[inline(never)]
     pub fn distance_all(&self, points: &[[f64; D]]) -> Result<Vec<Option<Distance<D>>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let samples: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();

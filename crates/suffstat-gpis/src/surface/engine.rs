@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{
-    basis::Jet,
+    jet::Jet,
     patches::{Change, Layout, Patches},
     prior::Prior,
     process::Process,

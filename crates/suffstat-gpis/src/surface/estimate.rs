@@ -14,9 +14,10 @@ use super::{
 };
 use crate::{
     Error, KernelKind,
+    median::median_split,
     optimise::minimise,
     radial::{Radial, THIN_PLATE_REACH},
-    vector::{Bounds, dot},
+    vector::dot,
 };
 
 /// Larger sets are cut into spatial blocks of at most this many rows, whose evidences are summed.
@@ -174,20 +175,20 @@ pub(super) fn estimate<const D: usize>(
                 observer.report("estimating", f64::from(evaluations) / MAX_EVALUATIONS as f64);
         }
         let prior = unknowns.prior(logs).ok().filter(|_| stopped.is_ok())?;
-        let surprises: Option<Vec<Surprise>> = blocks
+        let evidences: Option<Vec<NegativeLogEvidence>> = blocks
             .par_iter()
             .with_max_len(1)
-            .map(|block| Some(surprise(&Process::new(prior, block.clone()).ok()?)))
+            .map(|block| Some(negative_log_evidence(&Process::new(prior, block.clone()).ok()?)))
             .collect();
-        let surprises = surprises?;
+        let evidences = evidences?;
         let mut slopes: [f64; 4] = std::array::from_fn(|which| {
-            surprises.iter().map(|surprise| surprise.slopes[which]).sum()
+            evidences.iter().map(|evidence| evidence.slopes[which]).sum()
         });
         if unknowns.per_slope.is_some() {
             slopes[0] += slopes[1];
         }
         gradient.iter_mut().zip(unknowns.free()).for_each(|(entry, which)| *entry = slopes[which]);
-        Some(surprises.iter().map(|surprise| surprise.nats).sum())
+        Some(evidences.iter().map(|evidence| evidence.nats).sum())
     });
     stopped?;
     best.map_or(Ok(first), |logs| unknowns.prior(&logs))
@@ -200,13 +201,8 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
         block.iter().take(BLOCK_ROWS + 1).map(|site| site.row_count()).sum::<usize>() > BLOCK_ROWS
     }) {
         let halves = blocks.into_par_iter().flat_map_iter(|mut block| {
-            let (axis, middle) = (
-                Bounds::around(block.iter().map(|site| site.point))
-                    .map_or(0, |bounds| bounds.longest_axis()),
-                block.len() / 2,
-            );
-            block.select_nth_unstable_by(middle, |a, b| a.point[axis].total_cmp(&b.point[axis]));
-            [block.split_off(middle), block]
+            median_split(&mut block, D, |site, axis| site.point[axis]);
+            [block.split_off(block.len() / 2), block]
         });
         blocks = halves.collect();
     }
@@ -223,13 +219,13 @@ fn sampled_blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
 
 /// Minus the log evidence, and its slopes in the logarithms of the length scale, the signal's std, the
 /// noise and the normals' noise.
-pub(super) struct Surprise {
+pub(super) struct NegativeLogEvidence {
     pub(super) nats: f64,
     pub(super) slopes: [f64; 4],
 }
 
 /// Each slope is ½ tr(W ∂(K + R)), with W = (K + R)⁻¹ − α αᵀ.
-pub(super) fn surprise<const D: usize>(process: &Process<D>) -> Surprise {
+pub(super) fn negative_log_evidence<const D: usize>(process: &Process<D>) -> NegativeLogEvidence {
     let Process { basis, weights, sites, .. } = process;
     let (inverse, noises) = (process.factor.inverse(), process.noises());
     let w = |row: usize, column: usize| inverse[(row, column)] - weights[row] * weights[column];
@@ -273,5 +269,5 @@ pub(super) fn surprise<const D: usize>(process: &Process<D>) -> Surprise {
         );
     }
     slopes[1] = basis.row_count() as f64 - process.misfit() - all_noise;
-    Surprise { nats: -process.log_evidence(), slopes }
+    NegativeLogEvidence { nats: -process.log_evidence(), slopes }
 }

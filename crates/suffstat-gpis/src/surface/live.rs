@@ -108,6 +108,7 @@ impl<const D: usize> LiveMapBuilder<D> {
     ///
     /// # Errors
     /// A setting that is not positive, or the thin-plate or linear kernel, which a growing map cannot use.
+    #[inline(never)]
     pub fn build(self) -> Result<LiveMap<D>, Error> {
         self.lambda.map(|lambda| error::positive("lambda", lambda)).transpose()?;
         self.outlier_gate.map(|gate| error::positive("the outlier gate", gate)).transpose()?;
@@ -178,6 +179,7 @@ impl<const D: usize> LiveMap<D> {
     /// # Errors
     /// A contact that is not finite or lies 10⁹ length scales from the others, or a singular covariance.
     /// The map is then unchanged.
+    #[inline(never)]
     pub fn insert(&mut self, contact: Contact<D>) -> Result<Admission, Error> {
         let (site, prior) = (Site::of_contact(&contact, self.len())?, *self.surface.engine.prior());
         let distance = self.data.map_or(0.0, |data| norm(sub(site.point, data.centre())));
@@ -215,10 +217,11 @@ impl<const D: usize> LiveMap<D> {
         let (miss, variance) =
             (self.surface.engine.mean(site.point), self.surface.engine.std(site.point).powi(2));
         let noise = site.noise_std.unwrap_or(self.surface.parameters().noise_std).powi(2);
-        let (surprise, gain) = (miss * miss / (variance + noise), variance / (variance + noise));
-        let worth = 0.5 * ((variance / noise).ln_1p() - gain + gain * surprise);
+        let (squared_deviations, gain) =
+            (miss * miss / (variance + noise), variance / (variance + noise));
+        let worth = 0.5 * ((variance / noise).ln_1p() - gain + gain * squared_deviations);
         match (outlier_gate, lambda) {
-            (Some(gate), _) if surprise > gate * gate => Some(Admission::Outlier),
+            (Some(gate), _) if squared_deviations > gate * gate => Some(Admission::Outlier),
             (_, Some(lambda)) if worth <= lambda => Some(Admission::Redundant),
             _ => None,
         }
@@ -228,6 +231,7 @@ impl<const D: usize> LiveMap<D> {
     ///
     /// # Errors
     /// A singular covariance. The map is then unchanged.
+    #[inline(never)]
     pub fn remove(&mut self, id: ContactId) -> Result<bool, Error> {
         let Some(&site) = self.contacts.get(&id) else { return Ok(false) };
         self.apply(Change::Remove, &site)?;
@@ -248,6 +252,15 @@ impl<const D: usize> LiveMap<D> {
     /// # Errors
     /// An empty map, or one without normals. The map is then unchanged.
     pub fn reestimate(&mut self) -> Result<SurfaceParameters, Error> {
+        self.reestimate_with(&Observer::default())
+    }
+
+    /// [`reestimate`](Self::reestimate), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`reestimate`](Self::reestimate), or a stop by the observer.
+    #[inline(never)]
+    pub fn reestimate_with(&mut self, observer: &Observer) -> Result<SurfaceParameters, Error> {
         let sites: Vec<Site<D>> = self.contacts.values().copied().collect();
         let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
         if sites.iter().all(|site| site.gradient.is_none()) {
@@ -256,8 +269,7 @@ impl<const D: usize> LiveMap<D> {
         let old = self.surface.parameters();
         let size = Some(data.diagonal()).filter(|&size| size > 0.0).unwrap_or(old.length_scale);
         let given = Given { kernel: old.kernel, ..Given::default() };
-        let prior =
-            estimate(&sites, &given, Extent { data: size, domain: size }, &Observer::default())?;
+        let prior = estimate(&sites, &given, Extent { data: size, domain: size }, observer)?;
         self.surface = patched(prior, sites[0].point, &sites, Some(data))?;
         self.data = Some(data);
         Ok(prior.parameters)

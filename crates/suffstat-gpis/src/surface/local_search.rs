@@ -17,8 +17,8 @@ use rustc_hash::FxHashMap;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search, Stale};
 
 use self::{
-    patch::{Field, Patch},
-    tree::{LEAF_SITES, Subset},
+    patch::Field,
+    tree::{LEAF_SITES, Patch, Subset},
 };
 use super::{prior::Prior, site::Site};
 use crate::neighbours::Neighbours;

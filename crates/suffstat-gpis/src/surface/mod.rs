@@ -7,6 +7,7 @@ mod coverage;
 mod distance;
 mod engine;
 mod estimate;
+mod jet;
 mod live;
 mod local_search;
 mod model;
@@ -17,6 +18,7 @@ mod reading;
 mod record;
 mod scan;
 mod search;
+mod seeds;
 mod sidedness;
 mod site;
 mod suggest;
@@ -28,13 +30,7 @@ mod z_order;
 use rayon::prelude::*;
 use suffstat_info::{Model, ModelError, Search};
 
-use self::{
-    basis::Jet,
-    engine::Engine,
-    prior::Prior,
-    sidedness::{SETTLED, Sided},
-    site::{Site, check_point},
-};
+pub(crate) use self::record::Record;
 pub use self::{
     builder::SurfaceBuilder,
     distance::Distance,
@@ -43,6 +39,13 @@ pub use self::{
     prior::SurfaceParameters,
     reading::Reading,
     suggest::Touch,
+};
+use self::{
+    engine::Engine,
+    jet::Jet,
+    prior::Prior,
+    sidedness::{SETTLED, Sided},
+    site::{Site, check_point},
 };
 use crate::{
     Contact, Error,
@@ -148,6 +151,7 @@ impl<const D: usize> Surface<D> {
 
     /// The log density of the observations under these parameters, in nats. For a patched surface it is
     /// a sum over patches, of their summaries where points are dense.
+    #[inline(never)]
     pub fn log_evidence(&self) -> f64 {
         self.engine.log_evidence()
     }
@@ -156,6 +160,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// A point that is not finite, or outside the thin-plate kernel's domain.
+    #[inline(never)]
     pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
         self.check(point, 0)?;
         let jet = self.jet(point);
@@ -166,6 +171,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
+    #[inline(never)]
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let reading = |(&point, std)| {
@@ -179,6 +185,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
+    #[inline(never)]
     pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
         self.check(point, 0).map(|()| self.engine.mean(point))
     }
@@ -197,6 +204,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// A bad contact, or one too many. The surface is then unchanged.
+    #[inline(never)]
     pub fn add(&mut self, contact: Contact<D>) -> Result<(), Error> {
         let index = self.sample_count();
         if index >= Self::MAX_POINTS {
@@ -221,6 +229,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// There is no such sample.
+    #[inline(never)]
     pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
         let sites = self.sample_sites();
         self.engine.remove(
@@ -232,6 +241,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// A sample that is out of range, or a singular covariance.
+    #[inline(never)]
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
         Self::assemble(
             *self.engine.prior(),
@@ -244,6 +254,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// A noise that is not positive, or so small that the covariance is singular.
+    #[inline(never)]
     pub fn with_normal_noise_std(&self, normal_noise_std: f64) -> Result<Self, Error> {
         let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
         Self::assemble(prior, self.engine.sites().to_vec(), self.domain)
@@ -254,6 +265,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// The covariance is numerically singular.
+    #[inline(never)]
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
         match &self.engine {
             Engine::Exact(process) => Ok(Box::new(search::Growth::new(process)?)),

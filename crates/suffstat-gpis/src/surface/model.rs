@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use faer::{Accum, Mat, Par, linalg::matmul::matmul};
+use faer::{ColRef, Mat};
 use rayon::prelude::*;
 use suffstat_info::{Cavity, Curvature, Model, ModelError, Posterior};
 
 use super::{Surface, block::Block, engine::Engine, process::Process};
-use crate::Error;
+use crate::{
+    Error,
+    dense::{add_product, inner_product},
+};
 
 /// Columns of the covariance that one thread takes at a time.
 const COLUMN_BLOCK: usize = 128;
@@ -41,6 +44,7 @@ impl<const D: usize> Model for Surface<D> {
         self.samples().count()
     }
 
+    #[inline(never)]
     fn condition(&self, weights: &[f64]) -> Result<SurfacePosterior, ModelError> {
         self.check_weights(weights)?;
         let Engine::Exact(all) = &self.engine else {
@@ -58,11 +62,13 @@ impl<const D: usize> Model for Surface<D> {
                 whitened.get_mut(.., all.basis.rows(index)),
             );
         }
-        let explained = whitened.transpose() * faer::ColRef::from_slice(&given.weights);
+        let explained = whitened
+            .col_iter()
+            .map(|column| inner_product(column, ColRef::from_slice(&given.weights)));
         let residuals = all
             .targets()
             .iter()
-            .zip(explained.iter())
+            .zip(explained)
             .zip(&stds)
             .map(|((target, mean), std)| (mean - target) / std)
             .collect();
@@ -72,13 +78,11 @@ impl<const D: usize> Model for Surface<D> {
         covariance.par_col_chunks_mut(COLUMN_BLOCK).enumerate().with_max_len(1).for_each(
             |(block, columns)| {
                 let (later, count) = (whitened.get(.., block * COLUMN_BLOCK..), columns.ncols());
-                matmul(
+                add_product(
                     columns.get_mut(block * COLUMN_BLOCK.., ..),
-                    Accum::Add,
+                    -1.0,
                     later.transpose(),
                     later.get(.., ..count),
-                    -1.0,
-                    Par::Seq,
                 );
             },
         );
@@ -98,6 +102,7 @@ impl<const D: usize> Model for Surface<D> {
 
 /// Between rows, H = ½ Σ∘Σ + (d dᵀ)∘Σ; a sample's entry is the sum over its rows.
 impl<const D: usize> Curvature for Surface<D> {
+    #[inline(never)]
     fn hessian_product(
         &self,
         posterior: &SurfacePosterior,
@@ -139,6 +144,7 @@ impl<const D: usize> Curvature for Surface<D> {
 
 impl<const D: usize> Cavity for Surface<D> {
     /// Over the noise, the covariance given the others is C (I − C)⁻¹, where C is that given all.
+    #[inline(never)]
     fn effective_entropies(&self) -> Result<Vec<f64>, ModelError> {
         let full = self.condition(&self.full_weights())?;
         let entropy = |rows: &Range<usize>| {

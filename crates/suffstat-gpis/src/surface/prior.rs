@@ -1,6 +1,6 @@
 //! A surface's parameters, and the units in which its kernel is a unit one.
 
-use super::{basis::Jet, site::Site};
+use super::{jet::Jet, site::Site};
 use crate::{Error, KernelKind, error, radial::Radial};
 
 /// The parameters of an implicit surface, in the units of its coordinates.

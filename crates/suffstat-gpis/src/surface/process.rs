@@ -1,16 +1,18 @@
 //! An exact Gaussian process that observes values and gradients.
 
-use faer::{Mat, MatMut, MatRef, Par, linalg::triangular_solve::solve_lower_triangular_in_place};
+use faer::{Mat, MatMut, MatRef};
 use rayon::prelude::*;
 
 use super::{
-    basis::{Basis, Coefficients, Jet},
+    basis::{Basis, Coefficients},
+    jet::Jet,
     prior::Prior,
     site::Site,
 };
 use crate::{
     Error,
     cholesky::{BadPivot, Cholesky},
+    dense::{inner_product, solve_lower},
 };
 
 /// Queries are whitened this many at a time: enough for matrix products to reach their full speed.
@@ -157,9 +159,9 @@ pub(super) fn stds_given<const D: usize>(
         basis.value_column(basis.place(point), &mut columns[index * rows..][..rows]);
     }
     let mut columns = MatMut::from_column_major_slice_mut(columns, rows, points.len());
-    solve_lower_triangular_in_place(lower, columns.as_mut(), Par::Seq);
+    solve_lower(lower, columns.as_mut());
     for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
         // Only rounding can take the difference below zero.
-        *std = (1.0 - column.transpose() * column).max(0.0).sqrt();
+        *std = (1.0 - inner_product(column, column)).max(0.0).sqrt();
     }
 }

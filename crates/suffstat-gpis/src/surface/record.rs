@@ -11,10 +11,13 @@ use super::{
 };
 use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
 
+/// Of `suffstat-surface`.
+const NEWEST_VERSION: u32 = 1;
+
 #[derive(Serialize, Deserialize)]
-pub(super) struct Record {
+pub(crate) struct Record {
     format: Format,
-    version: Version,
+    version: Version<NEWEST_VERSION>,
     dimension: usize,
     kernel: KernelKind,
     length_scale: f64,
@@ -60,6 +63,7 @@ struct StoredSite {
 }
 
 impl<const D: usize> From<Surface<D>> for Record {
+    #[inline(never)]
     fn from(surface: Surface<D>) -> Self {
         let SurfaceParameters {
             kernel,
@@ -79,7 +83,7 @@ impl<const D: usize> From<Surface<D>> for Record {
         };
         Self {
             format: Format::Surface,
-            version: Version::CURRENT,
+            version: Version::FIRST,
             dimension: D,
             kernel,
             length_scale,
@@ -117,6 +121,7 @@ fn vector<const D: usize>(
 impl<const D: usize> TryFrom<Record> for Surface<D> {
     type Error = Error;
 
+    #[inline(never)]
     fn try_from(record: Record) -> Result<Self, Error> {
         let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } =
             record;

@@ -1,6 +1,7 @@
 //! A surface that does not close by itself, and whose mesh keeps to its contacts.
 
 use rayon::prelude::*;
+use suffstat_info::{ModelError, Observer};
 
 use super::{Surface, coverage::Coverage};
 use crate::level_set::{self, Cells, Field};
@@ -21,16 +22,21 @@ pub(super) struct Scan<'a> {
 }
 
 /// Whether a coarse mesh runs out of the domain, or lies mostly far from the `contacts`.
-pub(super) fn is_scan(surface: &Surface<3>, contacts: &[[f64; 3]]) -> bool {
+pub(super) fn is_scan(
+    surface: &Surface<3>,
+    contacts: &[[f64; 3]],
+    observer: &Observer,
+) -> Result<bool, ModelError> {
     let cells = Cells { bounds: surface.domain, size: surface.domain.diagonal() / COARSE_CELLS };
     let some: Vec<_> =
         contacts.iter().step_by(contacts.len() / COARSE_SAMPLES + 1).copied().collect();
-    let Some(coverage) = Coverage::new(&some, cells.size) else { return false };
-    let mesh = level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size));
+    let Some(coverage) = Coverage::new(&some, cells.size) else { return Ok(false) };
+    let mesh =
+        level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size), observer)?;
     let vertices = mesh.vertices();
     let covered = vertices.par_iter().filter(|&&vertex| coverage.remoteness(vertex) <= 1.0).count();
-    !vertices.is_empty() && !mesh.is_closed()
-        || (covered as f64) < LEAST_COVERED * vertices.len() as f64
+    Ok(!vertices.is_empty() && !mesh.is_closed()
+        || (covered as f64) < LEAST_COVERED * vertices.len() as f64)
 }
 
 impl<'a> Scan<'a> {

@@ -3,15 +3,15 @@
 //! It holds the factor L of the kept rows and V = L⁻¹ K(kept, all). Adding a sample appends to both and
 //! dropping one rotates both, in O(kept × all), and the posterior at every sample follows along.
 
-use faer::{
-    Accum, Mat, MatRef, Par,
-    linalg::{matmul::matmul, triangular_solve::solve_lower_triangular_in_place},
-};
+use faer::{ColRef, Mat, MatRef};
 use rayon::prelude::*;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
 
 use super::{basis::Basis, block::Block, process::Process};
-use crate::cholesky::Cholesky;
+use crate::{
+    cholesky::Cholesky,
+    dense::{add_product, inner_product, solve_lower, squared_norm},
+};
 
 /// Rows of V that one thread takes at a time.
 const ROW_BLOCK: usize = 1024;
@@ -22,7 +22,7 @@ const ROW_BLOCK: usize = 1024;
 pub(super) fn misfits<const D: usize>(process: &Process<D>) -> Vec<f64> {
     let (root, noises) = (process.factor.inverse_root(), process.noises());
     let misfit = |row: usize| {
-        0.5 * (1.0 + noises[row] * (process.weights[row].powi(2) - root.col(row).squared_norm_l2()))
+        0.5 * (1.0 + noises[row] * (process.weights[row].powi(2) - squared_norm(root.col(row))))
     };
     (0..process.sites.len()).map(|site| process.basis.rows(site).map(misfit).sum()).collect()
 }
@@ -31,7 +31,7 @@ pub(super) fn misfits<const D: usize>(process: &Process<D>) -> Vec<f64> {
 ///
 /// It comes from a block of (K + R)⁻¹, which does not cancel.
 pub(super) fn drop_ratio(root: MatRef<'_, f64>, weights: &[f64], stds: &[f64]) -> f64 {
-    let entry = |i: usize, j: usize| stds[i] * stds[j] * (root.col(i).transpose() * root.col(j));
+    let entry = |i: usize, j: usize| stds[i] * stds[j] * inner_product(root.col(i), root.col(j));
     let forms = Block::new(stds.len(), entry, |i| stds[i] * weights[i]).forms();
     forms.map_or(f64::INFINITY, |forms| 0.5 * (forms.quadratic - forms.log_det))
 }
@@ -51,7 +51,7 @@ pub(super) struct Growth<const D: usize> {
     order: Vec<usize>,
     factor: Cholesky,
     /// Vᵀ, and under it one more row: the whitened targets.
-    riders: Mat<f64>,
+    right_hand_sides: Mat<f64>,
     /// Each site's posterior covariance and residual, over its noise.
     blocks: Vec<Block>,
     work: u64,
@@ -75,7 +75,7 @@ impl<const D: usize> Growth<D> {
         let mut search = Self {
             sample_sites: (0..sites.len()).filter(|&site| !sites[site].is_anchor).collect(),
             blocks: (0..sites.len()).map(block).collect(),
-            riders: Mat::zeros(targets.len() + 1, 0),
+            right_hand_sides: Mat::zeros(targets.len() + 1, 0),
             is_kept: vec![false; sites.len()],
             order: Vec::new(),
             factor: Cholesky::empty(),
@@ -92,6 +92,10 @@ impl<const D: usize> Growth<D> {
         Ok(search)
     }
 
+    fn whitened_targets(&self) -> ColRef<'_, f64> {
+        self.right_hand_sides.row(self.targets.len()).transpose()
+    }
+
     fn add(&mut self, site: usize) -> Result<(), ModelError> {
         let (rows, all, old) = (self.basis.rows(site), self.targets.len(), self.factor.size());
         let mut columns = Mat::zeros(all + 1, rows.len());
@@ -101,21 +105,22 @@ impl<const D: usize> Growth<D> {
         rows.clone()
             .enumerate()
             .for_each(|(i, row)| corner[(i, i)] += self.noise_stds[row].powi(2));
-        let whitened = self.riders.get(rows.clone(), ..).transpose().to_owned();
+        let whitened = self.right_hand_sides.get(rows.clone(), ..).transpose().to_owned();
         self.factor
             .append(whitened.as_ref(), corner)
             .map_err(|_| ModelError::Singular { sample: site })?;
 
         let pivots = self.factor.lower().get(old.., old..);
-        columns.par_row_chunks_mut(ROW_BLOCK).zip(self.riders.par_row_chunks(ROW_BLOCK)).for_each(
-            |(mut columns, riders)| {
-                matmul(columns.as_mut(), Accum::Add, riders, whitened.as_ref(), -1.0, Par::Seq);
-                solve_lower_triangular_in_place(pivots, columns.transpose_mut(), Par::Seq);
-            },
-        );
+        columns
+            .par_row_chunks_mut(ROW_BLOCK)
+            .zip(self.right_hand_sides.par_row_chunks(ROW_BLOCK))
+            .for_each(|(mut columns, right_hand_sides)| {
+                add_product(columns.as_mut(), -1.0, right_hand_sides, whitened.as_ref());
+                solve_lower(pivots, columns.transpose_mut());
+            });
         let new = self.factor.size();
-        self.riders.reserve(all + 1, new.next_multiple_of(128));
-        self.riders.resize_with(all + 1, new, |row, column| columns[(row, column - old)]);
+        self.right_hand_sides.reserve(all + 1, new.next_multiple_of(128));
+        self.right_hand_sides.resize_with(all + 1, new, |row, column| columns[(row, column - old)]);
         self.explain(columns.as_ref(), 1.0);
         self.order.push(site);
         self.is_kept[site] = true;
@@ -126,9 +131,10 @@ impl<const D: usize> Growth<D> {
         let place = self.order.iter().take_while(|&&other| other != site).count();
         let first: usize =
             self.order[..place].iter().map(|&other| self.basis.rows(other).len()).sum();
-        self.factor.remove(first..first + self.basis.rows(site).len(), self.riders.as_mut());
-        let released = self.riders.get(.., self.factor.size()..).to_owned();
-        self.riders.truncate(self.riders.nrows(), self.factor.size());
+        self.factor
+            .remove(first..first + self.basis.rows(site).len(), self.right_hand_sides.as_mut());
+        let released = self.right_hand_sides.get(.., self.factor.size()..).to_owned();
+        self.right_hand_sides.truncate(self.right_hand_sides.nrows(), self.factor.size());
         self.explain(released.as_ref(), -1.0);
         self.order.remove(place);
         self.is_kept[site] = false;
@@ -154,7 +160,7 @@ impl<const D: usize> Growth<D> {
     fn drop_ratios(&mut self) -> Vec<f64> {
         let root = self.factor.inverse_root();
         let weights: Vec<f64> =
-            root.col_iter().map(|column| self.riders.row(self.targets.len()) * column).collect();
+            root.col_iter().map(|column| inner_product(self.whitened_targets(), column)).collect();
         let (mut ratios, mut first) = (vec![0.0; self.blocks.len()], 0);
         for &site in &self.order {
             let stds = &self.noise_stds[self.basis.rows(site)];
@@ -182,8 +188,8 @@ impl<const D: usize> Search for Growth<D> {
             .flat_map(|&site| self.basis.rows(site))
             .map(|row| self.noise_stds[row].ln())
             .sum();
-        let log_partition = log_noise
-            - 0.5 * (self.riders.row(self.targets.len()).squared_norm_l2() + self.factor.log_det());
+        let log_partition =
+            log_noise - 0.5 * (squared_norm(self.whitened_targets()) + self.factor.log_det());
         let dropped: f64 = self
             .misfits
             .iter()

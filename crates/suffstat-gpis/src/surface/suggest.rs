@@ -99,6 +99,7 @@ impl<const D: usize> Surface<D> {
     ///
     /// # Errors
     /// A count above [`MAX_SUGGESTIONS`](Self::MAX_SUGGESTIONS).
+    #[inline(never)]
     pub fn suggest(&self, count: usize) -> Result<Vec<Touch<D>>, Error> {
         if count > Self::MAX_SUGGESTIONS {
             return Err(Error::BadParameter {

@@ -1,16 +1,19 @@
 //! Surfaces against finite differences, fresh fits and the generic loss.
 
+use std::ops::ControlFlow;
+
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_distr::UnitSphere;
 use rand_pcg::Pcg64;
-use suffstat_info::{Curvature, Loss, Model, Posterior, Scope};
+use suffstat_info::{Curvature, Loss, Model, ModelError, Observer, Posterior, Scope};
 
 use super::{
-    Surface, SurfaceParameters, engine::Engine, estimate::surprise, prior::Prior, process::Process,
+    Surface, SurfaceParameters, engine::Engine, estimate::negative_log_evidence, prior::Prior,
+    process::Process,
 };
 use crate::{
-    Contact, Error, KernelKind,
+    Cloud, Contact, Error, KernelKind, LiveMap,
     vector::{add_scaled, norm},
 };
 
@@ -62,7 +65,7 @@ proptest! {
     #[test]
     fn the_evidence_has_the_stated_slopes(kernel in 0..4usize, seed: u64) {
         let Engine::Exact(process) = fixed(&sphere(11, seed), KERNELS[kernel]).engine else { panic!("not exact") };
-        for (which, slope) in surprise(&process).slopes.into_iter().enumerate() {
+        for (which, slope) in negative_log_evidence(&process).slopes.into_iter().enumerate() {
             let at = |step: f64| {
                 let mut p: SurfaceParameters = process.prior.parameters;
                 *[&mut p.length_scale, &mut p.signal_std, &mut p.noise_std, &mut p.normal_noise_std][which] *= step.exp();
@@ -223,4 +226,24 @@ fn a_one_sided_scan_ends_near_its_contacts() {
     let [seen, whole] = [surface.mesh(Some(16)).unwrap(), surface.whole_mesh(Some(16)).unwrap()];
     let lowest = |mesh: &crate::Mesh| mesh.vertices().iter().map(|v| v[2]).fold(1.0, f64::min);
     assert!(!seen.is_closed() && lowest(&seen) > 0.6 && lowest(&seen) > lowest(&whole) + 0.1);
+}
+
+#[test]
+fn an_observer_stops_tracing_normals_and_reestimation() {
+    let stop = Observer::new(|_| ControlFlow::Break(()));
+    let is_stopped = |error| matches!(error, Some(Error::Model(ModelError::Stopped)));
+    let contacts = sphere(30, 4);
+    let surface = fixed(&contacts, KernelKind::Matern32);
+    assert!(is_stopped(surface.mesh_with(None, &stop).err()));
+    assert!(is_stopped(surface.whole_mesh_with(None, &stop).err()));
+    let curve = Surface::fit(&[Contact::new([0.0; 2], [1.0, 0.0])]).unwrap();
+    assert!(is_stopped(curve.contours_with(None, &stop).err()));
+
+    let points: Vec<_> = contacts.iter().map(|contact| contact.point).collect();
+    assert!(is_stopped(Cloud::new(&points).contacts_with(&stop).err()));
+
+    let mut map = LiveMap::builder(surface.parameters()).build().unwrap();
+    contacts.iter().for_each(|&contact| _ = map.insert(contact).unwrap());
+    assert!(is_stopped(map.reestimate_with(&stop).err()));
+    assert_eq!(map.surface().parameters(), surface.parameters());
 }

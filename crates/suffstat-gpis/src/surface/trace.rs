@@ -1,6 +1,6 @@
 //! A surface's contours or mesh.
 
-use rayon::prelude::*;
+use suffstat_info::Observer;
 
 use super::{
     Surface,
@@ -10,8 +10,9 @@ use super::{
 use crate::{
     Contour, Error, Mesh,
     level_set::{self, Cells, Field},
+    median::median,
     neighbours::Neighbours,
-    vector::{Bounds, add_scaled, norm, squared_distance},
+    vector::{Bounds, squared_distance},
 };
 
 /// The cells that span the distance from a point to its nearest neighbour, by default.
@@ -19,41 +20,9 @@ const CELLS_PER_GAP: f64 = 1.6;
 /// How much finer the default cells may become because the bulk of a scan is smaller than its extent.
 const MAX_ZOOM: f64 = 4.0;
 
-impl<const D: usize> Field<D> for Surface<D> {
-    fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
-        points.par_iter().with_min_len(64).map(|&point| self.engine.mean(point)).collect()
-    }
-
-    fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        self.engine.stds(points)
-    }
-}
-
 impl<const D: usize> Surface<D> {
     /// The finest resolution that may be asked for.
     pub const MAX_RESOLUTION: usize = if D == 2 { 100_000 } else { 2048 };
-
-    /// The points from which the level set is followed.
-    pub(super) fn seeds(&self, cell: f64) -> Vec<[f64; D]> {
-        // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
-        let onto_level = |mut point: [f64; D]| {
-            for _ in 0..30 {
-                let jet = self.engine.jet(point);
-                let slope = norm(jet.gradient);
-                if jet.value.abs() <= 0.5 * cell * slope {
-                    return Some(point);
-                }
-                let reach = 0.1 * self.domain.diagonal();
-                point = add_scaled(
-                    point,
-                    (-jet.value / slope).clamp(-reach, reach) / slope,
-                    jet.gradient,
-                );
-            }
-            None
-        };
-        self.engine.landmarks().into_par_iter().filter_map(onto_level).collect()
-    }
 
     /// Whether each point is within the kernel's domain.
     fn defined_at(&self, points: &[[f64; D]]) -> Vec<bool> {
@@ -111,9 +80,7 @@ fn typical_gap<const D: usize>(points: &[[f64; D]]) -> Option<f64> {
             .last()
             .map(|other| squared_distance(point, points[other.index]).sqrt())
     };
-    let mut gaps: Vec<f64> = sample.filter_map(gap).filter(|&gap| gap > 0.0).collect();
-    gaps.sort_by(f64::total_cmp);
-    gaps.get(gaps.len() / 2).copied()
+    Some(median(sample.filter_map(gap).filter(|&gap| gap > 0.0))).filter(|&gap| gap > 0.0)
 }
 
 impl Surface<2> {
@@ -125,8 +92,20 @@ impl Surface<2> {
     /// # Errors
     /// A resolution out of range.
     pub fn contours(&self, resolution: Option<usize>) -> Result<Vec<Contour>, Error> {
+        self.contours_with(resolution, &Observer::default())
+    }
+
+    /// [`contours`](Self::contours), watched by an observer.
+    ///
+    /// # Errors
+    /// A resolution out of range, or a stop by the observer.
+    pub fn contours_with(
+        &self,
+        resolution: Option<usize>,
+        observer: &Observer,
+    ) -> Result<Vec<Contour>, Error> {
         let cells = self.cells(&self.sample_points(), resolution, 1.0)?;
-        let contours = level_set::contours(self, &cells, &self.seeds(cells.size));
+        let contours = level_set::contours(self, &cells, &self.seeds(cells.size), observer)?;
         Ok(contours
             .iter()
             .flat_map(|contour| contour.masked(&self.defined_at(contour.points())))
@@ -146,18 +125,26 @@ impl Surface<3> {
     /// # Errors
     /// A resolution out of range.
     pub fn mesh(&self, resolution: Option<usize>) -> Result<Mesh, Error> {
+        self.mesh_with(resolution, &Observer::default())
+    }
+
+    /// [`mesh`](Self::mesh), watched by an observer.
+    ///
+    /// # Errors
+    /// A resolution out of range, or a stop by the observer.
+    pub fn mesh_with(&self, resolution: Option<usize>, observer: &Observer) -> Result<Mesh, Error> {
         let points = self.sample_points();
         // Measured values lie off their level set, and vouch for it from afar.
-        if self.samples().all(|site| site.value == 0.0) && is_scan(self, &points) {
+        if self.samples().all(|site| site.value == 0.0) && is_scan(self, &points, observer)? {
             let boxes = Bounds::around(points.iter().copied()).zip(bulk(&points));
             let zoom =
                 boxes.map_or(1.0, |(all, bulk)| (longest(all) / longest(bulk)).min(MAX_ZOOM));
             let cells = self.cells(&points, resolution, zoom)?;
             if let Some(scan) = Scan::new(self, &points, cells.size) {
-                return Ok(self.mesh_of(&scan, &cells));
+                return self.mesh_of(&scan, &cells, observer);
             }
         }
-        Ok(self.mesh_of(self, &self.cells(&points, resolution, 1.0)?))
+        self.mesh_of(self, &self.cells(&points, resolution, 1.0)?, observer)
     }
 
     /// Like [`mesh`](Self::mesh), with nothing left out. It is a manifold, open only where it leaves the
@@ -166,12 +153,29 @@ impl Surface<3> {
     /// # Errors
     /// A resolution out of range.
     pub fn whole_mesh(&self, resolution: Option<usize>) -> Result<Mesh, Error> {
-        Ok(self.mesh_of(self, &self.cells(&self.sample_points(), resolution, 1.0)?))
+        self.whole_mesh_with(resolution, &Observer::default())
     }
 
-    fn mesh_of(&self, field: &impl Field<3>, cells: &Cells<3>) -> Mesh {
-        let mesh = level_set::mesh(field, cells, &self.seeds(cells.size));
+    /// [`whole_mesh`](Self::whole_mesh), watched by an observer.
+    ///
+    /// # Errors
+    /// A resolution out of range, or a stop by the observer.
+    pub fn whole_mesh_with(
+        &self,
+        resolution: Option<usize>,
+        observer: &Observer,
+    ) -> Result<Mesh, Error> {
+        self.mesh_of(self, &self.cells(&self.sample_points(), resolution, 1.0)?, observer)
+    }
+
+    fn mesh_of(
+        &self,
+        field: &dyn Field<3>,
+        cells: &Cells<3>,
+        observer: &Observer,
+    ) -> Result<Mesh, Error> {
+        let mesh = level_set::mesh(field, cells, &self.seeds(cells.size), observer)?;
         let defined = self.defined_at(mesh.vertices());
-        if defined.contains(&false) { mesh.masked(&defined) } else { mesh }
+        Ok(if defined.contains(&false) { mesh.masked(&defined) } else { mesh })
     }
 }

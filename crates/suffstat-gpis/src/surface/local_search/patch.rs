@@ -3,9 +3,10 @@
 use faer::{Mat, MatMut};
 use suffstat_info::{Flip, ModelError};
 
-use super::tree::{arrange, centre};
+use super::tree::{Patch, arrange, centre};
 use crate::{
     Error,
+    dense::inner_product,
     surface::{
         block::Block,
         prior::Prior,
@@ -19,13 +20,6 @@ use crate::{
 const PRODUCTS_PER_STEP: usize = 8;
 /// The work of finding one site of a patch.
 const LOOKUP_WORK: usize = 200;
-
-/// The places that a result is about, and those that it is conditioned on.
-#[derive(PartialEq, Eq, Hash)]
-pub(super) struct Patch {
-    pub(super) own: Vec<usize>,
-    pub(super) given: Vec<usize>,
-}
 
 impl Patch {
     pub(super) fn lookup_work(&self) -> u64 {
@@ -144,7 +138,7 @@ impl<const D: usize> Field<D> {
         process.factor.whiten(columns.as_mut());
         *work += solve_work(basis.row_count(), 2 * width);
 
-        let dot = |a: usize, b: usize| columns.col(a).transpose() * columns.col(b);
+        let dot = |a: usize, b: usize| inner_product(columns.col(a), columns.col(b));
         let flip = |(&place, span): (&usize, std::ops::Range<usize>)| {
             let site = &self.sites[place];
             let (mut stds, mut targets) = ([0.0; 4], [0.0; 4]);

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::patch::Patch;
 use crate::{
+    median::median_split,
     neighbours::{Neighbour, Neighbours},
     surface::site::Site,
     vector::Bounds,
@@ -18,15 +18,18 @@ const HALO_SITES: usize = 20;
 /// Earlier sites are looked for among this many times as many neighbours.
 const EARLIER_REACH: usize = 4;
 
+/// The places that a result is about, and those that it is conditioned on.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Patch {
+    pub(super) own: Vec<usize>,
+    pub(super) given: Vec<usize>,
+}
+
 /// Sorts indices of `sites` into the spatial order.
 pub(super) fn arrange<const D: usize>(order: &mut [usize], sites: &[Site<D>]) {
     if order.len() > LEAF_SITES {
-        let bounds = Bounds::around(order.iter().map(|&site| sites[site].point));
-        let (axis, middle) = (bounds.map_or(0, |bounds| bounds.longest_axis()), order.len() / 2);
-        order.select_nth_unstable_by(middle, |&a, &b| {
-            sites[a].point[axis].total_cmp(&sites[b].point[axis])
-        });
-        let (low, high) = order.split_at_mut(middle);
+        median_split(order, D, |&site, axis| sites[site].point[axis]);
+        let (low, high) = order.split_at_mut(order.len() / 2);
         rayon::join(|| arrange(low, sites), || arrange(high, sites));
     }
 }

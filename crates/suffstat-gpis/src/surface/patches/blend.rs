@@ -5,7 +5,7 @@ use std::{cell::RefCell, sync::Arc};
 use rayon::prelude::*;
 
 use super::{Body, MAX_LEVEL, Node, Patches, cell::Position, patch::Patch};
-use crate::surface::{basis::Jet, process::QUERY_BLOCK};
+use crate::surface::{jet::Jet, process::QUERY_BLOCK};
 
 /// Weight below this is not worth a larger patch's evaluation.
 const NEGLIGIBLE: f64 = 1e-12;

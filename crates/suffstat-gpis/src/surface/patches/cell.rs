@@ -2,7 +2,7 @@
 
 use std::array::from_fn;
 
-use crate::{surface::basis::Jet, vector::Bounds};
+use crate::{surface::jet::Jet, vector::Bounds};
 
 /// A cell's patch observes the sites up to this share of a side beyond the cell.
 const MARGIN: f64 = 0.35;

@@ -7,7 +7,8 @@ use crate::{
     Error,
     cholesky::factor_in_place,
     surface::{
-        basis::{Basis, Coefficients, Jet},
+        basis::{Basis, Coefficients},
+        jet::Jet,
         prior::Prior,
         process::{Process, stds_given},
     },

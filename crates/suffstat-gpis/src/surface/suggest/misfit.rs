@@ -4,8 +4,11 @@
 //! too small on a ridge and too large on a plain. How well each sample is predicted by the others tells
 //! the two apart.
 
+use faer::Mat;
+
 use crate::{
     cholesky::Cholesky,
+    dense::inner_product,
     neighbours::Neighbours,
     surface::{Surface, engine::Engine, process::Process},
 };
@@ -25,8 +28,11 @@ fn left_out_misfits<const D: usize>(process: &Process<D>) -> Vec<f64> {
         let rows = process.basis.rows(site);
         let columns = root.get(rows.start.., rows.clone());
         let weights = &process.weights[rows];
+        let block = Mat::from_fn(weights.len(), weights.len(), |i, j| {
+            inner_product(columns.col(i), columns.col(j))
+        });
         // Only rounding makes the block singular; the site then counts as an ordinary one.
-        Cholesky::new(columns.transpose() * columns).map_or(1.0, |precision| {
+        Cholesky::new(block).map_or(1.0, |precision| {
             let residual = precision.solved(weights.to_vec());
             residual.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>() / weights.len() as f64
         })

@@ -1,0 +1,45 @@
+//! The 2-D and 3-D models, compiled once and here.
+//!
+//! A generic function is compiled by each crate that calls it, at that crate's level of optimisation,
+//! unless it is `#[inline(never)]` and its own crate has already done so. Naming the entry points
+//! spares every dependent crate, test and example that work.
+
+use std::hint::black_box;
+
+use suffstat_info::{Cavity, Curvature, Model};
+
+use crate::{Cloud, LiveMap, LiveMapBuilder, Surface, SurfaceBuilder, surface::Record};
+
+#[used]
+static INSTANCES: [fn(); 2] = [entry_points::<2>, entry_points::<3>];
+
+macro_rules! name {
+    ($($function:expr),* $(,)?) => { black_box([$($function as *const ()),*]) };
+}
+
+fn entry_points<const D: usize>() {
+    name![
+        Cloud::<D>::contacts_with,
+        LiveMap::<D>::insert,
+        LiveMap::<D>::reestimate_with,
+        LiveMap::<D>::remove,
+        LiveMapBuilder::<D>::build,
+        <Record as From<Surface<D>>>::from,
+        <Surface<D> as TryFrom<Record>>::try_from,
+        Surface::<D>::add,
+        Surface::<D>::condition,
+        Surface::<D>::distance_all,
+        Surface::<D>::effective_entropies,
+        Surface::<D>::hessian_product,
+        Surface::<D>::keeping,
+        Surface::<D>::log_evidence,
+        Surface::<D>::mean,
+        Surface::<D>::query,
+        Surface::<D>::query_all,
+        Surface::<D>::remove,
+        Surface::<D>::search,
+        Surface::<D>::suggest,
+        Surface::<D>::with_normal_noise_std,
+        SurfaceBuilder::<D>::fit,
+    ];
+}

@@ -1,0 +1,52 @@
+//! A value with its gradient, and the arithmetic that carries both.
+
+use std::{
+    array::from_fn,
+    ops::{Add, Mul},
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Jet<const D: usize> {
+    pub(super) value: f64,
+    pub(super) gradient: [f64; D],
+}
+
+impl<const D: usize> Jet<D> {
+    pub(super) fn constant(value: f64) -> Self {
+        Self { value, gradient: [0.0; D] }
+    }
+
+    /// 0 up to 0, 1 from 1 on, and a cubic between that has no kink at either end.
+    pub(super) fn smooth_step(self) -> Self {
+        let t = self.value.clamp(0.0, 1.0);
+        Self {
+            value: t * t * (3.0 - 2.0 * t),
+            gradient: self.gradient.map(|slope| slope * 6.0 * t * (1.0 - t)),
+        }
+    }
+}
+
+impl<const D: usize> Add for Jet<D> {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            value: self.value + other.value,
+            gradient: from_fn(|axis| self.gradient[axis] + other.gradient[axis]),
+        }
+    }
+}
+
+impl<const D: usize> Mul for Jet<D> {
+    type Output = Self;
+
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule")]
+    fn mul(self, other: Self) -> Self {
+        Self {
+            value: self.value * other.value,
+            gradient: from_fn(|axis| {
+                self.gradient[axis] * other.value + self.value * other.gradient[axis]
+            }),
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! A surface's field as a tracer sees it, and where tracing starts.
+
+use rayon::prelude::*;
+
+use super::Surface;
+use crate::{
+    level_set::Field,
+    vector::{add_scaled, norm},
+};
+
+impl<const D: usize> Field<D> for Surface<D> {
+    fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
+        points.par_iter().with_min_len(64).map(|&point| self.engine.mean(point)).collect()
+    }
+
+    fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        self.engine.stds(points)
+    }
+}
+
+impl<const D: usize> Surface<D> {
+    /// The points from which the level set is followed.
+    pub(super) fn seeds(&self, cell: f64) -> Vec<[f64; D]> {
+        // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
+        let onto_level = |mut point: [f64; D]| {
+            for _ in 0..30 {
+                let jet = self.engine.jet(point);
+                let slope = norm(jet.gradient);
+                if jet.value.abs() <= 0.5 * cell * slope {
+                    return Some(point);
+                }
+                let reach = 0.1 * self.domain.diagonal();
+                point = add_scaled(
+                    point,
+                    (-jet.value / slope).clamp(-reach, reach) / slope,
+                    jet.gradient,
+                );
+            }
+            None
+        };
+        self.engine.landmarks().into_par_iter().filter_map(onto_level).collect()
+    }
+}
