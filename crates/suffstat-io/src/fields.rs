@@ -25,9 +25,11 @@ pub(crate) trait Fields {
     fn notes(&self) -> &[String] {
         &[]
     }
+}
 
+impl dyn Fields + '_ {
     /// Names for a message, cut to a readable length.
-    fn listed(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
+    pub(crate) fn listed(&self, columns: impl IntoIterator<Item = usize>) -> Vec<String> {
         columns.into_iter().take(50).map(|column| excerpt(&self.names()[column], 60)).collect()
     }
 }
@@ -114,7 +116,7 @@ impl Fields for Matrix {
         let any_case = || self.names.iter().position(|other| other.eq_ignore_ascii_case(wanted));
         let numbered = || wanted.parse().ok().filter(|&column| column < self.names.len());
         exact.or_else(any_case).or_else(numbered).ok_or_else(|| {
-            let available = self.listed(0..self.names.len());
+            let available = <dyn Fields>::listed(self, 0..self.names.len());
             self.error(Cause::NoSuchColumn { name: name.into(), available })
         })
     }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use csv::{ReaderBuilder, StringRecord};
 
 use crate::number::{is_digits, is_missing, is_number};
-use crate::time::looks_like_time;
+use crate::time_shape::looks_like_time;
 
 /// The layout is judged from this many rows at the top.
 const SAMPLED_ROWS: usize = 400;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::source::extension;
-use crate::{Cause, Column, Error, Image, MeshData, column, npy, raster, tiff};
+use crate::{Cause, Column, Error, Image, MeshData, column, mesh, npy, raster, tiff};
 
 /// Files staged beside their targets. [`commit`](Self::commit) renames them into place; dropping
 /// the set removes them and leaves the targets as they were.
@@ -123,7 +123,7 @@ impl Outputs {
     /// a mesh that single precision would spoil, as at map coordinates.
     pub fn mesh(&mut self, path: impl AsRef<Path>, mesh: MeshData) -> Result<(), Error> {
         let path = path.as_ref();
-        self.stage(path, |sink| mesh.encode(sink, &extension(path)))
+        self.stage(path, |sink| mesh::encode(sink, &mesh, &extension(path)))
     }
 
     /// Renames every staged file onto its target.

@@ -6,50 +6,7 @@ use crate::cloud::{obj, pcd, ply};
 use crate::fields::{Fields, Matrix};
 use crate::roles::Roles;
 use crate::source::extension;
-use crate::{Cause, Error, Message, Table};
-
-/// Which columns are which, where the file does not say. Each is a name, or a number from 0.
-#[derive(Debug, Clone, Default)]
-#[must_use]
-pub struct PointOptions {
-    pub(crate) coords: Vec<String>,
-    pub(crate) normals: Vec<String>,
-    pub(crate) noise: Option<String>,
-    pub(crate) value: Option<String>,
-    pub(crate) dimension: Option<usize>,
-}
-
-impl PointOptions {
-    /// The two or three coordinates. With none, they are found by their names or their number.
-    pub fn coords(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.coords = columns.into_iter().map(Into::into).collect();
-        self
-    }
-
-    /// The normal's components, one for each coordinate, or `none` to read no normals.
-    pub fn normals(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        self.normals = columns.into_iter().map(Into::into).collect();
-        self
-    }
-
-    /// The standard deviation of each point's noise.
-    pub fn noise_column(mut self, column: impl Into<String>) -> Self {
-        self.noise = Some(column.into());
-        self
-    }
-
-    /// A value measured at each point.
-    pub fn value_column(mut self, column: impl Into<String>) -> Self {
-        self.value = Some(column.into());
-        self
-    }
-
-    /// The number of coordinates that the points must have.
-    pub fn dimension(mut self, dimension: usize) -> Self {
-        self.dimension = Some(dimension);
-        self
-    }
-}
+use crate::{Cause, Error, Message, PointOptions, Table};
 
 /// At least one point. Every number is finite and in the file's own units.
 #[derive(Debug, Clone, PartialEq)]
@@ -113,7 +70,7 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
     }
 }
 
-fn gather(fields: &impl Fields, options: &PointOptions) -> Result<Points, Error> {
+fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> {
     let Roles { coords, normals, noise, value, notes } = Roles::assign(fields, options)?;
     let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
     let read = |columns: &[usize]| {

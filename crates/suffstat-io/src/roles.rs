@@ -40,7 +40,7 @@ pub(crate) struct Roles {
 }
 
 impl Roles {
-    pub(crate) fn assign(fields: &impl Fields, options: &PointOptions) -> Result<Self, Error> {
+    pub(crate) fn assign(fields: &dyn Fields, options: &PointOptions) -> Result<Self, Error> {
         let find = |names: &[String]| {
             names.iter().map(|name| fields.column(name)).collect::<Result<Vec<_>, _>>()
         };
@@ -88,7 +88,7 @@ impl Roles {
         self.coords.iter().chain(&self.normals).copied().chain(self.noise).chain(self.value)
     }
 
-    fn spare_numbers(&self, fields: &impl Fields) -> Vec<usize> {
+    fn spare_numbers(&self, fields: &dyn Fields) -> Vec<usize> {
         let mut spare = fields.numeric_columns();
         spare.retain(|&column| self.taken().all(|taken| taken != column));
         spare
@@ -96,7 +96,7 @@ impl Roles {
 
     fn coords_by_name(
         &mut self,
-        fields: &impl Fields,
+        fields: &dyn Fields,
         vectors: &[Vector],
         normals: &[Vector],
         dimension: Option<usize>,
@@ -144,7 +144,7 @@ impl Roles {
 
     fn coords_by_count(
         &mut self,
-        fields: &impl Fields,
+        fields: &dyn Fields,
         expected: Option<usize>,
     ) -> Result<(), Error> {
         let spare = self.spare_numbers(fields);
@@ -176,7 +176,7 @@ impl Roles {
     }
 
     /// Follows the coordinates' own axes, so that the coordinates `x,z` get the normal `nx,nz`.
-    fn normals_by_name(&mut self, fields: &impl Fields, normals: &[Vector]) -> Result<(), Error> {
+    fn normals_by_name(&mut self, fields: &dyn Fields, normals: &[Vector]) -> Result<(), Error> {
         let axis = |&column: &usize| Some(Component::of(&fields.names()[column])?.axis);
         let named: Option<Vec<_>> = self.coords.iter().map(axis).collect();
         let axes = named.unwrap_or_else(|| (0..self.coords.len()).collect());
@@ -188,14 +188,14 @@ impl Roles {
         Ok(())
     }
 
-    fn note_coords(&mut self, fields: &impl Fields) {
+    fn note_coords(&mut self, fields: &dyn Fields) {
         let names = fields.listed(self.coords.iter().copied());
         let choice = Message::new(format!("{names:?} were taken as the coordinates; "));
         self.notes.push(choice.option(ReadOption::Coords).words(" sets them"));
     }
 }
 
-fn which_coords(fields: &impl Fields) -> Error {
+fn which_coords(fields: &dyn Fields) -> Error {
     fields.error(Cause::WhichCoordinates { available: fields.listed(0..fields.names().len()) })
 }
 

@@ -2,7 +2,8 @@
 
 use crate::number::Decimal;
 use crate::table::Texts;
-use crate::time::{Instants, is_clock, looks_like_time, time_error};
+use crate::time::{Instants, time_error};
+use crate::time_shape::{is_clock, looks_like_time};
 use crate::{Cause, Error, Message, ReadOption, RepeatedTimes, SampleOptions, Table, TimeAxis};
 
 /// Names that mean time wherever they stand.

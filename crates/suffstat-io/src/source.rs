@@ -4,7 +4,6 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytes;
 use serde::de::DeserializeOwned;
 
 use crate::error::excerpt;
@@ -47,12 +46,22 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Cause> {
 /// UTF-8, or what a byte-order mark says. Other bytes become U+FFFD, which no number contains.
 pub(crate) fn read_text(path: &Path) -> Result<String, Cause> {
     let bytes = read_bytes(path)?;
-    let decoded = read_within_limit(DecodeReaderBytes::new(&bytes[..]), bytes.len() as u64)?;
-    let text = String::from_utf8_lossy(&decoded);
+    let text = match &bytes[..] {
+        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes).into(),
+        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes).into(),
+        _ => String::from_utf8_lossy(&bytes),
+    };
     if text.len() > MAX_FILE_BYTES {
         return Err(FILE_TOO_LARGE);
     }
     Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let characters = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
+    let cut_short = odd_byte.iter().map(|_| None);
+    characters.chain(cut_short).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
 fn read_within_limit(reader: impl Read, expected_bytes: u64) -> Result<Vec<u8>, Cause> {

@@ -6,8 +6,9 @@ use jiff::civil::{self, Date, Time};
 use jiff::fmt::temporal::Pieces;
 
 use crate::error::excerpt;
-use crate::number::{Decimal, DecimalMark, is_digits, is_missing};
+use crate::number::{Decimal, DecimalMark, is_missing};
 use crate::table::Texts;
+use crate::time_shape::{DateFields, is_clock, looks_like_time};
 use crate::{Cause, Error, Table};
 
 const EPOCH: Date = civil::date(1970, 1, 1);
@@ -156,52 +157,12 @@ fn seconds(nanoseconds: i128) -> Decimal {
     }
 }
 
-/// Whether `cell` has the shape of a date or a time of day, valid or not.
-pub(crate) fn looks_like_time(cell: &str) -> bool {
-    let is_month = || {
-        cell.split_once('-')
-            .is_some_and(|(y, m)| y.len() == 4 && m.len() == 2 && is_digits(y) && is_digits(m))
-    };
-    let is_basic =
-        || cell.split_once('T').is_some_and(|(date, _)| date.len() == 8 && is_digits(date));
-    // Whatever follows the date must be one time of day, and not the rest of a row.
-    let is_dated =
-        || DateFields::of(cell).is_some_and(|date| date.clock.is_empty() || is_clock(date.clock));
-    is_dated() || is_clock(cell) || is_month() || is_basic()
-}
-
-/// A time of day, perhaps with a fraction, a zone or AM or PM.
-pub(crate) fn is_clock(cell: &str) -> bool {
-    let (time, suffix) = cell.split_once(' ').unwrap_or((cell, ""));
-    time.split_once(':').is_some_and(|(hour, rest)| {
-        hour.len() <= 2 && is_digits(hour) && !rest.contains([',', ';', '|', '\t'])
-    }) && (matches!(suffix, "" | "AM" | "PM" | "am" | "pm" | "UTC")
-        || suffix.starts_with(['+', '-']) && suffix.len() >= 5 && !suffix.contains(['.', ' ']))
-}
-
 fn clock(cell: &str) -> Option<Time> {
     let formats = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
     let has_meridiem = cell.ends_with(['M', 'm']);
     formats[if has_meridiem { 2 } else { 0 }..]
         .iter()
         .find_map(|format| Time::strptime(format, cell).ok())
-}
-
-/// Three numbers joined by `-`, `/` or `.`, and what follows them.
-struct DateFields<'a> {
-    numbers: [&'a str; 3],
-    clock: &'a str,
-}
-
-impl<'a> DateFields<'a> {
-    fn of(cell: &'a str) -> Option<Self> {
-        let (date, clock) = cell.split_once([' ', 'T']).unwrap_or((cell, ""));
-        let mut parts = date.split(date.chars().find(|c| matches!(c, '-' | '/' | '.'))?);
-        let numbers = [parts.next()?, parts.next()?, parts.next()?];
-        let is_date =
-            parts.next().is_none() && numbers[1].len() <= 2 && numbers.iter().all(|n| is_digits(n));
-        is_date.then_some(Self { numbers, clock })
-    }
 }
 
 /// How to read a date that ends in its year.

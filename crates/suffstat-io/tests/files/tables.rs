@@ -4,7 +4,7 @@ use suffstat_io::{
     Cause, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table, TimeUnit, read_samples,
 };
 
-fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
+pub(crate) fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
     let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
     std::fs::write(&file, content).unwrap();
     file
@@ -145,5 +145,19 @@ fn refusals_name_the_line_and_the_cause() {
             error.line == line && message.contains(words) && message.contains(".csv"),
             "{content}: {message}"
         );
+    }
+}
+
+#[test]
+fn utf16_is_read_in_either_byte_order_and_a_cut_character_is_no_digit() {
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let mut bytes: Vec<_> =
+            "\u{feff}t,𝜃\n0,1\n1,2\n2,25".encode_utf16().flat_map(unit).collect();
+        let signal = read_with(&bytes, SampleOptions::default()).unwrap();
+        assert_eq!(signal.channel_names(), ["𝜃"]);
+        assert_eq!(signal.values(), [1.0, 2.0, 25.0]);
+        bytes.pop();
+        let error = read_with(&bytes, SampleOptions::default()).unwrap_err();
+        assert!(matches!(error.cause, Cause::NotANumber { .. }), "{error}");
     }
 }

@@ -7,7 +7,8 @@ use ply_rs_bw::ply::{
 };
 use ply_rs_bw::writer::Writer;
 
-use crate::{Cause, MeshData};
+use super::data::MeshData;
+use crate::Cause;
 
 const DOUBLES: [&str; 4] = ["x", "y", "z", "std"];
 const CHANNELS: [&str; 3] = ["red", "green", "blue"];
@@ -44,7 +45,7 @@ impl PropertyAccess for Face {
     }
 }
 
-pub(crate) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause> {
+pub(super) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause> {
     let (mut vertex, mut face) = (ElementDef::new("vertex".into()), ElementDef::new("face".into()));
     (vertex.count, face.count) = (mesh.vertices.len(), mesh.triangles.len());
     let doubles = &DOUBLES[..3 + usize::from(mesh.stds.is_some())];

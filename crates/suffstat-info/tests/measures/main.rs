@@ -1,0 +1,4 @@
+//! The measures of information, in closed form and estimated.
+
+mod closed_forms;
+mod estimates;

@@ -1,0 +1,51 @@
+//! A triangle mesh, with what is known at its vertices.
+
+use crate::Cause;
+
+/// A mesh for [`Outputs::mesh`](crate::Outputs::mesh).
+#[derive(Debug, Clone, Copy)]
+#[must_use]
+pub struct MeshData<'a> {
+    pub(super) vertices: &'a [[f64; 3]],
+    pub(super) triangles: &'a [[u32; 3]],
+    pub(super) stds: Option<&'a [f64]>,
+    pub(super) colours: Option<&'a [[u8; 3]]>,
+}
+
+impl<'a> MeshData<'a> {
+    /// Positions in any unit, and indices into them, anticlockwise when seen from outside.
+    pub fn new(vertices: &'a [[f64; 3]], triangles: &'a [[u32; 3]]) -> Self {
+        Self { vertices, triangles, stds: None, colours: None }
+    }
+
+    /// A standard deviation for each vertex. Only PLY stores it.
+    pub fn stds(self, stds: &'a [f64]) -> Self {
+        Self { stds: Some(stds), ..self }
+    }
+
+    /// Red, green and blue for each vertex. Only PLY stores them.
+    pub fn colours(self, colours: &'a [[u8; 3]]) -> Self {
+        Self { colours: Some(colours), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Cause> {
+        let count = self.vertices.len();
+        let (stds, colours) =
+            (self.stds.map_or(count, <[_]>::len), self.colours.map_or(count, <[_]>::len));
+        let problem = if stds != count || colours != count {
+            format!("{count} vertices have {stds} standard deviations and {colours} colours")
+        } else if let Some(index) = self.triangles.iter().flatten().find(|&&i| i as usize >= count)
+        {
+            format!("a triangle uses vertex {index}, but there are only {count}")
+        } else if let Some(place) = self.vertices.iter().flatten().position(|x| !x.is_finite()) {
+            format!("vertex {} is not finite", place / 3)
+        } else {
+            return Ok(());
+        };
+        Err(Cause::Unwritable(problem))
+    }
+
+    pub(super) fn corners(&self, triangle: &[u32; 3]) -> [[f64; 3]; 3] {
+        triangle.map(|index| self.vertices[index as usize])
+    }
+}

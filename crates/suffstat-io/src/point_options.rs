@@ -1,0 +1,44 @@
+//! The roles that a caller gives to the columns of a file of points.
+
+/// Which columns are which, where the file does not say. Each is a name, or a number from 0.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct PointOptions {
+    pub(crate) coords: Vec<String>,
+    pub(crate) normals: Vec<String>,
+    pub(crate) noise: Option<String>,
+    pub(crate) value: Option<String>,
+    pub(crate) dimension: Option<usize>,
+}
+
+impl PointOptions {
+    /// The two or three coordinates. With none, they are found by their names or their number.
+    pub fn coords(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.coords = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The normal's components, one for each coordinate, or `none` to read no normals.
+    pub fn normals(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.normals = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// The standard deviation of each point's noise.
+    pub fn noise_column(mut self, column: impl Into<String>) -> Self {
+        self.noise = Some(column.into());
+        self
+    }
+
+    /// A value measured at each point.
+    pub fn value_column(mut self, column: impl Into<String>) -> Self {
+        self.value = Some(column.into());
+        self
+    }
+
+    /// The number of coordinates that the points must have.
+    pub fn dimension(mut self, dimension: usize) -> Self {
+        self.dimension = Some(dimension);
+        self
+    }
+}
