@@ -1,7 +1,11 @@
 //! The workspace's automation, run as `cargo xtask`.
+//!
+//! Cargo chooses features for the packages that a command selects. Tasks therefore select the whole
+//! workspace with its tests, so that they reuse what `cargo test --workspace` built.
 
 mod peers;
 mod pictures;
+mod semver;
 
 use std::process::Command;
 
@@ -31,6 +35,8 @@ enum Task {
         #[arg(value_parser = value_parser!(u32).range(1..))]
         cases: u32,
     },
+    /// Check that the libraries' public items still serve programs written for the last release
+    Semver,
     /// Run the benchmarks
     Bench {
         /// Only those whose name matches this regular expression
@@ -47,12 +53,12 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Ci => {
-            run(&mut cargo("fmt --all --check"))?;
-            run(&mut cargo("clippy --workspace --all-targets -- --deny warnings"))?;
-            run(cargo("doc --workspace --no-deps").env("RUSTDOCFLAGS", "--deny warnings"))?;
-            run(&mut cargo("test --workspace"))
+            run(Command::new("bash").arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../.ci/run")))
         }
-        Task::Verify => run(&mut cargo("run --quiet --package suffstat-paper -- verify")),
+        Task::Verify => run(&mut cargo(
+            "test --quiet --workspace --bin suffstat-paper -- --nocapture --exact every_claim_holds",
+        )),
+        Task::Semver => semver::check(),
         Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())

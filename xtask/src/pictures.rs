@@ -1,8 +1,11 @@
 //! Redraws the pictures in `docs/pictures`.
 
-use std::{fs, path::Path};
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use cargo_metadata::MetadataCommand;
 
 use crate::{cargo, run};
 
@@ -26,18 +29,22 @@ const PICTURES: &[(&str, Recipe)] = &[
 
 /// Redraws those whose file name contains `filter`.
 pub(crate) fn redraw(filter: &str) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("no workspace root")?;
+    let workspace = MetadataCommand::new().no_deps().exec()?;
+    let root = &workspace.workspace_root;
     let folder = root.join("docs/pictures");
     fs::create_dir_all(&folder)?;
     let chosen: Vec<_> = PICTURES.iter().filter(|(name, _)| name.contains(filter)).collect();
     anyhow::ensure!(!chosen.is_empty(), "no picture's name contains {filter:?}");
     for (name, recipe) in chosen {
         let path = folder.join(name);
-        let line = match recipe {
-            Recipe::Paper(job) => format!("suffstat-paper -- {job}"),
-            Recipe::Command(arguments) => format!("suffstat-cli --release -- {arguments} --plot"),
+        let (program, arguments) = match recipe {
+            Recipe::Paper(job) => ("suffstat-paper", job.to_string()),
+            Recipe::Command(arguments) => ("suffstat", format!("{arguments} --plot")),
         };
-        run(cargo(&format!("run --quiet --package {line}")).arg(&path).current_dir(root))?;
+        // Naming any test gives the dependencies the features that they have in the tests.
+        run(cargo("build --quiet --workspace --test crate_graph --bin").arg(program))?;
+        let built = workspace.target_directory.join(format!("debug/{program}{EXE_SUFFIX}"));
+        run(Command::new(built).args(arguments.split(' ')).arg(&path).current_dir(root))?;
         println!("drew docs/pictures/{name}");
     }
     Ok(())
