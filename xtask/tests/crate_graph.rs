@@ -8,18 +8,21 @@ use std::{
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 
 /// Each published crate, and those of the workspace that it uses.
-const DESIGN: [(&str, &[&str]); 7] = [
+const DESIGN: [(&str, &[&str]); 9] = [
     ("suffstat", &["suffstat-gpis", "suffstat-info", "suffstat-mrf", "suffstat-select"]),
-    ("suffstat-cli", &["suffstat", "suffstat-io"]),
+    ("suffstat-cli", &["suffstat-jobs"]),
     ("suffstat-gpis", &["suffstat-info"]),
     ("suffstat-info", &[]),
     ("suffstat-io", &[]),
+    ("suffstat-jobs", &["suffstat", "suffstat-io", "suffstat-plot"]),
     ("suffstat-mrf", &["suffstat-info"]),
+    ("suffstat-plot", &[]),
     ("suffstat-select", &["suffstat-info"]),
 ];
 
 const FILES: [&str; 5] = ["csv", "image", "npyz", "tempfile", "tiff"];
-const TERMINAL: [&str; 3] = ["clap", "indicatif", "plotters"];
+const TERMINAL: [&str; 2] = ["clap", "indicatif"];
+const DRAWING: [&str; 1] = ["plotters"];
 const NUMERICS: [&str; 3] = ["basin", "faer", "kiddo"];
 
 static WORKSPACE: LazyLock<Metadata> = LazyLock::new(|| {
@@ -63,12 +66,14 @@ fn the_crates_depend_on_each_other_as_designed() {
 
 #[test]
 fn a_library_pulls_in_only_what_its_job_needs() {
-    let everything = [&FILES[..], &TERMINAL, &NUMERICS].concat();
+    let everything = [&FILES[..], &TERMINAL, &DRAWING, &NUMERICS].concat();
     for (name, barred) in [
         ("suffstat-info", everything.clone()),
         ("suffstat-select", everything.clone()),
-        ("suffstat", [&FILES[..], &TERMINAL].concat()),
-        ("suffstat-io", [TERMINAL, NUMERICS].concat()),
+        ("suffstat", [&FILES[..], &TERMINAL, &DRAWING].concat()),
+        ("suffstat-io", [&TERMINAL[..], &DRAWING, &NUMERICS].concat()),
+        ("suffstat-plot", [&TERMINAL[..], &NUMERICS, &["csv", "tempfile"]].concat()),
+        ("suffstat-jobs", TERMINAL.to_vec()),
     ] {
         let pulled_in = pulled_in_by(name);
         let found: Vec<_> = barred.iter().filter(|other| pulled_in.contains(*other)).collect();

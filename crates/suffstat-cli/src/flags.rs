@@ -1,16 +1,9 @@
 //! Values of flags that several commands take.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::builder::TypedValueParser;
-use suffstat::Budget;
-
-use crate::plot::Format;
-
-/// A mistake in the command line that shows only once the input is known. It exits with status 2.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub(crate) struct Usage(pub(crate) String);
+use suffstat_jobs::extension;
 
 fn number(text: &str, is_valid: impl Fn(f64) -> bool, wanted: &str) -> Result<f64, String> {
     text.parse()
@@ -31,28 +24,6 @@ pub(crate) fn non_negative(text: &str) -> Result<f64, String> {
     number(text, |value| value >= 0.0, "a finite number that is not negative")
 }
 
-/// `N` or `P%`.
-pub(crate) fn size(text: &str) -> Result<Budget, String> {
-    match (text.strip_suffix('%'), text.parse()) {
-        (Some(percent), _) => {
-            number(percent, |p| p > 0.0 && p <= 100.0, "a share above 0% and at most 100%")
-                .map(|p| Budget::Share(p / 100.0))
-        }
-        (None, Ok(count)) if count > 0 => Ok(Budget::Count(count)),
-        _ => Err("expected a count of at least 1, or a share such as 5%".into()),
-    }
-}
-
-/// `N`, `P%` or `auto`.
-pub(crate) fn keep(text: &str) -> Result<Budget, String> {
-    if text == "auto" { Ok(Budget::Auto) } else { size(text) }
-}
-
-/// A file's extension, in lower case.
-pub(crate) fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// A path that ends in one of `extensions`.
 pub(crate) fn file(extensions: &'static [&'static str]) -> impl TypedValueParser<Value = PathBuf> {
     clap::builder::PathBufValueParser::new().try_map(move |path| {
@@ -64,10 +35,4 @@ pub(crate) fn file(extensions: &'static [&'static str]) -> impl TypedValueParser
             )),
         }
     })
-}
-
-pub(crate) const PLOT_EXTENSIONS: &[&str] = &["png", "svg"];
-
-pub(crate) fn plot_format(path: &Path) -> Format {
-    if extension(path) == "svg" { Format::Svg } else { Format::Png }
 }

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use suffstat::info::Observer;
+use suffstat_jobs::Observer;
 
 const STEPS: u64 = 1000;
 

@@ -1,18 +1,12 @@
 //! `suffstat score`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
-use suffstat_io::{Outputs, Table, read_json};
+use suffstat_jobs::{self as jobs, Error, Files, Positions, Report};
 
-use super::{
-    input::{Input, InputFlags, Shape},
-    model::ModelFlags,
-    outcome::{self, OutputFlags, Purpose},
-    source::KeptFile,
-};
-use crate::{flags, report::Report};
+use super::{input_flags::InputFlags, model_flags::ModelFlags, output_flags::OutputFlags};
+use crate::{printing, progress};
 
 /// Grade anyone's choice of samples
 #[derive(Args)]
@@ -30,72 +24,15 @@ pub(crate) struct Score {
 }
 
 impl Score {
-    pub(crate) fn run(&self) -> Result<Report> {
-        Outputs::check(
+    pub(crate) fn run(&self) -> Result<Report, Error> {
+        Files::check(
             self.output.paths(),
             [&self.input.input, &self.kept].into_iter().chain(&self.model.guide.path),
         )?;
-        let input = self.input.read()?;
-        let kept = match &*flags::extension(&self.kept) {
-            "json" => stored_positions(&self.kept, &input)?,
-            _ => listed_positions(&self.kept, &input)?,
-        };
-        let field = self.model.field(&input, None)?;
-        let summary = suffstat::score(&field, &kept).with_context(|| input.name())?;
-        self.output.stage(&input, &summary, Purpose::Information)?.commit()?;
-        let mut report = outcome::report(&input, field.parameters(), &summary);
-        report.wrote(self.output.paths());
-        Ok(report)
+        let (input, kept) = (self.input.read()?, Positions::File(self.kept.clone()));
+        let scored = jobs::score(&input, &kept, &self.model.options()?, &progress::bar())?;
+        printing::finish(scored.report(), self.output.paths(), |files| {
+            self.output.save(files, &scored)
+        })
     }
-}
-
-fn stored_positions(path: &Path, input: &Input) -> Result<Vec<usize>> {
-    let kept = read_json::<KeptFile>(path)?.kept;
-    ensure!(
-        kept.grid() == input.samples.grid(),
-        "{}: its samples were not kept from {}",
-        path.display(),
-        input.name()
-    );
-    Ok(kept.indices().to_vec())
-}
-
-fn listed_positions(path: &Path, input: &Input) -> Result<Vec<usize>> {
-    let table = Table::read(path)?;
-    let grid = input.samples.grid();
-    let is_named = |name: &str| table.column(name).is_ok();
-    let by_row_and_column = grid.is_lattice()
-        && if table.has_header() { !is_named("index") } else { table.names().len() > 1 };
-    let names: &[&str] = if by_row_and_column { &["row", "col"] } else { &["index"] };
-    let read = |(place, name): (usize, &&str)| {
-        table.numbers(if table.has_header() { table.column(name)? } else { place })
-    };
-    let columns = names.iter().enumerate().map(read).collect::<Result<Vec<_>, _>>()?;
-
-    let sample_in = |row: usize| -> Result<usize> {
-        let whole = |value: f64| match value >= 0.0 && value.fract() == 0.0 {
-            true => Ok(value as usize),
-            false => bail!("{value} is not a position; positions are whole numbers from 0"),
-        };
-        let sample = match (&input.shape, whole(columns[0][row])?) {
-            (Shape::Signal(signal), index) => signal.sample_of_row(index),
-            (Shape::Image(_), index) if !by_row_and_column => {
-                Some(index).filter(|&index| index < grid.sample_count())
-            }
-            (Shape::Image(_), r) => Some(whole(columns[1][row])?)
-                .filter(|&c| r < grid.height() && c < grid.width())
-                .map(|c| r * grid.width() + c),
-        };
-        let sample = sample.with_context(|| {
-            format!("this position lies outside {}; positions count from 0", input.name())
-        })?;
-        ensure!(
-            !input.samples.values()[sample].is_nan(),
-            "this position is a hole in {}, and cannot be kept",
-            input.name()
-        );
-        Ok(sample)
-    };
-    let place = |row| format!("{}, line {}", path.display(), table.line(row).unwrap_or_default());
-    (0..table.row_count()).map(|row| sample_in(row).with_context(|| place(row))).collect()
 }

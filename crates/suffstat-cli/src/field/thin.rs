@@ -1,23 +1,14 @@
 //! `suffstat thin`.
 
-use anyhow::{Context, Result, bail};
 use clap::Args;
-use suffstat::{
-    Budget, Summary,
-    mrf::{GaussianField, Restoration},
-};
-use suffstat_io::Outputs;
+use suffstat_jobs::{self as jobs, Error, Files, Keep, Report, ThinOptions};
 
 use super::{
-    input::{Input, InputFlags},
-    model::GuideFlag,
-    outcome::{self, OutputFlags, Purpose},
+    input_flags::{InputFlags, read_guide},
+    model_flags::GuideFlag,
+    output_flags::OutputFlags,
 };
-use crate::{
-    flags::{self, Usage},
-    report::{Report, figure},
-    solver::SearchFlags,
-};
+use crate::{flags, printing, progress, search_flags::SearchFlags};
 
 /// Keep the samples of a signal or image that restore best on their own
 #[derive(Args)]
@@ -28,8 +19,8 @@ pub(crate) struct Thin {
     #[command(flatten)]
     input: InputFlags,
     /// Keep this many samples, or this share of the valid ones [default: 5%]
-    #[arg(long, group = "budget", value_name = "N|P%", value_parser = flags::size, help_heading = "Budget")]
-    keep: Option<Budget>,
+    #[arg(long, group = "budget", value_name = "N|P%", value_parser = Keep::size, help_heading = "Budget")]
+    keep: Option<Keep>,
     /// Keep as few samples as can be found within this root-mean-square error, in the input's units
     #[arg(long, group = "budget", value_name = "E", value_parser = flags::non_negative, help_heading = "Budget")]
     #[arg(allow_negative_numbers = true)]
@@ -50,47 +41,19 @@ pub(crate) struct Thin {
 }
 
 impl Thin {
-    pub(crate) fn run(&self) -> Result<Report> {
-        Outputs::check(
-            self.output.paths(),
-            [&self.input.input].into_iter().chain(&self.guide.path),
-        )?;
+    pub(crate) fn run(&self) -> Result<Report, Error> {
+        Files::check(self.output.paths(), [&self.input.input].into_iter().chain(&self.guide.path))?;
         let input = self.input.read()?;
-        if self.max_error.is_some() && input.samples.grid().height() > 1 {
-            bail!(Usage("--max-error is for signals; give an image --max-rmse".into()));
-        }
-        let field = self.guide.field(&input, GaussianField::builder(&input.samples))?;
-        let restoration = self.choose(&input, &field).with_context(|| input.name())?;
-        let summary = Summary::of_restoration(&field, restoration).with_context(|| input.name())?;
-        self.output.stage(&input, &summary, Purpose::Restoring)?.commit()?;
-
-        let pairs = input.samples.values().iter().zip(summary.kept_only());
-        let max_error = pairs.map(|(data, restored)| (data - restored).abs()).fold(0.0, f64::max);
-        let mut report = outcome::keys(&input, field.parameters(), &summary);
-        let values = if self.refit_values { ", with refitted values" } else { "" };
-        let [rmse, worst] = [summary.rmse_kept_only(), max_error].map(figure);
-        report
-            .key("max_error", max_error)
-            .line(
-                "Kept",
-                format!("{} from {}{values}", outcome::share_kept(&input, &summary), input.name()),
-            )
-            .line("Error", format!("{rmse} RMS and {worst} at most, as `restore` gives"))
-            .line("Lost", outcome::loss(&summary))
-            .wrote(self.output.paths());
-        Ok(report)
-    }
-
-    fn choose(&self, input: &Input, field: &GaussianField) -> Result<Restoration> {
-        let interpolation = field.interpolation().refit_values(self.refit_values);
-        if let Some(bound) = self.max_error {
-            return Ok(interpolation.within(bound)?);
-        }
-        let max_cost = self.max_rmse.map(|rmse| Budget::MaxCost((rmse * rmse).min(f64::MAX)));
-        // The columns of a log seldom share a unit, but a bound on their error says that they do.
-        let interpolation = interpolation
-            .balance_channels(max_cost.is_none() && !input.samples.grid().is_lattice());
-        let budget = outcome::noted_budget(self.keep.or(max_cost), input);
-        Ok(suffstat::thin_with(&interpolation, &self.search.prune(budget))?)
+        let mut options = ThinOptions::default();
+        options.keep = self.keep;
+        options.max_rmse = self.max_rmse;
+        options.max_error = self.max_error;
+        options.refit_values = self.refit_values;
+        options.guide = read_guide(self.guide.path.as_deref())?;
+        options.search = self.search.options();
+        let thinned = jobs::thin(&input, &options, &progress::bar())?;
+        printing::finish(thinned.report(), self.output.paths(), |files| {
+            self.output.save(files, &thinned)
+        })
     }
 }

@@ -1,7 +1,7 @@
 //! The flags that set a Gaussian process's prior and noise.
 
 use clap::{Args, ValueEnum};
-use suffstat::gpis::KernelKind;
+use suffstat_jobs::{KernelKind, KernelOptions};
 
 use crate::flags;
 
@@ -10,23 +10,23 @@ use crate::flags;
 pub(super) struct KernelFlags {
     /// The covariance function
     #[arg(long, value_enum, default_value_t)]
-    pub(super) kernel: KernelName,
+    kernel: KernelName,
     /// The distance over which values are alike, in the coordinates' units
     #[arg(long, value_name = "L", value_parser = flags::positive, allow_negative_numbers = true)]
-    pub(super) length_scale: Option<f64>,
+    length_scale: Option<f64>,
     /// The prior standard deviation of the field, in its own units
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
-    pub(super) signal_std: Option<f64>,
+    signal_std: Option<f64>,
     /// The standard deviation of the noise on each measurement
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
-    pub(super) noise: Option<f64>,
+    noise: Option<f64>,
     /// The field's value far from all data
     #[arg(long, value_name = "C", value_parser = flags::finite, allow_negative_numbers = true)]
-    pub(super) prior_mean: Option<f64>,
+    prior_mean: Option<f64>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum KernelName {
+enum KernelName {
     /// Squared exponential: infinitely smooth
     Se,
     /// Matérn 3/2: follows corners
@@ -41,7 +41,7 @@ pub(super) enum KernelName {
 }
 
 impl KernelName {
-    pub(super) fn kind(self) -> KernelKind {
+    fn kind(self) -> KernelKind {
         match self {
             Self::Se => KernelKind::SquaredExponential,
             Self::Matern32 => KernelKind::Matern32,
@@ -49,5 +49,17 @@ impl KernelName {
             Self::ThinPlate => KernelKind::ThinPlate,
             Self::Linear => KernelKind::Linear,
         }
+    }
+}
+
+impl KernelFlags {
+    pub(super) fn options(&self) -> KernelOptions {
+        let mut options = KernelOptions::default();
+        options.kernel = Some(self.kernel.kind());
+        options.length_scale = self.length_scale;
+        options.signal_std = self.signal_std;
+        options.noise = self.noise;
+        options.prior_mean = self.prior_mean;
+        options
     }
 }

@@ -2,12 +2,9 @@
 
 mod fit;
 mod kernel_flags;
-mod observations;
+mod point_flags;
 mod query;
-mod rows;
-mod shape;
 mod surface;
-mod surface_query;
 
 pub(crate) use self::fit::Fit;
 pub(crate) use self::query::Query;

@@ -1,0 +1,34 @@
+//! The flags that write a choice of samples.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use suffstat_jobs::{Error, Files, Kept, Selection, extension};
+
+use crate::flags;
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputFlags {
+    /// Write the kept samples: .csv to read, .json for `suffstat restore`; may be repeated
+    #[arg(short, long, value_name = "FILE", value_parser = flags::file(Kept::EXTENSIONS))]
+    output: Vec<PathBuf>,
+    /// Draw the data, the kept samples, the reconstruction and its uncertainty (.png or .svg)
+    #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
+    plot: Option<PathBuf>,
+}
+
+impl OutputFlags {
+    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.iter().chain(&self.plot)
+    }
+
+    pub(super) fn is_for_restore(&self) -> bool {
+        self.output.iter().any(|path| extension(path) == "json")
+    }
+
+    pub(super) fn save(&self, files: &mut Files, selection: &Selection) -> Result<(), Error> {
+        self.output.iter().try_for_each(|path| selection.kept().save(files, path))?;
+        self.plot.iter().try_for_each(|path| files.picture(path, |format| selection.plot(format)))
+    }
+}

@@ -1,0 +1,99 @@
+//! The `suffstat` command as a function, so that another program can install it.
+//!
+//! ```
+//! assert_eq!(suffstat_cli::run(["suffstat", "--version"]), 0);
+//! assert_eq!(suffstat_cli::run(["suffstat", "thin"]), 2);
+//! ```
+
+mod field;
+mod flags;
+mod printing;
+mod process;
+mod progress;
+mod search_flags;
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
+
+use crate::printing::{BAD_DATA, BAD_USAGE};
+
+/// Which few measurements carry the information, what do they reconstruct, and how much was lost?
+#[derive(Parser)]
+#[command(name = "suffstat", version, max_term_width = 100)]
+#[command(after_help = "Example:\n  suffstat select camera.png --keep 5% --plot features.png\n\n\
+    Exit status: 0 on success, 1 for bad data, 2 for bad usage.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print one JSON object in place of the summary
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// Threads to use; results do not depend on it [default: all cores]
+    #[arg(long, global = true, value_name = "N", help_heading = "General")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Select(field::Select),
+    Thin(field::Thin),
+    Score(field::Score),
+    Restore(field::Restore),
+    Fit(Box<process::Fit>),
+    Surface(Box<process::SurfaceCommand>),
+    Query(process::Query),
+    /// Print a script that completes commands and flags in your shell
+    #[command(after_help = "Example:\n  suffstat completions bash > suffstat.bash")]
+    Completions {
+        /// The shell
+        shell: Shell,
+    },
+}
+
+/// Runs a command line, whose first word is the program's name, and returns its exit status:
+/// 0 on success, 1 for bad data, 2 for bad usage.
+pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments.into_iter().map(Into::<OsString>::into)) {
+        Ok(cli) => cli,
+        Err(error) => {
+            // A closed pipe leaves nowhere to say so.
+            let _ = error.print();
+            return if error.use_stderr() { BAD_USAGE } else { 0 };
+        }
+    };
+    let Some(threads) = cli.threads else { return cli.run() };
+    match rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build() {
+        Ok(pool) => pool.install(|| cli.run()),
+        Err(error) => printing::failure(error, BAD_DATA),
+    }
+}
+
+impl Cli {
+    fn run(&self) -> u8 {
+        let report = match &self.command {
+            Command::Select(command) => command.run(),
+            Command::Thin(command) => command.run(),
+            Command::Score(command) => command.run(),
+            Command::Restore(command) => command.run(),
+            Command::Fit(command) => command.run(),
+            Command::Surface(command) => command.run(),
+            Command::Query(command) => command.run(),
+            Command::Completions { shell } => return printing::answer(&self.completions(*shell)),
+        };
+        match report {
+            Ok(report) if self.json => printing::answer(&report.to_json()),
+            Ok(report) => printing::answer(&report.to_string()),
+            Err(error) => printing::error(&error),
+        }
+    }
+
+    fn completions(&self, shell: Shell) -> String {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "suffstat", &mut script);
+        let script = String::from_utf8_lossy(&script).trim_end().to_owned();
+        if self.json { serde_json::json!({ "script": script }).to_string() } else { script }
+    }
+}

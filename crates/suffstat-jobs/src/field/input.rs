@@ -1,0 +1,92 @@
+//! A signal or an image to choose from.
+
+use std::{path::Path, sync::Arc};
+
+use suffstat::mrf::{self, Grid, Samples};
+use suffstat_io::{BitDepth, RepeatedTimes, SampleFile, SampleOptions, read_samples};
+
+use super::{channels::Channels, source::Source};
+use crate::{error::Error, given::set_given, message::Message, origin::Origin};
+
+/// How a signal or an image is read from a file. Columns go by name, or by number from 0.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FileOptions {
+    /// A table's value columns, one channel each; the evident one if empty.
+    pub columns: Vec<String>,
+    /// A table's time column, or `none` to read its rows in sequence; the evident one unless given.
+    pub time: Option<String>,
+    /// The value that marks a hole.
+    pub missing: Option<f64>,
+    /// What to do with rows that share a time.
+    pub repeated_times: RepeatedTimes,
+}
+
+/// A signal or an image, with what is needed to answer in its own terms. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct SampleInput {
+    pub(super) origin: Origin,
+    /// The origin, as a sentence calls it.
+    pub(super) name: Origin,
+    pub(super) samples: Samples,
+    pub(super) layout: Layout,
+    pub(super) notes: Vec<Message>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Layout {
+    Signal(Arc<dyn Channels>),
+    Image { depth: BitDepth, missing: Option<f64> },
+}
+
+impl SampleInput {
+    /// Reads a table (`-` is standard input), an `.npy` array or a picture.
+    ///
+    /// # Errors
+    /// The file is unreadable, damaged or ambiguous, or every value is missing.
+    pub fn read(path: &Path, options: &FileOptions) -> Result<Self, Error> {
+        let FileOptions { columns, time, missing, repeated_times } = options;
+        let mut reading = SampleOptions::default().columns(columns).repeated_times(*repeated_times);
+        set_given!(reading: time_column(time), missing(*missing));
+        let (samples, layout, notes) = match read_samples(path, &reading)? {
+            SampleFile::Image(image) => (
+                Samples::image(image.width, image.height, image.values),
+                Layout::Image { depth: image.depth, missing: *missing },
+                Vec::new(),
+            ),
+            SampleFile::Signal(signal) => {
+                let notes = Message::of_reading(signal.messages());
+                let samples = signal_samples(&signal);
+                (samples, Layout::Signal(Arc::new(signal)), notes)
+            }
+        };
+        let name = Origin::file(if path == "-" { Path::new("standard input") } else { path });
+        Ok(Self { origin: Origin::file(path), samples: name.blame(samples)?, name, layout, notes })
+    }
+
+    pub(super) fn source(&self) -> Source {
+        match self.layout {
+            Layout::Signal(ref signal) => {
+                Source::of_signal(&**signal, self.samples.grid().sample_count())
+            }
+            Layout::Image { depth, missing } => Source::Image { depth, missing },
+        }
+    }
+
+    /// What one sample is called, in the plural.
+    pub(super) fn noun(&self) -> &'static str {
+        if self.samples.grid().is_lattice() { "pixels" } else { "samples" }
+    }
+}
+
+/// Even steps need no time axis, which keeps the stored file small.
+pub(super) fn signal_samples(signal: &dyn Channels) -> Result<Samples, mrf::Error> {
+    let values = signal.by_channel().to_vec();
+    let grid = match signal.offsets() {
+        Some(times) if times.windows(2).any(|pair| pair[1] - pair[0] != times[1]) => {
+            Grid::timed_chain(times.to_vec())
+        }
+        _ => Grid::chain(values.len() / signal.names().len()),
+    };
+    Samples::new(grid?, values)
+}

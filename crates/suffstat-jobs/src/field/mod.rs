@@ -1,0 +1,27 @@
+//! The jobs for signals and images.
+
+mod arrays;
+mod channels;
+mod figure;
+mod input;
+mod kept;
+mod model;
+mod restore;
+mod score;
+mod select;
+mod selection;
+mod source;
+mod thin;
+
+pub use self::{
+    arrays::{ArrayOptions, TimeColumn},
+    input::{FileOptions, SampleInput},
+    kept::Kept,
+    model::FieldOptions,
+    restore::{RestoreOptions, Restored, restore},
+    score::{Positions, score},
+    select::{Misfit, SelectOptions, select},
+    selection::Selection,
+    thin::{ThinOptions, thin},
+};
+pub(crate) use kept::KeptRecord;

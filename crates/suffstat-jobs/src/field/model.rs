@@ -1,0 +1,46 @@
+//! The paper's model, as the user sets it.
+
+use suffstat::{info::Observer, mrf::GaussianField};
+
+use super::input::SampleInput;
+use crate::{
+    checks::{Range, in_range},
+    error::Result,
+    given::set_given,
+    message::{Message, Setting},
+};
+
+/// The paper's model of a signal or image. Numbers are estimated unless given.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FieldOptions {
+    /// The standard deviation of the noise, in the input's units.
+    pub sigma: Option<f64>,
+    /// How strongly equal neighbours are tied, in 1/units².
+    pub mu: Option<f64>,
+    /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges.
+    pub rho: Option<f64>,
+    /// Take the edges from this image, such as the colour view of a depth map.
+    pub guide: Option<SampleInput>,
+}
+
+impl FieldOptions {
+    /// The field of `input`. What was noted in reading it and the guide is added to `notes`.
+    pub(super) fn field(
+        &self,
+        input: &SampleInput,
+        observer: &Observer,
+        notes: &mut Vec<Message>,
+    ) -> Result<GaussianField> {
+        notes.extend([input].into_iter().chain(&self.guide).flat_map(|input| input.notes.clone()));
+        in_range(&[
+            (Setting::Sigma, self.sigma, Range::Positive),
+            (Setting::Mu, self.mu, Range::Positive),
+            (Setting::Rho, self.rho, Range::NonNegative),
+        ])?;
+        let mut builder = GaussianField::builder(&input.samples);
+        let guide = self.guide.as_ref().map(|guide| &guide.samples);
+        set_given!(builder: noise_std(self.sigma), smoothness(self.mu), edge_sensitivity(self.rho), guide(guide));
+        input.name.blame(builder.build_with(observer))
+    }
+}

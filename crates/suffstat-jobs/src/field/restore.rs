@@ -1,0 +1,134 @@
+//! A signal or image from its kept samples alone.
+
+use std::path::Path;
+
+use suffstat::{
+    info::Observer,
+    mrf::{self, Samples},
+};
+
+use super::{input::SampleInput, kept::Kept, source::Source};
+use crate::{
+    array::Array,
+    error::{Error, bad_data, noting, usage},
+    files::{Files, format_among},
+    message::Setting,
+    report::{Report, count},
+};
+
+/// The options of [`restore`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct RestoreOptions {
+    /// The guide that the samples were chosen with.
+    pub guide: Option<SampleInput>,
+    /// Interpolate across the input's holes too.
+    pub fill_holes: bool,
+    /// Also estimate each value's error.
+    pub std: bool,
+}
+
+/// A signal or image, rebuilt.
+#[derive(Clone, Debug)]
+pub struct Restored {
+    samples: Samples,
+    std: Option<Vec<f64>>,
+    source: Source,
+    report: Report,
+}
+
+/// Rebuilds a signal or image from its kept samples alone.
+///
+/// # Errors
+/// The guide is missing or is another one, or the observer stopped the call.
+pub fn restore(
+    kept: &Kept,
+    options: &RestoreOptions,
+    observer: &Observer,
+) -> Result<Restored, Error> {
+    noting(|notes| {
+        let (origin, source, mut kept) = (&kept.origin, kept.source.clone(), kept.samples.clone());
+        if options.fill_holes {
+            kept = kept.fill_holes();
+        }
+        if let Some(guide) = &options.guide {
+            notes.extend_from_slice(&guide.notes);
+            kept = origin.blame(kept.guide(&guide.samples))?;
+        }
+        let samples = origin.blame(kept.restore_with(observer).map_err(|error| match error {
+            mrf::Error::MissingGuide => {
+                bad_data![format!("{error}; give it with "), Setting::Guide]
+            }
+            other => other.into(),
+        }))?;
+        let std = options.std.then(|| kept.std_with(observer)).transpose()?;
+
+        let (restored, used) = (samples.observed_count(), kept.indices().len());
+        let mut report = Report::new(notes);
+        report
+            .key("samples", restored)
+            .key("kept", used)
+            .line("Restored", format!("{} samples from {}", count(restored), count(used)));
+        Ok(Restored { samples, std, source, report })
+    })
+}
+
+impl Restored {
+    /// The extensions that [`save`](Self::save) takes. The last three are for images.
+    pub const EXTENSIONS: &[&str] = &["npy", "csv", "png", "tif", "tiff"];
+    /// The extensions that [`save_std`](Self::save_std) takes.
+    pub const STD_EXTENSIONS: &[&str] = &["npy", "csv", "tif", "tiff"];
+
+    /// How many samples were restored, and from how many.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The values, in the input's shape and order.
+    pub fn values(&self) -> Array {
+        self.source.array(self.samples.grid(), self.samples.values())
+    }
+
+    /// An estimate of each value's error, if it was asked for.
+    pub fn std(&self) -> Option<Array> {
+        Some(self.source.array(self.samples.grid(), self.std.as_ref()?))
+    }
+
+    /// The names of a signal's channels.
+    pub fn channel_names(&self) -> Option<&[String]> {
+        if let Source::Signal { channels, .. } = &self.source { Some(channels) } else { None }
+    }
+
+    /// The name of a signal's time column.
+    pub fn time_name(&self) -> Option<&str> {
+        Some(&self.source.time()?.name)
+    }
+
+    /// The time of each row of [`values`](Self::values), as it was written.
+    pub fn times(&self) -> Option<Vec<&str>> {
+        let texts = &self.source.time()?.texts;
+        Some(self.source.file_order(0..texts.len()).into_iter().map(|i| &*texts[i]).collect())
+    }
+
+    /// Saves the values in the format of `path`; a picture has the input's bit depth.
+    ///
+    /// # Errors
+    /// An extension that does not suit the input, or a file that cannot be made.
+    pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        format_among(path, Self::EXTENSIONS)?;
+        self.source.save_values(files, path, self.samples.grid(), self.samples.values())
+    }
+
+    /// Saves the [`std`](Self::std) in the format of `path`, as floats.
+    ///
+    /// # Errors
+    /// It was not asked for, or as for [`save`](Self::save).
+    pub fn save_std(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        format_among(path, Self::STD_EXTENSIONS)?;
+        let std = self
+            .std
+            .as_ref()
+            .ok_or_else(|| usage!["there is no std; restore with ", Setting::Std])?;
+        self.source.in_floats().save_values(files, path, self.samples.grid(), std)
+    }
+}

@@ -1,0 +1,185 @@
+//! What the input was like, so that output can be given in its terms.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use suffstat::mrf::{Grid, KeptSamples};
+use suffstat_io::{BitDepth, Column, Image};
+
+use super::channels::{Channels, value_names};
+use crate::{
+    array::{Array, Columns},
+    error::{Result, usage},
+    files::{Files, cells, extension},
+    message::message,
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Source {
+    Signal {
+        channels: Vec<String>,
+        time: Option<Times>,
+        /// Each sample's data row, if that is not simply its index.
+        rows: Option<Vec<usize>>,
+    },
+    Image {
+        depth: BitDepth,
+        missing: Option<f64>,
+    },
+}
+
+/// A time column as it was written.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Times {
+    pub(super) name: String,
+    pub(super) texts: Vec<String>,
+}
+
+impl Source {
+    pub(super) fn of_signal(signal: &dyn Channels, sample_count: usize) -> Self {
+        let rows: Vec<usize> =
+            (0..sample_count).filter_map(|sample| signal.row_of(sample)).collect();
+        let texts = (0..sample_count).filter_map(|sample| signal.time_text(sample));
+        Self::Signal {
+            channels: signal.names().to_vec(),
+            time: signal
+                .time_name()
+                .map(|name| Times { name: name.into(), texts: texts.map(String::from).collect() }),
+            rows: rows.iter().enumerate().any(|(sample, &row)| sample != row).then_some(rows),
+        }
+    }
+
+    /// The source for figures that a bit depth would round away.
+    pub(super) fn in_floats(&self) -> Self {
+        match self {
+            Self::Image { .. } => Self::Image { depth: BitDepth::Float, missing: None },
+            signal => signal.clone(),
+        }
+    }
+
+    pub(super) fn time(&self) -> Option<&Times> {
+        if let Self::Signal { time, .. } = self { time.as_ref() } else { None }
+    }
+
+    pub(super) fn row_of(&self, sample: usize) -> usize {
+        if let Self::Signal { rows: Some(rows), .. } = self { rows[sample] } else { sample }
+    }
+
+    /// The places in `samples` in the order of the file's rows.
+    pub(super) fn file_order(&self, samples: impl Iterator<Item = usize>) -> Vec<usize> {
+        let mut places: Vec<(usize, usize)> =
+            samples.map(|sample| self.row_of(sample)).zip(0..).collect();
+        places.sort_unstable();
+        places.into_iter().map(|(_, place)| place).collect()
+    }
+
+    /// The kept samples and each channel's values at them, in the order of the file's rows.
+    pub(super) fn kept_rows(&self, kept: &KeptSamples) -> (Vec<usize>, Vec<Vec<f64>>) {
+        let order = self.file_order(kept.indices().iter().copied());
+        (
+            order.iter().map(|&place| kept.indices()[place]).collect(),
+            reordered(kept.values(), &order),
+        )
+    }
+
+    /// Saves `KEPT.csv`.
+    pub(super) fn save_kept(
+        &self,
+        files: &mut Files,
+        path: &Path,
+        kept: &KeptSamples,
+    ) -> Result<()> {
+        let (samples, values) = self.kept_rows(kept);
+        let columns = match self {
+            Self::Signal { channels, .. } => {
+                let mut columns = Columns::default();
+                columns.push("index", samples.iter().map(|&sample| self.row_of(sample) as f64));
+                let names = if channels.len() > 1 { channels } else { &value_names(1) };
+                with_channels(columns, names, values)
+            }
+            Self::Image { .. } => pixel_columns(kept.grid(), &samples, values),
+        };
+        let times = self.time().map(|time| time.column("time", &samples));
+        Ok(files.outputs.csv(path, &cells(&columns).chain(times).collect::<Vec<_>>())?)
+    }
+
+    /// One value for each sample and channel, in the input's shape and order.
+    pub(super) fn array(&self, grid: &Grid, values: &[f64]) -> Array {
+        let shape =
+            if grid.is_lattice() { vec![grid.height(), grid.width()] } else { vec![grid.width()] };
+        Array::of_channels(shape, &reordered(values, &self.file_order(0..grid.sample_count())))
+    }
+
+    /// Saves one value for each sample and channel, in the input's shape and the format of `path`.
+    pub(super) fn save_values(
+        &self,
+        files: &mut Files,
+        path: &Path,
+        grid: &Grid,
+        values: &[f64],
+    ) -> Result<()> {
+        match (&*extension(path), self) {
+            ("npy", _) => {
+                let array = self.array(grid, values);
+                files.outputs.npy(path, array.shape(), array.values())?;
+            }
+            ("csv", _) => {
+                let order = self.file_order(0..grid.sample_count());
+                let values = reordered(values, &order);
+                let columns = match self {
+                    Self::Signal { channels, .. } => {
+                        with_channels(Columns::default(), channels, values)
+                    }
+                    Self::Image { .. } => pixel_columns(grid, &order, values),
+                };
+                let times = self.time().map(|time| time.column(&time.name, &order));
+                files
+                    .outputs
+                    .csv(path, &times.into_iter().chain(cells(&columns)).collect::<Vec<_>>())?;
+            }
+            (_, Self::Image { depth, missing }) => {
+                let channels = values.len() / grid.sample_count();
+                let image =
+                    Image::new(grid.width(), grid.height(), channels, *depth, values.to_vec());
+                let clipped = files.outputs.image(path, &image, *missing)?;
+                if clipped > 0 {
+                    files.notes.push(message![format!(
+                        "{}: {clipped} values were clipped to the bit depth; .npy keeps them",
+                        path.display()
+                    )]);
+                }
+            }
+            (_, Self::Signal { .. }) => {
+                return Err(usage!["a signal is written as .csv or .npy"].at(path.display()));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Times {
+    fn column<'a>(&'a self, name: &'a str, samples: &[usize]) -> Column<'a> {
+        Column::text(name, samples.iter().map(|&sample| &*self.texts[sample]))
+    }
+}
+
+fn pixel_columns(grid: &Grid, pixels: &[usize], channels: Vec<Vec<f64>>) -> Columns {
+    let mut columns = Columns::default();
+    columns.push("row", pixels.iter().map(|pixel| (pixel / grid.width()) as f64));
+    columns.push("col", pixels.iter().map(|pixel| (pixel % grid.width()) as f64));
+    with_channels(columns, &value_names(channels.len()), channels)
+}
+
+fn with_channels(mut columns: Columns, names: &[String], channels: Vec<Vec<f64>>) -> Columns {
+    names.iter().zip(channels).for_each(|(name, values)| columns.push(name, values));
+    columns
+}
+
+/// Each channel of `values`, in the given order.
+fn reordered(values: &[f64], order: &[usize]) -> Vec<Vec<f64>> {
+    values
+        .chunks_exact(order.len())
+        .map(|channel| order.iter().map(|&place| channel[place]).collect())
+        .collect()
+}

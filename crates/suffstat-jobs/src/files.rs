@@ -1,0 +1,92 @@
+//! Writing results: all of the files, or none.
+
+use std::path::Path;
+
+use serde::Serialize;
+use suffstat_io::{Column, Outputs};
+use suffstat_plot::Format;
+
+use crate::{
+    array::Columns,
+    error::{Error, Result, noting, usage},
+    message::Message,
+};
+
+/// A file's extension in lower case, which decides its format.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The extension of `path`, which must be one of `allowed`.
+pub(crate) fn format_among(path: &Path, allowed: &[&str]) -> Result<String> {
+    Some(extension(path)).filter(|found| allowed.contains(&&**found)).ok_or_else(|| {
+        let allowed = allowed.join(" or .");
+        usage![format!("the format follows the extension, which must be .{allowed}")]
+            .at(path.display())
+    })
+}
+
+/// Files that are put in place together, once every one has been made.
+#[derive(Debug)]
+pub struct Files {
+    pub(crate) outputs: Outputs,
+    pub(crate) notes: Vec<Message>,
+}
+
+impl Files {
+    /// The extensions of a picture.
+    pub const PICTURE_EXTENSIONS: &[&str] = &["png", "svg"];
+
+    /// Checks, before any work is done, that the outputs can be written.
+    ///
+    /// # Errors
+    /// One is an input or another output, or its folder cannot be written.
+    pub fn check(
+        outputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<(), Error> {
+        Ok(Outputs::check(outputs, inputs)?)
+    }
+
+    /// Writes what `save` saves, and returns any notes on it.
+    ///
+    /// # Errors
+    /// That of `save`, in which case nothing is written, or the system's.
+    pub fn write(save: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<Vec<Message>, Error> {
+        noting(|notes| {
+            let mut files = Self { outputs: Outputs::new(), notes: Vec::new() };
+            let saved = save(&mut files);
+            *notes = files.notes;
+            saved?;
+            files.outputs.commit()?;
+            Ok(notes.clone())
+        })
+    }
+
+    /// Saves what `plot` draws in the format of `path`.
+    ///
+    /// # Errors
+    /// That of `plot`, another extension, or a file that cannot be made.
+    pub fn picture(
+        &mut self,
+        path: &Path,
+        plot: impl FnOnce(Format) -> Result<Vec<u8>, Error>,
+    ) -> Result<(), Error> {
+        let is_svg = format_among(path, Self::PICTURE_EXTENSIONS)? == "svg";
+        Ok(self.outputs.bytes(path, &plot(if is_svg { Format::Svg } else { Format::Png })?)?)
+    }
+
+    pub(crate) fn json(&mut self, path: &Path, record: &impl Serialize) -> Result<()> {
+        format_among(path, &["json"])?;
+        Ok(self.outputs.json(path, record)?)
+    }
+
+    pub(crate) fn csv(&mut self, path: &Path, columns: &Columns) -> Result<()> {
+        format_among(path, &["csv"])?;
+        Ok(self.outputs.csv(path, &cells(columns).collect::<Vec<_>>())?)
+    }
+}
+
+pub(crate) fn cells(columns: &Columns) -> impl Iterator<Item = Column<'_>> {
+    columns.iter().map(|(name, values)| Column::numbers(name, values))
+}

@@ -1,0 +1,80 @@
+//! Each `suffstat` command as a function: options and arrays in, a result with its report out.
+//!
+//! ```
+//! use suffstat_jobs::{Array, ArrayOptions, Observer, SampleInput, ThinOptions};
+//!
+//! let wave = (0..1000).map(|i| (i as f64 / 50.0).sin()).collect();
+//! let input = SampleInput::of_array(Array::new(vec![1000], wave)?, ArrayOptions::default())?;
+//! let mut options = ThinOptions::default();
+//! options.max_error = Some(0.01);
+//!
+//! let thinned = suffstat_jobs::thin(&input, &options, &Observer::default())?;
+//! assert!(thinned.indices().len() < 100);
+//! println!("{}", thinned.report());
+//! # Ok::<(), suffstat_jobs::Error>(())
+//! ```
+//!
+//! | Job | Takes | Gives |
+//! |---|---|---|
+//! | [`select()`], [`thin()`], [`score()`] | [`SampleInput`] | [`Selection`] |
+//! | [`restore()`] | [`Kept`] | [`Restored`] |
+//! | [`fit()`] | [`Table`] | [`FittedRegression`] |
+//! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
+//! | [`query()`] | [`Model`], [`Places`] | [`Answers`] |
+//! | [`load`] | any stored file | [`Stored`] |
+//!
+//! Inputs are read from files or built from arrays. Results are written through [`Files`], in the
+//! format of the path's extension. Errors and notes are [`Message`]s, in which the caller spells
+//! each [`Setting`]. An [`Observer`] sees a job's progress and can stop it.
+
+mod answers;
+mod array;
+mod checks;
+mod error;
+mod field;
+mod files;
+mod given;
+mod kernel;
+mod message;
+mod names;
+mod origin;
+mod query;
+mod regression;
+mod report;
+mod solver;
+mod stored;
+mod surface;
+mod table;
+
+pub use suffstat::{
+    Effort,
+    gpis::{Contour, KernelKind, Mesh},
+    info::{Observer, Progress},
+};
+pub use suffstat_io::{BitDepth, PointOptions, ReadOption, RepeatedTimes};
+pub use suffstat_plot::Format;
+
+pub use crate::{
+    answers::{Answers, Places},
+    array::{Array, Columns},
+    error::{Error, ErrorKind},
+    field::{
+        ArrayOptions, FieldOptions, FileOptions, Kept, Misfit, Positions, RestoreOptions, Restored,
+        SampleInput, SelectOptions, Selection, ThinOptions, TimeColumn, restore, score, select,
+        thin,
+    },
+    files::{Files, extension},
+    kernel::KernelOptions,
+    message::{Message, Setting},
+    names::Named,
+    query::query,
+    regression::{FitOptions, FittedRegression, RegressionModel, fit},
+    report::Report,
+    solver::{Keep, Method, SearchOptions},
+    stored::{Model, Stored, load},
+    surface::{
+        FittedSurface, PointInput, Shape, Suggestion, SurfaceModel, SurfaceOptions, TraceOptions,
+        surface,
+    },
+    table::Table,
+};

@@ -1,0 +1,50 @@
+//! Options that are chosen by a word.
+
+use suffstat::{Effort, gpis::KernelKind};
+
+use crate::{
+    error::{Error, usage},
+    message::Setting,
+};
+
+/// An option that is one of a few words.
+pub trait Named: Copy + 'static {
+    /// The option.
+    const SETTING: Setting;
+    /// Each word and what it chooses.
+    const NAMES: &[(&str, Self)];
+
+    /// What a word chooses.
+    ///
+    /// # Errors
+    /// It is none of [`NAMES`](Self::NAMES).
+    fn named(word: &str) -> Result<Self, Error> {
+        let found = Self::NAMES.iter().find(|(name, _)| *name == word);
+        found.map(|&(_, choice)| choice).ok_or_else(|| {
+            let names: Vec<_> = Self::NAMES.iter().map(|(name, _)| name).collect();
+            usage![Self::SETTING, format!(" must be one of {names:?}, not {word:?}")]
+        })
+    }
+}
+
+impl Named for Effort {
+    const SETTING: Setting = Setting::Effort;
+    const NAMES: &[(&str, Self)] =
+        &[("fast", Self::Fast), ("normal", Self::Normal), ("max", Self::Max)];
+}
+
+impl Named for KernelKind {
+    const SETTING: Setting = Setting::Kernel;
+    const NAMES: &[(&str, Self)] = &[
+        ("se", Self::SquaredExponential),
+        ("matern32", Self::Matern32),
+        ("matern52", Self::Matern52),
+        ("thin-plate", Self::ThinPlate),
+        ("linear", Self::Linear),
+    ];
+}
+
+impl Named for suffstat_io::RepeatedTimes {
+    const SETTING: Setting = Setting::Reading(suffstat_io::ReadOption::RepeatedTimes);
+    const NAMES: &[(&str, Self)] = &[("refuse", Self::Refuse), ("mean", Self::Mean)];
+}

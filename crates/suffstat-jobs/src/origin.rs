@@ -1,0 +1,39 @@
+//! Where an input came from, for messages and titles.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+
+/// A file, or by default the caller's arrays.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Origin(Option<PathBuf>);
+
+const ARRAYS: &str = "the input";
+
+impl Origin {
+    pub(crate) fn file(path: &Path) -> Self {
+        Self(Some(path.into()))
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.0.as_ref().map_or(ARRAYS.into(), |path| path.display().to_string())
+    }
+
+    /// The name without its folder, before a picture's title.
+    pub(crate) fn title(&self, rest: &str) -> String {
+        self.file_name().map_or(rest.into(), |name| format!("{name}: {rest}"))
+    }
+
+    pub(crate) fn file_name(&self) -> Option<String> {
+        let path = self.0.as_ref()?;
+        Some(path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned())
+    }
+
+    /// Names the file, if there is one, in an error about its contents.
+    pub(crate) fn blame<T>(&self, result: Result<T, impl Into<Error>>) -> Result<T> {
+        result.map_err(|error| match &self.0 {
+            Some(path) => error.into().at(path.display()),
+            None => error.into(),
+        })
+    }
+}

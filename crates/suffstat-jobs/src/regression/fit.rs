@@ -1,0 +1,186 @@
+//! Fitting one column of a table, as a function of the others.
+
+use suffstat::{
+    gpis::{Regression, Residual},
+    info::Observer,
+};
+use suffstat_plot::{FitCurve, FitFigure, Format};
+
+use super::{model::RegressionModel, roles::Roles};
+use crate::{
+    checks::at_most_one,
+    error::{Error, Result, noting},
+    given::set_given,
+    kernel::KernelOptions,
+    message::{Message, Setting, message},
+    origin::Origin,
+    report::{Report, count, figure},
+    table::{Rows, Table},
+};
+
+const CURVE_POINTS: usize = 600;
+
+/// The options of [`fit`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The columns to predict from, which share one length scale; all other numbers if empty.
+    pub coords: Vec<String>,
+    /// A column holding each measurement's noise, as a standard deviation.
+    pub noise_column: Option<String>,
+    /// The prior and the noise.
+    pub model: KernelOptions,
+}
+
+/// A regression, and how it was fitted.
+#[derive(Clone, Debug)]
+pub struct FittedRegression {
+    model: RegressionModel,
+    origin: Origin,
+    coordinates: Vec<String>,
+    value: String,
+    report: Report,
+}
+
+/// Fits a Gaussian process to the column `value` of a table. Rows with a missing cell are skipped.
+///
+/// # Errors
+/// A column that is absent or named twice, rows that cannot be fitted, or a stop by the observer.
+pub fn fit(
+    table: &Table,
+    value: &str,
+    options: &FitOptions,
+    observer: &Observer,
+) -> Result<FittedRegression, Error> {
+    let FitOptions { coords, noise_column, model: given } = options;
+    given.check()?;
+    at_most_one(&[
+        (Setting::NoiseColumn, noise_column.is_some()),
+        (Setting::Noise, given.noise.is_some()),
+    ])?;
+    noting(|notes| {
+        notes.extend(table.notes());
+        let roles = Roles::assign(table, value, coords, noise_column.as_deref(), notes)?;
+        let columns = roles.coordinates.iter().copied().chain([roles.value]).chain(roles.noise);
+        let rows = Rows::read(table, columns)?;
+        let model = table.origin.blame(fit_rows(table, &roles, &rows, given, observer, notes))?;
+        let value = table.names()[roles.value].clone();
+        let coordinates: Vec<String> =
+            roles.coordinates.iter().map(|&c| table.names()[c].clone()).collect();
+
+        let (kernel, used) = (model.kernel(), model.values().len());
+        let mut report = Report::new(notes);
+        report
+            .key("points", used)
+            .key("kept", used)
+            .key("value", &*value)
+            .key("coords", &*coordinates)
+            .key("kernel", kernel.kind().to_string())
+            .key("length_scale", kernel.length_scale())
+            .key("signal_std", kernel.signal_std())
+            .key("noise", model.noise_std())
+            .key("normal_noise", None::<f64>)
+            .key("prior_mean", model.prior_mean())
+            .key("log_evidence", model.log_evidence());
+        report
+            .line(
+                "Fitted",
+                format!("{value} from {} at {} points", coordinates.join(", "), count(used)),
+            )
+            .line("Model", describe(&model))
+            .line("Evidence", format!("{} nats (log)", figure(model.log_evidence())));
+        let (model, origin) = (RegressionModel::new(model), table.origin.clone());
+        Ok(FittedRegression { model, origin, coordinates, value, report })
+    })
+}
+
+fn fit_rows(
+    table: &Table,
+    roles: &Roles,
+    rows: &Rows,
+    given: &KernelOptions,
+    observer: &Observer,
+    notes: &mut Vec<Message>,
+) -> Result<Regression> {
+    let dimension = roles.coordinates.len();
+    if rows.incomplete() > 0 {
+        notes.push(message![format!(
+            "skipped {} row(s) with a missing cell",
+            count(rows.incomplete())
+        )]);
+    }
+    let (points, values) = (rows.numbers(0..dimension), rows.numbers(dimension..dimension + 1));
+    let noise_stds = roles.noise.map(|_| rows.numbers(dimension + 1..dimension + 2));
+
+    let mut builder = Regression::builder(dimension, &points, &values)
+        .kernel(given.kernel.unwrap_or_default())
+        .observer(observer.clone());
+    if table.has_header() {
+        let names = table.names();
+        builder = builder.names(roles.coordinates.iter().map(|&c| &names[c]), &names[roles.value]);
+    }
+    set_given!(builder:
+        length_scale(given.length_scale),
+        signal_std(given.signal_std),
+        noise_std(given.noise),
+        noise_stds(&noise_stds),
+        prior_mean(given.prior_mean),
+    );
+    let model = builder.fit().map_err(|error| rows.locate(error))?;
+    if values.iter().all(|&value| value == values[0]) {
+        notes.push(message![
+            "the values do not vary, so they say nothing about the length scale or the stds"
+        ]);
+    }
+    Ok(model)
+}
+
+impl FittedRegression {
+    /// The model, to query or to save.
+    pub fn model(&self) -> &RegressionModel {
+        &self.model
+    }
+
+    /// Its columns, parameters and evidence.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Draws the fit, and how well it predicts each value left out.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
+        let model = &*self.model.0;
+        let (residuals, observed) = (model.leave_one_out(), model.values());
+        let predicted: Vec<f64> =
+            observed.iter().zip(&residuals).map(|(y, residual)| y - residual.value).collect();
+        let predicted_std: Vec<f64> = residuals.iter().map(|&Residual { std, .. }| std).collect();
+        let mut grid = Vec::new();
+        if model.dimension() == 1 {
+            let [low, high] = [f64::min, f64::max]
+                .map(|pick| model.points().iter().copied().fold(f64::NAN, pick));
+            let place = |step| (low + (high - low) * step as f64 / CURVE_POINTS as f64).min(high);
+            grid.extend((0..=CURVE_POINTS).map(place));
+        }
+        let (mean, std) = (model.mean(&grid)?, model.std(&grid)?);
+        let curve = (model.dimension() == 1)
+            .then(|| FitCurve::new(&self.coordinates[0], model.points(), &grid, &mean, &std));
+        Ok(FitFigure::new(&self.value, observed, &predicted, &predicted_std)
+            .title(self.origin.file_name().as_ref().unwrap_or(&self.value))
+            .subtitle(&describe(model))
+            .curve(curve)
+            .render(format)?)
+    }
+}
+
+fn describe(model: &Regression) -> String {
+    format!(
+        "{}, length scale {}, signal std {}, noise {}, prior mean {}",
+        model.kernel().kind(),
+        figure(model.kernel().length_scale()),
+        figure(model.kernel().signal_std()),
+        model.noise_std().map_or("per point".into(), figure),
+        figure(model.prior_mean()),
+    )
+}

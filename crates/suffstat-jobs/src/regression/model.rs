@@ -1,0 +1,86 @@
+//! A fitted regression: asking it, and saving it.
+
+use std::{path::Path, sync::Arc};
+
+use suffstat::{gpis::Regression, info::Observer};
+
+use super::roles::coordinate_columns;
+use crate::{
+    answers::{Answers, Places},
+    array::Columns,
+    error::{Error, noting},
+    files::Files,
+    message::message,
+    report::{Report, count},
+    table::{Rows, Table},
+};
+
+/// Points between two reports to the observer.
+const STEP_POINTS: usize = 12_288;
+
+/// A Gaussian process that predicts one column from others. Clones are cheap.
+#[derive(Clone, Debug)]
+pub struct RegressionModel(pub(crate) Arc<Regression>);
+
+impl RegressionModel {
+    pub(crate) fn new(regression: Regression) -> Self {
+        Self(Arc::new(regression))
+    }
+
+    /// Saves it as `.json`.
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        files.json(path, &*self.0)
+    }
+
+    /// Its mean and standard deviation at each place; NaN where a coordinate is missing.
+    ///
+    /// # Errors
+    /// Those of [`query`](crate::query()).
+    pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
+        let table = match places {
+            Places::File(path) => &Table::read(path)?,
+            Places::Table(table) => table,
+        };
+        let (model, origin) = (&*self.0, &table.origin);
+        noting(|notes| {
+            notes.extend(table.notes());
+            let chosen = origin.blame(coordinate_columns(table, model, notes))?;
+            let rows = Rows::read(table, chosen.iter().copied())?;
+            if rows.incomplete() > 0 {
+                let incomplete = count(rows.incomplete());
+                notes.push(message![
+                    incomplete,
+                    " row(s) with a missing coordinate have an empty mean and std"
+                ]);
+            }
+            let points = rows.numbers(0..chosen.len());
+            let mean = origin.blame(model.mean(&points).map_err(|error| rows.locate(error)))?;
+            let mut std = Vec::with_capacity(mean.len());
+            for step in points.chunks(STEP_POINTS * chosen.len()) {
+                observer.report("querying", std.len() as f64 / mean.len() as f64)?;
+                std.extend(origin.blame(model.std(step))?);
+            }
+
+            let own_names: Vec<String> =
+                chosen.iter().map(|&column| table.names()[column].clone()).collect();
+            let mut columns = Columns::default();
+            for (name, cells) in
+                model.coordinate_names().unwrap_or(&own_names).iter().zip(&rows.columns)
+            {
+                columns.push(name, cells.iter().copied());
+            }
+            columns.push("mean", rows.with_gaps(&mean));
+            columns.push("std", rows.with_gaps(&std));
+
+            let (mut report, value) =
+                (Report::new(notes), model.value_name().unwrap_or("the value"));
+            report
+                .key("points", mean.len())
+                .line("Queried", format!("{value} at {} points", count(mean.len())));
+            Ok(Answers { columns, report })
+        })
+    }
+}

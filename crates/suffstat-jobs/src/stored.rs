@@ -1,0 +1,141 @@
+//! Opening any stored file.
+
+use std::path::Path;
+
+use serde::{Deserialize, de::DeserializeOwned};
+
+use crate::{
+    error::{Error, Result, bad_data},
+    field::{Kept, KeptRecord},
+    message::Setting,
+    origin::Origin,
+    regression::RegressionModel,
+    surface::SurfaceModel,
+};
+
+/// What a stored file holds.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Stored {
+    /// Samples to restore from.
+    Kept(Box<Kept>),
+    /// A model to query.
+    Model(Model),
+}
+
+/// A model that answers at new points. Clones are cheap.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Model {
+    /// From [`fit`](crate::fit()).
+    Regression(RegressionModel),
+    /// From [`surface`](crate::surface()).
+    Surface(SurfaceModel),
+}
+
+/// Opens any file that a job saved as `.json`.
+///
+/// # Errors
+/// The file is unreadable, damaged, too new or of another kind.
+pub fn load(path: &Path) -> Result<Stored, Error> {
+    Json::File(path).open()
+}
+
+impl Stored {
+    /// The text of its `.json` file.
+    ///
+    /// # Errors
+    /// It cannot be serialised.
+    pub fn to_json(&self) -> Result<String, Error> {
+        let text = match self {
+            Self::Kept(kept) => serde_json::to_string(&kept.record()),
+            Self::Model(Model::Regression(model)) => serde_json::to_string(&*model.0),
+            Self::Model(Model::Surface(model)) => serde_json::to_string(&*model.0),
+        };
+        text.map_err(|error| bad_data![error.to_string()])
+    }
+
+    /// [`load`] for the text of a file.
+    ///
+    /// # Errors
+    /// Those of [`load`].
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Json::Text(text).open()
+    }
+}
+
+impl Model {
+    /// [`load`] for a file that must hold a model.
+    ///
+    /// # Errors
+    /// Those of [`load`], or a file of kept samples.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let (json, name) = (Json::File(path), path.display());
+        let heading: Heading = json.parse()?;
+        json.model(&heading)?.ok_or_else(|| match heading.format.as_deref() {
+            Some(KEPT) => {
+                bad_data![format!("{name} holds kept samples, not a model; use `suffstat restore`")]
+            }
+            _ => bad_data![
+                format!("{name} is not a model that `fit` or `surface "),
+                Setting::Save,
+                "` wrote"
+            ],
+        })
+    }
+}
+
+const KEPT: &str = "suffstat-kept";
+
+#[derive(Deserialize)]
+struct Heading {
+    format: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct SurfaceHeading {
+    dimension: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+enum Json<'a> {
+    File(&'a Path),
+    Text(&'a str),
+}
+
+impl Json<'_> {
+    fn parse<T: DeserializeOwned>(self) -> Result<T> {
+        match self {
+            Self::File(path) => Ok(suffstat_io::read_json(path)?),
+            Self::Text(text) => {
+                serde_json::from_str(text).map_err(|error| bad_data![error.to_string()])
+            }
+        }
+    }
+
+    fn model(self, heading: &Heading) -> Result<Option<Model>> {
+        Ok(match heading.format.as_deref() {
+            Some("suffstat-regression") => {
+                Some(Model::Regression(RegressionModel::new(self.parse()?)))
+            }
+            Some("suffstat-surface") => {
+                Some(Model::Surface(match self.parse::<SurfaceHeading>()?.dimension {
+                    Some(2) => SurfaceModel::planar(self.parse()?),
+                    _ => SurfaceModel::spatial(self.parse()?),
+                }))
+            }
+            _ => None,
+        })
+    }
+
+    fn open(self) -> Result<Stored> {
+        let origin =
+            if let Self::File(path) = self { Origin::file(path) } else { Origin::default() };
+        let heading: Heading = self.parse()?;
+        if heading.format.as_deref() == Some(KEPT) {
+            return Ok(Stored::Kept(Box::new(self.parse::<KeptRecord>()?.open(origin)?)));
+        }
+        let model = self.model(&heading)?.map(Stored::Model);
+        origin.blame(model.ok_or_else(|| bad_data!["it holds neither kept samples nor a model"]))
+    }
+}

@@ -1,0 +1,70 @@
+//! Fitting a surface to observations, and keeping those that the budget allows.
+
+use suffstat::{
+    Budget,
+    gpis::Surface,
+    info::{Cost, Model, Observer},
+};
+
+use super::{observations::Observations, options::SurfaceOptions};
+use crate::{
+    error::Result,
+    given::set_given,
+    message::{Message, message},
+    solver::{Method, Solver},
+};
+
+/// A surface, and which of the observations it was given.
+pub(super) struct Fitted<const D: usize> {
+    pub(super) surface: Surface<D>,
+    pub(super) kept: Vec<usize>,
+    pub(super) loss: Cost,
+    /// Of all the observations.
+    pub(super) log_evidence: f64,
+}
+
+impl<const D: usize> Fitted<D> {
+    pub(super) fn new(
+        observations: &Observations<D>,
+        options: &SurfaceOptions,
+        observer: &Observer,
+        notes: &mut Vec<Message>,
+    ) -> Result<Self> {
+        let (budget, given) = (options.budget()?, &options.model);
+        let mut builder = observations
+            .builder()
+            .kernel(given.kernel.unwrap_or_default())
+            .observer(observer.clone());
+        set_given!(builder:
+            length_scale(given.length_scale),
+            signal_std(given.signal_std),
+            noise_std(given.noise),
+            normal_noise_std(options.normal_noise),
+            prior_mean(given.prior_mean),
+        );
+        let surface = builder.fit()?;
+        let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
+        match budget {
+            Some(Budget::Count(asked)) if asked > available => {
+                notes.push(message![format!(
+                    "there are only {available} contacts, so all are kept"
+                )]);
+            }
+            Some(budget) => {
+                let solver =
+                    Solver { method: options.method, budget, search: options.search, observer };
+                let summary = match options.method {
+                    Method::Prune => suffstat::select_contacts_with(&surface, &solver.prune())?,
+                    _ => {
+                        let solved = solver.solve(&surface, || surface.search())?;
+                        suffstat::score_contacts(&surface, solved.selection.kept())?
+                    }
+                };
+                let (surface, kept) = (summary.surface().clone(), summary.kept().to_vec());
+                return Ok(Self { surface, kept, loss: summary.loss(), log_evidence });
+            }
+            None => {}
+        }
+        Ok(Self { surface, kept: (0..available).collect(), loss: Cost::exact(0.0), log_evidence })
+    }
+}

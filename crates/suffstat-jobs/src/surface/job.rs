@@ -1,0 +1,197 @@
+//! From points to a surface, its shape and its report.
+
+use std::path::Path;
+
+use suffstat::info::Observer;
+use suffstat_plot::Format;
+
+use super::{
+    figure::Drawing,
+    fitting::Fitted,
+    model::{AnyRecord, SurfaceModel, SurfaceRecord},
+    observations::Observations,
+    options::SurfaceOptions,
+    points::PointInput,
+    shape::Shape,
+    summary::{describe_model, describe_touches},
+};
+use crate::{
+    array::Columns,
+    error::{Error, Result, noting},
+    files::{Files, extension},
+    message::{Message, Setting, message},
+    report::{Report, accuracy, count, figure},
+};
+
+/// A surface, its shape, and the contacts that it rests on.
+#[derive(Clone, Debug)]
+pub struct FittedSurface {
+    model: SurfaceModel,
+    shape: Shape,
+    kept_rows: Vec<usize>,
+    drawing: Drawing,
+    report: Report,
+}
+
+/// Fits a curve or surface, with its uncertainty, to 2-D or 3-D contacts.
+///
+/// # Errors
+/// Options that do not suit the points, points that cannot be fitted, or a stop by the observer.
+pub fn surface(
+    points: &PointInput,
+    options: &SurfaceOptions,
+    observer: &Observer,
+) -> Result<FittedSurface, Error> {
+    noting(|notes| {
+        notes.extend(
+            [points].into_iter().chain(&options.free_space).flat_map(|points| points.notes.clone()),
+        );
+        options.check(points)?;
+        match points.dimension() {
+            2 => surface_in(SurfaceModel::planar, points, options, observer, notes),
+            _ => surface_in(SurfaceModel::spatial, points, options, observer, notes),
+        }
+    })
+}
+
+fn surface_in<const D: usize>(
+    into_model: fn(SurfaceRecord<D>) -> SurfaceModel,
+    points: &PointInput,
+    options: &SurfaceOptions,
+    observer: &Observer,
+    notes: &mut Vec<Message>,
+) -> Result<FittedSurface> {
+    let origin = &points.origin;
+    let observations = Observations::<D>::new(points, options, observer, notes)?;
+    let Fitted { surface, kept, loss, log_evidence } =
+        origin.blame(Fitted::new(&observations, options, observer, notes))?;
+    let coordinates = points.coordinate_names.clone();
+    let model = into_model(SurfaceRecord { surface: surface.clone(), coordinates });
+    let shape = origin.blame(model.trace(&options.trace, observer))?;
+    let vertices = shape.stds().len();
+    if vertices == 0 {
+        let empty = "there is no surface to draw: the level is never crossed near the points, or ";
+        notes.push(message![empty, Setting::MaxStd, " left nothing"]);
+    }
+    let touches = model.suggest(options.suggest.unwrap_or(0))?;
+    if options.suggest.is_some_and(|asked| touches.len() < asked) {
+        notes
+            .push(message![format!("the surface has room for only {} suggestions", touches.len())]);
+    }
+
+    let used = observations.contacts.len();
+    let share = format!("{} of {} points", count(kept.len()), count(points.rows.len()));
+    let lost = (kept.len() < used).then(|| {
+        format!(
+            "{} nats ({}) against all {} contacts",
+            figure(loss.value),
+            accuracy(loss),
+            count(used)
+        )
+    });
+    let mut report = Report::new(notes);
+    report
+        .key("points", points.rows.len())
+        .key("points_used", used)
+        .key("kept", kept.len())
+        .key("vertices", vertices)
+        .key("loss_nats", loss.value)
+        .key("loss_exact", loss.is_exact())
+        .line("Kept", format!("{share} from {}", origin.name()));
+    if let Some(lost) = &lost {
+        report.line("Lost", lost);
+    }
+    report.line("Surface", shape.describe());
+    describe_model(&mut report, &surface, log_evidence);
+    if options.suggest.is_some() {
+        describe_touches(&mut report, &touches);
+    }
+
+    let contacts = || kept.iter().map(|&sample| observations.contacts[sample]);
+    let [noise, length] =
+        [surface.parameters().noise_std, surface.parameters().length_scale].map(figure);
+    let drawing = Drawing {
+        title: origin.title(&format!("a surface from {share}")),
+        subtitle: match lost {
+            Some(lost) => format!("Lost {lost}."),
+            None => format!("Noise {noise}, length scale {length}."),
+        },
+        points: points.clone(),
+        kept: contacts().flat_map(|contact| contact.point).collect(),
+        kept_normals: contacts()
+            .flat_map(|contact| contact.normal.unwrap_or([f64::NAN; D]))
+            .collect(),
+        suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
+    };
+    let kept_rows = kept.iter().map(|&sample| observations.rows[sample]).collect();
+    Ok(FittedSurface { model, shape, kept_rows, drawing, report })
+}
+
+impl FittedSurface {
+    /// The model, to query, to trace again or to save.
+    pub fn model(&self) -> &SurfaceModel {
+        &self.model
+    }
+
+    /// The mesh or the contours, traced as the options asked.
+    pub fn shape(&self) -> &Shape {
+        &self.shape
+    }
+
+    /// What was kept, the shape's size, the parameters, and any suggestions.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The input's row for each kept contact.
+    pub fn indices(&self) -> &[usize] {
+        &self.kept_rows
+    }
+
+    /// The kept contacts: `index`, the coordinates, and the normals if any has one.
+    pub fn kept(&self) -> Columns {
+        let (mut columns, dimension) = (Columns::default(), self.model.dimension());
+        columns.push("index", self.kept_rows.iter().map(|&row| row as f64));
+        columns.push_vectors("", dimension, &self.drawing.kept);
+        if self.drawing.kept_normals.iter().any(|component| !component.is_nan()) {
+            columns.push_vectors("n", dimension, &self.drawing.kept_normals);
+        }
+        columns
+    }
+
+    /// Saves the [kept contacts](Self::kept) as `.csv`.
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        files.csv(path, &self.kept())
+    }
+
+    /// Saves the mesh (`.ply`, `.obj`, `.stl`) or the contours (`.csv`, or drawn as `.svg`).
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save_shape(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        Shape::check_path(self.model.dimension(), path)?;
+        match &*extension(path) {
+            "svg" => files.picture(path, |format| self.plot(format)),
+            _ => self.shape.save(files, path),
+        }
+    }
+
+    /// Draws the surface, coloured by its uncertainty.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
+        match (&self.shape, &*self.model.0) {
+            (Shape::Mesh(mesh), _) => self.drawing.mesh(mesh, format),
+            (Shape::Contours(contours), AnyRecord::Planar(record)) => {
+                self.drawing.contours(&record.surface, contours, format)
+            }
+            (Shape::Contours(_), AnyRecord::Spatial(_)) => {
+                unreachable!("only a curve has contours")
+            }
+        }
+    }
+}

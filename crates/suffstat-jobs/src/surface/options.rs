@@ -1,0 +1,112 @@
+//! What can be set for a surface.
+
+use suffstat::{Budget, gpis::Surface};
+
+use super::points::PointInput;
+use crate::{
+    checks::{Range, at_most_one, in_range},
+    error::{Result, usage},
+    kernel::KernelOptions,
+    message::Setting,
+    solver::{Keep, Method, SearchOptions},
+};
+
+/// The options of [`surface`](crate::surface()). Without a budget, all contacts are kept.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SurfaceOptions {
+    /// The points are the centres of a ball tip of this radius.
+    pub probe_radius: Option<f64>,
+    /// Where the sensor was, to orient estimated normals.
+    pub viewpoint: Option<Vec<f64>>,
+    /// Ignore the viewpoint that the file records.
+    pub no_viewpoint: bool,
+    /// Points known to be outside, such as the probe's path.
+    pub free_space: Option<PointInput>,
+    /// The surface is this level set of the points' values; inside is where they are lower.
+    pub level: Option<f64>,
+    /// A budget: how many contacts to keep.
+    pub keep: Option<Keep>,
+    /// A budget: as few contacts as can be found within this loss, in nats.
+    pub max_loss: Option<f64>,
+    /// The solver that chooses the contacts.
+    pub method: Method,
+    /// How it searches.
+    pub search: SearchOptions,
+    /// The prior and the noise.
+    pub model: KernelOptions,
+    /// The standard deviation of each component of a unit normal.
+    pub normal_noise: Option<f64>,
+    /// Report this many of the most informative places to touch next.
+    pub suggest: Option<usize>,
+    /// How the mesh or the contours are traced.
+    pub trace: TraceOptions,
+}
+
+/// How finely to trace a surface, and how much of it.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct TraceOptions {
+    /// Cells along the data's longest side; unless given, it follows the spacing of the points.
+    pub resolution: Option<usize>,
+    /// Leave out surface whose standard deviation is above this.
+    pub max_std: Option<f64>,
+    /// Keep the surface that a one-sided 3-D scan only suggests, far from its points.
+    pub whole: bool,
+}
+
+impl SurfaceOptions {
+    /// The most places that can be suggested at once.
+    pub const MAX_SUGGESTIONS: usize = Surface::<3>::MAX_SUGGESTIONS;
+
+    pub(super) fn check(&self, points: &PointInput) -> Result<()> {
+        self.model.check()?;
+        self.trace.check()?;
+        in_range(&[
+            (Setting::ProbeRadius, self.probe_radius, Range::NonNegative),
+            (Setting::Level, self.level, Range::Finite),
+            (Setting::MaxLoss, self.max_loss, Range::NonNegative),
+            (Setting::NormalNoise, self.normal_noise, Range::Positive),
+        ])?;
+        let viewpoint = (Setting::Viewpoint, self.viewpoint.is_some());
+        let level = (Setting::Level, self.level.is_some());
+        at_most_one(&[
+            (Setting::Keep, self.keep.is_some()),
+            (Setting::MaxLoss, self.max_loss.is_some()),
+        ])?;
+        at_most_one(&[viewpoint, (Setting::NoViewpoint, self.no_viewpoint)])?;
+        at_most_one(&[level, viewpoint])?;
+        at_most_one(&[level, (Setting::ProbeRadius, self.probe_radius.is_some())])?;
+        if self.level.is_some() != points.values.is_some() {
+            return Err(usage!["a level set needs both ", Setting::Value, " and ", Setting::Level]);
+        }
+        if self.suggest.is_some_and(|count| count > Self::MAX_SUGGESTIONS) {
+            return Err(usage![
+                Setting::Suggest,
+                format!(" must be at most {}", Self::MAX_SUGGESTIONS)
+            ]);
+        }
+        let dimension = points.dimension();
+        if self.free_space.as_ref().is_some_and(|free| free.dimension() != dimension) {
+            return Err(usage![
+                format!("the points are {dimension}-D, so "),
+                Setting::FreeSpace,
+                " must be too"
+            ]);
+        }
+        Ok(())
+    }
+
+    pub(super) fn budget(&self) -> Result<Option<Budget>> {
+        Ok(self.keep.map(Keep::budget).transpose()?.or(self.max_loss.map(Budget::MaxCost)))
+    }
+}
+
+impl TraceOptions {
+    pub(super) fn check(&self) -> Result<()> {
+        if self.resolution.is_some_and(|cells| cells < 2) {
+            return Err(usage![Setting::Resolution, " must be at least 2"]);
+        }
+        in_range(&[(Setting::MaxStd, self.max_std, Range::Positive)])
+    }
+}

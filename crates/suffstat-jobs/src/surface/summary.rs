@@ -1,0 +1,58 @@
+//! What a report says of a surface's model and of the places to touch next.
+
+use suffstat::gpis::Surface;
+
+use super::model::Suggestion;
+use crate::report::{Report, figure};
+
+pub(super) fn describe_model<const D: usize>(
+    report: &mut Report,
+    surface: &Surface<D>,
+    log_evidence: f64,
+) {
+    let p = surface.parameters();
+    report
+        .key("kernel", p.kernel.to_string())
+        .key("length_scale", p.length_scale)
+        .key("signal_std", p.signal_std);
+    report
+        .key("noise", p.noise_std)
+        .key("normal_noise", p.normal_noise_std)
+        .key("prior_mean", p.prior_mean);
+    report.key("log_evidence", log_evidence).key("patched", !surface.is_exact());
+    let [length, signal, noise, normal, mean] =
+        [p.length_scale, p.signal_std, p.noise_std, p.normal_noise_std, p.prior_mean].map(figure);
+    report.line(
+        "Model",
+        format!("{}, length scale {length}, signal std {signal}, prior mean {mean}", p.kernel),
+    );
+    report.line(
+        "",
+        format!("noise {noise}, normal noise {normal}, log evidence {}", figure(log_evidence)),
+    );
+    if !surface.is_exact() {
+        report.line(
+            "",
+            "patched: local processes are blended, so the field and the evidence are approximate",
+        );
+    }
+}
+
+pub(super) fn describe_touches(report: &mut Report, touches: &[Suggestion]) {
+    report.key("suggestions", serde_json::json!(touches));
+    for (index, touch) in touches.iter().enumerate() {
+        // A place is of use only to the precision of its std, however large its coordinates.
+        let decimals = (1.0 - touch.std.log10().floor()).clamp(0.0, 12.0) as usize;
+        report.line(
+            if index == 0 { "Touch" } else { "" },
+            format!(
+                "{}. {:.decimals$?} heading {:.2?}, std {}, {} nats",
+                index + 1,
+                touch.point,
+                touch.approach,
+                figure(touch.std),
+                figure(touch.information)
+            ),
+        );
+    }
+}

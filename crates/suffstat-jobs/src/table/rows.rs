@@ -1,0 +1,59 @@
+//! The rows of a table that have a number in each of some columns.
+
+use std::ops::Range;
+
+use suffstat::gpis;
+
+use super::cells::Table;
+use crate::error::{Error, Result};
+
+pub(crate) struct Rows<'a> {
+    table: &'a Table,
+    /// The chosen columns in full, with NaN for missing cells.
+    pub(crate) columns: Vec<Vec<f64>>,
+    complete: Vec<usize>,
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn read(table: &'a Table, columns: impl IntoIterator<Item = usize>) -> Result<Self> {
+        let columns: Vec<_> =
+            columns.into_iter().map(|column| table.numbers(column)).collect::<Result<_, _>>()?;
+        let complete = (0..table.row_count())
+            .filter(|&row| columns.iter().all(|column| !column[row].is_nan()))
+            .collect();
+        Ok(Self { table, columns, complete })
+    }
+
+    pub(crate) fn incomplete(&self) -> usize {
+        self.table.row_count() - self.complete.len()
+    }
+
+    /// Some of the chosen columns, for each complete row in turn.
+    pub(crate) fn numbers(&self, columns: Range<usize>) -> Vec<f64> {
+        let columns = &self.columns[columns];
+        self.complete
+            .iter()
+            .flat_map(|&row| columns.iter().map(move |column| column[row]))
+            .collect()
+    }
+
+    /// Makes a whole column from a result for each complete row.
+    pub(crate) fn with_gaps(&self, results: &[f64]) -> Vec<f64> {
+        let mut column = vec![f64::NAN; self.table.row_count()];
+        self.complete.iter().zip(results).for_each(|(&row, &result)| column[row] = result);
+        column
+    }
+
+    /// Adds its place in the table to an error about one of the complete rows.
+    pub(crate) fn locate(&self, error: gpis::Error) -> Error {
+        let place = match error {
+            gpis::Error::BadPoint { index, .. }
+            | gpis::Error::OutsideDomain { index }
+            | gpis::Error::Singular { index } => {
+                self.complete.get(index).and_then(|&row| self.table.place_of(row))
+            }
+            _ => None,
+        };
+        place.into_iter().fold(error.into(), Error::at)
+    }
+}
