@@ -18,39 +18,25 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod builder;
-mod bulk;
-mod couplings;
-mod curvature;
-mod discrete;
+// The layers, lowest first. Each imports only from those before it.
 mod error;
-mod estimate;
-mod field;
-mod graded;
-mod grid;
-mod guide;
-mod interpolation;
-mod kept;
-mod posterior;
-mod precision;
-mod progress;
-mod record;
-mod rect;
-mod renormalise;
-mod samples;
-mod sampling;
-mod search;
-mod standard;
-mod vectorised;
 
-pub use builder::FieldBuilder;
-pub use discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
+mod numeric;
+
+mod data;
+
+mod linalg;
+
+mod model;
+
+mod search;
+
+pub use data::{Grid, Samples};
 pub use error::Error;
-pub use field::{FieldParameters, GaussianField};
-pub use grid::Grid;
-pub use interpolation::{Interpolation, Restoration};
-pub use kept::KeptSamples;
-pub use posterior::FieldPosterior;
-pub use samples::Samples;
-pub use sampling::{Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat};
+pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
+pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
+pub use model::interpolation::{Interpolation, KeptSamples, Restoration};
+pub use model::sampling::{
+    Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat,
+};
 pub use suffstat_info as info;

@@ -1,24 +1,40 @@
 //! Random small fields, and the textbook formulas for them.
 
-use faer::{Mat, Side, linalg::solvers::DenseSolveCore};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_pcg::Pcg64;
 use suffstat::mrf::{GaussianField, Grid, Samples};
+
+use crate::matrix::Matrix;
 
 pub(crate) struct Case {
     pub(crate) field: GaussianField,
     pub(crate) samples: Samples,
     pub(crate) observed: Vec<usize>,
     pub(crate) rng: Pcg64,
-    prior: Mat<f64>,
+    prior: Matrix,
     noise_stds: Vec<f64>,
 }
 
 pub(crate) struct Gaussian {
-    pub(crate) precision: Mat<f64>,
-    pub(crate) covariance: Mat<f64>,
-    pub(crate) mean: Mat<f64>,
+    pub(crate) precision: Matrix,
+    pub(crate) covariance: Matrix,
+    pub(crate) mean: Matrix,
     log_det: f64,
+}
+
+impl Gaussian {
+    pub(crate) fn new(precision: Matrix, pull: &Matrix) -> Self {
+        let (covariance, log_det) = precision.inverse_and_log_det();
+        Self { mean: covariance.times(pull), precision, covariance, log_det }
+    }
+
+    /// KL between two Gaussians, not the identity that the product uses.
+    pub(crate) fn divergence_from(&self, part: &Self) -> f64 {
+        let shift = part.mean.minus(&self.mean);
+        let spread = part.precision.inner(&self.covariance) - shift.nrows() as f64 + self.log_det
+            - part.log_det;
+        0.5 * (shift.ncols() as f64 * spread + shift.inner(&part.precision.times(&shift)))
+    }
 }
 
 impl Case {
@@ -39,7 +55,7 @@ impl Case {
         let median = (steps[(steps.len() - 1) / 2] + steps[steps.len() / 2]) / 2.0;
 
         let (mu, rho) = (rng.random_range(0.5..20.0), rng.random_range(0.0..5.0));
-        let mut prior = Mat::zeros(count, count);
+        let mut prior = Matrix::zeros(count, count);
         for i in 0..count {
             let right = (i % width + 1 < width)
                 .then(|| (i + 1, (times[i % width + 1] - times[i % width]) / median));
@@ -83,28 +99,18 @@ impl Case {
     pub(crate) fn posterior(&self, kept: &[usize]) -> Gaussian {
         let count = self.prior.nrows();
         let mut precision = self.prior.clone();
-        let mut pull = Mat::<f64>::zeros(count, self.samples.channel_count());
+        let mut pull = Matrix::zeros(count, self.samples.channel_count());
         for &i in kept {
             precision[(i, i)] += self.noise_stds[i].powi(-2);
             (0..pull.ncols()).for_each(|c| {
                 pull[(i, c)] = self.samples.values()[c * count + i] * self.noise_stds[i].powi(-2)
             });
         }
-        let cholesky = precision.llt(Side::Lower).unwrap();
-        let (covariance, log_det) =
-            (cholesky.inverse(), (0..count).map(|i| 2.0 * cholesky.L()[(i, i)].ln()).sum());
-        Gaussian { mean: &covariance * pull, precision, covariance, log_det }
+        Gaussian::new(precision, &pull)
     }
 
-    /// KL between two Gaussians, not the identity that the product uses.
     pub(crate) fn loss(&self, kept: &[usize]) -> f64 {
-        let (full, part) = (self.posterior(&self.observed), self.posterior(kept));
-        let trace = |matrix: Mat<f64>| matrix.diagonal().column_vector().sum();
-        let shift = &part.mean - &full.mean;
-        let spread = trace(&part.precision * &full.covariance) - shift.nrows() as f64
-            + full.log_det
-            - part.log_det;
-        0.5 * (shift.ncols() as f64 * spread + trace(shift.transpose() * &part.precision * &shift))
+        self.posterior(&self.observed).divergence_from(&self.posterior(kept))
     }
 }
 

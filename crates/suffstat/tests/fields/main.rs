@@ -1,9 +1,12 @@
-//! Signals and images from end to end, against dense twins and exhaustive search.
+//! Signals, images and contacts from end to end, against dense twins and exhaustive search.
 #![cfg(feature = "mrf")]
 
+#[cfg(feature = "gpis")]
+mod contacts;
 mod dense;
 mod estimates;
 mod loss;
+mod matrix;
 mod methods;
 mod solver;
 mod storage;

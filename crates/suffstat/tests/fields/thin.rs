@@ -1,9 +1,14 @@
 //! Thinning prices the error of restoring, and meets its budgets.
 
-use faer::{Mat, linalg::solvers::SolveLstsq};
+use std::{
+    ops::ControlFlow,
+    sync::{Arc, Mutex},
+};
+
 use proptest::prelude::*;
 use suffstat::{
     Budget, Effort,
+    info::{ModelError, Observer},
     mrf::{GaussianField, Interpolation, Samples},
     solvers::Prune,
 };
@@ -11,6 +16,7 @@ use suffstat::{
 use crate::{
     dense::{Case, assert_close},
     loss::check_search,
+    matrix::Matrix,
 };
 
 fn measured_error(case: &Case, kept: &[usize]) -> f64 {
@@ -25,12 +31,13 @@ fn refitted_error(case: &Case, kept: &[usize]) -> f64 {
         Interpolation::new(&Samples::new(grid.clone(), unit).unwrap()).keep(kept).unwrap()
     };
     let shapes: Vec<_> = kept.iter().map(restore_one).collect();
-    let basis = Mat::from_fn(valid.len(), kept.len(), |i, j| shapes[j].values()[valid[i]]);
-    let data = Mat::from_fn(valid.len(), case.samples.channel_count(), |i, channel| {
+    let basis = Matrix::from_fn(valid.len(), kept.len(), &|i, j| shapes[j].values()[valid[i]]);
+    let data = Matrix::from_fn(valid.len(), case.samples.channel_count(), &|i, channel| {
         case.samples.values()[channel * grid.sample_count() + valid[i]]
     });
-    let residuals = &basis * basis.qr().solve_lstsq(&data) - &data;
-    residuals.squared_norm_l2() / (data.nrows() * data.ncols()) as f64
+    let (inverse, _) = basis.transpose().times(&basis).inverse_and_log_det();
+    let residuals = basis.times(&inverse.times(&basis.transpose().times(&data))).minus(&data);
+    residuals.inner(&residuals) / (data.nrows() * data.ncols()) as f64
 }
 
 fn ripples(side: usize) -> Samples {
@@ -133,6 +140,14 @@ fn balanced_channels_share_a_mask_whatever_their_units() {
     let balanced = Interpolation::new(&log).balance_channels(true);
     let restoration = suffstat::thin_with(&balanced, &Prune::new(Budget::Count(4))).unwrap();
     assert_eq!(restoration.kept().indices(), [0, 30, 70, 99]);
+
+    let plain = Interpolation::new(&log);
+    let kept = |budget| {
+        suffstat::thin_balanced(&plain, &Prune::new(budget)).unwrap().kept().indices().to_vec()
+    };
+    assert_eq!(kept(Budget::Count(4)), [0, 30, 70, 99]);
+    // A bound on the error is in the samples' own units, where the second corner is too slight to count.
+    assert_eq!(kept(Budget::MaxCost(1.0)), [0, 30, 99]);
 }
 
 #[test]
@@ -146,4 +161,22 @@ fn a_short_burst_in_a_long_log_survives_the_short_cut() {
     let solver = Prune::new(Budget::Count(60)).effort(Effort::Fast);
     let restoration = suffstat::thin_with(&Interpolation::new(&log), &solver).unwrap();
     assert!(restoration.rmse() < 1e-9, "{}", restoration.rmse());
+}
+
+#[test]
+fn the_observer_can_stop_a_retry() {
+    // Values this large are rounded to eighths. The line between the ends meets the bound before
+    // that rounding and misses it after, which forces a retry.
+    let ramp = Samples::signal((0..200).map(|i| 1e15 + 0.3 * f64::from(i)).collect()).unwrap();
+    let restored = Arc::new(Mutex::new(0));
+    let count = Arc::clone(&restored);
+    let stop_second = Observer::new(move |progress| {
+        let mut count = count.lock().unwrap();
+        *count += usize::from(progress.stage == "restoring" && progress.fraction == 0.0);
+        if *count > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    let solver = Prune::new(Budget::MaxCost(0.003)).observer(stop_second);
+    let outcome = suffstat::thin_with(&Interpolation::new(&ramp), &solver);
+    assert!(matches!(outcome, Err(suffstat::Error::Model(ModelError::Stopped))));
+    assert_eq!(*restored.lock().unwrap(), 2);
 }

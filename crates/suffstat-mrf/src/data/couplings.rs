@@ -1,0 +1,106 @@
+//! The springs between neighbours.
+
+use std::sync::Arc;
+
+use super::{
+    grid::{Edge, Grid},
+    standard::Standard,
+};
+use crate::numeric::tabulate;
+
+/// The weighted graph Laplacian of a prior: gᵢⱼ = 2 μᵢⱼ for each pair of neighbours.
+#[derive(Clone, Debug)]
+pub(crate) struct Couplings {
+    pub(crate) grid: Grid,
+    /// By `Edge::slot`; 0 in the slot at the end of each row.
+    pub(crate) strengths: Arc<Vec<f64>>,
+}
+
+impl Couplings {
+    pub(crate) fn new(grid: &Grid, mut strength: impl FnMut(Edge) -> f64) -> Self {
+        let mut strengths = vec![0.0; grid.slot_count()];
+        grid.for_each_edge(|edge| strengths[edge.slot] = strength(edge));
+        Self { grid: grid.clone(), strengths: Arc::new(strengths) }
+    }
+
+    /// [`new`](Self::new) on all threads.
+    fn tabulated(grid: &Grid, strength: impl Fn(Edge) -> f64 + Sync) -> Self {
+        let strengths = tabulate(grid.slot_count(), |slot| grid.edge(slot).map_or(0.0, &strength));
+        Self { grid: grid.clone(), strengths: Arc::new(strengths) }
+    }
+
+    /// gᵢⱼ = 2μ / (Δt + ρ (yᵢ − yⱼ)²), where a missing value counts as no difference.
+    pub(crate) fn edge_preserving(
+        grid: &Grid,
+        guide: &Standard,
+        smoothness: f64,
+        edge_sensitivity: f64,
+    ) -> Self {
+        Self::tabulated(grid, |edge| {
+            2.0 * smoothness
+                / (edge.step + edge_sensitivity * guide.squared_difference(edge).unwrap_or(0.0))
+        })
+    }
+
+    /// gᵢⱼ = 1 / Δt, which interpolates linearly along a chain and by Laplace's equation on a lattice.
+    pub(crate) fn uniform(grid: &Grid) -> Self {
+        Self::tabulated(grid, |edge| edge.step.recip())
+    }
+
+    /// Calls `visit` with both ends and the strength of each spring.
+    #[inline]
+    pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
+        let (count, width) = (self.grid.sample_count(), self.grid.width());
+        let (along, down) = self.strengths.split_at(count);
+        along[..count - 1].iter().enumerate().for_each(|(i, &strength)| visit(i, i + 1, strength));
+        down.iter().enumerate().for_each(|(i, &strength)| visit(i, i + width, strength));
+    }
+
+    /// −L y for each channel: the pull of the springs on each sample.
+    pub(crate) fn pull(&self, values: &[f64]) -> Vec<f64> {
+        let count = self.grid.sample_count();
+        let mut pull = vec![0.0; values.len()];
+        for (y, pull) in values.chunks_exact(count).zip(pull.chunks_exact_mut(count)) {
+            self.for_each(|i, j, strength| {
+                let force = strength * (y[j] - y[i]);
+                pull[i] += force;
+                pull[j] -= force;
+            });
+        }
+        pull
+    }
+
+    /// Each neighbour of a sample, with the strength of the spring to it.
+    pub(crate) fn around(&self, sample: usize) -> impl Iterator<Item = (usize, f64)> {
+        let (count, width) = (self.grid.sample_count(), self.grid.width());
+        let ends = [
+            sample.checked_sub(1).map(|left| (left, left)),
+            (sample + 1 < count).then_some((sample + 1, sample)),
+            sample.checked_sub(width).map(|above| (above, count + above)),
+            (sample + width < count).then_some((sample + width, count + sample)),
+        ];
+        ends.into_iter().flatten().map(|(other, slot)| (other, self.strengths[slot]))
+    }
+
+    /// Where each sample of a chain lies on the axis along which interpolation is linear.
+    pub(crate) fn places(&self) -> Vec<f64> {
+        let mut next = 0.0;
+        let place = |strength: &f64| {
+            let place = next;
+            // A step lost to rounding would put two samples in one place.
+            next = (place + strength.recip()).max(place * (1.0 + f64::EPSILON));
+            place
+        };
+        self.strengths.iter().map(place).collect()
+    }
+
+    /// The sum of the strengths at each sample.
+    pub(crate) fn degrees(&self) -> Vec<f64> {
+        let mut degrees = vec![0.0; self.grid.sample_count()];
+        self.for_each(|i, j, strength| {
+            degrees[i] += strength;
+            degrees[j] += strength;
+        });
+        degrees
+    }
+}

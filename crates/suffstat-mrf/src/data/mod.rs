@@ -1,0 +1,20 @@
+//! Samples, the grids that they lie on, and the springs between them.
+
+mod couplings;
+mod dissection;
+mod grid;
+mod guide;
+mod nearby;
+mod rect;
+mod samples;
+mod standard;
+
+pub(crate) use self::{
+    couplings::Couplings,
+    dissection::{Dissection, Front},
+    guide::{Guide, GuideMark, standard_guide},
+    nearby::nearby,
+    rect::Rect,
+    standard::{Standard, per_channel},
+};
+pub use self::{grid::Grid, samples::Samples};

@@ -1,0 +1,129 @@
+//! Samples in standard units, so that no result depends on an offset or a unit.
+
+use super::{
+    grid::{Edge, Grid},
+    samples::Samples,
+};
+use crate::numeric::{by_chunks, tabulate};
+
+/// How one channel was standardised: `value = centre + unit * standard`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scale {
+    pub(crate) centre: f64,
+    pub(crate) unit: f64,
+}
+
+/// Centred values whose neighbours differ by 1 in the root mean square, channel by channel.
+#[derive(Clone, Debug)]
+pub(crate) struct Standard {
+    pub(crate) samples: Samples,
+    pub(crate) grid: Grid,
+    /// Channel after channel; 0 where missing.
+    pub(crate) values: Vec<f64>,
+    pub(crate) observed: Vec<bool>,
+    pub(crate) scales: Vec<Scale>,
+}
+
+impl Standard {
+    pub(crate) fn new(samples: &Samples) -> Self {
+        Self::scaled(samples, Scale::of_each(samples))
+    }
+
+    /// With the unit of the roughest channel for all, so that their errors add up as they are.
+    pub(crate) fn in_one_unit(samples: &Samples) -> Self {
+        let mut scales = Scale::of_each(samples);
+        let unit = scales.iter().map(|scale| scale.unit).fold(0.0, f64::max);
+        scales.iter_mut().for_each(|scale| scale.unit = unit);
+        Self::scaled(samples, scales)
+    }
+
+    fn scaled(samples: &Samples, scales: Vec<Scale>) -> Self {
+        let grid = samples.grid().clone();
+        let (count, raw) = (grid.sample_count(), samples.values());
+        let values = per_channel(&scales, count, |scale, at, _| {
+            if raw[at].is_nan() { 0.0 } else { (raw[at] - scale.centre) / scale.unit }
+        });
+        let observed =
+            samples.values()[..grid.sample_count()].iter().map(|value| !value.is_nan()).collect();
+        Self { samples: samples.clone(), grid, values, observed, scales }
+    }
+
+    pub(crate) fn sample_count(&self) -> usize {
+        self.observed.len()
+    }
+
+    /// 1 for each sample that is observed, and 0 for the others.
+    pub(crate) fn full_weights(&self) -> Vec<f64> {
+        tabulate(self.sample_count(), |sample| f64::from(self.observed[sample]))
+    }
+
+    pub(crate) fn channel_count(&self) -> usize {
+        self.scales.len()
+    }
+
+    pub(crate) fn channels(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.values.chunks_exact(self.sample_count())
+    }
+
+    /// The unit of the first channel, in which parameters are stated.
+    pub(crate) fn unit(&self) -> f64 {
+        self.scales[0].unit
+    }
+
+    /// The mean over channels of the squared difference along an edge, if both ends are observed.
+    #[inline]
+    pub(crate) fn squared_difference(&self, edge: Edge) -> Option<f64> {
+        (self.observed[edge.from] && self.observed[edge.to]).then(|| match self.scales.len() {
+            1 => (self.values[edge.from] - self.values[edge.to]).powi(2),
+            channels => {
+                self.channels().map(|y| (y[edge.from] - y[edge.to]).powi(2)).sum::<f64>()
+                    / channels as f64
+            }
+        })
+    }
+}
+
+/// A value for each sample of each channel, from the channel's scale, the value's place and its sample.
+pub(crate) fn per_channel(
+    scales: &[Scale],
+    count: usize,
+    value: impl Fn(Scale, usize, usize) -> f64 + Sync,
+) -> Vec<f64> {
+    let channel = |(channel, &scale): (usize, &Scale)| {
+        tabulate(count, |sample| value(scale, channel * count + sample, sample))
+    };
+    let joined = scales.iter().enumerate().map(channel).reduce(|mut all, next| {
+        all.extend(next);
+        all
+    });
+    joined.unwrap_or_default()
+}
+
+impl Scale {
+    fn of_each(samples: &Samples) -> Vec<Self> {
+        samples.channels().map(|channel| Self::of(samples.grid(), channel)).collect()
+    }
+
+    fn of(grid: &Grid, channel: &[f64]) -> Self {
+        // A value of the data, so that centring whole numbers is exact.
+        let centre = channel.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        let spreads = by_chunks(channel.len(), &|samples| {
+            let distances = channel[samples].iter().map(|value| (value - centre).abs());
+            distances.fold(0.0, |most, distance| if distance > most { distance } else { most })
+        });
+        let spread = spreads.fold(0.0, f64::max);
+        if spread < f64::MIN_POSITIVE {
+            return Self { centre, unit: 1.0 };
+        }
+        let shrink = spread.recip();
+        let add = |(sum, count): (f64, usize), (more, many)| (sum + more, count + many);
+        let sums = by_chunks(grid.slot_count(), &|slots| {
+            let edges = slots.filter_map(|slot| grid.edge(slot));
+            let squares =
+                edges.map(|edge| ((channel[edge.from] - channel[edge.to]) * shrink).powi(2));
+            squares.filter(|square| !square.is_nan()).map(|square| (square, 1)).fold((0.0, 0), add)
+        });
+        let (sum, count) = sums.fold((0.0, 0), add);
+        Self { centre, unit: if sum > 0.0 { spread * (sum / count as f64).sqrt() } else { spread } }
+    }
+}

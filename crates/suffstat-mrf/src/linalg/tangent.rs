@@ -1,0 +1,112 @@
+//! The exact derivative of the lattice's variances when the diagonal of Q changes.
+//!
+//! Each step of the elimination and of the selected inversion is differentiated; a dot marks a derivative.
+
+use faer::{Accum, MatMut, MatRef};
+
+use super::{
+    border::{add_border, inherit_border},
+    frontal::{FrontalFactor, Panel},
+    product::{multiply_blocks, subtract_symmetric},
+    takahashi::extend_to_pivots,
+    underflow::flush,
+};
+use crate::data::Front;
+
+pub(super) fn sandwich(factor: &FrontalFactor, filling: &[f64]) -> Vec<f64> {
+    let dissection = factor.couplings.grid.dissection();
+    let mut ordered: Vec<f64> =
+        dissection.order.iter().map(|&pixel| filling[pixel as usize]).collect();
+    let mut tangents = dissection.take_storage();
+    eliminate(&dissection.root, &factor.panels, &ordered, &mut tangents);
+    invert(&dissection.root, [&factor.panels, &tangents], &mut ordered, [&[], &[]], 0);
+    dissection.return_storage(tangents);
+    dissection.by_pixel(ordered)
+}
+
+/// Stores the derivative of each panel, and returns that of the front.
+fn eliminate(front: &Front, panels: &[f64], filling: &[f64], tangents: &mut [f64]) -> Vec<f64> {
+    let (panels, filling) =
+        (front.split(panels, |e| e.entries), front.split(filling, |e| e.pixels));
+    let tangents = front.split_mut(tangents, |e| e.entries);
+    let [left, right] = tangents.children;
+    let below = front.descend([(0, left), (1, right)], |child, (side, tangents)| {
+        eliminate(child, panels.children[side], filling.children[side], tangents)
+    });
+    let (size, pivots) = (front.size(), front.pivots);
+    let mut entries = vec![0.0; size * size];
+    for (child, remainder) in front.children().iter().zip(below.into_iter().flatten()) {
+        add_border(child, &remainder, &mut entries, size);
+    }
+    for (j, own) in filling.own.iter().enumerate() {
+        entries[j * size + j] += own;
+        (0..j).for_each(|i| entries[j * size + i] = entries[i * size + j]);
+    }
+
+    // With G = Ḃ − T Ȧ: the panel's derivative is [−A⁻¹ Ȧ; G] A⁻¹, and the border's is Ċ − Ḃ Tᵀ − T Gᵀ.
+    let Panel { inverse, transfer } = Panel::new(front, panels.own);
+    let (dotted, rest) =
+        MatMut::from_column_major_slice_mut(&mut entries, size, size).split_at_col_mut(pivots);
+    let ((a, b), mut c) = (dotted.as_ref().split_at_row(pivots), rest.get_mut(pivots.., ..));
+    let mut stacked = vec![0.0; size * pivots];
+    let mut stacked = MatMut::from_column_major_slice_mut(&mut stacked, size, pivots);
+    stacked.as_mut().get_mut(pivots.., ..).copy_from(b);
+    multiply_blocks(
+        stacked.as_mut(),
+        Accum::Add,
+        MatRef::from_column_major_slice(panels.own, size, pivots),
+        a,
+        -1.0,
+    );
+    subtract_symmetric(c.as_mut(), b, transfer.transpose());
+    subtract_symmetric(c, transfer, stacked.as_ref().get(pivots.., ..).transpose());
+    multiply_blocks(
+        MatMut::from_column_major_slice_mut(tangents.own, size, pivots),
+        Accum::Replace,
+        stacked.as_ref(),
+        inverse,
+        1.0,
+    );
+    flush(tangents.own);
+    entries
+}
+
+/// Each pair is a value and its derivative. Writes minus the derivative of each variance.
+fn invert(
+    front: &Front,
+    panels: [&[f64]; 2],
+    result: &mut [f64],
+    parent: [&[f64]; 2],
+    parent_size: usize,
+) {
+    let (size, pivots) = (front.size(), front.pivots);
+    let panels = panels.map(|panels| front.split(panels, |e| e.entries));
+    let [panel, dotted_panel] = [0, 1].map(|layer| Panel::new(front, panels[layer].own));
+    let [mut covariance, mut dotted] =
+        parent.map(|parent| inherit_border(front, parent, parent_size));
+    extend_to_pivots(front, &mut covariance, panel.inverse, panel.transfer);
+
+    // The product rule adds −Σ_border Ṫ to the cross block, and −Ṫᵀ Σ_cross to the pivots' block.
+    let (_, _, cross, border) =
+        MatRef::from_column_major_slice(&covariance, size, size).split_at(pivots, pivots);
+    let dotted_cross =
+        MatMut::from_column_major_slice_mut(&mut dotted, size, size).get_mut(pivots.., ..pivots);
+    multiply_blocks(dotted_cross, Accum::Replace, border, dotted_panel.transfer, -1.0);
+    extend_to_pivots(front, &mut dotted, dotted_panel.inverse, panel.transfer);
+    let dotted_own =
+        MatMut::from_column_major_slice_mut(&mut dotted, size, size).get_mut(..pivots, ..pivots);
+    subtract_symmetric(dotted_own, dotted_panel.transfer.transpose(), cross);
+
+    let result = front.split_mut(result, |e| e.pixels);
+    result.own.iter_mut().enumerate().for_each(|(i, entry)| *entry = -dotted[i * size + i]);
+    let [left, right] = result.children;
+    front.descend([(0, left), (1, right)], |child, (side, result)| {
+        invert(
+            child,
+            [0, 1].map(|layer| panels[layer].children[side]),
+            result,
+            [&covariance, &dotted],
+            size,
+        )
+    });
+}

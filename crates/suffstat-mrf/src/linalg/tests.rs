@@ -1,0 +1,176 @@
+//! The sweeps and the fronts against a dense inverse.
+
+use faer::Mat;
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+use super::{
+    factor::Factor,
+    multigrid::Multigrid,
+    pivot_block::{BadPivot, invert_block},
+    tiles::Tiling,
+};
+use crate::{
+    data::{Couplings, Grid},
+    numeric::UNWATCHED,
+};
+
+struct Problem {
+    couplings: Couplings,
+    data: Vec<f64>,
+    dense: Mat<f64>,
+}
+
+fn problem(width: usize, height: usize, rng: &mut Pcg64) -> Problem {
+    let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| {
+        10f64.powf(rng.random_range(-2.0..2.0))
+    });
+
+    let mut data: Vec<f64> = (0..width * height)
+        .map(|_| if rng.random_bool(0.2) { rng.random_range(0.1..50.0) } else { 0.0 })
+        .collect();
+    data[0] = 1.0;
+    let mut dense = Mat::from_fn(data.len(), data.len(), |i, j| if i == j { data[i] } else { 0.0 });
+    couplings.for_each(|i, j, strength| {
+        for (a, b) in [(i, j), (j, i)] {
+            dense[(a, a)] += strength;
+            dense[(a, b)] -= strength;
+        }
+    });
+    Problem { couplings, data, dense }
+}
+
+struct Inverse {
+    covariance: Mat<f64>,
+    log_det: f64,
+}
+
+/// Elimination down, then up, skipping the zeros outside the band.
+fn gauss_jordan(matrix: &Mat<f64>) -> Inverse {
+    let size = matrix.nrows();
+    let entry = |i, j| if j < size { matrix[(i, j)] } else { f64::from(j - size == i) };
+    let mut rows: Vec<Vec<f64>> =
+        (0..size).map(|i| (0..2 * size).map(|j| entry(i, j)).collect()).collect();
+    let mut clear = |pivot: usize, others: std::ops::Range<usize>| {
+        let source = rows[pivot].clone();
+        for row in rows[others].iter_mut().filter(|row| row[pivot] != 0.0) {
+            let share = row[pivot] / source[pivot];
+            row.iter_mut().zip(&source).for_each(|(entry, other)| *entry -= share * other);
+            row[pivot] = 0.0;
+        }
+    };
+    (0..size).for_each(|pivot| clear(pivot, pivot + 1..size));
+    (0..size).rev().for_each(|pivot| clear(pivot, 0..pivot));
+    Inverse {
+        covariance: Mat::from_fn(size, size, |i, j| rows[i][size + j] / rows[i][i]),
+        log_det: (0..size).map(|i| rows[i][i].ln()).sum(),
+    }
+}
+
+#[test]
+fn blocks_of_any_size_match_the_dense_inverse() {
+    let rng = &mut Pcg64::seed_from_u64(3);
+    for size in [3, 32, 33, 47, 64, 65, 100, 141] {
+        let Problem { mut dense, .. } = problem(size, 1, rng);
+        for (i, j) in (0..size).flat_map(|i| (0..i).map(move |j| (i, j))) {
+            let strength = rng.random_range(0.0..1.0);
+            for (a, b) in [(i, j), (j, i)] {
+                dense[(a, a)] += strength;
+                dense[(a, b)] -= strength;
+            }
+        }
+        let twin = gauss_jordan(&dense);
+        let mut lower =
+            Mat::from_fn(size, size, |i, j| if i < j { f64::NAN } else { dense[(i, j)] });
+        let mut ours = Mat::zeros(size, size);
+        let log_det = invert_block(lower.as_ref(), ours.as_mut()).ok().unwrap();
+        assert!((log_det - twin.log_det).abs() < 1e-9);
+        for at in (0..size * size).map(|place| (place / size, place % size)) {
+            assert!((ours[at] / twin.covariance[at] - 1.0).abs() < 1e-10);
+        }
+        lower[(size - 2, size - 2)] = -1.0;
+        let refusal = invert_block(lower.as_ref(), ours.as_mut());
+        assert!(matches!(refusal, Err(BadPivot(row)) if row == size - 2));
+    }
+}
+
+fn assert_matches_dense(width: usize, height: usize, seed: u64) {
+    let rng = &mut Pcg64::seed_from_u64(seed);
+    let Problem { couplings, data, dense } = problem(width, height, rng);
+    let count = data.len();
+    let Inverse { covariance, log_det } = gauss_jordan(&dense);
+    let close =
+        |a: f64, b: f64| assert!((a - b).abs() <= 1e-8 * (1.0 + b.abs()), "{a} against {b}");
+
+    let factor = Factor::new(&couplings, &data).unwrap();
+    close(factor.log_det(), log_det);
+    let right: Vec<f64> = (0..2 * count).map(|_| rng.random_range(-1.0..1.0)).collect();
+    let mut solved = right.clone();
+    factor.solve(&mut solved);
+    let marginals = factor.marginals();
+    let sandwich = factor.sandwich(&right[..count]);
+    for i in 0..count {
+        close(sandwich[i], (0..count).map(|j| covariance[(j, i)].powi(2) * right[j]).sum());
+        close(marginals.variances[i], covariance[(i, i)]);
+        close(marginals.prior_shares[i], 1.0 - data[i] * covariance[(i, i)]);
+        for start in [0, count] {
+            close(
+                solved[start + i],
+                (0..count).map(|j| covariance[(j, i)] * right[start + j]).sum(),
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(48))]
+
+    #[test]
+    fn lattices_match_the_dense_inverse(width in 1..16usize, height in 1..16usize, seed: u64) {
+        assert_matches_dense(width, height, seed);
+    }
+
+    #[test]
+    fn chains_match_the_dense_inverse(length in 1..120usize, seed: u64) {
+        assert_matches_dense(length, 1, seed);
+    }
+}
+
+#[test]
+fn large_fronts_match_the_dense_inverse() {
+    assert_matches_dense(50, 44, 7);
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(12))]
+
+    #[test]
+    fn multigrid_solves_as_the_factor_does(width in 1..40usize, height in 2..40usize, seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let Problem { couplings, data, .. } = problem(width, height, rng);
+        let mut ours: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let mut twin = ours.clone();
+        Multigrid::new(&couplings, &data, 20).unwrap().solve(&mut ours, UNWATCHED).unwrap();
+        Factor::new(&couplings, &data).unwrap().solve(&mut twin);
+        ours.iter().zip(twin).for_each(|(a, b)| assert!((a - b).abs() < 1e-6 * (1.0 + b.abs()), "{a} against {b}"));
+    }
+
+    #[test]
+    fn tiles_come_close_to_the_whole_lattice(width in 50..150usize, height in 2..120usize, seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| rng.random_range(0.1..1.0));
+        let data: Vec<f64> = (0..width * height).map(|_| 5.0 * f64::from(rng.random_bool(0.4))).collect();
+        let forces: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let layers = |factor: &Factor, mut forces: Vec<f64>| {
+            factor.solve(&mut forces);
+            [forces, factor.marginals().variances]
+        };
+        let (tiling, whole) = (Tiling::new(&couplings, &data, 48, 12), Factor::new(&couplings, &data).unwrap());
+        let mosaic = tiling.solve(&|tile| Ok(layers(&tile.factor, tile.crop(&forces))), UNWATCHED).unwrap();
+        assert!((tiling.log_det(&mosaic).unwrap() - whole.log_det()).abs() < 1e-4);
+        for (ours, twin) in mosaic.layers.concat().iter().zip(layers(&whole, forces).concat()) {
+            assert!((ours - twin).abs() < 0.02 * (1.0 + twin.abs()), "{ours} against {twin}");
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! The kept samples on their own, and what they restore.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+use suffstat_info::{ModelError, Observer};
+
+use super::through;
+use crate::{
+    data::{Couplings, Grid, GuideMark, Samples},
+    error::Error,
+};
+
+/// Some samples of a signal or image, with its grid and its holes but none of its dropped values.
+///
+/// [`Interpolation::keep`](crate::Interpolation::keep) makes one. It serialises as the versioned record
+/// that the `suffstat` command writes to `KEPT.json`.
+#[derive(Clone, Debug)]
+pub struct KeptSamples {
+    pub(crate) grid: Grid,
+    /// Ascending, and never empty.
+    pub(crate) indices: Vec<usize>,
+    /// Channel after channel.
+    pub(crate) values: Vec<f64>,
+    /// Ascending runs of missing samples.
+    pub(crate) holes: Vec<Range<usize>>,
+    /// One for each channel.
+    pub(crate) errors: Vec<ChannelError>,
+    pub(crate) guide: Option<GuideMark>,
+    /// The guide's couplings, once the guide has been given. They are not stored.
+    pub(crate) guided: Option<Couplings>,
+    pub(crate) fills_holes: bool,
+}
+
+/// How far one channel's restoration was from the input, in the root mean square.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ChannelError {
+    pub(crate) overall: f64,
+    /// 0 unless the values were refitted.
+    pub(crate) at_kept: f64,
+}
+
+impl KeptSamples {
+    /// The listed samples with their measured values, and no errors yet.
+    pub(crate) fn measured(samples: &Samples, kept: &[usize]) -> Result<Self, ModelError> {
+        let count = samples.grid().sample_count();
+        let mut indices = kept.to_vec();
+        indices.sort_unstable();
+        indices.dedup();
+        match indices.iter().find(|&&sample| !samples.is_observed(sample)) {
+            Some(&sample) if sample >= count => {
+                return Err(ModelError::NoSuchSample { sample, count });
+            }
+            Some(&sample) => return Err(ModelError::MissingSample { sample }),
+            None if indices.is_empty() => return Err(ModelError::NothingKept),
+            None => {}
+        }
+        let values = samples
+            .channels()
+            .flat_map(|channel| indices.iter().map(|&sample| channel[sample]))
+            .collect();
+        let mut holes: Vec<Range<usize>> = Vec::new();
+        let missing = (0..count).filter(|&sample| !samples.is_observed(sample));
+        for sample in missing.take(count - samples.observed_count()) {
+            match holes.last_mut() {
+                Some(hole) if hole.end == sample => hole.end += 1,
+                _ => holes.push(sample..sample + 1),
+            }
+        }
+        Ok(Self {
+            grid: samples.grid().clone(),
+            indices,
+            values,
+            holes,
+            errors: Vec::new(),
+            guide: None,
+            guided: None,
+            fills_holes: false,
+        })
+    }
+
+    /// The grid of the whole signal or image.
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Which samples were kept, in ascending order.
+    pub fn indices(&self) -> &[usize] {
+        &self.indices
+    }
+
+    /// Their values, measured or refitted, channel after channel.
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Makes [`restore`](Self::restore) and [`std`](Self::std) go on across the input's holes.
+    /// This choice is not stored.
+    #[must_use]
+    pub fn fill_holes(self) -> Self {
+        Self { fills_holes: true, ..self }
+    }
+
+    /// Gives a loaded record the guide that its samples were chosen with.
+    ///
+    /// # Errors
+    /// They were chosen with another guide, or with none.
+    pub fn guide(self, guide: &Samples) -> Result<Self, Error> {
+        let mark = self.guide.ok_or(Error::NeedlessGuide)?;
+        Ok(Self { guided: Some(mark.couplings(&self.grid, guide)?), ..self })
+    }
+
+    /// Interpolates exactly through the kept values: linearly along a chain, and by Laplace's equation
+    /// on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
+    ///
+    /// # Errors
+    /// A [`guide`](Self::guide) is needed, or the system is numerically singular.
+    pub fn restore(&self) -> Result<Samples, Error> {
+        self.restore_with(&Observer::default())
+    }
+
+    /// [`restore`](Self::restore), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore), or a stop by the observer.
+    pub fn restore_with(&self, observer: &Observer) -> Result<Samples, Error> {
+        let (couplings, report) = (self.couplings()?, |done| observer.report("restoring", done));
+        report(0.0)?;
+        let values = through::values(&couplings, &self.indices, &self.values, &report)?;
+        report(1.0)?;
+        Samples::new(self.grid.clone(), self.with_holes(values))
+    }
+
+    /// An estimate of the error of each restored value, laid out like them and in their units.
+    ///
+    /// It grows with the distance from the kept samples, as the standard deviation of a Gaussian field
+    /// through them does, and is scaled so that its root mean square is the restoration's true error.
+    /// It cannot know where the dropped samples were rough.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore).
+    pub fn std(&self) -> Result<Vec<f64>, Error> {
+        self.std_with(&Observer::default())
+    }
+
+    /// [`std`](Self::std), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`restore`](Self::restore), or a stop by the observer.
+    pub fn std_with(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
+        let (couplings, report) = (self.couplings()?, |done| observer.report("error bars", done));
+        report(0.0)?;
+        let variances = through::variances(&couplings, &self.indices, &report)?;
+        report(1.0)?;
+        let in_holes = || self.holes.iter().flat_map(|hole| &variances[hole.clone()]);
+        let mean = (variances.iter().sum::<f64>() - in_holes().sum::<f64>())
+            / (variances.len() - in_holes().count()).max(1) as f64;
+        let of_channel = |error: &ChannelError| {
+            let floor = error.at_kept.min(error.overall).powi(2);
+            let scale = if mean > 0.0 { (error.overall.powi(2) - floor) / mean } else { 0.0 };
+            variances.iter().map(move |variance| (floor + scale * variance).sqrt())
+        };
+        Ok(self.with_holes(self.errors.iter().flat_map(of_channel).collect()))
+    }
+
+    fn couplings(&self) -> Result<Couplings, Error> {
+        match self.guide {
+            Some(_) => self.guided.clone().ok_or(Error::MissingGuide),
+            None => Ok(Couplings::uniform(&self.grid)),
+        }
+    }
+
+    fn with_holes(&self, mut values: Vec<f64>) -> Vec<f64> {
+        if !self.fills_holes {
+            for channel in values.chunks_exact_mut(self.grid.sample_count()) {
+                self.holes.iter().for_each(|hole| channel[hole.clone()].fill(f64::NAN));
+            }
+        }
+        values
+    }
+}

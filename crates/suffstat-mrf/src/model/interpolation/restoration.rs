@@ -1,0 +1,165 @@
+//! Keeping some samples, and restoring from them alone.
+
+use suffstat_info::Observer;
+
+use super::{
+    kept::{ChannelError, KeptSamples},
+    target::Target,
+};
+use crate::{
+    data::{Couplings, Guide, Samples, Standard, standard_guide},
+    error::Error,
+    model::gaussian::{Differences, GaussianField},
+};
+
+/// The share of their squared error by which stored values may miss the least-squares ones.
+const REFIT_TOLERANCE: f64 = 1e-12;
+
+/// The model of someone who holds only the kept samples: the smoothest field through them.
+///
+/// That is linear interpolation along a chain, and Laplace's equation on a lattice. Its
+/// [`search`](Self::search) lets a solver choose the samples that restore with the least squared error.
+///
+/// ```
+/// use suffstat_mrf::{Interpolation, Samples};
+///
+/// let samples = Samples::signal(vec![0.0, 1.0, 2.05, 3.0, 2.0, 0.95, 0.0])?;
+/// let restoration = Interpolation::new(&samples).within(0.1)?;
+/// assert_eq!(restoration.kept().indices(), [0, 3, 6]);
+/// # Ok::<(), suffstat_mrf::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Interpolation {
+    samples: Samples,
+    guide: Option<Guide>,
+    pub(crate) refits_values: bool,
+    balances_channels: bool,
+}
+
+/// Some kept samples, and what they restore on their own.
+#[derive(Clone, Debug)]
+pub struct Restoration {
+    kept: KeptSamples,
+    restored: Samples,
+}
+
+impl GaussianField {
+    /// How the kept samples are restored on their own: with the field's guide, if it has one.
+    pub fn interpolation(&self) -> Interpolation {
+        Interpolation::guided(self.samples(), self.0.guide.clone())
+    }
+}
+
+impl Interpolation {
+    /// Plain interpolation through the measured values.
+    pub fn new(samples: &Samples) -> Self {
+        Self::guided(samples, None)
+    }
+
+    fn guided(samples: &Samples, guide: Option<Guide>) -> Self {
+        Self { samples: samples.clone(), guide, refits_values: false, balances_channels: false }
+    }
+
+    /// The samples that are to be restored.
+    pub fn samples(&self) -> &Samples {
+        &self.samples
+    }
+
+    /// Weakens the ties across the edges of other samples, such as the colour view of a depth map.
+    /// Restoring a stored record then needs the same guide.
+    ///
+    /// # Errors
+    /// A guide of another shape.
+    pub fn guide(self, guide: &Samples) -> Result<Self, Error> {
+        let edges = standard_guide(self.samples.grid(), guide)?;
+        let sensitivity = Differences::new(&edges).springs(None, None).edge_sensitivity;
+        Ok(Self { guide: Some(Guide::new(self.samples.grid(), &edges, sensitivity)), ..self })
+    }
+
+    /// Whether to keep the values that restore with the least squared error, not the measured ones.
+    pub fn refit_values(self, refits_values: bool) -> Self {
+        Self { refits_values, ..self }
+    }
+
+    /// Whether the search scales each channel to be as rough as the first, as suits columns in
+    /// different units. Otherwise it adds up their errors as they are.
+    pub fn balance_channels(self, balances_channels: bool) -> Self {
+        Self { balances_channels, ..self }
+    }
+
+    /// Keeps the listed samples, given in any order, and restores from them.
+    ///
+    /// # Errors
+    /// An empty list, or a sample that is out of range or missing.
+    pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
+        self.keep_with(kept, &Observer::default())
+    }
+
+    /// [`keep`](Self::keep), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`keep`](Self::keep), or a stop by the observer.
+    pub fn keep_with(&self, kept: &[usize], observer: &Observer) -> Result<Restoration, Error> {
+        let mut kept = KeptSamples::measured(&self.samples, kept)?;
+        kept.guide = self.guide.as_ref().map(|guide| guide.mark);
+        kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
+        if self.refits_values && kept.indices.len() < self.samples.observed_count() {
+            self.refit(&mut kept, observer)?;
+        }
+        let restored = kept.restore_with(observer)?;
+        let error = |(data, restored): (&[f64], &[f64])| {
+            let square = |sample: usize| (restored[sample] - data[sample]).powi(2);
+            let overall: f64 = (0..data.len()).map(square).filter(|each| !each.is_nan()).sum();
+            let at_kept: f64 = kept.indices.iter().copied().map(square).sum();
+            ChannelError {
+                overall: (overall / self.samples.observed_count() as f64).sqrt(),
+                at_kept: (at_kept / kept.indices.len() as f64).sqrt(),
+            }
+        };
+        kept.errors = self.samples.channels().zip(restored.channels()).map(error).collect();
+        Ok(Restoration { kept, restored })
+    }
+
+    pub(crate) fn target(&self) -> Target {
+        let data = match self.balances_channels {
+            true => Standard::new(&self.samples),
+            false => Standard::in_one_unit(&self.samples),
+        };
+        let guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
+        let couplings = guided.unwrap_or_else(|| Couplings::uniform(&data.grid));
+        Target { data, couplings, refits_values: self.refits_values }
+    }
+
+    fn refit(&self, kept: &mut KeptSamples, observer: &Observer) -> Result<(), Error> {
+        let target = self.target();
+        let mut is_kept = vec![false; target.data.sample_count()];
+        kept.indices.iter().for_each(|&sample| is_kept[sample] = true);
+        let report = |done| observer.report("refitting", done);
+        let residuals = target.residuals(&is_kept, &[], REFIT_TOLERANCE, &report)?;
+        let channels = residuals.chunks_exact(is_kept.len()).zip(&target.data.scales);
+        let shifts = channels.flat_map(|(residuals, scale)| {
+            kept.indices.iter().map(|&sample| scale.unit * residuals[sample])
+        });
+        kept.values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift);
+        Ok(())
+    }
+}
+
+impl Restoration {
+    /// The kept samples, which can be stored and restored on their own.
+    pub fn kept(&self) -> &KeptSamples {
+        &self.kept
+    }
+
+    /// What [`KeptSamples::restore`] gives, laid out like the input.
+    pub fn values(&self) -> &[f64] {
+        self.restored.values()
+    }
+
+    /// The root-mean-square error of those values against the input, in its units.
+    pub fn rmse(&self) -> f64 {
+        let sum: f64 = self.kept.errors.iter().map(|error| error.overall.powi(2)).sum();
+        (sum / self.kept.errors.len() as f64).sqrt()
+    }
+}

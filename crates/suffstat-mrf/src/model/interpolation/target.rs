@@ -1,0 +1,87 @@
+//! The samples that an interpolation should match, and how well a subset does.
+
+use suffstat_info::ModelError;
+
+use super::pinned::{PIN, Pinned};
+use crate::{
+    data::{Couplings, Standard},
+    linalg::{Factor, Tile, Tiling},
+    numeric::{Report, UNWATCHED},
+};
+
+/// What is computed of a pinned field, given its part of some other field.
+type Job<'a> = dyn Fn(Pinned<'_>, &[f64], Report<'_>) -> Result<Vec<f64>, ModelError> + Sync + 'a;
+
+pub(crate) struct Target {
+    pub(crate) data: Standard,
+    pub(crate) couplings: Couplings,
+    pub(crate) refits_values: bool,
+}
+
+impl Target {
+    /// The pull of the springs on the data, −L y.
+    fn pull(&self) -> Vec<f64> {
+        self.couplings.pull(&self.data.values)
+    }
+
+    /// What turns a sum of squared errors in standard units into a mean in the samples' own.
+    pub(crate) fn error_scale(&self) -> f64 {
+        let count = self.data.samples.observed_count() * self.data.channel_count();
+        self.data.unit().powi(2) / count as f64
+    }
+
+    /// The field through the kept samples less the data, channel after channel.
+    ///
+    /// Refitting begins at `start`, the residuals of a similar subset or nothing, and ends once the
+    /// squared error could fall by about the share `tolerance`.
+    pub(crate) fn residuals(
+        &self,
+        kept: &[bool],
+        start: &[f64],
+        tolerance: f64,
+        report: Report<'_>,
+    ) -> Result<Vec<f64>, ModelError> {
+        match self.refits_values {
+            true => self.solve(kept, start, report, &|pinned, start, report| {
+                pinned.refitted(start, tolerance, report)
+            }),
+            false => self.solve(kept, &[], report, &|pinned, start, _| Ok(pinned.residuals(start))),
+        }
+    }
+
+    /// The change in the sum of squared errors if each sample alone were flipped.
+    pub(crate) fn prices(&self, kept: &[bool], residuals: &[f64]) -> Result<Vec<f64>, ModelError> {
+        self.solve(kept, residuals, UNWATCHED, &|pinned, residuals, _| {
+            Ok(pinned.prices(residuals, self.refits_values))
+        })
+    }
+
+    /// Runs `job` on the whole grid, or on each tile with its part of `field`.
+    fn solve(
+        &self,
+        kept: &[bool],
+        field: &[f64],
+        report: Report<'_>,
+        job: &Job<'_>,
+    ) -> Result<Vec<f64>, ModelError> {
+        let pins: Vec<f64> = kept.iter().map(|&kept| PIN * f64::from(kept)).collect();
+        let (couplings, observed, pull) = (&self.couplings, &self.data.observed, &self.pull());
+        let Some(tiling) = Tiling::if_large(couplings, &pins) else {
+            let factor = &Factor::new(couplings, &pins)?;
+            let pinned = Pinned { couplings, factor, diagonal: &pins, observed, pull };
+            return job(pinned, field, report);
+        };
+        let on_tile = |tile: &Tile<'_>| {
+            let pinned = Pinned {
+                couplings: &tile.couplings,
+                factor: &tile.factor,
+                diagonal: &tile.diagonal,
+                observed: &tile.crop(observed),
+                pull: &tile.crop(pull),
+            };
+            Ok([job(pinned, &tile.crop(field), UNWATCHED)?])
+        };
+        let [result] = tiling.solve(&on_tile, report)?.layers;
+        Ok(result)
+    }
+}

@@ -1,0 +1,89 @@
+//! The smoothest field through given values, and how far it may stray between them.
+
+use suffstat_info::ModelError;
+
+use crate::{data::Couplings, linalg, numeric::Report};
+
+/// The field's values, channel after channel, given those at the ascending `kept` samples.
+pub(crate) fn values(
+    springs: &Couplings,
+    kept: &[usize],
+    given: &[f64],
+    report: Report<'_>,
+) -> Result<Vec<f64>, ModelError> {
+    let _span = tracing::info_span!("restore").entered();
+    let (count, channels) = (springs.grid.sample_count(), || given.chunks_exact(kept.len()));
+    let mut field = vec![0.0; count * channels().len()];
+    if springs.grid.is_one_row() {
+        for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
+            join_by_lines(&springs.strengths, kept, given, field);
+        }
+        return Ok(field);
+    }
+    // Taking out one of the values keeps a large offset from costing digits.
+    for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
+        kept.iter().zip(given).for_each(|(&sample, value)| field[sample] = value - given[0]);
+    }
+    field = springs.pull(&field);
+    for field in field.chunks_exact_mut(count) {
+        kept.iter().for_each(|&sample| field[sample] = 0.0);
+    }
+    let free = Free::new(springs, kept);
+    linalg::solve(&free.couplings, &free.anchors, &mut field, report)?;
+    for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
+        field.iter_mut().for_each(|value| *value += given[0]);
+        kept.iter().zip(given).for_each(|(&sample, &value)| field[sample] = value);
+    }
+    Ok(field)
+}
+
+/// The variances of the Gaussian field with these springs that is pinned at the `kept` samples.
+pub(crate) fn variances(
+    springs: &Couplings,
+    kept: &[usize],
+    report: Report<'_>,
+) -> Result<Vec<f64>, ModelError> {
+    let free = Free::new(springs, kept);
+    let mut variances = linalg::variances(&free.couplings, &free.anchors, report)?;
+    kept.iter().for_each(|&sample| variances[sample] = 0.0);
+    Ok(variances)
+}
+
+fn join_by_lines(strengths: &[f64], kept: &[usize], given: &[f64], field: &mut [f64]) {
+    field[..kept[0]].fill(given[0]);
+    field[kept[kept.len() - 1]..].fill(given[kept.len() - 1]);
+    for (ends, given) in kept.windows(2).zip(given.windows(2)) {
+        let (field, mut length) = (&mut field[ends[0]..ends[1]], 0.0);
+        for (entry, strength) in field.iter_mut().zip(&strengths[ends[0]..]) {
+            *entry = length;
+            length += strength.recip();
+        }
+        let slope = (given[1] - given[0]) / length;
+        field.iter_mut().for_each(|entry| *entry = given[0] + slope * *entry);
+    }
+}
+
+/// The system of the dropped samples, in which a spring to a kept sample is an observation.
+struct Free {
+    couplings: Couplings,
+    anchors: Vec<f64>,
+}
+
+impl Free {
+    fn new(springs: &Couplings, kept: &[usize]) -> Self {
+        let mut is_kept = vec![false; springs.grid.sample_count()];
+        kept.iter().for_each(|&sample| is_kept[sample] = true);
+        let mut anchors = vec![0.0; is_kept.len()];
+        let couplings = Couplings::new(&springs.grid, |edge| {
+            let strength = springs.strengths[edge.slot];
+            if !is_kept[edge.from] && !is_kept[edge.to] {
+                return strength;
+            }
+            anchors[edge.from] += strength;
+            anchors[edge.to] += strength;
+            0.0
+        });
+        kept.iter().for_each(|&sample| anchors[sample] = 1.0);
+        Self { couplings, anchors }
+    }
+}

@@ -1,0 +1,6 @@
+//! What is believed of a field, given some of its samples.
+
+pub(crate) mod discrete;
+pub(crate) mod gaussian;
+pub(crate) mod interpolation;
+pub(crate) mod sampling;

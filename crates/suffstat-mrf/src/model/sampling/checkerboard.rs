@@ -1,0 +1,113 @@
+//! One Gibbs sweep. Samples of one colour of a checkerboard are independent given the other colour.
+
+use rand::SeedableRng;
+use rand_distr::{Distribution, StandardNormal};
+use rand_pcg::Pcg64;
+
+use crate::{model::gaussian::Field, numeric::share_out};
+
+/// Samples that share a random stream. It is fixed, so that threads cannot change a result.
+const BLOCK: usize = 4096;
+
+/// The law of each residual d = f − y given its neighbours, in standard units.
+pub(super) struct Checkerboard<'a> {
+    field: &'a Field,
+    /// wᵢ/σᵢ².
+    precisions: Vec<f64>,
+    /// −L y, channel after channel.
+    pull: Vec<f64>,
+    /// 1/√Qᵢᵢ.
+    conditional_stds: Vec<f64>,
+    /// The samples of each colour.
+    colours: [Vec<usize>; 2],
+}
+
+/// The state of one Markov chain.
+pub(super) struct Walker {
+    /// d, channel after channel.
+    pub(super) residuals: Vec<f64>,
+    /// New values for one colour of one channel.
+    fresh: Vec<f64>,
+    /// One for each block.
+    streams: Vec<Pcg64>,
+}
+
+impl<'a> Checkerboard<'a> {
+    pub(super) fn new(field: &'a Field, weights: &[f64]) -> Self {
+        let precisions: Vec<f64> =
+            weights.iter().zip(&field.precisions).map(|(weight, full)| weight * full).collect();
+        let diagonal = field.couplings.degrees().into_iter().zip(&precisions);
+        let conditional_stds =
+            diagonal.map(|(springs, data)| (springs + data).sqrt().recip()).collect();
+        let width = field.data.grid.width();
+        let colours = [0, 1].map(|colour| {
+            (0..weights.len()).filter(|i| (i / width + i % width) % 2 == colour).collect()
+        });
+        let pull = field.couplings.pull(&field.data.values);
+        Self { field, precisions, pull, conditional_stds, colours }
+    }
+
+    /// The standard deviation of the field's level, were its shape known.
+    pub(super) fn level_std(&self) -> f64 {
+        self.precisions.iter().sum::<f64>().sqrt().recip()
+    }
+
+    /// A flat field, from below all the data at `position` 0 to above them at 1. The level is what
+    /// sweeps move most slowly, so it is what starts must disagree on.
+    pub(super) fn start(&self, position: f64, seeds: &mut Pcg64) -> Walker {
+        let margin = 3.0 * self.level_std();
+        let residuals = self.field.data.channels().flat_map(|y| {
+            let low = y.iter().copied().fold(f64::INFINITY, f64::min) - margin;
+            let high = y.iter().copied().fold(f64::NEG_INFINITY, f64::max) + margin;
+            y.iter().map(move |y| low + position * (high - low) - y)
+        });
+        let most = self.colours[0].len();
+        Walker {
+            residuals: residuals.collect(),
+            fresh: vec![0.0; most],
+            streams: (0..most.div_ceil(BLOCK)).map(|_| Pcg64::from_rng(seeds)).collect(),
+        }
+    }
+
+    /// Draws every sample once.
+    pub(super) fn sweep(&self, walker: &mut Walker) {
+        let (Walker { residuals, fresh, streams }, count) = (walker, self.precisions.len());
+        for (d, pull) in residuals.chunks_exact_mut(count).zip(self.pull.chunks_exact(count)) {
+            for colour in &self.colours {
+                let blocks = colour.chunks(BLOCK).zip(fresh.chunks_mut(BLOCK));
+                share_out(blocks.zip(&mut *streams), |((samples, fresh), rng)| {
+                    for (&i, value) in samples.iter().zip(fresh) {
+                        let (std, force) = (self.conditional_stds[i], pull[i] + self.tug(i, d));
+                        let normal: f64 = StandardNormal.sample(rng);
+                        *value = std * (std * force + normal);
+                    }
+                });
+                colour.iter().zip(&*fresh).for_each(|(&i, &value)| d[i] = value);
+            }
+        }
+    }
+
+    /// Σⱼ gᵢⱼ dⱼ. The slot between the end of a row and the start of the next has strength 0.
+    #[inline]
+    fn tug(&self, i: usize, d: &[f64]) -> f64 {
+        let (along, down) = self.field.couplings.strengths.split_at(d.len());
+        let before = |slots: &[f64], step| i.checked_sub(step).map_or(0.0, |j| slots[j] * d[j]);
+        let after = |slots: &[f64], step: usize| d.get(i + step).map_or(0.0, |d| slots[i] * d);
+        let width = self.field.data.grid.width();
+        before(along, 1) + after(along, 1) + before(down, width) + after(down, width)
+    }
+
+    /// Minus the log density of a state, up to a constant.
+    pub(super) fn energy(&self, walker: &Walker) -> f64 {
+        let channels = walker.residuals.chunks_exact(self.precisions.len());
+        let mut twice_energy = 0.0;
+        for (y, d) in self.field.data.channels().zip(channels) {
+            twice_energy +=
+                self.precisions.iter().zip(d).map(|(data, d)| data * d * d).sum::<f64>();
+            self.field.couplings.for_each(|i, j, strength| {
+                twice_energy += strength * ((y[i] - y[j]) + (d[i] - d[j])).powi(2);
+            });
+        }
+        0.5 * twice_energy
+    }
+}

@@ -1,0 +1,18 @@
+//! Small searches in windows of a lattice, where a flip takes microseconds.
+//!
+//! A window has a core, whose pixels may be flipped, and a margin, where the field follows them. Beyond the
+//! margin the field is held still, so a window's prices are approximate.
+
+mod green;
+mod layout;
+mod local;
+mod number;
+mod scene;
+mod swept;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::{
+    layout::sweep_work,
+    scene::{Objective, Scene},
+};
