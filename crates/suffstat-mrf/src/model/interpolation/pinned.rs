@@ -93,7 +93,7 @@ impl Pinned<'_> {
         Ok(residuals)
     }
 
-    /// The change in the squared error if each sample alone were flipped: 2α [ΣWd] + α² [ΣWΣ], where
+    /// The change in the squared error if each sample alone were flipped: 2α (ΣWd) + α² (ΣWΣ), where
     /// α is the force that the flip puts on the field there.
     ///
     /// With refitted values these are upper bounds, for the other pins stay where they are.
