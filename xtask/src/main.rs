@@ -55,9 +55,9 @@ fn main() -> Result<()> {
         Task::Ci => {
             run(Command::new("bash").arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../.ci/run")))
         }
-        Task::Verify => run(&mut cargo(
-            "test --quiet --workspace --bin suffstat-paper -- --nocapture --exact every_claim_holds",
-        )),
+        Task::Verify => {
+            run(&mut cargo("test --quiet --workspace --bin suffstat-paper -- --nocapture"))
+        }
         Task::Semver => semver::check(),
         Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
