@@ -10,9 +10,11 @@ use faer::{
     linalg::cholesky::llt::factor::{self, LltError},
     reborrow::{Reborrow, ReborrowMut},
 };
-use rayon::prelude::*;
 
-use crate::dense::{add_product, solve_lower, solve_upper};
+use crate::{
+    dense::{add_product, column_blocks, solve_lower, solve_upper},
+    parallel,
+};
 
 const BLOCK: usize = 192;
 
@@ -41,22 +43,19 @@ impl Cholesky {
                 matrix.get_mut(start.., start..).split_at_mut(width, width);
             factor_in_place(corner.rb_mut()).map_err(|BadPivot(row)| BadPivot(start + row))?;
             if below.nrows() > 0 {
-                below
-                    .rb_mut()
-                    .par_row_chunks_mut(BLOCK)
-                    .for_each(|rows| solve_lower(corner.rb(), rows.transpose_mut()));
-                rest.par_col_chunks_mut(BLOCK).enumerate().with_max_len(1).for_each(
-                    |(block, columns)| {
-                        let (first, count) = (block * BLOCK, columns.ncols());
-                        let panel = below.rb().get(first.., ..);
-                        add_product(
-                            columns.get_mut(first.., ..),
-                            -1.0,
-                            panel,
-                            panel.get(..count, ..).transpose(),
-                        );
-                    },
-                );
+                parallel::tasks(column_blocks(below.rb_mut().transpose_mut(), BLOCK), |_, rows| {
+                    solve_lower(corner.rb(), rows)
+                });
+                parallel::tasks(column_blocks(rest, BLOCK), |block, columns| {
+                    let (first, count) = (block * BLOCK, columns.ncols());
+                    let panel = below.rb().get(first.., ..);
+                    add_product(
+                        columns.get_mut(first.., ..),
+                        -1.0,
+                        panel,
+                        panel.get(..count, ..).transpose(),
+                    );
+                });
             }
             start += width;
         }
@@ -109,12 +108,10 @@ impl Cholesky {
     fn by_trailing_blocks(&self, solve: fn(MatRef<'_, f64>, MatMut<'_, f64>)) -> Mat<f64> {
         let width = BLOCK / 3;
         let mut result = Mat::identity(self.size(), self.size());
-        result.par_col_chunks_mut(width).enumerate().with_max_len(1).for_each(
-            |(block, columns)| {
-                let first = block * width;
-                solve(self.lower.get(first.., first..), columns.get_mut(first.., ..));
-            },
-        );
+        parallel::tasks(column_blocks(result.as_mut(), width), |block, columns| {
+            let first = block * width;
+            solve(self.lower.get(first.., first..), columns.get_mut(first.., ..));
+        });
         result
     }
 

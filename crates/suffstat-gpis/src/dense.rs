@@ -40,3 +40,15 @@ pub(crate) fn inner_product(a: ColRef<'_, f64>, b: ColRef<'_, f64>) -> f64 {
 pub(crate) fn squared_norm(column: ColRef<'_, f64>) -> f64 {
     column.squared_norm_l2()
 }
+
+/// The matrix cut into blocks of `width` columns, and what is left over.
+pub(crate) fn column_blocks(matrix: MatMut<'_, f64>, width: usize) -> Vec<MatMut<'_, f64>> {
+    let (mut rest, mut blocks) = (matrix, Vec::new());
+    while rest.ncols() > 0 {
+        let width = width.min(rest.ncols());
+        let (block, after) = rest.split_at_col_mut(width);
+        blocks.push(block);
+        rest = after;
+    }
+    blocks
+}

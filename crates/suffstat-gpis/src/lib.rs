@@ -39,6 +39,7 @@ mod linear;
 mod median;
 mod neighbours;
 mod optimise;
+mod parallel;
 mod radial;
 mod regression;
 mod surface;

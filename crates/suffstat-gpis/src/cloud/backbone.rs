@@ -8,10 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rayon::prelude::*;
-
-use crate::median::median;
 use crate::neighbours::{Neighbour, Neighbours};
+use crate::{median::median, parallel};
 
 /// Points closer than this, in cells, are linked.
 const LINK: f64 = 4.5;
@@ -38,9 +36,9 @@ pub(super) fn backbone<const D: usize>(
         tree.within(points[from], LINK).into_iter().map(link).collect()
     };
     let links: Vec<_> = (0..count).map(links_from).collect();
-    let reach = (0..count).into_par_iter().map(|source| Paths::from(source, &links).reach());
+    let reach = parallel::tabulate(count, |source| Paths::from(source, &links).reach());
     let greater = |a: Vec<f64>, b: Vec<f64>| a.iter().zip(b).map(|(a, b)| a.max(b)).collect();
-    let reach = reach.reduce(|| vec![0.0; count], greater);
+    let reach = reach.into_iter().fold(vec![0.0; count], greater);
 
     let mut order: Vec<_> = (0..count).collect();
     order.sort_by(|&a, &b| reach[b].total_cmp(&reach[a]));

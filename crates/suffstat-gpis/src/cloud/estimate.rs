@@ -1,15 +1,14 @@
 //! Normals from planes fitted to neighbourhoods, and the stray points that fit no plane.
 
-use rayon::prelude::*;
 use suffstat_info::{ModelError, Observer};
 
 use super::orient;
 use super::plane::Plane;
 use super::sample::sample;
 use super::site::{Site, points_of};
-use crate::median::median;
 use crate::neighbours::{Neighbour, Neighbours};
 use crate::vector::{norm, sub};
+use crate::{median::median, parallel};
 
 /// Planes are fitted at no more points than this; the others borrow the nearest plane.
 const MAX_SUPPORT: usize = 200_000;
@@ -99,8 +98,14 @@ impl<const D: usize> Support<D> {
         Patch { plane, shapeless, radius: near[JURY.min(near.len() - 1)].squared_distance.sqrt() }
     }
 
+    /// The site with the normal of the nearest in the sample.
+    fn lending_normal(&self, site: &Site<D>) -> Site<D> {
+        let nearest = self.tree.nearest(site.point);
+        Site { normal: nearest.and_then(|found| self.sites[found.index].normal), ..*site }
+    }
+
     fn patches(&self) -> Vec<Patch<D>> {
-        self.sites.par_iter().map(|site| self.patch(site.point)).collect()
+        parallel::map(&self.sites, |site| self.patch(site.point))
     }
 
     /// Removes the strays among `cloud`. Sparseness alone does not make one, since far walls are
@@ -129,7 +134,7 @@ impl<const D: usize> Support<D> {
                 && 2 * jury().filter(|patch| patch.shapeless).count() >= JURY;
             !(outlier || scattered || radius > 4.0 * their_radius)
         };
-        let kept: Vec<_> = cloud.par_iter().copied().filter(belongs).collect();
+        let kept: Vec<_> = parallel::filter(cloud, belongs);
         // Strays are a minority by definition.
         if 2 * kept.len() > cloud.len() {
             *cloud = kept;
@@ -162,11 +167,7 @@ pub(super) fn without_strays<const D: usize>(
     }
     observer.report("normals", (ROUNDS + 1) as f64 / (ROUNDS + 2) as f64)?;
     orient::outward(&mut support.sites, viewpoint);
-    sites.par_iter_mut().for_each(|site| {
-        let nearest = support.tree.nearest(site.point);
-        site.normal = nearest.and_then(|found| support.sites[found.index].normal);
-    });
-    Ok(sites)
+    Ok(parallel::map(&sites, |site| support.lending_normal(site)))
 }
 
 /// Estimates the missing normals, each on the side that the given ones near it suggest.
@@ -178,8 +179,8 @@ pub(super) fn fill_gaps<const D: usize>(sites: &mut [Site<D>]) {
         site.normal = site.normal.or(patch.plane.map(|plane| plane.normal));
     }
     orient::like(&mut support.sites, &given);
-    sites.par_iter_mut().filter(|site| site.normal.is_none()).for_each(|site| {
-        let nearest = support.tree.nearest(site.point);
-        site.normal = nearest.and_then(|found| support.sites[found.index].normal);
+    let filled = parallel::map(sites, |site| {
+        if site.normal.is_some() { *site } else { support.lending_normal(site) }
     });
+    sites.copy_from_slice(&filled);
 }

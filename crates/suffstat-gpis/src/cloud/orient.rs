@@ -6,12 +6,13 @@
 
 use std::cmp::Reverse;
 
-use rayon::prelude::*;
-
 use super::site::Site;
-use crate::median::{median, quantile};
 use crate::neighbours::Neighbours;
 use crate::vector::{add_scaled, dot, norm, sub, unit};
+use crate::{
+    median::{median, quantile},
+    parallel,
+};
 
 /// The neighbours that each point is compared with.
 const LINKS: usize = 12;
@@ -37,8 +38,8 @@ impl<const D: usize> Facet<D> {
         let tree = Neighbours::new(&facets.iter().map(|facet| facet.point).collect::<Vec<_>>());
         // In a small cloud, so many links would reach right round the object.
         let links = (facets.len() / 10).clamp(2 * D, LINKS);
-        facets.par_iter_mut().for_each(|facet| {
-            let near = tree.k_nearest(facet.point, links + 1);
+        let nears = parallel::map(&facets, |facet| tree.k_nearest(facet.point, links + 1));
+        facets.iter_mut().zip(nears).for_each(|(facet, near)| {
             facet.radius = near.last().map_or(0.0, |found| found.squared_distance.sqrt());
             facet.neighbours = near.iter().skip(1).map(|found| found.index).collect();
         });
@@ -201,7 +202,8 @@ impl Forest {
             };
             facet.neighbours.iter().map(vote).collect()
         };
-        let mut votes: Vec<_> = facets.par_iter().enumerate().flat_map_iter(cast).collect();
+        let mut votes: Vec<_> =
+            parallel::tabulate(facets.len(), |a| cast((a, &facets[a]))).concat();
         let count = facets.len();
         let mut forest = Self { parents: (0..count).collect(), signs: vec![1.0; count] };
         while forest.tally(&mut votes) {
@@ -217,7 +219,10 @@ impl Forest {
             *vote = Vote { parts: [a.min(b), a.max(b)], sum: vote.sum * sign_a * sign_b };
             a != b
         });
-        votes.par_sort_by_key(|vote| vote.parts);
+        let key = |vote: &Vote| (vote.parts[0] as u64) << 32 | vote.parts[1] as u64;
+        let mut keyed: Vec<_> = votes.iter().map(key).zip(0..).collect();
+        parallel::sort_keyed(&mut keyed);
+        *votes = keyed.iter().map(|&(_, place)| votes[place]).collect();
         votes.dedup_by(|next, first| {
             let same = next.parts == first.parts;
             first.sum += if same { next.sum } else { 0.0 };

@@ -2,19 +2,26 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use rayon::prelude::*;
-
 use super::site::Site;
-use crate::vector::{add_scaled, unit};
+use crate::{
+    parallel,
+    vector::{add_scaled, unit},
+};
 
 /// Merges each point into its first occurrence, and returns the number removed.
 pub(super) fn merge<const D: usize>(sites: &mut Vec<Site<D>>) -> usize {
-    if all_distinct(sites) {
+    // Hashes sort several times faster than points, and leave few to be compared.
+    let hasher = BuildHasherDefault::<DefaultHasher>::default();
+    let mut hashes =
+        parallel::tabulate(sites.len(), |place| (hasher.hash_one(bits(&sites[place])), place));
+    parallel::sort_keyed(&mut hashes);
+    let alike = hashes.chunk_by(|a, b| a.0 == b.0).filter(|alike| alike.len() > 1);
+    let mut keys: Vec<_> =
+        alike.flatten().map(|&(_, place)| (bits(&sites[place]), place)).collect();
+    if keys.is_empty() {
         return 0;
     }
-    let key = |(place, site): (usize, &Site<D>)| (bits(site), place);
-    let mut keys: Vec<_> = sites.par_iter().enumerate().map(key).collect();
-    keys.par_sort_unstable();
+    keys.sort_unstable();
 
     let mut repeated = vec![false; sites.len()];
     for equal in keys.chunk_by(|a, b| a.0 == b.0).filter(|equal| equal.len() > 1) {
@@ -25,14 +32,6 @@ pub(super) fn merge<const D: usize>(sites: &mut Vec<Site<D>>) -> usize {
     }
     sites.retain(|site| !repeated[site.index]);
     repeated.len() - sites.len()
-}
-
-/// A quick proof for the usual cloud: hashes sort several times faster than points.
-fn all_distinct<const D: usize>(sites: &[Site<D>]) -> bool {
-    let hasher = BuildHasherDefault::<DefaultHasher>::default();
-    let mut hashes: Vec<_> = sites.par_iter().map(|site| hasher.hash_one(bits(site))).collect();
-    hashes.sort_unstable();
-    hashes.windows(2).all(|pair| pair[0] != pair[1])
 }
 
 /// Adding zero turns -0 into 0.

@@ -3,15 +3,13 @@
 //! Successive errors in a trace are strongly correlated, so its thousands of points say no more
 //! than a few hundred independent ones. Lengths here are in cells of the grid that bins it.
 
-use rayon::prelude::*;
-
 use super::backbone::backbone;
 use super::cells::Grid;
 use super::plane::Plane;
 use super::site::{Site, points_of};
-use crate::median::median;
 use crate::neighbours::Neighbours;
 use crate::vector::{add_scaled, dot, sub};
+use crate::{median::median, parallel};
 
 /// Fewer points than this are separate touches.
 const MIN_POINTS: usize = 1000;
@@ -72,7 +70,7 @@ fn without_strays<const D: usize>(sites: &[Site<D>], side: f64) -> Vec<Site<D>> 
     let in_company = |site: &Site<D>| {
         tree.k_nearest(site.point, 4).iter().all(|n| n.squared_distance <= (2.0 * side).powi(2))
     };
-    sites.par_iter().copied().filter(in_company).collect()
+    parallel::filter(sites, in_company)
 }
 
 /// The sites whose line a good share of their neighbours follow, which the stump of a slip is not.

@@ -1,12 +1,16 @@
 //! The measurements that a regression is fitted to.
 
 use faer::Mat;
-use rayon::prelude::*;
 
 use crate::{
     Batch, Error, Kernel,
     cholesky::{BadPivot, Cholesky},
+    dense::column_blocks,
+    parallel,
 };
+
+/// The columns of the covariance that one task fills.
+const COLUMN_BLOCK: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(super) struct Data {
@@ -56,11 +60,13 @@ impl Data {
     ) -> Result<Cholesky, Error> {
         let count = self.count();
         let mut matrix = Mat::zeros(count, count);
-        matrix.par_col_iter_mut().enumerate().for_each(|(index, column)| {
-            if let Some(column) = column.try_as_col_major_mut() {
-                let below = &mut column.as_slice_mut()[index..];
-                kernel.row(self.point(index), self.batch().part(index..count), below);
-                below[0] += common_variance + self.own_noise[index].powi(2);
+        parallel::tasks(column_blocks(matrix.as_mut(), COLUMN_BLOCK), |block, columns| {
+            for (index, column) in (block * COLUMN_BLOCK..).zip(columns.col_iter_mut()) {
+                if let Some(column) = column.try_as_col_major_mut() {
+                    let below = &mut column.as_slice_mut()[index..];
+                    kernel.row(self.point(index), self.batch().part(index..count), below);
+                    below[0] += common_variance + self.own_noise[index].powi(2);
+                }
             }
         });
         let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();

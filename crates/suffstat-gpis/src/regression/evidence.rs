@@ -2,13 +2,12 @@
 
 use std::{cmp::Ordering, f64::consts::TAU};
 
-use rayon::prelude::*;
 use suffstat_info::Observer;
 
 use super::data::{Data, average, dot};
 use crate::{
     Batch, Error, Kernel, cholesky::Cholesky, kernel::prior_variance, median::median_split,
-    optimise::minimise,
+    optimise::minimise, parallel,
 };
 
 /// Up to this many points, the search uses the evidence itself.
@@ -173,17 +172,15 @@ impl<K: Kernel> Objective<'_, K> {
     fn cost(&self, point: &[f64], gradient: Option<&mut [f64]>) -> Option<f64> {
         let Estimate { kernel, noise_std } = self.estimate(point);
         let factors =
-            self.blocks.par_iter().map(|block| block.factor(&kernel, noise_std.powi(2)).ok());
-        let factors: Vec<_> = factors.collect::<Option<_>>()?;
+            parallel::tasks(&self.blocks, |_, block| block.factor(&kernel, noise_std.powi(2)).ok());
+        let factors: Vec<_> = factors.into_iter().collect::<Option<_>>()?;
         let solved = Solved::new(&self.blocks, &factors, self.search.prior_mean);
         if let Some(gradient) = gradient {
             // A fitted prior mean is at its optimum, so its movement adds nothing.
-            let blocks = (&self.blocks, &factors, &solved.weights).into_par_iter();
-            let columns: Vec<Vec<f64>> = blocks
-                .flat_map(|(block, factor, weights)| {
-                    self.column_slopes(&kernel, block, factor, weights)
-                })
-                .collect();
+            let columns = parallel::tasks(&self.blocks, |index, block| {
+                self.column_slopes(&kernel, block, &factors[index], &solved.weights[index])
+            })
+            .concat();
             let total = |index: usize| columns.iter().map(|slopes| slopes[index]).sum::<f64>();
             let by_variance = total(self.free.len());
             for (index, slope) in gradient.iter_mut().enumerate() {
@@ -228,7 +225,7 @@ impl<K: Kernel> Objective<'_, K> {
             });
             slopes.chain([excess[0]]).collect()
         };
-        (0..count).into_par_iter().map(slopes_of).collect()
+        parallel::tabulate(count, slopes_of)
     }
 }
 

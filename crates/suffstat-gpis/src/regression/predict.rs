@@ -9,7 +9,6 @@ use faer::{
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
-use rayon::prelude::*;
 
 use super::{
     Regression,
@@ -20,6 +19,7 @@ use crate::{
     dense::add_product,
     error,
     kernel::{point_count, prior_variance},
+    parallel,
 };
 
 /// The most numbers that one call draws.
@@ -28,6 +28,8 @@ const MAX_DRAWN: usize = 1 << 27;
 const QUERY_BLOCK: usize = 384;
 /// Kernel entries made at a time for the mean: few enough to stay in the first cache.
 const ROW_PART: usize = 512;
+/// The means that one task finds.
+const MEAN_BLOCK: usize = 64;
 
 impl<K: Kernel> Regression<K> {
     /// The posterior mean at each point, in the values' units and in time linear in the data.
@@ -36,18 +38,19 @@ impl<K: Kernel> Regression<K> {
     /// If the coordinates do not make whole points, are not finite, or leave the kernel's domain.
     pub fn mean(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
         self.check(points, usize::MAX)?;
-        let means = points.par_chunks_exact(self.dimension()).map_init(
-            || [0.0; ROW_PART],
-            |row, point| {
+        let means = parallel::tasks(points.chunks(MEAN_BLOCK * self.dimension()), |_, points| {
+            let mut row = [0.0; ROW_PART];
+            let mean = |point| {
                 let parts = self.weights.chunks(ROW_PART).enumerate().map(|(part, weights)| {
                     let (first, row) = (part * ROW_PART, &mut row[..weights.len()]);
                     self.kernel.row(point, self.data.batch().part(first..first + row.len()), row);
                     dot(row, weights)
                 });
                 self.prior_mean + parts.sum::<f64>()
-            },
-        );
-        finite("mean", means.collect(), 1)
+            };
+            points.chunks_exact(self.dimension()).map(mean).collect::<Vec<_>>()
+        });
+        finite("mean", means.concat(), 1)
     }
 
     /// The posterior variance at each point, without noise. Where rounding leaves it negative, it is 0.
@@ -56,16 +59,14 @@ impl<K: Kernel> Regression<K> {
     /// As for [`mean`](Self::mean).
     pub fn variance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
         let mut variances = vec![0.0; self.check(points, usize::MAX)?];
-        let blocks = points.par_chunks(QUERY_BLOCK * self.dimension());
-        blocks.zip(variances.par_chunks_mut(QUERY_BLOCK)).with_max_len(1).for_each(
-            |(points, variances)| {
-                let whitened = self.whitened(points);
-                for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
-                    let column = whitened.col_as_slice(index);
-                    variances[index] = prior_variance(&self.kernel, point) - dot(column, column);
-                }
-            },
-        );
+        let blocks = points.chunks(QUERY_BLOCK * self.dimension());
+        parallel::tasks(blocks.zip(variances.chunks_mut(QUERY_BLOCK)), |_, (points, variances)| {
+            let whitened = self.whitened(points);
+            for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
+                let column = whitened.col_as_slice(index);
+                variances[index] = prior_variance(&self.kernel, point) - dot(column, column);
+            }
+        });
         Ok(finite("variance", variances, 1)?
             .into_iter()
             .map(|variance| variance.max(0.0))
@@ -87,23 +88,22 @@ impl<K: Kernel> Regression<K> {
     pub fn covariance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
         let (count, dimension) =
             (self.check(points, Regression::MAX_JOINT_POINTS)?, self.dimension());
-        let blocks: Vec<_> =
-            points.par_chunks(QUERY_BLOCK * dimension).map(|block| self.whitened(block)).collect();
+        let blocks: Vec<_> = parallel::tasks(points.chunks(QUERY_BLOCK * dimension), |_, block| {
+            self.whitened(block)
+        });
         let (axes, mut covariance) = (by_axis(dimension, points), vec![0.0; count * count]);
-        covariance.par_chunks_mut(QUERY_BLOCK * count.max(1)).enumerate().for_each(
-            |(block, rows)| {
-                let own = points.chunks_exact(dimension).skip(block * QUERY_BLOCK);
-                for (row, point) in rows.chunks_exact_mut(count).zip(own) {
-                    self.kernel.row(point, Batch::of(dimension, &axes), row);
-                }
-                let mut columns =
-                    faer::MatMut::from_column_major_slice_mut(rows, count, blocks[block].ncols());
-                for (other, whitened) in blocks.iter().enumerate().skip(block) {
-                    let part = columns.as_mut().subrows_mut(other * QUERY_BLOCK, whitened.ncols());
-                    add_product(part, -1.0, whitened.transpose(), blocks[block].as_ref());
-                }
-            },
-        );
+        parallel::tasks(covariance.chunks_mut(QUERY_BLOCK * count.max(1)), |block, rows| {
+            let own = points.chunks_exact(dimension).skip(block * QUERY_BLOCK);
+            for (row, point) in rows.chunks_exact_mut(count).zip(own) {
+                self.kernel.row(point, Batch::of(dimension, &axes), row);
+            }
+            let mut columns =
+                faer::MatMut::from_column_major_slice_mut(rows, count, blocks[block].ncols());
+            for (other, whitened) in blocks.iter().enumerate().skip(block) {
+                let part = columns.as_mut().subrows_mut(other * QUERY_BLOCK, whitened.ncols());
+                add_product(part, -1.0, whitened.transpose(), blocks[block].as_ref());
+            }
+        });
         for row in 0..count {
             (0..row).for_each(|column| {
                 covariance[row * count + column] = covariance[column * count + row]
@@ -139,7 +139,7 @@ impl<K: Kernel> Regression<K> {
             }
             drawn
         };
-        Ok((0..count).into_par_iter().map(draw).collect())
+        Ok(parallel::tasks(0..count, |stream, _| draw(stream)))
     }
 
     /// The number of points, if they may be queried.

@@ -3,14 +3,16 @@
 use std::{array::from_fn, ops::Range};
 
 use faer::{Mat, MatMut};
-use rayon::prelude::*;
 
 use super::{jet::Jet, prior::Prior, site::Site};
 use crate::{
+    parallel,
     radial::{Radial, Terms, vectorised},
     vector::{dot, sub},
 };
 
+/// The sites whose columns of the covariance one task fills.
+const GRAM_BLOCK: usize = 128;
 const LANES: usize = 8;
 type Lanes = [f64; LANES];
 
@@ -175,17 +177,25 @@ impl<const D: usize> Basis<D> {
     /// The covariance of all rows; only the lower triangle is filled.
     pub(super) fn gram(&self) -> Mat<f64> {
         let mut gram = Mat::zeros(self.row_count(), self.row_count());
-        let (mut rest, mut blocks) = (gram.as_mut(), Vec::with_capacity(self.site_count()));
-        for site in 0..self.site_count() {
-            let (block, after) = rest.split_at_col_mut(self.rows(site).len());
-            blocks.push(block);
+        let (mut rest, mut blocks) = (gram.as_mut(), Vec::new());
+        for first in (0..self.site_count()).step_by(GRAM_BLOCK) {
+            let sites = first..self.site_count().min(first + GRAM_BLOCK);
+            let (block, after) =
+                rest.split_at_col_mut(self.first_rows[sites.end] - self.first_rows[first]);
+            blocks.push((sites, block));
             rest = after;
         }
-        blocks
-            .into_par_iter()
-            .enumerate()
-            .with_min_len(128)
-            .for_each(|(site, block)| self.columns(self.place_of(site), site, block));
+        parallel::tasks(blocks, |_, (sites, mut block)| {
+            let first_row = self.first_rows[sites.start];
+            for site in sites {
+                let rows = self.rows(site);
+                self.columns(
+                    self.place_of(site),
+                    site,
+                    block.as_mut().subcols_mut(rows.start - first_row, rows.len()),
+                );
+            }
+        });
         gram
     }
 

@@ -2,12 +2,12 @@
 
 use std::array::from_fn;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{
     median::{median, quantile},
     neighbours::Neighbours,
+    parallel,
     vector::{Bounds, sub},
 };
 
@@ -36,7 +36,7 @@ impl Coverage {
         let thinned: Vec<_> =
             samples.iter().copied().filter(|point| occupied.insert(voxel(point))).collect();
         let tree = Neighbours::new(&thinned);
-        let reach = |&point| {
+        let reach = |&point: &[f64; 3]| {
             Some(
                 REACH
                     * tree
@@ -46,7 +46,8 @@ impl Coverage {
                         .sqrt(),
             )
         };
-        let mut reaches: Vec<f64> = thinned.par_iter().map(reach).collect::<Option<_>>()?;
+        let mut reaches: Vec<f64> =
+            parallel::map(&thinned, reach).into_iter().collect::<Option<_>>()?;
         let most = MAX_REACH_RATIO * median(reaches.iter().copied());
         reaches.iter_mut().for_each(|reach| *reach = reach.min(most).max(grain));
         Some(Self { tree, reaches })

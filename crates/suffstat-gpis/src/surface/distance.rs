@@ -1,11 +1,10 @@
 //! Signed distance to a surface, by a search for its nearest point.
 
-use rayon::prelude::*;
-
 use super::Surface;
 use crate::{
     Error,
     neighbours::Neighbours,
+    parallel,
     vector::{add_scaled, dot, norm, squared_distance, sub, unit},
 };
 
@@ -24,6 +23,8 @@ const ON_SURFACE: f64 = 1e-8;
 const ALIGNED: f64 = 1e-3;
 /// The most steps of one projection or one slide.
 const MAX_STEPS: usize = 40;
+/// The searches that one task makes.
+const SEARCH_RUN: usize = 8;
 
 /// How far a point is from a surface, in the units of the coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +85,10 @@ impl<const D: usize> Surface<D> {
             let foot = self.nearest_foot(point, nearest.iter().map(|near| samples[near.index]))?;
             Some((foot, foot.distance(point).copysign(self.jet(point).value)))
         };
-        let found: Vec<_> = points.par_iter().map(search).collect();
+        let found: Vec<_> = parallel::tasks(points.chunks(SEARCH_RUN), |_, run| {
+            run.iter().map(search).collect::<Vec<_>>()
+        })
+        .concat();
         let feet: Vec<_> = found.iter().flatten().map(|(foot, _)| foot.point).collect();
         let mut readings = self.query_all(&feet)?.into_iter();
         let mut distance = |(foot, signed): (Foot<D>, f64)| {

@@ -3,7 +3,6 @@
 //! The evidence alone is unbounded: f ≡ 0, with the normals explained as noise, beats every useful fit.
 //! So the prior's gradient is held near unit length, and the normals' noise below it.
 
-use rayon::prelude::*;
 use suffstat_info::Observer;
 
 use super::{
@@ -16,6 +15,7 @@ use crate::{
     Error, KernelKind,
     median::median_split,
     optimise::minimise,
+    parallel,
     radial::{Radial, THIN_PLATE_REACH},
     vector::dot,
 };
@@ -175,11 +175,11 @@ pub(super) fn estimate<const D: usize>(
                 observer.report("estimating", f64::from(evaluations) / MAX_EVALUATIONS as f64);
         }
         let prior = unknowns.prior(logs).ok().filter(|_| stopped.is_ok())?;
-        let evidences: Option<Vec<NegativeLogEvidence>> = blocks
-            .par_iter()
-            .with_max_len(1)
-            .map(|block| Some(negative_log_evidence(&Process::new(prior, block.clone()).ok()?)))
-            .collect();
+        let evidences: Option<Vec<NegativeLogEvidence>> = parallel::tasks(&blocks, |_, block| {
+            Some(negative_log_evidence(&Process::new(prior, block.clone()).ok()?))
+        })
+        .into_iter()
+        .collect();
         let evidences = evidences?;
         let mut slopes: [f64; 4] = std::array::from_fn(|which| {
             evidences.iter().map(|evidence| evidence.slopes[which]).sum()
@@ -200,7 +200,7 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
     while blocks.iter().any(|block| {
         block.iter().take(BLOCK_ROWS + 1).map(|site| site.row_count()).sum::<usize>() > BLOCK_ROWS
     }) {
-        let halves = blocks.into_par_iter().flat_map_iter(|mut block| {
+        let halves = blocks.into_iter().flat_map(|mut block| {
             median_split(&mut block, D, |site, axis| site.point[axis]);
             [block.split_off(block.len() / 2), block]
         });
@@ -212,7 +212,7 @@ fn blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
 /// Runs of neighbouring sites, evenly spaced among them all.
 fn sampled_blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
     let length = SAMPLED_BLOCK_ROWS * sites.len() / row_count(sites);
-    let ordered: Vec<_> = z_order(sites).collect();
+    let ordered = z_order(sites);
     let stretches = ordered.chunks(sites.len().div_ceil(SAMPLED_BLOCKS).max(length));
     stretches.map(|stretch| stretch.iter().take(length).map(|&&site| site).collect()).collect()
 }

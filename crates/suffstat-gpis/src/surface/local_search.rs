@@ -12,7 +12,6 @@ mod tree;
 
 use std::ops::Range;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search, Stale};
 
@@ -21,7 +20,7 @@ use self::{
     tree::{LEAF_SITES, Patch, Subset},
 };
 use super::{prior::Prior, site::Site};
-use crate::neighbours::Neighbours;
+use crate::{neighbours::Neighbours, parallel};
 
 /// A patch that prices additions holds at most this many kept sites, unless it is a leaf.
 const KEPT_AMONG_CANDIDATES: usize = 2;
@@ -61,7 +60,8 @@ impl<T: Clone + Send + Sync> Memo<T> {
             let known = self.0.get(patch).cloned();
             (known.map_or_else(|| compute(patch, &mut work), Ok), work)
         };
-        let (results, works): (Vec<_>, Vec<u64>) = patches.par_iter().map(find).unzip();
+        let (results, works): (Vec<_>, Vec<u64>) =
+            parallel::tasks(&patches, |_, patch| find(patch)).into_iter().unzip();
         *work += works.iter().sum::<u64>();
         let results: Vec<T> = results.into_iter().collect::<Result<_, _>>()?;
         self.0 = patches.into_iter().zip(results.iter().cloned()).collect();

@@ -27,7 +27,6 @@ mod tests;
 mod trace;
 mod z_order;
 
-use rayon::prelude::*;
 use suffstat_info::{Model, ModelError, Search};
 
 pub(crate) use self::record::Record;
@@ -48,7 +47,7 @@ use self::{
     site::{Site, check_point},
 };
 use crate::{
-    Contact, Error,
+    Contact, Error, parallel,
     radial::{Radial, THIN_PLATE_REACH},
     vector::{Bounds, squared_distance},
 };
@@ -174,11 +173,11 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
-        let reading = |(&point, std)| {
-            let jet = self.engine.jet(point);
-            Reading { mean: jet.value, std, gradient: jet.gradient }
-        };
-        Ok(points.par_iter().zip(self.engine.stds(points)).with_min_len(64).map(reading).collect())
+        let stds = self.engine.stds(points);
+        Ok(parallel::tabulate(points.len(), |index| {
+            let jet = self.engine.jet(points[index]);
+            Reading { mean: jet.value, std: stds[index], gradient: jet.gradient }
+        }))
     }
 
     /// The field's mean alone, which costs far less than its std.

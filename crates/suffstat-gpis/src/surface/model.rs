@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use faer::{ColRef, Mat};
-use rayon::prelude::*;
 use suffstat_info::{Cavity, Curvature, Model, ModelError, Posterior};
 
 use super::{Surface, block::Block, engine::Engine, process::Process};
 use crate::{
     Error,
-    dense::{add_product, inner_product},
+    dense::{add_product, column_blocks, inner_product},
+    parallel,
 };
 
 /// Columns of the covariance that one thread takes at a time.
@@ -72,20 +72,20 @@ impl<const D: usize> Model for Surface<D> {
             .zip(&stds)
             .map(|((target, mean), std)| (mean - target) / std)
             .collect();
-        whitened.par_col_chunks_mut(COLUMN_BLOCK).for_each(|columns| given.factor.whiten(columns));
+        parallel::tasks(column_blocks(whitened.as_mut(), COLUMN_BLOCK), |_, columns| {
+            given.factor.whiten(columns)
+        });
 
         let mut covariance = all.basis.gram();
-        covariance.par_col_chunks_mut(COLUMN_BLOCK).enumerate().with_max_len(1).for_each(
-            |(block, columns)| {
-                let (later, count) = (whitened.get(.., block * COLUMN_BLOCK..), columns.ncols());
-                add_product(
-                    columns.get_mut(block * COLUMN_BLOCK.., ..),
-                    -1.0,
-                    later.transpose(),
-                    later.get(.., ..count),
-                );
-            },
-        );
+        parallel::tasks(column_blocks(covariance.as_mut(), COLUMN_BLOCK), |block, columns| {
+            let (later, count) = (whitened.get(.., block * COLUMN_BLOCK..), columns.ncols());
+            add_product(
+                columns.get_mut(block * COLUMN_BLOCK.., ..),
+                -1.0,
+                later.transpose(),
+                later.get(.., ..count),
+            );
+        });
         for column in 0..size {
             (column..size).for_each(|row| covariance[(row, column)] /= stds[row] * stds[column]);
         }

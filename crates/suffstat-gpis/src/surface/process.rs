@@ -1,7 +1,6 @@
 //! An exact Gaussian process that observes values and gradients.
 
 use faer::{Mat, MatMut, MatRef};
-use rayon::prelude::*;
 
 use super::{
     basis::{Basis, Coefficients},
@@ -13,6 +12,7 @@ use crate::{
     Error,
     cholesky::{BadPivot, Cholesky},
     dense::{inner_product, solve_lower},
+    parallel,
 };
 
 /// Queries are whitened this many at a time: enough for matrix products to reach their full speed.
@@ -125,9 +125,13 @@ impl<const D: usize> Process<D> {
 
     pub(super) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         let mut stds = vec![0.0; points.len()];
-        let blocks = points.par_chunks(QUERY_BLOCK).zip(stds.par_chunks_mut(QUERY_BLOCK));
-        blocks.for_each_init(Vec::new, |scratch, (points, stds)| {
-            self.unit_stds_into(points, scratch, stds)
+        // A task reuses its scratch, and there are still enough of them to share out.
+        let length = QUERY_BLOCK * points.len().div_ceil(16 * QUERY_BLOCK).clamp(1, 16);
+        parallel::tasks(points.chunks(length).zip(stds.chunks_mut(length)), |_, (points, stds)| {
+            let mut scratch = Vec::new();
+            for (points, stds) in points.chunks(QUERY_BLOCK).zip(stds.chunks_mut(QUERY_BLOCK)) {
+                self.unit_stds_into(points, &mut scratch, stds);
+            }
         });
         stds.iter_mut().for_each(|std| *std *= self.prior.parameters.signal_std);
         stds

@@ -1,10 +1,12 @@
 //! A surface that does not close by itself, and whose mesh keeps to its contacts.
 
-use rayon::prelude::*;
 use suffstat_info::{ModelError, Observer};
 
 use super::{Surface, coverage::Coverage};
-use crate::level_set::{self, Cells, Field};
+use crate::{
+    level_set::{self, Cells, Field},
+    parallel,
+};
 
 /// The cells along the domain's diagonal that show whether a surface closes.
 const COARSE_CELLS: f64 = 120.0;
@@ -34,7 +36,7 @@ pub(super) fn is_scan(
     let mesh =
         level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size), observer)?;
     let vertices = mesh.vertices();
-    let covered = vertices.par_iter().filter(|&&vertex| coverage.remoteness(vertex) <= 1.0).count();
+    let covered = parallel::filter(vertices, |&vertex| coverage.remoteness(vertex) <= 1.0).len();
     Ok(!vertices.is_empty() && !mesh.is_closed()
         || (covered as f64) < LEAST_COVERED * vertices.len() as f64)
 }
@@ -51,7 +53,7 @@ impl Field<3> for Scan<'_> {
             true => self.surface.engine.mean(point),
             false => f64::NAN,
         };
-        points.par_iter().with_min_len(64).map(value).collect()
+        parallel::map(points, value)
     }
 
     fn stds(&self, points: &[[f64; 3]]) -> Vec<f64> {
@@ -59,7 +61,7 @@ impl Field<3> for Scan<'_> {
     }
 
     fn seen(&self, points: &[[f64; 3]]) -> Option<Vec<bool>> {
-        Some(points.par_iter().map(|&point| self.coverage.remoteness(point) <= 1.0).collect())
+        Some(parallel::map(points, |&point| self.coverage.remoteness(point) <= 1.0))
     }
 }
 

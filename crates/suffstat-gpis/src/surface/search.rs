@@ -4,13 +4,13 @@
 //! dropping one rotates both, in O(kept × all), and the posterior at every sample follows along.
 
 use faer::{ColRef, Mat, MatRef};
-use rayon::prelude::*;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
 
 use super::{basis::Basis, block::Block, process::Process};
 use crate::{
     cholesky::Cholesky,
-    dense::{add_product, inner_product, solve_lower, squared_norm},
+    dense::{add_product, column_blocks, inner_product, solve_lower, squared_norm},
+    parallel,
 };
 
 /// Rows of V that one thread takes at a time.
@@ -111,13 +111,14 @@ impl<const D: usize> Growth<D> {
             .map_err(|_| ModelError::Singular { sample: site })?;
 
         let pivots = self.factor.lower().get(old.., old..);
-        columns
-            .par_row_chunks_mut(ROW_BLOCK)
-            .zip(self.right_hand_sides.par_row_chunks(ROW_BLOCK))
-            .for_each(|(mut columns, right_hand_sides)| {
-                add_product(columns.as_mut(), -1.0, right_hand_sides, whitened.as_ref());
-                solve_lower(pivots, columns.transpose_mut());
-            });
+        parallel::tasks(
+            column_blocks(columns.as_mut().transpose_mut(), ROW_BLOCK),
+            |block, mut rows| {
+                let known = self.right_hand_sides.subrows(block * ROW_BLOCK, rows.ncols());
+                add_product(rows.as_mut().transpose_mut(), -1.0, known, whitened.as_ref());
+                solve_lower(pivots, rows);
+            },
+        );
         let new = self.factor.size();
         self.right_hand_sides.reserve(all + 1, new.next_multiple_of(128));
         self.right_hand_sides.resize_with(all + 1, new, |row, column| columns[(row, column - old)]);

@@ -1,16 +1,15 @@
 //! A surface's field as a tracer sees it, and where tracing starts.
 
-use rayon::prelude::*;
-
 use super::Surface;
 use crate::{
     level_set::Field,
+    parallel,
     vector::{add_scaled, norm},
 };
 
 impl<const D: usize> Field<D> for Surface<D> {
     fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
-        points.par_iter().with_min_len(64).map(|&point| self.engine.mean(point)).collect()
+        parallel::map(points, |&point| self.engine.mean(point))
     }
 
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
@@ -38,6 +37,9 @@ impl<const D: usize> Surface<D> {
             }
             None
         };
-        self.engine.landmarks().into_par_iter().filter_map(onto_level).collect()
+        parallel::map(&self.engine.landmarks(), |&point| onto_level(point))
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }

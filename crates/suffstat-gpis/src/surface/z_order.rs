@@ -1,16 +1,15 @@
 //! An order of sites in which those that follow each other lie close together.
 
-use rayon::prelude::*;
-
 use super::site::Site;
-use crate::vector::{Bounds, sub};
+use crate::{
+    parallel,
+    vector::{Bounds, sub},
+};
 
 const BITS_PER_AXIS: usize = 21;
 
 /// The sites along a Z-order curve through their bounding cube. Ties keep their order.
-pub(super) fn z_order<const D: usize>(
-    sites: &[Site<D>],
-) -> impl IndexedParallelIterator<Item = &Site<D>> {
+pub(super) fn z_order<const D: usize>(sites: &[Site<D>]) -> Vec<&Site<D>> {
     let bounds = Bounds::around(sites.iter().map(|site| site.point))
         .unwrap_or(Bounds { low: [0.0; D], high: [0.0; D] });
     let per_length = f64::from((1 << BITS_PER_AXIS) - 1) / bounds.sides()[bounds.longest_axis()];
@@ -18,9 +17,9 @@ pub(super) fn z_order<const D: usize>(
         let steps = sub(site.point, bounds.low).map(|x| (x * per_length) as u64);
         steps.into_iter().fold(0, |key, step| key << 1 | spread(step))
     };
-    let mut keyed: Vec<(u64, usize)> = sites.par_iter().map(key).zip(0..sites.len()).collect();
-    keyed.par_sort_unstable();
-    keyed.into_par_iter().map(|(_, index)| &sites[index])
+    let mut keyed = parallel::tabulate(sites.len(), |index| (key(&sites[index]), index));
+    parallel::sort_keyed(&mut keyed);
+    keyed.into_iter().map(|(_, index)| &sites[index]).collect()
 }
 
 /// Moves each of the low 21 bits to three times its place.
@@ -48,7 +47,7 @@ mod tests {
     fn a_grid_is_walked_block_by_block() {
         let site = |i: u32| Site::measured([i % 4, i / 4 % 4, i / 16].map(f64::from), 0.0);
         let sites: Vec<_> = (0..64).map(site).collect();
-        for run in z_order(&sites).collect::<Vec<_>>().chunks(8) {
+        for run in z_order(&sites).chunks(8) {
             assert_eq!(
                 Bounds::around(run.iter().map(|site| site.point)).unwrap().sides(),
                 [1.0; 3]

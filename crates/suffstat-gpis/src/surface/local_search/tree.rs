@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::{
     median::median_split,
     neighbours::{Neighbour, Neighbours},
+    parallel,
     surface::site::Site,
     vector::Bounds,
 };
@@ -30,7 +29,7 @@ pub(super) fn arrange<const D: usize>(order: &mut [usize], sites: &[Site<D>]) {
     if order.len() > LEAF_SITES {
         median_split(order, D, |&site, axis| sites[site].point[axis]);
         let (low, high) = order.split_at_mut(order.len() / 2);
-        rayon::join(|| arrange(low, sites), || arrange(high, sites));
+        parallel::join(|| arrange(low, sites), || arrange(high, sites));
     }
 }
 
@@ -136,6 +135,9 @@ impl<const D: usize> Subset<D> {
                 pending.extend([middle..run.end, run.start..middle]);
             }
         }
-        runs.into_par_iter().map(patch).filter(|patch| !patch.own.is_empty()).collect()
+        parallel::tasks(runs, |_, run| patch(run))
+            .into_iter()
+            .filter(|patch| !patch.own.is_empty())
+            .collect()
     }
 }

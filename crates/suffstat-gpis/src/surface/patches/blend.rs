@@ -2,10 +2,11 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use rayon::prelude::*;
-
 use super::{Body, MAX_LEVEL, Node, Patches, cell::Position, patch::Patch};
-use crate::surface::{jet::Jet, process::QUERY_BLOCK};
+use crate::{
+    parallel,
+    surface::{jet::Jet, process::QUERY_BLOCK},
+};
 
 /// Weight below this is not worth a larger patch's evaluation.
 const NEGLIGIBLE: f64 = 1e-12;
@@ -16,6 +17,7 @@ thread_local! {
 }
 
 /// One process's say at one point of a batch. `None` is the global process.
+#[derive(Clone, Copy)]
 struct Share<'a, const D: usize> {
     patch: Option<&'a Patch<D>>,
     point: usize,
@@ -138,7 +140,7 @@ impl<const D: usize> Patches<D> {
 
     /// As [`std`](Self::std), but each patch is factored once for all its points.
     pub(in crate::surface) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        let shares_in = |(block, points): (usize, &[[f64; D]])| {
+        let shares_in = |block: usize, points: &[[f64; D]]| {
             let mut shares = Vec::with_capacity(3 * points.len());
             for (index, &point) in (block * QUERY_BLOCK..).zip(points) {
                 self.for_each_share(point, |patch, weight| {
@@ -148,29 +150,32 @@ impl<const D: usize> Patches<D> {
             shares
         };
         let shares: Vec<Share<'_, D>> =
-            points.par_chunks(QUERY_BLOCK).enumerate().flat_map_iter(shares_in).collect();
+            parallel::tasks(points.chunks(QUERY_BLOCK), shares_in).concat();
         // Addresses only group the shares. Sums run in the shares' own order, so results repeat.
         let address =
             |share: &Share<'_, D>| share.patch.map_or(0, |patch| std::ptr::from_ref(patch).addr());
-        let mut order: Vec<[usize; 2]> =
-            shares.iter().enumerate().map(|(index, share)| [address(share), index]).collect();
-        order.par_sort_unstable();
-        let groups: Vec<&[[usize; 2]]> = order
-            .chunk_by(|a, b| a[0] == b[0])
+        let mut order: Vec<(u64, usize)> = shares
+            .iter()
+            .enumerate()
+            .map(|(index, share)| (address(share) as u64, index))
+            .collect();
+        parallel::sort_keyed(&mut order);
+        let groups: Vec<&[(u64, usize)]> = order
+            .chunk_by(|a, b| a.0 == b.0)
             .flat_map(|group| group.chunks(4 * QUERY_BLOCK))
             .collect();
-        let stds_in = |group: &&[[usize; 2]]| {
+        let stds_in = |_, group: &[(u64, usize)]| {
             let (places, mut stds): (Vec<[f64; D]>, Vec<f64>) =
-                group.iter().map(|&[_, index]| (points[shares[index].point], 0.0)).unzip();
-            self.stds_of(shares[group[0][1]].patch, &places, &mut stds);
+                group.iter().map(|&(_, index)| (points[shares[index].point], 0.0)).unzip();
+            self.stds_of(shares[group[0].1].patch, &places, &mut stds);
             stds
         };
         let mut by_share = vec![0.0; shares.len()];
-        let found: Vec<Vec<f64>> = groups.par_iter().with_max_len(4).map(stds_in).collect();
+        let found: Vec<Vec<f64>> = parallel::tasks(groups, stds_in);
         order
             .iter()
             .zip(found.into_iter().flatten())
-            .for_each(|(&[_, index], std)| by_share[index] = std);
+            .for_each(|(&(_, index), std)| by_share[index] = std);
 
         let mut stds = vec![0.0; points.len()];
         shares.iter().zip(by_share).for_each(|(share, std)| {

@@ -16,8 +16,6 @@ mod update;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use rayon::prelude::*;
-
 use self::{
     cell::Cell,
     patch::Patch,
@@ -28,7 +26,7 @@ pub(super) use self::{
     update::Change,
 };
 use super::{prior::Prior, process::Process, site::Site, z_order::z_order};
-use crate::{Error, vector::Bounds};
+use crate::{Error, parallel, vector::Bounds};
 
 /// The most sites in the global process.
 const GLOBAL_SITES: usize = 128;
@@ -80,22 +78,21 @@ impl<const D: usize> Patches<D> {
         let _span = tracing::info_span!("patches", sites = sites.len()).entered();
         let mut views: BTreeMap<Cell<D>, Vec<&Site<D>>> = BTreeMap::new();
         // Neighbours then lie together in memory too, which halves the time of a large cloud.
-        let sites: &[Site<D>] = &z_order(sites).copied().collect::<Vec<_>>();
+        let sites: &[Site<D>] = &parallel::map(&z_order(sites), |&&site| site);
         for site in sites {
             layout
                 .position(site.point)
                 .top_cells()
                 .for_each(|cell| views.entry(cell).or_default().push(site));
         }
-        let (global, tops) = rayon::join(
+        let (global, tops) = parallel::join(
             || Global::new(&prior, sites),
             || {
-                views
-                    .into_par_iter()
-                    .map(|(cell, observed)| {
-                        Ok((cell, Node::grow(&prior, &layout, cell, observed)?))
-                    })
-                    .collect::<Result<_, Error>>()
+                parallel::tasks(views, |_, (cell, observed)| {
+                    Ok((cell, Node::grow(&prior, &layout, cell, observed)?))
+                })
+                .into_iter()
+                .collect::<Result<_, Error>>()
             },
         );
         Ok(Self {
@@ -196,16 +193,13 @@ impl<const D: usize> Node<D> {
                 views[corner].push(site);
             }
         }
-        let grow = |(corner, view): (usize, Vec<&Site<D>>)| {
+        let grow = |corner, view: Vec<&Site<D>>| {
             (!view.is_empty())
                 .then(|| Self::grow(prior, layout, cell.child(corner), view))
                 .transpose()
         };
-        let mut grown = views
-            .into_par_iter()
-            .enumerate()
-            .with_max_len(1)
-            .map(grow)
+        let mut grown = parallel::tasks(views, grow)
+            .into_iter()
             .collect::<Result<Vec<_>, Error>>()?
             .into_iter();
         Ok(Arc::new(Self {

@@ -1,0 +1,96 @@
+//! Work spread over threads. No result depends on their number.
+//!
+//! rayon compiles thousands of lines for each closure type that it meets, so it meets only `dyn` ones.
+
+use std::sync::Mutex;
+
+use rayon::prelude::*;
+
+/// The items that one task takes, if each costs about a microsecond, as a query of a k-d tree does.
+const RUN: usize = 128;
+
+#[inline(never)]
+fn run_tasks(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().with_max_len(1).for_each(task);
+}
+
+#[inline(never)]
+fn run_both(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
+    rayon::join(first, second);
+}
+
+pub(crate) fn join<A: Send, B: Send>(
+    first: impl FnOnce() -> A + Send,
+    second: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    let (mut jobs, mut results) = ((Some(first), Some(second)), (None, None));
+    run_both(&mut || results.0 = jobs.0.take().map(|job| job()), &mut || {
+        results.1 = jobs.1.take().map(|job| job())
+    });
+    results.0.zip(results.1).expect("rayon runs both jobs")
+}
+
+/// Runs one task for each item, which it is given with its number, and lists the results in order.
+pub(crate) fn tasks<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    task: impl Fn(usize, T) -> R + Sync,
+) -> Vec<R> {
+    let mut slots = Vec::new();
+    for item in items {
+        slots.push(Mutex::new((Some(item), None)));
+    }
+    run_tasks(slots.len(), &|place| {
+        if let Ok(mut slot) = slots[place].lock() {
+            slot.1 = slot.0.take().map(|item| task(place, item));
+        }
+    });
+    let mut results = Vec::with_capacity(slots.len());
+    for slot in slots {
+        results.push(slot.into_inner().ok().and_then(|slot| slot.1).expect("each task has run"));
+    }
+    results
+}
+
+/// `entry(0)` to `entry(count − 1)`, for entries too cheap to be a task each.
+pub(crate) fn tabulate<R: Send>(count: usize, entry: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    let length = RUN.max(count / 1024);
+    let runs = tasks(0..count.div_ceil(length), |run, _| {
+        (run * length..count.min((run + 1) * length)).map(&entry).collect::<Vec<R>>()
+    });
+    let mut results = Vec::with_capacity(count);
+    for mut run in runs {
+        results.append(&mut run);
+    }
+    results
+}
+
+/// [`tabulate`] over a list.
+pub(crate) fn map<T: Sync, R: Send>(items: &[T], entry: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    tabulate(items.len(), |index| entry(&items[index]))
+}
+
+/// The items that pass, in order.
+pub(crate) fn filter<T: Copy + Sync>(items: &[T], passes: impl Fn(&T) -> bool + Sync) -> Vec<T> {
+    items.iter().zip(map(items, passes)).filter(|entry| entry.1).map(|entry| *entry.0).collect()
+}
+
+/// Sorts pairs of a key and an index.
+#[inline(never)]
+pub(crate) fn sort_keyed(keyed: &mut [(u64, usize)]) {
+    keyed.par_sort_unstable();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn results_come_in_order_whatever_is_left_over() {
+        for count in [0, 1, RUN, 5 * RUN + 3] {
+            let plain: Vec<usize> = (0..count).collect();
+            assert_eq!(map(&plain, |&item| item), plain);
+            assert_eq!(tasks(&plain, |place, &item| (place + item) / 2), plain);
+            assert!(filter(&plain, |item| item % 2 == 0).into_iter().eq((0..count).step_by(2)));
+        }
+    }
+}
