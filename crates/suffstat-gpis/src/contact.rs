@@ -10,17 +10,50 @@ pub struct Contact<const D: usize> {
     pub normal: Option<[f64; D]>,
     /// The standard deviation of the point along the normal, if it is not the surface's common one.
     pub noise_std: Option<f64>,
+    /// Whether the normal is evidence or a guess.
+    pub normal_source: NormalSource,
+    /// Where the probe's straight move or the sensor's beam began. The way from there is free.
+    pub origin: Option<[f64; D]>,
+}
+
+/// Where a contact's normal came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum NormalSource {
+    /// It was measured, and the fit believes it to within the normals' noise.
+    #[default]
+    Measured,
+    /// It is a guess. The fit starts from it and takes its side, but finds the tilt for itself.
+    Estimated,
 }
 
 impl<const D: usize> Contact<D> {
     /// A contact with its outward normal.
     pub fn new(point: [f64; D], normal: [f64; D]) -> Self {
-        Self { point, normal: Some(normal), noise_std: None }
+        Self { normal: Some(normal), ..Self::without_normal(point) }
+    }
+
+    /// A contact with a guess at its outward normal.
+    pub fn with_estimated_normal(point: [f64; D], normal: [f64; D]) -> Self {
+        Self { normal_source: NormalSource::Estimated, ..Self::new(point, normal) }
     }
 
     /// A contact whose normal is not known.
     pub fn without_normal(point: [f64; D]) -> Self {
-        Self { point, normal: None, noise_std: None }
+        Self {
+            point,
+            normal: None,
+            noise_std: None,
+            normal_source: NormalSource::Measured,
+            origin: None,
+        }
+    }
+
+    /// Makes this contact the end of a ray from `origin`. If it has no normal, the fit finds one that
+    /// faces the origin.
+    #[must_use]
+    pub fn with_origin(self, origin: [f64; D]) -> Self {
+        Self { origin: Some(origin), ..self }
     }
 
     /// Gives this contact a noise of its own, in the units of its coordinates.

@@ -38,6 +38,7 @@ fn entry_points<const D: usize>() {
         Surface::<D>::query_all,
         Surface::<D>::remove,
         Surface::<D>::search,
+        Surface::<D>::seen,
         Surface::<D>::suggest,
         Surface::<D>::with_normal_noise_std,
         SurfaceBuilder::<D>::fit,

@@ -9,6 +9,7 @@ pub(crate) struct Version<const NEWEST: u32>(u32);
 
 impl<const NEWEST: u32> Version<NEWEST> {
     pub(crate) const FIRST: Self = Self(1);
+    pub(crate) const NEWEST: Self = Self(NEWEST);
 }
 
 #[derive(Debug, thiserror::Error)]

@@ -2,9 +2,9 @@
 
 use std::array::from_fn;
 
-use super::sample::sample;
 use super::site::Site;
 use crate::median::median;
+use crate::sample::sample;
 use crate::vector::{Bounds, squared_distance};
 
 /// The number of occupied cells aimed at.

@@ -3,10 +3,10 @@
 use suffstat_info::{ModelError, Observer};
 
 use super::orient;
-use super::plane::Plane;
-use super::sample::sample;
 use super::site::{Site, points_of};
 use crate::neighbours::{Neighbour, Neighbours};
+use crate::plane::Plane;
+use crate::sample::sample;
 use crate::vector::{norm, sub};
 use crate::{median::median, parallel};
 

@@ -6,9 +6,9 @@
 use std::array::from_fn;
 
 use super::orient::{self, Facet, centroid, signed, step_std};
-use super::plane::least_axis;
-use super::sample::sample;
 use super::site::Site;
+use crate::plane::least_axis;
+use crate::sample::sample;
 use crate::vector::{add_scaled, dot, norm, sub};
 
 /// The sites examined before deciding whether to examine them all.

@@ -6,9 +6,7 @@ mod estimate;
 mod flips;
 mod note;
 mod orient;
-mod plane;
 mod repeats;
-mod sample;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -49,6 +47,19 @@ pub struct Cloud<'a, const D: usize> {
     noise_stds: Option<&'a [f64]>,
     viewpoint: Option<[f64; D]>,
     probe_radius: f64,
+    origins: Option<&'a [[f64; D]]>,
+    orientation: Orientation,
+}
+
+/// What becomes of the signs of given normals.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Orientation {
+    /// They are believed.
+    #[default]
+    Given,
+    /// They are turned to the convex side.
+    Outward,
 }
 
 /// The contacts found in a [`Cloud`], in the order of its points.
@@ -63,7 +74,15 @@ impl<'a, const D: usize> Cloud<'a, D> {
     /// A cloud of these points, in any order and any one unit of length.
     pub fn new(points: &'a [[f64; D]]) -> Self {
         const { assert!(D == 2 || D == 3, "a cloud has two or three dimensions") };
-        Self { points, normals: None, noise_stds: None, viewpoint: None, probe_radius: 0.0 }
+        Self {
+            points,
+            normals: None,
+            noise_stds: None,
+            viewpoint: None,
+            probe_radius: 0.0,
+            origins: None,
+            orientation: Orientation::Given,
+        }
     }
 
     /// Each point's outward normal, of any length. A zero vector is a missing normal.
@@ -82,6 +101,16 @@ impl<'a, const D: usize> Cloud<'a, D> {
     /// Where the sensor was. Estimated normals face it; without it they face the convex side.
     pub fn viewpoint(self, viewpoint: [f64; D]) -> Self {
         Self { viewpoint: Some(viewpoint), ..self }
+    }
+
+    /// Where each point's ray began.
+    pub fn origins(self, origins: &'a [[f64; D]]) -> Self {
+        Self { origins: Some(origins), ..self }
+    }
+
+    /// Whether the signs of given normals are believed, as they are by default.
+    pub fn orient(self, orientation: Orientation) -> Self {
+        Self { orientation, ..self }
     }
 
     /// Takes the points as the centres of a ball tip, and moves each inward by its radius.
@@ -123,7 +152,11 @@ impl<'a, const D: usize> Cloud<'a, D> {
         observer.report("normals", 0.0)?;
         let missing = without_normal(&sites);
         let estimated = if missing < sites.len() {
-            let count = flips::mend(&mut sites, self.viewpoint);
+            let count = if self.orientation == Orientation::Outward {
+                flips::mend(&mut sites, self.viewpoint)
+            } else {
+                0
+            };
             notes.extend((count > 0).then_some(CloudNote::NormalsFlipped { count }));
             if missing > 0 {
                 estimate::fill_gaps(&mut sites);
@@ -160,6 +193,10 @@ impl<'a, const D: usize> Cloud<'a, D> {
             error::length("normals", count, normals.len())?;
             error::all_finite("normal", normals.as_flattened(), D)?;
         }
+        if let Some(origins) = self.origins {
+            error::length("origins", count, origins.len())?;
+            error::all_finite("origin", origins.as_flattened(), D)?;
+        }
         if let Some(stds) = self.noise_stds {
             error::length("noises", count, stds.len())?;
             error::all_finite("noise", stds, 1)?;
@@ -183,7 +220,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
         observer: &Observer,
     ) -> Result<Vec<Site<D>>, Error> {
         let points = sites.len();
-        if let Some(mut trace) = trace::bin(&sites) {
+        if let Some(mut trace) = self.origins.is_none().then(|| trace::bin(&sites)).flatten() {
             let count = points - trace.points;
             notes.extend((count > 0).then_some(CloudNote::StraysDropped { count }));
             notes.push(CloudNote::TraceBinned { points: trace.points, cells: trace.cells });
@@ -205,7 +242,27 @@ impl<'a, const D: usize> Cloud<'a, D> {
             None => return Err(Error::ProbeWithoutNormal { index: site.index }),
         };
         let noise_std = self.noise_stds.map(|stds| stds[site.index]);
-        Ok(Contact { point, normal: site.normal, noise_std })
+        let origin = self.origins.map(|origins| origins[site.index]);
+        if self.normals.is_some_and(|normals| unit(normals[site.index]).is_some()) {
+            return Ok(Contact {
+                normal: site.normal,
+                noise_std,
+                origin,
+                ..Contact::without_normal(point)
+            });
+        }
+        let facing = |normal| {
+            origin.map_or(normal, |at| {
+                orient::signed(normal, crate::vector::dot(normal, crate::vector::sub(at, point)))
+            })
+        };
+        Ok(Contact {
+            point,
+            normal: site.normal.map(facing),
+            noise_std,
+            origin,
+            normal_source: crate::NormalSource::Estimated,
+        })
     }
 }
 

@@ -5,9 +5,9 @@
 
 use super::backbone::backbone;
 use super::cells::Grid;
-use super::plane::Plane;
 use super::site::{Site, points_of};
 use crate::neighbours::Neighbours;
+use crate::plane::Plane;
 use crate::vector::{add_scaled, dot, sub};
 use crate::{median::median, parallel};
 

@@ -4,7 +4,11 @@ use std::{array::from_fn, ops::Range};
 
 use faer::{Mat, MatMut};
 
-use super::{jet::Jet, prior::Prior, site::Site};
+use super::{
+    jet::Jet,
+    prior::Prior,
+    site::{Normal, Site},
+};
 use crate::{
     parallel,
     radial::{Radial, Terms, vectorised},
@@ -26,6 +30,8 @@ pub(super) struct Basis<const D: usize> {
     packs: Vec<[Lanes; D]>,
     /// Each site's first row, and then the number of rows.
     first_rows: Vec<usize>,
+    /// Of each site with an estimated normal. The list ends with the last such site.
+    directions: Vec<[f64; D]>,
 }
 
 /// The weights of eight sites' values and gradients in a posterior mean; zero where there is none.
@@ -45,6 +51,7 @@ impl<const D: usize> Basis<D> {
             inverse_length,
             packs: Vec::new(),
             first_rows: vec![0],
+            directions: Vec::new(),
         };
         sites.iter().for_each(|site| basis.push(site));
         basis
@@ -59,6 +66,19 @@ impl<const D: usize> Basis<D> {
         self.packs.resize(index / LANES + 1, [[0.0; LANES]; D]);
         (0..D).for_each(|axis| self.packs[index / LANES][axis][index % LANES] = place[axis]);
         self.first_rows.push(self.row_count() + site.row_count());
+        if let Normal::Estimated(direction) = site.normal {
+            self.directions.resize(index + 1, direction);
+        }
+    }
+
+    /// The direction of each of the site's rows after the first.
+    #[inline(always)]
+    pub(super) fn directions(&self, site: usize) -> &[[f64; D]] {
+        match self.rows(site).len() {
+            1 => &[],
+            2 => &self.directions[site..=site],
+            _ => &Normal::AXES,
+        }
     }
 
     pub(super) fn site_count(&self) -> usize {
@@ -88,14 +108,14 @@ impl<const D: usize> Basis<D> {
         from_fn(|axis| self.packs[site / LANES][axis][site % LANES])
     }
 
-    /// Calls `visit` for each site from `first` on, with its rows, its offset from `place`, and the
+    /// Calls `visit` for each site from `first` on, with its number, its offset from `place`, and the
     /// kernel's terms there.
     #[inline(always)]
     pub(super) fn for_each_site(
         &self,
         place: [f64; D],
         first: usize,
-        mut visit: impl FnMut(Range<usize>, [f64; D], Terms),
+        mut visit: impl FnMut(usize, [f64; D], Terms),
     ) {
         vectorised!(self.radial, |radial| {
             for (index, pack) in self.packs.iter().enumerate().skip(first / LANES) {
@@ -117,7 +137,7 @@ impl<const D: usize> Basis<D> {
                         curvature: curvature[lane],
                         bend: bend[lane],
                     };
-                    visit(self.rows(site), from_fn(|axis| gaps[axis][lane]), terms);
+                    visit(site, from_fn(|axis| gaps[axis][lane]), terms);
                 }
             }
         })
@@ -129,44 +149,65 @@ impl<const D: usize> Basis<D> {
             place,
             0,
             #[inline(always)]
-            |rows, gap, terms| {
-                let entries = &mut column[rows];
-                entries[0] = terms.value;
-                entries[1..]
-                    .iter_mut()
-                    .zip(gap)
-                    .for_each(|(entry, gap)| *entry = -terms.slope * gap);
+            |site, gap, terms| match &mut column[self.rows(site)] {
+                [value, slope] => {
+                    [*value, *slope] = [terms.value, -terms.slope * dot(self.directions[site], gap)]
+                }
+                entries => {
+                    entries[0] = terms.value;
+                    entries[1..]
+                        .iter_mut()
+                        .zip(gap)
+                        .for_each(|(entry, gap)| *entry = -terms.slope * gap);
+                }
             },
         );
     }
 
-    /// The covariance of each row, from site `first` on, with the value at `place`, and with the gradient
-    /// there if `columns` has room for it.
-    pub(super) fn columns(&self, place: [f64; D], first: usize, mut columns: MatMut<'_, f64>) {
-        let with_gradient = columns.ncols() > 1;
+    /// The covariance of each row, from site `first` on, with the value at `place` and with the slope
+    /// there in each of some directions: none, one, or the axes.
+    pub(super) fn columns(
+        &self,
+        place: [f64; D],
+        directions: &[[f64; D]],
+        first: usize,
+        mut columns: MatMut<'_, f64>,
+    ) {
         self.for_each_site(
             place,
             first,
             #[inline(always)]
-            |rows, gap, terms| {
-                let (row, has_gradient) = (rows.start, rows.len() > 1);
+            |site, gap, terms| {
+                let (row, own) = (self.first_rows[site], self.directions(site));
                 columns[(row, 0)] = terms.value;
-                for a in 0..D {
-                    if has_gradient {
+                if own.len() == D && directions.len() == D {
+                    for a in 0..D {
                         columns[(row + 1 + a, 0)] = -terms.slope * gap[a];
-                    }
-                    if with_gradient {
                         columns[(row, 1 + a)] = terms.slope * gap[a];
-                    }
-                    if has_gradient && with_gradient {
                         for b in 0..D {
                             columns[(row + 1 + b, 1 + a)] = if a == b { terms.slope } else { 0.0 }
                                 - terms.curvature * gap[a] * gap[b];
                         }
                     }
+                    return;
+                }
+                for (row, &u) in (row + 1..).zip(own) {
+                    columns[(row, 0)] = -terms.slope * dot(u, gap);
+                }
+                for (column, &v) in (1..).zip(directions) {
+                    columns[(row, column)] = terms.slope * dot(v, gap);
+                    for (row, &u) in (row + 1..).zip(own) {
+                        columns[(row, column)] =
+                            terms.slope * dot(u, v) - terms.curvature * dot(u, gap) * dot(v, gap);
+                    }
                 }
             },
         );
+    }
+
+    /// [`columns`](Self::columns) for the rows of any site.
+    pub(super) fn columns_of(&self, site: &Site<D>, columns: MatMut<'_, f64>) {
+        self.columns(self.place(site.point), site.normal.observed_directions(), 0, columns);
     }
 
     /// The prior variance of a site's value (`row` 0) or of a component of its gradient.
@@ -191,6 +232,7 @@ impl<const D: usize> Basis<D> {
                 let rows = self.rows(site);
                 self.columns(
                     self.place_of(site),
+                    self.directions(site),
                     site,
                     block.as_mut().subcols_mut(rows.start - first_row, rows.len()),
                 );
@@ -226,10 +268,10 @@ impl<const D: usize> Basis<D> {
         for site in 0..self.site_count() {
             let (pack, weights) = (&mut packs[site / LANES], &weights[self.rows(site)]);
             pack.value[site % LANES] = weights[0];
-            pack.gradient
-                .iter_mut()
-                .zip(&weights[1..])
-                .for_each(|(lanes, &weight)| lanes[site % LANES] = weight);
+            for (direction, weight) in self.directions(site).iter().zip(&weights[1..]) {
+                (0..D)
+                    .for_each(|axis| pack.gradient[axis][site % LANES] += weight * direction[axis]);
+            }
         }
         packs
     }

@@ -1,32 +1,41 @@
 //! Gathering the observations and parameters of a surface.
 
+use std::sync::Arc;
+
 use suffstat_info::Observer;
 
 use super::{
     Surface,
+    calibration::Calibration,
+    check_domain,
     estimate::{Extent, Given, estimate},
+    free_space::FreeSpace,
     sidedness::Sided,
     site::{Site, check_point},
-    tracing_bounds,
+    tracing_bounds, unknown_normals,
 };
-use crate::{Contact, Error, KernelKind, error, vector::Bounds};
+use crate::{Contact, Error, KernelKind, Ray, error, vector::Bounds};
 
 /// The observations and settings of a [`Surface`]. Parameters that are not set are estimated by maximum
 /// evidence, summed over spatial blocks of up to 640 rows (160 contacts with normals in 3-D).
 ///
 /// | Setting | Units | Estimated within |
 /// |---|---|---|
-/// | [`length_scale`](Self::length_scale) | length | 0.02 to 3 diagonals of the data |
+/// | [`length_scale`](Self::length_scale) | length | 3 spacings (at most 0.02 diagonals of the data) to 3 diagonals |
 /// | [`signal_std`](Self::signal_std) | length | what keeps the prior's gradient from 0.4 to 3 |
-/// | [`noise_std`](Self::noise_std) | length | 2 × 10⁻⁵ to 0.05 diagonals |
+/// | [`noise_std`](Self::noise_std) | length | 0.002 spacings (at most 2 × 10⁻⁵ diagonals) to 0.05 diagonals |
 /// | [`normal_noise_std`](Self::normal_noise_std) | none | 0.005 to 0.5 |
-/// | [`prior_mean`](Self::prior_mean) | length | fixed at a quarter of the diagonal |
+/// | [`prior_mean`](Self::prior_mean) | length | a quarter of the diagonal, or the length scale if that is less |
 ///
 /// For [`measured`](Self::measured) values alone, the mean and both stds follow the values instead.
+///
+/// The std of a surface of contacts is calibrated by holding each out, and grows with the distance from
+/// anything observed. With all five parameters set, it is the plain process's instead.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SurfaceBuilder<'a, const D: usize> {
     contacts: &'a [Contact<D>],
+    misses: &'a [Ray<D>],
     inside: &'a [[f64; D]],
     outside: &'a [[f64; D]],
     measured_points: &'a [[f64; D]],
@@ -41,6 +50,12 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     /// Points on the surface. [`Cloud`](crate::Cloud) finds the normals of raw points.
     pub fn contacts(self, contacts: &'a [Contact<D>]) -> Self {
         Self { contacts, ..self }
+    }
+
+    /// Rays that ended without touching anything. Like the ray to each contact that has an
+    /// [origin](Contact::origin), their whole path is free.
+    pub fn misses(self, misses: &'a [Ray<D>]) -> Self {
+        Self { misses, ..self }
     }
 
     /// Points known to be inside. A sign is matched by its first two moments, an approximation.
@@ -109,19 +124,11 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     #[inline(never)]
     pub fn fit(&self) -> Result<Surface<D>, Error> {
         let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
-        let sites = self.sites()?;
-        let signs =
-            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
-        let sided: Vec<Sided<D>> =
-            signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).collect();
-        sided
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, sided)| check_point("coordinate", sided.point, index))?;
-
+        let mut sites = self.sites()?;
+        let free_space = self.free_space()?;
         let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
         if self.inside.is_empty()
-            && sites.iter().all(|site| site.gradient.is_none() && site.value == 0.0)
+            && sites.iter().all(|site| site.normal.direction().is_none() && site.value == 0.0)
         {
             return Err(Error::NoOrientation);
         }
@@ -133,15 +140,39 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let is_measured = self.contacts.is_empty();
         let domain =
             if is_measured && data.diagonal() > 0.0 { data } else { tracing_bounds(data, size) };
-        let prior = estimate(
-            &sites,
-            &self.given,
-            Extent { data: size, domain: domain.diagonal() },
-            &self.observer,
-        )?;
+        let extent = Extent { data: size, domain: domain.diagonal() };
+        let estimate = |sites: &[Site<D>]| estimate(sites, &self.given, extent, &self.observer);
+        let origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
+        let prior = unknown_normals::settle(&mut sites, &origins, &estimate, &self.observer)?;
+        for (index, sided) in free_space.sided.iter().enumerate() {
+            check_domain(&prior, &domain, sided.point, index)?;
+        }
         let mut surface = Surface::assemble(prior, sites, domain)?;
-        surface.respect(&sided)?;
+        surface.set_free_space(free_space, &self.observer)?;
+        if self.measured_points.is_empty() && !self.given.is_complete() {
+            surface.calibration = Some(Arc::new(Calibration::of(&surface.engine, &[])));
+        }
         Ok(surface)
+    }
+
+    fn free_space(&self) -> Result<FreeSpace<D>, Error> {
+        let signs =
+            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
+        let sided: Vec<_> = signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).collect();
+        for (index, sided) in sided.iter().enumerate() {
+            check_point("coordinate", sided.point, index)?;
+        }
+        for (index, miss) in self.misses.iter().enumerate() {
+            check_point("miss's origin", miss.origin, index)?;
+            check_point("miss's end", miss.end, index)?;
+        }
+        let hits = self
+            .contacts
+            .iter()
+            .filter_map(|contact| Some(Ray::new(contact.origin?, contact.point)));
+        let has_length = |ray: &Ray<D>| ray.origin != ray.end;
+        let misses = self.misses.iter().copied().filter(has_length).collect();
+        Ok(FreeSpace::new(hits.filter(has_length).collect(), misses, sided))
     }
 
     fn sites(&self) -> Result<Vec<Site<D>>, Error> {
@@ -165,9 +196,8 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let measured = self.measured_points.iter().zip(self.measured_values).enumerate().map(
             |(index, (&point, value))| {
                 let contact = Contact {
-                    point,
-                    normal: None,
                     noise_std: self.measured_noise_stds.map(|stds| stds[index]),
+                    ..Contact::without_normal(point)
                 };
                 Ok(Site { value: value - level, ..Site::of_contact(&contact, index)? })
             },

@@ -46,6 +46,15 @@ impl<const D: usize> Engine<D> {
         })
     }
 
+    /// The same kind of engine, fitted again with further sites.
+    pub(super) fn with(&self, more: Vec<Site<D>>) -> Result<Self, Error> {
+        let sites = [self.sites(), &more].concat();
+        match self {
+            Self::Exact(process) => Self::new(process.prior, sites),
+            Self::Patched { patches, .. } => Self::patched(patches.prior, patches.layout, sites),
+        }
+    }
+
     pub(super) fn prior(&self) -> &Prior {
         match self {
             Self::Exact(process) => &process.prior,
@@ -109,8 +118,7 @@ impl<const D: usize> Engine<D> {
     pub(super) fn push(&mut self, site: Site<D>) -> Result<(), Error> {
         match self {
             Self::Exact(process)
-                if site.is_anchor
-                    || process.basis.row_count() + site.row_count() <= MAX_EXACT_ROWS =>
+                if process.basis.row_count() + site.row_count() <= MAX_EXACT_ROWS =>
             {
                 process.push(site)
             }

@@ -13,11 +13,11 @@ use super::{
 };
 use crate::{
     Error, KernelKind,
-    median::median_split,
+    median::{median, median_split},
     optimise::minimise,
     parallel,
     radial::{Radial, THIN_PLATE_REACH},
-    vector::dot,
+    vector::{dot, squared_distance},
 };
 
 /// Larger sets are cut into spatial blocks of at most this many rows, whose evidences are summed.
@@ -28,7 +28,8 @@ const ALL_ROWS: usize = 4096;
 const SAMPLED_BLOCKS: usize = 48;
 const SAMPLED_BLOCK_ROWS: usize = 160;
 const MAX_EVALUATIONS: usize = 40;
-/// The field far from all contacts, as a share of their extent.
+/// The field far from all contacts, as a share of their extent. It is at most the length scale, so
+/// that the extent of a building does not decide the smoothness of its walls.
 const PRIOR_MEAN_SHARE: f64 = 0.25;
 
 /// The parameters that the caller has fixed.
@@ -40,6 +41,15 @@ pub(super) struct Given {
     pub(super) noise_std: Option<f64>,
     pub(super) normal_noise_std: Option<f64>,
     pub(super) prior_mean: Option<f64>,
+}
+
+impl Given {
+    /// Whether nothing is left to estimate.
+    pub(super) fn is_complete(&self) -> bool {
+        [self.length_scale, self.signal_std, self.noise_std, self.normal_noise_std, self.prior_mean]
+            .iter()
+            .all(Option::is_some)
+    }
 }
 
 /// The sizes that parameters are measured against.
@@ -74,6 +84,8 @@ impl Span {
 struct Unknowns {
     kernel: KernelKind,
     prior_mean: f64,
+    /// Whether the length scale bounds the prior mean.
+    is_mean_bounded: bool,
     spans: [Span; 4],
     /// If set, the amplitude is the std of the prior's gradient, and the signal's std is this times the
     /// amplitude times the length scale. Otherwise the amplitude is the signal's std.
@@ -85,22 +97,29 @@ impl Unknowns {
         sites: &[Site<D>],
         given: &Given,
         extent: Extent,
+        spacing: f64,
     ) -> Result<Self, Error> {
         let radial = prior::radial(given.kernel)?;
         let mean = sites.iter().map(|site| site.value).sum::<f64>() / sites.len() as f64;
         let spread = (sites.iter().map(|site| (site.value - mean).powi(2)).sum::<f64>()
             / sites.len() as f64)
             .sqrt();
-        let has_normals = sites.iter().any(|site| site.gradient.is_some());
+        let has_normals = sites.iter().any(|site| site.normal.direction().is_some());
         let is_distance_like = has_normals || spread == 0.0;
 
         let length_scale = given
             .length_scale
             .or((radial == Radial::ThinPlate).then_some(THIN_PLATE_REACH * extent.domain));
+        // The spacing as a share of the extent. Thin or sprawling data have far finer scales than their box.
+        let fine = Some(spacing / extent.data).filter(|&fine| fine > 0.0).unwrap_or(1.0);
         let (amplitude, noise) = match is_distance_like {
             true => (
                 Span::new(given.signal_std, 1.0, [0.4, 1.0, 3.0]),
-                Span::new(given.noise_std, extent.data, [2e-5, 2e-3, 0.05]),
+                Span::new(
+                    given.noise_std,
+                    extent.data,
+                    [(2e-3 * fine).min(2e-5), fine.min(2e-3), 0.05],
+                ),
             ),
             false => (
                 Span::new(given.signal_std, spread, [0.03, 1.0, 300.0]),
@@ -119,8 +138,13 @@ impl Unknowns {
             } else {
                 mean
             }),
+            is_mean_bounded: is_distance_like && given.prior_mean.is_none(),
             spans: [
-                Span::new(length_scale, extent.data, [0.02, 0.4, 3.0]),
+                Span::new(
+                    length_scale,
+                    extent.data,
+                    [(3.0 * fine).min(0.02), (1e3 * fine).min(0.4), 3.0],
+                ),
                 amplitude,
                 noise,
                 normal_noise,
@@ -146,7 +170,11 @@ impl Unknowns {
             signal_std,
             noise_std,
             normal_noise_std,
-            prior_mean: self.prior_mean,
+            prior_mean: if self.is_mean_bounded {
+                self.prior_mean.min(length_scale)
+            } else {
+                self.prior_mean
+            },
         })
     }
 }
@@ -158,7 +186,8 @@ pub(super) fn estimate<const D: usize>(
     observer: &Observer,
 ) -> Result<Prior, Error> {
     let _span = tracing::info_span!("estimate", sites = sites.len()).entered();
-    let unknowns = Unknowns::new(sites, given, extent)?;
+    let blocks = if row_count(sites) <= ALL_ROWS { blocks(sites) } else { sampled_blocks(sites) };
+    let unknowns = Unknowns::new(sites, given, extent, spacing(&blocks))?;
     let start: Vec<f64> = unknowns.free().map(|which| unknowns.spans[which].start.ln()).collect();
     let first = unknowns.prior(&start)?;
     if start.is_empty() {
@@ -166,7 +195,6 @@ pub(super) fn estimate<const D: usize>(
     }
     let bounds: Vec<[f64; 2]> =
         unknowns.free().map(|which| unknowns.spans[which].range.map(f64::ln)).collect();
-    let blocks = if row_count(sites) <= ALL_ROWS { blocks(sites) } else { sampled_blocks(sites) };
     let (mut evaluations, mut stopped) = (0, Ok(()));
     let best = minimise(&start, &bounds, MAX_EVALUATIONS, |logs, gradient| {
         evaluations += 1;
@@ -184,6 +212,9 @@ pub(super) fn estimate<const D: usize>(
         let mut slopes: [f64; 4] = std::array::from_fn(|which| {
             evidences.iter().map(|evidence| evidence.slopes[which]).sum()
         });
+        if prior.parameters.prior_mean < unknowns.prior_mean {
+            slopes[0] += evidences.iter().map(|evidence| evidence.mean_slope).sum::<f64>();
+        }
         if unknowns.per_slope.is_some() {
             slopes[0] += slopes[1];
         }
@@ -192,6 +223,17 @@ pub(super) fn estimate<const D: usize>(
     });
     stopped?;
     best.map_or(Ok(first), |logs| unknowns.prior(&logs))
+}
+
+/// The median distance from a site to the nearest other one.
+fn spacing<const D: usize>(blocks: &[Vec<Site<D>>]) -> f64 {
+    let gaps = blocks.iter().flat_map(|block| {
+        block.iter().filter_map(|site| {
+            let squares = block.iter().map(|other| squared_distance(site.point, other.point));
+            squares.filter(|&square| square > 0.0).reduce(f64::min)
+        })
+    });
+    median(gaps).sqrt()
 }
 
 /// Compact groups of sites, by repeated halving along the longest side.
@@ -222,6 +264,8 @@ fn sampled_blocks<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<Site<D>>> {
 pub(super) struct NegativeLogEvidence {
     pub(super) nats: f64,
     pub(super) slopes: [f64; 4],
+    /// Its slope in the logarithm of the prior mean.
+    pub(super) mean_slope: f64,
 }
 
 /// Each slope is ½ tr(W ∂(K + R)), with W = (K + R)⁻¹ − α αᵀ.
@@ -247,21 +291,22 @@ pub(super) fn negative_log_evidence<const D: usize>(process: &Process<D>) -> Neg
             basis.place_of(index),
             index + 1,
             #[inline(always)]
-            |rows, gap, terms| {
-                let square = dot(gap, gap);
+            |other, gap, terms| {
+                let (square, first) = (dot(gap, gap), basis.rows(other).start);
                 let (slope, curvature) = (
                     terms.curvature * square - 2.0 * terms.slope,
                     terms.bend - 4.0 * terms.curvature,
                 );
-                let mut sum = w(rows.start, own.start) * terms.slope * square;
-                for (row, a) in rows.clone().skip(1).zip(0..D) {
-                    sum -= w(row, own.start) * slope * gap[a];
+                let rows = || (first + 1..).zip(basis.directions(other));
+                let mut sum = w(first, own.start) * terms.slope * square;
+                for (row, &u) in rows() {
+                    sum -= w(row, own.start) * slope * dot(u, gap);
                 }
-                for (column, b) in own.clone().skip(1).zip(0..D) {
-                    sum += w(rows.start, column) * slope * gap[b];
-                    for (row, a) in rows.clone().skip(1).zip(0..D) {
+                for (column, &v) in (own.start + 1..).zip(basis.directions(index)) {
+                    sum += w(first, column) * slope * dot(v, gap);
+                    for (row, &u) in rows() {
                         sum += w(row, column)
-                            * (if a == b { slope } else { 0.0 } - curvature * gap[a] * gap[b]);
+                            * (slope * dot(u, v) - curvature * dot(u, gap) * dot(v, gap));
                     }
                 }
                 slopes[0] += sum;
@@ -269,5 +314,11 @@ pub(super) fn negative_log_evidence<const D: usize>(process: &Process<D>) -> Neg
         );
     }
     slopes[1] = basis.row_count() as f64 - process.misfit() - all_noise;
-    NegativeLogEvidence { nats: -process.log_evidence(), slopes }
+    let SurfaceParameters { prior_mean, signal_std, .. } = process.prior.parameters;
+    let pull: f64 = (0..sites.len()).map(|site| weights[basis.rows(site).start]).sum();
+    NegativeLogEvidence {
+        nats: -process.log_evidence(),
+        slopes,
+        mean_slope: -pull * prior_mean / signal_std,
+    }
 }

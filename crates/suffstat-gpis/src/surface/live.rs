@@ -139,10 +139,7 @@ fn patched<const D: usize>(
         Layout { origin: first.map(|x| x - 0.43 * side), side, capacity: CAPACITIES[0] },
         sites,
     )?;
-    Ok(Surface {
-        engine: Engine::Patched { patches, sites: Arc::default() },
-        domain: domain(&prior, data),
-    })
+    Ok(Surface::plain(Engine::Patched { patches, sites: Arc::default() }, domain(&prior, data)))
 }
 
 impl<const D: usize> LiveMap<D> {
@@ -243,6 +240,7 @@ impl<const D: usize> LiveMap<D> {
         if let Engine::Patched { patches, sites } = &mut self.surface.engine {
             patches.apply(change, site)?;
             *sites = Arc::default();
+            self.surface.coverage = Arc::default();
         }
         Ok(())
     }
@@ -263,7 +261,7 @@ impl<const D: usize> LiveMap<D> {
     pub fn reestimate_with(&mut self, observer: &Observer) -> Result<SurfaceParameters, Error> {
         let sites: Vec<Site<D>> = self.contacts.values().copied().collect();
         let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
-        if sites.iter().all(|site| site.gradient.is_none()) {
+        if sites.iter().all(|site| site.normal.direction().is_none()) {
             return Err(Error::NoOrientation);
         }
         let old = self.surface.parameters();

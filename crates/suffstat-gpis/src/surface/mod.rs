@@ -1,12 +1,15 @@
 //! Implicit surfaces in two and three dimensions.
 
+mod anchors;
 mod basis;
 mod block;
 mod builder;
+mod calibration;
 mod coverage;
 mod distance;
 mod engine;
 mod estimate;
+mod free_space;
 mod jet;
 mod live;
 mod local_search;
@@ -22,12 +25,17 @@ mod seeds;
 mod sidedness;
 mod site;
 mod suggest;
+mod swept;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod uncertainty;
+mod unknown_normals;
 mod z_order;
 
-use suffstat_info::{Model, ModelError, Search};
+use std::sync::{Arc, OnceLock};
+
+use suffstat_info::{Accuracy, Model, ModelError, Observer, Search};
 
 pub(crate) use self::record::Record;
 pub use self::{
@@ -40,22 +48,24 @@ pub use self::{
     suggest::Touch,
 };
 use self::{
+    calibration::Calibration,
+    coverage::Coverage,
     engine::Engine,
+    free_space::FreeSpace,
     jet::Jet,
     prior::Prior,
-    sidedness::{SETTLED, Sided},
-    site::{Site, check_point},
+    site::{Normal, Site, check_point},
 };
 use crate::{
-    Contact, Error, parallel,
+    Contact, Error, Ray, parallel,
     radial::{Radial, THIN_PLATE_REACH},
     vector::{Bounds, squared_distance},
 };
 
 /// The surface is followed this share of the data's diagonal beyond the data.
 const MARGIN: f64 = 0.3;
-/// The most sites that inside and outside points may add.
-const MAX_ANCHORS: usize = 512;
+/// Contacts within this many noise deviations of each other cover the surface as one.
+const GRAIN: f64 = 2.0;
 
 fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
     data.grown(MARGIN * size)
@@ -64,6 +74,7 @@ fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
 /// A curve (`D` = 2) or surface (`D` = 3): the zero level set of a Gaussian process.
 ///
 /// A contact observes that the field is 0 and, with a normal, that its gradient is that normal.
+/// A normal that was not measured is an unknown of the fit, and the path of a ray is outside.
 /// Outside is positive. It serialises as the versioned record that `suffstat surface --save` writes.
 ///
 /// Up to 4,096 observed numbers (1,024 contacts with normals in 3-D) it is one exact process. Beyond that
@@ -77,6 +88,10 @@ pub struct Surface<const D: usize> {
     engine: Engine<D>,
     /// Where the surface is traced.
     domain: Bounds<D>,
+    free_space: Arc<FreeSpace<D>>,
+    /// Absent for the plain process, whose own std is reported.
+    calibration: Option<Arc<Calibration<D>>>,
+    coverage: Arc<OnceLock<Coverage<D>>>,
 }
 
 impl<const D: usize> std::fmt::Debug for Surface<D> {
@@ -111,31 +126,50 @@ impl<const D: usize> Surface<D> {
             .iter()
             .enumerate()
             .try_for_each(|(index, site)| check_domain(&prior, &domain, site.point, index))?;
-        Ok(Self { engine: Engine::new(prior, sites)?, domain })
+        Ok(Self::plain(Engine::new(prior, sites)?, domain))
     }
 
-    /// Takes in the points whose side the surface has wrong or doubts, the worst first.
-    fn respect(&mut self, sided: &[Sided<D>]) -> Result<(), Error> {
-        let readings =
-            self.query_all(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>())?;
-        let agreements = sided
-            .iter()
-            .zip(readings)
-            .map(|(sided, reading)| (sided.agreement(reading.mean, reading.std), sided));
-        let mut doubted: Vec<_> =
-            agreements.filter(|(agreement, _)| *agreement < SETTLED).collect();
-        doubted.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let most_sites = self.engine.sites().len() + MAX_ANCHORS;
-        for (_, sided) in doubted {
-            let reading = self.query(sided.point)?;
-            if let Some(site) = sided.site(reading.mean, reading.std, self.parameters().noise_std) {
-                self.engine.push(site)?;
-            }
-            if self.engine.sites().len() == most_sites {
-                break;
-            }
+    fn plain(engine: Engine<D>, domain: Bounds<D>) -> Self {
+        Self {
+            engine,
+            domain,
+            free_space: Arc::default(),
+            calibration: None,
+            coverage: Arc::default(),
         }
-        Ok(())
+    }
+
+    /// What the contacts vouch for. It is built outside the lock, as a waiting thread takes other tasks.
+    fn coverage(&self) -> &Coverage<D> {
+        if let Some(coverage) = self.coverage.get() {
+            return coverage;
+        }
+        // The noise of measured values is no length.
+        let grain = if self.is_of_contacts() {
+            GRAIN * self.parameters().noise_std
+        } else {
+            1e-6 * self.domain.diagonal()
+        };
+        let coverage = Coverage::new(&self.samples().collect::<Vec<_>>(), grain);
+        self.coverage.get_or_init(|| coverage)
+    }
+
+    /// Whether every sample lies on the surface, so that the field is a length.
+    fn is_of_contacts(&self) -> bool {
+        self.samples().all(|site| site.value == 0.0)
+    }
+
+    /// Takes in the free space, and chooses the cells in which rays are recorded.
+    fn set_free_space(
+        &mut self,
+        mut free_space: FreeSpace<D>,
+        observer: &Observer,
+    ) -> Result<(), Error> {
+        if free_space.has_rays() {
+            free_space.resolve(&self.domain, self.coverage().typical_reach());
+        }
+        self.free_space = Arc::new(free_space);
+        self.respect_free_space(observer)
     }
 
     /// The parameters, given or estimated.
@@ -163,7 +197,7 @@ impl<const D: usize> Surface<D> {
     pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
         self.check(point, 0)?;
         let jet = self.jet(point);
-        Ok(Reading { mean: jet.value, std: self.engine.std(point), gradient: jet.gradient })
+        Ok(Reading { mean: jet.value, std: self.std(point), gradient: jet.gradient })
     }
 
     /// The field at many points; much faster than one at a time.
@@ -173,7 +207,7 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
-        let stds = self.engine.stds(points);
+        let stds = self.stds(points);
         Ok(parallel::tabulate(points.len(), |index| {
             let jet = self.engine.jet(points[index]);
             Reading { mean: jet.value, std: stds[index], gradient: jet.gradient }
@@ -199,12 +233,22 @@ impl<const D: usize> Surface<D> {
 
     /// Adds a contact as the last sample, in O(n²), or O(n) if patched. The parameters stay as they are.
     ///
-    /// For a cost that does not grow, use a [`LiveMap`].
+    /// A contact with an origin adds its ray, which costs a fit. For a cost that does not grow, use a [`LiveMap`].
     ///
     /// # Errors
     /// A bad contact, or one too many. The surface is then unchanged.
     #[inline(never)]
     pub fn add(&mut self, contact: Contact<D>) -> Result<(), Error> {
+        let Some(origin) = contact.origin else { return self.add_site(contact) };
+        let (mut grown, mut free_space) = (self.clone(), FreeSpace::clone(&self.free_space));
+        grown.add_site(contact)?;
+        free_space.hits.push(Ray::new(origin, contact.point));
+        grown.set_free_space(free_space, &Observer::default())?;
+        *self = grown;
+        Ok(())
+    }
+
+    fn add_site(&mut self, contact: Contact<D>) -> Result<(), Error> {
         let index = self.sample_count();
         if index >= Self::MAX_POINTS {
             return Err(Error::TooManyPoints { count: index + 1, limit: Self::MAX_POINTS });
@@ -212,6 +256,7 @@ impl<const D: usize> Surface<D> {
         let site = Site::of_contact(&contact, index)?;
         self.check(site.point, index)?;
         self.engine.push(site)?;
+        self.coverage = Arc::default();
         // The thin plate's domain was stated once, and must not move.
         if let Some(data) = Bounds::around(self.samples().map(|site| site.point))
             .filter(|_| self.engine.prior().radial != Radial::ThinPlate)
@@ -224,29 +269,37 @@ impl<const D: usize> Surface<D> {
         Ok(())
     }
 
-    /// Removes a sample, at the cost of [`add`](Self::add); later ones move down by one.
+    /// Removes a sample, at the cost of [`add`](Self::add); later ones move down by one. Its ray stays.
     ///
     /// # Errors
     /// There is no such sample.
     #[inline(never)]
     pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
         let sites = self.sample_sites();
+        self.coverage = Arc::default();
         self.engine.remove(
             *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?,
         )
     }
 
-    /// The same prior given only the listed samples, and what is known of inside and outside.
+    /// The same prior given only the listed samples, and all that is known of free space: the
+    /// rays of dropped contacts still hold. Those contacts also calibrate the std.
     ///
     /// # Errors
     /// A sample that is out of range, or a singular covariance.
     #[inline(never)]
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
-        Self::assemble(
-            *self.engine.prior(),
-            self.weighted_sites(&self.subset_weights(kept)?),
-            self.domain,
-        )
+        let weights = self.subset_weights(kept)?;
+        let mut surface =
+            Self::assemble(*self.engine.prior(), self.weighted_sites(&weights), self.domain)?;
+        surface.free_space = self.free_space.clone();
+        surface.respect_free_space(&Observer::default())?;
+        if self.calibration.is_some() {
+            let dropped = self.samples().zip(weights).filter(|entry| entry.1 == 0.0);
+            let dropped: Vec<_> = dropped.map(|entry| *entry.0).collect();
+            surface.calibration = Some(Arc::new(Calibration::of(&surface.engine, &dropped)));
+        }
+        Ok(surface)
     }
 
     /// The same observations under another noise of the normals.
@@ -256,18 +309,26 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn with_normal_noise_std(&self, normal_noise_std: f64) -> Result<Self, Error> {
         let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
-        Self::assemble(prior, self.engine.sites().to_vec(), self.domain)
+        Ok(Self { engine: Engine::new(prior, self.engine.sites().to_vec())?, ..self.clone() })
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched
-    /// surface its cost is summed over patches, and says that it is approximate.
+    /// surface its cost is summed over patches, and says that it is approximate. So it does with free
+    /// space or estimated normals, which are Gaussian observations only once they are linearised.
     ///
     /// # Errors
     /// The covariance is numerically singular.
     #[inline(never)]
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
         match &self.engine {
-            Engine::Exact(process) => Ok(Box::new(search::Growth::new(process)?)),
+            Engine::Exact(process) => {
+                let is_linearised =
+                    |site: &Site<D>| site.is_anchor || matches!(site.normal, Normal::Estimated(_));
+                let is_exact =
+                    self.free_space.is_empty() && !process.sites.iter().any(is_linearised);
+                let accuracy = if is_exact { Accuracy::Exact } else { Accuracy::Approximate };
+                Ok(Box::new(search::Growth::new(process, accuracy)?))
+            }
             Engine::Patched { .. } => {
                 local_search::search(self.engine.prior(), self.engine.sites())
             }

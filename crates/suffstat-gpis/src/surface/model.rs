@@ -56,11 +56,7 @@ impl<const D: usize> Model for Surface<D> {
 
         let mut whitened = Mat::zeros(given.basis.row_count(), size);
         for (index, site) in all.sites.iter().enumerate() {
-            given.basis.columns(
-                given.basis.place(site.point),
-                0,
-                whitened.get_mut(.., all.basis.rows(index)),
-            );
+            given.basis.columns_of(site, whitened.get_mut(.., all.basis.rows(index)));
         }
         let explained = whitened
             .col_iter()

@@ -1,6 +1,9 @@
 //! A surface's parameters, and the units in which its kernel is a unit one.
 
-use super::{jet::Jet, site::Site};
+use super::{
+    jet::Jet,
+    site::{Normal, Site},
+};
 use crate::{Error, KernelKind, error, radial::Radial};
 
 /// The parameters of an implicit surface, in the units of its coordinates.
@@ -87,8 +90,13 @@ impl Prior {
             (site.value - self.parameters.prior_mean) / self.parameters.signal_std,
             self.gradient_unit(),
         );
-        std::iter::once(value)
-            .chain(site.gradient.into_iter().flatten().map(move |slope| slope / unit))
+        let slopes = if let Normal::Measured(normal) = site.normal { normal } else { [1.0; D] };
+        std::iter::once(value).chain(slopes.map(|slope| slope / unit)).take(site.row_count())
+    }
+
+    /// The noise variance of the site's value, in the caller's units.
+    pub(super) fn value_noise_variance<const D: usize>(&self, site: &Site<D>) -> f64 {
+        site.noise_std.unwrap_or(self.parameters.noise_std).powi(2) / site.weight
     }
 
     /// The noise variance of each of the site's rows, in kernel units.

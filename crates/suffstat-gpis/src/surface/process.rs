@@ -83,7 +83,7 @@ impl<const D: usize> Process<D> {
     /// L⁻¹ times the covariance of the rows with those of a further site.
     pub(super) fn whitened_columns(&self, site: &Site<D>) -> Mat<f64> {
         let mut columns = Mat::zeros(self.basis.row_count(), site.row_count());
-        self.basis.columns(self.basis.place(site.point), 0, columns.as_mut());
+        self.basis.columns_of(site, columns.as_mut());
         self.factor.whiten(columns.as_mut());
         columns
     }

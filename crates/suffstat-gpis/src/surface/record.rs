@@ -1,18 +1,23 @@
 //! The stored form of a [`Surface`]: its observations and parameters. Loading factors it again.
 
+mod evidence;
+
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
+use self::evidence::{StoredCalibration, StoredFreeSpace};
 use super::{
     Surface, SurfaceParameters,
     engine::Engine,
     patches::{CAPACITIES, Layout},
     prior::Prior,
-    site::{Site, check_point},
+    site::{Normal, Site, check_point},
 };
 use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
 
-/// Of `suffstat-surface`.
-const NEWEST_VERSION: u32 = 1;
+/// Of `suffstat-surface`. Version 2 adds estimated normals, free space and the calibration.
+const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Record {
@@ -31,6 +36,10 @@ pub(crate) struct Record {
     #[serde(skip_serializing_if = "Option::is_none")]
     patches: Option<StoredLayout>,
     sites: Vec<StoredSite>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    free_space: Option<StoredFreeSpace>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calibration: Option<StoredCalibration>,
 }
 
 /// A corner and the side of the largest cells, and the most sites in a patch.
@@ -54,6 +63,9 @@ struct StoredSite {
     value: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gradient: Option<Vec<f64>>,
+    /// An estimated normal, along which the slope is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    direction: Option<Vec<f64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     noise: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,14 +88,30 @@ impl<const D: usize> From<Surface<D>> for Record {
         let stored = |site: &Site<D>| StoredSite {
             point: site.point.to_vec(),
             value: Some(site.value).filter(|&value| value != 0.0),
-            gradient: site.gradient.map(Vec::from),
+            gradient: if let Normal::Measured(normal) = site.normal {
+                Some(normal.into())
+            } else {
+                None
+            },
+            direction: if let Normal::Estimated(normal) = site.normal {
+                Some(normal.into())
+            } else {
+                None
+            },
             noise: site.noise_std,
             weight: Some(site.weight).filter(|&weight| weight != 1.0),
             anchor: site.is_anchor,
         };
+        let sites: Vec<_> = surface.engine.sites().iter().map(stored).collect();
+        let free_space =
+            (!surface.free_space.is_empty()).then(|| StoredFreeSpace::of(&surface.free_space));
+        let calibration = surface.calibration.as_deref().map(StoredCalibration::of);
+        let is_plain = free_space.is_none()
+            && calibration.is_none()
+            && sites.iter().all(|site| site.direction.is_none());
         Self {
             format: Format::Surface,
-            version: Version::FIRST,
+            version: if is_plain { Version::FIRST } else { Version::NEWEST },
             dimension: D,
             kernel,
             length_scale,
@@ -100,7 +128,9 @@ impl<const D: usize> From<Surface<D>> for Record {
                     capacity: patches.layout.capacity,
                 }),
             },
-            sites: surface.engine.sites().iter().map(stored).collect(),
+            sites,
+            free_space,
+            calibration,
         }
     }
 }
@@ -126,9 +156,10 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
         let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } =
             record;
         error::length("dimensions", D, record.dimension)?;
-        let limit = Self::MAX_POINTS + super::MAX_ANCHORS;
-        if record.sites.len() > limit {
-            return Err(Error::TooManyPoints { count: record.sites.len(), limit });
+        let (count, limit) =
+            (record.sites.iter().filter(|site| !site.anchor).count(), Self::MAX_POINTS);
+        if count > limit {
+            return Err(Error::TooManyPoints { count, limit });
         }
         let prior = Prior::new(SurfaceParameters {
             kernel,
@@ -144,18 +175,17 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
         };
         error::positive("the domain's size", domain.sides()[domain.longest_axis()])?;
         let site = |(index, stored): (usize, &StoredSite)| {
-            let contact = Contact {
-                point: vector("coordinate", &stored.point, index)?,
-                normal: None,
-                noise_std: stored.noise,
-            };
+            let point = vector("coordinate", &stored.point, index)?;
+            let contact = Contact { noise_std: stored.noise, ..Contact::without_normal(point) };
             Ok(Site {
                 value: error::finite("a value", stored.value.unwrap_or(0.0))?,
-                gradient: stored
-                    .gradient
-                    .as_ref()
-                    .map(|gradient| vector("gradient", gradient, index))
-                    .transpose()?,
+                normal: match (&stored.gradient, &stored.direction) {
+                    (Some(gradient), _) => Normal::Measured(vector("gradient", gradient, index)?),
+                    (_, Some(direction)) => {
+                        Normal::Estimated(vector("direction", direction, index)?)
+                    }
+                    _ => Normal::Unknown,
+                },
                 weight: error::positive("a weight", stored.weight.unwrap_or(1.0))?,
                 is_anchor: stored.anchor,
                 ..Site::of_contact(&contact, index)?
@@ -163,9 +193,24 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
         };
         let sites: Vec<Site<D>> =
             record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?;
-        let Some(StoredLayout { origin, side, capacity }) = record.patches else {
-            return Self::assemble(prior, sites, domain);
+        let mut surface = match record.patches {
+            Some(layout) => {
+                Self::plain(Engine::patched(prior, layout.open(&sites)?, sites)?, domain)
+            }
+            None => Self::assemble(prior, sites, domain)?,
         };
+        surface.free_space = Arc::new(
+            record.free_space.map(|stored| stored.open(&domain)).transpose()?.unwrap_or_default(),
+        );
+        surface.calibration =
+            record.calibration.map(StoredCalibration::open).transpose()?.map(Arc::new);
+        Ok(surface)
+    }
+}
+
+impl StoredLayout {
+    fn open<const D: usize>(self, sites: &[Site<D>]) -> Result<Layout<D>, Error> {
+        let Self { origin, side, capacity } = self;
         let layout = Layout {
             origin: vector("origin", &origin, 0)?,
             side: error::positive("the side of a patch", side)?,
@@ -190,6 +235,6 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
                 value: side,
             });
         }
-        Ok(Self { engine: Engine::patched(prior, layout, sites)?, domain })
+        Ok(layout)
     }
 }

@@ -10,8 +10,6 @@ use crate::{
 
 /// The cells along the domain's diagonal that show whether a surface closes.
 const COARSE_CELLS: f64 = 120.0;
-/// The most samples that are heeded at that resolution.
-const COARSE_SAMPLES: usize = 20_000;
 /// A closed surface that is covered over less than this share is a scan all the same.
 const LEAST_COVERED: f64 = 0.2;
 /// The mesh is followed this many reaches from the samples. A gap that closes so soon is bridged.
@@ -20,19 +18,13 @@ const FOLLOWED: f64 = 2.5;
 /// The field of a one-sided scan, known only near its contacts.
 pub(super) struct Scan<'a> {
     surface: &'a Surface<3>,
-    coverage: Coverage,
+    coverage: &'a Coverage<3>,
 }
 
 /// Whether a coarse mesh runs out of the domain, or lies mostly far from the `contacts`.
-pub(super) fn is_scan(
-    surface: &Surface<3>,
-    contacts: &[[f64; 3]],
-    observer: &Observer,
-) -> Result<bool, ModelError> {
+pub(super) fn is_scan(surface: &Surface<3>, observer: &Observer) -> Result<bool, ModelError> {
     let cells = Cells { bounds: surface.domain, size: surface.domain.diagonal() / COARSE_CELLS };
-    let some: Vec<_> =
-        contacts.iter().step_by(contacts.len() / COARSE_SAMPLES + 1).copied().collect();
-    let Some(coverage) = Coverage::new(&some, cells.size) else { return Ok(false) };
+    let coverage = surface.coverage();
     let mesh =
         level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size), observer)?;
     let vertices = mesh.vertices();
@@ -42,8 +34,8 @@ pub(super) fn is_scan(
 }
 
 impl<'a> Scan<'a> {
-    pub(super) fn new(surface: &'a Surface<3>, contacts: &[[f64; 3]], cell: f64) -> Option<Self> {
-        Some(Self { surface, coverage: Coverage::new(contacts, cell)? })
+    pub(super) fn new(surface: &'a Surface<3>) -> Self {
+        Self { surface, coverage: surface.coverage() }
     }
 }
 

@@ -54,11 +54,12 @@ pub(super) struct Growth<const D: usize> {
     right_hand_sides: Mat<f64>,
     /// Each site's posterior covariance and residual, over its noise.
     blocks: Vec<Block>,
+    accuracy: Accuracy,
     work: u64,
 }
 
 impl<const D: usize> Growth<D> {
-    pub(super) fn new(process: &Process<D>) -> Result<Self, ModelError> {
+    pub(super) fn new(process: &Process<D>, accuracy: Accuracy) -> Result<Self, ModelError> {
         let Process { prior, sites, .. } = process;
         let basis = Basis::new(prior, sites.first().map_or([0.0; D], |site| site.point), sites);
         let targets: Vec<f64> = sites.iter().flat_map(|site| prior.targets(site)).collect();
@@ -80,6 +81,7 @@ impl<const D: usize> Growth<D> {
             order: Vec::new(),
             factor: Cholesky::empty(),
             work: 0,
+            accuracy,
             basis,
             targets,
             noise_stds,
@@ -99,7 +101,12 @@ impl<const D: usize> Growth<D> {
     fn add(&mut self, site: usize) -> Result<(), ModelError> {
         let (rows, all, old) = (self.basis.rows(site), self.targets.len(), self.factor.size());
         let mut columns = Mat::zeros(all + 1, rows.len());
-        self.basis.columns(self.basis.place_of(site), 0, columns.as_mut());
+        self.basis.columns(
+            self.basis.place_of(site),
+            self.basis.directions(site),
+            0,
+            columns.as_mut(),
+        );
         rows.clone().enumerate().for_each(|(i, row)| columns[(all, i)] = self.targets[row]);
         let mut corner = columns.get(rows.clone(), ..).to_owned();
         rows.clone()
@@ -203,7 +210,7 @@ impl<const D: usize> Search for Growth<D> {
         } else {
             log_partition - self.log_partition - dropped
         };
-        Ok(Cost::new(nats.max(0.0), Accuracy::Exact))
+        Ok(Cost::new(nats.max(0.0), self.accuracy))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {

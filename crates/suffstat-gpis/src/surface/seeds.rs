@@ -13,7 +13,7 @@ impl<const D: usize> Field<D> for Surface<D> {
     }
 
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        self.engine.stds(points)
+        Surface::stds(self, points)
     }
 }
 

@@ -8,7 +8,7 @@ use statrs::distribution::{Continuous, ContinuousCDF, Normal};
 use super::site::Site;
 
 /// A point whose side is more certain than this many standard deviations says nothing new.
-pub(super) const SETTLED: f64 = 2.0;
+const SETTLED: f64 = 2.0;
 
 /// A point and the sign of the field there.
 #[derive(Clone, Copy, Debug)]
@@ -18,30 +18,32 @@ pub(super) struct Sided<const D: usize> {
 }
 
 impl<const D: usize> Sided<D> {
-    /// By how many standard deviations a belief agrees with this point.
-    pub(super) fn agreement(&self, mean: f64, std: f64) -> f64 {
-        self.sign * mean / std
+    pub(super) fn is_settled(&self, mean: f64, std: f64) -> bool {
+        self.sign * mean >= SETTLED * std
     }
 
     /// The site that tells a process with this belief what the sign tells it, if that is anything.
-    pub(super) fn site(&self, mean: f64, std: f64, least_noise_std: f64) -> Option<Site<D>> {
-        let z = self.agreement(mean, std);
-        if z >= SETTLED || !z.is_finite() {
-            return None;
-        }
-        let (shift, kept_variance) = if z > -20.0 {
-            let hazard = Normal::standard().pdf(z) / Normal::standard().cdf(z);
-            (hazard, 1.0 - hazard * (hazard + z))
-        } else {
-            // So far out, the tail is exponential.
-            (-z - z.recip(), z.powi(-2))
-        };
-        let noise_std = (std * (kept_variance / (1.0 - kept_variance)).sqrt()).max(least_noise_std);
-        let value = mean + self.sign * std * shift / (1.0 - kept_variance);
-        Some(Site {
+    ///
+    /// A process that has the sign wrong errs by at least its mean, whatever its std says. The site's
+    /// value is at most `most` in size.
+    pub(super) fn anchor(
+        &self,
+        mean: f64,
+        std: f64,
+        most: f64,
+        least_noise_std: f64,
+    ) -> Option<Site<D>> {
+        let agreement = self.sign * mean;
+        let error = std.max(-agreement);
+        let z = Some(agreement / error).filter(|&z| z < SETTLED)?;
+        let hazard = Normal::standard().pdf(z) / Normal::standard().cdf(z);
+        let explained = hazard * (hazard + z);
+        let size = (agreement + error * hazard / explained).min(most.max(least_noise_std));
+        let noise_std = (std * (explained.recip() - 1.0).sqrt()).min(size).max(least_noise_std);
+        (size > agreement).then_some(Site {
             noise_std: Some(noise_std),
             is_anchor: true,
-            ..Site::measured(self.point, value)
+            ..Site::measured(self.point, self.sign * size)
         })
     }
 }

@@ -1,13 +1,54 @@
 //! One place at which the field was observed.
 
-use crate::{Contact, Error, error, vector::unit};
+use crate::{
+    Contact, Error, NormalSource, error,
+    vector::{sub, unit},
+};
 
-/// The field's value at a point, and perhaps its gradient: 1 or 1 + D rows of the covariance.
+/// What a site says of the field's gradient. Each vector is of unit length.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Normal<const D: usize> {
+    Unknown,
+    /// The gradient is this.
+    Measured([f64; D]),
+    /// The slope in this direction is 1; the tilt is not observed.
+    Estimated([f64; D]),
+}
+
+impl<const D: usize> Normal<D> {
+    pub(super) const AXES: [[f64; D]; D] = {
+        let (mut axes, mut axis) = ([[0.0; D]; D], 0);
+        while axis < D {
+            axes[axis][axis] = 1.0;
+            axis += 1;
+        }
+        axes
+    };
+
+    pub(super) fn direction(&self) -> Option<[f64; D]> {
+        match *self {
+            Self::Unknown => None,
+            Self::Measured(direction) | Self::Estimated(direction) => Some(direction),
+        }
+    }
+
+    /// The directions along which the slope is observed, one for each row.
+    #[inline(always)]
+    pub(super) fn observed_directions(&self) -> &[[f64; D]] {
+        match self {
+            Self::Unknown => &[],
+            Self::Measured(_) => &Self::AXES,
+            Self::Estimated(direction) => std::slice::from_ref(direction),
+        }
+    }
+}
+
+/// The field's value at a point, and perhaps slopes there: 1, 2 or 1 + D rows of the covariance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Site<const D: usize> {
     pub(super) point: [f64; D],
     pub(super) value: f64,
-    pub(super) gradient: Option<[f64; D]>,
+    pub(super) normal: Normal<D>,
     /// The value's noise, if it is not the common one.
     pub(super) noise_std: Option<f64>,
     /// How many observations it counts as; it divides each noise variance.
@@ -18,7 +59,14 @@ pub(super) struct Site<const D: usize> {
 
 impl<const D: usize> Site<D> {
     pub(super) fn measured(point: [f64; D], value: f64) -> Self {
-        Self { point, value, gradient: None, noise_std: None, weight: 1.0, is_anchor: false }
+        Self {
+            point,
+            value,
+            normal: Normal::Unknown,
+            noise_std: None,
+            weight: 1.0,
+            is_anchor: false,
+        }
     }
 
     /// `index` names the contact in an error.
@@ -29,15 +77,17 @@ impl<const D: usize> Site<D> {
         {
             return Err(Error::BadPoint { index, what: "noise", value });
         }
-        Ok(Self {
-            gradient: contact.normal.and_then(unit),
-            noise_std: contact.noise_std,
-            ..Self::measured(contact.point, 0.0)
-        })
+        check_point("origin", contact.origin.unwrap_or([0.0; D]), index)?;
+        let against_ray = || unit(sub(contact.origin?, contact.point));
+        let normal = match (contact.normal.and_then(unit), contact.normal_source) {
+            (Some(normal), NormalSource::Measured) => Normal::Measured(normal),
+            (guess, _) => guess.or_else(against_ray).map_or(Normal::Unknown, Normal::Estimated),
+        };
+        Ok(Self { normal, noise_std: contact.noise_std, ..Self::measured(contact.point, 0.0) })
     }
 
     pub(super) fn row_count(&self) -> usize {
-        if self.gradient.is_some() { 1 + D } else { 1 }
+        1 + self.normal.observed_directions().len()
     }
 }
 

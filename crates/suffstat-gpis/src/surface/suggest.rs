@@ -1,10 +1,8 @@
 //! Where to touch next.
 
-mod misfit;
-
 use std::any::Any;
 
-use super::{Surface, SurfaceParameters, prior::radial};
+use super::{Surface, SurfaceParameters, calibration::Calibration, prior::radial};
 use crate::{
     Error,
     radial::{Radial, THIN_PLATE_REACH},
@@ -134,8 +132,12 @@ impl<const D: usize> Surface<D> {
         let parameters = self.parameters();
         let radial = radial(parameters.kernel)?;
         let (points, stds): (Vec<_>, Vec<_>) = self.coarse_vertices()?.into_iter().unzip();
-        let factors =
-            misfit::variance_factors(self, &points).unwrap_or_else(|| vec![1.0; points.len()]);
+        // A calibrated std already follows the local misfit.
+        let local = self.calibration.is_none().then(|| Calibration::of(&self.engine, &[]));
+        let factor = |&point: &[f64; D]| {
+            local.as_ref().map_or(1.0, |local| local.variance_factor(point) / local.scale)
+        };
+        let factors: Vec<_> = points.iter().map(factor).collect();
         let candidate = |((point, std), factor): (([f64; D], f64), f64)| Candidate {
             point,
             std,

@@ -135,14 +135,12 @@ impl Surface<3> {
     pub fn mesh_with(&self, resolution: Option<usize>, observer: &Observer) -> Result<Mesh, Error> {
         let points = self.sample_points();
         // Measured values lie off their level set, and vouch for it from afar.
-        if self.samples().all(|site| site.value == 0.0) && is_scan(self, &points, observer)? {
+        if self.samples().all(|site| site.value == 0.0) && is_scan(self, observer)? {
             let boxes = Bounds::around(points.iter().copied()).zip(bulk(&points));
             let zoom =
                 boxes.map_or(1.0, |(all, bulk)| (longest(all) / longest(bulk)).min(MAX_ZOOM));
             let cells = self.cells(&points, resolution, zoom)?;
-            if let Some(scan) = Scan::new(self, &points, cells.size) {
-                return self.mesh_of(&scan, &cells, observer);
-            }
+            return self.mesh_of(&Scan::new(self), &cells, observer);
         }
         self.mesh_of(self, &self.cells(&points, resolution, 1.0)?, observer)
     }

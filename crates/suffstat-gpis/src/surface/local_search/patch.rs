@@ -132,7 +132,7 @@ impl<const D: usize> Field<D> {
         let mut columns = Mat::zeros(basis.row_count(), width + 1);
         for (&place, span) in patch.own.iter().zip(&spans) {
             let columns = columns.get_mut(.., span.clone());
-            basis.columns(basis.place(self.sites[place].point), 0, columns);
+            basis.columns_of(&self.sites[place], columns);
         }
         columns.col_as_slice_mut(width).copy_from_slice(&process.targets());
         process.factor.whiten(columns.as_mut());

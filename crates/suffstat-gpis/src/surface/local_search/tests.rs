@@ -9,7 +9,13 @@ use suffstat_select::{Budget, Prune, Selection};
 use super::search;
 use crate::{
     KernelKind,
-    surface::{SurfaceParameters, prior::Prior, process::Process, search::Growth, site::Site},
+    surface::{
+        SurfaceParameters,
+        prior::Prior,
+        process::Process,
+        search::Growth,
+        site::{Normal, Site},
+    },
     vector::{add_scaled, dot, norm, squared_distance},
 };
 
@@ -34,8 +40,8 @@ fn touches(count: usize, seed: u64, noise: f64) -> Vec<Site<3>> {
         let along = add_scaled([0.0, 0.0, 1.0], -way[2], way);
         let normal = add_scaled(way, -20.0 * bump / (1.0 + bump), along);
         let radius = 1.0 + bump + noise * rng.sample::<f64, _>(StandardNormal);
-        let gradient = Some(normal.map(|x| x / norm(normal)));
-        Site { gradient, ..Site::measured(way.map(|x| x * radius), 0.0) }
+        let normal = Normal::Measured(normal.map(|x| x / norm(normal)));
+        Site { normal, ..Site::measured(way.map(|x| x * radius), 0.0) }
     };
     (0..count).map(touch).collect()
 }
@@ -43,13 +49,13 @@ fn touches(count: usize, seed: u64, noise: f64) -> Vec<Site<3>> {
 /// Touches with an anchor among them, and one in five without a normal.
 fn mixed(count: usize) -> Vec<Site<3>> {
     let mut sites = touches(count, 1, 0.003);
-    sites.iter_mut().step_by(5).for_each(|site| site.gradient = None);
+    sites.iter_mut().step_by(5).for_each(|site| site.normal = Normal::Unknown);
     sites.insert(count / 2, Site { is_anchor: true, ..Site::measured([0.0; 3], -0.5) });
     sites
 }
 
 fn exact(sites: &[Site<3>]) -> Growth<3> {
-    Growth::new(&Process::new(prior(), sites.to_vec()).unwrap()).unwrap()
+    Growth::new(&Process::new(prior(), sites.to_vec()).unwrap(), Accuracy::Exact).unwrap()
 }
 
 fn select(sites: &[Site<3>], budget: Budget) -> Selection {

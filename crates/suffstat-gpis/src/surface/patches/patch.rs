@@ -63,6 +63,7 @@ impl<const D: usize> Patch<D> {
         for site in 0..self.basis.site_count() {
             self.basis.columns(
                 self.basis.place_of(site),
+                self.basis.directions(site),
                 site,
                 matrix.as_mut().get_mut(.., self.basis.rows(site)),
             );

@@ -1,6 +1,9 @@
 //! Standing in for many sites with a few, whose noise is less for it.
 
-use super::super::{prior::Prior, site::Site};
+use super::super::{
+    prior::Prior,
+    site::{Normal, Site},
+};
 use crate::vector::{Bounds, add_scaled, dot, sub, unit};
 
 /// Sites in one voxel are merged only if their normals agree this well, which keeps the two sides of a
@@ -70,16 +73,17 @@ impl<const D: usize> Cluster<D> {
 
     #[inline]
     fn admits(&self, site: &Site<D>) -> bool {
-        match (self.first.gradient, site.gradient) {
-            (Some(a), Some(b)) => dot(a, b) > MIN_COSINE,
-            (a, b) => a.is_none() && b.is_none(),
+        match (self.first.normal, site.normal) {
+            (Normal::Measured(a), Normal::Measured(b))
+            | (Normal::Estimated(a), Normal::Estimated(b)) => dot(a, b) > MIN_COSINE,
+            (a, b) => a == b,
         }
     }
 
     #[inline]
     fn add(&mut self, site: &Site<D>, precision: f64) {
         let (offset, normal) =
-            (sub(site.point, self.first.point), site.gradient.unwrap_or([0.0; D]));
+            (sub(site.point, self.first.point), site.normal.direction().unwrap_or([0.0; D]));
         self.mass += 1;
         self.weight += site.weight;
         self.precision += precision;
@@ -110,8 +114,11 @@ impl<const D: usize> Cluster<D> {
         // The centroid of a curved piece lies off it, by half the covariance of position and normal.
         let sag = 0.5 * (self.offset_along_normal / self.precision - dot(centre, normal));
         // The mean normal is the normal at the centroid only to within a part of the normals' scatter.
-        let scatter =
-            if self.first.gradient.is_some() { (1.0 - dot(normal, normal)).max(0.0) } else { 0.0 };
+        let scatter = if self.first.normal != Normal::Unknown {
+            (1.0 - dot(normal, normal)).max(0.0)
+        } else {
+            0.0
+        };
         let weight = (self.weight.recip()
             + SCATTER_SHARE * scatter / prior.parameters.normal_noise_std.powi(2))
         .recip();
@@ -119,7 +126,11 @@ impl<const D: usize> Cluster<D> {
         Site {
             point: add_scaled(self.first.point, 1.0, centre),
             value: self.value / self.precision - sag,
-            gradient: self.first.gradient.and(unit(normal)),
+            normal: match (self.first.normal, unit(normal)) {
+                (Normal::Measured(_), Some(mean)) => Normal::Measured(mean),
+                (Normal::Estimated(_), Some(mean)) => Normal::Estimated(mean),
+                _ => Normal::Unknown,
+            },
             noise_std: Some((variance * weight).sqrt()),
             weight,
             is_anchor: false,

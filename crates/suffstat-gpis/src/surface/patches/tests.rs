@@ -40,7 +40,7 @@ fn as_patches(exact: &Surface<3>) -> Surface<3> {
         Layout::over(Bounds::around(sites.iter().map(|site| site.point)).unwrap(), sites.len());
     Surface {
         engine: Engine::patched(*exact.engine.prior(), layout, sites).unwrap(),
-        domain: exact.domain,
+        ..exact.clone()
     }
 }
 

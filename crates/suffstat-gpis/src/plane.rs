@@ -8,17 +8,17 @@ use crate::vector::{add_scaled, dot, sub};
 const NEGLIGIBLE: f64 = 1e-10;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Plane<const D: usize> {
-    pub(super) centre: [f64; D],
+pub(crate) struct Plane<const D: usize> {
+    pub(crate) centre: [f64; D],
     /// Of unit length and either sign.
-    pub(super) normal: [f64; D],
+    pub(crate) normal: [f64; D],
     /// Along the principal axes, ascending: the first is along the normal.
-    pub(super) variances: [f64; D],
+    pub(crate) variances: [f64; D],
 }
 
 impl<const D: usize> Plane<D> {
     /// `None` if the points span no plane.
-    pub(super) fn through(points: impl Iterator<Item = [f64; D]> + Clone) -> Option<Self> {
+    pub(crate) fn through(points: impl Iterator<Item = [f64; D]> + Clone) -> Option<Self> {
         let origin = points.clone().next()?;
         let share = (points.clone().count() as f64).recip();
         let mean = points.clone().fold([0.0; D], |sum, p| add_scaled(sum, share, sub(p, origin)));
@@ -31,19 +31,19 @@ impl<const D: usize> Plane<D> {
         (variances[1] > NEGLIGIBLE * variances[D - 1]).then_some(Self { centre, normal, variances })
     }
 
-    pub(super) fn distance(&self, point: [f64; D]) -> f64 {
+    pub(crate) fn distance(&self, point: [f64; D]) -> f64 {
         dot(sub(point, self.centre), self.normal).abs()
     }
 
     /// From 0 for points exactly on the plane to 1 for points that prefer no normal.
-    pub(super) fn roughness(&self) -> f64 {
+    pub(crate) fn roughness(&self) -> f64 {
         (self.variances[0] / self.variances[1]).max(NEGLIGIBLE)
     }
 }
 
 /// The ascending eigenvalues of a covariance and the first one's eigenvector, by Jacobi rotations,
 /// which need no allocation in a loop over millions of points.
-pub(super) fn least_axis<const D: usize>(mut matrix: [[f64; D]; D]) -> ([f64; D], [f64; D]) {
+pub(crate) fn least_axis<const D: usize>(mut matrix: [[f64; D]; D]) -> ([f64; D], [f64; D]) {
     const SWEEPS: usize = 8;
     let mut axes: [[f64; D]; D] = from_fn(|i| from_fn(|j| f64::from(i == j)));
     let trace: f64 = (0..D).map(|i| matrix[i][i]).sum();

@@ -5,7 +5,7 @@ use rand_pcg::Pcg64Mcg;
 
 /// At most `limit` of the items, in order. They are drawn at random because a regular stride
 /// would pick whole columns of a scan.
-pub(super) fn sample<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
+pub(crate) fn sample<T: Copy>(items: &[T], limit: usize) -> Vec<T> {
     if items.len() <= limit {
         return items.to_vec();
     }

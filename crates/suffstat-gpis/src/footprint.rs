@@ -1,0 +1,58 @@
+//! The piece of surface that each point of a cloud stands for.
+
+use std::f64::consts::PI;
+
+use crate::{
+    neighbours::{Neighbour, Neighbours},
+    parallel,
+    plane::Plane,
+};
+
+/// The points of the smallest neighbourhood: one and the ring around it.
+const RING: usize = 9;
+/// A neighbourhood grows no further than this many points.
+const LARGEST: usize = 300;
+/// A neighbourhood whose variance across is less than this share of that along is one scan line.
+const SLENDER: f64 = 0.1;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Footprint {
+    /// The distance within which the point has neighbours in every direction of the surface.
+    pub(crate) radius: f64,
+    /// Its share of the surface: an area, or in 2-D a length.
+    pub(crate) area: f64,
+}
+
+/// The `count` points nearest to `at`, or more until they span the surface's directions, as those of one
+/// scan line do not. Points on a line all the way give just the `count`.
+pub(crate) fn spanning<const D: usize>(
+    points: &[[f64; D]],
+    tree: &Neighbours<D>,
+    at: [f64; D],
+    count: usize,
+) -> Vec<Neighbour> {
+    let spans = |near: &Vec<Neighbour>| {
+        let plane = || Plane::through(near.iter().map(|found| points[found.index]));
+        D == 2 || plane().is_some_and(|p| p.variances[1] > SLENDER * p.variances[D - 1])
+    };
+    let sizes = std::iter::successors(Some(count), |&size| {
+        (2 * size <= LARGEST && size < points.len()).then_some(2 * size)
+    });
+    sizes
+        .map(|size| tree.k_nearest(at, size))
+        .find(spans)
+        .unwrap_or_else(|| tree.k_nearest(at, count))
+}
+
+/// `tree` holds the `points`. A point that is alone has a footprint of no size.
+pub(crate) fn footprints<const D: usize>(
+    points: &[[f64; D]],
+    tree: &Neighbours<D>,
+) -> Vec<Footprint> {
+    parallel::map(points, |&point| {
+        let near = spanning(points, tree, point, if D == 2 { RING / 2 + 1 } else { RING });
+        let radius = near.last().map_or(0.0, |far| far.squared_distance.sqrt());
+        let ball = if D == 2 { 2.0 * radius } else { PI * radius * radius };
+        Footprint { radius, area: ball / (near.len().max(2) - 1) as f64 }
+    })
+}

@@ -1,0 +1,113 @@
+//! Making a surface respect its free space.
+//!
+//! Most of a ray's path is already outside, and tells the process nothing. In each round the places
+//! that it has wrong become soft observations, the anchors, and it is fitted again.
+
+use suffstat_info::Observer;
+
+use super::{Surface, sidedness::Sided, site::Site};
+use crate::{Error, neighbours::Neighbours, parallel};
+
+const MAX_ROUNDS: usize = 10;
+/// Within this many noise deviations of a contact, a ray does not contradict it.
+const STANDOFF: f64 = 3.0;
+/// An anchor speaks, for one round, for the places within this share of its clearance.
+const SPREAD: f64 = 0.6;
+
+/// A place whose side the surface has wrong, or doubts.
+#[derive(Clone, Copy)]
+struct Violation<const D: usize> {
+    sided: Sided<D>,
+    /// The distance to the nearest contact.
+    clearance: f64,
+}
+
+impl<const D: usize> Surface<D> {
+    /// Adds anchors until the field agrees with the free space, or as nearly as the contacts allow.
+    pub(super) fn respect_free_space(&mut self, observer: &Observer) -> Result<(), Error> {
+        if self.free_space.is_empty() {
+            return Ok(());
+        }
+        let _span = tracing::info_span!("free space").entered();
+        let standoff = STANDOFF * self.parameters().noise_std;
+        let mut path = self.free_space.path_points(&self.domain, standoff);
+        path.retain(|&point| self.check(point, 0).is_ok());
+        let ends = self.free_space.hits.iter().map(|ray| ray.end);
+        let contacts =
+            Neighbours::new(&ends.chain(self.samples().map(|site| site.point)).collect::<Vec<_>>());
+        let violation = |sided: Sided<D>| Violation {
+            sided,
+            clearance: contacts
+                .nearest(sided.point)
+                .map_or(0.0, |near| near.squared_distance.sqrt()),
+        };
+        for round in 0..MAX_ROUNDS {
+            observer.report("free space", round as f64 / MAX_ROUNDS as f64)?;
+            let solid = parallel::filter(&path, |&point| self.engine.mean(point) < 0.0);
+            let mut violations =
+                parallel::map(&solid, |&point| violation(Sided { point, sign: 1.0 }));
+            violations.retain(|violation| violation.clearance > standoff);
+            violations.extend(self.doubted_sides(round == 0).into_iter().map(violation));
+            let anchors = self.anchors(&spread_out(violations.clone()));
+            if std::env::var_os("DBG").is_some() {
+                eprintln!(
+                    "round {round}: {} path, {} solid, {} violations, {} anchors, cell {}",
+                    path.len(),
+                    solid.len(),
+                    violations.len(),
+                    anchors.len(),
+                    self.free_space.cell
+                );
+            }
+            if anchors.is_empty() {
+                break;
+            }
+            self.engine = self.engine.with(anchors)?;
+        }
+        Ok(())
+    }
+
+    /// The points whose side is wrong and, the first time, those whose side is merely unsure.
+    fn doubted_sides(&self, is_first_round: bool) -> Vec<Sided<D>> {
+        let sided = &self.free_space.sided;
+        if !is_first_round {
+            return parallel::filter(sided, |sided| {
+                sided.sign * self.engine.mean(sided.point) <= 0.0
+            });
+        }
+        let stds = self.engine.stds(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>());
+        let is_doubted = |(sided, std): &(&Sided<D>, f64)| {
+            !sided.is_settled(self.engine.mean(sided.point), *std)
+        };
+        sided.iter().zip(stds).filter(is_doubted).map(|(sided, _)| *sided).collect()
+    }
+
+    fn anchors(&self, violations: &[Violation<D>]) -> Vec<Site<D>> {
+        let points: Vec<_> = violations.iter().map(|violation| violation.sided.point).collect();
+        let noise_std = self.parameters().noise_std;
+        let is_distance = self.is_of_contacts();
+        let anchor = |(violation, std): (&Violation<D>, f64)| {
+            let Violation { sided, clearance } = *violation;
+            // A distance is at most the clearance, and so half of it on average.
+            let most = if is_distance { 0.5 * clearance } else { f64::INFINITY };
+            sided.anchor(self.engine.mean(sided.point), std, most, noise_std)
+        };
+        violations.iter().zip(self.engine.stds(&points)).filter_map(anchor).collect()
+    }
+}
+
+/// Those that lie apart, the farthest from any contact first.
+fn spread_out<const D: usize>(mut violations: Vec<Violation<D>>) -> Vec<Violation<D>> {
+    violations.sort_by(|a, b| b.clearance.total_cmp(&a.clearance));
+    let tree =
+        Neighbours::new(&violations.iter().map(|found| found.sided.point).collect::<Vec<_>>());
+    let (mut is_spoken_for, mut chosen) = (vec![false; violations.len()], Vec::new());
+    for (index, violation) in violations.iter().enumerate() {
+        if !is_spoken_for[index] {
+            let near = tree.within(violation.sided.point, SPREAD * violation.clearance);
+            near.into_iter().for_each(|near| is_spoken_for[near.index] = true);
+            chosen.push(*violation);
+        }
+    }
+    chosen
+}
