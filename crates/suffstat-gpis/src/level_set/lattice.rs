@@ -1,4 +1,7 @@
-//! A regular grid whose corners have packed integer names.
+//! A rectilinear grid whose corners have packed integer names.
+//!
+//! Around a thin part, whole slabs of it are cut finer. Every cell then still meets its neighbours face
+//! to face, so a mesh has no cracks.
 
 use std::array::from_fn;
 
@@ -9,10 +12,49 @@ const MAX_CELLS_PER_AXIS: u64 = (1 << BITS_PER_AXIS) - 1;
 
 /// The region to search and the longest side of a cell. Cells shrink a little to fill the bounds
 /// exactly, so the field is not evaluated beyond them. An axis has fewer than 2²¹ cells.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cells<const D: usize> {
     pub(crate) bounds: Bounds<D>,
     pub(crate) size: f64,
+    pub(crate) details: Vec<Detail<D>>,
+}
+
+/// A box in which cells are cut into this many parts along each axis.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Detail<const D: usize> {
+    pub(crate) bounds: Bounds<D>,
+    pub(crate) parts: [u8; D],
+}
+
+impl<const D: usize> Cells<D> {
+    pub(crate) fn even(bounds: Bounds<D>, size: f64) -> Self {
+        Self { bounds, size, details: Vec::new() }
+    }
+
+    /// The shortest side of any cell, roughly.
+    pub(crate) fn finest(&self) -> f64 {
+        self.size
+            / f64::from(self.details.iter().flat_map(|detail| detail.parts).max().unwrap_or(1))
+    }
+
+    /// Where the cells' faces lie along an axis.
+    fn faces(&self, axis: usize) -> Vec<f64> {
+        // Rounding in a side that is a whole number of cells must not add one more.
+        const SLACK: f64 = 1e-3;
+        let (low, side) = (self.bounds.low[axis], self.bounds.sides()[axis]);
+        let most = MAX_CELLS_PER_AXIS / (self.size / self.finest()).ceil().max(1.0) as u64;
+        let count = ((side / self.size - SLACK).ceil() as u64).clamp(1, most) as usize;
+        let (step, mut parts) = (side / count as f64, vec![1; count]);
+        for detail in &self.details {
+            let [first, last] = [detail.bounds.low, detail.bounds.high]
+                .map(|corner| (((corner[axis] - low) / step) as usize).min(count - 1));
+            parts[first..=last].iter_mut().for_each(|slab| *slab = detail.parts[axis].max(*slab));
+        }
+        let places = parts.iter().enumerate().flat_map(|(slab, &parts)| {
+            (0..parts).map(move |part| slab as f64 + f64::from(part) / f64::from(parts))
+        });
+        places.chain([count as f64]).map(|place| low + place * step).collect()
+    }
 }
 
 /// A corner of the lattice, or the cell whose lowest corner it is.
@@ -43,34 +85,31 @@ impl Key {
 }
 
 pub(super) struct Lattice<const D: usize> {
-    origin: [f64; D],
-    steps: [f64; D],
+    faces: [Vec<f64>; D],
     counts: [u64; D],
 }
 
 impl<const D: usize> Lattice<D> {
     pub(super) fn new(cells: &Cells<D>) -> Self {
-        // Rounding in a side that is a whole number of cells must not add one more.
-        const SLACK: f64 = 1e-3;
-        let sides = cells.bounds.sides();
-        let counts = sides
-            .map(|side| ((side / cells.size - SLACK).ceil() as u64).clamp(1, MAX_CELLS_PER_AXIS));
-        let steps = from_fn(|axis| sides[axis] / counts[axis] as f64);
-        Self { origin: cells.bounds.low, steps, counts }
+        let faces: [_; D] = from_fn(|axis| cells.faces(axis));
+        Self { counts: from_fn(|axis| faces[axis].len() as u64 - 1), faces }
     }
 
     /// From cells to the field's own coordinates.
     pub(super) fn point(&self, place: [f64; D]) -> [f64; D] {
-        from_fn(|axis| self.origin[axis] + place[axis] * self.steps[axis])
+        from_fn(|axis| {
+            let (faces, index) = (&self.faces[axis], place[axis] as usize);
+            let width = faces.get(index + 1).map_or(0.0, |next| next - faces[index]);
+            faces[index] + (place[axis] - index as f64) * width
+        })
     }
 
     /// `None` beyond the bounds, or if they have no volume.
     pub(super) fn cell_of(&self, point: [f64; D]) -> Option<Key> {
         (0..D).try_fold(Key(0), |Key(key), axis| {
-            let place = (point[axis] - self.origin[axis]) / self.steps[axis];
-            let index = (place as u64).min(self.counts[axis] - 1);
-            (0.0..=self.counts[axis] as f64)
-                .contains(&place)
+            let (faces, count) = (&self.faces[axis], self.counts[axis] as usize);
+            let index = faces[1..count].partition_point(|&face| face <= point[axis]) as u64;
+            (faces[0] < faces[count] && (faces[0]..=faces[count]).contains(&point[axis]))
                 .then_some(Key(key | index << (BITS_PER_AXIS * axis)))
         })
     }

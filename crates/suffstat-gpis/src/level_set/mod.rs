@@ -19,6 +19,6 @@ mod wavefront;
 pub use contour::Contour;
 pub(crate) use contour::contours;
 pub(crate) use field::Field;
-pub(crate) use lattice::Cells;
+pub(crate) use lattice::{Cells, Detail};
 pub use mesh::Mesh;
 pub(crate) use mesh::mesh;

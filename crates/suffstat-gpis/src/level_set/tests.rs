@@ -34,7 +34,7 @@ fn formula<const D: usize, F: Fn([f64; D]) -> f64>(function: F) -> Formula<D, F>
 }
 
 fn cells<const D: usize>(low: f64, high: f64, size: f64) -> Cells<D> {
-    Cells { bounds: Bounds { low: [low; D], high: [high; D] }, size }
+    Cells::even(Bounds { low: [low; D], high: [high; D] }, size)
 }
 
 /// The sides that have a triangle on one hand only. Checks that no side is used twice in one

@@ -33,6 +33,7 @@ pub(super) struct Coverage<const D: usize> {
     typical_reach: f64,
     winding: Winding<D>,
     closure: f64,
+    area: f64,
 }
 
 /// How a place lies to its nearest contact.
@@ -66,6 +67,7 @@ impl<const D: usize> Coverage<D> {
         Self {
             reaches: footprints.iter().map(|footprint| reach(footprint.radius)).collect(),
             closure: (2.0 * median(on_surface)).clamp(0.0, 1.0),
+            area: footprints.iter().map(|footprint| footprint.area).sum(),
             tree,
             typical_reach,
             winding,
@@ -74,6 +76,16 @@ impl<const D: usize> Coverage<D> {
 
     pub(super) fn typical_reach(&self) -> f64 {
         self.typical_reach
+    }
+
+    /// Roughly, of the surface among the contacts; in 2-D a length.
+    pub(super) fn area(&self) -> f64 {
+        self.area
+    }
+
+    /// Whether the contacts are walls or one side of something, and not most of a solid's outline.
+    pub(super) fn is_open(&self) -> bool {
+        self.closure < 0.5
     }
 
     /// How nearly the contacts enclose a solid: 1 for a closed object, about ½ for half of a ball, and

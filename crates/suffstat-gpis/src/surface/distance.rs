@@ -1,6 +1,6 @@
 //! Signed distance to a surface, by a search for its nearest point.
 
-use super::Surface;
+use super::{Surface, coverage::Coverage};
 use crate::{
     Error,
     neighbours::Neighbours,
@@ -63,7 +63,8 @@ impl<const D: usize> Surface<D> {
     /// The signed distance from a point to the surface, or `None` if no zero of the field is found.
     ///
     /// The search is local, from the point itself and from the nearest samples in several directions.
-    /// Where parts of the surface are almost equally near, it can settle on the farther one.
+    /// Where parts of the surface are almost equally near, it can settle on the farther one. In a map
+    /// made from rays, only surface among the contacts counts, and not the edge of what is unseen.
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
@@ -80,9 +81,12 @@ impl<const D: usize> Surface<D> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let samples: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
         let neighbours = Neighbours::new(&samples);
+        let among =
+            (self.free_space.has_rays() && self.coverage().is_open()).then(|| self.coverage());
         let search = |&point: &[f64; D]| {
             let nearest = neighbours.k_nearest(point, STARTS);
-            let foot = self.nearest_foot(point, nearest.iter().map(|near| samples[near.index]))?;
+            let foot =
+                self.nearest_foot(point, nearest.iter().map(|near| samples[near.index]), among)?;
             Some((foot, foot.distance(point).copysign(self.jet(point).value)))
         };
         let found: Vec<_> = parallel::tasks(points.chunks(SEARCH_RUN), |_, run| {
@@ -102,8 +106,11 @@ impl<const D: usize> Surface<D> {
         &self,
         to: [f64; D],
         samples: impl Iterator<Item = [f64; D]>,
+        among: Option<&Coverage<D>>,
     ) -> Option<Foot<D>> {
-        let descend = |start| self.project(start).map(|foot| self.slide(foot, to));
+        let counts = |foot: &Foot<D>| among.is_none_or(|among| among.remoteness(foot.point) <= 1.0);
+        let descend =
+            |start| self.project(start).filter(counts).map(|foot| self.slide(foot, to, &counts));
         let mut best = descend(to);
         let mut searched: Vec<_> = best.iter().map(|foot| foot.point).collect();
         for sample in samples {
@@ -147,7 +154,7 @@ impl<const D: usize> Surface<D> {
     }
 
     /// Gradient descent of the squared distance along the surface, with secant step lengths.
-    fn slide(&self, mut foot: Foot<D>, to: [f64; D]) -> Foot<D> {
+    fn slide(&self, mut foot: Foot<D>, to: [f64; D], counts: &dyn Fn(&Foot<D>) -> bool) -> Foot<D> {
         let (size, mut rate) = (self.domain.diagonal(), 1.0_f64);
         for _ in 0..MAX_STEPS {
             let (pull, distance) = (foot.pull(to), foot.distance(to));
@@ -156,7 +163,7 @@ impl<const D: usize> Surface<D> {
                 break;
             }
             let next = self.project(add_scaled(foot.point, rate, pull));
-            match next.filter(|next| next.distance(to) < distance) {
+            match next.filter(|next| next.distance(to) < distance && counts(next)) {
                 Some(next) => {
                     let step = sub(next.point, foot.point);
                     let bend = dot(step, sub(pull, next.pull(to)));

@@ -19,6 +19,7 @@ mod prior;
 mod process;
 mod reading;
 mod record;
+mod resolution;
 mod scan;
 mod search;
 mod seeds;

@@ -13,7 +13,7 @@ const COARSE_CELLS: f64 = 120.0;
 /// A closed surface that is covered over less than this share is a scan all the same.
 const LEAST_COVERED: f64 = 0.2;
 /// The mesh is followed this many reaches from the samples. A gap that closes so soon is bridged.
-const FOLLOWED: f64 = 2.5;
+pub(super) const FOLLOWED: f64 = 2.5;
 
 /// The field of a one-sided scan, known only near its contacts.
 pub(super) struct Scan<'a> {
@@ -23,7 +23,7 @@ pub(super) struct Scan<'a> {
 
 /// Whether a coarse mesh runs out of the domain, or lies mostly far from the `contacts`.
 pub(super) fn is_scan(surface: &Surface<3>, observer: &Observer) -> Result<bool, ModelError> {
-    let cells = Cells { bounds: surface.domain, size: surface.domain.diagonal() / COARSE_CELLS };
+    let cells = Cells::even(surface.domain, surface.domain.diagonal() / COARSE_CELLS);
     let coverage = surface.coverage();
     let mesh =
         level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size), observer)?;

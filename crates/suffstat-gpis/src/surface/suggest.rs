@@ -2,7 +2,11 @@
 
 use std::any::Any;
 
-use super::{Surface, SurfaceParameters, calibration::Calibration, prior::radial};
+use suffstat_info::Observer;
+
+use super::{
+    Surface, SurfaceParameters, calibration::Calibration, prior::radial, resolution::Resolution,
+};
 use crate::{
     Error,
     radial::{Radial, THIN_PLATE_REACH},
@@ -152,16 +156,15 @@ impl<const D: usize> Surface<D> {
     /// Points of the surface, each with the field's std.
     fn coarse_vertices(&self) -> Result<Vec<([f64; D], f64)>, Error> {
         let vertex = |(point, &std): (&[f64], &f64)| (std::array::from_fn(|axis| point[axis]), std);
-        // Either resolution puts a few vertices between neighbouring samples.
-        let (samples, any) = (self.samples().count(), self as &dyn Any);
+        let (any, observer) = (self as &dyn Any, &Observer::default());
         let mut vertices = Vec::new();
         if let Some(curve) = any.downcast_ref::<Surface<2>>() {
-            for contour in curve.contours(Some((2 * samples).clamp(200, 2000)))? {
+            for contour in curve.seen_contours(Resolution::Coarse, observer)? {
                 let points = contour.points().iter().map(|point| &point[..]);
                 vertices.extend(points.zip(contour.stds()).map(vertex));
             }
         } else if let Some(surface) = any.downcast_ref::<Surface<3>>() {
-            let mesh = surface.mesh(Some(samples.isqrt().clamp(24, 96)))?;
+            let mesh = surface.seen_mesh(|_| Resolution::Coarse, observer)?;
             let points = mesh.vertices().iter().map(|point| &point[..]);
             vertices.extend(points.zip(mesh.stds()).map(vertex));
         }

@@ -4,90 +4,30 @@ use suffstat_info::Observer;
 
 use super::{
     Surface,
-    coverage::bulk,
-    scan::{Scan, is_scan},
+    resolution::Resolution,
+    scan::{FOLLOWED, Scan, is_scan},
 };
 use crate::{
     Contour, Error, Mesh,
-    level_set::{self, Cells, Field},
-    median::median,
-    neighbours::Neighbours,
-    vector::{Bounds, squared_distance},
+    level_set::{self, Field},
+    parallel,
 };
 
-/// The cells that span the distance from a point to its nearest neighbour, by default.
-const CELLS_PER_GAP: f64 = 1.6;
-/// How much finer the default cells may become because the bulk of a scan is smaller than its extent.
-const MAX_ZOOM: f64 = 4.0;
-
 impl<const D: usize> Surface<D> {
-    /// The finest resolution that may be asked for.
-    pub const MAX_RESOLUTION: usize = if D == 2 { 100_000 } else { 2048 };
-
     /// Whether each point is within the kernel's domain.
     fn defined_at(&self, points: &[[f64; D]]) -> Vec<bool> {
         points.iter().map(|&point| self.check(point, 0).is_ok()).collect()
     }
-
-    fn sample_points(&self) -> Vec<[f64; D]> {
-        self.samples().map(|site| site.point).collect()
-    }
-
-    /// `zoom` multiplies the finest resolution that the default may take.
-    fn cells(
-        &self,
-        points: &[[f64; D]],
-        resolution: Option<usize>,
-        zoom: f64,
-    ) -> Result<Cells<D>, Error> {
-        // The surface of a few close contacts can reach far beyond them.
-        let side = Bounds::around(points.iter().copied())
-            .map_or(0.0, longest)
-            .max(0.4 * longest(self.domain));
-        let resolution = match resolution {
-            Some(cells) if (2..=Self::MAX_RESOLUTION).contains(&cells) => cells as f64,
-            Some(cells) => {
-                return Err(Error::BadParameter {
-                    name: "the resolution",
-                    range: "from 2 to 2,048 (100,000 in 2-D)",
-                    value: cells as f64,
-                });
-            }
-            None => {
-                let [least, most] = if D == 2 { [400.0, 4000.0] } else { [64.0, 256.0] };
-                typical_gap(points).map_or(least, |gap| {
-                    (CELLS_PER_GAP * side / gap).round().clamp(least, zoom * most)
-                })
-            }
-        };
-        Ok(Cells { bounds: self.domain, size: side / resolution })
-    }
-}
-
-fn longest<const D: usize>(bounds: Bounds<D>) -> f64 {
-    bounds.sides()[bounds.longest_axis()]
-}
-
-/// The median distance from a point to its nearest neighbour.
-fn typical_gap<const D: usize>(points: &[[f64; D]]) -> Option<f64> {
-    // So many points ask for the finest default anyway.
-    let points = &points.iter().step_by(points.len() / 100_000 + 1).copied().collect::<Vec<_>>();
-    let neighbours = Neighbours::new(points);
-    let sample = points.iter().step_by(points.len() / 1000 + 1);
-    let gap = |&point| {
-        neighbours
-            .k_nearest(point, 2)
-            .last()
-            .map(|other| squared_distance(point, points[other.index]).sqrt())
-    };
-    Some(median(sample.filter_map(gap).filter(|&gap| gap > 0.0))).filter(|&gap| gap > 0.0)
 }
 
 impl Surface<2> {
     /// The curve, as ordered contours with a std at each point.
     ///
-    /// `resolution` is the number of cells along the data's longest side; by default it follows the
-    /// spacing of the points. Only the parts that pass near a sample are traced.
+    /// An outline that the contacts mostly enclose stays closed. Walls, and anything else seen from one
+    /// side, end about a spacing beyond their contacts.
+    ///
+    /// `resolution` is the number of cells along the data's longest side. By default it follows the
+    /// spacing of the points, and thin parts get finer cells.
     ///
     /// # Errors
     /// A resolution out of range.
@@ -104,12 +44,62 @@ impl Surface<2> {
         resolution: Option<usize>,
         observer: &Observer,
     ) -> Result<Vec<Contour>, Error> {
-        let cells = self.cells(&self.sample_points(), resolution, 1.0)?;
-        let contours = level_set::contours(self, &cells, &self.seeds(cells.size), observer)?;
+        self.seen_contours(Resolution::of(resolution, false), observer)
+    }
+
+    /// Like [`contours_with`](Self::contours_with), with nothing left out of a curve that passes near a sample.
+    ///
+    /// # Errors
+    /// A resolution out of range, or a stop by the observer.
+    pub fn whole_contours_with(
+        &self,
+        resolution: Option<usize>,
+        observer: &Observer,
+    ) -> Result<Vec<Contour>, Error> {
+        self.all_contours(Resolution::of(resolution, false), observer)
+    }
+
+    fn all_contours(
+        &self,
+        resolution: Resolution,
+        observer: &Observer,
+    ) -> Result<Vec<Contour>, Error> {
+        let cells = self.cells(resolution)?;
+        let contours = level_set::contours(self, &cells, &self.seeds(cells.finest()), observer)?;
         Ok(contours
             .iter()
             .flat_map(|contour| contour.masked(&self.defined_at(contour.points())))
             .collect())
+    }
+
+    pub(super) fn seen_contours(
+        &self,
+        resolution: Resolution,
+        observer: &Observer,
+    ) -> Result<Vec<Contour>, Error> {
+        let all = self.all_contours(resolution, observer)?;
+        // Measured values lie off their level set, and vouch for it from afar.
+        if !self.is_of_contacts() {
+            return Ok(all);
+        }
+        let coverage = self.coverage();
+        let seen_parts = |contour: &Contour| {
+            if contour.is_closed() && !coverage.is_open() {
+                return vec![contour.clone()];
+            }
+            let remoteness = parallel::map(contour.points(), |&point| coverage.remoteness(point));
+            let (mut keep, last) = (Vec::new(), remoteness.len());
+            for run in remoteness.chunk_by(|a, b| (*a <= 1.0) == (*b <= 1.0)) {
+                let is_inner =
+                    contour.is_closed() || !keep.is_empty() && keep.len() + run.len() < last;
+                let is_bridged = is_inner && run.iter().all(|&remoteness| remoteness <= FOLLOWED);
+                keep.resize(keep.len() + run.len(), run[0] <= 1.0 || is_bridged);
+            }
+            contour.masked(&keep)
+        };
+        let seen: Vec<_> = all.iter().flat_map(seen_parts).collect();
+        // A lone contact has no spacing.
+        Ok(if seen.is_empty() { all } else { seen })
     }
 }
 
@@ -133,16 +123,20 @@ impl Surface<3> {
     /// # Errors
     /// A resolution out of range, or a stop by the observer.
     pub fn mesh_with(&self, resolution: Option<usize>, observer: &Observer) -> Result<Mesh, Error> {
-        let points = self.sample_points();
+        self.seen_mesh(|zooms| Resolution::of(resolution, zooms), observer)
+    }
+
+    /// `resolution` is told whether the surface is a scan.
+    pub(super) fn seen_mesh(
+        &self,
+        resolution: impl Fn(bool) -> Resolution,
+        observer: &Observer,
+    ) -> Result<Mesh, Error> {
         // Measured values lie off their level set, and vouch for it from afar.
-        if self.samples().all(|site| site.value == 0.0) && is_scan(self, observer)? {
-            let boxes = Bounds::around(points.iter().copied()).zip(bulk(&points));
-            let zoom =
-                boxes.map_or(1.0, |(all, bulk)| (longest(all) / longest(bulk)).min(MAX_ZOOM));
-            let cells = self.cells(&points, resolution, zoom)?;
-            return self.mesh_of(&Scan::new(self), &cells, observer);
+        match self.is_of_contacts() && is_scan(self, observer)? {
+            true => self.mesh_of(&Scan::new(self), resolution(true), observer),
+            false => self.mesh_of(self, resolution(false), observer),
         }
-        self.mesh_of(self, &self.cells(&points, resolution, 1.0)?, observer)
     }
 
     /// Like [`mesh`](Self::mesh), with nothing left out. It is a manifold, open only where it leaves the
@@ -163,16 +157,17 @@ impl Surface<3> {
         resolution: Option<usize>,
         observer: &Observer,
     ) -> Result<Mesh, Error> {
-        self.mesh_of(self, &self.cells(&self.sample_points(), resolution, 1.0)?, observer)
+        self.mesh_of(self, Resolution::of(resolution, false), observer)
     }
 
     fn mesh_of(
         &self,
         field: &dyn Field<3>,
-        cells: &Cells<3>,
+        resolution: Resolution,
         observer: &Observer,
     ) -> Result<Mesh, Error> {
-        let mesh = level_set::mesh(field, cells, &self.seeds(cells.size), observer)?;
+        let cells = self.cells(resolution)?;
+        let mesh = level_set::mesh(field, &cells, &self.seeds(cells.finest()), observer)?;
         let defined = self.defined_at(mesh.vertices());
         Ok(if defined.contains(&false) { mesh.masked(&defined) } else { mesh })
     }
