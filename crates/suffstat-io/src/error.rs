@@ -143,12 +143,37 @@ pub enum Cause {
     /// The data do not fit together, or do not fit the format.
     #[error("cannot be written: {0}")]
     Unwritable(String),
+    /// The columns that look like a ray's origin do not match the coordinates.
+    #[error("{}", self.message())]
+    #[non_exhaustive]
+    WhichOrigins { candidates: Vec<String> },
+    /// A point's origin lacks a coordinate. `row` counts data rows from 0.
+    #[error("{}", self.message())]
+    #[non_exhaustive]
+    MissingOrigin { row: usize },
+    /// The column of hits holds something other than yes or no. `row` counts data rows from 0.
+    #[error("{}", self.message())]
+    #[non_exhaustive]
+    NotAHit { row: usize, column: String, text: String },
+    /// The columns are not those of a pose.
+    #[error(
+        "{available:?} are not the columns of a pose; write one row `tx ty tz qx qy qz qw` for \
+         each input, with or without a time before it"
+    )]
+    #[non_exhaustive]
+    WhichPose { available: Vec<String> },
+    /// A row is not a rigid motion. `row` counts data rows from 0.
+    #[error("data row {row} is not a pose: {problem}")]
+    #[non_exhaustive]
+    NotAPose { row: usize, problem: String },
 }
 
 impl Cause {
     /// What it displays, with the options left for a front to spell.
     pub fn message(&self) -> Message {
-        use ReadOption::{Column, Coords, Missing, Normals, RepeatedTimes, Time};
+        use ReadOption::{
+            Column, Coords, HitColumn, Missing, Normals, Origins, RepeatedTimes, Time,
+        };
         match self {
             Self::SeveralColumns { candidates } => {
                 Message::new(format!("{candidates:?} all hold numbers; choose with "))
@@ -181,6 +206,22 @@ impl Cause {
             .option(Normals)
             .words(", or give ")
             .option_set_to(Normals, "none"),
+            Self::WhichOrigins { candidates } => Message::new(format!(
+                "{candidates:?} are not one origin column for each coordinate; name those with "
+            ))
+            .option(Origins)
+            .words(", or give ")
+            .option_set_to(Origins, "none"),
+            Self::MissingOrigin { row } => Message::new(format!(
+                "the origin in data row {row} is missing or not finite; fill it in, remove the \
+                 row, or give "
+            ))
+            .option_set_to(Origins, "none"),
+            Self::NotAHit { row, column, text } => Message::new(format!(
+                "data row {row} has {text:?} in column {column:?}; write 1 for a hit and 0 for a \
+                 miss, or give "
+            ))
+            .option_set_to(HitColumn, "none"),
             Self::Dimension { columns, expected } => Message::new(format!(
                 "the coordinates are {columns:?}, but {expected} are needed; name them with "
             ))

@@ -1,5 +1,6 @@
 //! What every file of points comes down to: columns of numbers, with or without names.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use crate::error::excerpt;
@@ -16,6 +17,7 @@ pub(crate) trait Fields {
     fn numeric_columns(&self) -> Vec<usize>;
     /// Finite, or NaN where missing.
     fn numbers(&self, column: usize) -> Result<Vec<f64>, Error>;
+    fn text(&self, row: usize, column: usize) -> Cow<'_, str>;
     fn error(&self, cause: Cause) -> Error;
 
     fn error_at(&self, _row: usize, cause: Cause) -> Error {
@@ -53,6 +55,10 @@ impl Fields for Table {
 
     fn numbers(&self, column: usize) -> Result<Vec<f64>, Error> {
         self.numbers(column)
+    }
+
+    fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
+        self.cell(row, column).into()
     }
 
     fn error(&self, cause: Cause) -> Error {
@@ -134,6 +140,10 @@ impl Fields for Matrix {
             }
             None => Ok(numbers),
         }
+    }
+
+    fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
+        self.values[row * self.names.len() + column].to_string().into()
     }
 
     fn error(&self, cause: Cause) -> Error {

@@ -20,7 +20,8 @@
 //! | To read | Call |
 //! |---|---|
 //! | a signal or an image | [`read_samples`] |
-//! | points, with any normals | [`read_points`] |
+//! | points, with any normals and rays | [`read_points`] |
+//! | a sensor's poses | [`read_poses`] |
 //! | any columns of a table | [`Table::read`] |
 //! | a stored model | [`read_json`] |
 //!
@@ -41,6 +42,7 @@ mod number;
 mod outputs;
 mod point_options;
 mod points;
+mod poses;
 mod raster;
 mod roles;
 mod sample_options;
@@ -51,6 +53,7 @@ mod table;
 mod tiff;
 mod time;
 mod time_shape;
+mod vector_names;
 
 pub use crate::column::Column;
 pub use crate::error::{Cause, Error};
@@ -60,6 +63,7 @@ pub use crate::message::{Message, ReadOption};
 pub use crate::outputs::Outputs;
 pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};
+pub use crate::poses::{Pose, read_poses};
 pub use crate::sample_options::{RepeatedTimes, SampleOptions};
 pub use crate::samples::{SampleFile, read_samples};
 pub use crate::signal::Signal;

@@ -18,6 +18,10 @@ pub enum ReadOption {
     Coords,
     /// [`PointOptions::normals`](crate::PointOptions::normals).
     Normals,
+    /// [`PointOptions::origins`](crate::PointOptions::origins).
+    Origins,
+    /// [`PointOptions::hit_column`](crate::PointOptions::hit_column).
+    HitColumn,
 }
 
 impl ReadOption {
@@ -30,6 +34,8 @@ impl ReadOption {
             Self::RepeatedTimes => "repeated_times",
             Self::Coords => "coords",
             Self::Normals => "normals",
+            Self::Origins => "origins",
+            Self::HitColumn => "hit_column",
         }
     }
 }

@@ -70,6 +70,17 @@ pub(crate) fn is_missing(cell: &str) -> bool {
         .any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// 1 or 0 under either decimal mark, or a word for one of them.
+pub(crate) fn truth(cell: &str) -> Option<bool> {
+    let is_among = |words: [&str; 3]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    match DecimalMark::Point.parse(cell).or_else(|| DecimalMark::Comma.parse(cell)) {
+        Some(1.0) => Some(true),
+        Some(0.0) => Some(false),
+        _ if is_among(["true", "t", "yes"]) => Some(true),
+        _ => is_among(["false", "f", "no"]).then_some(false),
+    }
+}
+
 /// Under either decimal mark.
 pub(crate) fn is_number(cell: &str) -> bool {
     DecimalMark::Point

@@ -1,11 +1,13 @@
 //! The roles that a caller gives to the columns of a file of points.
 
 /// Which columns are which, where the file does not say. Each is a name, or a number from 0.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 #[must_use]
 pub struct PointOptions {
     pub(crate) coords: Vec<String>,
     pub(crate) normals: Vec<String>,
+    pub(crate) origins: Vec<String>,
+    pub(crate) hit: Option<String>,
     pub(crate) noise: Option<String>,
     pub(crate) value: Option<String>,
     pub(crate) dimension: Option<usize>,
@@ -21,6 +23,18 @@ impl PointOptions {
     /// The normal's components, one for each coordinate, or `none` to read no normals.
     pub fn normals(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.normals = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Where each point's ray began, one column for each coordinate, or `none` to read no origins.
+    pub fn origins(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.origins = columns.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Whether each ray hit (1 or true) or missed (0 or false), or `none` to read no such column.
+    pub fn hit_column(mut self, column: impl Into<String>) -> Self {
+        self.hit = Some(column.into());
         self
     }
 

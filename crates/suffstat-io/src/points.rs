@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use crate::cloud::{obj, pcd, ply};
+use crate::error::excerpt;
 use crate::fields::{Fields, Matrix};
+use crate::number::truth;
 use crate::roles::Roles;
 use crate::source::extension;
 use crate::{Cause, Error, Message, PointOptions, Table};
@@ -18,6 +20,10 @@ pub struct Points {
     pub coordinates: Vec<f64>,
     /// Laid out as the coordinates, and of any length. A missing normal is zero.
     pub normals: Option<Vec<f64>>,
+    /// Where each point's ray began, laid out as the coordinates.
+    pub origins: Option<Vec<f64>>,
+    /// Whether each point lies on a surface. If not, its ray ended there, in free space.
+    pub hits: Option<Vec<bool>>,
     /// The standard deviation of each point's noise, if a column was named.
     pub noise_stds: Option<Vec<f64>>,
     /// The value at each point, if a column was named.
@@ -46,11 +52,12 @@ pub struct Points {
 /// Columns named `x,y[,z][,nx,ny[,nz]]` are found in any case and order, also within longer names
 /// such as `normal_x` or `/tip/linear/x`. Without names, two or three columns are coordinates, and
 /// six are coordinates and normals. Rows that lack a coordinate, or the noise or value asked for,
-/// are skipped with a note.
+/// are skipped with a note. Rays are read from `ox,oy[,oz]` (or `origin_x` and so on) and `hit`.
 ///
 /// # Errors
 /// If the file is unreadable, damaged or over a size limit; if its columns are ambiguous or of the
-/// wrong dimension; if a number is infinite or a noise negative; or if no row is complete.
+/// wrong dimension; if a number is infinite or a noise negative; if an origin is missing, or a hit
+/// is neither 0 nor 1; or if no row is complete.
 pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Points, Error> {
     let path = path.as_ref();
     match extension(path).as_str() {
@@ -71,7 +78,8 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
 }
 
 fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> {
-    let Roles { coords, normals, noise, value, notes } = Roles::assign(fields, options)?;
+    let Roles { coords, normals, origins, hit, noise, value, notes } =
+        Roles::assign(fields, options)?;
     let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
     let read = |columns: &[usize]| {
         columns.iter().map(|&column| fields.numbers(column)).collect::<Result<Vec<_>, _>>()
@@ -95,6 +103,11 @@ fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> 
             "skipped {count} row(s) that lack one of {names:?}, first data row {first}"
         )));
     }
+    let origins = read(&origins)?;
+    if let Some(&row) = rows.iter().find(|&&row| origins.iter().any(|axis| axis[row].is_nan())) {
+        return Err(fields.error_at(row, Cause::MissingOrigin { row }));
+    }
+    let hits = hit.map(|column| rows.iter().map(|&row| is_hit(fields, row, column)).collect());
     let interleaved = |columns: &[Vec<f64>]| {
         let mut numbers = Vec::with_capacity(rows.len() * columns.len());
         for &row in &rows {
@@ -112,6 +125,8 @@ fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> 
         dimension: coords.len(),
         coordinates: interleaved(&axes),
         normals: if_any(&components),
+        origins: if_any(&origins),
+        hits: hits.transpose()?,
         noise_stds: if_any(&noises),
         values: if_any(&values),
         viewpoint: None,
@@ -120,5 +135,13 @@ fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> 
         rows,
         notes: messages.iter().map(Message::to_string).collect(),
         messages,
+    })
+}
+
+fn is_hit(fields: &dyn Fields, row: usize, column: usize) -> Result<bool, Error> {
+    let text = fields.text(row, column);
+    truth(&text).ok_or_else(|| {
+        let (column, text) = (excerpt(&fields.names()[column], 60), excerpt(&text, 60));
+        fields.error_at(row, Cause::NotAHit { row, column, text })
     })
 }

@@ -1,11 +1,10 @@
-//! Which columns are a point's coordinates, and which its normal.
-
-use std::collections::BTreeMap;
+//! Which columns are a point's coordinates, and which its normal and its ray.
 
 use crate::fields::Fields;
+use crate::vector_names::{Component, Vector, has_any, words};
 use crate::{Cause, Error, Message, PointOptions, ReadOption};
 
-const NORMAL_WORDS: [&str; 5] = ["nor", "norm", "normal", "normals", "nrm"];
+const HIT_NAMES: [&str; 2] = ["hit", "ishit"];
 const POSITION_WORDS: [&str; 7] =
     ["p", "pos", "position", "point", "points", "contact", "translation"];
 /// Words for a column that may be a third coordinate, although it is not named like the other two.
@@ -34,6 +33,9 @@ pub(crate) struct Roles {
     pub(crate) coords: Vec<usize>,
     /// One for each coordinate, or none.
     pub(crate) normals: Vec<usize>,
+    /// One for each coordinate, or none.
+    pub(crate) origins: Vec<usize>,
+    pub(crate) hit: Option<usize>,
     pub(crate) noise: Option<usize>,
     pub(crate) value: Option<usize>,
     pub(crate) notes: Vec<Message>,
@@ -45,9 +47,13 @@ impl Roles {
             names.iter().map(|name| fields.column(name)).collect::<Result<Vec<_>, _>>()
         };
         let declines_normals = options.normals == ["none"];
+        let declines_origins = options.origins == ["none"];
+        let declines_hit = options.hit.as_slice() == ["none"];
         let mut roles = Self {
             coords: find(&options.coords)?,
             normals: if declines_normals { Vec::new() } else { find(&options.normals)? },
+            origins: if declines_origins { Vec::new() } else { find(&options.origins)? },
+            hit: if declines_hit { None } else { find(options.hit.as_slice())?.pop() },
             noise: find(options.noise.as_slice())?.pop(),
             value: find(options.value.as_slice())?.pop(),
             notes: Vec::new(),
@@ -58,11 +64,24 @@ impl Roles {
             return Err(fields.error(Cause::ColumnUsedTwice { name }));
         }
         let free = (0..fields.names().len()).filter(|column| !taken.contains(column));
+        if roles.hit.is_none() {
+            let is_hit =
+                |&column: &usize| HIT_NAMES.contains(&&*words(&fields.names()[column]).concat());
+            roles.hit = free.clone().find(is_hit);
+        }
         let (normals, others): (Vec<_>, Vec<_>) =
             Vector::all(fields.names(), free).partition(Vector::is_normal);
+        let (mut origins, mut others): (Vec<_>, Vec<_>) =
+            others.into_iter().partition(|vector| vector.is_origin(fields.names()));
+        let spoken_for: Vec<_> = normals.iter().chain(&origins).flat_map(Vector::columns).collect();
         if roles.coords.is_empty() {
+            let spare = roles.spare_numbers(fields);
+            if spare.iter().filter(|column| !spoken_for.contains(column)).count() < 2 {
+                // Nothing else could be the rays' ends, so these are the points themselves.
+                others.append(&mut origins);
+            }
             match fields.has_names() {
-                true => roles.coords_by_name(fields, &others, &normals, options.dimension)?,
+                true => roles.coords_by_name(fields, &others, &spoken_for, options.dimension)?,
                 false => roles.coords_by_count(fields, options.dimension)?,
             }
         }
@@ -75,17 +94,31 @@ impl Roles {
         if declines_normals {
             roles.normals.clear();
         } else if roles.normals.is_empty() && !normals.is_empty() {
-            roles.normals_by_name(fields, &normals)?;
+            roles.normals = roles
+                .components(fields, &normals)
+                .map_err(|candidates| fields.error(Cause::WhichNormals { candidates }))?;
         } else if ![0, found].contains(&roles.normals.len()) {
             return Err(
                 fields.error(Cause::WhichNormals { candidates: fields.listed(roles.normals) })
             );
         }
+        // A field's values are measured at points, not at the ends of rays.
+        let finds_rays = roles.value.is_none();
+        if declines_hit || options.hit.is_none() && !finds_rays {
+            roles.hit = None;
+        }
+        let which_origins = |candidates| fields.error(Cause::WhichOrigins { candidates });
+        if finds_rays && options.origins.is_empty() && !origins.is_empty() {
+            roles.origins = roles.components(fields, &origins).map_err(which_origins)?;
+        } else if ![0, found].contains(&roles.origins.len()) {
+            return Err(which_origins(fields.listed(roles.origins)));
+        }
         Ok(roles)
     }
 
     fn taken(&self) -> impl Iterator<Item = usize> {
-        self.coords.iter().chain(&self.normals).copied().chain(self.noise).chain(self.value)
+        let vectors = self.coords.iter().chain(&self.normals).chain(&self.origins);
+        vectors.copied().chain(self.hit).chain(self.noise).chain(self.value)
     }
 
     fn spare_numbers(&self, fields: &dyn Fields) -> Vec<usize> {
@@ -98,14 +131,14 @@ impl Roles {
         &mut self,
         fields: &dyn Fields,
         vectors: &[Vector],
-        normals: &[Vector],
+        spoken_for: &[usize],
         dimension: Option<usize>,
     ) -> Result<(), Error> {
         let ambiguous = || which_coords(fields);
         let words = |column: usize| words(&fields.names()[column]);
         let mut spare = self.spare_numbers(fields);
         spare.retain(|column| {
-            !normals.iter().any(|normal| normal.columns().any(|other| other == *column))
+            !spoken_for.contains(column)
                 && !words(*column)
                     .first()
                     .is_some_and(|word| SEQUENCE_WORDS.contains(&word.as_str()))
@@ -176,16 +209,17 @@ impl Roles {
     }
 
     /// Follows the coordinates' own axes, so that the coordinates `x,z` get the normal `nx,nz`.
-    fn normals_by_name(&mut self, fields: &dyn Fields, normals: &[Vector]) -> Result<(), Error> {
+    /// Fails with the candidates' names unless there is one vector that has those axes.
+    fn components(
+        &self,
+        fields: &dyn Fields,
+        vectors: &[Vector],
+    ) -> Result<Vec<usize>, Vec<String>> {
         let axis = |&column: &usize| Some(Component::of(&fields.names()[column])?.axis);
         let named: Option<Vec<_>> = self.coords.iter().map(axis).collect();
         let axes = named.unwrap_or_else(|| (0..self.coords.len()).collect());
-        let columns = if let [normal] = normals { normal.select(axes) } else { None };
-        self.normals = columns.ok_or_else(|| {
-            let candidates = fields.listed(normals.iter().flat_map(Vector::columns));
-            fields.error(Cause::WhichNormals { candidates })
-        })?;
-        Ok(())
+        let columns = if let [vector] = vectors { vector.select(axes) } else { None };
+        columns.ok_or_else(|| fields.listed(vectors.iter().flat_map(Vector::columns)))
     }
 
     fn note_coords(&mut self, fields: &dyn Fields) {
@@ -206,78 +240,4 @@ fn looks_like_time(numbers: &[f64]) -> bool {
 fn looks_like_colour(numbers: &[f64]) -> bool {
     let is_byte = |&number: &f64| number.is_nan() || f64::from(number as u8) == number;
     numbers.iter().all(is_byte) && numbers.iter().any(|&number| number > 1.0)
-}
-
-/// The words of a name in lower case, without a unit in brackets.
-fn words(name: &str) -> Vec<String> {
-    let name = name.split(['(', '[']).next().unwrap_or_default();
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
-}
-
-fn has_any(words: &[String], wanted: &[&str]) -> bool {
-    words.iter().any(|word| wanted.contains(&word.as_str()))
-}
-
-/// A name split into its axis and the rest: `normal_y` and `NormalY` are axis 1 of `normal`.
-struct Component {
-    stem: Vec<String>,
-    axis: usize,
-}
-
-impl Component {
-    fn of(name: &str) -> Option<Self> {
-        const AXES: [char; 3] = ['x', 'y', 'z'];
-        let mut stem = words(name);
-        let alone = stem.iter().rposition(|word| word.len() == 1 && word.ends_with(AXES));
-        let last = || stem.iter().rposition(|word| word.ends_with(AXES));
-        let (word, letter) = match alone.or_else(last) {
-            Some(word) => (word, stem[word].pop()?),
-            None => (0, stem.first_mut().filter(|word| word.starts_with(AXES))?.remove(0)),
-        };
-        if stem[word].is_empty() {
-            stem.remove(word);
-        }
-        Some(Self { stem, axis: AXES.iter().position(|&axis| axis == letter)? })
-    }
-}
-
-/// Columns whose names differ only in the axis.
-struct Vector {
-    stem: Vec<String>,
-    axes: [Vec<usize>; 3],
-}
-
-impl Vector {
-    /// Those with at least two axes, which keeps out `index` and `intensity`.
-    fn all(names: &[String], columns: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
-        let mut by_stem = BTreeMap::<_, [Vec<usize>; 3]>::new();
-        for column in columns {
-            if let Some(Component { stem, axis }) = Component::of(&names[column]) {
-                by_stem.entry(stem).or_default()[axis].push(column);
-            }
-        }
-        let vectors = by_stem.into_iter().map(|(stem, axes)| Self { stem, axes });
-        vectors.filter(|vector| vector.axes.iter().filter(|axis| !axis.is_empty()).count() > 1)
-    }
-
-    /// After another word, as in `force_x_N`, an `n` is a unit.
-    fn is_normal(&self) -> bool {
-        self.stem.first().is_some_and(|word| word == "n") || self.is_called(&NORMAL_WORDS)
-    }
-
-    fn is_called(&self, names: &[&str]) -> bool {
-        has_any(&self.stem, names)
-    }
-
-    fn columns(&self) -> impl Iterator<Item = usize> {
-        self.axes.iter().flatten().copied()
-    }
-
-    /// `None` unless each of these axes has exactly one column.
-    fn select(&self, axes: impl IntoIterator<Item = usize>) -> Option<Vec<usize>> {
-        let only =
-            |axis: usize| if let [column] = self.axes[axis][..] { Some(column) } else { None };
-        axes.into_iter().map(only).collect()
-    }
 }

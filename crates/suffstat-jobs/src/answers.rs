@@ -23,7 +23,7 @@ pub struct Answers {
 
 impl Answers {
     /// The coordinates, `mean` and `std` (without noise); for a surface also `p_inside`, the
-    /// normal, `distance` and `distance_std`.
+    /// normal, `distance`, `distance_std` and `seen`.
     pub fn columns(&self) -> &Columns {
         &self.columns
     }

@@ -66,9 +66,8 @@ impl Error {
     }
 
     /// Puts a place, such as a file's name, before the message.
-    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
-        self.message.0.insert(0, format!("{place}: ").into());
-        self
+    pub(crate) fn at(self, place: impl fmt::Display) -> Self {
+        Self { message: self.message.at(place), ..self }
     }
 }
 

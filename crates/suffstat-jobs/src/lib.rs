@@ -48,7 +48,7 @@ mod table;
 
 pub use suffstat::{
     Effort,
-    gpis::{Contour, KernelKind, Mesh},
+    gpis::{Contour, KernelKind, Mesh, Orientation},
     info::{Observer, Progress},
 };
 pub use suffstat_io::{BitDepth, PointOptions, ReadOption, RepeatedTimes};
@@ -73,8 +73,8 @@ pub use crate::{
     solver::{Keep, Method, SearchOptions},
     stored::{Model, Stored, load},
     surface::{
-        FittedSurface, PointInput, Shape, Suggestion, SurfaceModel, SurfaceOptions, TraceOptions,
-        surface,
+        DepthCamera, FittedSurface, PointInput, Poses, ScanOptions, Shape, Suggestion,
+        SurfaceModel, SurfaceOptions, TraceOptions, surface,
     },
     table::Table,
 };

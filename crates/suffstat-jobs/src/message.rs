@@ -43,6 +43,10 @@ pub enum Setting {
     MaxStd,
     Suggest,
     Save,
+    Orient,
+    Intrinsics,
+    DepthScale,
+    Poses,
 }
 
 impl Setting {
@@ -82,6 +86,10 @@ impl Setting {
             Self::MaxStd => "max_std",
             Self::Suggest => "suggest",
             Self::Save => "save",
+            Self::Orient => "orient",
+            Self::Intrinsics => "intrinsics",
+            Self::DepthScale => "depth_scale",
+            Self::Poses => "poses",
         }
     }
 }
@@ -116,6 +124,12 @@ impl Message {
             }
         });
         parts.collect()
+    }
+
+    /// Puts a place, such as a file's name, before it.
+    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
+        self.0.insert(0, format!("{place}: ").into());
+        self
     }
 
     pub(crate) fn of_reading(messages: &[suffstat_io::Message]) -> Vec<Self> {

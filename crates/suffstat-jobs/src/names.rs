@@ -1,6 +1,9 @@
 //! Options that are chosen by a word.
 
-use suffstat::{Effort, gpis::KernelKind};
+use suffstat::{
+    Effort,
+    gpis::{KernelKind, Orientation},
+};
 
 use crate::{
     error::{Error, usage},
@@ -47,4 +50,9 @@ impl Named for KernelKind {
 impl Named for suffstat_io::RepeatedTimes {
     const SETTING: Setting = Setting::Reading(suffstat_io::ReadOption::RepeatedTimes);
     const NAMES: &[(&str, Self)] = &[("refuse", Self::Refuse), ("mean", Self::Mean)];
+}
+
+impl Named for Orientation {
+    const SETTING: Setting = Setting::Orient;
+    const NAMES: &[(&str, Self)] = &[("given", Self::Given), ("outward", Self::Outward)];
 }

@@ -15,6 +15,11 @@ impl Origin {
         Self(Some(path.into()))
     }
 
+    /// What to call this input once `count` more have been joined to it.
+    pub(crate) fn and_others(&self, count: usize) -> Self {
+        Self(self.0.as_ref().map(|path| format!("{} and {count} more", path.display()).into()))
+    }
+
     pub(crate) fn name(&self) -> String {
         self.0.as_ref().map_or(ARRAYS.into(), |path| path.display().to_string())
     }

@@ -64,7 +64,7 @@ struct OutputFlags {
     /// Save the model, for `suffstat query` (.json)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     save: Option<PathBuf>,
-    /// Write the kept contacts, each with its data row in the input (.csv)
+    /// Write the kept contacts, each with its data row in the input and its ray's origin (.csv)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
     save_kept: Option<PathBuf>,
     /// Draw the surface, coloured by its uncertainty (.png or .svg)

@@ -13,7 +13,7 @@ use super::{
     options::SurfaceOptions,
     points::PointInput,
     shape::Shape,
-    summary::{describe_model, describe_touches},
+    summary::{describe_model, describe_rays, describe_touches},
 };
 use crate::{
     array::Columns,
@@ -29,6 +29,10 @@ pub struct FittedSurface {
     model: SurfaceModel,
     shape: Shape,
     kept_rows: Vec<usize>,
+    /// Which input each kept contact came from; empty if there is only one.
+    kept_frames: Vec<usize>,
+    /// Empty if no kept contact has a ray. One without has its own point: a ray of no length.
+    kept_origins: Vec<f64>,
     drawing: Drawing,
     report: Report,
 }
@@ -101,6 +105,8 @@ fn surface_in<const D: usize>(
     if let Some(lost) = &lost {
         report.line("Lost", lost);
     }
+    let rays = observations.ray_origins().count();
+    describe_rays(&mut report, rays, points.hits.iter().flatten().filter(|&&hit| !hit).count());
     report.line("Surface", shape.describe());
     describe_model(&mut report, &surface, log_evidence);
     if options.suggest.is_some() {
@@ -123,8 +129,14 @@ fn surface_in<const D: usize>(
             .collect(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
-    let kept_rows = kept.iter().map(|&sample| observations.rows[sample]).collect();
-    Ok(FittedSurface { model, shape, kept_rows, drawing, report })
+    let indices = || kept.iter().map(|&sample| observations.indices[sample]);
+    let kept_rows = indices().map(|index| points.rows[index]).collect();
+    let kept_frames = points.frames_of(indices());
+    let kept_origins = match contacts().any(|contact| contact.origin.is_some()) {
+        true => contacts().flat_map(|contact| contact.origin.unwrap_or(contact.point)).collect(),
+        false => Vec::new(),
+    };
+    Ok(FittedSurface { model, shape, kept_rows, kept_frames, kept_origins, drawing, report })
 }
 
 impl FittedSurface {
@@ -143,18 +155,25 @@ impl FittedSurface {
         &self.report
     }
 
-    /// The input's row for each kept contact.
+    /// Each kept contact's row, or pixel, in the input that it came from.
     pub fn indices(&self) -> &[usize] {
         &self.kept_rows
     }
 
-    /// The kept contacts: `index`, the coordinates, and the normals if any has one.
+    /// The kept contacts: `index`, the coordinates, and the normals and origins if any has one.
+    /// If inputs were joined, `frame` numbers them from 0.
     pub fn kept(&self) -> Columns {
         let (mut columns, dimension) = (Columns::default(), self.model.dimension());
         columns.push("index", self.kept_rows.iter().map(|&row| row as f64));
         columns.push_vectors("", dimension, &self.drawing.kept);
         if self.drawing.kept_normals.iter().any(|component| !component.is_nan()) {
             columns.push_vectors("n", dimension, &self.drawing.kept_normals);
+        }
+        if !self.kept_origins.is_empty() {
+            columns.push_vectors("o", dimension, &self.kept_origins);
+        }
+        if !self.kept_frames.is_empty() {
+            columns.push("frame", self.kept_frames.iter().map(|&frame| frame as f64));
         }
         columns
     }

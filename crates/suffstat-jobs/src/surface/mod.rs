@@ -3,6 +3,7 @@
 //! A [`PointInput`] becomes observations, those are fitted and perhaps thinned, and the model is
 //! traced. The dimension is a constant from `observations` to `fitting`; [`SurfaceModel`] hides it.
 
+mod depth;
 mod figure;
 mod fitting;
 mod job;
@@ -10,13 +11,19 @@ mod model;
 mod observations;
 mod options;
 mod points;
+mod poses;
+mod rays;
+mod scans;
 mod shape;
 mod summary;
 
 pub use self::{
+    depth::DepthCamera,
     job::{FittedSurface, surface},
     model::{Suggestion, SurfaceModel},
     options::{SurfaceOptions, TraceOptions},
     points::PointInput,
+    poses::Poses,
+    scans::ScanOptions,
     shape::Shape,
 };

@@ -7,11 +7,10 @@ use suffstat::{
     gpis::{Reading, Surface},
     info::Observer,
 };
-use suffstat_io::PointOptions;
 
 use super::{
     options::TraceOptions,
-    points::{PointInput, vectors},
+    points::{PointInput, place_columns, vectors},
     shape::Shape,
 };
 use crate::{
@@ -123,7 +122,7 @@ impl SurfaceModel {
         with_record!(self, |record| record.suggest(count))
     }
 
-    /// The field, the normal and the signed distance at each place.
+    /// The field, the normal and the signed distance at each place, and whether it was seen.
     ///
     /// # Errors
     /// Those of [`query`](crate::query()).
@@ -172,7 +171,7 @@ impl<const D: usize> SurfaceRecord<D> {
         let has_names = self.coordinates.iter().all(|name| name.parse::<usize>().is_err());
         match places {
             Places::File(path) => {
-                let options = PointOptions::default().dimension(D);
+                let options = place_columns(D);
                 // Standard input can be read only once.
                 (has_names && path != Path::new("-"))
                     .then(|| {
@@ -216,6 +215,7 @@ impl<const D: usize> SurfaceRecord<D> {
                 "distance_std",
                 distances.iter().map(|found| found.map_or(f64::NAN, |d| d.std)),
             );
+            columns.push("seen", self.surface.seen(places).into_iter().map(f64::from));
 
             let mut report = Report::new(notes);
             report

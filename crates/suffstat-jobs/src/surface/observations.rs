@@ -1,16 +1,17 @@
 //! From points to what a surface observes.
 
 use suffstat::{
-    gpis::{Cloud, Contact, Surface, SurfaceBuilder},
+    gpis::{Cloud, Contact, Ray, Surface, SurfaceBuilder},
     info::Observer,
 };
 
 use super::{
     options::SurfaceOptions,
-    points::{PointInput, vectors},
+    points::{PointInput, Viewpoint, vectors},
+    rays::Rays,
 };
 use crate::{
-    error::{Result, usage},
+    error::Result,
     given::set_given,
     message::{Message, Setting, message},
 };
@@ -18,45 +19,63 @@ use crate::{
 pub(super) struct Observations<'a, const D: usize> {
     /// One for each sample of the surface, measured points included.
     pub(super) contacts: Vec<Contact<D>>,
-    /// The data row that each one stands for.
-    pub(super) rows: Vec<usize>,
+    /// The input's point that each one stands for.
+    pub(super) indices: Vec<usize>,
+    misses: Vec<Ray<D>>,
+    outside: Vec<[f64; D]>,
     points: &'a PointInput,
     level: Option<f64>,
-    outside: &'a [[f64; D]],
 }
 
 impl<'a, const D: usize> Observations<'a, D> {
     pub(super) fn new(
         points: &'a PointInput,
-        options: &'a SurfaceOptions,
+        options: &SurfaceOptions,
         observer: &Observer,
         notes: &mut Vec<Message>,
     ) -> Result<Self> {
-        let outside =
-            options.free_space.as_ref().map_or(&[][..], |free| vectors(&free.coordinates));
+        let mut outside: Vec<_> = options
+            .free_space
+            .iter()
+            .flat_map(|free| vectors(&free.coordinates))
+            .copied()
+            .collect();
         let (places, level) = (vectors::<D>(&points.coordinates), options.level);
         if level.is_some() {
             let contacts = places.iter().copied().map(Contact::without_normal).collect();
-            return Ok(Self { contacts, rows: points.rows.clone(), points, level, outside });
+            let indices = (0..places.len()).collect();
+            return Ok(Self { contacts, indices, misses: Vec::new(), outside, points, level });
         }
 
-        let mut cloud = Cloud::new(places);
+        let Rays { origins, hits, misses, free_points } = Rays::new(points, options, notes)?;
+        outside.extend(free_points);
+        let ends = pick(places, &hits);
+        let normals = points.normals.as_deref().map(|normals| pick(vectors(normals), &hits));
+        let noise_stds = points.noise_stds.as_deref().map(|stds| pick(stds, &hits));
+        // A cloud takes an origin for every point or for none. A ray of no length says nothing.
+        let starts: Option<Vec<_>> = (hits.iter().any(|&hit| origins[hit].is_some()))
+            .then(|| hits.iter().map(|&hit| origins[hit].unwrap_or(places[hit])).collect());
+        let mut cloud = Cloud::new(&ends).orient(options.orient);
         set_given!(cloud:
-            normals(points.normals.as_deref().map(vectors)),
-            noise_stds(&points.noise_stds),
+            normals(&normals),
+            noise_stds(&noise_stds),
+            origins(&starts),
             probe_radius(options.probe_radius),
-            viewpoint(viewpoint(points, options, notes)?),
+            viewpoint(starts.is_none().then(|| assumed_viewpoint(points, options, notes)).flatten()),
         );
         let found = points.origin.blame(cloud.contacts_with(observer))?;
         notes.extend(found.notes().iter().map(|note| message![note.to_string()]));
-        let rows = found.indices().iter().map(|&index| points.rows[index]).collect();
-        Ok(Self { contacts: found.contacts().to_vec(), rows, points, level, outside })
+        let (mut contacts, indices) = (found.contacts().to_vec(), pick(&hits, found.indices()));
+        for (contact, &index) in contacts.iter_mut().zip(&indices) {
+            contact.origin = contact.origin.filter(|_| origins[index].is_some());
+        }
+        Ok(Self { contacts, indices, misses, outside, points, level })
     }
 
     pub(super) fn builder(&self) -> SurfaceBuilder<'_, D> {
-        let builder = Surface::builder().outside(self.outside);
+        let builder = Surface::builder().outside(&self.outside);
         let (Some(values), Some(level)) = (&self.points.values, self.level) else {
-            return builder.contacts(&self.contacts);
+            return builder.contacts(&self.contacts).misses(&self.misses);
         };
         let builder = builder.measured(vectors(&self.points.coordinates), values, level);
         match &self.points.noise_stds {
@@ -64,35 +83,33 @@ impl<'a, const D: usize> Observations<'a, D> {
             None => builder,
         }
     }
+
+    /// The origin of every ray that is observed, whether it hit or missed.
+    pub(super) fn ray_origins(&self) -> impl Iterator<Item = [f64; D]> {
+        let of_hits = self.contacts.iter().filter_map(|contact| contact.origin);
+        of_hits.chain(self.misses.iter().map(|miss| miss.origin))
+    }
 }
 
-/// Where the sensor was: as given, or else as the file says.
-fn viewpoint<const D: usize>(
+fn pick<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
+    indices.iter().map(|&index| items[index]).collect()
+}
+
+/// A PCD's default viewpoint is too doubtful to start rays from, but it can orient estimated normals.
+fn assumed_viewpoint<const D: usize>(
     points: &PointInput,
     options: &SurfaceOptions,
     notes: &mut Vec<Message>,
-) -> Result<Option<[f64; D]>> {
-    if let Some(given) = &options.viewpoint {
-        return given[..].try_into().map(Some).map_err(|_| {
-            usage![
-                format!("the points are {D}-D, so "),
-                Setting::Viewpoint,
-                format!(" takes {D} numbers")
-            ]
-        });
+) -> Option<[f64; D]> {
+    let is_assumed = points.frames.iter().all(|frame| frame.viewpoint == Viewpoint::Assumed);
+    if !is_assumed || options.no_viewpoint || points.normals.is_some() {
+        return None;
     }
-    // Writers leave a PCD's viewpoint at the origin also when they do not know it.
-    if options.no_viewpoint || points.assumed_viewpoint && points.normals.is_some() {
-        return Ok(None);
-    }
-    if points.assumed_viewpoint {
-        notes.push(message![
-            "took the sensor to be at the origin, as the file says; if it was not, give ",
-            Setting::Viewpoint,
-            " or ",
-            Setting::NoViewpoint,
-        ]);
-        return Ok(Some([0.0; D]));
-    }
-    Ok(points.viewpoint.and_then(|viewpoint| viewpoint.first_chunk().copied()))
+    notes.push(message![
+        "took the sensor to be at the origin, as the file says; if it was not, give ",
+        Setting::Viewpoint,
+        " or ",
+        Setting::NoViewpoint,
+    ]);
+    Some([0.0; D])
 }

@@ -1,6 +1,9 @@
 //! What can be set for a surface.
 
-use suffstat::{Budget, gpis::Surface};
+use suffstat::{
+    Budget,
+    gpis::{Orientation, Surface},
+};
 
 use super::points::PointInput;
 use crate::{
@@ -17,10 +20,12 @@ use crate::{
 pub struct SurfaceOptions {
     /// The points are the centres of a ball tip of this radius.
     pub probe_radius: Option<f64>,
-    /// Where the sensor was, to orient estimated normals.
+    /// The origin of all rays. With poses, it is in each sensor's own frame.
     pub viewpoint: Option<Vec<f64>>,
-    /// Ignore the viewpoint that the file records.
+    /// Start no rays at the viewpoint that a file records, nor at a pose's position.
     pub no_viewpoint: bool,
+    /// Whether the signs of given normals are believed.
+    pub orient: Orientation,
     /// Points known to be outside, such as the probe's path.
     pub free_space: Option<PointInput>,
     /// The surface is this level set of the points' values; inside is where they are lower.
@@ -80,6 +85,9 @@ impl SurfaceOptions {
         if self.level.is_some() != points.values.is_some() {
             return Err(usage!["a level set needs both ", Setting::Value, " and ", Setting::Level]);
         }
+        if self.level.is_some() && (points.ray_origins.is_some() || points.hits.is_some()) {
+            return Err(usage![Setting::Level, " takes values at points, not origins or hits"]);
+        }
         if self.suggest.is_some_and(|count| count > Self::MAX_SUGGESTIONS) {
             return Err(usage![
                 Setting::Suggest,
@@ -87,6 +95,15 @@ impl SurfaceOptions {
             ]);
         }
         let dimension = points.dimension();
+        let is_point =
+            |given: &Vec<f64>| given.len() == dimension && given.iter().all(|x| x.is_finite());
+        if !self.viewpoint.iter().all(is_point) {
+            return Err(usage![
+                format!("the points are {dimension}-D, so "),
+                Setting::Viewpoint,
+                format!(" takes {dimension} numbers, all finite")
+            ]);
+        }
         if self.free_space.as_ref().is_some_and(|free| free.dimension() != dimension) {
             return Err(usage![
                 format!("the points are {dimension}-D, so "),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use suffstat_io::{PointOptions, read_points};
+use suffstat_io::{PointOptions, Points, Pose, read_points};
 
 use crate::{
     array::Array,
@@ -20,15 +20,35 @@ pub struct PointInput {
     /// Point after point, as are the normals.
     pub(super) coordinates: Vec<f64>,
     pub(super) normals: Option<Vec<f64>>,
+    /// Where each point's ray began; NaN for the points of a frame that does not say.
+    pub(super) ray_origins: Option<Vec<f64>>,
+    pub(super) hits: Option<Vec<bool>>,
     pub(super) noise_stds: Option<Vec<f64>>,
     pub(super) values: Option<Vec<f64>>,
-    /// Where the file says that the sensor was.
-    pub(super) viewpoint: Option<[f64; 3]>,
-    /// Whether the file has a default in place of that.
-    pub(super) assumed_viewpoint: bool,
-    /// Each point's data row.
+    /// The inputs that were joined, in the order of their points.
+    pub(super) frames: Vec<Frame>,
+    /// Each point's data row, or pixel, in its own frame.
     pub(super) rows: Vec<usize>,
     pub(super) notes: Vec<Message>,
+}
+
+/// The points of one file or array.
+#[derive(Clone, Debug)]
+pub(super) struct Frame {
+    pub(super) point_count: usize,
+    /// In the frame's own coordinates.
+    pub(super) viewpoint: Viewpoint,
+    /// By which its points have been moved.
+    pub(super) pose: Option<Pose>,
+}
+
+/// Where a file says that the sensor was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Viewpoint {
+    Unknown,
+    /// At the origin, which writers also leave when they do not know.
+    Assumed,
+    Stated([f64; 3]),
 }
 
 pub(super) fn vectors<const D: usize>(flat: &[f64]) -> &[[f64; D]] {
@@ -41,19 +61,37 @@ impl PointInput {
     /// # Errors
     /// The file is unreadable or damaged, or its columns are ambiguous.
     pub fn read(path: &Path, options: &PointOptions) -> Result<Self, Error> {
-        let points = read_points(path, options)?;
-        Ok(Self {
+        Ok(Self::of_file(path, read_points(path, options)?))
+    }
+
+    /// Reads points of this dimension that are only places, such as those of a query or of
+    /// [free space](crate::SurfaceOptions::free_space). Any columns of rays are passed over.
+    ///
+    /// # Errors
+    /// Those of [`read`](Self::read).
+    pub fn read_places(path: &Path, dimension: usize) -> Result<Self, Error> {
+        Self::read(path, &place_columns(dimension))
+    }
+
+    pub(super) fn of_file(path: &Path, points: Points) -> Self {
+        let viewpoint = match points.viewpoint {
+            Some(position) => Viewpoint::Stated(position),
+            None if points.assumed_viewpoint => Viewpoint::Assumed,
+            None => Viewpoint::Unknown,
+        };
+        Self {
             origin: Origin::file(path),
             notes: Message::of_reading(&points.messages),
             coordinate_names: points.coordinate_names,
             coordinates: points.coordinates,
             normals: points.normals,
+            ray_origins: points.origins,
+            hits: points.hits,
             noise_stds: points.noise_stds,
             values: points.values,
-            viewpoint: points.viewpoint,
-            assumed_viewpoint: points.assumed_viewpoint,
+            frames: vec![Frame { point_count: points.rows.len(), viewpoint, pose: None }],
             rows: points.rows,
-        })
+        }
     }
 
     /// Points of shape N × 2 or N × 3.
@@ -78,8 +116,9 @@ impl PointInput {
             normals: None,
             noise_stds: None,
             values: None,
-            viewpoint: None,
-            assumed_viewpoint: false,
+            ray_origins: None,
+            hits: None,
+            frames: vec![Frame { point_count: count, viewpoint: Viewpoint::Unknown, pose: None }],
             rows: (0..count).collect(),
         })
     }
@@ -91,6 +130,40 @@ impl PointInput {
     pub fn normals(self, normals: Array) -> Result<Self, Error> {
         let shape = [self.rows.len(), self.dimension()];
         Ok(Self { normals: Some(shaped("normals", normals, &shape)?), ..self })
+    }
+
+    /// Adds where each point's ray began: one origin for each point, or one for all.
+    ///
+    /// # Errors
+    /// They have neither the shape of the points nor that of one point, or one is not finite.
+    pub fn origins(self, origins: Array) -> Result<Self, Error> {
+        let (count, dimension) = (self.rows.len(), self.dimension());
+        let origins = match origins.shape == [dimension] {
+            true => origins.values.repeat(count),
+            false => shaped("origins", origins, &[count, dimension])?,
+        };
+        if let Some(index) = origins.iter().position(|coordinate| !coordinate.is_finite()) {
+            let row = index / dimension;
+            return Err(bad_data![format!(
+                "the origin in row {row} is not finite; fill it in, or remove the row"
+            )]);
+        }
+        Ok(Self { ray_origins: Some(origins), ..self })
+    }
+
+    /// Adds whether each ray hit: 1, or 0 if its point is where it ended in free space.
+    ///
+    /// # Errors
+    /// There is not one for each point, or one is neither 0 nor 1.
+    pub fn hits(self, hits: Array) -> Result<Self, Error> {
+        let hits = shaped("hits", hits, &[self.rows.len()])?;
+        if let Some(row) = hits.iter().position(|&hit| hit != 0.0 && hit != 1.0) {
+            return Err(bad_data![format!(
+                "the hit in row {row} is {}; give 1 for a hit and 0 for a miss",
+                hits[row]
+            )]);
+        }
+        Ok(Self { hits: Some(hits.iter().map(|&hit| hit == 1.0).collect()), ..self })
     }
 
     /// Adds the standard deviation of each point's noise.
@@ -113,6 +186,10 @@ impl PointInput {
     pub fn dimension(&self) -> usize {
         self.coordinate_names.len()
     }
+}
+
+pub(super) fn place_columns(dimension: usize) -> PointOptions {
+    PointOptions::default().dimension(dimension).origins(["none"]).hit_column("none")
 }
 
 fn shaped(what: &str, array: Array, shape: &[usize]) -> Result<Vec<f64>> {

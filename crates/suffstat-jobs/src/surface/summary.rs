@@ -1,9 +1,18 @@
-//! What a report says of a surface's model and of the places to touch next.
+//! What a report says of a surface's rays and model, and of the places to touch next.
 
 use suffstat::gpis::Surface;
 
 use super::model::Suggestion;
-use crate::report::{Report, figure};
+use crate::report::{Report, count, figure};
+
+/// `rays` counts the paths that are observed to be free, and `misses` the points that are.
+pub(super) fn describe_rays(report: &mut Report, rays: usize, misses: usize) {
+    report.key("rays", rays).key("misses", misses);
+    if rays + misses > 0 {
+        report
+            .line("Rays", format!("{} through free space; {} missed", count(rays), count(misses)));
+    }
+}
 
 pub(super) fn describe_model<const D: usize>(
     report: &mut Report,
