@@ -7,7 +7,13 @@ use std::sync::Arc;
 
 use faer::Mat;
 
-use super::{engine::Engine, process::Process, site::Site};
+use super::{
+    engine::Engine,
+    process::Process,
+    site::{Normal, Site},
+    unknown_normals::refitted,
+    z_order::z_order,
+};
 use crate::{
     cholesky::Cholesky, dense::inner_product, median::quantile, neighbours::Neighbours, parallel,
     sample::sample,
@@ -23,6 +29,13 @@ const COVERAGE: f64 = 0.95;
 const BAND: f64 = 1.96;
 /// Fewer held-out contacts say nothing about the edge of that band.
 const MIN_WITNESSES: usize = 20;
+const FOLDS: usize = 8;
+/// Folds are held out until about so many contacts have been.
+const CROSS_VALIDATED: usize = 500;
+/// Touches miss the hollows of an object, so held-out ones are easier to predict than its whole surface,
+/// and without measured normals nothing hints at one. On simulated probing of five objects the std
+/// was short by this factor.
+const UNREACHED: f64 = 1.2;
 const MAX_DROPPED_WITNESSES: usize = 2000;
 /// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
 /// a uniform law, over d.
@@ -69,6 +82,7 @@ impl<const D: usize> Calibration<D> {
             _ if dropped.len() >= MIN_WITNESSES => {
                 predicted(engine, &sample(dropped, MAX_DROPPED_WITNESSES))
             }
+            Engine::Exact(process) if has_estimated_normals(process) => cross_validated(process),
             Engine::Exact(process) => left_out(process),
             Engine::Patched { .. } => Vec::new(),
         };
@@ -82,8 +96,8 @@ impl<const D: usize> Calibration<D> {
             calibration.scale =
                 quantile(needed.into_iter().filter(|x| x.is_finite()), COVERAGE).max(1.0);
         }
-        if std::env::var_os("DBG").is_some() {
-            eprintln!("scale {}", calibration.scale);
+        if matches!(engine, Engine::Exact(process) if has_estimated_normals(process)) {
+            calibration.scale *= UNREACHED.powi(2);
         }
         calibration
     }
@@ -111,6 +125,10 @@ impl<const D: usize> Calibration<D> {
     }
 }
 
+fn has_estimated_normals<const D: usize>(process: &Process<D>) -> bool {
+    process.sites.iter().any(|site| matches!(site.normal, Normal::Estimated(_)))
+}
+
 fn predicted<const D: usize>(engine: &Engine<D>, sites: &[Site<D>]) -> Vec<HeldOut<D>> {
     let stds = engine.stds(&sites.iter().map(|site| site.point).collect::<Vec<_>>());
     parallel::tabulate(sites.len(), |index| {
@@ -125,6 +143,23 @@ fn predicted<const D: usize>(engine: &Engine<D>, sites: &[Site<D>]) -> Vec<HeldO
             noise_variance,
         }
     })
+}
+
+/// Estimated normals were fitted to their neighbours, so leaving out one site would not hide it.
+fn cross_validated<const D: usize>(process: &Process<D>) -> Vec<HeldOut<D>> {
+    let ordered = z_order(&process.sites);
+    let predict = |_, fold: usize| {
+        let (mut hidden, mut shown) = (Vec::new(), Vec::new());
+        for (rank, &&site) in ordered.iter().enumerate() {
+            if rank % FOLDS == fold && !site.is_anchor { &mut hidden } else { &mut shown }
+                .push(site);
+        }
+        // Only rounding makes a part singular where the whole was not.
+        refitted(process.prior, &shown)
+            .map_or(Vec::new(), |rest| predicted(&Engine::Exact(rest), &hidden))
+    };
+    let folds = (FOLDS * CROSS_VALIDATED).div_ceil(ordered.len().max(1)).min(FOLDS);
+    parallel::tasks(0..folds, predict).concat()
 }
 
 /// With P a site's block of (K + R)⁻¹, its residual is P⁻¹ α and the covariance of that is P⁻¹.

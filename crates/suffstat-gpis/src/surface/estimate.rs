@@ -8,7 +8,7 @@ use suffstat_info::Observer;
 use super::{
     prior::{self, Prior, SurfaceParameters},
     process::Process,
-    site::{Site, row_count},
+    site::{Normal, Site, row_count},
     z_order::z_order,
 };
 use crate::{
@@ -126,8 +126,10 @@ impl Unknowns {
                 Span::new(given.noise_std, spread, [1e-3, 0.1, 2.0]),
             ),
         };
+        // A slope of 1 along an estimated normal is a convention, which says nothing about noise.
+        let is_any_measured = sites.iter().any(|site| matches!(site.normal, Normal::Measured(_)));
         let normal_noise = Span::new(
-            given.normal_noise_std.or((!has_normals).then_some(0.1)),
+            given.normal_noise_std.or((!is_any_measured).then_some(0.1)),
             1.0,
             [0.005, 0.1, 0.5],
         );

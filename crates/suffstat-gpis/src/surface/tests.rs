@@ -9,8 +9,12 @@ use rand_pcg::Pcg64;
 use suffstat_info::{Curvature, Loss, Model, ModelError, Observer, Posterior, Scope};
 
 use super::{
-    Surface, SurfaceParameters, engine::Engine, estimate::negative_log_evidence, prior::Prior,
+    Surface, SurfaceParameters,
+    engine::Engine,
+    estimate::{NegativeLogEvidence, negative_log_evidence},
+    prior::Prior,
     process::Process,
+    site::Normal,
 };
 use crate::{
     Cloud, Contact, Error, KernelKind, LiveMap,
@@ -70,6 +74,28 @@ proptest! {
                 let mut p: SurfaceParameters = process.prior.parameters;
                 *[&mut p.length_scale, &mut p.signal_std, &mut p.noise_std, &mut p.normal_noise_std][which] *= step.exp();
                 -Process::new(Prior::new(p).unwrap(), process.sites.clone()).unwrap().log_evidence()
+            };
+            assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
+        }
+    }
+
+    #[test]
+    fn an_estimated_normal_is_a_slope_between_two_values(kernel in 0..4usize, seed: u64) {
+        let Engine::Exact(measured) = fixed(&sphere(11, seed), KERNELS[kernel]).engine else { panic!("not exact") };
+        let mut sites = measured.sites.clone();
+        sites.iter_mut().step_by(2).for_each(|site| site.normal = site.normal.direction().map_or(Normal::Unknown, Normal::Estimated));
+        let process = Process::new(measured.prior, sites.clone()).unwrap();
+        // The posterior mean misses each observation by its weight times its noise variance.
+        let (direction, point) = (sites[0].normal.direction().unwrap(), sites[0].point);
+        let at = |step| process.mean(add_scaled(point, step, direction));
+        let miss = process.weights[1] * process.noises()[1] * process.prior.gradient_unit();
+        assert_close((at(1e-6) - at(-1e-6)) / 2e-6, 1.0 - miss, 1e-4);
+        let NegativeLogEvidence { slopes, mean_slope, .. } = negative_log_evidence(&process);
+        for (which, slope) in [slopes[0], mean_slope].into_iter().enumerate() {
+            let at = |step: f64| {
+                let mut p = process.prior.parameters;
+                *[&mut p.length_scale, &mut p.prior_mean][which] *= step.exp();
+                -Process::new(Prior::new(p).unwrap(), sites.clone()).unwrap().log_evidence()
             };
             assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
         }

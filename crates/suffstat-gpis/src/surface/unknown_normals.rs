@@ -60,13 +60,11 @@ pub(super) fn settle<const D: usize>(
     observer: &Observer,
 ) -> Result<Prior, Error> {
     let first = estimate(sites)?;
-    let is_unknown = |&place: &usize| matches!(sites[place].normal, Normal::Estimated(_));
-    let places: Vec<_> = (0..sites.len()).filter(is_unknown).collect();
-    if places.is_empty() || row_count(sites) > MAX_EXACT_ROWS {
+    let unknowns = Unknowns::among(sites, origins);
+    if unknowns.places.is_empty() || row_count(sites) > MAX_EXACT_ROWS {
         return Ok(first);
     }
-    let (unknowns, rounds) =
-        (Unknowns { sites, origins, places }, Rounds::affordable(row_count(sites)));
+    let rounds = Rounds::affordable(row_count(sites));
     let stiff = stiffened(&first, sites)?;
     let mut best = (f64::NEG_INFINITY, unknowns.guesses());
     for start in unknowns.starts(stiff)? {
@@ -82,6 +80,21 @@ pub(super) fn settle<const D: usize>(
     Ok(prior)
 }
 
+/// The process of some of the sites, whose normals have forgotten the others.
+pub(super) fn refitted<const D: usize>(
+    prior: Prior,
+    sites: &[Site<D>],
+) -> Result<Process<D>, Error> {
+    let (unknowns, rounds) = (Unknowns::among(sites, &[]), Rounds::affordable(row_count(sites)));
+    let directions = unknowns.relinearise(
+        prior,
+        unknowns.guesses(),
+        rounds.for_each_start,
+        &Observer::default(),
+    )?;
+    Process::new(prior, unknowns.sites_with(&directions))
+}
+
 /// A prior under which to compare starts. Parameters fitted to wrong guesses excuse them as roughness.
 fn stiffened<const D: usize>(prior: &Prior, sites: &[Site<D>]) -> Result<Prior, Error> {
     let size =
@@ -95,7 +108,12 @@ fn stiffened<const D: usize>(prior: &Prior, sites: &[Site<D>]) -> Result<Prior, 
     })
 }
 
-impl<const D: usize> Unknowns<'_, D> {
+impl<'a, const D: usize> Unknowns<'a, D> {
+    fn among(sites: &'a [Site<D>], origins: &'a [Option<[f64; D]>]) -> Self {
+        let is_unknown = |&place: &usize| matches!(sites[place].normal, Normal::Estimated(_));
+        Self { sites, origins, places: (0..sites.len()).filter(is_unknown).collect() }
+    }
+
     fn guesses(&self) -> Directions<D> {
         self.places.iter().filter_map(|&place| self.sites[place].normal.direction()).collect()
     }
