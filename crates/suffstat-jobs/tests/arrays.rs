@@ -152,3 +152,36 @@ fn an_observer_stops_each_job() {
         assert_eq!(error.unwrap().kind(), ErrorKind::Stopped);
     }
 }
+
+#[test]
+fn origins_and_hits_come_from_arrays() {
+    let with_origin = || circle().origins(array(&[2], [3.0, 0.0])).unwrap();
+    let faces_origin = (0..24).map(|i| f64::from((3..=9).contains(&i)));
+    let points = with_origin().hits(array(&[24], faces_origin)).unwrap();
+    let fitted = surface(&points, &SurfaceOptions::default(), &Observer::default()).unwrap();
+    assert_eq!(fitted.indices(), [3, 4, 5, 6, 7, 8, 9]);
+    assert_eq!(fitted.kept().get("ox").unwrap(), [3.0; 7]);
+
+    let second_is =
+        |odd: f64, count| (0..count).map(move |i| if i == count / 24 { odd } else { 1.0 });
+    for error in [
+        circle().origins(array(&[24, 2], second_is(f64::INFINITY, 48))).unwrap_err(),
+        circle().hits(array(&[24], second_is(0.5, 24))).unwrap_err(),
+    ] {
+        assert!(error.to_string().contains("row 1 "), "{error}");
+    }
+}
+
+#[test]
+fn a_depth_image_and_its_pose_come_from_arrays() {
+    let camera = DepthCamera::new(&[10.0, 10.0, 2.5, 2.5], Some(100.0)).unwrap();
+    let wall = PointInput::of_depth(array(&[6, 6], [200.0; 36]), &camera).unwrap();
+    let poses = Poses::of_array(array(&[1, 7], [1.0, 0.0, 0.0, 0.5, 0.5, 0.5, 0.5])).unwrap();
+    let points = PointInput::join(vec![wall], Some(&poses)).unwrap();
+    let mut options = SurfaceOptions::default();
+    options.trace.resolution = Some(6);
+    let kept = surface(&points, &options, &Observer::default()).unwrap().kept();
+    for (name, expected) in [("x", 3.0), ("ox", 1.0)] {
+        assert!(kept.get(name).unwrap().iter().all(|value| (value - expected).abs() < 1e-12));
+    }
+}

@@ -29,3 +29,8 @@ pub(crate) const RESTORED: RGBColor = RGBColor(222, 94, 10);
 pub(crate) const SUGGESTION: RGBColor = RGBColor(207, 34, 46);
 /// In none of the colour scales.
 pub(crate) const HOLE: RGBColor = RGBColor(240, 190, 225);
+
+// A map's space. The free is tinted so that its legend shows on the paper.
+pub(crate) const FREE: RGBColor = RGBColor(254, 250, 236);
+pub(crate) const UNSEEN: RGBColor = RGBColor(200, 205, 211);
+pub(crate) const SOLID: RGBColor = RGBColor(166, 173, 182);

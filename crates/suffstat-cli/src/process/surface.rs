@@ -67,7 +67,7 @@ struct OutputFlags {
     /// Write the kept contacts, each with its data row in the input and its ray's origin (.csv)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
     save_kept: Option<PathBuf>,
-    /// Draw the surface, coloured by its uncertainty (.png or .svg)
+    /// Draw the surface, coloured by its uncertainty, or a large 2-D scan as a map (.png or .svg)
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot: Option<PathBuf>,
 }

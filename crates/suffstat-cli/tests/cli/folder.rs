@@ -93,6 +93,14 @@ impl Folder {
         table.numbers(table.column(column).unwrap()).unwrap()
     }
 
+    /// One column of what `model.json` answers at the rows of the headerless table `places`.
+    #[track_caller]
+    pub(crate) fn ask(&self, places: &str, column: &str) -> Vec<f64> {
+        self.write("places.csv", places);
+        self.run("query model.json places.csv -o answers.csv");
+        self.column("answers.csv", column)
+    }
+
     pub(crate) fn image(&self, name: &str) -> Image {
         match read_samples(self.path(name), &SampleOptions::default()).unwrap() {
             SampleFile::Image(image) => image,

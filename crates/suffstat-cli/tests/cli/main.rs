@@ -1,12 +1,16 @@
 //! The `suffstat` command, run as a user runs it. All inputs are simulated.
 
 mod damage;
+mod depth;
 mod folder;
 mod free_space;
 mod images;
 mod level_sets;
 mod limits;
 mod loss_plot;
+mod maps;
+mod poses;
+mod rays;
 mod refusals;
 mod regression;
 mod released;

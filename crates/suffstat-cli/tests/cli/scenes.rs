@@ -59,3 +59,17 @@ pub(crate) fn contact_table(contacts: &[Contact]) -> String {
     let row = |[[x, y, z], [a, b, c]]: &Contact| format!("{x},{y},{z},{a},{b},{c}\n");
     format!("x,y,z,nx,ny,nz\n{}", contacts.iter().map(row).collect::<String>())
 }
+
+/// Evenly around the unit circle.
+pub(crate) fn circle(count: usize) -> impl Iterator<Item = [f64; 2]> {
+    (0..count).map(move |i| 2.0 * PI * i as f64 / count as f64).map(|turn| [turn.cos(), turn.sin()])
+}
+
+/// A table with one line for each of `count` points of the unit circle.
+pub(crate) fn circle_table(
+    header: &str,
+    count: usize,
+    line: impl Fn(f64, f64) -> String,
+) -> String {
+    circle(count).fold(format!("{header}\n"), |table, [x, y]| table + &line(x, y) + "\n")
+}

@@ -117,3 +117,47 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn rays_are_found_by_name() {
+    for content in [
+        "x,y,ox,oy,hit\n1,2,3,4,1\n5,6,7,8,0\n",
+        "Hit;OY;OX;Y;X\nTRUE;4;3;2;1\nFALSE;8;7;6;5\n",
+        "origin_x,origin_y,hit_x,hit_y,is_hit\n3,4,1,2,1.0\n7,8,5,6,0.0\n",
+        "east,north,vp_x,vp_y,hit\n1,2,3,4,yes\n,,,,\n5,6,7,8,no\n",
+    ] {
+        let points = read(content).unwrap();
+        assert_eq!(points.coordinates, [1.0, 2.0, 5.0, 6.0], "{content}");
+        assert_eq!(points.origins.unwrap(), [3.0, 4.0, 7.0, 8.0], "{content}");
+        assert_eq!(points.hits.unwrap(), [true, false], "{content}");
+    }
+}
+
+#[test]
+fn an_orientation_a_lone_vector_and_unnamed_columns_are_no_origins() {
+    for content in ["px,py,pz,ox,oy,oz,ow\n1,2,3,0,0,0,1\n", "ox,oy,oz\n1,2,3\n", "1 2 3 0 0 1\n"] {
+        let points = read(content).unwrap();
+        assert_eq!((points.coordinates, points.origins), (vec![1.0, 2.0, 3.0], None), "{content}");
+    }
+    let error = read("x,y,z,ox,oy\n1,2,3,0,0\n").unwrap_err();
+    assert!(matches!(error.cause, Cause::WhichOrigins { .. }), "{error}");
+}
+
+#[test]
+fn a_cloud_has_rays_among_its_properties() {
+    let file = tempfile::Builder::new().suffix(".ply").tempfile().unwrap();
+    let properties =
+        ["x", "y", "z", "ox", "oy", "oz"].map(|name| format!("property float {name}\n"));
+    let header = format!("ply\nformat ascii 1.0\nelement vertex 1\n{}", properties.concat());
+    std::fs::write(&file, header + "property uchar hit\nend_header\n1 2 3 4 5 6 0\n").unwrap();
+    let points = read_points(file, &PointOptions::default()).unwrap();
+    assert_eq!((points.origins.unwrap(), points.hits.unwrap()), (vec![4.0, 5.0, 6.0], vec![false]));
+}
+
+#[test]
+fn a_pose_turns_and_then_moves() {
+    // A third of a turn about (1, 1, 1) takes x to y, y to z and z to x.
+    let pose = suffstat_io::Pose::of_rows(&[[10.0, 20.0, 30.0, 0.5, 0.5, 0.5, 0.5]]).unwrap()[0];
+    let moved = pose.transform([1.0, 2.0, 3.0]);
+    assert!(moved.iter().zip([13.0, 21.0, 32.0]).all(|(a, b)| (a - b).abs() < 1e-12), "{moved:?}");
+}

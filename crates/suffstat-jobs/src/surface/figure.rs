@@ -1,13 +1,19 @@
 //! The picture of a surface and its contacts.
 
 use suffstat::gpis::{Contour, Mesh, Surface};
-use suffstat_plot::{ContourFigure, ContourLine, Format, MeshFigure};
+use suffstat_plot::{ContourFigure, ContourLine, Format, MapFigure, MeshFigure};
 
-use super::points::{PointInput, vectors};
+use super::{
+    occupancy::OccupancyGrid,
+    points::{PointInput, vectors},
+};
 use crate::error::Result;
 
 /// Half the width of a 95% band, in standard deviations.
 const BAND: f64 = 1.96;
+/// With more contours than this, or more rays, bands and markers would bury the walls.
+const MOST_OUTLINES: usize = 12;
+const MOST_OUTLINE_RAYS: usize = 1000;
 
 /// All that a picture shows beside the shape itself. Vectors lie one after another.
 #[derive(Clone, Debug)]
@@ -18,11 +24,45 @@ pub(super) struct Drawing {
     pub(super) kept: Vec<f64>,
     /// NaN for a contact that has none.
     pub(super) kept_normals: Vec<f64>,
+    /// One for each ray, whether its contact was kept or not.
+    pub(super) ray_origins: Vec<f64>,
     pub(super) suggestions: Vec<f64>,
 }
 
 impl Drawing {
-    pub(super) fn contours(
+    /// A few outlines with their bands and contacts, or else a map.
+    pub(super) fn planar(
+        &self,
+        surface: &Surface<2>,
+        contours: &[Contour],
+        format: Format,
+    ) -> Result<Vec<u8>> {
+        let rays = vectors::<2>(&self.ray_origins).len();
+        match contours.len() > MOST_OUTLINES || rays > MOST_OUTLINE_RAYS {
+            true => self.map(surface, contours, format),
+            false => self.outlines(surface, contours, format),
+        }
+    }
+
+    fn axis_names(&self) -> [&str; 2] {
+        [0, 1].map(|axis| &*self.points.coordinate_names[axis])
+    }
+
+    fn map(&self, surface: &Surface<2>, contours: &[Contour], format: Format) -> Result<Vec<u8>> {
+        let walls: Vec<_> = contours.iter().map(Contour::points).collect();
+        let (sensors, suggestions) = (vectors(&self.ray_origins), vectors(&self.suggestions));
+        let shown = [&walls.concat(), vectors(&self.kept), sensors, suggestions].concat();
+        let grid = OccupancyGrid::around(&shown, surface);
+        let figure = MapFigure::new(self.axis_names(), grid.corners, grid.columns, &grid.cells)
+            .title(&self.title)
+            .subtitle(&self.subtitle)
+            .walls(&walls)
+            .sensors(sensors)
+            .suggestions(suggestions);
+        Ok(figure.render(format)?)
+    }
+
+    fn outlines(
         &self,
         surface: &Surface<2>,
         contours: &[Contour],
@@ -39,8 +79,7 @@ impl Drawing {
         let lines = (contours.iter().zip(&half_widths))
             .map(|(contour, widths)| ContourLine::new(contour.points(), contour.stds(), widths));
         let all_have_normals = self.kept_normals.iter().all(|component| !component.is_nan());
-        let axis_names = [0, 1].map(|axis| &*self.points.coordinate_names[axis]);
-        let figure = ContourFigure::new(axis_names, lines.collect())
+        let figure = ContourFigure::new(self.axis_names(), lines.collect())
             .title(&self.title)
             .subtitle(&self.subtitle)
             .points(vectors(&self.points.coordinates))

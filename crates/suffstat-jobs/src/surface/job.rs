@@ -127,6 +127,7 @@ fn surface_in<const D: usize>(
         kept_normals: contacts()
             .flat_map(|contact| contact.normal.unwrap_or([f64::NAN; D]))
             .collect(),
+        ray_origins: observations.ray_origins().flatten().collect(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
     let indices = || kept.iter().map(|&sample| observations.indices[sample]);
@@ -198,7 +199,8 @@ impl FittedSurface {
         }
     }
 
-    /// Draws the surface, coloured by its uncertainty.
+    /// Draws the surface, coloured by its uncertainty. A plane with many contours or rays is drawn as
+    /// a map of walls and of free and unseen space.
     ///
     /// # Errors
     /// The picture cannot be encoded.
@@ -206,7 +208,7 @@ impl FittedSurface {
         match (&self.shape, &*self.model.0) {
             (Shape::Mesh(mesh), _) => self.drawing.mesh(mesh, format),
             (Shape::Contours(contours), AnyRecord::Planar(record)) => {
-                self.drawing.contours(&record.surface, contours, format)
+                self.drawing.planar(&record.surface, contours, format)
             }
             (Shape::Contours(_), AnyRecord::Spatial(_)) => {
                 unreachable!("only a curve has contours")

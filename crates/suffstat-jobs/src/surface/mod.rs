@@ -9,6 +9,7 @@ mod fitting;
 mod job;
 mod model;
 mod observations;
+mod occupancy;
 mod options;
 mod points;
 mod poses;
