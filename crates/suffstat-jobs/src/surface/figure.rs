@@ -14,6 +14,8 @@ const BAND: f64 = 1.96;
 /// With more contours than this, or more rays, bands and markers would bury the walls.
 const MOST_OUTLINES: usize = 12;
 const MOST_OUTLINE_RAYS: usize = 1000;
+/// More normals than this merge into a fur.
+const MOST_NORMALS: usize = 1000;
 
 /// All that a picture shows beside the shape itself. Vectors lie one after another.
 #[derive(Clone, Debug)]
@@ -78,13 +80,14 @@ impl Drawing {
         let half_widths = contours.iter().map(half_widths).collect::<Result<Vec<_>>>()?;
         let lines = (contours.iter().zip(&half_widths))
             .map(|(contour, widths)| ContourLine::new(contour.points(), contour.stds(), widths));
-        let all_have_normals = self.kept_normals.iter().all(|component| !component.is_nan());
+        let shows_normals = vectors::<2>(&self.kept).len() <= MOST_NORMALS
+            && self.kept_normals.iter().all(|component| !component.is_nan());
         let figure = ContourFigure::new(self.axis_names(), lines.collect())
             .title(&self.title)
             .subtitle(&self.subtitle)
             .points(vectors(&self.points.coordinates))
             .kept(vectors(&self.kept))
-            .kept_normals(if all_have_normals { vectors(&self.kept_normals) } else { &[] })
+            .kept_normals(if shows_normals { vectors(&self.kept_normals) } else { &[] })
             .suggestions(vectors(&self.suggestions));
         Ok(figure.render(format)?)
     }
