@@ -35,6 +35,11 @@ impl<const D: usize> Plane<D> {
         dot(sub(point, self.centre), self.normal).abs()
     }
 
+    /// From 0 for points along a line in space to 1 for points that spread evenly over the plane.
+    pub(crate) fn breadth(&self) -> f64 {
+        self.variances[1] / self.variances[D - 1]
+    }
+
     /// From 0 for points exactly on the plane to 1 for points that prefer no normal.
     pub(crate) fn roughness(&self) -> f64 {
         (self.variances[0] / self.variances[1]).max(NEGLIGIBLE)

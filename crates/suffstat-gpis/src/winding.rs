@@ -32,6 +32,11 @@ impl<const D: usize> Dipole<D> {
     }
 }
 
+/// The winding number at one point, for which a tree is not worth building.
+pub(crate) fn exact<const D: usize>(dipoles: &[Dipole<D>], at: [f64; D]) -> f64 {
+    dipoles.iter().map(|dipole| dipole.solid_angle(at)).sum::<f64>() / (2.0 * PI * (D - 1) as f64)
+}
+
 /// A node of the tree, in the order of a depth-first walk.
 #[derive(Clone, Copy, Debug)]
 struct Group<const D: usize> {

@@ -133,17 +133,17 @@ fn map_coordinates_move_the_mesh_and_rule_out_stl() {
 
 #[test]
 fn long_zero_and_flipped_normals_are_mended() {
-    for (factor, every, note) in [
-        (40.0, 1, ""),
-        (0.0, 1, "all zero"),
-        (-1.0, 10, "flipped 6 normals"),
-        (-1.0, 1, "flipped 60 normals"),
+    for (factor, every, flags, note) in [
+        (40.0, 1, "", ""),
+        (0.0, 1, "", "all zero"),
+        (-1.0, 10, "", "flipped 6 normals"),
+        (-1.0, 1, "--orient outward", "flipped 60 normals"),
     ] {
         let mut contacts = ball(60);
         for [_, normal] in contacts.iter_mut().step_by(every) {
             *normal = normal.map(|x| factor * x);
         }
-        let made = Made::of(&contacts, "");
+        let made = Made::of(&contacts, flags);
         made.assert_is_the_ball(0.03);
         assert!(made.report.notes.contains(note), "{note}: {}", made.report.notes);
     }

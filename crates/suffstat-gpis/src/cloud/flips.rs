@@ -1,106 +1,87 @@
-//! Finding and mending given normals that point inward.
+//! Mending the signs of given normals.
 //!
-//! Opposed normals close together are no fault in themselves: a thin wall has them. So nothing is
-//! changed without evidence that no solid could give.
+//! Normals that face inward or each other are no fault in themselves: a room and a thin wall have them.
+//! So nothing is changed without evidence that no solid could give.
 
-use std::array::from_fn;
-
-use super::orient::{self, Facet, centroid, signed, step_std};
-use super::site::Site;
-use crate::plane::least_axis;
+use super::Orientation;
+use super::facet::{Facet, step_std};
+use super::orient::{self, Trust};
+use super::sensor::Sensor;
+use super::site::{Site, signed};
 use crate::sample::sample;
-use crate::vector::{add_scaled, dot, norm, sub};
+use crate::vector::{dot, norm, sub};
 
 /// The sites examined before deciding whether to examine them all.
 const SAMPLE: usize = 4000;
 /// Fewer normals than this say too little about one another.
 const MIN_NORMALS: usize = 12;
+/// Noise can turn a normal this far, as a cosine, away from a grazing ray.
+const GRAZING: f64 = 0.25;
 
-/// Reverses the normals that point inward, and returns their number.
-pub(super) fn mend<const D: usize>(sites: &mut [Site<D>], viewpoint: Option<[f64; D]>) -> usize {
-    let mut facets = Facet::all(&sample(sites, SAMPLE));
-    if facets.len() < MIN_NORMALS {
+/// Reverses the normals that their rays contradict, and returns their number.
+pub(super) fn face_rays<const D: usize>(sites: &mut [Site<D>], sensor: Sensor<D>) -> usize {
+    let cosine = |site: &Site<D>| Some(dot(site.normal?, sensor.sight(site)?));
+    let below = |limit: f64| sites.iter().filter_map(cosine).filter(|&c| c < limit).count();
+    // Where many signs are plainly wrong, those at grazing rays deserve no belief either.
+    let limit = if 10 * below(-GRAZING) > below(f64::INFINITY) { 0.0 } else { -GRAZING };
+    let mut count = 0;
+    for site in sites.iter_mut().filter(|site| cosine(site).is_some_and(|cosine| cosine < limit)) {
+        site.normal = site.normal.map(|normal| signed(normal, -1.0));
+        count += 1;
+    }
+    count
+}
+
+/// Makes mixed signs consistent, turns them outward if that is asked for, and returns the number
+/// reversed.
+pub(super) fn mend<const D: usize>(sites: &mut [Site<D>], orientation: Orientation) -> usize {
+    let facets = Facet::all(&sample(sites, SAMPLE));
+    let is_mixed = facets.len() >= MIN_NORMALS && has_mixed_signs(&facets);
+    if !is_mixed && orientation == Orientation::Given {
         return 0;
     }
-    let mixed = has_mixed_signs(&facets);
-    if !mixed && !is_inside_out(&facets, viewpoint) {
-        return 0;
+    let normals = |sites: &[Site<D>]| sites.iter().map(|site| site.normal).collect::<Vec<_>>();
+    let given = normals(sites);
+    if is_mixed {
+        orient::like(sites, &given, Trust::Majority);
     }
-    let given: Vec<_> = sites.iter().map(|site| site.normal).collect();
-    if mixed {
-        orient::like(sites, &given);
-        facets = Facet::all(&sample(sites, SAMPLE));
-    }
-    if is_inside_out(&facets, viewpoint) {
-        sites.iter_mut().for_each(|site| site.normal = site.normal.map(|n| signed(n, -1.0)));
+    if orientation == Orientation::Outward {
+        let consistent = normals(sites);
+        orient::like(sites, &consistent, Trust::Relative);
     }
     sites.iter().zip(given).filter(|(site, given)| site.normal != *given).count()
 }
 
-/// Whether opposed normals share one sheet. Across a thin wall each point lies behind the other,
-/// and across a slot in front; flipped normals show no such preference.
+/// Whether opposed normals share a sheet of no thickness. Across a wall, however thin, opposed points
+/// lie behind one another more often than not, and across a slot in front. Flipped normals show no
+/// such preference.
 fn has_mixed_signs<const D: usize>(facets: &[Facet<D>]) -> bool {
     let step_limit = 2.0 * step_std(facets);
-    let (mut on_sheet, mut opposed, mut walls, mut slots) = (0, 0, 0, 0);
+    let (mut on_sheet, mut opposed, mut dissenters, mut lean) = (0, 0, 0.0_f64, 0.0_f64);
     for facet in facets {
-        let (mut against, mut along) = (0, 0);
-        let (mut behind, mut ahead) = (0, 0);
+        let (mut against, mut along, mut height) = (0, 0, 0.0);
         for other in facet.neighbours.iter().map(|&other| &facets[other]) {
-            let chord = sub(other.point, facet.point);
-            let (cosine, rounding) = (dot(facet.normal, other.normal), 1e-6 * norm(chord));
-            let limit = step_limit.min(0.25 * norm(chord)) + rounding;
-            if cosine.abs() < 0.8 || facet.step_to(other).abs() > limit {
+            let cosine = dot(facet.normal, other.normal);
+            if cosine.abs() < 0.8 {
                 continue;
             }
-            if cosine > 0.0 {
-                along += 1;
-                continue;
+            let (step, length) = (facet.step_to(other), norm(sub(other.point, facet.point)));
+            let rounding = 1e-4 * length;
+            let shares_sheet = step.abs() <= step_limit.min(0.25 * length) + rounding;
+            along += usize::from(shares_sheet && cosine > 0.0);
+            against += usize::from(shares_sheet && cosine < 0.0);
+            if cosine < 0.0 && step.abs() > rounding {
+                height += step;
             }
-            let heights = [dot(chord, facet.normal), -dot(chord, other.normal)];
-            against += 1;
-            behind += usize::from(heights.iter().all(|&height| height < -rounding));
-            ahead += usize::from(heights.iter().all(|&height| height > rounding));
         }
         on_sheet += along + against;
         // One opposed neighbour may be chance; a point at odds with most of its sheet is not.
         if against >= D && against >= along {
-            (opposed, walls, slots) = (opposed + against, walls + behind, slots + ahead);
+            opposed += against;
+            dissenters += 1.0;
+            lean += if height == 0.0 { 0.0 } else { height.signum() };
         }
     }
-    opposed > 2 * D + on_sheet / 2000 && 4 * walls.max(slots) <= 3 * opposed
-}
-
-/// Whether consistent normals face into a closed object, or away from the sensor of an open scan.
-fn is_inside_out<const D: usize>(facets: &[Facet<D>], viewpoint: Option<[f64; D]>) -> bool {
-    // The share of the solid angle that shows its front: 1 in a room, 0 outside a closed object.
-    let facing = viewpoint.map_or(0.0, |viewpoint| {
-        balance(facets.iter().map(|facet| {
-            let sight = sub(viewpoint, facet.point);
-            facet.area() * dot(facet.normal, sight) / norm(sight).powi(D as i32)
-        }))
-    });
-    if !is_closed(facets) {
-        return facing < -0.9;
-    }
-    let centre = centroid(facets.iter());
-    let volume = balance(facets.iter().map(|f| f.area() * dot(f.normal, sub(f.point, centre))));
-    volume < -0.25 && facing < 0.5
-}
-
-/// A closed surface's normals cancel, unlike a bowl's, and span every axis, unlike a bore's.
-fn is_closed<const D: usize>(facets: &[Facet<D>]) -> bool {
-    let area: f64 = facets.iter().map(Facet::area).sum();
-    let (mut mean, mut spread) = ([0.0; D], [[0.0; D]; D]);
-    for facet in facets {
-        let (share, normal) = (facet.area() / area, facet.normal);
-        mean = add_scaled(mean, share, normal);
-        spread = from_fn(|row| add_scaled(spread[row], share * normal[row], normal));
-    }
-    norm(mean) < 0.3 && least_axis(spread).0[0] > 0.01
-}
-
-/// The sum of the finite terms over the sum of their sizes.
-fn balance(terms: impl Iterator<Item = f64> + Clone) -> f64 {
-    let terms = terms.filter(|term| term.is_finite());
-    terms.clone().sum::<f64>() / terms.map(f64::abs).sum::<f64>().max(f64::MIN_POSITIVE)
+    let by_chance = (0.5 * dissenters).min(3.0 * dissenters.sqrt());
+    opposed > 2 * D + on_sheet / 2000 && lean.abs() <= by_chance
 }

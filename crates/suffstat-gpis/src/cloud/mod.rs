@@ -3,11 +3,18 @@
 mod backbone;
 mod cells;
 mod estimate;
+mod facet;
 mod flips;
+mod forest;
+mod misfit;
 mod note;
 mod orient;
 mod repeats;
+mod sensor;
 mod site;
+mod strands;
+mod strays;
+mod support;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -16,20 +23,22 @@ pub use note::CloudNote;
 
 use suffstat_info::Observer;
 
-use self::site::{Site, without_normal};
-use crate::contact::Contact;
+use self::orient::Trust;
+use self::sensor::Sensor;
+use self::site::{Site, signed, without_normal};
+use crate::contact::{Contact, NormalSource};
 use crate::error::{self, Error};
-use crate::vector::{add_scaled, unit};
+use crate::vector::{add_scaled, dot, unit};
 
 /// Neighbour searches index points with 32 bits.
 const MAX_POINTS: usize = u32::MAX as usize;
 
 /// Points measured on a surface in two or three dimensions, to be turned into [`Contact`]s.
 ///
-/// Sound normals are only scaled to unit length. Missing ones are estimated from neighbouring
-/// points, and flipped ones are turned back. When no normal is given, stray points are dropped,
-/// and a 2-D trace of 1,000 points or more is binned and cleared of slips. Every change is
-/// listed in [`CloudContacts::notes`].
+/// Given normals are believed, unless their rays, their neighbours on one sheet or the positions
+/// contradict them. Missing ones are estimated from neighbouring points. Stray points are dropped, and
+/// a bare 2-D trace of 1,000 points or more, in the order of time, is binned and cleared of slips.
+/// Every change is listed in [`CloudContacts::notes`].
 ///
 /// ```
 /// use suffstat_gpis::Cloud;
@@ -58,8 +67,19 @@ pub enum Orientation {
     /// They are believed.
     #[default]
     Given,
-    /// They are turned to the convex side.
+    /// Each connected part is turned to its convex side, and one within a solid towards its cavity.
     Outward,
+}
+
+/// Where a cloud's normals come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    /// The input, but for those that it lacks.
+    Input,
+    /// Planes through a few neighbours, which are only a start for the fit.
+    Planes,
+    /// Lines through hundreds of a trace's points, which are as good as measured.
+    Trace,
 }
 
 /// The contacts found in a [`Cloud`], in the order of its points.
@@ -87,7 +107,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
 
     /// Each point's outward normal, of any length. A zero vector is a missing normal.
     ///
-    /// Flipped normals are looked for in a sample of 4,000 points, so a share of them below
+    /// Without rays, mixed signs are looked for in a sample of 4,000 points, so a share of them below
     /// about 1 in 1,000 may go unnoticed.
     pub fn normals(self, normals: &'a [[f64; D]]) -> Self {
         Self { normals: Some(normals), ..self }
@@ -103,7 +123,8 @@ impl<'a, const D: usize> Cloud<'a, D> {
         Self { viewpoint: Some(viewpoint), ..self }
     }
 
-    /// Where each point's ray began.
+    /// Where each point's ray began. Estimated normals face it, and so do given ones that it clearly
+    /// contradicts. It overrules the [`viewpoint`](Self::viewpoint) and [`orient`](Self::orient).
     pub fn origins(self, origins: &'a [[f64; D]]) -> Self {
         Self { origins: Some(origins), ..self }
     }
@@ -150,30 +171,20 @@ impl<'a, const D: usize> Cloud<'a, D> {
         notes.extend((count > 0).then_some(CloudNote::RepeatsMerged { count }));
 
         observer.report("normals", 0.0)?;
-        let missing = without_normal(&sites);
-        let estimated = if missing < sites.len() {
-            let count = if self.orientation == Orientation::Outward {
-                flips::mend(&mut sites, self.viewpoint)
-            } else {
-                0
-            };
-            notes.extend((count > 0).then_some(CloudNote::NormalsFlipped { count }));
-            if missing > 0 {
-                estimate::fill_gaps(&mut sites);
-            }
-            missing - without_normal(&sites)
-        } else {
-            notes.extend(self.normals.map(|_| CloudNote::NormalsAllZero));
-            sites = self.estimate_all(sites, &mut notes, observer)?;
-            sites.len() - without_normal(&sites)
-        };
-        notes.extend((estimated > 0).then_some(CloudNote::NormalsEstimated { count: estimated }));
+        let has_normals = without_normal(&sites) < sites.len();
+        notes.extend(self.normals.filter(|_| !has_normals).map(|_| CloudNote::NormalsAllZero));
+        let source = self.prepare(&mut sites, &mut notes, observer)?;
+        let is_estimate = |site: &Site<D>| source != Source::Input || !self.has_normal(site);
+        let count = sites.iter().filter(|site| site.normal.is_some() && is_estimate(site)).count();
+        notes.extend((count > 0).then_some(CloudNote::NormalsEstimated { count }));
         let count = without_normal(&sites);
         notes.extend((count > 0).then_some(CloudNote::NormalsUnknown { count }));
 
         let mut contacts = Vec::with_capacity(sites.len());
         for site in &sites {
-            contacts.push(self.contact(site)?);
+            let is_guess = site.normal.is_some() && is_estimate(site) && source != Source::Trace;
+            let source = if is_guess { NormalSource::Estimated } else { NormalSource::Measured };
+            contacts.push(self.contact(site, source)?);
         }
         Ok(CloudContacts {
             contacts,
@@ -213,55 +224,79 @@ impl<'a, const D: usize> Cloud<'a, D> {
         Ok(())
     }
 
-    fn estimate_all(
+    fn sensor(&self) -> Sensor<'a, D> {
+        let viewpoint = || self.viewpoint.map_or(Sensor::Unknown, Sensor::Viewpoint);
+        self.origins.map_or_else(viewpoint, Sensor::Origins)
+    }
+
+    fn has_normal(&self, site: &Site<D>) -> bool {
+        self.normals.is_some_and(|normals| normals[site.index] != [0.0; D])
+    }
+
+    /// Drops the strays, and gives the other sites outward normals.
+    fn prepare(
         &self,
-        sites: Vec<Site<D>>,
+        sites: &mut Vec<Site<D>>,
         notes: &mut Vec<CloudNote>,
         observer: &Observer,
-    ) -> Result<Vec<Site<D>>, Error> {
-        let points = sites.len();
-        if let Some(mut trace) = self.origins.is_none().then(|| trace::bin(&sites)).flatten() {
+    ) -> Result<Source, Error> {
+        let (sensor, points) = (self.sensor(), sites.len());
+        let is_bare = !sensor.has_rays() && without_normal(sites) == points;
+        if let Some(trace) = is_bare.then(|| trace::bin(sites)).flatten() {
             let count = points - trace.points;
             notes.extend((count > 0).then_some(CloudNote::StraysDropped { count }));
             notes.push(CloudNote::TraceBinned { points: trace.points, cells: trace.cells });
             let count = trace.cells - trace.sites.len();
             notes.extend((count > 0).then_some(CloudNote::SlipsDropped { count }));
-            orient::outward(&mut trace.sites, self.viewpoint);
-            return Ok(trace.sites);
+            *sites = trace.sites;
+            orient::like(sites, &[], Trust::Majority);
+            for site in sites {
+                if let Some((normal, sight)) = site.normal.zip(sensor.sight(site)) {
+                    site.normal = Some(signed(normal, dot(normal, sight)));
+                }
+            }
+            return Ok(Source::Trace);
         }
-        let sites = estimate::without_strays(sites, self.viewpoint, observer)?;
+
+        strays::drop_lone(sites, sensor);
+        let given = sites.len() - without_normal(sites);
+        let source = if given > 0 && !misfit::contradict_points(sites, sensor) {
+            notes.extend(self.mend_signs(sites));
+            if given < sites.len() {
+                estimate::missing(sites, sensor);
+            }
+            Source::Input
+        } else {
+            notes.extend((given > 0).then_some(CloudNote::NormalsRejected { count: given }));
+            estimate::all(sites, sensor, observer)?;
+            Source::Planes
+        };
         let count = points - sites.len();
         notes.extend((count > 0).then_some(CloudNote::StraysDropped { count }));
-        Ok(sites)
+        Ok(source)
     }
 
-    fn contact(&self, site: &Site<D>) -> Result<Contact<D>, Error> {
+    fn mend_signs(&self, sites: &mut [Site<D>]) -> Option<CloudNote> {
+        if self.origins.is_some() {
+            let count = flips::face_rays(sites, self.sensor());
+            return (count > 0).then_some(CloudNote::NormalsFlippedByRays { count });
+        }
+        let count = flips::mend(sites, self.orientation);
+        (count > 0).then_some(CloudNote::NormalsFlipped { count })
+    }
+
+    fn contact(&self, site: &Site<D>, normal_source: NormalSource) -> Result<Contact<D>, Error> {
         let point = match site.normal {
             _ if self.probe_radius == 0.0 => site.point,
             Some(normal) => add_scaled(site.point, -self.probe_radius, normal),
             None => return Err(Error::ProbeWithoutNormal { index: site.index }),
         };
-        let noise_std = self.noise_stds.map(|stds| stds[site.index]);
-        let origin = self.origins.map(|origins| origins[site.index]);
-        if self.normals.is_some_and(|normals| unit(normals[site.index]).is_some()) {
-            return Ok(Contact {
-                normal: site.normal,
-                noise_std,
-                origin,
-                ..Contact::without_normal(point)
-            });
-        }
-        let facing = |normal| {
-            origin.map_or(normal, |at| {
-                orient::signed(normal, crate::vector::dot(normal, crate::vector::sub(at, point)))
-            })
-        };
         Ok(Contact {
             point,
-            normal: site.normal.map(facing),
-            noise_std,
-            origin,
-            normal_source: crate::NormalSource::Estimated,
+            normal: site.normal,
+            noise_std: self.noise_stds.map(|stds| stds[site.index]),
+            normal_source,
+            origin: self.origins.map(|origins| origins[site.index]),
         })
     }
 }

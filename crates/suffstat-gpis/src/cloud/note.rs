@@ -18,7 +18,7 @@ pub enum CloudNote {
         /// The number of normals.
         count: usize,
     },
-    /// Given normals pointed inward, and were reversed.
+    /// Given normals were reversed to agree with their neighbours, or to point outward.
     NormalsFlipped {
         /// The number of normals.
         count: usize,
@@ -45,6 +45,16 @@ pub enum CloudNote {
         /// The number of cells.
         count: usize,
     },
+    /// Given normals were at odds with the positions, and were set aside.
+    NormalsRejected {
+        /// The number of normals.
+        count: usize,
+    },
+    /// Given normals faced away from the origins of their rays, and were reversed.
+    NormalsFlippedByRays {
+        /// The number of normals.
+        count: usize,
+    },
 }
 
 impl fmt::Display for CloudNote {
@@ -57,6 +67,15 @@ impl fmt::Display for CloudNote {
             Self::RepeatsMerged { count } => ("merged", count, "repeated point", ""),
             Self::NormalsEstimated { count } => ("estimated", count, "normal", ""),
             Self::NormalsFlipped { count } => ("flipped", count, "normal", " that pointed inward"),
+            Self::NormalsRejected { count } => (
+                "ignored",
+                count,
+                "given normal",
+                " at odds with the positions; check their columns and their frame",
+            ),
+            Self::NormalsFlippedByRays { count } => {
+                ("flipped", count, "normal", " that faced away from the sensor")
+            }
             Self::NormalsUnknown { count } => {
                 ("found no normal for", count, "point", ": the neighbours span no tangent plane")
             }

@@ -1,5 +1,8 @@
 //! The points of a cloud while they are being prepared.
 
+/// A cloud of fewer points is a set of touches, any of which may be the only one on its part.
+pub(super) const DENSE: usize = 2000;
+
 /// An input point on its way to becoming a contact.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Site<const D: usize> {
@@ -15,4 +18,9 @@ pub(super) fn without_normal<const D: usize>(sites: &[Site<D>]) -> usize {
 
 pub(super) fn points_of<const D: usize>(sites: &[Site<D>]) -> Vec<[f64; D]> {
     sites.iter().map(|site| site.point).collect()
+}
+
+/// The normal, reversed if `side` is negative.
+pub(super) fn signed<const D: usize>(normal: [f64; D], side: f64) -> [f64; D] {
+    if side < 0.0 { normal.map(|x| -x) } else { normal }
 }

@@ -8,11 +8,15 @@ use super::cells::Grid;
 use super::site::{Site, points_of};
 use crate::neighbours::Neighbours;
 use crate::plane::Plane;
-use crate::vector::{add_scaled, dot, sub};
+use crate::vector::{add_scaled, dot, norm, sub};
 use crate::{median::median, parallel};
 
 /// Fewer points than this are separate touches.
 const MIN_POINTS: usize = 1000;
+/// A step of more cells than this leaves the outline.
+const JUMP: f64 = 4.5;
+/// A trace may be lifted and set down this often. A laser jumps at every occlusion of every scan.
+const MAX_JUMPS: usize = 10;
 /// The radius of a line fit: about 4% of the diagonal for a round outline.
 const WINDOW: f64 = 5.5;
 /// Cells this near the backbone take part in line fits.
@@ -35,7 +39,7 @@ pub(super) struct Trace<const D: usize> {
     pub(super) cells: usize,
 }
 
-/// `None` unless the sites are a dense 2-D trace.
+/// `None` unless the sites are a dense 2-D trace, in the order of time.
 pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
     if D != 2 || sites.len() < MIN_POINTS {
         return None;
@@ -43,6 +47,9 @@ pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
     let dense = without_strays(sites, Grid::fitting(sites)?.side);
     let grid = Grid::fitting(&dense)?;
     let cells = grid.cells(&dense);
+    if !is_one_stroke(&points_of(&dense), grid.side, cells.len()) {
+        return None;
+    }
     let in_cells = |point| sub(point, sites[0].point).map(|x| x / grid.side);
     let points: Vec<_> = cells.iter().map(|cell| in_cells(cell.site.point)).collect();
     let populations: Vec<_> = cells.iter().map(|cell| cell.population).collect();
@@ -62,6 +69,27 @@ pub(super) fn bin<const D: usize>(sites: &[Site<D>]) -> Option<Trace<D>> {
     let kept: Vec<_> = (0..cells.len()).filter(|&cell| in_band[cell]).filter_map(contact).collect();
     let kept = corroborated(&kept, grid.side);
     (!kept.is_empty()).then_some(Trace { sites: kept, points: dense.len(), cells: cells.len() })
+}
+
+/// Whether the points creep along their outline, which fills `cells` cells of this `side`. A laser's
+/// beams sweep it quickly and over again, and shuffled points leap about.
+fn is_one_stroke<const D: usize>(points: &[[f64; D]], side: f64, cells: usize) -> bool {
+    let length = |a, b| norm(sub(a, b)) / side;
+    // A jump that comes straight back is only a glitch.
+    let steps =
+        points.windows(4).map(|four| length(four[1], four[2]).min(length(four[0], four[3])));
+    let jumps: Vec<_> = steps.filter(|&step| step > JUMP).collect();
+    // Measured in long strides, the way travelled takes no notice of noise.
+    let (mut travel, mut anchor) = (0.0, points.first().copied().unwrap_or([0.0; D]));
+    for &point in points {
+        if length(point, anchor) > JUMP {
+            (travel, anchor) = (travel + length(point, anchor), point);
+        }
+    }
+    let least_points_per_cell = if travel > 4.0 * cells as f64 { 8.0 } else { 2.0 };
+    jumps.len() <= MAX_JUMPS
+        && jumps.iter().sum::<f64>() <= 0.25 * travel
+        && points.len() as f64 >= least_points_per_cell * travel
 }
 
 /// Lone points would each take up a cell, and link outlines that are apart.

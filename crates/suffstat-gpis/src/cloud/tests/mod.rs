@@ -1,5 +1,9 @@
 //! Simulated shapes, whose true normals are known.
 
+mod given;
+mod rays;
+mod sampling;
+
 use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
 
@@ -37,6 +41,25 @@ impl<const D: usize> Shape<D> {
         let pairs = found.contacts().iter().zip(found.indices());
         let good = pairs.filter(|&(c, &index)| dot(c.normal.unwrap(), self.normals[index]) > 0.9);
         good.count() as f64 / found.contacts().len() as f64
+    }
+
+    /// Scaled, then moved along the first axis. A negative scale makes a ball a cavity.
+    fn placed(mut self, scale: f64, shift: f64) -> Self {
+        for point in &mut self.points {
+            *point = point.map(|x| x * scale);
+            point[0] += shift;
+        }
+        self
+    }
+
+    fn and(mut self, other: Self) -> Self {
+        self.points.extend(other.points);
+        self.normals.extend(other.normals);
+        self
+    }
+
+    fn bare(&self) -> CloudContacts<D> {
+        Cloud::new(&self.points).contacts().unwrap()
     }
 
     fn with_normals(&self, normals: &[[f64; D]]) -> CloudContacts<D> {
@@ -118,32 +141,6 @@ fn repeats_merge_into_their_first_occurrence() {
 }
 
 #[test]
-fn flipped_normals_are_mended() {
-    for shape in [torus(600, 2), plate(1500, 2), ball(6000, 2)] {
-        let patterns: [&dyn Fn(usize) -> bool; 4] =
-            [&|i| i % 20 == 0, &|i| i % 2 == 0, &|i| shape.points[i][0] > 0.0, &|_| true];
-        for flipped in patterns {
-            let found = shape.with_normals(&reversed(&shape, flipped));
-            let count = (0..shape.points.len()).filter(|&i| flipped(i)).count();
-            assert_eq!(found.notes(), [CloudNote::NormalsFlipped { count }]);
-            assert_eq!(shape.accuracy(&found), 1.0);
-        }
-    }
-}
-
-#[test]
-fn a_room_and_a_bowl_may_face_inward() {
-    let shape = ball::<3>(500, 3);
-    let inward = reversed(&shape, |_| true);
-    let seen_from = |at| Cloud::new(&shape.points).normals(&inward).viewpoint(at).contacts();
-    assert_eq!(seen_from([0.2; 3]).unwrap().notes(), []);
-    assert_eq!(seen_from([3.0; 3]).unwrap().notes(), [CloudNote::NormalsFlipped { count: 500 }]);
-    let lower = shape.points.iter().zip(&inward).filter(|(point, _)| point[2] < 0.0);
-    let (points, normals): (Vec<_>, Vec<_>) = lower.map(|(&p, &n)| (p, n)).unzip();
-    assert_eq!(Cloud::new(&points).normals(&normals).contacts().unwrap().notes(), []);
-}
-
-#[test]
 fn zero_normals_are_estimated() {
     let shape = torus(1500, 4);
     let found = shape.with_normals(&vec![[0.0; 3]; 1500]);
@@ -175,6 +172,29 @@ fn estimated_normals_point_out_of_each_part() {
 }
 
 #[test]
+fn cavities_and_the_parts_within_them_alternate() {
+    fn check<const D: usize>(count: usize) {
+        let hollow = ball::<D>(3 * count, 1).and(ball(2 * count, 2).placed(-0.7, 0.0));
+        let nested = hollow.clone().and(ball(count, 3).placed(0.4, 0.1));
+        let beside = hollow.clone().and(ball(count, 4).placed(0.5, 1.7));
+        for shape in [hollow, nested, beside] {
+            let accuracy = shape.accuracy(&shape.bare());
+            assert!(accuracy > 0.97, "{D}-D: {accuracy}");
+        }
+    }
+    check::<2>(150);
+    check::<3>(1000);
+}
+
+#[test]
+fn parts_closer_than_their_spacing_both_face_out() {
+    for (seed, gap) in (0..).zip([0.02, 0.05, 0.1, 0.15]) {
+        let pair = ball::<3>(1500, seed).and(ball(1500, seed + 9).placed(1.0, 2.0 + gap));
+        assert!(pair.accuracy(&pair.bare()) > 0.97, "{gap}");
+    }
+}
+
+#[test]
 fn strays_are_dropped_but_a_far_floor_is_not() {
     let mut rng = Pcg64Mcg::seed_from_u64(6);
     let mut points = ball::<3>(4000, 6).points;
@@ -192,6 +212,58 @@ fn strays_are_dropped_but_a_far_floor_is_not() {
 }
 
 #[test]
+fn far_points_and_fill_values_are_dropped_with_or_without_normals() {
+    let column: Vec<_> = (0..8).map(|i| [0.1 * f64::from(i), 0.3, -9999.0]).collect();
+    let apart = vec![[900.0, 0.0, 0.0], [0.0, -700.0, 50.0], [1e30; 3]];
+    for count in [20, 300, 6000] {
+        for far in [vec![[30.0; 3]], vec![[-9999.0; 3]; 50], column.clone(), apart.clone()] {
+            let shape =
+                ball::<3>(count, 7).and(Shape { normals: vec![[1.0; 3]; far.len()], points: far });
+            for found in [shape.bare(), shape.with_normals(&shape.normals)] {
+                assert!(
+                    found.indices().iter().copied().eq(0..count),
+                    "{count}: {:?}",
+                    found.notes()
+                );
+                assert!(found.notes().iter().any(|n| matches!(n, CloudNote::StraysDropped { .. })));
+            }
+        }
+    }
+}
+
+#[test]
+fn scatter_with_normals_is_dropped_but_touches_behind_a_scan_are_not() {
+    let scatter = Shape::draw(150, 0.0, 8, |_, rng| {
+        (from_fn(|_| rng.random_range(-2.0..2.0)), from_fn(|_| rng.sample(StandardNormal)))
+    });
+    let shape = ball::<3>(6000, 8).and(scatter);
+    let found = shape.with_normals(&shape.normals);
+    assert!(found.indices()[5999] == 5999 && found.contacts().len() < 6040);
+    for touches in [1, 5, 60] {
+        let mut shape = ball::<3>(6000, 8);
+        shape.points.iter_mut().chain(&mut shape.normals).for_each(|v| v[2] = v[2].abs());
+        let shape = shape.and(ball(touches, 9));
+        assert_eq!(shape.with_normals(&shape.normals).notes(), []);
+    }
+}
+
+#[test]
+fn a_pole_and_a_small_separate_object_are_no_strays() {
+    let ground = Shape::draw(5000, 0.003, 9, |_, rng| {
+        ([10.0, 10.0, 0.0].map(|half| half * rng.random_range(-1.0..1.0)), [0.0, 0.0, 1.0])
+    });
+    let pole = Shape::draw(1500, 0.003, 9, |_, rng| {
+        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
+        ([0.04 * cos, 0.04 * sin, rng.random_range(0.0..5.0)], [cos, sin, 0.0])
+    });
+    for shape in [ground.and(pole), ball(3000, 9).and(ball(30, 10).placed(0.1, 8.0))] {
+        assert_eq!(shape.with_normals(&shape.normals).notes(), []);
+        let found = shape.bare();
+        assert!(found.contacts().len() + 5 >= shape.points.len(), "{:?}", found.notes());
+    }
+}
+
+#[test]
 fn a_trace_is_binned_and_loses_its_slips() {
     for (seed, laps) in (0..).zip([0.85, 1.0, 2.3]) {
         let shape = trace(laps, seed);
@@ -205,15 +277,42 @@ fn a_trace_is_binned_and_loses_its_slips() {
 }
 
 #[test]
+fn only_one_stroke_in_the_order_of_time_is_binned() {
+    let is_binned = |cloud: Cloud<2>| {
+        let found = cloud.contacts().unwrap();
+        found.notes().iter().any(|note| matches!(note, CloudNote::TraceBinned { .. }))
+    };
+    let stroke = trace(1.0, 3).points;
+    assert!(is_binned(Cloud::new(&stroke)));
+    assert!(!is_binned(Cloud::new(&stroke).origins(&vec![[9.0; 2]; 6000])));
+    let shuffled: Vec<_> = (0..6000).map(|i| stroke[i * 2311 % 6000]).collect();
+    assert!(!is_binned(Cloud::new(&shuffled)));
+    // Twenty scans of a room, each all the way round or half of it.
+    for sweep in [TAU, PI] {
+        let map = Shape::draw(20 * 360, 0.01, 3, |index, _| {
+            let (sin, cos) = (sweep * (index % 360) as f64 / 360.0).sin_cos();
+            let from = 0.1 * (index / 360) as f64;
+            let range = ((4.0 - from * cos.signum()) / cos.abs()).min(3.0 / sin.abs());
+            ([from + range * cos, range * sin], [0.0; 2])
+        });
+        assert!(!is_binned(Cloud::new(&map.points)));
+    }
+}
+
+#[test]
 fn a_clean_outline_and_a_small_noisy_one_both_survive() {
-    let mut shape = Shape::draw(4000, 0.0, 9, |index, rng| {
-        let (side, along) = (if index % 4 < 2 { 1.0 } else { -1.0 }, rng.random_range(-1.0..1.0));
-        if index % 2 == 0 { ([side, along], [side, 0.0]) } else { ([along, side], [0.0, side]) }
+    let square = Shape::draw(4000, 0.0, 9, |index, _| {
+        let t = (index % 1000) as f64 / 500.0 - 1.0;
+        let turned = |[x, y]: [f64; 2]| [[x, y], [-y, x], [-x, -y], [y, -x]][index / 1000];
+        (turned([1.0, t]), turned([1.0, 0.0]))
     });
-    let ring = ball::<2>(2000, 9);
-    shape.points.extend(ring.points.iter().map(|&point| add_scaled([2.0, 0.0], 0.5, point)));
-    shape.normals.extend(ring.normals);
-    let found = Cloud::new(&shape.points).contacts().unwrap();
+    let ring = Shape::draw(2000, 0.004, 9, |index, _| {
+        let (sin, cos) = (TAU * index as f64 / 2000.0).sin_cos();
+        ([cos, sin], [cos, sin])
+    });
+    let shape = square.and(ring.placed(0.5, 2.0));
+    let found = shape.bare();
+    assert!(matches!(found.notes()[0], CloudNote::TraceBinned { .. }), "{:?}", found.notes());
     assert!(found.contacts().len() > 330 && shape.accuracy(&found) > 0.97);
 }
 

@@ -1,0 +1,97 @@
+//! Evening out a cloud that is dense along scan lines or slices and sparse across them.
+//!
+//! The nearest neighbours of a point on such a *strand* all lie on it, and their plane is that of its
+//! noise or its bend. Strands are thinned until their points are as far apart as they are themselves.
+
+use super::sensor::Sensor;
+use super::site::{Site, points_of};
+use crate::neighbours::{Neighbour, Neighbours};
+use crate::{parallel, plane::Plane, sample::sample};
+
+/// Numbers of nearest points, each with the variance across over that along below which they are a
+/// strand. A few show strands that are close together, and many show noisy ones.
+const WINDOWS: [(usize, f64); 3] = [(5, 0.05), (12, 0.1), (32, 0.1)];
+/// The nearest points that vote on whether one is on a strand, which settles corners and chance.
+const VOTERS: usize = 9;
+const PROBES: usize = 200;
+/// The share of the probes that must look like strands. Under a tenth of random points do.
+const LEAST_SHARE: f64 = 0.2;
+/// Each round about halves the points on strands.
+const ROUNDS: usize = 12;
+/// A cloud this small is thinned no further.
+const FEWEST: usize = 100;
+
+/// `None` if the sites, which `tree` holds, do not lie on strands.
+pub(super) fn thinned<const D: usize>(
+    sites: &[Site<D>],
+    tree: &Neighbours<D>,
+    sensor: Sensor<D>,
+) -> Option<Vec<Site<D>>> {
+    if D == 2 || sites.len() < FEWEST {
+        return None;
+    }
+    let probes = sample(sites, PROBES);
+    let slender = probes.iter().filter(|site| Window::around(site, sites, tree, sensor).slender);
+    if (slender.count() as f64) < LEAST_SHARE * probes.len() as f64 {
+        return None;
+    }
+    let mut kept = halved(sites, tree, sensor);
+    for _ in 1..ROUNDS {
+        let before = kept.len();
+        if before < FEWEST {
+            break;
+        }
+        kept = halved(&kept, &Neighbours::new(&points_of(&kept)), sensor);
+        if before - kept.len() <= before / 100 {
+            break;
+        }
+    }
+    Some(kept)
+}
+
+struct Window {
+    slender: bool,
+    /// Nearest first, from the point itself.
+    voters: Vec<Neighbour>,
+}
+
+impl Window {
+    fn around<const D: usize>(
+        site: &Site<D>,
+        sites: &[Site<D>],
+        tree: &Neighbours<D>,
+        sensor: Sensor<D>,
+    ) -> Self {
+        let near = tree.k_nearest(site.point, WINDOWS[WINDOWS.len() - 1].0);
+        let slender = WINDOWS.iter().any(|&(size, breadth)| {
+            Plane::through(near.iter().take(size).map(|found| sites[found.index].point)).is_none_or(
+                |plane| plane.breadth() < breadth || sensor.sees_edge_on(site, plane.normal),
+            )
+        });
+        Self { slender, voters: near[..VOTERS].to_vec() }
+    }
+}
+
+/// Keeps about every other point of the strands, and all of the rest.
+fn halved<const D: usize>(
+    sites: &[Site<D>],
+    tree: &Neighbours<D>,
+    sensor: Sensor<D>,
+) -> Vec<Site<D>> {
+    let windows = parallel::map(sites, |site| Window::around(site, sites, tree, sensor));
+    let is_on_strand = |window: &Window| {
+        2 * window.voters.iter().filter(|voter| windows[voter.index].slender).count() > VOTERS
+    };
+    let on_strand: Vec<_> = windows.iter().map(is_on_strand).collect();
+    let mut kept = vec![true; sites.len()];
+    for (place, window) in windows.iter().enumerate() {
+        if kept[place] && on_strand[place] {
+            // The fourth neighbour is two steps along, so this is a step and a half.
+            let limit = 0.55 * window.voters[4].squared_distance;
+            for near in window.voters.iter().take_while(|near| near.squared_distance < limit) {
+                kept[near.index] &= near.index <= place || !on_strand[near.index];
+            }
+        }
+    }
+    sites.iter().zip(kept).filter(|entry| entry.1).map(|entry| *entry.0).collect()
+}
