@@ -9,6 +9,11 @@ use super::{Surface, sidedness::Sided, site::Site};
 use crate::{Error, neighbours::Neighbours, parallel};
 
 const MAX_ROUNDS: usize = 10;
+/// Real logs contradict themselves: people walk by, and doors open. A large fit tolerates one wrong
+/// place for so many contacts, and from this round on stops when this share of them outlasts a round.
+const CONTACTS_PER_VIOLATION: usize = 200;
+const MIN_ROUNDS: usize = 2;
+const STALLED: f64 = 0.6;
 /// Within this many noise deviations of a contact, a ray does not contradict it.
 const STANDOFF: f64 = 3.0;
 /// An anchor speaks, for one round, for the places within this share of its clearance.
@@ -41,24 +46,33 @@ impl<const D: usize> Surface<D> {
                 .nearest(sided.point)
                 .map_or(0.0, |near| near.squared_distance.sqrt()),
         };
+        let tolerated = self.samples().count() / CONTACTS_PER_VIOLATION;
+        let mut solid = Vec::new();
         for round in 0..MAX_ROUNDS {
             observer.report("free space", round as f64 / MAX_ROUNDS as f64)?;
-            let solid = parallel::filter(&path, |&point| self.engine.mean(point) < 0.0);
-            let mut violations =
-                parallel::map(&solid, |&point| violation(Sided { point, sign: 1.0 }));
-            violations.retain(|violation| violation.clearance > standoff);
-            violations.extend(self.doubted_sides(round == 0).into_iter().map(violation));
-            let anchors = self.anchors(&spread_out(violations.clone()));
-            if std::env::var_os("DBG").is_some() {
-                eprintln!(
-                    "round {round}: {} path, {} solid, {} violations, {} anchors, cell {}",
-                    path.len(),
-                    solid.len(),
-                    violations.len(),
-                    anchors.len(),
-                    self.free_space.cell
-                );
+            let still_solid = |points: &[[f64; D]]| {
+                let solid = parallel::filter(points, |&point| self.engine.mean(point) < 0.0);
+                let mut solid =
+                    parallel::map(&solid, |&point| violation(Sided { point, sign: 1.0 }));
+                solid.retain(|violation| violation.clearance > standoff);
+                solid
+            };
+            // Anchors seldom make new solid, so the whole path is looked at only once the old has gone.
+            let mut violations = still_solid(&solid);
+            let is_stalled =
+                round >= MIN_ROUNDS && violations.len() as f64 > STALLED * solid.len() as f64;
+            if is_stalled && !self.is_exact() {
+                break;
             }
+            if violations.len() <= tolerated {
+                violations = still_solid(&path);
+            }
+            if round > 0 && violations.len() <= tolerated {
+                violations.clear();
+            }
+            solid = violations.iter().map(|violation| violation.sided.point).collect();
+            violations.extend(self.doubted_sides(round == 0).into_iter().map(violation));
+            let anchors = self.anchors(&spread_out(violations));
             if anchors.is_empty() {
                 break;
             }

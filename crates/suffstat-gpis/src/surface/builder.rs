@@ -150,7 +150,11 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let mut surface = Surface::assemble(prior, sites, domain)?;
         surface.set_free_space(free_space, &self.observer)?;
         if self.measured_points.is_empty() && !self.given.is_complete() {
-            surface.calibration = Some(Arc::new(Calibration::of(&surface.engine, &[])));
+            let is_noise_stated = self.given.noise_std.is_some()
+                || self.contacts.iter().all(|contact| contact.noise_std.is_some());
+            let doubted = if is_noise_stated { 0.0 } else { prior.parameters.noise_std };
+            surface.calibration =
+                Some(Arc::new(Calibration::of(&surface.engine, &[]).doubting_noise(doubted)));
         }
         Ok(surface)
     }

@@ -36,6 +36,8 @@ const CROSS_VALIDATED: usize = 500;
 /// and without measured normals nothing hints at one. On simulated probing of five objects the std
 /// was short by this factor.
 const UNREACHED: f64 = 1.2;
+/// No data can say how much of an estimated noise is the surface's own. This share of its std is allowed.
+const ROUGHNESS: f64 = 0.4;
 const MAX_DROPPED_WITNESSES: usize = 2000;
 /// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
 /// a uniform law, over d.
@@ -66,13 +68,15 @@ pub(super) struct Calibration<const D: usize> {
     pub(super) scale: f64,
     /// The std gained for each unit of distance from the contacts, where they enclose nothing.
     pub(super) drift: f64,
+    /// The std of detail that is finer than the contacts' spacing, and so was taken for noise.
+    pub(super) roughness: f64,
     tree: Arc<Neighbours<D>>,
 }
 
 impl<const D: usize> Calibration<D> {
     pub(super) fn new(witnesses: Vec<Witness<D>>, scale: f64, drift: f64) -> Self {
         let points: Vec<_> = witnesses.iter().map(|witness| witness.point).collect();
-        Self { tree: Arc::new(Neighbours::new(&points)), witnesses, scale, drift }
+        Self { tree: Arc::new(Neighbours::new(&points)), witnesses, scale, drift, roughness: 0.0 }
     }
 
     /// From contacts that the engine was not given or, failing enough of those, by leaving out each of
@@ -100,6 +104,15 @@ impl<const D: usize> Calibration<D> {
             calibration.scale *= UNREACHED.powi(2);
         }
         calibration
+    }
+
+    /// Allows for a noise that was estimated, and not stated.
+    pub(super) fn doubting_noise(self, noise_std: f64) -> Self {
+        self.with_roughness(ROUGHNESS * noise_std)
+    }
+
+    pub(super) fn with_roughness(self, roughness: f64) -> Self {
+        Self { roughness, ..self }
     }
 
     /// What multiplies the process's variance at a point.

@@ -7,11 +7,13 @@ use std::sync::{Arc, OnceLock};
 use super::{sidedness::Sided, swept::Swept};
 use crate::{
     Error, Ray,
+    sample::sample,
     vector::{Bounds, add_scaled, norm, sub},
 };
 
 /// Rays are followed this many diagonals of the surface's domain beyond it.
 const HORIZON: f64 = 3.0;
+const MAX_FAR_POINTS: usize = 5000;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct FreeSpace<const D: usize> {
@@ -73,7 +75,13 @@ impl<const D: usize> FreeSpace<D> {
         let mut points: Vec<_> = self.rays().map(|ray| ray.origin).collect();
         points.dedup();
         if self.has_rays() {
-            points.extend(self.swept(domain).points());
+            let is_near = |point: &[f64; D]| {
+                (0..D).all(|axis| (domain.low[axis]..=domain.high[axis]).contains(&point[axis]))
+            };
+            let (near, far): (Vec<_>, Vec<_>) =
+                self.swept(domain).points().into_iter().partition(is_near);
+            // So far from the contacts, the field changes slowly.
+            points.extend(sample(&far, MAX_FAR_POINTS).into_iter().chain(near));
         }
         for ray in &self.hits {
             let back = sub(ray.origin, ray.end);

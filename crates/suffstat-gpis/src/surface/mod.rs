@@ -295,10 +295,12 @@ impl<const D: usize> Surface<D> {
             Self::assemble(*self.engine.prior(), self.weighted_sites(&weights), self.domain)?;
         surface.free_space = self.free_space.clone();
         surface.respect_free_space(&Observer::default())?;
-        if self.calibration.is_some() {
+        if let Some(old) = &self.calibration {
             let dropped = self.samples().zip(weights).filter(|entry| entry.1 == 0.0);
             let dropped: Vec<_> = dropped.map(|entry| *entry.0).collect();
-            surface.calibration = Some(Arc::new(Calibration::of(&surface.engine, &dropped)));
+            surface.calibration = Some(Arc::new(
+                Calibration::of(&surface.engine, &dropped).with_roughness(old.roughness),
+            ));
         }
         Ok(surface)
     }

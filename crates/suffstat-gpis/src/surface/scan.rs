@@ -25,6 +25,10 @@ pub(super) struct Scan<'a> {
 pub(super) fn is_scan(surface: &Surface<3>, observer: &Observer) -> Result<bool, ModelError> {
     let cells = Cells::even(surface.domain, surface.domain.diagonal() / COARSE_CELLS);
     let coverage = surface.coverage();
+    // Under a short length scale, each wall of a scene closes behind itself.
+    if surface.free_space.has_rays() && !surface.is_exact() && coverage.is_open() {
+        return Ok(true);
+    }
     let mesh =
         level_set::mesh(&WithoutStds(surface), &cells, &surface.seeds(cells.size), observer)?;
     let vertices = mesh.vertices();

@@ -47,8 +47,10 @@ impl<const D: usize> Surface<D> {
     }
 
     fn calibrated(&self, calibration: &Calibration<D>, point: [f64; D], process_std: f64) -> f64 {
-        let (std, coverage) =
-            (process_std * calibration.variance_factor(point).sqrt(), self.coverage());
+        let (std, coverage) = (
+            (process_std * calibration.variance_factor(point).sqrt()).hypot(calibration.roughness),
+            self.coverage(),
+        );
         let Some(gap) = coverage.gap(point).filter(|gap| gap.distance > gap.reach) else {
             return std;
         };

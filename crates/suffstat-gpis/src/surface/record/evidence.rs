@@ -32,6 +32,7 @@ struct Fan {
 pub(super) struct StoredCalibration {
     scale: f64,
     drift: f64,
+    roughness: f64,
     points: Vec<f64>,
     misfits: Vec<f64>,
 }
@@ -93,10 +94,11 @@ impl StoredFreeSpace {
 
 impl StoredCalibration {
     pub(super) fn of<const D: usize>(calibration: &Calibration<D>) -> Self {
-        let Calibration { witnesses, scale, drift, .. } = calibration;
+        let Calibration { witnesses, scale, drift, roughness, .. } = calibration;
         Self {
             scale: *scale,
             drift: *drift,
+            roughness: *roughness,
             points: witnesses.iter().flat_map(|witness| witness.point).collect(),
             misfits: witnesses.iter().map(|witness| witness.misfit).collect(),
         }
@@ -114,6 +116,7 @@ impl StoredCalibration {
             witnesses.collect(),
             error::positive("the scale", self.scale)?,
             error::positive("the drift", self.drift)?,
-        ))
+        )
+        .with_roughness(error::finite("the roughness", self.roughness)?))
     }
 }
