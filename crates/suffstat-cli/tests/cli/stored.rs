@@ -64,7 +64,11 @@ fn a_newer_version_or_another_kind_of_file_is_named() {
     for line in ["fit in.csv --value y -o k.json", "surface in.csv --save k.json"] {
         folder.run(line);
         folder.attempt("restore k.json -o out.csv").assert_refused(1, &["k.json", "suffstat-kept"]);
-        folder.write("k.json", folder.text("k.json").replace("\"version\":1", "\"version\":2"));
+        let mut model: serde_json::Value = serde_json::from_str(&folder.text("k.json")).unwrap();
+        let newer = model["version"].as_u64().unwrap() + 1;
+        model["version"] = newer.into();
+        folder.write("k.json", model.to_string());
+        let words = ["k.json", &format!("version {newer}"), "upgrade"];
         folder.attempt("query k.json in.csv -o out.csv").assert_refused(1, &words);
     }
     folder.write("k.json", SIGNAL);
