@@ -58,7 +58,7 @@ struct OutputFlags {
     /// Leave out surface whose standard deviation is above this
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
     max_std: Option<f64>,
-    /// Keep the surface that a one-sided 3-D scan only suggests, far from its points
+    /// Keep the surface that a one-sided scan only suggests, far from its points
     #[arg(long)]
     whole: bool,
     /// Save the model, for `suffstat query` (.json)

@@ -37,9 +37,16 @@ impl<const D: usize> Surface<D> {
         let standoff = STANDOFF * self.parameters().noise_std;
         let mut path = self.free_space.path_points(&self.domain, standoff);
         path.retain(|&point| self.check(point, 0).is_ok());
+        let own_noises = self.samples().filter_map(|site| Some((site.point, site.noise_std?)));
+        let (noisy, noise_stds): (Vec<_>, Vec<_>) = own_noises.unzip();
+        let noisy = Neighbours::new(&noisy);
         let ends = self.free_space.hits.iter().map(|ray| ray.end);
         let contacts =
             Neighbours::new(&ends.chain(self.samples().map(|site| site.point)).collect::<Vec<_>>());
+        let is_within_noise = |violation: &Violation<D>| {
+            let own = noisy.nearest(violation.sided.point).map(|near| noise_stds[near.index]);
+            violation.clearance <= own.map_or(standoff, |std| STANDOFF * std)
+        };
         let violation = |sided: Sided<D>| Violation {
             sided,
             clearance: contacts
@@ -54,7 +61,7 @@ impl<const D: usize> Surface<D> {
                 let solid = parallel::filter(points, |&point| self.engine.mean(point) < 0.0);
                 let mut solid =
                     parallel::map(&solid, |&point| violation(Sided { point, sign: 1.0 }));
-                solid.retain(|violation| violation.clearance > standoff);
+                solid.retain(|violation| !is_within_noise(violation));
                 solid
             };
             // Anchors seldom make new solid, so the whole path is looked at only once the old has gone.

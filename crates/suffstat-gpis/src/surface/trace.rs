@@ -133,10 +133,14 @@ impl Surface<3> {
         observer: &Observer,
     ) -> Result<Mesh, Error> {
         // Measured values lie off their level set, and vouch for it from afar.
-        match self.is_of_contacts() && is_scan(self, observer)? {
-            true => self.mesh_of(&Scan::new(self), resolution(true), observer),
-            false => self.mesh_of(self, resolution(false), observer),
+        if self.is_of_contacts() && is_scan(self, observer)? {
+            let mesh = self.mesh_of(&Scan::new(self), resolution(true), observer)?;
+            // A lone contact has no spacing.
+            if !mesh.vertices().is_empty() {
+                return Ok(mesh);
+            }
         }
+        self.mesh_of(self, resolution(false), observer)
     }
 
     /// Like [`mesh`](Self::mesh), with nothing left out. It is a manifold, open only where it leaves the

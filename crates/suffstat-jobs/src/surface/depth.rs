@@ -4,7 +4,7 @@ use std::path::Path;
 
 use suffstat_io::{BitDepth, SampleFile, SampleOptions, read_samples};
 
-use super::points::PointInput;
+use super::{depth_noise::noise_stds, points::PointInput};
 use crate::{
     array::Array,
     checks::{Range, in_range},
@@ -129,6 +129,9 @@ impl PointInput {
                 Setting::DepthScale
             ]);
         }
-        Ok(Self { rows: pixels, ..points })
+        let stds = noise_stds(&values, width, &pixels).into_iter();
+        let likely_noise_stds =
+            Some(stds.map(|std| std / camera.depth_scale.unwrap_or(1.0)).collect());
+        Ok(Self { rows: pixels, likely_noise_stds, ..points })
     }
 }

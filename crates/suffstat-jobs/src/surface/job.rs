@@ -23,6 +23,9 @@ use crate::{
     report::{Report, accuracy, count, figure},
 };
 
+/// Up to this share of the contacts may be off the traced surface without a note.
+const MISSED_SHARE: f64 = 0.05;
+
 /// A surface, its shape, and the contacts that it rests on.
 #[derive(Clone, Debug)]
 pub struct FittedSurface {
@@ -76,6 +79,16 @@ fn surface_in<const D: usize>(
     if vertices == 0 {
         let empty = "there is no surface to draw: the level is never crossed near the points, or ";
         notes.push(message![empty, Setting::MaxStd, " left nothing"]);
+    } else if options.level.is_none()
+        && options.trace.max_std.is_none()
+        && kept.len() == observations.contacts.len()
+    {
+        let missed =
+            shape.share_missed(&observations.contacts, 4.0 * surface.parameters().noise_std);
+        notes.extend((missed > MISSED_SHARE).then(|| message![
+            format!("about {:.0}% of the contacts lie far from the traced surface; if they are on thin parts, raise ", 100.0 * missed),
+            Setting::Resolution
+        ]));
     }
     let touches = model.suggest(options.suggest.unwrap_or(0))?;
     if options.suggest.is_some_and(|asked| touches.len() < asked) {

@@ -4,6 +4,7 @@
 //! traced. The dimension is a constant from `observations` to `fitting`; [`SurfaceModel`] hides it.
 
 mod depth;
+mod depth_noise;
 mod figure;
 mod fitting;
 mod job;

@@ -98,7 +98,10 @@ impl SurfaceModel {
         let TraceOptions { resolution, max_std, whole } = *options;
         Ok(match &*self.0 {
             AnyRecord::Planar(record) => {
-                let contours = record.surface.contours_with(resolution, observer)?;
+                let contours = match whole {
+                    true => record.surface.whole_contours_with(resolution, observer)?,
+                    false => record.surface.contours_with(resolution, observer)?,
+                };
                 let max_std = max_std.unwrap_or(f64::INFINITY);
                 Shape::Contours(
                     contours.iter().flat_map(|contour| contour.trimmed(max_std)).collect(),

@@ -51,7 +51,8 @@ impl<'a, const D: usize> Observations<'a, D> {
         outside.extend(free_points);
         let ends = pick(places, &hits);
         let normals = points.normals.as_deref().map(|normals| pick(vectors(normals), &hits));
-        let noise_stds = points.noise_stds.as_deref().map(|stds| pick(stds, &hits));
+        let likely = points.likely_noise_stds.as_deref().filter(|_| options.model.noise.is_none());
+        let noise_stds = points.noise_stds.as_deref().or(likely).map(|stds| pick(stds, &hits));
         // A cloud takes an origin for every point or for none. A ray of no length says nothing.
         let starts: Option<Vec<_>> = (hits.iter().any(|&hit| origins[hit].is_some()))
             .then(|| hits.iter().map(|&hit| origins[hit].unwrap_or(places[hit])).collect());

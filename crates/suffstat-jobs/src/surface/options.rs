@@ -56,7 +56,7 @@ pub struct TraceOptions {
     pub resolution: Option<usize>,
     /// Leave out surface whose standard deviation is above this.
     pub max_std: Option<f64>,
-    /// Keep the surface that a one-sided 3-D scan only suggests, far from its points.
+    /// Keep the surface that a one-sided scan only suggests, far from its points.
     pub whole: bool,
 }
 

@@ -24,6 +24,8 @@ pub struct PointInput {
     pub(super) ray_origins: Option<Vec<f64>>,
     pub(super) hits: Option<Vec<bool>>,
     pub(super) noise_stds: Option<Vec<f64>>,
+    /// Estimated from a depth image. A stated noise overrules them.
+    pub(super) likely_noise_stds: Option<Vec<f64>>,
     pub(super) values: Option<Vec<f64>>,
     /// The inputs that were joined, in the order of their points.
     pub(super) frames: Vec<Frame>,
@@ -88,6 +90,7 @@ impl PointInput {
             ray_origins: points.origins,
             hits: points.hits,
             noise_stds: points.noise_stds,
+            likely_noise_stds: None,
             values: points.values,
             frames: vec![Frame { point_count: points.rows.len(), viewpoint, pose: None }],
             rows: points.rows,
@@ -115,6 +118,7 @@ impl PointInput {
             coordinates: points.values,
             normals: None,
             noise_stds: None,
+            likely_noise_stds: None,
             values: None,
             ray_origins: None,
             hits: None,

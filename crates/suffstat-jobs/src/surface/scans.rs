@@ -121,6 +121,8 @@ impl PointInput {
             ray_origins: joined(&inputs, |input| &input.ray_origins, &vec![f64::NAN; dimension]),
             hits: joined(&inputs, |input| &input.hits, &[true]),
             noise_stds: joined(&inputs, |input| &input.noise_stds, &[]),
+            likely_noise_stds: joined(&inputs, |input| &input.likely_noise_stds, &[])
+                .filter(|_| inputs.iter().all(|input| input.likely_noise_stds.is_some())),
             values: joined(&inputs, |input| &input.values, &[]),
             frames: inputs.iter().flat_map(|input| input.frames.clone()).collect(),
             rows: inputs.iter().flat_map(|input| &input.rows).copied().collect(),

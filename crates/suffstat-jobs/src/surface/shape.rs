@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use suffstat::gpis::{Contour, Mesh};
+use suffstat::gpis::{Contact, Contour, Mesh};
 use suffstat_io::MeshData;
 use suffstat_plot::std_colours;
 
+use super::points::vectors;
 use crate::{
     array::Columns,
     error::{Error, usage},
@@ -76,6 +77,38 @@ impl Shape {
             Self::Contours(contours) => contours.iter().flat_map(Contour::stds).copied().collect(),
             Self::Mesh(mesh) => mesh.stds().to_vec(),
         }
+    }
+
+    /// Roughly, the share of the contacts that lie more than two cells and `slack` from every vertex.
+    pub(super) fn share_missed<const D: usize>(&self, contacts: &[Contact<D>], slack: f64) -> f64 {
+        const PROBES: usize = 200;
+        let (flat, sides): (Vec<f64>, Vec<[usize; 2]>) = match self {
+            Self::Contours(contours) => (
+                contours.iter().flat_map(Contour::points).flatten().copied().collect(),
+                (1..contours.first().map_or(0, |first| first.points().len()))
+                    .map(|end| [end - 1, end])
+                    .collect(),
+            ),
+            Self::Mesh(mesh) => (
+                mesh.vertices().as_flattened().to_vec(),
+                mesh.triangles()
+                    .iter()
+                    .step_by(7)
+                    .map(|&[a, b, _]| [a as usize, b as usize])
+                    .collect(),
+            ),
+        };
+        let vertices = vectors::<D>(&flat);
+        let square =
+            |a: [f64; D], b: [f64; D]| (0..D).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>();
+        let cell =
+            sides.iter().map(|&[a, b]| square(vertices[a], vertices[b])).fold(0.0, f64::max).sqrt();
+        let limit = (2.0 * cell + slack).powi(2);
+        let probes = contacts.iter().step_by(contacts.len() / PROBES + 1);
+        let is_missed = |contact: &&Contact<D>| {
+            vertices.iter().all(|&vertex| square(vertex, contact.point) > limit)
+        };
+        probes.clone().filter(is_missed).count() as f64 / probes.count().max(1) as f64
     }
 
     pub(super) fn describe(&self) -> String {
