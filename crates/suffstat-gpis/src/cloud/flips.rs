@@ -15,6 +15,12 @@ use crate::vector::{dot, norm, sub};
 const SAMPLE: usize = 4000;
 /// Fewer normals than this say too little about one another.
 const MIN_NORMALS: usize = 12;
+/// The cosine above which two normals may be those of one sheet.
+const PARALLEL: f64 = 0.8;
+/// A step this small beside the spacing is rounding error.
+const ROUNDING: f64 = 1e-4;
+/// Links across a seam, of about fifteen points, that set a region off however long its other borders.
+const LONG_SEAM: usize = 50;
 /// Noise can turn a normal this far, as a cosine, away from a grazing ray.
 const GRAZING: f64 = 0.25;
 
@@ -36,14 +42,18 @@ pub(super) fn face_rays<const D: usize>(sites: &mut [Site<D>], sensor: Sensor<D>
 /// reversed.
 pub(super) fn mend<const D: usize>(sites: &mut [Site<D>], orientation: Orientation) -> usize {
     let facets = Facet::all(&sample(sites, SAMPLE));
-    let is_mixed = facets.len() >= MIN_NORMALS && has_mixed_signs(&facets);
-    if !is_mixed && orientation == Orientation::Given {
+    let signs = if facets.len() < MIN_NORMALS { Signs::Consistent } else { Signs::of(&facets) };
+    if signs == Signs::Consistent && orientation == Orientation::Given {
         return 0;
     }
     let normals = |sites: &[Site<D>]| sites.iter().map(|site| site.normal).collect::<Vec<_>>();
     let given = normals(sites);
-    if is_mixed {
+    if signs != Signs::Consistent {
+        let facets = (signs == Signs::Seamed).then(|| Facet::all(sites));
         orient::like(sites, &given, Trust::Majority);
+        if let Some(facets) = facets {
+            restore_seamless(sites, &facets);
+        }
     }
     if orientation == Orientation::Outward {
         let consistent = normals(sites);
@@ -52,36 +62,97 @@ pub(super) fn mend<const D: usize>(sites: &mut [Site<D>], orientation: Orientati
     sites.iter().zip(given).filter(|(site, given)| site.normal != *given).count()
 }
 
-/// Whether opposed normals share a sheet of no thickness. Across a wall, however thin, opposed points
-/// lie behind one another more often than not, and across a slot in front. Flipped normals show no
-/// such preference.
-fn has_mixed_signs<const D: usize>(facets: &[Facet<D>]) -> bool {
-    let step_limit = 2.0 * step_std(facets);
-    let (mut on_sheet, mut opposed, mut dissenters, mut lean) = (0, 0, 0.0_f64, 0.0_f64);
-    for facet in facets {
-        let (mut against, mut along, mut height) = (0, 0, 0.0);
-        for other in facet.neighbours.iter().map(|&other| &facets[other]) {
-            let cosine = dot(facet.normal, other.normal);
-            if cosine.abs() < 0.8 {
-                continue;
+/// What the signs of neighbouring normals are like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Signs {
+    Consistent,
+    /// Opposed normals meet here and there on a sheet of no thickness.
+    Seamed,
+    /// They do so all over.
+    Arbitrary,
+}
+
+impl Signs {
+    /// Across a wall, however thin, opposed points lie behind one another more often than not, and
+    /// across a slot in front. Flipped normals show no such preference.
+    fn of<const D: usize>(facets: &[Facet<D>]) -> Self {
+        let noise = step_std(facets);
+        let (mut on_sheet, mut opposed, mut dissenters, mut lean) = (0, 0, 0.0_f64, 0.0_f64);
+        for facet in facets {
+            let (mut against, mut along, mut height) = (0, 0, 0.0);
+            for other in facet.neighbours.iter().map(|&other| &facets[other]) {
+                let (cosine, step) = (dot(facet.normal, other.normal), facet.step_to(other));
+                if shares_sheet(facet, other, noise) {
+                    *(if cosine > 0.0 { &mut along } else { &mut against }) += 1;
+                }
+                if cosine < -PARALLEL && step.abs() > ROUNDING * facet.radius {
+                    height += step;
+                }
             }
-            let (step, length) = (facet.step_to(other), norm(sub(other.point, facet.point)));
-            let rounding = 1e-4 * length;
-            let shares_sheet = step.abs() <= step_limit.min(0.25 * length) + rounding;
-            along += usize::from(shares_sheet && cosine > 0.0);
-            against += usize::from(shares_sheet && cosine < 0.0);
-            if cosine < 0.0 && step.abs() > rounding {
-                height += step;
+            on_sheet += along + against;
+            // One opposed neighbour may be chance; a point at odds with most of its sheet is not.
+            if against >= D && against >= along {
+                opposed += against;
+                dissenters += 1.0;
+                lean += if height == 0.0 { 0.0 } else { height.signum() };
             }
         }
-        on_sheet += along + against;
-        // One opposed neighbour may be chance; a point at odds with most of its sheet is not.
-        if against >= D && against >= along {
-            opposed += against;
-            dissenters += 1.0;
-            lean += if height == 0.0 { 0.0 } else { height.signum() };
+        let by_chance = (0.5 * dissenters).min(3.0 * dissenters.sqrt());
+        if opposed <= 2 * D + on_sheet / 2000 || lean.abs() > by_chance {
+            Self::Consistent
+        } else if 10 * opposed < on_sheet {
+            Self::Seamed
+        } else {
+            Self::Arbitrary
         }
     }
-    let by_chance = (0.5 * dissenters).min(3.0 * dissenters.sqrt());
-    opposed > 2 * D + on_sheet / 2000 && lean.abs() <= by_chance
+}
+
+/// Whether the two are parallel, signs aside, and level to within the `noise` of a step.
+fn shares_sheet<const D: usize>(a: &Facet<D>, b: &Facet<D>, noise: f64) -> bool {
+    let length = norm(sub(a.point, b.point));
+    dot(a.normal, b.normal).abs() > PARALLEL
+        && a.step_to(b).abs() <= (2.0 * noise).min(0.25 * length) + ROUNDING * length
+}
+
+/// Undoes the reversal of each region that no seam sets off from the rest, so that clutter in one
+/// corner turns no wall in another. The facets hold the given normals.
+fn restore_seamless<const D: usize>(sites: &mut [Site<D>], facets: &[Facet<D>]) {
+    let noise = step_std(facets);
+    let reversed: Vec<_> = facets.iter().map(|f| sites[f.place].normal != Some(f.normal)).collect();
+    let mut waiting = reversed.clone();
+    let (mut seamless, mut set_off) = (Vec::new(), 0);
+    for first in 0..facets.len() {
+        if !std::mem::take(&mut waiting[first]) {
+            continue;
+        }
+        let (mut region, mut visited) = (vec![&facets[first]], 0);
+        let (mut border, mut mended, mut torn) = (0, 0, 0);
+        while let Some(&facet) = region.get(visited) {
+            visited += 1;
+            for &next in &facet.neighbours {
+                let other = &facets[next];
+                if std::mem::take(&mut waiting[next]) {
+                    region.push(other);
+                } else if !reversed[next] {
+                    border += 1;
+                    if shares_sheet(facet, other, noise) {
+                        let was_opposed = dot(facet.normal, other.normal) < 0.0;
+                        *(if was_opposed { &mut mended } else { &mut torn }) += 1;
+                    }
+                }
+            }
+        }
+        // A point or two on an edge have no sheet to show a seam on.
+        let has_seam = mended > LONG_SEAM.min(border / 4) || region.len() <= D;
+        if has_seam && 2 * torn <= mended {
+            set_off += region.len();
+        } else {
+            seamless.extend(region);
+        }
+    }
+    // With so many signs shown to be wrong, a face that ends at sharp edges may be wrong too.
+    if 10 * set_off < facets.len() {
+        seamless.iter().for_each(|facet| sites[facet.place].normal = Some(facet.normal));
+    }
 }

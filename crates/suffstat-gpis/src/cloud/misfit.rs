@@ -20,7 +20,7 @@ const ONE: f64 = std::f64::consts::FRAC_1_SQRT_2;
 /// The cosine of 20°: noise averages out, so only a wrong frame tilts a neighbourhood's mean farther.
 const MEAN: f64 = 0.94;
 
-/// Whether clearly more than a third of the normals are at odds with the positions, signs aside.
+/// Whether clearly more than a fifth of the normals are at odds with the positions, signs aside.
 pub(super) fn contradict_points<const D: usize>(sites: &[Site<D>], sensor: Sensor<D>) -> bool {
     let support = Support::of(&sample(sites, SAMPLE), sensor);
     let size = support.size.max(3 * D + 1);
@@ -43,5 +43,5 @@ pub(super) fn contradict_points<const D: usize>(sites: &[Site<D>], sensor: Senso
     let (judged, at_odds) = (verdicts.len() as f64, verdicts.iter().filter(|&&odd| odd).count());
     // Among many points, a few planes arise by chance.
     let are_typical = 20 * verdicts.len() >= support.sites.len().min(PROBES);
-    are_typical && at_odds as f64 > judged / 3.0 + 2.0 * judged.sqrt()
+    are_typical && at_odds as f64 > judged / 5.0 + 1.5 * judged.sqrt()
 }

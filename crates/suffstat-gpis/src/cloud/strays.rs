@@ -130,16 +130,19 @@ impl<const D: usize> Company<D> {
     }
 
     /// The lone points with normals, if they are many and fill a volume. On a sparse part of a surface
-    /// the way to the nearest point is square to the normals; in a volume it is at any angle.
+    /// the way to a neighbour is square to the normals; in a volume it is at any angle.
     fn scatter(&self) -> Vec<Site<D>> {
         let sloped = self.lone.iter().filter_map(|&Lone { site, .. }| {
-            let other = self.sites[self.tree.k_nearest(site.point, 2).last()?.index];
+            // The nearest may be the same place, measured again.
+            let other = self.sites[self.tree.k_nearest(site.point, 3).last()?.index];
             let (own, theirs) = (site.normal?, other.normal?);
             let normal = unit(add_scaled(own, dot(own, theirs).signum(), theirs))?;
             Some((site, dot(unit(sub(other.point, site.point))?, normal).abs()))
         });
         let (sites, slopes): (Vec<_>, Vec<_>) = sloped.unzip();
-        if sites.len() >= 2 * JURY && median(slopes) > 0.35 { sites } else { Vec::new() }
+        // Random directions have a median of 0.71 in the plane, and 0.5 in space.
+        let is_random = median(slopes) > if D == 2 { 0.6 } else { 0.35 };
+        if sites.len() >= 2 * JURY && is_random { sites } else { Vec::new() }
     }
 }
 
@@ -155,8 +158,9 @@ pub(super) fn drop_off_planes<const D: usize>(
     if cloud.len() < MIN_FOR_PLANES || support.sensor.has_rays() || support.has_strands {
         return;
     }
-    // Between touches, a surface has room for a horn or a handle.
-    let leeway = if cloud.len() < DENSE { 2.0 } else { 1.0 };
+    // Between touches a surface has room for a horn or a handle, and a map in the plane shows a post or a
+    // far wall by a few points.
+    let leeway = if cloud.len() < DENSE || D == 2 { 2.0 } else { 1.0 };
     let range = |site: &Site<D>| support.sensor.range(site).unwrap_or(1.0);
     let usual_angle = median(patches.iter().zip(&support.sites).map(|(p, s)| p.radius / range(s)));
     let usual_radius = median(patches.iter().map(|patch| patch.radius));

@@ -46,6 +46,14 @@ fn a_room_and_thin_walls_are_believed() {
 }
 
 #[test]
+fn mending_one_sheet_leaves_a_thin_wall_elsewhere_alone() {
+    let shape = ball::<3>(2000, 5).placed(1.0, 4.0).and(bowl(1000, 0.04, 5));
+    let found = shape.with_normals(&reversed(&shape, |index| index < 100));
+    assert_eq!(found.notes(), [CloudNote::NormalsFlipped { count: 100 }]);
+    assert_eq!(shape.accuracy(&found), 1.0);
+}
+
+#[test]
 fn outward_turns_each_part_to_its_convex_side() {
     let shape = torus(600, 3).and(ball(300, 3).placed(1.0, 4.0));
     for count in [0, 600, 900] {
