@@ -3,6 +3,8 @@
 mod given;
 mod rays;
 mod sampling;
+mod strays;
+mod traces;
 
 use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
@@ -192,128 +194,6 @@ fn parts_closer_than_their_spacing_both_face_out() {
         let pair = ball::<3>(1500, seed).and(ball(1500, seed + 9).placed(1.0, 2.0 + gap));
         assert!(pair.accuracy(&pair.bare()) > 0.97, "{gap}");
     }
-}
-
-#[test]
-fn strays_are_dropped_but_a_far_floor_is_not() {
-    let mut rng = Pcg64Mcg::seed_from_u64(6);
-    let mut points = ball::<3>(4000, 6).points;
-    points.extend((0..150).map(|_| from_fn(|_| rng.random_range(-2.0..2.0))));
-    let found = Cloud::new(&points).contacts().unwrap();
-    assert!(found.contacts().len() > 3980);
-    assert!(found.contacts().iter().all(|c| (norm(c.point) - 1.0).abs() < 0.15));
-
-    let floor = Shape::draw(4000, 0.004, 6, |_, rng| {
-        let (range, angle) = (rng.random_range(0.0..3.0_f64).exp(), rng.random_range(0.0..TAU));
-        ([range * angle.cos(), range * angle.sin(), -1.0], [0.0, 0.0, 1.0])
-    });
-    let found = Cloud::new(&floor.points).viewpoint([0.0; 3]).contacts().unwrap();
-    assert_eq!((found.contacts().len(), floor.accuracy(&found)), (4000, 1.0));
-}
-
-#[test]
-fn far_points_and_fill_values_are_dropped_with_or_without_normals() {
-    let column: Vec<_> = (0..8).map(|i| [0.1 * f64::from(i), 0.3, -9999.0]).collect();
-    let apart = vec![[900.0, 0.0, 0.0], [0.0, -700.0, 50.0], [1e30; 3]];
-    for count in [20, 300, 6000] {
-        for far in [vec![[30.0; 3]], vec![[-9999.0; 3]; 50], column.clone(), apart.clone()] {
-            let shape =
-                ball::<3>(count, 7).and(Shape { normals: vec![[1.0; 3]; far.len()], points: far });
-            for found in [shape.bare(), shape.with_normals(&shape.normals)] {
-                assert!(
-                    found.indices().iter().copied().eq(0..count),
-                    "{count}: {:?}",
-                    found.notes()
-                );
-                assert!(found.notes().iter().any(|n| matches!(n, CloudNote::StraysDropped { .. })));
-            }
-        }
-    }
-}
-
-#[test]
-fn scatter_with_normals_is_dropped_but_touches_behind_a_scan_are_not() {
-    let scatter = Shape::draw(150, 0.0, 8, |_, rng| {
-        (from_fn(|_| rng.random_range(-2.0..2.0)), from_fn(|_| rng.sample(StandardNormal)))
-    });
-    let shape = ball::<3>(6000, 8).and(scatter);
-    let found = shape.with_normals(&shape.normals);
-    assert!(found.indices()[5999] == 5999 && found.contacts().len() < 6040);
-    for touches in [1, 5, 60] {
-        let mut shape = ball::<3>(6000, 8);
-        shape.points.iter_mut().chain(&mut shape.normals).for_each(|v| v[2] = v[2].abs());
-        let shape = shape.and(ball(touches, 9));
-        assert_eq!(shape.with_normals(&shape.normals).notes(), []);
-    }
-}
-
-#[test]
-fn a_pole_and_a_small_separate_object_are_no_strays() {
-    let ground = Shape::draw(5000, 0.003, 9, |_, rng| {
-        ([10.0, 10.0, 0.0].map(|half| half * rng.random_range(-1.0..1.0)), [0.0, 0.0, 1.0])
-    });
-    let pole = Shape::draw(1500, 0.003, 9, |_, rng| {
-        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
-        ([0.04 * cos, 0.04 * sin, rng.random_range(0.0..5.0)], [cos, sin, 0.0])
-    });
-    for shape in [ground.and(pole), ball(3000, 9).and(ball(30, 10).placed(0.1, 8.0))] {
-        assert_eq!(shape.with_normals(&shape.normals).notes(), []);
-        let found = shape.bare();
-        assert!(found.contacts().len() + 5 >= shape.points.len(), "{:?}", found.notes());
-    }
-}
-
-#[test]
-fn a_trace_is_binned_and_loses_its_slips() {
-    for (seed, laps) in (0..).zip([0.85, 1.0, 2.3]) {
-        let shape = trace(laps, seed);
-        let found = Cloud::new(&shape.points).contacts().unwrap();
-        assert!((250..=400).contains(&found.contacts().len()), "{:?}", found.notes());
-        assert!(shape.accuracy(&found) > 0.97, "{}", shape.accuracy(&found));
-        for &Contact { point, .. } in found.contacts() {
-            assert!((norm(point) - flower_radius(point[1].atan2(point[0]))).abs() < 0.06);
-        }
-    }
-}
-
-#[test]
-fn only_one_stroke_in_the_order_of_time_is_binned() {
-    let is_binned = |cloud: Cloud<2>| {
-        let found = cloud.contacts().unwrap();
-        found.notes().iter().any(|note| matches!(note, CloudNote::TraceBinned { .. }))
-    };
-    let stroke = trace(1.0, 3).points;
-    assert!(is_binned(Cloud::new(&stroke)));
-    assert!(!is_binned(Cloud::new(&stroke).origins(&vec![[9.0; 2]; 6000])));
-    let shuffled: Vec<_> = (0..6000).map(|i| stroke[i * 2311 % 6000]).collect();
-    assert!(!is_binned(Cloud::new(&shuffled)));
-    // Twenty scans of a room, each all the way round or half of it.
-    for sweep in [TAU, PI] {
-        let map = Shape::draw(20 * 360, 0.01, 3, |index, _| {
-            let (sin, cos) = (sweep * (index % 360) as f64 / 360.0).sin_cos();
-            let from = 0.1 * (index / 360) as f64;
-            let range = ((4.0 - from * cos.signum()) / cos.abs()).min(3.0 / sin.abs());
-            ([from + range * cos, range * sin], [0.0; 2])
-        });
-        assert!(!is_binned(Cloud::new(&map.points)));
-    }
-}
-
-#[test]
-fn a_clean_outline_and_a_small_noisy_one_both_survive() {
-    let square = Shape::draw(4000, 0.0, 9, |index, _| {
-        let t = (index % 1000) as f64 / 500.0 - 1.0;
-        let turned = |[x, y]: [f64; 2]| [[x, y], [-y, x], [-x, -y], [y, -x]][index / 1000];
-        (turned([1.0, t]), turned([1.0, 0.0]))
-    });
-    let ring = Shape::draw(2000, 0.004, 9, |index, _| {
-        let (sin, cos) = (TAU * index as f64 / 2000.0).sin_cos();
-        ([cos, sin], [cos, sin])
-    });
-    let shape = square.and(ring.placed(0.5, 2.0));
-    let found = shape.bare();
-    assert!(matches!(found.notes()[0], CloudNote::TraceBinned { .. }), "{:?}", found.notes());
-    assert!(found.contacts().len() > 330 && shape.accuracy(&found) > 0.97);
 }
 
 #[test]
