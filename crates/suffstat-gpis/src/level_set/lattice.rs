@@ -37,8 +37,8 @@ impl<const D: usize> Cells<D> {
             / f64::from(self.details.iter().flat_map(|detail| detail.parts).max().unwrap_or(1))
     }
 
-    /// Where the cells' faces lie along an axis.
-    fn faces(&self, axis: usize) -> Vec<f64> {
+    /// The width of the slabs along an axis, and the parts into which each is cut.
+    fn slabs(&self, axis: usize) -> (f64, Vec<u8>) {
         // Rounding in a side that is a whole number of cells must not add one more.
         const SLACK: f64 = 1e-3;
         let (low, side) = (self.bounds.low[axis], self.bounds.sides()[axis]);
@@ -50,10 +50,32 @@ impl<const D: usize> Cells<D> {
                 .map(|corner| (((corner[axis] - low) / step) as usize).min(count - 1));
             parts[first..=last].iter_mut().for_each(|slab| *slab = detail.parts[axis].max(*slab));
         }
+        (step, parts)
+    }
+
+    /// The parts into which the cell at each point is cut, along each axis.
+    pub(crate) fn parts_at(&self, points: impl Iterator<Item = [f64; D]>) -> Vec<[u8; D]> {
+        let slabs: [_; D] = from_fn(|axis| self.slabs(axis));
+        let parts = |point: [f64; D]| {
+            from_fn(|axis| {
+                let (step, parts) = &slabs[axis];
+                parts
+                    [(((point[axis] - self.bounds.low[axis]) / step) as usize).min(parts.len() - 1)]
+            })
+        };
+        points.map(parts).collect()
+    }
+
+    /// Where the cells' faces lie along an axis.
+    fn faces(&self, axis: usize) -> Vec<f64> {
+        let (step, parts) = self.slabs(axis);
         let places = parts.iter().enumerate().flat_map(|(slab, &parts)| {
             (0..parts).map(move |part| slab as f64 + f64::from(part) / f64::from(parts))
         });
-        places.chain([count as f64]).map(|place| low + place * step).collect()
+        places
+            .chain([parts.len() as f64])
+            .map(|place| self.bounds.low[axis] + place * step)
+            .collect()
     }
 }
 

@@ -27,6 +27,8 @@ const BLOCK_ROWS: usize = 640;
 const ALL_ROWS: usize = 4096;
 const SAMPLED_BLOCKS: usize = 48;
 const SAMPLED_BLOCK_ROWS: usize = 160;
+/// Sites within this share of the extent are one point, written twice with rounding.
+const REPEATED: f64 = 1e-7;
 const MAX_EVALUATIONS: usize = 40;
 /// The field far from all contacts, as a share of their extent. It is at most the length scale, so
 /// that the extent of a building does not decide the smoothness of its walls.
@@ -189,7 +191,7 @@ pub(super) fn estimate<const D: usize>(
 ) -> Result<Prior, Error> {
     let _span = tracing::info_span!("estimate", sites = sites.len()).entered();
     let blocks = if row_count(sites) <= ALL_ROWS { blocks(sites) } else { sampled_blocks(sites) };
-    let unknowns = Unknowns::new(sites, given, extent, spacing(&blocks))?;
+    let unknowns = Unknowns::new(sites, given, extent, spacing(&blocks, REPEATED * extent.data))?;
     let start: Vec<f64> = unknowns.free().map(|which| unknowns.spans[which].start.ln()).collect();
     let first = unknowns.prior(&start)?;
     if start.is_empty() {
@@ -227,12 +229,12 @@ pub(super) fn estimate<const D: usize>(
     best.map_or(Ok(first), |logs| unknowns.prior(&logs))
 }
 
-/// The median distance from a site to the nearest other one.
-fn spacing<const D: usize>(blocks: &[Vec<Site<D>>]) -> f64 {
+/// The median distance from a site to the nearest other one that is beyond `least`.
+fn spacing<const D: usize>(blocks: &[Vec<Site<D>>], least: f64) -> f64 {
     let gaps = blocks.iter().flat_map(|block| {
         block.iter().filter_map(|site| {
             let squares = block.iter().map(|other| squared_distance(site.point, other.point));
-            squares.filter(|&square| square > 0.0).reduce(f64::min)
+            squares.filter(|&square| square > least * least).reduce(f64::min)
         })
     });
     median(gaps).sqrt()

@@ -22,8 +22,8 @@ const MAX_POINTS: usize = 100_000;
 const PROBES: usize = 4000;
 /// A part is thin if fewer cells than this span it, and is then given about so many.
 const CELLS_ACROSS: f64 = 3.0;
-/// Refinement stops short of this many cells on the surface.
-const MAX_CELLS: f64 = 1e6;
+/// Refinement adds no more than about this many cells on the surface.
+const MAX_ADDED_CELLS: f64 = 1.5e5;
 
 #[derive(Clone, Copy)]
 pub(super) enum Resolution {
@@ -78,11 +78,11 @@ impl<const D: usize> Surface<D> {
         let per_gap = if matches!(resolution, Resolution::Coarse) { 0.7 } else { CELLS_PER_GAP };
         let size =
             side / gaps_along.map_or(least, |count| (per_gap * count).round().clamp(least, most));
-        Ok(Cells { bounds: self.domain, size, details: self.details(&sites, &tree, size) })
+        Ok(self.refined(&sites, &tree, size))
     }
 
-    /// Where cells of this `size` are too coarse for a part that the contacts show from both sides.
-    fn details(&self, sites: &[&Site<D>], tree: &Neighbours<D>, size: f64) -> Vec<Detail<D>> {
+    /// Cells of this `size`, cut finer where they are too coarse for a part that the contacts show from both sides.
+    fn refined(&self, sites: &[&Site<D>], tree: &Neighbours<D>, size: f64) -> Cells<D> {
         let detail = |site: &&Site<D>| {
             let normal = site.normal.direction()?;
             let behind = add_scaled(site.point, -CELLS_ACROSS * size, normal);
@@ -103,24 +103,29 @@ impl<const D: usize> Surface<D> {
         let probes = sample(sites, PROBES);
         let mut details: Vec<_> = parallel::map(&probes, detail).into_iter().flatten().collect();
         details.retain(|detail| detail.parts != [1; D]);
-        if details.is_empty() {
-            return details;
+        let mut cells = Cells { bounds: self.domain, size, details };
+        while !cells.details.is_empty() && self.added_cells(&cells, &probes) > MAX_ADDED_CELLS {
+            let most = (0.8 * size / cells.finest()) as u8;
+            cells
+                .details
+                .iter_mut()
+                .for_each(|detail| detail.parts = detail.parts.map(|parts| parts.min(most.max(1))));
+            cells.details.retain(|detail| detail.parts != [1; D]);
         }
-        let cells_for_each = self.coverage().area() / size.powi(D as i32 - 1) / probes.len() as f64;
-        let cost = |details: &[Detail<D>]| {
-            let finest =
-                |detail: &Detail<D>| f64::from(detail.parts.into_iter().max().unwrap_or(1));
-            details
-                .iter()
-                .map(|detail| cells_for_each * (finest(detail).powi(D as i32 - 1) - 1.0))
-                .sum::<f64>()
+        cells
+    }
+
+    /// Roughly how many more cells the surface crosses for the details.
+    fn added_cells(&self, cells: &Cells<D>, probes: &[&Site<D>]) -> f64 {
+        let growth = |(site, parts): (&&Site<D>, [u8; D])| {
+            let (parts, normal) =
+                (parts.map(f64::from), site.normal.direction().unwrap_or([0.6; D]));
+            let all: f64 = parts.iter().product();
+            (0..D).map(|axis| normal[axis].abs() * (all / parts[axis] - 1.0)).sum::<f64>()
         };
-        while cost(&details) > MAX_CELLS {
-            details.iter_mut().for_each(|detail| {
-                detail.parts = detail.parts.map(|parts| (parts - parts / 8 - 1).max(1))
-            });
-        }
-        details
+        let parts = cells.parts_at(probes.iter().map(|site| site.point));
+        let mean = probes.iter().zip(parts).map(growth).sum::<f64>() / probes.len() as f64;
+        mean * self.coverage().area() / cells.size.powi(D as i32 - 1)
     }
 }
 
