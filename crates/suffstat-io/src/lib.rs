@@ -35,6 +35,7 @@ mod error;
 mod fields;
 mod image;
 mod layout;
+mod marker;
 mod mesh;
 mod message;
 mod npy;

@@ -18,6 +18,7 @@ pub struct SampleOptions {
     pub(crate) columns: Vec<String>,
     pub(crate) time: Option<String>,
     pub(crate) missing: Option<f64>,
+    pub(crate) missing_word: Option<String>,
     pub(crate) repeated_times: RepeatedTimes,
 }
 
@@ -32,9 +33,15 @@ impl SampleOptions {
         Self { time: Some(column.into()), ..self }
     }
 
-    /// The value that marks a hole. A colour pixel is a hole if every channel has it.
+    /// The value that marks a hole, which may be infinite. It is matched at the file's own precision.
+    /// A colour pixel is a hole if every channel has it.
     pub fn missing(self, missing: f64) -> Self {
         Self { missing: Some(missing), ..self }
+    }
+
+    /// The word that marks a hole in a table, such as `unavailable`, in any letter case.
+    pub fn missing_word(self, word: impl Into<String>) -> Self {
+        Self { missing_word: Some(word.into()), ..self }
     }
 
     /// What to do with rows that share a time.

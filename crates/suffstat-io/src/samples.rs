@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
+use crate::marker::matched_nothing;
 use crate::npy::Array;
-use crate::source::{extension, read_bytes};
+use crate::source::{extension, read_bytes, read_text};
 use crate::{Cause, Error, Image, SampleOptions, Signal, Table, raster, tiff};
 
 /// What a file holds.
@@ -25,9 +26,7 @@ pub enum SampleFile {
 pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<SampleFile, Error> {
     let path = path.as_ref();
     let samples = match extension(path).as_str() {
-        "csv" | "tsv" | "txt" | "dat" | "" => {
-            SampleFile::Signal(Signal::from_table(&Table::read(path)?, options)?)
-        }
+        "csv" | "tsv" | "txt" | "dat" | "" => SampleFile::Signal(read_table(path, options)?),
         extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
     };
     let values = match &samples {
@@ -38,6 +37,17 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
         return Err(Cause::AllMissing.in_file(path));
     }
     Ok(samples)
+}
+
+fn read_table(path: &Path, options: &SampleOptions) -> Result<Signal, Error> {
+    let text = read_text(path).map_err(|cause| cause.in_file(path))?;
+    let (text, matched) =
+        if options.marks_text() { options.blank_cells(&text) } else { (text, true) };
+    let mut signal = Signal::from_table(&Table::of_text(path, text)?, options)?;
+    if !matched {
+        signal.note(matched_nothing());
+    }
+    Ok(signal)
 }
 
 fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {

@@ -83,7 +83,7 @@ impl Signal {
         &self.messages
     }
 
-    fn note(&mut self, message: Message) {
+    pub(crate) fn note(&mut self, message: Message) {
         self.notes.push(message.to_string());
         self.messages.push(message);
     }
@@ -117,11 +117,9 @@ impl Signal {
         }
         let mut values = Vec::new();
         for &column in &channels {
-            let numbers = table.numbers(column)?.into_iter();
-            values.extend(
-                numbers.map(|value| if Some(value) == options.missing { f64::NAN } else { value }),
-            );
+            values.extend(table.numbers(column)?);
         }
+        messages.extend(options.punch_holes(&mut values));
         let channel_names = channels.iter().map(|&column| table.names()[column].clone()).collect();
         let notes = messages.iter().map(Message::to_string).collect();
         let mut signal = Self { channel_names, values, time: None, order: None, messages, notes };

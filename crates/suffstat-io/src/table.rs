@@ -53,7 +53,10 @@ impl Table {
     /// If it is unreadable, not text, without data rows, ragged, or over a size limit.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let mut text = read_text(path).map_err(|cause| cause.in_file(path))?;
+        Self::of_text(path, read_text(path).map_err(|cause| cause.in_file(path))?)
+    }
+
+    pub(crate) fn of_text(path: &Path, mut text: String) -> Result<Self, Error> {
         if text.contains('\0') {
             let (what, remedy) = ("binary content".into(), "save the table as CSV in UTF-8");
             return Err(Cause::Unsupported { what, remedy }.in_file(path));

@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use suffstat_jobs::{self as jobs, Error, FileOptions, SampleInput};
 
-use crate::flags;
-
 #[derive(Args)]
 pub(super) struct InputFlags {
     /// A table (.csv, .tsv, .txt, or - for standard input), an array (.npy) or an image (.png, .jpg, .tif, .pgm)
@@ -17,9 +15,9 @@ pub(super) struct InputFlags {
     /// A table's time column, or "none" to read its rows in sequence [default: the evident one]
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     time: Option<String>,
-    /// The value that marks a hole, such as 0 in a depth map
-    #[arg(long, value_name = "V", value_parser = flags::finite, allow_negative_numbers = true, help_heading = "Input")]
-    missing: Option<f64>,
+    /// The number or word that marks a hole, such as 0 in a depth map, inf or unavailable
+    #[arg(long, value_name = "V", value_parser = marker, allow_hyphen_values = true, help_heading = "Input")]
+    missing: Option<String>,
     /// What to do with rows that share a time
     #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = "Input")]
     repeated_times: RepeatedTimes,
@@ -37,12 +35,22 @@ impl InputFlags {
         let mut options = FileOptions::default();
         options.columns = self.column.clone();
         options.time = self.time.clone();
-        options.missing = self.missing;
+        options.missing =
+            self.missing.as_ref().and_then(|text| text.replace('−', "-").parse().ok());
+        options.missing_word = self.missing.clone().filter(|_| options.missing.is_none());
         options.repeated_times = match self.repeated_times {
             RepeatedTimes::Refuse => jobs::RepeatedTimes::Refuse,
             RepeatedTimes::Mean => jobs::RepeatedTimes::Mean,
         };
         SampleInput::read(&self.input, &options)
+    }
+}
+
+/// A marker may start with a hyphen, as `-inf` and `--` do, but the next flag is not one.
+fn marker(text: &str) -> Result<String, &'static str> {
+    match text.trim().as_bytes() {
+        [] | [b'-', b'-', b'a'..=b'z', ..] => Err("expected a number or a word"),
+        _ => Ok(text.trim().into()),
     }
 }
 

@@ -18,6 +18,8 @@ pub struct FileOptions {
     pub time: Option<String>,
     /// The value that marks a hole.
     pub missing: Option<f64>,
+    /// The word that marks a hole in a table.
+    pub missing_word: Option<String>,
     /// What to do with rows that share a time.
     pub repeated_times: RepeatedTimes,
 }
@@ -45,9 +47,9 @@ impl SampleInput {
     /// # Errors
     /// The file is unreadable, damaged or ambiguous, or every value is missing.
     pub fn read(path: &Path, options: &FileOptions) -> Result<Self, Error> {
-        let FileOptions { columns, time, missing, repeated_times } = options;
+        let FileOptions { columns, time, missing, missing_word, repeated_times } = options;
         let mut reading = SampleOptions::default().columns(columns).repeated_times(*repeated_times);
-        set_given!(reading: time_column(time), missing(*missing));
+        set_given!(reading: time_column(time), missing(*missing), missing_word(missing_word));
         let (samples, layout, notes) = match read_samples(path, &reading)? {
             SampleFile::Image(image) => (
                 Samples::image(image.width, image.height, image.values),
