@@ -6,7 +6,7 @@ use crate::cloud::{obj, pcd, ply};
 use crate::error::excerpt;
 use crate::fields::{Fields, Matrix};
 use crate::number::truth;
-use crate::roles::Roles;
+use crate::point_roles::Roles;
 use crate::source::extension;
 use crate::{Cause, Error, Message, PointOptions, Table};
 
