@@ -3,7 +3,7 @@
 //! It minimises loss(w) + λ Σ wᵢ − β Σ log(wᵢ (1 − wᵢ)), with primal-dual curvature for the barrier.
 //! The Hessian is only ever multiplied, inside conjugate gradients.
 
-use suffstat_info::{Cost, Curvature, Loss, ModelError};
+use suffstat_info::{Cost, Curvature, Loss, ModelError, Posterior};
 
 /// No step takes a weight closer to a bound than this share of its distance.
 const MIN_SHRINK: f64 = 0.05;
@@ -103,6 +103,14 @@ impl<'a, M: Curvature> Interior<'a, M> {
     pub(crate) fn gap(&self) -> f64 {
         let slopes = self.point.gradient.iter().map(|slope| slope + self.lambda);
         slopes.zip(&self.point.weights).map(|(slope, weight)| slope * weight - slope.min(0.0)).sum()
+    }
+
+    /// How far rounding may have moved the loss and the gap, in nats. Both are small differences of
+    /// evidences and misfits, which can be huge.
+    pub(crate) fn rounding(&self) -> f64 {
+        let misfits: f64 = self.loss.full_misfits().iter().map(|misfit| misfit.abs()).sum();
+        let size = self.point.posterior.log_evidence().abs() + misfits + self.objective();
+        f64::EPSILON * (self.observed.len() as f64).sqrt() * 16.0 * size
     }
 
     /// Sets the barrier so that its optimum is above the true one by about `share` of λ Σ w.

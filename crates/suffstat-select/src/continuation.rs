@@ -33,6 +33,7 @@ pub struct PathPoint {
     weights: Vec<f64>,
     loss: Cost,
     gap: f64,
+    rounding: f64,
 }
 
 /// The points through which a continuation passed, by rising λ. There is at least one.
@@ -82,6 +83,7 @@ impl PathPoint {
             weights: interior.weights(),
             loss: interior.loss(),
             gap: interior.gap(),
+            rounding: interior.rounding(),
         }
     }
 }
@@ -100,9 +102,11 @@ impl LambdaPath {
     /// A loss, in nats, that no subset of `count` samples can go below.
     pub fn lower_bound(&self, count: usize) -> f64 {
         let bound = |point: &PathPoint| {
-            point.loss.value + point.lambda * (point.total_weight() - count as f64) - point.gap
+            point.loss.value + point.lambda * (point.total_weight() - count as f64)
+                - point.gap
+                - point.rounding
         };
-        self.points.iter().map(bound).fold(0.0, f64::max)
+        self.points.iter().filter(|point| point.loss.is_exact()).map(bound).fold(0.0, f64::max)
     }
 }
 
@@ -169,6 +173,7 @@ impl Continuation {
             weights: model.full_weights(),
             loss: Cost::exact(0.0),
             gap: 0.0,
+            rounding: 0.0,
         }];
         if count == 0 || [Goal::Count(count), Goal::Lambda(0.0), Goal::MaxCost(0.0)].contains(&goal)
         {

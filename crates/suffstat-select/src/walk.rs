@@ -20,6 +20,9 @@ const BATCHES_AT_FULL_SHARE: f64 = 5.0;
 /// A walk towards a cost or a λ ends once a batch is a smaller share of the subset than this.
 const SETTLED_SHARE: f64 = 1e-3;
 
+/// A drop costs nothing if all of them at its price would spend only this share of the budget.
+const FREE: f64 = 1e-9;
+
 /// A search, with the size of its subset and the costs seen so far.
 pub(crate) struct Walk<'a> {
     pub(crate) search: &'a mut dyn Search,
@@ -124,9 +127,9 @@ impl<'a> Walk<'a> {
         if most == 0 {
             return Ok(0);
         }
-        let tolerance = self.tolerance(goal, direction, most);
         self.flips.clear();
         self.search.prices(scope, &mut self.flips)?;
+        let tolerance = self.tolerance(goal, direction, most);
         let (mut kept, mut cost, mut taken) = (self.kept_count, self.cost()?, 0);
         let picked = self.batcher.pick(self.search, &self.flips, pool, tolerance, |flip| {
             let wanted = taken < most && goal.wants(direction, kept, cost, flip.price);
@@ -146,15 +149,19 @@ impl<'a> Walk<'a> {
     /// large for small batches saves half its passes so, and the exchange mends most of the harm.
     fn tolerance(&self, goal: Goal, direction: Direction, batch: usize) -> u8 {
         let is_hurried = batch as f64 >= self.allowance.max_share * self.kept_count as f64;
-        match (goal, direction) {
-            (Goal::Count(count), Direction::Drop)
-                if is_hurried && !self.search.flips_are_local() =>
-            {
-                let halvings = (self.kept_count as f64 / count as f64).log2();
-                halvings.round() as u8
-            }
-            _ => 0,
+        if direction == Direction::Add || !is_hurried || self.search.flips_are_local() {
+            return 0;
         }
+        let count = match goal {
+            Goal::Count(count) => count,
+            // A cost says nothing of the count, except that the samples which cost nothing will go.
+            Goal::MaxCost(limit) => {
+                let is_free = |flip: &&Flip| flip.price <= FREE * limit / self.kept_count as f64;
+                self.kept_count.saturating_sub(self.flips.iter().filter(is_free).count()).max(1)
+            }
+            Goal::Lambda(_) => self.kept_count,
+        };
+        (self.kept_count as f64 / count as f64).log2().round() as u8
     }
 
     fn report(

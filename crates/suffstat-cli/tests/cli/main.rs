@@ -2,6 +2,7 @@
 
 mod damage;
 mod depth;
+mod extremes;
 mod folder;
 mod free_space;
 mod images;

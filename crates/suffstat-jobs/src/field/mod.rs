@@ -3,10 +3,12 @@
 mod arrays;
 mod channels;
 mod figure;
+mod fill_value;
 mod input;
 mod kept;
 mod model;
 mod restore;
+mod robust;
 mod score;
 mod select;
 mod selection;

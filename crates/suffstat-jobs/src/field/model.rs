@@ -1,8 +1,11 @@
 //! The paper's model, as the user sets it.
 
-use suffstat::{info::Observer, mrf::GaussianField};
+use suffstat::{
+    info::Observer,
+    mrf::{FieldBuilder, GaussianField},
+};
 
-use super::input::SampleInput;
+use super::{fill_value, input::SampleInput};
 use crate::{
     checks::{Range, in_range},
     error::Result,
@@ -32,7 +35,16 @@ impl FieldOptions {
         observer: &Observer,
         notes: &mut Vec<Message>,
     ) -> Result<GaussianField> {
+        input.name.blame(self.builder(input, notes)?.build_with(observer))
+    }
+
+    pub(super) fn builder<'a>(
+        &'a self,
+        input: &'a SampleInput,
+        notes: &mut Vec<Message>,
+    ) -> Result<FieldBuilder<'a>> {
         notes.extend([input].into_iter().chain(&self.guide).flat_map(|input| input.notes.clone()));
+        notes.extend(fill_value::suspicion(&input.samples));
         in_range(&[
             (Setting::Sigma, self.sigma, Range::Positive),
             (Setting::Mu, self.mu, Range::Positive),
@@ -41,6 +53,6 @@ impl FieldOptions {
         let mut builder = GaussianField::builder(&input.samples);
         let guide = self.guide.as_ref().map(|guide| &guide.samples);
         set_given!(builder: noise_std(self.sigma), smoothness(self.mu), edge_sensitivity(self.rho), guide(guide));
-        input.name.blame(builder.build_with(observer))
+        Ok(builder)
     }
 }

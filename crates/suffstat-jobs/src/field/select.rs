@@ -10,6 +10,7 @@ use super::{
     figure::Purpose,
     input::SampleInput,
     model::FieldOptions,
+    robust,
     selection::{Selection, noted_budget},
 };
 use crate::{
@@ -70,6 +71,17 @@ impl Named for Misfit {
     ];
 }
 
+impl Misfit {
+    fn robust(self) -> Option<StandardMisfit> {
+        match self {
+            Self::Quadratic => None,
+            Self::Absolute => Some(StandardMisfit::Absolute),
+            Self::Huber => Some(StandardMisfit::huber()),
+            Self::Student => Some(StandardMisfit::student()),
+        }
+    }
+}
+
 /// What selecting under one model gave.
 struct Chosen {
     solved: Solved,
@@ -90,16 +102,22 @@ pub fn select(
 ) -> Result<Selection, Error> {
     noting(|notes| {
         let budget = options.budget()?;
-        let mut model = options.model.clone();
-        // Couplings that loosen around a spike would take it for signal, whatever the misfit.
-        if options.misfit != Misfit::Quadratic && !input.samples.grid().is_lattice() {
-            model.rho.get_or_insert(0.0);
-        }
-        let field = model.field(input, observer, notes)?;
+        let (field, chain) = match options.misfit.robust() {
+            None => (options.model.field(input, observer, notes)?, None),
+            Some(_) if input.samples.grid().is_lattice() => {
+                return input
+                    .name
+                    .blame(Err(usage![Setting::Misfit, " is for signals, and this is an image"]));
+            }
+            Some(misfit) => {
+                let (field, chain) = robust::chain(input, &options.model, misfit, observer, notes)?;
+                (field, Some(chain))
+            }
+        };
         let budget = noted_budget(budget, input, notes);
         let solver = Solver { method: options.method, budget, search: options.search, observer };
         let Chosen { solved, summary, scores, levels } =
-            input.name.blame(options.choose(&field, &solver))?;
+            input.name.blame(options.choose(&field, chain, &solver))?;
 
         let kept = summary.kept().indices().len();
         let mut selection =
@@ -142,26 +160,18 @@ impl SelectOptions {
         Ok(keep.or(max_loss.map(Budget::MaxCost)).or(lambda.map(Budget::Lambda)))
     }
 
-    fn choose(&self, field: &GaussianField, solver: &Solver) -> Result<Chosen> {
-        let misfit = match self.misfit {
-            Misfit::Quadratic => {
-                let solved = solver.solve(field, || field.search())?;
-                let scores = self.scores(field, &solved, || Ok(field.effective_variances()?))?;
-                return Ok(Chosen {
-                    summary: suffstat::score(field, solved.selection.kept())?,
-                    solved,
-                    scores,
-                    levels: None,
-                });
-            }
-            _ if field.samples().grid().is_lattice() => {
-                return Err(usage![Setting::Misfit, " is for signals, and this is an image"]);
-            }
-            Misfit::Absolute => StandardMisfit::Absolute,
-            Misfit::Huber => StandardMisfit::huber(),
-            Misfit::Student => StandardMisfit::student(),
+    fn choose(
+        &self,
+        field: &GaussianField,
+        chain: Option<DiscreteChain>,
+        solver: &Solver,
+    ) -> Result<Chosen> {
+        let Some(chain) = chain else {
+            let solved = solver.solve(field, || field.search())?;
+            let scores = self.scores(field, &solved, || Ok(field.effective_variances()?))?;
+            let summary = suffstat::score(field, solved.selection.kept())?;
+            return Ok(Chosen { summary, solved, scores, levels: None });
         };
-        let chain = DiscreteChain::new(field, misfit)?;
         let solved = solver.solve(&chain, || chain.search())?;
         // The variance that has the same entropy over that of the noise.
         let as_variance =

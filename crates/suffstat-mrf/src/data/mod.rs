@@ -7,6 +7,7 @@ mod guide;
 mod nearby;
 mod rect;
 mod samples;
+mod spikes;
 mod standard;
 
 pub(crate) use self::{
@@ -15,6 +16,7 @@ pub(crate) use self::{
     guide::{Guide, GuideMark, standard_guide},
     nearby::nearby,
     rect::Rect,
+    spikes::without_spikes,
     standard::{Standard, per_channel},
 };
 pub use self::{grid::Grid, samples::Samples};

@@ -4,7 +4,9 @@ use super::{
     grid::{Edge, Grid},
     samples::Samples,
 };
-use crate::numeric::{by_chunks, tabulate};
+use crate::numeric::{Middle, by_chunks, tabulate};
+
+const CENTRE_SAMPLES: usize = 1000;
 
 /// How one channel was standardised: `value = centre + unit * standard`.
 #[derive(Clone, Copy, Debug)]
@@ -105,8 +107,12 @@ impl Scale {
     }
 
     fn of(grid: &Grid, channel: &[f64]) -> Self {
-        // A value of the data, so that centring whole numbers is exact.
-        let centre = channel.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0);
+        // A value of the data, so that centring whole numbers is exact, and a middling one, so that a
+        // fill value does not take the others' digits.
+        let observed = || channel.iter().copied().filter(|value| !value.is_nan());
+        let mut some: Vec<_> =
+            observed().step_by(observed().count() / CENTRE_SAMPLES + 1).collect();
+        let centre = Middle::of(&mut some).map_or(0.0, |middle| middle.upper);
         let spreads = by_chunks(channel.len(), &|samples| {
             let distances = channel[samples].iter().map(|value| (value - centre).abs());
             distances.fold(0.0, |most, distance| if distance > most { distance } else { most })

@@ -18,6 +18,9 @@ const MAX_MISFIT: f64 = 1e100;
 /// neighbours say. Zeroing it keeps products clear of subnormal numbers, and convolutions short.
 const NEGLIGIBLE_MISFIT: f64 = 3.0 * MAX_STEP_ENERGY;
 
+/// Up to this many states, the levels reach every sample.
+const ROOMY_STATES: usize = 1024;
+
 /// A signal f that takes one of some evenly spaced values, observed with noise of any law:
 ///
 /// ```text
@@ -72,14 +75,20 @@ impl DiscreteChain {
 
     /// A chain whose states resolve the noise and the steps. They lie half a deviation apart (that of a
     /// typical value given its sample and neighbours), or up to a whole one if the limits demand it.
+    /// Under a misfit that grows no faster than linearly, they do not stretch far to reach a spike.
     ///
     /// # Errors
     /// Those of [`with_states`](Self::with_states); [`Error::TooManyStates`] if even the wider spacing
     /// is past the limits.
     pub fn new(field: &GaussianField, misfit: impl Misfit) -> Result<Self, Error> {
-        let span = span_of_signal(field)?;
+        let mut span = span_of_signal(field)?;
+        let is_robust =
+            misfit.of(2e3).max(misfit.of(-2e3)) < 2.5 * misfit.of(1e3).max(misfit.of(-1e3));
+        if is_robust && span.level_count(2.0) > state_limit(field).min(ROOMY_STATES) {
+            span = Span::without_spikes(&field.0);
+        }
         let count = span.level_count(2.0).min(state_limit(field)).max(span.level_count(1.0));
-        Self::with_states(field, misfit, count)
+        Self::spanning(field, &span, misfit, count)
     }
 
     /// A chain with this many states, however coarse that is.
@@ -93,7 +102,15 @@ impl DiscreteChain {
         misfit: impl Misfit,
         count: usize,
     ) -> Result<Self, Error> {
-        let span = span_of_signal(field)?;
+        Self::spanning(field, &span_of_signal(field)?, misfit, count)
+    }
+
+    fn spanning(
+        field: &GaussianField,
+        span: &Span,
+        misfit: impl Misfit,
+        count: usize,
+    ) -> Result<Self, Error> {
         let (data, samples, limit) = (&field.0.data, field.sample_count(), state_limit(field));
         if count < 2 {
             let (name, range) = ("the number of states", "at least 2");

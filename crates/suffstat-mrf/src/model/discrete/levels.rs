@@ -1,6 +1,6 @@
 //! The evenly spaced values that a discrete chain may take.
 
-use crate::{model::gaussian::Field, numeric::Middle};
+use crate::{data::without_spikes, model::gaussian::Field, numeric::Middle};
 
 /// The levels reach this many typical deviations, of noise and one step together, past the samples.
 const MARGIN: f64 = 5.0;
@@ -15,13 +15,25 @@ pub(super) struct Span {
 
 impl Span {
     pub(super) fn of(field: &Field) -> Self {
+        Self::around(field, field.data.samples.values())
+    }
+
+    /// For a misfit under which the signal does not follow a spike.
+    pub(super) fn without_spikes(field: &Field) -> Self {
+        Self::around(field, &without_spikes(field.data.samples.values()))
+    }
+
+    /// Around the samples that are not NaN in `counted`.
+    fn around(field: &Field, counted: &[f64]) -> Self {
         let Field { data, couplings, precisions, .. } = field;
         let observed = || (0..data.sample_count()).filter(|&sample| data.observed[sample]);
         let precision = typical(observed().map(|sample| precisions[sample]).collect());
         let coupling = typical(couplings.strengths[..data.sample_count() - 1].to_vec());
         let step_variance = if coupling > 0.0 { coupling.recip() } else { 0.0 };
         let margin = MARGIN * (precision.recip() + step_variance).sqrt();
-        let values = || observed().map(|sample| data.values[sample]);
+        let values = || {
+            observed().filter(|&sample| !counted[sample].is_nan()).map(|sample| data.values[sample])
+        };
         let (low, high) = (values().fold(f64::MAX, f64::min), values().fold(f64::MIN, f64::max));
         let sharpest = precisions.iter().copied().fold(precision + 2.0 * coupling, f64::max);
         Self {

@@ -7,7 +7,7 @@ use super::{
     field::{FieldParameters, GaussianField},
 };
 use crate::{
-    data::{Couplings, Guide, Samples, Standard, standard_guide},
+    data::{Couplings, Guide, Samples, Standard, standard_guide, without_spikes},
     error::{self, Error},
     numeric::median,
 };
@@ -31,6 +31,7 @@ pub struct FieldBuilder<'a> {
     smoothness: Option<f64>,
     edge_sensitivity: Option<f64>,
     source: Source<'a>,
+    ignores_spikes: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -71,6 +72,7 @@ impl<'a> FieldBuilder<'a> {
             smoothness: None,
             edge_sensitivity: None,
             source: Source::Data,
+            ignores_spikes: false,
         }
     }
 
@@ -106,6 +108,12 @@ impl<'a> FieldBuilder<'a> {
         Self { source: Source::Given(couplings), ..self }
     }
 
+    /// Estimates the parameters of a signal of one channel as if its spikes were holes, which suits a
+    /// [`DiscreteChain`](crate::DiscreteChain) with a robust misfit. The field still observes them.
+    pub fn ignoring_spikes(self) -> Self {
+        Self { ignores_spikes: true, ..self }
+    }
+
     /// Checks the settings and estimates the rest.
     ///
     /// # Errors
@@ -122,6 +130,12 @@ impl<'a> FieldBuilder<'a> {
         let _span = tracing::info_span!("build field").entered();
         let report = |fraction| observer.report("estimating", fraction);
         report(0.0)?;
+        if self.ignores_spikes
+            && self.samples.grid().is_one_row()
+            && self.samples.channel_count() == 1
+        {
+            return self.estimated_without_spikes(observer)?.build_with(observer);
+        }
         let data = Standard::new(self.samples);
         let unit = data.unit();
         let (noise_std, relative_precisions) = self.noise_in(&data)?;
@@ -201,6 +215,24 @@ impl<'a> FieldBuilder<'a> {
         let guide = guide.map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
         report(1.0)?;
         GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
+    }
+
+    fn estimated_without_spikes(&self, observer: &Observer) -> Result<Self, Error> {
+        let plain = Self { ignores_spikes: false, ..self.clone() };
+        let samples =
+            &Samples::new(self.samples.grid().clone(), without_spikes(self.samples.values()))?;
+        let found = FieldBuilder { samples, ..plain.clone() }.build_with(observer)?.parameters();
+        let noise = if let Noise::Estimated = self.noise {
+            Noise::Same(found.noise_std)
+        } else {
+            self.noise
+        };
+        Ok(Self {
+            noise,
+            smoothness: found.smoothness,
+            edge_sensitivity: found.edge_sensitivity,
+            ..plain
+        })
     }
 
     /// The typical σ in standard units, if given, and each sample's σ²/σᵢ² (0 where missing).

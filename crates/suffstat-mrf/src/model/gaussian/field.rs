@@ -21,7 +21,8 @@ const MAX_RATIO: f64 = 1e40;
 /// step. A missing sample counts as no difference. Clones are cheap.
 ///
 /// Marginals are exact, but on a lattice of more than [`Grid::MAX_EXACT_PIXELS`](crate::Grid::MAX_EXACT_PIXELS),
-/// which is solved in overlapping tiles and says that its costs are approximate.
+/// which is solved in overlapping tiles and says that its costs are approximate. So does a lattice whose
+/// couplings are so stiff against the noise that rounding shows.
 #[derive(Clone, Debug)]
 pub struct GaussianField(pub(crate) Arc<Field>);
 

@@ -9,11 +9,14 @@ use super::{
 use crate::{
     data::{nearby, per_channel},
     linalg::{Factor, Marginals},
-    numeric::{UNWATCHED, tabulate, tabulate_in_runs},
+    numeric::{UNWATCHED, dot, tabulate, tabulate_in_runs},
 };
 
 /// The samples that one thread prices at a time.
 const SAMPLES_PER_TASK: usize = 1 << 12;
+
+/// The rounding error, in nats, up to which a loss is called exact.
+const MAX_ROUNDING: f64 = 1e-5;
 
 impl Model for GaussianField {
     type Posterior = FieldPosterior;
@@ -136,7 +139,19 @@ impl Posterior for FieldPosterior {
     }
 
     fn accuracy(&self) -> Accuracy {
-        self.field.0.data.grid.accuracy()
+        // A chain is eliminated without subtraction. On a lattice, rounding a diagonal entry moves the
+        // log determinant by that error times the sample's variance.
+        let (grid, variances) = (&self.field.0.data.grid, &self.marginals.variances);
+        if grid.is_one_row() {
+            return Accuracy::Exact;
+        }
+        let along = self.field.0.couplings.strengths.chunks(variances.len());
+        let stiffness: f64 =
+            along.map(|strengths| dot(strengths, &variances[..strengths.len()])).sum();
+        match 2.0 * f64::EPSILON * stiffness.abs() <= MAX_ROUNDING {
+            true => grid.accuracy(),
+            false => Accuracy::Approximate,
+        }
     }
 
     fn expected_misfits(&self) -> Vec<f64> {

@@ -70,9 +70,10 @@ impl Search for LatticeLoss {
             .zip(&self.kept)
             .map(|(&misfit, &kept)| if kept { 0.0 } else { misfit })
             .sum();
+        let accuracy = posterior.accuracy();
         let nats =
             self.posterior.insert(posterior).log_evidence() - self.full_log_evidence - dropped;
-        Ok(Cost::new(nats.max(0.0), self.field.0.data.grid.accuracy()))
+        Ok(Cost::new(nats.max(0.0), accuracy))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
