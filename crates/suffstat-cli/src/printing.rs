@@ -16,8 +16,13 @@ fn flag(setting: Setting, value: Option<&str>) -> String {
     [&*flag].into_iter().chain(value).collect::<Vec<_>>().join(" ")
 }
 
+fn tell(kind: &str, text: impl Display) {
+    // If standard error is closed or full there is nowhere to say so, and the job is no worse.
+    let _ = writeln!(io::stderr(), "{kind}: {text}");
+}
+
 fn notes(notes: &[Message]) {
-    notes.iter().for_each(|note| eprintln!("note: {}", note.spelled(&flag)));
+    notes.iter().for_each(|note| tell("note", note.spelled(&flag)));
 }
 
 /// Prints a job's notes, writes the files at `paths` through `save`, and lists them in the report.
@@ -52,6 +57,6 @@ pub(crate) fn error(error: &Error) -> u8 {
 }
 
 pub(crate) fn failure(cause: impl Display, status: u8) -> u8 {
-    eprintln!("error: {cause}");
+    tell("error", cause);
     status
 }

@@ -94,6 +94,16 @@ impl Matrix {
         Self { path: path.to_owned(), names, has_names: true, values, notes }
     }
 
+    pub(crate) fn unnamed(
+        path: &Path,
+        width: usize,
+        values: Vec<f64>,
+        note: Option<String>,
+    ) -> Self {
+        let names = (0..width).map(|column| column.to_string()).collect();
+        Self { has_names: false, ..Self::named(path, names, values, note) }
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         let array = read_bytes(path).and_then(|bytes| Array::decode(&bytes));
         let Array { shape, values, .. } = array.map_err(|cause| cause.in_file(path))?;
@@ -102,8 +112,7 @@ impl Matrix {
             let remedy = "save one point a row, as N×2, N×3 or N×6";
             return Err(Cause::Unsupported { what, remedy }.in_file(path));
         };
-        let names = (0..width).map(|column| column.to_string()).collect();
-        Ok(Self { path: path.to_owned(), names, has_names: false, values, notes: Vec::new() })
+        Ok(Self::unnamed(path, width, values, None))
     }
 }
 

@@ -54,6 +54,7 @@ mod table;
 mod tiff;
 mod time;
 mod time_shape;
+mod unnamed_columns;
 mod vector_names;
 
 pub use crate::column::Column;

@@ -1,10 +1,15 @@
 //! Which columns are a point's coordinates, and which its normal and its ray.
 
 use crate::fields::Fields;
+use crate::unnamed_columns::{
+    Convention, UnnamedColumns, has_unit_length, is_unnamed, is_whole, numbers,
+};
 use crate::vector_names::{Component, Vector, has_any, words};
 use crate::{Cause, Error, Message, PointOptions, ReadOption};
 
 const HIT_NAMES: [&str; 2] = ["hit", "ishit"];
+/// Marks the normals that were not measured. `suffstat surface` writes it beside its kept contacts.
+const ESTIMATED_NAME: &str = "estimatednormal";
 const POSITION_WORDS: [&str; 7] =
     ["p", "pos", "position", "point", "points", "contact", "translation"];
 /// Words for a column that may be a third coordinate, although it is not named like the other two.
@@ -36,13 +41,19 @@ pub(crate) struct Roles {
     /// One for each coordinate, or none.
     pub(crate) origins: Vec<usize>,
     pub(crate) hit: Option<usize>,
+    /// Unset if the caller named the normals, which are then believed.
+    pub(crate) estimated: Option<usize>,
     pub(crate) noise: Option<usize>,
     pub(crate) value: Option<usize>,
     pub(crate) notes: Vec<Message>,
 }
 
 impl Roles {
-    pub(crate) fn assign(fields: &dyn Fields, options: &PointOptions) -> Result<Self, Error> {
+    pub(crate) fn assign(
+        fields: &dyn Fields,
+        options: &PointOptions,
+        convention: Convention,
+    ) -> Result<Self, Error> {
         let find = |names: &[String]| {
             names.iter().map(|name| fields.column(name)).collect::<Result<Vec<_>, _>>()
         };
@@ -54,6 +65,7 @@ impl Roles {
             normals: if declines_normals { Vec::new() } else { find(&options.normals)? },
             origins: if declines_origins { Vec::new() } else { find(&options.origins)? },
             hit: if declines_hit { None } else { find(options.hit.as_slice())?.pop() },
+            estimated: None,
             noise: find(options.noise.as_slice())?.pop(),
             value: find(options.value.as_slice())?.pop(),
             notes: Vec::new(),
@@ -64,13 +76,18 @@ impl Roles {
             return Err(fields.error(Cause::ColumnUsedTwice { name }));
         }
         let free = (0..fields.names().len()).filter(|column| !taken.contains(column));
-        if roles.hit.is_none() {
-            let is_hit =
-                |&column: &usize| HIT_NAMES.contains(&&*words(&fields.names()[column]).concat());
-            roles.hit = free.clone().find(is_hit);
+        let called = |names: &[&str]| {
+            free.clone().find(|&column| names.contains(&&*words(&fields.names()[column]).concat()))
+        };
+        roles.hit = roles.hit.or_else(|| called(&HIT_NAMES));
+        roles.estimated = called(&[ESTIMATED_NAME]);
+        let (mut normals, others): (Vec<_>, Vec<_>) =
+            Vector::all(fields.names(), free.clone()).partition(Vector::is_normal);
+        if normals.is_empty() {
+            normals = Vector::all_ijk(fields.names(), free)
+                .filter(|ijk| is_direction(fields, ijk))
+                .collect();
         }
-        let (normals, others): (Vec<_>, Vec<_>) =
-            Vector::all(fields.names(), free).partition(Vector::is_normal);
         let (mut origins, mut others): (Vec<_>, Vec<_>) =
             others.into_iter().partition(|vector| vector.is_origin(fields.names()));
         let spoken_for: Vec<_> = normals.iter().chain(&origins).flat_map(Vector::columns).collect();
@@ -80,9 +97,15 @@ impl Roles {
                 // Nothing else could be the rays' ends, so these are the points themselves.
                 others.append(&mut origins);
             }
-            match fields.has_names() {
-                true => roles.coords_by_name(fields, &others, &spoken_for, options.dimension)?,
-                false => roles.coords_by_count(fields, options.dimension)?,
+            if is_unnamed(fields) {
+                let (dimension, seeks_normals) = (options.dimension, options.normals.is_empty());
+                let columns = UnnamedColumns { fields, convention, dimension, seeks_normals };
+                let reading = columns.read(&spare)?.ok_or_else(|| which_coords(fields))?;
+                roles.coords = reading.coords;
+                roles.normals.extend(reading.normals);
+                roles.notes.extend(reading.notes);
+            } else {
+                roles.coords_by_name(fields, &others, &spoken_for, options.dimension)?;
             }
         }
         let found = roles.coords.len();
@@ -102,6 +125,7 @@ impl Roles {
                 fields.error(Cause::WhichNormals { candidates: fields.listed(roles.normals) })
             );
         }
+        roles.estimated.take_if(|_| !options.normals.is_empty() || roles.normals.is_empty());
         // A field's values are measured at points, not at the ends of rays.
         let finds_rays = roles.value.is_none();
         if declines_hit || options.hit.is_none() && !finds_rays {
@@ -118,7 +142,7 @@ impl Roles {
 
     fn taken(&self) -> impl Iterator<Item = usize> {
         let vectors = self.coords.iter().chain(&self.normals).chain(&self.origins);
-        vectors.copied().chain(self.hit).chain(self.noise).chain(self.value)
+        vectors.copied().chain(self.hit).chain(self.estimated).chain(self.noise).chain(self.value)
     }
 
     fn spare_numbers(&self, fields: &dyn Fields) -> Vec<usize> {
@@ -175,39 +199,6 @@ impl Roles {
         Ok(())
     }
 
-    fn coords_by_count(
-        &mut self,
-        fields: &dyn Fields,
-        expected: Option<usize>,
-    ) -> Result<(), Error> {
-        let spare = self.spare_numbers(fields);
-        let dimension = match (spare.len(), expected) {
-            (count @ (2 | 3), _) => count,
-            (4, Some(2)) if self.normals.is_empty() => 2,
-            (6, _) if self.normals.is_empty() => 3,
-            _ => return Err(which_coords(fields)),
-        };
-        let (coords, rest) = spare.split_at(dimension);
-        self.coords = coords.to_vec();
-        if spare.len() == 3 && looks_like_time(&fields.numbers(spare[0])?) {
-            let doubt = "column 0 was read as x, but only rises; if it is a time, give ";
-            self.notes.push(Message::new(doubt).option(ReadOption::Coords));
-        }
-        if !rest.is_empty() {
-            let columns: Result<Vec<_>, _> =
-                rest.iter().map(|&column| fields.numbers(column)).collect();
-            match looks_like_colour(&columns?.concat()) {
-                true => self.notes.push(
-                    Message::new(format!("columns {rest:?} look like colours and were left out; "))
-                        .option(ReadOption::Normals)
-                        .words(" reads them as normals"),
-                ),
-                false => self.normals = rest.to_vec(),
-            }
-        }
-        Ok(())
-    }
-
     /// Follows the coordinates' own axes, so that the coordinates `x,z` get the normal `nx,nz`.
     /// Fails with the candidates' names unless there is one vector that has those axes.
     fn components(
@@ -233,11 +224,8 @@ fn which_coords(fields: &dyn Fields) -> Error {
     fields.error(Cause::WhichCoordinates { available: fields.listed(0..fields.names().len()) })
 }
 
-fn looks_like_time(numbers: &[f64]) -> bool {
-    numbers.len() >= 10 && numbers.is_sorted_by(|a, b| a < b)
-}
-
-fn looks_like_colour(numbers: &[f64]) -> bool {
-    let is_byte = |&number: &f64| number.is_nan() || f64::from(number as u8) == number;
-    numbers.iter().all(is_byte) && numbers.iter().any(|&number| number > 1.0)
+/// `i,j,k` also index a grid, and are then whole numbers of any size.
+fn is_direction(fields: &dyn Fields, ijk: &Vector) -> bool {
+    numbers(fields, &ijk.columns().collect::<Vec<_>>())
+        .is_ok_and(|axes| has_unit_length(&axes) || !axes.iter().all(|axis| is_whole(axis)))
 }

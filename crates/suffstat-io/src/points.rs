@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use crate::cloud::{obj, pcd, ply};
+use crate::cloud::{las, obj, pcd, ply, pts, stl};
 use crate::error::excerpt;
 use crate::fields::{Fields, Matrix};
 use crate::number::truth;
 use crate::point_roles::Roles;
 use crate::source::extension;
-use crate::{Cause, Error, Message, PointOptions, Table};
+use crate::unnamed_columns::{Convention, is_unnamed, numbers};
+use crate::{Cause, Error, Message, PointOptions, ReadOption, Table};
 
 /// At least one point. Every number is finite and in the file's own units.
 #[derive(Debug, Clone, PartialEq)]
@@ -43,15 +44,19 @@ pub struct Points {
     pub messages: Vec<Message>,
 }
 
-/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `xyz`, or `-` for standard input), an `npy` array
-/// with one point a row, or a `ply`, `pcd` or `obj` cloud, by its extension in any letter case.
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, or `-` for standard input), a cloud as text (`xyz`,
+/// `xyzn`, `xyzrgb`, `pts`, `asc`), an `npy` array with one point a row, or a `ply`, `pcd`, `obj`,
+/// `stl`, `las` or `laz` file, by its extension in any letter case.
 ///
 /// A cloud's columns are its vertex properties or fields. PLY is text or binary in either byte order;
 /// PCD is text, binary or compressed. An OBJ's normals are read if no vertex has two different ones.
+/// An STL gives its distinct vertices. LAS points that are withheld or classed as noise are left out.
 ///
 /// Columns named `x,y[,z][,nx,ny[,nz]]` are found in any case and order, also within longer names
-/// such as `normal_x` or `/tip/linear/x`. Without names, two or three columns are coordinates, and
-/// six are coordinates and normals. Rows that lack a coordinate, or the noise or value asked for,
+/// such as `normal_x` or `/tip/linear/x`. `I,J,K` are a normal too. Without names, the
+/// coordinates come first, and further columns are a normal only if they have unit length. A normal
+/// with 1 in a column `estimated_normal` counts as missing.
+/// Rows that lack a coordinate, or the noise or value asked for,
 /// are skipped with a note. Rays are read from `ox,oy[,oz]` (or `origin_x` and so on) and `hit`.
 ///
 /// # Errors
@@ -60,31 +65,48 @@ pub struct Points {
 /// is neither 0 nor 1; or if no row is complete.
 pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Points, Error> {
     let path = path.as_ref();
+    let plain = |fields: &dyn Fields| gather(fields, options, Convention::Table);
+    let text = |convention| match pts::read(path)? {
+        Some(fields) => gather(&fields, options, convention),
+        None => gather(&Table::read(path)?, options, convention),
+    };
     match extension(path).as_str() {
-        "csv" | "tsv" | "txt" | "dat" | "xyz" | "" => gather(&Table::read(path)?, options),
-        "npy" => gather(&Matrix::read(path)?, options),
-        "ply" => gather(&ply::read(path)?, options),
-        "obj" => gather(&obj::read(path)?, options),
+        "csv" | "tsv" | "txt" | "dat" | "" => text(Convention::Table),
+        "xyz" | "pts" | "asc" => text(Convention::Xyz),
+        "xyzn" => text(Convention::XyzNormal),
+        "xyzrgb" => text(Convention::XyzColour),
+        "npy" => plain(&Matrix::read(path)?),
+        "ply" => plain(&ply::read(path)?),
+        "obj" => plain(&obj::read(path)?),
+        "stl" => plain(&stl::read(path)?),
         "pcd" => {
             let pcd::Scan { fields, viewpoint } = pcd::read(path)?;
-            let assumed_viewpoint = viewpoint.is_none();
-            Ok(Points { viewpoint, assumed_viewpoint, ..gather(&fields, options)? })
+            Ok(Points { viewpoint, assumed_viewpoint: viewpoint.is_none(), ..plain(&fields)? })
+        }
+        "las" | "laz" => {
+            let las::Survey { fields, records } = las::read(path)?;
+            let points = plain(&fields)?;
+            Ok(Points { rows: points.rows.iter().map(|&row| records[row]).collect(), ..points })
         }
         _ => Err(Cause::Extension {
-            supported: ".csv, .tsv, .txt, .dat, .xyz, .npy, .ply, .pcd or .obj",
+            supported: ".csv, .tsv, .txt, .dat, .xyz, .xyzn, .xyzrgb, .pts, .asc, .npy, .ply, .pcd, \
+                        .obj, .stl, .las or .laz",
         }
         .in_file(path)),
     }
 }
 
-fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> {
-    let Roles { coords, normals, origins, hit, noise, value, notes } =
-        Roles::assign(fields, options)?;
+fn gather(
+    fields: &dyn Fields,
+    options: &PointOptions,
+    convention: Convention,
+) -> Result<Points, Error> {
+    let Roles { coords, normals, origins, hit, estimated, noise, value, notes } =
+        Roles::assign(fields, options, convention)?;
     let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
-    let read = |columns: &[usize]| {
-        columns.iter().map(|&column| fields.numbers(column)).collect::<Result<Vec<_>, _>>()
-    };
-    let (axes, components) = (read(&coords)?, read(&normals)?);
+    let read = |columns: &[usize]| numbers(fields, columns);
+    let (axes, mut components) = (read(&coords)?, read(&normals)?);
+    messages.extend(estimated.and_then(|marks| forget_estimates(fields, marks, &mut components)));
     let (noises, values) = (read(noise.as_slice())?, read(value.as_slice())?);
     if let Some(row) = noises.iter().flatten().position(|&std| std < 0.0) {
         return Err(fields.error_at(row, Cause::NegativeNoise { row, value: noises[0][row] }));
@@ -117,9 +139,9 @@ fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> 
         numbers
     };
     let if_any = |columns: &[Vec<f64>]| (!columns.is_empty()).then(|| interleaved(columns));
-    let name = |(&column, axis): (&usize, &str)| match fields.has_names() {
-        true => fields.names()[column].clone(),
-        false => axis.to_owned(),
+    let name = |(&column, axis): (&usize, &str)| match is_unnamed(fields) {
+        true => axis.to_owned(),
+        false => fields.names()[column].clone(),
     };
     Ok(Points {
         dimension: coords.len(),
@@ -135,6 +157,31 @@ fn gather(fields: &dyn Fields, options: &PointOptions) -> Result<Points, Error> 
         rows,
         notes: messages.iter().map(Message::to_string).collect(),
         messages,
+    })
+}
+
+/// Makes the marked normals missing, so that a guess does not come back as a measurement.
+fn forget_estimates(
+    fields: &dyn Fields,
+    marks: usize,
+    components: &mut Vec<Vec<f64>>,
+) -> Option<Message> {
+    let count = components.first()?.len();
+    let marked: Vec<_> =
+        (0..count).filter(|&row| truth(&fields.text(row, marks)) == Some(true)).collect();
+    for component in components.iter_mut() {
+        marked.iter().for_each(|&row| component[row] = f64::NAN);
+    }
+    if marked.len() == count {
+        components.clear();
+    }
+    (!marked.is_empty()).then(|| {
+        Message::new(format!(
+            "{} normal(s) are marked as estimated, and count as missing; naming them with ",
+            marked.len()
+        ))
+        .option(ReadOption::Normals)
+        .words(" takes them as measured")
     })
 }
 

@@ -52,9 +52,28 @@ impl Vector {
         names: &[String],
         columns: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = Self> {
+        Self::grouped(columns, |column| Component::of(&names[column]))
+    }
+
+    /// The columns `I,J,K`, in which measuring machines give the normal.
+    pub(crate) fn all_ijk(
+        names: &[String],
+        columns: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = Self> {
+        Self::grouped(columns, |column| {
+            let mut stem = words(&names[column]);
+            let letter = stem.pop()?;
+            Some(Component { stem, axis: ["i", "j", "k"].iter().position(|&axis| axis == letter)? })
+        })
+    }
+
+    fn grouped(
+        columns: impl Iterator<Item = usize>,
+        component: impl Fn(usize) -> Option<Component>,
+    ) -> impl Iterator<Item = Self> {
         let mut by_stem = BTreeMap::<_, [Vec<usize>; 3]>::new();
         for column in columns {
-            if let Some(Component { stem, axis }) = Component::of(&names[column]) {
+            if let Some(Component { stem, axis }) = component(column) {
                 by_stem.entry(stem).or_default()[axis].push(column);
             }
         }

@@ -118,8 +118,10 @@ impl Canvas {
     /// Writes one line of text, shortened to `room` pixels.
     pub(crate) fn text(&mut self, text: &str, at: Point, style: TextStyle, room: f64) {
         let TextStyle { size, colour, anchor } = style;
-        // XML cannot hold most control characters, and a line of text has no use for the rest.
-        let content = font::shorten(&text.replace(char::is_control, " "), size, room);
+        // XML cannot hold these two or most control characters, and a line has no use for the rest.
+        let is_unfit =
+            |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
+        let content = font::shorten(&text.replace(is_unfit, " "), size, room);
         self.marks.push(Mark { shape: Shape::Text(Text { content, at, anchor, size }), colour });
     }
 }

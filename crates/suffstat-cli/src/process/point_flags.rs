@@ -11,13 +11,13 @@ use crate::flags;
 
 #[derive(Args)]
 pub(super) struct PointFlags {
-    /// Points, with or without outward normals: x,y[,z][,nx,ny[,nz]] in a table, .xyz, .npy, .ply, .pcd or .obj; or a depth image. Several are joined
+    /// Points, with or without outward normals: x,y[,z][,nx,ny[,nz]] in a table, .npy, .xyz, .xyzn, .xyzrgb, .pts, .asc, .ply, .pcd, .obj, .stl, .las or .laz; or a depth image. Several are joined
     #[arg(value_name = "POINTS", required = true)]
     inputs: Vec<PathBuf>,
     /// The coordinate columns, by name or number
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
     coords: Vec<String>,
-    /// The columns of the outward normal
+    /// The columns of the outward normal, or `none`
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
     normals: Vec<String>,
     /// Whether to believe the signs of given normals

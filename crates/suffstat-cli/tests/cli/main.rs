@@ -1,8 +1,10 @@
 //! The `suffstat` command, run as a user runs it. All inputs are simulated.
 
+mod clouds;
 mod damage;
 mod depth;
 mod extremes;
+mod failing;
 mod folder;
 mod free_space;
 mod images;

@@ -1,8 +1,11 @@
 //! The formats made for point clouds, and what their headers and bodies have in common.
 
+pub(crate) mod las;
 pub(crate) mod obj;
 pub(crate) mod pcd;
 pub(crate) mod ply;
+pub(crate) mod pts;
+pub(crate) mod stl;
 
 use std::path::Path;
 

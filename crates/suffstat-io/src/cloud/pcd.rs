@@ -24,7 +24,8 @@ pub(crate) fn read(path: &Path) -> Result<Scan, Error> {
     let bytes = read_bytes(path).map_err(in_file)?;
     let (header, body) =
         split_header(&bytes, "DATA").ok_or_else(|| in_file(malformed("it has no DATA line")))?;
-    let meta = PcdMeta::from_reader(header.as_bytes()).map_err(malformed).map_err(in_file)?;
+    let whole_header = with_defaults(&header);
+    let meta = PcdMeta::from_reader(whole_header.as_bytes()).map_err(malformed).map_err(in_file)?;
     check_claims(&meta, body).map_err(in_file)?;
     let viewpoint = viewpoint(&meta.viewpoint).map_err(in_file)?;
     let columns = meta.field_defs.iter().filter(|field| is_column(field));
@@ -35,9 +36,23 @@ pub(crate) fn read(path: &Path) -> Result<Scan, Error> {
         read_text(TextBody::new(path, FORMAT, &header, body), &meta, &mut values)?;
         note = note_open_end(body);
     } else {
-        read_binary(&header, body, &meta, &mut values).map_err(in_file)?;
+        read_binary(&whole_header, body, &meta, &mut values).map_err(in_file)?;
     }
     Ok(Scan { fields: Matrix::named(path, names, values, note), viewpoint })
+}
+
+/// Adds the entries that the Point Cloud Library lets a file leave out, and `pcd_rs` does not.
+fn with_defaults(header: &str) -> String {
+    let entry = |key: &str| {
+        header.lines().find_map(|line| {
+            let mut words = line.split_ascii_whitespace();
+            words.next().filter(|word| word.eq_ignore_ascii_case(key)).and(words.next())
+        })
+    };
+    let defaults = [("VERSION", Some("0.7")), ("WIDTH", entry("POINTS")), ("HEIGHT", Some("1"))];
+    let absent = defaults.into_iter().filter(|(key, _)| entry(key).is_none());
+    absent.filter_map(|(key, value)| Some(format!("{key} {}\n", value?))).collect::<String>()
+        + header
 }
 
 fn malformed(detail: impl std::fmt::Display) -> Cause {

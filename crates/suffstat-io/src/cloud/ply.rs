@@ -1,5 +1,6 @@
 //! The vertices of a PLY file. Its other elements are read only to see that the file is whole.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use ply_rs_bw::parser::Parser;
@@ -40,8 +41,7 @@ pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
 
 /// The header, if a body of `body_bytes` could hold all its elements with every list empty.
 fn parse_header(text: &str, body_bytes: usize) -> Result<Header, Cause> {
-    let header = Parser::<Scalars>::new().read_ply_header(&mut text.as_bytes());
-    let header = header.map_err(|e| Cause::malformed(FORMAT, e))?;
+    let header = parse_with_any_names(text)?;
     let is_text = header.encoding == Encoding::Ascii;
     // In text a number takes a digit and a separator, which the very last may lack.
     let mut room = body_bytes + usize::from(is_text);
@@ -52,6 +52,33 @@ fn parse_header(text: &str, body_bytes: usize) -> Result<Header, Cause> {
         });
         room = (room.checked_sub(element.count.saturating_mul(least_bytes.sum())))
             .ok_or_else(|| overclaim(FORMAT, element.count as u64, &records(element)))?;
+    }
+    Ok(header)
+}
+
+/// The parser takes only identifiers, and CloudCompare writes names such as `scalar_Roughness_(0.05)`.
+/// So it is given a stand-in for each property's name.
+fn parse_with_any_names(text: &str) -> Result<Header, Cause> {
+    let (mut plain, mut names) = (String::new(), HashMap::new());
+    for line in text.lines() {
+        let words: Vec<_> = line.split_ascii_whitespace().collect();
+        let name_at = if words.get(1) == Some(&"list") { 4 } else { 2 };
+        if words.len() > name_at && words[0] == "property" {
+            let stand_in = format!("p{}", names.len());
+            plain += &format!("{} {stand_in}", words[..name_at].join(" "));
+            names.insert(stand_in, words[name_at..].join(" "));
+        } else {
+            plain += line;
+        }
+        plain.push('\n');
+    }
+    let header = Parser::<Scalars>::new().read_ply_header(&mut plain.as_bytes());
+    let mut header = header.map_err(|e| Cause::malformed(FORMAT, e))?;
+    for property in header.elements.values_mut().flat_map(|element| element.properties.values_mut())
+    {
+        if let Some(name) = names.remove(&property.name) {
+            property.name = name;
+        }
     }
     Ok(header)
 }

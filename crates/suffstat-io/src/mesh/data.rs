@@ -18,7 +18,7 @@ impl<'a> MeshData<'a> {
         Self { vertices, triangles, stds: None, colours: None }
     }
 
-    /// A standard deviation for each vertex. Only PLY stores it.
+    /// A standard deviation for each vertex. Only PLY stores it, as `std` and as `quality`.
     pub fn stds(self, stds: &'a [f64]) -> Self {
         Self { stds: Some(stds), ..self }
     }

@@ -11,6 +11,8 @@ use super::data::MeshData;
 use crate::Cause;
 
 const DOUBLES: [&str; 4] = ["x", "y", "z", "std"];
+/// The std again, under the name and type that MeshLab shows.
+const QUALITY: &str = "quality";
 const CHANNELS: [&str; 3] = ["red", "green", "blue"];
 
 #[derive(Default)]
@@ -26,6 +28,10 @@ impl PropertyAccess for Vertex {
 
     fn get_double(&self, name: &str) -> Option<f64> {
         DOUBLES.iter().position(|&other| other == name).map(|index| self.doubles[index])
+    }
+
+    fn get_float(&self, name: &str) -> Option<f32> {
+        (name == QUALITY).then_some(self.doubles[3] as f32)
     }
 
     fn get_uchar(&self, name: &str) -> Option<u8> {
@@ -50,7 +56,10 @@ pub(super) fn encode(sink: &mut impl Write, mesh: &MeshData) -> Result<(), Cause
     (vertex.count, face.count) = (mesh.vertices.len(), mesh.triangles.len());
     let doubles = &DOUBLES[..3 + usize::from(mesh.stds.is_some())];
     let channels = if mesh.colours.is_some() { &CHANNELS[..] } else { &[] };
-    for (names, scalar) in [(doubles, ScalarType::Double), (channels, ScalarType::UChar)] {
+    let singles = if mesh.stds.is_some() { &[QUALITY][..] } else { &[] };
+    for (names, scalar) in
+        [(doubles, ScalarType::Double), (channels, ScalarType::UChar), (singles, ScalarType::Float)]
+    {
         for &name in names {
             let kind = PropertyType::Scalar(scalar.clone());
             vertex.properties.add(PropertyDef::new(name.into(), kind));

@@ -1,6 +1,8 @@
 //! Files of every supported kind, read and written.
 
 mod arrays;
+mod cloud_columns;
+mod cloud_formats;
 mod clouds;
 mod meshes;
 mod messages;

@@ -27,6 +27,7 @@ fn ply_keeps_every_field() {
     let ply = Parser::<DefaultElement>::new().read_ply(&mut &bytes[..]).unwrap().payload;
     assert_eq!(ply["vertex"][2]["y"], Property::Double(vertices[2][1]));
     assert_eq!(ply["vertex"][2]["std"], Property::Double(0.3));
+    assert_eq!(ply["vertex"][2]["quality"], Property::Float(0.3));
     assert_eq!(ply["vertex"][2]["blue"], Property::UChar(3));
     assert_eq!(ply["face"][3]["vertex_indices"], Property::ListUInt(vec![1, 2, 3]));
 }

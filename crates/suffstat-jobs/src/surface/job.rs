@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use suffstat::info::Observer;
+use suffstat::{gpis::NormalSource, info::Observer};
 use suffstat_plot::Format;
 
 use super::{
@@ -36,6 +36,8 @@ pub struct FittedSurface {
     kept_frames: Vec<usize>,
     /// Empty if no kept contact has a ray. One without has its own point: a ray of no length.
     kept_origins: Vec<f64>,
+    /// Whether each kept contact's normal is a guess.
+    kept_estimates: Vec<bool>,
     drawing: Drawing,
     report: Report,
 }
@@ -150,7 +152,18 @@ fn surface_in<const D: usize>(
         true => contacts().flat_map(|contact| contact.origin.unwrap_or(contact.point)).collect(),
         false => Vec::new(),
     };
-    Ok(FittedSurface { model, shape, kept_rows, kept_frames, kept_origins, drawing, report })
+    let kept_estimates =
+        contacts().map(|contact| contact.normal_source == NormalSource::Estimated).collect();
+    Ok(FittedSurface {
+        model,
+        shape,
+        kept_rows,
+        kept_frames,
+        kept_origins,
+        kept_estimates,
+        drawing,
+        report,
+    })
 }
 
 impl FittedSurface {
@@ -175,7 +188,8 @@ impl FittedSurface {
     }
 
     /// The kept contacts: `index`, the coordinates, and the normals and origins if any has one.
-    /// If inputs were joined, `frame` numbers them from 0.
+    /// If inputs were joined, `frame` numbers them from 0. If any normal was estimated,
+    /// `estimated_normal` marks it with 1, and it reads back as missing.
     pub fn kept(&self) -> Columns {
         let (mut columns, dimension) = (Columns::default(), self.model.dimension());
         columns.push("index", self.kept_rows.iter().map(|&row| row as f64));
@@ -188,6 +202,9 @@ impl FittedSurface {
         }
         if !self.kept_frames.is_empty() {
             columns.push("frame", self.kept_frames.iter().map(|&frame| frame as f64));
+        }
+        if self.kept_estimates.contains(&true) {
+            columns.push("estimated_normal", self.kept_estimates.iter().map(|&is| f64::from(is)));
         }
         columns
     }

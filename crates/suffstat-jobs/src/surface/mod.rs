@@ -10,6 +10,7 @@ mod fitting;
 mod job;
 mod model;
 mod observations;
+mod occlusion;
 mod occupancy;
 mod options;
 mod points;

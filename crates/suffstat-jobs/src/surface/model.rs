@@ -94,7 +94,7 @@ impl SurfaceModel {
     /// # Errors
     /// Options that are out of range, or a stop by the observer.
     pub fn trace(&self, options: &TraceOptions, observer: &Observer) -> Result<Shape, Error> {
-        options.check()?;
+        options.check(self.dimension())?;
         let TraceOptions { resolution, max_std, whole } = *options;
         Ok(match &*self.0 {
             AnyRecord::Planar(record) => {

@@ -6,6 +6,7 @@ use suffstat::{
 };
 
 use super::{
+    occlusion::is_visible_from_origin,
     options::SurfaceOptions,
     points::{PointInput, Viewpoint, vectors},
     rays::Rays,
@@ -96,7 +97,8 @@ fn pick<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
     indices.iter().map(|&index| items[index]).collect()
 }
 
-/// A PCD's default viewpoint is too doubtful to start rays from, but it can orient estimated normals.
+/// A PCD's default viewpoint is too doubtful to start rays from, but it can orient estimated normals
+/// if the points could have been seen from there.
 fn assumed_viewpoint<const D: usize>(
     points: &PointInput,
     options: &SurfaceOptions,
@@ -104,6 +106,13 @@ fn assumed_viewpoint<const D: usize>(
 ) -> Option<[f64; D]> {
     let is_assumed = points.frames.iter().all(|frame| frame.viewpoint == Viewpoint::Assumed);
     if !is_assumed || options.no_viewpoint || points.normals.is_some() {
+        return None;
+    }
+    if !is_visible_from_origin(vectors::<D>(&points.coordinates)) {
+        notes.push(message![
+            "the file's viewpoint, the origin, was passed over: from there some points lie behind others; if a sensor saw them all, give ",
+            Setting::Viewpoint,
+        ]);
         return None;
     }
     notes.push(message![

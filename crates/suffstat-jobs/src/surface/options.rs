@@ -66,7 +66,7 @@ impl SurfaceOptions {
 
     pub(super) fn check(&self, points: &PointInput) -> Result<()> {
         self.model.check()?;
-        self.trace.check()?;
+        self.trace.check(points.dimension())?;
         in_range(&[
             (Setting::ProbeRadius, self.probe_radius, Range::NonNegative),
             (Setting::Level, self.level, Range::Finite),
@@ -120,9 +120,17 @@ impl SurfaceOptions {
 }
 
 impl TraceOptions {
-    pub(super) fn check(&self) -> Result<()> {
-        if self.resolution.is_some_and(|cells| cells < 2) {
-            return Err(usage![Setting::Resolution, " must be at least 2"]);
+    pub(super) fn check(&self, dimension: usize) -> Result<()> {
+        let most = if dimension == 2 {
+            Surface::<2>::MAX_RESOLUTION
+        } else {
+            Surface::<3>::MAX_RESOLUTION
+        };
+        if self.resolution.is_some_and(|cells| !(2..=most).contains(&cells)) {
+            return Err(usage![
+                Setting::Resolution,
+                format!(" must be at least 2, and at most {most} in {dimension}-D")
+            ]);
         }
         in_range(&[(Setting::MaxStd, self.max_std, Range::Positive)])
     }

@@ -58,7 +58,7 @@ pub(super) fn vectors<const D: usize>(flat: &[f64]) -> &[[f64; D]] {
 }
 
 impl PointInput {
-    /// Reads a table, or an `.xyz`, `.npy`, `.ply`, `.pcd` or `.obj` file.
+    /// Reads a table, an array or a cloud, in any format of [`read_points`].
     ///
     /// # Errors
     /// The file is unreadable or damaged, or its columns are ambiguous.

@@ -1,0 +1,74 @@
+//! The distinct vertices of an STL file, in the order of their first use.
+//!
+//! `stl_io` is not used here. It rounds text to single precision, stops at the first of several
+//! solids, and takes a binary file whose title starts with `solid` for text.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::{check_end, number, overclaim};
+use crate::fields::Matrix;
+use crate::source::read_bytes;
+use crate::{Cause, Error};
+
+const FORMAT: &str = "STL";
+const TITLE_BYTES: usize = 80;
+/// A normal, three corners and two spare bytes.
+const FACET_BYTES: usize = 50;
+
+pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
+    let in_file = |cause: Cause| cause.in_file(path);
+    let bytes = read_bytes(path).map_err(in_file)?;
+    // Within the size limit, a binary file's count of facets has a high byte that no text has.
+    let is_binary = bytes.get(TITLE_BYTES + 3).is_some_and(|&byte| byte < b'\t');
+    let mut corners = match is_binary {
+        true => binary_corners(&bytes[TITLE_BYTES..]).map_err(in_file)?,
+        false => text_corners(path, &String::from_utf8_lossy(&bytes))?,
+    };
+    if corners.is_empty() {
+        return Err(in_file(Cause::Empty));
+    }
+    let mut seen = HashSet::new();
+    // Adding zero turns −0 into 0.
+    corners.retain(|corner| seen.insert(corner.map(|x| (x + 0.0).to_bits())));
+    let names = ["x", "y", "z"].map(String::from).into();
+    Ok(Matrix::named(path, names, corners.into_flattened(), None))
+}
+
+fn binary_corners(bytes: &[u8]) -> Result<Vec<[f64; 3]>, Cause> {
+    let (count, body) = bytes.split_first_chunk().ok_or(Cause::Empty)?;
+    let count = u32::from_le_bytes(*count);
+    let (facets, rest) = (body.split_at_checked((count as usize).saturating_mul(FACET_BYTES)))
+        .ok_or_else(|| overclaim(FORMAT, count.into(), "facets"))?;
+    check_end(FORMAT, rest)?;
+    let corners = facets.as_chunks::<FACET_BYTES>().0.iter().flat_map(|facet| {
+        let vectors = facet.as_chunks::<4>().0.as_chunks::<3>().0;
+        vectors[1..].iter().map(|corner| corner.map(|x| f32::from_le_bytes(x).into()))
+    });
+    Ok(corners.collect())
+}
+
+fn text_corners(path: &Path, text: &str) -> Result<Vec<[f64; 3]>, Error> {
+    let (mut corners, mut is_ended) = (Vec::new(), false);
+    for (index, line) in text.lines().enumerate() {
+        let mut words = line.split_ascii_whitespace();
+        let Some(keyword) = words.next() else { continue };
+        if keyword.eq_ignore_ascii_case("vertex") {
+            let corner = corner(&words.collect::<Vec<_>>());
+            corners.push(corner.map_err(|cause| cause.at_line(path, index + 1))?);
+            is_ended = false;
+        }
+        is_ended |= keyword.eq_ignore_ascii_case("endsolid");
+    }
+    match is_ended {
+        true => Ok(corners),
+        false => Err(Cause::malformed(FORMAT, "it does not end with endsolid").in_file(path)),
+    }
+}
+
+fn corner(words: &[&str]) -> Result<[f64; 3], Cause> {
+    match words {
+        [x, y, z] => Ok([number(x, "x")?, number(y, "y")?, number(z, "z")?]),
+        _ => Err(Cause::malformed(FORMAT, format_args!("a vertex has {} numbers", words.len()))),
+    }
+}
