@@ -12,7 +12,7 @@ mod process;
 mod progress;
 mod search_flags;
 
-use std::ffi::OsString;
+use std::{ffi::OsString, path::PathBuf};
 
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
@@ -71,6 +71,22 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
     }
 }
 
+impl Command {
+    /// Whether an output is `-`, which leaves standard output to the table.
+    fn prints_table(&self) -> bool {
+        let is_printed = |path: &PathBuf| path == "-";
+        match self {
+            Self::Select(command) => command.output.paths().any(is_printed),
+            Self::Thin(command) => command.output.paths().any(is_printed),
+            Self::Score(command) => command.output.paths().any(is_printed),
+            Self::Restore(command) => command.paths().any(is_printed),
+            Self::Surface(command) => command.paths().any(is_printed),
+            Self::Query(command) => is_printed(&command.output),
+            Self::Fit(_) | Self::Completions { .. } => false,
+        }
+    }
+}
+
 impl Cli {
     fn run(&self) -> u8 {
         let report = match &self.command {
@@ -83,9 +99,10 @@ impl Cli {
             Command::Query(command) => command.run(),
             Command::Completions { shell } => return printing::answer(&self.completions(*shell)),
         };
+        let print = if self.command.prints_table() { printing::aside } else { printing::answer };
         match report {
-            Ok(report) if self.json => printing::answer(&report.to_json()),
-            Ok(report) => printing::answer(&report.to_string()),
+            Ok(report) if self.json => print(&report.to_json()),
+            Ok(report) => print(&report.to_string()),
             Err(error) => printing::error(&error),
         }
     }

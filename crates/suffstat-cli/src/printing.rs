@@ -49,6 +49,13 @@ pub(crate) fn answer(text: &str) -> u8 {
     }
 }
 
+/// Prints `text` on standard error, when standard output holds a table, and returns the exit status.
+pub(crate) fn aside(text: &str) -> u8 {
+    // The table is written, and a closed pipe leaves nowhere to say more.
+    let _ = writeln!(io::stderr(), "{text}");
+    0
+}
+
 /// Prints a job's error after its notes, and returns the exit status.
 pub(crate) fn error(error: &Error) -> u8 {
     notes(error.notes());

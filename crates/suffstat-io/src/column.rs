@@ -6,6 +6,9 @@ use std::io::Write;
 use crate::Cause;
 use crate::number::is_number;
 
+/// A spreadsheet would run text that starts so. It is written after a `'`, which reading removes.
+pub(crate) const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
+
 /// One column for [`Outputs::csv`](crate::Outputs::csv).
 #[derive(Debug, Clone)]
 pub struct Column<'a> {
@@ -47,7 +50,7 @@ pub(crate) fn encode_csv(sink: impl Write, columns: &[Column]) -> Result<(), Cau
             odd.rows()
         )));
     }
-    let mut writer = csv::Writer::from_writer(sink);
+    let mut writer = csv::WriterBuilder::new().comment(Some(b'#')).from_writer(sink);
     let mut cell = String::new();
     for row in std::iter::once(None).chain((0..rows).map(Some)) {
         for column in columns {
@@ -67,7 +70,7 @@ pub(crate) fn encode_csv(sink: impl Write, columns: &[Column]) -> Result<(), Cau
 }
 
 fn push_text(cell: &mut String, text: &str) {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number(text) {
+    if text.trim_start().starts_with(FORMULA_STARTS) && !is_number(text) {
         cell.push('\'');
     }
     cell.push_str(text);

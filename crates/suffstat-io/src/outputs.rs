@@ -1,14 +1,17 @@
 //! Writing files so that a failure leaves the earlier ones whole.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use flate2::{Compression, write::GzEncoder};
 use serde::Serialize;
 use tempfile::TempPath;
 
-use crate::source::extension;
+use crate::source::last_extension;
 use crate::{Cause, Column, Error, Image, MeshData, column, mesh, npy, raster, tiff};
+
+const STANDARD_OUTPUT: &str = "-";
 
 /// Files staged beside their targets. [`commit`](Self::commit) renames them into place; dropping
 /// the set removes them and leaves the targets as they were.
@@ -19,6 +22,8 @@ use crate::{Cause, Column, Error, Image, MeshData, column, mesh, npy, raster, ti
 #[must_use = "nothing is written until `commit`"]
 pub struct Outputs {
     staged: Vec<Staged>,
+    /// A table for standard output.
+    printed: Option<Vec<u8>>,
 }
 
 #[derive(Debug)]
@@ -48,7 +53,10 @@ impl Outputs {
             if fs::canonicalize(&output).is_ok_and(|target| inputs.contains(&target)) {
                 return Err(Cause::OutputIsInput.in_file(output.as_ref()));
             }
-            trial.bytes(output, &[])?;
+            match output.as_ref() == STANDARD_OUTPUT {
+                true => trial.csv(output, &[])?,
+                false => trial.bytes(output, &[])?,
+            }
         }
         Ok(())
     }
@@ -71,12 +79,28 @@ impl Outputs {
         self.stage(path.as_ref(), |sink| npy::encode(sink, shape, values))
     }
 
-    /// Stages a comma-separated table with a header.
+    /// Stages a comma-separated table with a header: gzipped for `.gz`, and on standard output for `-`.
     ///
     /// # Errors
     /// If the columns differ in length.
     pub fn csv(&mut self, path: impl AsRef<Path>, columns: &[Column]) -> Result<(), Error> {
-        self.stage(path.as_ref(), |sink| column::encode_csv(sink, columns))
+        let path = path.as_ref();
+        if path == STANDARD_OUTPUT {
+            let mut text = Vec::new();
+            column::encode_csv(&mut text, columns).map_err(|cause| cause.in_file(path))?;
+            let earlier = self.printed.replace(text);
+            return earlier.map_or(Ok(()), |_| {
+                Err(Cause::RepeatedOutput.in_file(Path::new("standard output")))
+            });
+        }
+        self.stage(path, |sink| {
+            if last_extension(path) != "gz" {
+                return column::encode_csv(sink, columns);
+            }
+            let mut gzip = GzEncoder::new(sink, Compression::default());
+            column::encode_csv(&mut gzip, columns)?;
+            Ok(gzip.try_finish()?)
+        })
     }
 
     /// Stages compact JSON.
@@ -107,7 +131,7 @@ impl Outputs {
     ) -> Result<usize, Error> {
         let path = path.as_ref();
         let pixels = image.pixels(missing).map_err(|cause| cause.in_file(path))?;
-        self.stage(path, |sink| match extension(path).as_str() {
+        self.stage(path, |sink| match last_extension(path).as_str() {
             "png" => raster::encode_png(sink, &pixels, image.depth),
             "tif" | "tiff" => tiff::encode(sink, &pixels, image.depth),
             _ => Err(Cause::Extension { supported: ".png or .tif" }),
@@ -123,7 +147,7 @@ impl Outputs {
     /// a mesh that single precision would spoil, as at map coordinates.
     pub fn mesh(&mut self, path: impl AsRef<Path>, mesh: MeshData) -> Result<(), Error> {
         let path = path.as_ref();
-        self.stage(path, |sink| mesh::encode(sink, &mesh, &extension(path)))
+        self.stage(path, |sink| mesh::encode(sink, &mesh, &last_extension(path)))
     }
 
     /// Renames every staged file onto its target.
@@ -131,6 +155,13 @@ impl Outputs {
     /// # Errors
     /// If a rename fails. Each target is then either wholly old or wholly new.
     pub fn commit(self) -> Result<(), Error> {
+        // A reader that closes the pipe, as `head` does, has all that it wants.
+        if let Some(text) = &self.printed
+            && let Err(error) = io::stdout().write_all(text)
+            && error.kind() != io::ErrorKind::BrokenPipe
+        {
+            return Err(Cause::Io(error).in_file(Path::new("standard output")));
+        }
         self.staged.into_iter().try_for_each(|Staged { temporary, target }| {
             temporary.persist(&target).map_err(|failure| Cause::Io(failure.error).in_file(&target))
         })

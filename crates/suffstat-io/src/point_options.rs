@@ -5,6 +5,7 @@
 #[must_use]
 pub struct PointOptions {
     pub(crate) coords: Vec<String>,
+    likely_coords: Vec<String>,
     pub(crate) normals: Vec<String>,
     pub(crate) origins: Vec<String>,
     pub(crate) hit: Option<String>,
@@ -18,6 +19,22 @@ impl PointOptions {
     pub fn coords(mut self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.coords = columns.into_iter().map(Into::into).collect();
         self
+    }
+
+    /// The coordinates, if the file has columns of all these names and none are given otherwise.
+    pub fn likely_coords(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.likely_coords = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// These options for a file with these columns.
+    pub(crate) fn for_names(&self, names: &[String]) -> Self {
+        let is_present =
+            |name: &String| names.iter().any(|other| other.to_lowercase() == name.to_lowercase());
+        match self.coords.is_empty() && self.likely_coords.iter().all(is_present) {
+            true => self.clone().coords(&self.likely_coords),
+            false => self.clone(),
+        }
     }
 
     /// The normal's components, one for each coordinate, or `none` to read no normals.

@@ -102,7 +102,7 @@ fn gather(
     convention: Convention,
 ) -> Result<Points, Error> {
     let Roles { coords, normals, origins, hit, estimated, noise, value, notes } =
-        Roles::assign(fields, options, convention)?;
+        Roles::assign(fields, &options.for_names(fields.names()), convention)?;
     let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
     let read = |columns: &[usize]| numbers(fields, columns);
     let (axes, mut components) = (read(&coords)?, read(&normals)?);

@@ -26,7 +26,9 @@ pub enum SampleFile {
 pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<SampleFile, Error> {
     let path = path.as_ref();
     let samples = match extension(path).as_str() {
-        "csv" | "tsv" | "txt" | "dat" | "" => SampleFile::Signal(read_table(path, options)?),
+        "csv" | "tsv" | "txt" | "dat" | "tab" | "log" | "lvm" | "" => {
+            SampleFile::Signal(read_table(path, options)?)
+        }
         extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
     };
     let values = match &samples {

@@ -1,20 +1,9 @@
 //! A table as a signal: which column is the time, which are values, and their order.
 
 use crate::number::Decimal;
-use crate::table::Texts;
-use crate::time::{Instants, time_error};
-use crate::time_shape::{is_clock, looks_like_time};
-use crate::{Cause, Error, Message, ReadOption, RepeatedTimes, SampleOptions, Table, TimeAxis};
-
-/// Names that mean time wherever they stand.
-const TIME_NAMES: [&str; 6] = ["time", "date", "datetime", "timestamp", "unix", "epoch"];
-/// Words that suggest time in a column that also runs one way: `T` may be a temperature.
-const TIME_HINTS: [&str; 17] = [
-    "t", "ts", "x", "year", "month", "week", "day", "days", "hour", "hours", "minutes", "s", "sec",
-    "seconds", "ms", "millis", "elapsed",
-];
-/// Names of columns that only count the rows.
-const COUNTER_NAMES: [&str; 8] = ["index", "idx", "i", "n", "id", "row", "sample", "frame"];
+use crate::table::{SignalRoles, Texts};
+use crate::time::{Instants, TimeCells, is_clock};
+use crate::{Cause, Error, Message, RepeatedTimes, SampleOptions, Table, TimeAxis};
 
 /// One or more channels of samples in ascending time.
 #[derive(Debug, Clone)]
@@ -101,20 +90,8 @@ impl Signal {
 
     pub(crate) fn from_table(table: &Table, options: &SampleOptions) -> Result<Self, Error> {
         let mut messages: Vec<_> = table.notes().iter().map(Message::new).collect();
-        let mut channels =
-            options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
-        let time = match options.time.as_deref() {
-            Some("none") => table.column("none").ok(),
-            Some(name) => Some(table.column(name)?),
-            None => evident_time(table, &channels),
-        };
-        if options.time.is_none() && time.is_some() && !table.has_header() {
-            let guess = Message::new("the columns have no names, so the time was guessed; ");
-            messages.push(guess.option(ReadOption::Time).words(" sets it"));
-        }
-        if channels.is_empty() {
-            channels.push(evident_value(table, time)?);
-        }
+        let SignalRoles { time, channels, notes } = SignalRoles::assign(table, options)?;
+        messages.extend(notes);
         let mut values = Vec::new();
         for &column in &channels {
             values.extend(table.numbers(column)?);
@@ -123,8 +100,8 @@ impl Signal {
         let channel_names = channels.iter().map(|&column| table.names()[column].clone()).collect();
         let notes = messages.iter().map(Message::to_string).collect();
         let mut signal = Self { channel_names, values, time: None, order: None, messages, notes };
-        if let Some(column) = time {
-            signal.order_by_time(table, column, options.repeated_times)?;
+        if let Some(cells) = time {
+            signal.order_by_time(table, &cells, options.repeated_times)?;
         }
         Ok(signal)
     }
@@ -132,10 +109,11 @@ impl Signal {
     fn order_by_time(
         &mut self,
         table: &Table,
-        column: usize,
+        cells: &TimeCells,
         repeats: RepeatedTimes,
     ) -> Result<(), Error> {
-        let Instants { unit, of_row } = Instants::read(table, column)?;
+        let Instants { unit, of_row, note } = Instants::read(cells)?;
+        note.into_iter().for_each(|note| self.note(Message::new(note)));
         let mut timed = Vec::with_capacity(table.row_count());
         for (row, instant) in of_row.into_iter().enumerate() {
             match instant {
@@ -145,25 +123,17 @@ impl Signal {
                     .chunks(table.row_count())
                     .all(|channel| channel[row].is_nan()) => {}
                 None => {
-                    return Err(time_error(
-                        table,
-                        row,
-                        column,
-                        "is missing; fill it in or remove the row",
-                    ));
+                    return Err(cells.error(row, "is missing; fill it in or remove the row"));
                 }
             }
         }
         let origin = timed.first().ok_or_else(|| table.error(Cause::AllMissing))?.instant;
         if let Some(fall) = timed.windows(2).find(|pair| pair[1].after(&pair[0]) < 0.0) {
             if timed.windows(2).any(|pair| pair[1].after(&pair[0]) > 0.0) {
-                if is_clock(table.cell(fall[1].row, column)) {
-                    return Err(time_error(
-                        table,
-                        fall[1].row,
-                        column,
-                        "goes back, perhaps past midnight; add the dates",
-                    ));
+                if is_clock(&cells.text(fall[1].row)) {
+                    return Err(
+                        cells.error(fall[1].row, "goes back, perhaps past midnight; add the dates")
+                    );
                 }
                 self.note(Message::new("the rows were not in order of time, and were sorted"));
             }
@@ -171,14 +141,14 @@ impl Signal {
             timed.sort_by(|a, b| offset(a).total_cmp(&offset(b)));
         }
 
-        let name = table.names()[column].clone();
+        let name = cells.name();
         let mut axis = TimeAxis { name, unit, offsets: Vec::new(), texts: Texts::default() };
         let mut order =
             RowOrder { row_of_sample: Vec::new(), sample_of_row: vec![None; table.row_count()] };
         let mut channels = vec![Vec::new(); self.channel_names.len()];
         for group in timed.chunk_by(|a, b| b.after(a) == 0.0) {
             let (row, offset) = (group[0].row, group[0].after(&timed[0]));
-            let text = table.cell(row, column);
+            let text = cells.text(row);
             if let (Some(repeat), RepeatedTimes::Refuse) = (group.get(1), repeats) {
                 let first_line = table.line(row).unwrap_or_default();
                 let cause =
@@ -186,10 +156,8 @@ impl Signal {
                 return Err(table.error_at(repeat.row, cause));
             }
             if !offset.is_finite() || axis.offsets.last().is_some_and(|&last| offset <= last) {
-                return Err(time_error(
-                    table,
+                return Err(cells.error(
                     row,
-                    column,
                     "is too far from the first time to tell from its neighbour; split the record",
                 ));
             }
@@ -202,7 +170,7 @@ impl Signal {
             }
             order.row_of_sample.push(row as u32);
             axis.offsets.push(offset);
-            axis.texts.push(text);
+            axis.texts.push(&text);
         }
         (self.values, self.time, self.order) = (channels.concat(), Some(axis), Some(order));
         Ok(())
@@ -225,78 +193,4 @@ fn mean_of_present(values: impl Iterator<Item = f64> + Clone) -> f64 {
     let present = values.filter(|value| !value.is_nan());
     let count = present.clone().count() as f64;
     present.map(|value| value / count).reduce(|sum, term| sum + term).unwrap_or(f64::NAN)
-}
-
-/// The words of a column's name, in lower case and without a unit in brackets.
-fn words(table: &Table, column: usize) -> Vec<String> {
-    let name = table.names()[column].split(['(', '[']).next().unwrap_or_default();
-    name.split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_lowercase)
-        .collect()
-}
-
-fn is_called(table: &Table, column: usize, names: &[&str]) -> bool {
-    names.contains(&words(table, column).concat().as_str())
-}
-
-/// Whether the first thousand rows are numbers that move, and only one way.
-fn runs_one_way(table: &Table, column: usize) -> bool {
-    let Ok(mark) = table.decimal_mark(column) else { return false };
-    let values: Vec<_> =
-        table.cells_of(column).take(1000).filter_map(|cell| mark.parse(cell)).collect();
-    values.is_sorted() != values.iter().rev().is_sorted() || values.len() == 1
-}
-
-fn is_counter(table: &Table, column: usize) -> bool {
-    let is_unnamed_index = column == 0 && table.has_header() && table.names()[0] == "0";
-    (is_unnamed_index || is_called(table, column, &COUNTER_NAMES))
-        && table
-            .cells_of(column)
-            .take(1000)
-            .all(|cell| cell.is_empty() || cell.parse::<u64>().is_ok())
-        && runs_one_way(table, column)
-}
-
-/// Dates, or else a column named as time, or else one that runs one way and hints at it.
-fn evident_time(table: &Table, channels: &[usize]) -> Option<usize> {
-    let width = table.names().len();
-    let free = || (0..width).filter(|column| width > 1 && !channels.contains(column));
-    let hints = |column: usize| {
-        let words = words(table, column);
-        let first_hints = words.first().is_some_and(|word| TIME_HINTS.contains(&word.as_str()));
-        first_hints
-            || words.iter().any(|word| TIME_NAMES.contains(&word.as_str()))
-            || column == 0 && !table.has_header()
-    };
-    let leaves_a_value = |column| table.numeric_columns().iter().any(|&other| other != column);
-    let varies = |column| table.cells_of(column).any(|cell| cell != table.cell(0, column));
-    // Of separate columns for the date and the time of day, a constant date says nothing.
-    let dated = || free().filter(|&column| table.mostly(column, looks_like_time));
-    (dated().find(|&column| varies(column)))
-        .or_else(|| free().find(|&column| is_called(table, column, &TIME_NAMES) && varies(column)))
-        .or_else(|| {
-            free().find(|&column| {
-                hints(column)
-                    && runs_one_way(table, column)
-                    && (table.has_header() || leaves_a_value(column))
-            })
-        })
-        .or_else(|| free().find(|&column| is_counter(table, column)))
-        .or_else(|| free().find(|&column| is_called(table, column, &TIME_NAMES)))
-}
-
-fn evident_value(table: &Table, time: Option<usize>) -> Result<usize, Error> {
-    let mut candidates = table.numeric_columns();
-    candidates.retain(|&column| Some(column) != time);
-    if candidates.len() > 1 {
-        candidates.retain(|&column| !is_counter(table, column));
-    }
-    let others: Vec<_> = (0..table.names().len()).filter(|&column| Some(column) != time).collect();
-    match (&candidates[..], &others[..]) {
-        // A lone column of words is chosen too, so that the error names its first bad line.
-        (&[column], _) | (&[], &[column]) => Ok(column),
-        ([], _) => Err(table.error(Cause::NoValueColumn { available: table.listed(others) })),
-        _ => Err(table.error(Cause::SeveralColumns { candidates: table.listed(candidates) })),
-    }
 }

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
 use serde::de::DeserializeOwned;
 
 use crate::error::excerpt;
@@ -16,6 +17,7 @@ pub const MAX_VALUES: usize = 1 << 28;
 /// The most columns in a table.
 pub const MAX_COLUMNS: usize = 1 << 14;
 
+const GZIP_MAGIC: [u8; 3] = [0x1f, 0x8b, 8];
 const FILE_TOO_LARGE: Cause = Cause::TooLarge { what: "bytes", limit: MAX_FILE_BYTES };
 
 /// Reads a JSON file, or standard input for `-`.
@@ -40,7 +42,17 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Cause> {
         let file = File::open(path)?;
         read_within_limit(&file, file.metadata()?.len())?
     };
+    let bytes = if bytes.starts_with(&GZIP_MAGIC) { gunzip(&bytes)? } else { bytes };
     if bytes.is_empty() { Err(Cause::Empty) } else { Ok(bytes) }
+}
+
+fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, Cause> {
+    read_within_limit(MultiGzDecoder::new(bytes), 0).map_err(|cause| match cause {
+        Cause::Io(error) if error.kind() != io::ErrorKind::OutOfMemory => {
+            Cause::malformed("gzip", error)
+        }
+        other => other,
+    })
 }
 
 /// UTF-8, or what a byte-order mark says. Other bytes become U+FFFD, which no number contains.
@@ -94,7 +106,15 @@ pub(crate) fn check_claim(
     }
 }
 
-/// In lower case; empty if there is none.
+/// The extension that names an input's format: the last, or the one before `.gz`.
 pub(crate) fn extension(path: &Path) -> String {
+    match last_extension(path) {
+        last if last == "gz" => last_extension(&path.with_extension("")),
+        last => last,
+    }
+}
+
+/// In lower case; empty if there is none.
+pub(crate) fn last_extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -2,7 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{array::Columns, error::Error, files::Files, report::Report, table::Table};
+use suffstat_io::Column;
+
+use crate::{
+    array::Columns,
+    error::Error,
+    files::{Files, distinct_name, format_among},
+    report::Report,
+    table::Table,
+};
 
 /// Points to ask a model about. Columns are matched by name, or else by position.
 #[derive(Clone, Debug)]
@@ -18,12 +26,14 @@ pub enum Places {
 #[derive(Clone, Debug)]
 pub struct Answers {
     pub(crate) columns: Columns,
+    /// For each of the first columns, its cells as they were written if they are times.
+    pub(crate) times: Vec<Option<Vec<String>>>,
     pub(crate) report: Report,
 }
 
 impl Answers {
     /// The coordinates, `mean` and `std` (without noise); for a surface also `p_inside`, the
-    /// normal, `distance`, `distance_std` and `seen`.
+    /// normal, `distance`, `distance_std` and `seen`. A coordinate of times is in days.
     pub fn columns(&self) -> &Columns {
         &self.columns
     }
@@ -33,11 +43,22 @@ impl Answers {
         &self.report
     }
 
-    /// Saves the columns as `.csv`.
+    /// Saves the columns as `.csv`, with any times as they were written.
     ///
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.csv(path, &self.columns)
+        format_among(path, &["csv"])?;
+        // The answers come last, and keep their names if a coordinate has one of them.
+        let mut names = Vec::new();
+        for (name, _) in self.columns.iter().collect::<Vec<_>>().into_iter().rev() {
+            names.push(distinct_name(name, &names));
+        }
+        let named = names.iter().rev().zip(self.columns.iter()).enumerate();
+        let cells = named.map(|(place, (name, (_, values)))| match self.times.get(place) {
+            Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
+            _ => Column::numbers(name, values),
+        });
+        Ok(files.outputs.csv(path, &cells.collect::<Vec<_>>())?)
     }
 }

@@ -12,9 +12,12 @@ use crate::{
     message::Message,
 };
 
-/// A file's extension in lower case, which decides its format.
+/// A file's extension in lower case, which decides its format. It is `csv` for `.csv.gz`, and for
+/// `-`, which is standard input or output.
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    let last = |path: &Path| path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_table = path == "-" || last(path) == "gz" && last(&path.with_extension("")) == "csv";
+    if is_table { "csv".into() } else { last(path) }
 }
 
 /// The extension of `path`, which must be one of `allowed`.
@@ -89,4 +92,15 @@ impl Files {
 
 pub(crate) fn cells(columns: &Columns) -> impl Iterator<Item = Column<'_>> {
     columns.iter().map(|(name, values)| Column::numbers(name, values))
+}
+
+/// `name`, or else `name_2`, `name_3` and so on, so that a user's column hides none of `taken`.
+pub(crate) fn distinct_name(name: &str, taken: &[impl AsRef<str>]) -> String {
+    let mut distinct = name.to_owned();
+    let mut count = 1;
+    while taken.iter().any(|other| other.as_ref() == distinct) {
+        count += 1;
+        distinct = format!("{name}_{count}");
+    }
+    distinct
 }

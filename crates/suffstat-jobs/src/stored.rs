@@ -2,14 +2,17 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::{
+    Deserialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 use crate::{
     error::{Error, Result, bad_data},
     field::{Kept, KeptRecord},
     message::Setting,
     origin::Origin,
-    regression::RegressionModel,
+    regression::{self, RegressionModel, RegressionRecord},
     surface::SurfaceModel,
 };
 
@@ -93,6 +96,12 @@ struct Heading {
 }
 
 #[derive(Deserialize)]
+struct RegressionHeading {
+    version: u32,
+    times: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
 struct SurfaceHeading {
     dimension: Option<usize>,
 }
@@ -115,8 +124,14 @@ impl Json<'_> {
 
     fn model(self, heading: &Heading) -> Result<Option<Model>> {
         Ok(match heading.format.as_deref() {
-            Some("suffstat-regression") => {
-                Some(Model::Regression(RegressionModel::new(self.parse()?)))
+            Some(regression::FORMAT) => {
+                let record = match self.parse()? {
+                    RegressionHeading { version: regression::DATED_VERSION, times: Some(_) } => {
+                        self.parse()?
+                    }
+                    _ => RegressionRecord::undated(self.parse()?),
+                };
+                Some(Model::Regression(RegressionModel::new(record)))
             }
             Some("suffstat-surface") => {
                 Some(Model::Surface(match self.parse::<SurfaceHeading>()?.dimension {

@@ -9,8 +9,8 @@ use crate::flags;
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
-pub(super) struct OutputFlags {
-    /// Write the kept samples: .csv to read, .json for `suffstat restore`; may be repeated
+pub(crate) struct OutputFlags {
+    /// Write the kept samples: .csv (or - for standard output) to read, .json for `suffstat restore`; may be repeated
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Kept::EXTENSIONS))]
     output: Vec<PathBuf>,
     /// Draw the data, the kept samples, the reconstruction and its uncertainty (.png or .svg)
@@ -19,7 +19,7 @@ pub(super) struct OutputFlags {
 }
 
 impl OutputFlags {
-    pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.output.iter().chain(&self.plot)
     }
 

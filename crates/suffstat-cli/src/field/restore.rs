@@ -14,7 +14,7 @@ use crate::{flags, printing, progress};
 pub(crate) struct Restore {
     /// The .json file that `select` or `thin` wrote
     kept: PathBuf,
-    /// The result: .npy, .csv, or for an image .png or .tif at the input's bit depth
+    /// The result: .npy, .csv (or - for standard output), or for an image .png or .tif at the input's bit depth
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Restored::EXTENSIONS))]
     output: PathBuf,
     /// Also write an estimate of each value's error, in the input's units (.npy, .csv, or a float .tif)
@@ -29,16 +29,19 @@ pub(crate) struct Restore {
 }
 
 impl Restore {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.output].into_iter().chain(&self.std)
+    }
+
     pub(crate) fn run(&self) -> Result<Report, Error> {
-        let paths = || [&self.output].into_iter().chain(&self.std);
-        Files::check(paths(), [&self.kept].into_iter().chain(&self.guide))?;
+        Files::check(self.paths(), [&self.kept].into_iter().chain(&self.guide))?;
         let kept = Kept::read(&self.kept)?;
         let mut options = RestoreOptions::default();
         options.guide = read_guide(self.guide.as_deref())?;
         options.fill_holes = self.fill_holes;
         options.std = self.std.is_some();
         let restored = jobs::restore(&kept, &options, &progress::bar())?;
-        printing::finish(restored.report(), paths(), |files| {
+        printing::finish(restored.report(), self.paths(), |files| {
             restored.save(files, &self.output)?;
             self.std.iter().try_for_each(|path| restored.save_std(files, path))
         })

@@ -20,7 +20,7 @@ pub(crate) struct Score {
     #[command(flatten)]
     model: ModelFlags,
     #[command(flatten)]
-    output: OutputFlags,
+    pub(crate) output: OutputFlags,
 }
 
 impl Score {

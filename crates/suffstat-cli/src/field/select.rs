@@ -41,7 +41,7 @@ pub(crate) struct Select {
     #[arg(long, value_enum, default_value_t)]
     misfit: Misfit,
     #[command(flatten)]
-    output: OutputFlags,
+    pub(crate) output: OutputFlags,
     /// Draw the loss against the number of samples kept, to choose a budget (.png or .svg)
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot_loss: Option<PathBuf>,

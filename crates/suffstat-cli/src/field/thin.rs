@@ -37,7 +37,7 @@ pub(crate) struct Thin {
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
-    output: OutputFlags,
+    pub(crate) output: OutputFlags,
 }
 
 impl Thin {

@@ -19,7 +19,7 @@ pub(crate) struct Fit {
     /// The column to predict, by name or by number from 0
     #[arg(long, value_name = "COLUMN")]
     value: String,
-    /// The columns to predict it from, which share one length scale [default: all other numbers]
+    /// The columns to predict it from, which share one length scale [default: all other numbers, and times in days]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     coords: Vec<String>,
     /// A column holding each measurement's noise, as a standard deviation

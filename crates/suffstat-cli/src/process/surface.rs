@@ -86,6 +86,10 @@ impl OutputFlags {
 }
 
 impl SurfaceCommand {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.paths()
+    }
+
     pub(crate) fn run(&self) -> Result<Report, Error> {
         Files::check(self.output.paths(), self.points.paths())?;
         let points = self.points.read()?;

@@ -21,5 +21,6 @@ mod scenes;
 mod signals;
 mod stored;
 mod surfaces;
+mod tables;
 mod trimming;
 mod usage;

@@ -4,6 +4,7 @@ mod arrays;
 mod cloud_columns;
 mod cloud_formats;
 mod clouds;
+mod loggers;
 mod meshes;
 mod messages;
 mod outputs;

@@ -10,14 +10,17 @@ pub(crate) fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
     file
 }
 
-fn read_with(content: impl AsRef<[u8]>, options: SampleOptions) -> Result<Signal, Error> {
+pub(crate) fn read_with(
+    content: impl AsRef<[u8]>,
+    options: SampleOptions,
+) -> Result<Signal, Error> {
     match read_samples(saved(content), &options)? {
         SampleFile::Signal(signal) => Ok(signal),
         SampleFile::Image(_) => panic!("a table is a signal"),
     }
 }
 
-fn read(content: impl AsRef<[u8]>) -> Signal {
+pub(crate) fn read(content: impl AsRef<[u8]>) -> Signal {
     read_with(content, SampleOptions::default()).unwrap()
 }
 
@@ -88,6 +91,24 @@ fn times_keep_their_steps() {
         ("1/2/2024 11:00 AM", "1/13/2024 1:00 PM", 957600.0, TimeUnit::Seconds),
         ("2024-03-31T01:30:00+01:00", "2024-03-31T03:30:00+02:00", 3600.0, TimeUnit::Seconds),
         ("2024-02-29 12:00:00", "2024-02-29 12:00:00.000000001", 1e-9, TimeUnit::Seconds),
+        ("202402282330", "202403010000", 88200.0, TimeUnit::Seconds),
+        ("2024022823", "2024022901", 7200.0, TimeUnit::Seconds),
+        ("20240228235959", "20240229000001", 2.0, TimeUnit::Seconds),
+        ("20240228T235959Z", "20240229T000001Z", 2.0, TimeUnit::Seconds),
+        ("1709164799", "1709164801", 2.0, TimeUnit::AsWritten),
+        ("202312", "202401", 31.0, TimeUnit::Days),
+        ("2023Q4", "2024Q1", 92.0, TimeUnit::Days),
+        ("28-Feb-2024", "1 March 2024", 2.0, TimeUnit::Days),
+        ("28-FEB-24", "01-MAR-24", 2.0, TimeUnit::Days),
+        ("Feb 2024", "Mar 2024", 29.0, TimeUnit::Days),
+        ("12/31/68", "01/01/69", 1.0, TimeUnit::Days),
+        ("31.12.99", "01.01.00", 1.0, TimeUnit::Days),
+        ("Wed Feb 28 23:00:00 UTC 2024", "Thu Feb 29 00:00:00 UTC 2024", 3600.0, TimeUnit::Seconds),
+        ("2024-03-31 01:30 CET", "2024-03-31 03:30 CEST", 3600.0, TimeUnit::Seconds),
+        ("2024-11-03 01:30 EDT", "2024-11-03 01:30 EST", 3600.0, TimeUnit::Seconds),
+        ("23:30:00", "125:00:00", 365400.0, TimeUnit::Seconds),
+        ("59:59.5", "60:01.0", 1.5, TimeUnit::Seconds),
+        ("0 days 23:00:00", "1 days 01:00:00", 7200.0, TimeUnit::Seconds),
         ("9:59:59.5", "10:00:01", 1.5, TimeUnit::Seconds),
     ] {
         let signal = read(format!("time,y\n{first},1\n{second},2\n"));
@@ -126,13 +147,17 @@ fn refusals_name_the_line_and_the_cause() {
         ("y\n1\n#DIV/0!\n4\n", Some(3), "not a number"),
         ("y\nabout 1.5\n2\n4\n", Some(2), "not a number"),
         ("t;y\n0;1.120\n1;963\n", Some(2), "ambiguous"),
-        ("time,y\n27 Feb 2024,1.5\n28 Feb 2024,2.5\n", Some(2), "not a valid time"),
+        ("time,y\n27 Brumaire 8,1.5\n28 Brumaire 8,2.5\n", Some(2), "not a valid time"),
         ("t,y\n0,one\n1,2\n2,3\n", Some(2), "not a number"),
         ("t,y\n0,1\n1\n2,3\n", Some(3), "1 field(s) where the table has 2"),
         ("t,y\n0,1,7\n1,2\n2,3\n", Some(2), "3 field(s)"),
         ("t,y,note\n0,1,a\n1,2,\"b\n2,3,c\n", Some(3), "never closed"),
         ("t,y\n0,\"1,234\"\n1,987\n", Some(2), "ambiguous"),
         ("date,y\n01/02/2024,1\n01/03/2024,2\n", Some(2), "ambiguous"),
+        ("date,y\n01/02/03,1\n02/02/03,2\n", Some(2), "ambiguous"),
+        ("time,y\n2024-03-01 09:00 CET,1\n2024-03-01 10:00 EST,2\n", Some(3), "zone"),
+        ("t,y\n0,1,5\n1,2,25\n", Some(2), "3 field(s) where the table has 2"),
+        ("# name: a\n 1\n 2\n\n# name: b\n 3\n", Some(5), "second Octave variable"),
         ("date,y\n20230228,1\n20230229,2\n", Some(3), "not a valid time"),
         ("time,y\n0,1\n,2\n2,3\n", Some(3), "is missing"),
         ("time,y\n23:58,1\n23:59,2\n00:00,3\n", Some(4), "midnight"),

@@ -10,7 +10,7 @@ use super::channels::{Channels, value_names};
 use crate::{
     array::{Array, Columns},
     error::{Result, usage},
-    files::{Files, cells, extension},
+    files::{Files, cells, distinct_name, extension},
     message::message,
 };
 
@@ -95,8 +95,11 @@ impl Source {
             Self::Signal { channels, .. } => {
                 let mut columns = Columns::default();
                 columns.push("index", samples.iter().map(|&sample| self.row_of(sample) as f64));
-                let names = if channels.len() > 1 { channels } else { &value_names(1) };
-                with_channels(columns, names, values)
+                let own: &[&str] =
+                    if self.time().is_some() { &["index", "time"] } else { &["index"] };
+                let names =
+                    if channels.len() > 1 { headings(channels, own) } else { value_names(1) };
+                with_channels(columns, &names, values)
             }
             Self::Image { .. } => pixel_columns(kept.grid(), &samples, values),
         };
@@ -127,13 +130,19 @@ impl Source {
             ("csv", _) => {
                 let order = self.file_order(0..grid.sample_count());
                 let values = reordered(values, &order);
+                let time_name = self
+                    .time()
+                    .map(|time| if is_numeral(&time.name) { "time" } else { &time.name });
                 let columns = match self {
-                    Self::Signal { channels, .. } => {
-                        with_channels(Columns::default(), channels, values)
-                    }
+                    Self::Signal { channels, .. } => with_channels(
+                        Columns::default(),
+                        &headings(channels, time_name.as_slice()),
+                        values,
+                    ),
                     Self::Image { .. } => pixel_columns(grid, &order, values),
                 };
-                let times = self.time().map(|time| time.column(&time.name, &order));
+                let times =
+                    self.time().zip(time_name).map(|(time, name)| time.column(name, &order));
                 files
                     .outputs
                     .csv(path, &times.into_iter().chain(cells(&columns)).collect::<Vec<_>>())?;
@@ -162,6 +171,25 @@ impl Times {
     fn column<'a>(&'a self, name: &'a str, samples: &[usize]) -> Column<'a> {
         Column::text(name, samples.iter().map(|&sample| &*self.texts[sample]))
     }
+}
+
+/// A column without a name is called by its number, which would read back as a sample.
+fn is_numeral(name: &str) -> bool {
+    name.parse::<f64>().is_ok()
+}
+
+/// The channels' names as a header that reads back, beside the columns `taken`.
+fn headings(channels: &[String], taken: &[&str]) -> Vec<String> {
+    let mut names: Vec<String> = taken.iter().map(|&name| name.into()).collect();
+    for channel in channels {
+        let name = match (is_numeral(channel), channels.len()) {
+            (false, _) => channel.clone(),
+            (true, 1) => "value".into(),
+            (true, _) => format!("value{channel}"),
+        };
+        names.push(distinct_name(&name, &names));
+    }
+    names.split_off(taken.len())
 }
 
 fn pixel_columns(grid: &Grid, pixels: &[usize], channels: Vec<Vec<f64>>) -> Columns {

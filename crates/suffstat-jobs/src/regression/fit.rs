@@ -6,7 +6,7 @@ use suffstat::{
 };
 use suffstat_plot::{FitCurve, FitFigure, Format};
 
-use super::{model::RegressionModel, roles::Roles};
+use super::{model::RegressionModel, record::RegressionRecord, roles::Roles};
 use crate::{
     checks::at_most_one,
     error::{Error, Result, noting},
@@ -24,7 +24,8 @@ const CURVE_POINTS: usize = 600;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FitOptions {
-    /// The columns to predict from, which share one length scale; all other numbers if empty.
+    /// The columns to predict from, which share one length scale; all other numbers and times if
+    /// empty. Times are counted in days.
     pub coords: Vec<String>,
     /// A column holding each measurement's noise, as a standard deviation.
     pub noise_column: Option<String>,
@@ -61,12 +62,27 @@ pub fn fit(
     noting(|notes| {
         notes.extend(table.notes());
         let roles = Roles::assign(table, value, coords, noise_column.as_deref(), notes)?;
-        let columns = roles.coordinates.iter().copied().chain([roles.value]).chain(roles.noise);
-        let rows = Rows::read(table, columns)?;
+        let (mut columns, mut times) = (Vec::new(), Vec::new());
+        for coordinate in &roles.coordinates {
+            let (values, scale) = coordinate.read(table, None, notes)?;
+            if let Some(scale) = &scale {
+                let name = coordinate.name(table);
+                notes.push(message![format!(
+                    "{name:?} holds times, and is counted in {}",
+                    scale.unit()
+                )]);
+            }
+            columns.push(values);
+            times.push(scale);
+        }
+        for column in [roles.value].into_iter().chain(roles.noise) {
+            columns.push(table.numbers(column)?);
+        }
+        let rows = Rows::new(table, columns);
         let model = table.origin.blame(fit_rows(table, &roles, &rows, given, observer, notes))?;
         let value = table.names()[roles.value].clone();
         let coordinates: Vec<String> =
-            roles.coordinates.iter().map(|&c| table.names()[c].clone()).collect();
+            roles.coordinates.iter().map(|coordinate| coordinate.name(table)).collect();
 
         let (kernel, used) = (model.kernel(), model.values().len());
         let mut report = Report::new(notes);
@@ -89,7 +105,8 @@ pub fn fit(
             )
             .line("Model", describe(&model))
             .line("Evidence", format!("{} nats (log)", figure(model.log_evidence())));
-        let (model, origin) = (RegressionModel::new(model), table.origin.clone());
+        let model = RegressionModel::new(RegressionRecord { regression: model, times });
+        let origin = table.origin.clone();
         Ok(FittedRegression { model, origin, coordinates, value, report })
     })
 }
@@ -116,8 +133,8 @@ fn fit_rows(
         .kernel(given.kernel.unwrap_or_default())
         .observer(observer.clone());
     if table.has_header() {
-        let names = table.names();
-        builder = builder.names(roles.coordinates.iter().map(|&c| &names[c]), &names[roles.value]);
+        let names = roles.coordinates.iter().map(|coordinate| coordinate.name(table));
+        builder = builder.names(names, &table.names()[roles.value]);
     }
     set_given!(builder:
         length_scale(given.length_scale),
@@ -151,7 +168,7 @@ impl FittedRegression {
     /// # Errors
     /// The picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let model = &*self.model.0;
+        let RegressionRecord { regression: model, times } = &*self.model.0;
         let (residuals, observed) = (model.leave_one_out(), model.values());
         let predicted: Vec<f64> =
             observed.iter().zip(&residuals).map(|(y, residual)| y - residual.value).collect();
@@ -164,8 +181,11 @@ impl FittedRegression {
             grid.extend((0..=CURVE_POINTS).map(place));
         }
         let (mean, std) = (model.mean(&grid)?, model.std(&grid)?);
+        let name = &self.coordinates[0];
+        let label =
+            times[0].as_ref().map_or(name.clone(), |scale| format!("{name} ({})", scale.unit()));
         let curve = (model.dimension() == 1)
-            .then(|| FitCurve::new(&self.coordinates[0], model.points(), &grid, &mean, &std));
+            .then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std));
         Ok(FitFigure::new(&self.value, observed, &predicted, &predicted_std)
             .title(self.origin.file_name().as_ref().unwrap_or(&self.value))
             .subtitle(&describe(model))

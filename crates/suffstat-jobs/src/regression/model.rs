@@ -2,9 +2,9 @@
 
 use std::{path::Path, sync::Arc};
 
-use suffstat::{gpis::Regression, info::Observer};
+use suffstat::info::Observer;
 
-use super::roles::coordinate_columns;
+use super::{record::RegressionRecord, roles::model_coordinates};
 use crate::{
     answers::{Answers, Places},
     array::Columns,
@@ -20,11 +20,11 @@ const STEP_POINTS: usize = 12_288;
 
 /// A Gaussian process that predicts one column from others. Clones are cheap.
 #[derive(Clone, Debug)]
-pub struct RegressionModel(pub(crate) Arc<Regression>);
+pub struct RegressionModel(pub(crate) Arc<RegressionRecord>);
 
 impl RegressionModel {
-    pub(crate) fn new(regression: Regression) -> Self {
-        Self(Arc::new(regression))
+    pub(crate) fn new(record: RegressionRecord) -> Self {
+        Self(Arc::new(record))
     }
 
     /// Saves it as `.json`.
@@ -44,11 +44,15 @@ impl RegressionModel {
             Places::File(path) => &Table::read(path)?,
             Places::Table(table) => table,
         };
-        let (model, origin) = (&*self.0, &table.origin);
+        let (model, origin) = (&self.0.regression, &table.origin);
         noting(|notes| {
             notes.extend(table.notes());
-            let chosen = origin.blame(coordinate_columns(table, model, notes))?;
-            let rows = Rows::read(table, chosen.iter().copied())?;
+            let chosen = origin.blame(model_coordinates(table, &self.0, notes))?;
+            let mut values = Vec::new();
+            for (coordinate, scale) in chosen.iter().zip(&self.0.times) {
+                values.push(coordinate.read(table, scale.as_ref(), notes)?.0);
+            }
+            let rows = Rows::new(table, values);
             if rows.incomplete() > 0 {
                 let incomplete = count(rows.incomplete());
                 notes.push(message![
@@ -65,7 +69,7 @@ impl RegressionModel {
             }
 
             let own_names: Vec<String> =
-                chosen.iter().map(|&column| table.names()[column].clone()).collect();
+                chosen.iter().map(|coordinate| coordinate.name(table)).collect();
             let mut columns = Columns::default();
             for (name, cells) in
                 model.coordinate_names().unwrap_or(&own_names).iter().zip(&rows.columns)
@@ -80,7 +84,8 @@ impl RegressionModel {
             report
                 .key("points", mean.len())
                 .line("Queried", format!("{value} at {} points", count(mean.len())));
-            Ok(Answers { columns, report })
+            let times = chosen.iter().map(|coordinate| coordinate.texts(table)).collect();
+            Ok(Answers { columns, times, report })
         })
     }
 }

@@ -1,24 +1,24 @@
 //! Which columns of a table are which.
 
-use suffstat::gpis::Regression;
 use suffstat_io::ReadOption;
 
+use super::{coordinate::Coordinate, record::RegressionRecord};
 use crate::{
     error::{Result, bad_data, usage},
     message::{Message, Setting, message},
     table::Table,
 };
 
-pub(super) struct Roles {
-    pub(super) coordinates: Vec<usize>,
+pub(super) struct Roles<'a> {
+    pub(super) coordinates: Vec<Coordinate<'a>>,
     pub(super) value: usize,
     pub(super) noise: Option<usize>,
 }
 
-impl Roles {
-    /// Without `coords`, every other column of numbers is a coordinate.
+impl<'a> Roles<'a> {
+    /// Without `coords`, every other column of numbers or times is a coordinate.
     pub(super) fn assign(
-        table: &Table,
+        table: &'a Table,
         value_name: &str,
         coords: &[String],
         noise: Option<&str>,
@@ -27,14 +27,14 @@ impl Roles {
         let value = table.column(value_name)?;
         let noise = noise.map(|name| table.column(name)).transpose()?;
         let mut coordinates =
-            coords.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+            coords.iter().map(|name| column_called(table, name)).collect::<Result<Vec<_>>>()?;
         if coordinates.is_empty() {
             let numeric = table.numeric_columns();
             for column in (0..table.names().len()).filter(|&c| c != value && Some(c) != noise) {
-                match numeric.contains(&column) {
+                match numeric.contains(&column) || table.times(column).is_some() {
                     true => coordinates.push(column),
                     false => notes.push(message![format!(
-                        "column {:?} does not hold numbers, so it is not a coordinate",
+                        "column {:?} holds neither numbers nor times, so it is not a coordinate",
                         table.names()[column]
                     )]),
                 }
@@ -50,7 +50,9 @@ impl Roles {
             let lack = format!("no other column holds numbers to predict {value_name:?} from");
             return table.origin.blame(Err(bad_data![lack]));
         }
-        let mut all: Vec<usize> = coordinates.iter().copied().chain([value]).chain(noise).collect();
+        let coordinates = Coordinate::all(table, coordinates);
+        let mut all: Vec<usize> =
+            coordinates.iter().flat_map(Coordinate::columns).chain([value]).chain(noise).collect();
         all.sort_unstable();
         if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
             let twice = format!("column {:?} is named twice among ", table.names()[pair[0]]);
@@ -61,15 +63,29 @@ impl Roles {
     }
 }
 
-/// By the model's names if the table uses any of them, and otherwise its numeric columns in order.
-pub(super) fn coordinate_columns(
-    table: &Table,
-    model: &Regression,
+/// A column by its name or number, or the first of a date and a time of day by both their names.
+fn column_called(table: &Table, name: &str) -> Result<usize> {
+    let spells = |pair: &[String]| pair.join(" ").to_lowercase() == name.to_lowercase();
+    table.column(name).or_else(|error| table.names().windows(2).position(spells).ok_or(error))
+}
+
+/// By the model's names if the table uses any of them, and otherwise its columns in order.
+pub(super) fn model_coordinates<'a>(
+    table: &'a Table,
+    record: &RegressionRecord,
     notes: &mut Vec<Message>,
-) -> Result<Vec<usize>> {
+) -> Result<Vec<Coordinate<'a>>> {
+    let model = &record.regression;
+    let as_fitted = |columns: Vec<usize>| {
+        let scales = columns.into_iter().zip(&record.times);
+        scales
+            .map(|(column, scale)| Coordinate::as_fitted(table, column, scale.as_ref()))
+            .collect::<Vec<_>>()
+    };
     let wanted = model.coordinate_names().filter(|_| table.has_header()).unwrap_or_default();
     let is_present = |name: &String| {
-        table.names().iter().any(|other| other.to_lowercase() == name.to_lowercase())
+        let spans = (1..=2).flat_map(|width| table.names().windows(width));
+        spans.map(|names| names.join(" ")).any(|other| other.to_lowercase() == name.to_lowercase())
     };
     if wanted.iter().any(is_present) {
         if let Some(absent) = wanted.iter().find(|name| !is_present(name)) {
@@ -77,23 +93,34 @@ pub(super) fn coordinate_columns(
                 "the model's coordinates are {wanted:?}, but no column is called {absent:?}"
             )]);
         }
-        return wanted.iter().map(|name| table.column(name)).collect();
+        return Ok(as_fitted(
+            wanted.iter().map(|name| column_called(table, name)).collect::<Result<_>>()?,
+        ));
     }
-    let numeric = table.numeric_columns();
-    if numeric.len() != model.dimension() {
+    let (numeric, is_dated) = (table.numeric_columns(), record.times.iter().any(Option::is_some));
+    let is_usable =
+        |column: &usize| numeric.contains(column) || is_dated && table.times(*column).is_some();
+    let usable = (0..table.names().len()).filter(is_usable);
+    let usable: Vec<_> = match is_dated {
+        true => Coordinate::all(table, usable).iter().map(|found| found.columns().start).collect(),
+        false => usable.collect(),
+    };
+    if usable.len() != model.dimension() {
         let by_name = model.coordinate_names().map(|names| format!(", or name them {names:?}"));
         return Err(bad_data![format!(
-            "the model has {} coordinate(s), but {} column(s) hold numbers; give just those, in order{}",
+            "the model has {} coordinate(s), but {} column(s) hold numbers{}; give just those, in order{}",
             model.dimension(),
-            numeric.len(),
+            usable.len(),
+            if is_dated { " or times" } else { "" },
             by_name.unwrap_or_default(),
         )]);
     }
+    let coordinates = as_fitted(usable);
     if !wanted.is_empty() {
-        let found: Vec<_> = numeric.iter().map(|&column| &table.names()[column]).collect();
+        let found: Vec<_> = coordinates.iter().map(|found| found.name(table)).collect();
         notes.push(message![format!(
             "columns {found:?} were taken as the model's {wanted:?}, in that order"
         )]);
     }
-    Ok(numeric)
+    Ok(coordinates)
 }

@@ -174,14 +174,24 @@ impl<const D: usize> SurfaceRecord<D> {
         let has_names = self.coordinates.iter().all(|name| name.parse::<usize>().is_err());
         match places {
             Places::File(path) => {
-                let options = place_columns(D);
-                // Standard input can be read only once.
-                (has_names && path != Path::new("-"))
-                    .then(|| {
-                        PointInput::read(path, &options.clone().coords(&self.coordinates)).ok()
-                    })
-                    .flatten()
-                    .map_or_else(|| PointInput::read(path, &options), Ok)
+                let names = if has_names { &*self.coordinates } else { &[] };
+                let points = PointInput::read(path, &place_columns(D).likely_coords(names))?;
+                let found = &points.coordinate_names;
+                let axis =
+                    |name: &String| names.iter().position(|own| own.eq_ignore_ascii_case(name));
+                let is_named_xyz = |names: &[String]| {
+                    names.iter().zip(["x", "y", "z"]).all(|(name, axis)| name == axis)
+                };
+                // A file without names also has its columns called x, y and z.
+                if !is_named_xyz(found)
+                    && (0..D).any(|place| axis(&found[place]).is_some_and(|axis| axis != place))
+                {
+                    let mismatch = format!(
+                        "the model's coordinates are {names:?}, but the columns are {found:?}; name them alike"
+                    );
+                    return points.origin.blame(Err(bad_data![mismatch]));
+                }
+                Ok(points)
             }
             Places::Table(table) => {
                 let named = self.coordinates.iter().filter_map(|name| table.column(name).ok());
@@ -224,7 +234,7 @@ impl<const D: usize> SurfaceRecord<D> {
             report
                 .key("points", places.len())
                 .line("Queried", format!("{} points", count(places.len())));
-            Ok(Answers { columns, report })
+            Ok(Answers { columns, times: Vec::new(), report })
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use suffstat_io::TimeCells;
+
 use crate::{
     array::{Array, column},
     error::{Error, Result, bad_data},
@@ -109,6 +111,18 @@ impl Table {
         }
     }
 
+    /// The dates or clock readings that a column is a part of. An array has only numbers.
+    pub(crate) fn times(&self, column: usize) -> Option<TimeCells<'_>> {
+        let Cells::File(table) = &self.cells else { return None };
+        TimeCells::dated(table, column)
+    }
+
+    /// A column that has to hold times, so that reading it names the first cell that is none.
+    pub(crate) fn required_times(&self, column: usize) -> Option<TimeCells<'_>> {
+        let Cells::File(table) = &self.cells else { return None };
+        self.times(column).or_else(|| TimeCells::alone(table, column))
+    }
+
     /// Where the user finds a row: its line in a file, or its index in an array.
     pub(crate) fn place_of(&self, row: usize) -> Option<String> {
         match &self.cells {
@@ -120,7 +134,9 @@ impl Table {
     /// Whether the table begins with the unnamed index that pandas and R save.
     pub(crate) fn starts_with_row_numbers(&self) -> bool {
         let Cells::File(table) = &self.cells else { return false };
-        let is_unnamed = table.has_header() && table.names()[0] == "0" && table.names()[1] != "1";
+        let is_unnamed = table.has_header()
+            && table.names()[0] == "0"
+            && table.names().get(1).is_some_and(|name| name != "1");
         is_unnamed
             && (0..table.row_count())
                 .all(|row| table.text(row, 0).is_some_and(|cell| cell.parse::<u32>().is_ok()))

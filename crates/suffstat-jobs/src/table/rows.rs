@@ -5,7 +5,7 @@ use std::ops::Range;
 use suffstat::gpis;
 
 use super::cells::Table;
-use crate::error::{Error, Result};
+use crate::error::Error;
 
 pub(crate) struct Rows<'a> {
     table: &'a Table,
@@ -15,13 +15,12 @@ pub(crate) struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    pub(crate) fn read(table: &'a Table, columns: impl IntoIterator<Item = usize>) -> Result<Self> {
-        let columns: Vec<_> =
-            columns.into_iter().map(|column| table.numbers(column)).collect::<Result<_, _>>()?;
+    /// `columns` are read from `table`.
+    pub(crate) fn new(table: &'a Table, columns: Vec<Vec<f64>>) -> Self {
         let complete = (0..table.row_count())
             .filter(|&row| columns.iter().all(|column| !column[row].is_nan()))
             .collect();
-        Ok(Self { table, columns, complete })
+        Self { table, columns, complete }
     }
 
     pub(crate) fn incomplete(&self) -> usize {

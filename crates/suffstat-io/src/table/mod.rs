@@ -1,9 +1,20 @@
 //! Delimited text as named columns of cells.
 
+mod heading;
+mod layout;
+mod names;
+mod numbering;
+mod records;
+mod roles;
+mod sample;
+
 use std::path::{Path, PathBuf};
 
+use self::layout::Layout;
+pub(crate) use self::names::{is_called, mentions_time};
+use self::records::Records;
+pub(crate) use self::roles::SignalRoles;
 use crate::error::excerpt;
-use crate::layout::{Layout, Records};
 use crate::number::{DecimalMark, is_missing, is_number};
 use crate::source::read_text;
 use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES};
@@ -28,9 +39,10 @@ impl Texts {
     }
 }
 
-/// A table separated by commas, semicolons, tabs, bars or runs of spaces, in UTF-8 or UTF-16.
+/// A table separated by commas, semicolons, tabs, bars or runs of spaces, in UTF-8 or UTF-16,
+/// perhaps gzipped.
 ///
-/// Title lines, `#` comments and blank lines are skipped. The header is optional and may be a
+/// Titles, units, `#` comments and blank lines are skipped. The header is optional and may be a
 /// comment. In a table of one column, a blank line between two rows is how spreadsheets save an
 /// empty cell, so it is a missing value and is mentioned in the [notes](Self::notes).
 /// Rows and columns count from 0, and rows count data only.
@@ -64,7 +76,8 @@ impl Table {
         if !text.contains('\n') {
             text = text.replace('\r', "\n");
         }
-        let Layout { delimiter, width, header, first_line } = Layout::of(&text);
+        let layout = Layout::of(&text);
+        let Layout { delimiter, width, ref header, first_line, .. } = layout;
         if width > MAX_COLUMNS {
             return Err(Cause::TooLarge { what: "columns", limit: MAX_COLUMNS }.in_file(path));
         }
@@ -79,9 +92,9 @@ impl Table {
             delimiter,
             cells: Texts::default(),
             lines: Vec::new(),
-            notes: Vec::new(),
+            notes: layout.notes.clone(),
         };
-        table.fill(Records::new(&text, delimiter), first_line)?;
+        table.fill(Records::new(&text, delimiter), &layout)?;
         if table.lines.is_empty() {
             return Err(Cause::Empty.in_file(path));
         }
@@ -98,15 +111,19 @@ impl Table {
         Ok(table)
     }
 
-    fn fill(&mut self, mut records: Records, first_line: usize) -> Result<(), Error> {
+    fn fill(&mut self, mut records: Records, layout: &Layout) -> Result<(), Error> {
         let width = self.names.len();
         let mut filled_rows = 0;
         while records.advance() {
-            if records.line < first_line || records.is_comment() {
+            if !self.lines.is_empty() && records.raw.starts_with("# name: ") {
+                let (what, remedy) = ("a second Octave variable".into(), "save them as one matrix");
+                return Err(Cause::Unsupported { what, remedy }.at_line(&self.path, records.line));
+            }
+            if records.line < layout.first_line || records.is_comment() {
                 continue;
             }
             let (start, mut found) = (self.cells.joined.len(), 0);
-            for cell in records.cells() {
+            for cell in records.cells().skip(layout.margin) {
                 // Delimiters may trail; anything else beyond the last column is ragged.
                 if found < width {
                     self.cells.push(cell);
@@ -118,11 +135,12 @@ impl Table {
                 self.cells.ends.truncate(self.lines.len() * width);
                 continue;
             }
-            if found != width {
+            if !(layout.least_width..=width).contains(&found) {
                 return Err(
                     Cause::Ragged { found, expected: width }.at_line(&self.path, records.line)
                 );
             }
+            (found..width).for_each(|_| self.cells.push(""));
             if records.raw.contains('\n') && records.raw.matches('"').count() % 2 == 1 {
                 return Err(Cause::malformed("a table", "a quotation mark is never closed")
                     .at_line(&self.path, records.line));

@@ -1,0 +1,116 @@
+//! Which line above the data names the columns.
+
+use super::names::{TIME_NAMES, is_called, is_unit, mentions_time};
+use super::sample::{Row, Sample, is_value, is_word};
+use crate::number::is_number;
+
+/// A logger puts at most this many lines, such as units and statistics, below its names.
+const MOST_ANNOTATIONS: usize = 3;
+
+/// The names, and the lines directly below them that annotate the columns.
+pub(super) struct Heading {
+    /// The row of names in the sample.
+    pub(super) row: usize,
+    pub(super) last_line: usize,
+}
+
+impl Heading {
+    /// The nearest row of words above row `first` that fits the data, or the row that it annotates.
+    /// Failing that, names may be partly numbers.
+    pub(super) fn above(sample: &Sample, first: usize) -> Option<Self> {
+        let rows = &sample.rows[..first];
+        let is_words = |row: &Row| {
+            row.cells.iter().any(|cell| is_word(cell)) && !sample.value_cells(row).any(is_value)
+        };
+        let fits = |row: &Row| fits(sample, first, row);
+        let Some(nearest) = rows
+            .iter()
+            .rposition(|row| is_words(row) && (fits(row) || labels_rows(sample, first, row)))
+        else {
+            let row = rows
+                .iter()
+                .rposition(|row| row.has_value() && fits(row) && spans(sample, first, row))?;
+            return Some(Self { row, last_line: rows[row].line });
+        };
+        let upper = |row: usize| {
+            row.checked_sub(1).filter(|&upper| {
+                let names = &rows[upper];
+                names.line + 1 == rows[row].line && !names.is_comment && spans(sample, first, names)
+            })
+        };
+        if let Some(row) = upper(nearest).filter(|_| is_spoiled_value(&rows[nearest])) {
+            return Some(Self { row, last_line: rows[row].line });
+        }
+        let annotated =
+            |&row: &usize| upper(row).filter(|&upper| annotates(sample, &rows[row], &rows[upper]));
+        let chain = std::iter::successors(Some(nearest), annotated).take(1 + MOST_ANNOTATIONS);
+        let row = chain.filter(|&row| !has_gaps(sample, &rows[row])).last().unwrap_or(nearest);
+        Some(Self { row, last_line: rows[nearest].line })
+    }
+}
+
+/// Whether the row has a cell for each column of data, and is not a title padded with delimiters.
+fn spans(sample: &Sample, first: usize, row: &Row) -> bool {
+    let filled = sample.filled_width(first);
+    let is_title = row.filled_width() == 1 && filled > 1;
+    !is_title
+        && if sample.delimiter == b' ' {
+            row.cells.len() == sample.width
+        } else {
+            row.cells.len() >= filled
+        }
+}
+
+/// Names of another width than the data must stand directly above them, and not be split by spaces.
+fn fits(sample: &Sample, first: usize, row: &Row) -> bool {
+    let touches = row.line + 1 == sample.rows[first].line;
+    let is_as_wide = [row.cells.len(), row.filled_width()]
+        .iter()
+        .any(|&width| (sample.filled_width(first)..=sample.width).contains(&width));
+    let is_split = sample.delimiter != b' ' && row.filled_width() > 1;
+    !row.is_comment && (is_as_wide && (touches || spans(sample, first, row)) || touches && is_split)
+}
+
+/// Whether `names` lacks one for a first column of row labels, as R and pandas' text leave it out.
+/// Labels are quoted or, unless commas might be decimal, are not numbers or count the rows.
+pub(super) fn labels_rows(sample: &Sample, first: usize, names: &Row) -> bool {
+    let data = sample.data(first);
+    let counts_from =
+        |start: usize| data.clone().zip(start..).all(|(row, i)| row.cells[0].parse() == Ok(i));
+    let are_labels =
+        || data.clone().all(|row| !is_number(&row.cells[0])) || counts_from(0) || counts_from(1);
+    !names.is_comment
+        && names.cells.len() + 1 == sample.filled_width(first)
+        && names.line + 1 == sample.rows[first].line
+        && (names.starts_quoted && sample.rows[first].starts_quoted && are_labels()
+            || sample.delimiter == b' '
+                && (sample.rows[first].starts_quoted || names.cells.len() > 1 && are_labels())
+            || sample.delimiter == b'\t' && names.cells.len() > 1 && counts_from(1))
+}
+
+/// Whether a column of values has no cell in this row. The first may be an unnamed index.
+fn has_gaps(sample: &Sample, row: &Row) -> bool {
+    sample.value_cells(row).skip(usize::from(row.cells[0].is_empty())).any(str::is_empty)
+}
+
+/// Names are complete and distinct, are not units, and include the time's. A row that falls short
+/// of that annotates the row above it.
+fn annotates(sample: &Sample, row: &Row, upper: &Row) -> bool {
+    let words: Vec<_> = row.cells.iter().filter(|cell| is_word(cell)).collect();
+    let units = words.iter().filter(|cell| is_unit(cell)).count();
+    let repeats = words.windows(2).any(|pair| pair[0] == pair[1]);
+    let upper_names_time =
+        !upper.has_value() && upper.cells.iter().any(|cell| is_called(cell, &TIME_NAMES));
+    let names_time = words.iter().any(|cell| mentions_time(cell) || is_called(cell, &["t", "x"]));
+    let is_setting = upper.has_value() && units < words.len();
+    !is_setting
+        && (has_gaps(sample, row)
+            || !names_time
+                && (2 * units >= words.len() || repeats || upper_names_time && sample.width > 1))
+}
+
+/// Such as `#DIV/0!`, `12 kg` or `about 3.5` atop a single column: a bad value, not its name.
+fn is_spoiled_value(row: &Row) -> bool {
+    let has_fraction = |word: &str| word.contains(['.', ',']) && is_number(word);
+    matches!(&row.cells[..], [cell] if cell.starts_with(|c: char| c == '#' || c.is_numeric()) || cell.split(' ').any(has_fraction))
+}

@@ -1,0 +1,169 @@
+//! One cell as a date, a clock reading and a zone.
+
+use super::date::WrittenDate;
+use super::zone::Zone;
+use crate::number::is_digits;
+
+pub(super) const SECOND: i128 = 1_000_000_000;
+pub(super) const DAY: i128 = 86_400 * SECOND;
+
+/// Whether `cell` has the shape of a date or a clock reading, valid or not.
+pub(crate) fn looks_like_time(cell: &str) -> bool {
+    Stamp::parse(cell).is_some()
+}
+
+/// Whether `cell` is a time of day or an elapsed time, without a date.
+pub(crate) fn is_clock(cell: &str) -> bool {
+    Stamp::parse(cell).is_some_and(|stamp| stamp.date.is_none())
+}
+
+/// It has a date, a clock reading, or both.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Stamp<'a> {
+    pub(super) date: Option<WrittenDate>,
+    pub(super) clock: Option<Clock>,
+    pub(super) zone: Option<Zone<'a>>,
+}
+
+/// Hours are not bounded, so that it may be an elapsed time.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Clock {
+    is_negative: bool,
+    hours: u64,
+    minutes: u8,
+    seconds: u8,
+    nanoseconds: u32,
+}
+
+impl Clock {
+    /// `H:MM`, `H:MM:SS[.f]` or `M:SS.f`, where the mark may be a comma.
+    fn parse(text: &str) -> Option<Self> {
+        let (whole, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+        let mut fields = whole.split(':');
+        let lead = u64::from(fields.next()?.parse::<u32>().ok()?);
+        let mut fields = fields.map(|field| field.parse::<u8>().ok().filter(|_| field.len() <= 2));
+        let (hours, minutes, seconds) = match (fields.next()??, fields.next(), fields.next()) {
+            (minutes, Some(seconds), None) => (lead, minutes, seconds?),
+            (minutes, None, _) if fraction.is_empty() => (lead, minutes, 0),
+            (seconds, None, _) => (lead / 60, (lead % 60) as u8, seconds),
+            _ => return None,
+        };
+        Some(Self {
+            is_negative: false,
+            hours,
+            minutes,
+            seconds,
+            nanoseconds: nanoseconds(fraction)?,
+        })
+    }
+
+    /// `HH`, `HHMM` or `HHMMSS[.f]`.
+    pub(super) fn packed(text: &str) -> Option<Self> {
+        let (digits, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
+        let nanoseconds = nanoseconds(fraction).filter(|&n| n == 0 || digits.len() == 6)?;
+        let pair =
+            |at: usize| digits.get(at..at + 2).and_then(|pair| pair.parse().ok()).unwrap_or(0u8);
+        (is_digits(digits) && matches!(digits.len(), 2 | 4 | 6)).then(|| Self {
+            is_negative: false,
+            hours: pair(0).into(),
+            minutes: pair(2),
+            seconds: pair(4),
+            nanoseconds,
+        })
+    }
+
+    /// In nanoseconds; `None` if a field overflows. Second 60 is a leap second.
+    pub(super) fn elapsed(self) -> Option<i128> {
+        let minutes = 60 * i128::from(self.hours) + i128::from(self.minutes);
+        let size =
+            (60 * minutes + i128::from(self.seconds)) * SECOND + i128::from(self.nanoseconds);
+        (self.minutes < 60 && self.seconds <= 60).then_some(if self.is_negative {
+            -size
+        } else {
+            size
+        })
+    }
+
+    /// Nanoseconds since midnight, up to 24:00.
+    pub(super) fn time_of_day(self) -> Option<i128> {
+        self.elapsed().filter(|elapsed| (0..=DAY).contains(elapsed))
+    }
+}
+
+fn nanoseconds(fraction: &str) -> Option<u32> {
+    let digits = fraction.bytes().chain(std::iter::repeat(b'0')).take(9);
+    (fraction.is_empty() || is_digits(fraction))
+        .then(|| digits.fold(0, |sum, digit| 10 * sum + u32::from(digit - b'0')))
+}
+
+impl<'a> Stamp<'a> {
+    /// The clock reading is found by its colon. The date or a count of days stands before it, and
+    /// after it AM or PM, a zone, and in C's `ctime` the year. Bare digits are not a stamp.
+    pub(super) fn parse(cell: &'a str) -> Option<Self> {
+        let Some((before, mut clock, after)) = split_at_clock(cell) else {
+            let date = Some(cell).filter(|cell| !is_digits(cell))?;
+            return Some(Self {
+                date: Some(WrittenDate::parse(date, None)?),
+                clock: None,
+                zone: None,
+            });
+        };
+        let (mut zone, mut year) = (None, None);
+        for word in after.split_whitespace() {
+            let is = |names: [&str; 2]| names.iter().any(|name| word.eq_ignore_ascii_case(name));
+            if is(["am", "a.m."]) {
+                clock.hours = Some(clock.hours).filter(|&hours| hours <= 12)? % 12;
+            } else if is(["pm", "p.m."]) {
+                clock.hours += if clock.hours < 12 { 12 } else { 0 };
+            } else if word.len() == 4 && is_digits(word) && before.contains(' ') {
+                year = Some(word);
+            } else {
+                // Of an offset and a name, as in `+0100 CET`, the first counts.
+                zone = zone.or(Some(Zone::parse(word)?));
+            }
+        }
+        let before = before
+            .strip_suffix(['T', 't', '_'])
+            .filter(|date| date.ends_with(|c: char| c.is_ascii_digit()))
+            .unwrap_or(before);
+        let mut date = None;
+        match before.trim_end_matches([' ', ',']) {
+            "" | "+" => {}
+            "-" => clock.is_negative = true,
+            text => match text.strip_suffix(" days").or(text.strip_suffix(" day")) {
+                Some(days) => clock.hours += 24 * u64::from(days.parse::<u32>().ok()?),
+                None => date = Some(WrittenDate::parse(text.trim_end_matches('-'), year)?),
+            },
+        }
+        Some(Self { date, clock: Some(clock), zone })
+    }
+
+    /// `YYYYMM`, or `YYYYMMDD` with up to three more pairs of digits.
+    pub(super) fn packed(cell: &str) -> Option<Self> {
+        let (digits, fraction) = cell.split_once(['.', ',']).unwrap_or((cell, ""));
+        let is_whole = fraction.bytes().all(|digit| digit == b'0');
+        let (date, clock) = match digits.len() {
+            _ if !is_digits(digits) => return None,
+            6 if is_whole => (WrittenDate::packed(&format!("{digits}01"))?, None),
+            8 if is_whole => (WrittenDate::packed(digits)?, None),
+            10 | 12 | 14 => (WrittenDate::packed(&digits[..8])?, Some(Clock::packed(&cell[8..])?)),
+            _ => return None,
+        };
+        Some(Self { date: Some(date), clock, zone: None })
+    }
+}
+
+/// After a packed date, as in `20240229T130500Z`, the clock needs no colon.
+fn split_at_clock(cell: &str) -> Option<(&str, Clock, &str)> {
+    let follows_packed_date =
+        cell.get(..8).is_some_and(is_digits) && cell[8..].starts_with(['T', '_', ' ', '-']);
+    let start = match follows_packed_date {
+        true => 9,
+        false => cell[..cell.find(':')?].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
+    };
+    let (before, rest) = cell.split_at(start);
+    let end = rest.find(|c: char| !c.is_ascii_digit() && !matches!(c, ':' | '.' | ','));
+    let (reading, after) = rest.split_at(end.unwrap_or(rest.len()));
+    let clock = if reading.contains(':') { Clock::parse(reading) } else { Clock::packed(reading) };
+    Some((before, clock?, after))
+}

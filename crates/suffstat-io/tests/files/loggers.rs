@@ -1,0 +1,89 @@
+//! Tables in the layouts of instruments and programs. All are simulated.
+
+use std::io::Write;
+
+use flate2::{Compression, write::GzEncoder};
+use suffstat_io::SampleOptions;
+
+use crate::tables::{read, read_with};
+
+const STEPS: [usize; 8] = [0, 1, 3, 4, 5, 6, 8, 9];
+
+/// `heading`, then `row` for each step: `{i}` counts from 1, `{t}` is the step, `{v}` its value.
+fn table(heading: &str, row: &str) -> String {
+    let line = |(i, t): (usize, &usize)| {
+        let row = row.replace("{i}", &(i + 1).to_string()).replace("{t}", &t.to_string());
+        row.replace("{v}", &format!("{}.5", t * 7 % 5)) + "\n"
+    };
+    heading.to_owned() + &STEPS.iter().enumerate().map(line).collect::<String>()
+}
+
+#[test]
+fn each_layout_gives_the_same_signal() {
+    let toa5 = "\"TOA5\",\"Site\",\"CR1000\",\"1234\",\"Std.32\",\"CPU:a.CR1\",\"77\",\"Hourly\"\n\
+        \"TIMESTAMP\",\"RECORD\",\"AirT\"\n\"TS\",\"RN\",\"Deg C\"\n\"\",\"\",\"Avg\"\n";
+    let hobo = "\"Plot Title: pond\"\n\"#\",\"Date Time, GMT-07:00\",\"Temp, °C\",\"Stopped\"\n";
+    let labview = "LabVIEW Measurement\t\nDate\t2024/03/10\n***End_of_Header***\t\n\t\n\
+        Channels\t1\t\nDelta_X\t1\t\n***End_of_Header***\t\t\nX_Value\tVoltage\tComment\n";
+    let octave = "# Created by Octave\n# name: m\n# type: matrix\n# rows: 8\n# columns: 2\n";
+    for (heading, row, name, step) in [
+        (toa5, "\"2024-03-10 0{t}:00:00\",{i},{v}", "AirT", 3600.0),
+        (hobo, "{i},03/10/24 0{t}:00:00 AM,{v},", "Temp, °C", 3600.0),
+        (labview, "{t}.0\t{v}", "Voltage", 1.0),
+        ("X,CH1,Start,Increment,\nSequence,Volt,-6e-3,1e-5\n", "{t},{v},", "CH1", 1.0),
+        ("x-axis,1\nsecond,Volt\n", "+{t}.0E+00,{v}", "1", 1.0),
+        ("Model,MSO54\nRecord Length,8\n\nLabel,\nTIME,CH1\n", "{t},{v}", "CH1", 1.0),
+        ("time,sea_temp\nUTC,degree_C\n", "2024-03-10T09:0{t}:00Z,{v}", "sea_temp", 60.0),
+        ("time,flow\nlocal,cusecs\n", "{t},{v}", "flow", 1.0),
+        ("Tank 4,\nt,flow\n", "{t},{v}", "flow", 1.0),
+        ("time (s)  flow (l/s)\n", "{t}  {v}", "flow (l/s)", 1.0),
+        ("\"time\" \"flow\"\n", "\"{i}\" {t} {v}", "flow", 1.0),
+        ("\"\",\"time\",\"flow\"\n", "\"{i}\",{t},{v}", "flow", 1.0),
+        (",0\n", "2024-03-1{t},{v}", "0", 1.0),
+        (octave, " {t} {v}", "1", 1.0),
+        ("time;flow\n", "2024-03-10 09:0{t}:00,123;{v}", "flow", 60.0),
+        ("Date,Time,flow\n", "2024-03-1{t},09:00:00,{v}", "flow", 86400.0),
+        ("date,time,flow\n", "20240310,0{t}00,{v}", "flow", 3600.0),
+        ("date,hour,flow\n", "2024-03-10,{t},{v}", "flow", 3600.0),
+        ("year,month,day,flow\n", "2024,3,1{t},{v}", "flow", 1.0),
+        ("Date,flow\n", "\"Mar 1{t}, 2024\",{v}", "flow", 1.0),
+    ] {
+        let text = table(heading, row);
+        let signal = read_with(&text, SampleOptions::default()).expect(&text);
+        assert_eq!(signal.channel_names(), [name], "{text}");
+        assert_eq!(signal.values(), STEPS.map(|t| (t * 7 % 5) as f64 + 0.5), "{text}");
+        assert_eq!(signal.time().expect(&text).offsets(), STEPS.map(|t| t as f64 * step), "{text}");
+    }
+}
+
+#[test]
+fn settings_beside_the_data_are_passed_over() {
+    let signal = read("Record Length,4,,-1,5,\nSource,CH1,,0,7,\n,,,1,6,\n,,,3,8,\n");
+    assert_eq!(signal.values(), [5.0, 7.0, 6.0, 8.0]);
+    assert_eq!(signal.time().unwrap().offsets(), [0.0, 1.0, 2.0, 4.0]);
+}
+
+#[test]
+fn doubts_are_noted() {
+    for (content, samples, words) in [
+        ("0\n100.0\n100.25\n", 2, "pandas"),
+        ("0\n0.1\n0.2\n0.3\n", 4, "read as data"),
+        ("when,y\n2024-W01,1\n2024-W02,3\n", 2, "may hold times"),
+        ("start,end,y\n2024-01-01,2024-01-02,1\n2024-01-03,2024-01-05,3\n", 2, "\"end\""),
+        ("date,y\n24-03-10,1\n24-03-11,3\n", 2, "year, month, day"),
+    ] {
+        let signal = read(content);
+        assert_eq!(signal.sample_count(), samples, "{content}");
+        assert!(signal.notes().concat().contains(words), "{content}: {:?}", signal.notes());
+    }
+}
+
+#[test]
+fn gzip_is_read_unless_it_is_cut() {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    gzip.write_all(b"y\n1\n2\n").unwrap();
+    let bytes = gzip.finish().unwrap();
+    assert_eq!(read(&bytes).values(), [1.0, 2.0]);
+    let error = read_with(&bytes[..bytes.len() - 3], SampleOptions::default()).unwrap_err();
+    assert!(error.to_string().contains("gzip"), "{error}");
+}
