@@ -7,7 +7,7 @@ use crate::error::excerpt;
 use crate::fields::{Fields, Matrix};
 use crate::number::truth;
 use crate::point_roles::Roles;
-use crate::source::extension;
+use crate::source::{extension, read_text};
 use crate::unnamed_columns::{Convention, is_unnamed, numbers};
 use crate::{Cause, Error, Message, PointOptions, ReadOption, Table};
 
@@ -66,9 +66,12 @@ pub struct Points {
 pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Points, Error> {
     let path = path.as_ref();
     let plain = |fields: &dyn Fields| gather(fields, options, Convention::Table);
-    let text = |convention| match pts::read(path)? {
-        Some(fields) => gather(&fields, options, convention),
-        None => gather(&Table::read(path)?, options, convention),
+    let text = |convention| {
+        let text = read_text(path).map_err(|cause| cause.in_file(path))?;
+        match pts::parse(path, &text)? {
+            Some(fields) => gather(&fields, options, convention),
+            None => gather(&Table::of_text(path, text)?, options, convention),
+        }
     };
     match extension(path).as_str() {
         "csv" | "tsv" | "txt" | "dat" | "" => text(Convention::Table),

@@ -39,6 +39,10 @@ fn malformed(detail: impl std::fmt::Display) -> Cause {
 
 fn decode(path: &Path, bytes: Vec<u8>) -> Result<Survey, Cause> {
     let mut reader = Reader::new(Cursor::new(bytes)).map_err(malformed)?;
+    let record_bytes = u64::from(reader.header().point_format().len());
+    if reader.header().laz_vlr().is_ok_and(|packing| packing.items_size() != record_bytes) {
+        return Err(malformed("the compressed fields do not make up a point"));
+    }
     let (mut values, mut records, mut total) = (Vec::new(), Vec::new(), 0);
     let mut outside = 0usize;
     for _ in 0..reader.header().number_of_points().div_ceil(BATCH) {

@@ -6,18 +6,12 @@ use std::path::Path;
 use super::{note_open_end, number, overclaim};
 use crate::fields::Matrix;
 use crate::number::is_missing;
-use crate::source::read_text;
 use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES};
 
 const FORMAT: &str = "a list of points";
 
 /// `None` for any other text, which is a table's to read.
-pub(crate) fn read(path: &Path) -> Result<Option<Matrix>, Error> {
-    // A pipe cannot be read again as a table.
-    if !path.is_file() {
-        return Ok(None);
-    }
-    let text = read_text(path).map_err(|cause| cause.in_file(path))?;
+pub(crate) fn parse(path: &Path, text: &str) -> Result<Option<Matrix>, Error> {
     let lines = text.lines().map(str::trim).zip(1..);
     let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
     let header = lines.next_if(|(line, _)| line.starts_with("//")).map(|(line, _)| &line[2..]);

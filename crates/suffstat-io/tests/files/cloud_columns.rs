@@ -15,7 +15,7 @@ fn normal(row: usize) -> [f64; 3] {
 /// Rows after a pattern in which `P` is the point, `N` the normal and `R` the row's number.
 fn rows(pattern: &str) -> String {
     let separator = if pattern.contains(',') { "," } else { " " };
-    let text = |vector: [f64; 3]| vector.map(|x| x.to_string()).join(separator);
+    let text = |vector: [f64; 3]| vector.map(|x| format!("{x:?}")).join(separator);
     let line = |row| {
         let line = pattern.replace('P', &text(point(row))).replace('N', &text(normal(row)));
         line.replace('R', &row.to_string()) + "\n"
@@ -76,6 +76,7 @@ fn pandas_numbering_is_no_data() {
     assert_reads(".csv", ",0,1,2\n", "R0,P");
     assert_reads(".csv", ",0,1,2,3,4,5\n", "R,P,N");
     assert_reads(".csv", ",x,y,z\n", "R,P");
+    assert_reads(".csv", "0,1,2,3,4,5\n", "P,N");
     assert_reads(".csv", "", "R,P,N");
     assert_eq!(
         read(".csv", ",0,1\n0,1.5,2.5\n1,3.5,4.5\n").unwrap().coordinates,
