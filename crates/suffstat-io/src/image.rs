@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Cause;
+use crate::{Cause, Georeference, Message};
 
 /// How a file stores an image's values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,20 +25,29 @@ pub struct Image {
     pub width: usize,
     /// In pixels.
     pub height: usize,
-    /// 1 for grey and 3 for colour; an array may have 2 or 4. Transparency is not a channel.
+    /// 1 for grey and 3 for colour; an array or a TIFF may have 2 or 4. Transparency is not a channel.
     pub channel_count: usize,
     /// How the values were, or will be, stored.
     pub depth: BitDepth,
     /// At `(channel * height + row) * width + column`, in the file's units. Holes, which include
     /// fully transparent pixels, are NaN.
     pub values: Vec<f64>,
+    /// The value that its file declares to mark a hole, as a GeoTIFF's nodata tag does.
+    pub nodata: Option<f64>,
+    /// Where it lies on the Earth. Only a TIFF holds this.
+    pub georeference: Option<Georeference>,
+    /// Choices made in reading that the user should hear of.
+    pub messages: Vec<Message>,
 }
 
 /// An image's values as a file holds them: pixel by pixel, and in range.
 pub(crate) struct Pixels {
     pub(crate) width: u32,
     pub(crate) height: u32,
-    pub(crate) is_colour: bool,
+    /// From 1 to 4, without the alpha.
+    pub(crate) channels: usize,
+    /// The value that stands in the holes, unless they are transparent.
+    pub(crate) nodata: Option<f32>,
     pub(crate) has_alpha: bool,
     pub(crate) values: Vec<f32>,
     /// How many values lay outside the depth's range.
@@ -54,11 +63,20 @@ impl Image {
         depth: BitDepth,
         values: Vec<f64>,
     ) -> Self {
-        Self { width, height, channel_count, depth, values }
+        Self {
+            width,
+            height,
+            channel_count,
+            depth,
+            values,
+            nodata: None,
+            georeference: None,
+            messages: Vec::new(),
+        }
     }
 
     pub(crate) fn pixels(&self, missing: Option<f64>) -> Result<Pixels, Cause> {
-        let Self { width, height, channel_count: channels, depth, ref values } = *self;
+        let Self { width, height, channel_count: channels, depth, ref values, .. } = *self;
         let count = width.saturating_mul(height);
         if count == 0 || count > crate::MAX_VALUES || count.saturating_mul(channels) != values.len()
         {
@@ -67,7 +85,7 @@ impl Image {
                 values.len()
             )));
         }
-        if !matches!(channels, 1 | 3) {
+        if !matches!(channels, 1..=4) {
             return Err(Cause::Unsupported {
                 what: format!("a picture of {channels} channels"),
                 remedy: "write .npy",
@@ -81,31 +99,57 @@ impl Image {
         let is_float = depth == BitDepth::Float;
         let round = |value: f64| if is_float { value } else { value.round() };
         // A marker that the depth cannot hold would turn holes into values.
-        let marker =
-            missing.filter(|&value| round(value) == value && (lowest..=highest).contains(&value));
-        let has_alpha = !is_float && marker.is_none() && values.iter().any(|value| value.is_nan());
-        let hole = marker.unwrap_or(if is_float { f64::NAN } else { 0.0 });
+        let marker = missing
+            .or(self.nodata)
+            .filter(|&value| {
+                round(value) == value && (lowest..=highest).contains(&f64::from(value as f32))
+            })
+            .map(|value| value as f32);
+        let has_holes = values.iter().any(|value| value.is_nan());
+        let has_alpha = !is_float && marker.is_none() && has_holes;
+        let nodata = marker.or((is_float && has_holes).then_some(f32::NAN));
+        // The nearest value to `exact` that can be stored and is not the marker.
+        let beside = |marker: f32, exact: f64| {
+            let at = f64::from(marker);
+            match (is_float, at == lowest || at < highest && exact >= at) {
+                (true, true) => marker.next_up(),
+                (true, false) => marker.next_down(),
+                (false, true) => marker + 1.0,
+                (false, false) => marker - 1.0,
+            }
+        };
+        // In whole-number colour, a hole has the marker in every channel; otherwise in any.
+        let is_colour = !is_float && channels >= 3;
 
         let mut stored = Vec::with_capacity(count * (channels + usize::from(has_alpha)));
         let mut clipped = 0;
         for pixel in 0..count {
-            let mut alpha = highest;
-            for channel in 0..channels {
-                let mut value = round(values[channel * count + pixel]);
-                if value.is_nan() {
-                    (value, alpha) = (hole, 0.0);
-                }
+            let (start, exact) = (stored.len(), |channel: usize| values[channel * count + pixel]);
+            for value in (0..channels).map(exact).map(round) {
                 clipped += usize::from(value < lowest || value > highest);
-                stored.push(value.clamp(lowest, highest) as f32);
+                stored.push(if value.is_nan() {
+                    nodata.unwrap_or(0.0)
+                } else {
+                    value.clamp(lowest, highest) as f32
+                });
+            }
+            let is_hole = (0..channels).map(exact).any(f64::is_nan);
+            for channel in (0..channels).filter(|_| !is_hole) {
+                let marking =
+                    if is_colour { &stored[start..] } else { &stored[start + channel..][..1] };
+                if marking.iter().all(|&value| Some(value) == marker) {
+                    stored[start + channel] = beside(stored[start + channel], exact(channel));
+                }
             }
             if has_alpha {
-                stored.push(alpha as f32);
+                stored.push(if is_hole { 0.0 } else { highest as f32 });
             }
         }
         Ok(Pixels {
             width: width as u32,
             height: height as u32,
-            is_colour: channels == 3,
+            channels,
+            nodata,
             has_alpha,
             values: stored,
             clipped,

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
+use crate::marker::marks;
 use crate::source::check_claim;
 use crate::{BitDepth, Cause};
 
@@ -12,8 +13,38 @@ pub(crate) struct Array {
     pub(crate) shape: Vec<usize>,
     pub(crate) values: Vec<f64>,
     pub(crate) depth: BitDepth,
-    /// Whether the file stored `f32`, which rounds a marker such as -9999.9.
-    pub(crate) single_precision: bool,
+    pub(crate) precision: Precision,
+}
+
+/// The floating-point type that a file stored, which rounds a marker such as -9999.9.
+#[derive(Clone, Copy)]
+pub(crate) enum Precision {
+    Half,
+    Single,
+    /// Also for integers.
+    Double,
+}
+
+impl Precision {
+    /// A number beyond the type's range is left as it is.
+    pub(crate) fn round(self, value: f64) -> f64 {
+        let rounded = match self {
+            Self::Half => npyz::half::f16::from_f64(value).into(),
+            Self::Single => f64::from(value as f32),
+            Self::Double => value,
+        };
+        if rounded.is_finite() { rounded } else { value }
+    }
+}
+
+/// Refuses to decode `count` values if the system would not grant the memory.
+pub(crate) fn check_room(count: usize) -> Result<(), Cause> {
+    // The values as `f64`, and a copy in another order.
+    let bytes = count.saturating_mul(2 * size_of::<f64>());
+    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).map_err(|_| {
+        let need = format!("reading it needs about {} MB of memory", bytes.div_ceil(1_000_000));
+        io::Error::new(io::ErrorKind::OutOfMemory, need).into()
+    })
 }
 
 impl Array {
@@ -38,7 +69,7 @@ impl Array {
             (TypeChar::Bool, 1) => |file| widen::<bool>(file, f64::from),
             _ => return Err(not_numbers(&format!("type {element}"))),
         };
-        check_claim("NPY", header.shape(), data.len() as u64 / size)?;
+        check_room(check_claim("NPY", header.shape(), data.len() as u64 / size)?)?;
         let shape: Vec<_> = header.shape().iter().map(|&side| side as usize).collect();
         let order = header.order();
         let mut values = widen(NpyFile::with_header(header, data)).map_err(malformed)?;
@@ -50,29 +81,33 @@ impl Array {
             (TypeChar::Uint, 2) => BitDepth::Sixteen,
             _ => BitDepth::Float,
         };
-        Ok(Self { shape, values, depth, single_precision: (kind, size) == (TypeChar::Float, 4) })
+        let precision = match (kind, size) {
+            (TypeChar::Float, 2) => Precision::Half,
+            (TypeChar::Float, 4) => Precision::Single,
+            _ => Precision::Double,
+        };
+        Ok(Self { shape, values, depth, precision })
     }
 
-    /// Sets to NaN each run of `channels` values that all equal `missing`.
-    pub(crate) fn punch_holes(&mut self, missing: f64, channels: usize) {
-        let missing = if self.single_precision { f64::from(missing as f32) } else { missing };
+    /// Sets to NaN each run of `channels` values that `marker` all marks. Returns whether any was.
+    pub(crate) fn punch_holes(&mut self, marker: f64, channels: usize) -> bool {
+        let marker = self.precision.round(marker);
+        let pixels = self.values.chunks_exact_mut(channels);
+        let marked = pixels.filter(|pixel| pixel.iter().all(|&value| marks(marker, value)));
+        marked.map(|pixel| pixel.fill(f64::NAN)).count() > 0
+    }
+
+    /// Drops a picture's channel `alpha`, and makes holes of the pixels where it is 0 or absent.
+    pub(crate) fn apply_alpha(&mut self, alpha: usize) {
+        let channels = self.shape[2];
         for pixel in self.values.chunks_exact_mut(channels) {
-            if pixel.iter().all(|&value| value == missing) {
+            if pixel[alpha] == 0.0 || pixel[alpha].is_nan() {
                 pixel.fill(f64::NAN);
             }
         }
-    }
-
-    /// Drops the last channel of a picture, and makes holes of the pixels where it is 0.
-    pub(crate) fn apply_alpha(&mut self) {
-        let colours = self.shape[2] - 1;
-        let pixels = self.values.chunks_exact(colours + 1);
-        self.values = pixels
-            .flat_map(|pixel| {
-                pixel[..colours].iter().map(|&v| if pixel[colours] == 0.0 { f64::NAN } else { v })
-            })
-            .collect();
-        self.shape[2] = colours;
+        let mut channel = (0..channels).cycle();
+        self.values.retain(|_| channel.next() != Some(alpha));
+        self.shape[2] -= 1;
     }
 }
 

@@ -117,12 +117,13 @@ impl Outputs {
     /// Stages a PNG or TIFF, by the extension, rounded to the image's depth. Returns how many
     /// values lay beyond that depth's range and were clipped to it.
     ///
-    /// Holes take the value `missing` if the depth can hold it. Otherwise they are transparent, or
-    /// NaN in a floating-point TIFF.
+    /// Holes take the value `missing`, or else the image's [`nodata`](Image::nodata), if the depth can
+    /// hold it; a valid pixel that would round to it takes the next value. Otherwise holes are
+    /// transparent, or NaN in a floating-point TIFF.
     ///
     /// # Errors
-    /// On another extension, floating-point depth in a PNG, channels other than 1 or 3, or values
-    /// that do not fill the image.
+    /// On another extension, more than 4 channels, values that do not fill the image, or a PNG of
+    /// floating-point depth or of 2 or 4 channels.
     pub fn image(
         &mut self,
         path: impl AsRef<Path>,
@@ -133,7 +134,7 @@ impl Outputs {
         let pixels = image.pixels(missing).map_err(|cause| cause.in_file(path))?;
         self.stage(path, |sink| match last_extension(path).as_str() {
             "png" => raster::encode_png(sink, &pixels, image.depth),
-            "tif" | "tiff" => tiff::encode(sink, &pixels, image.depth),
+            "tif" | "tiff" => tiff::encode(sink, image, &pixels),
             _ => Err(Cause::Extension { supported: ".png or .tif" }),
         })?;
         Ok(pixels.clipped)
@@ -187,11 +188,21 @@ impl Outputs {
             let mut sink = BufWriter::new(file);
             encode(&mut sink)?;
             sink.flush()?;
+            sync(sink.get_ref())?;
             Ok(Staged { temporary, target })
         });
         self.staged.push(staged.map_err(|cause| cause.in_file(path))?);
         Ok(())
     }
+}
+
+/// Without this, a power cut after the rename can leave an empty file in place of the earlier one.
+fn sync(file: &File) -> io::Result<()> {
+    file.sync_all().or_else(|error| match error.kind() {
+        // Some network and virtual file systems cannot.
+        io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput => Ok(()),
+        _ => Err(error),
+    })
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -7,7 +7,7 @@ use image::codecs::pnm::PnmDecoder;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
 use crate::image::Pixels;
-use crate::npy::Array;
+use crate::npy::{Array, Precision, check_room};
 use crate::source::check_claim;
 use crate::{BitDepth, Cause};
 
@@ -41,11 +41,12 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
         ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(malformed)?;
     let ((width, height), colour) = (decoder.dimensions(), decoder.color_type());
     let channels = colour.channel_count();
-    check_claim(
+    let count = check_claim(
         name,
         &[height.into(), width.into(), channels.into()],
         bytes.len() as u64 * values_per_byte,
     )?;
+    check_room(count)?;
     let orientation = decoder.orientation().map_err(malformed)?;
     let mut picture = DynamicImage::from_decoder(decoder).map_err(malformed)?;
     picture.apply_orientation(orientation);
@@ -59,14 +60,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
         }
     };
     let shape = vec![picture.height() as usize, picture.width() as usize, channels.into()];
-    let mut array = Array { shape, values, depth, single_precision: false };
+    let mut array = Array { shape, values, depth, precision: Precision::Double };
     if format == ImageFormat::Pnm {
         // The decoder stretches the file's stated maximum to full scale; we want its own units.
         let maximum = PnmDecoder::new(bytes).map_err(malformed)?.header().maximal_sample();
         array.values.iter_mut().for_each(|v| *v = (*v * f64::from(maximum) / full_scale).round());
     }
     if colour.has_alpha() {
-        array.apply_alpha();
+        array.apply_alpha(usize::from(channels) - 1);
     }
     let has_palette =
         format == ImageFormat::Png && bytes.get(PNG_COLOUR_TYPE_AT) == Some(&PNG_PALETTE);
@@ -96,6 +97,12 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 
 pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> Result<(), Cause> {
     use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+    if !matches!(pixels.channels, 1 | 3) {
+        return Err(Cause::Unsupported {
+            what: format!("a PNG of {} channels", pixels.channels),
+            remedy: "write .tif or .npy",
+        });
+    }
     let values = pixels.values.iter();
     let (types, bytes): (_, Vec<u8>) = match depth {
         BitDepth::Eight => ([[L8, La8], [Rgb8, Rgba8]], values.map(|&v| v as u8).collect()),
@@ -110,7 +117,7 @@ pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> 
             });
         }
     };
-    let colour = types[usize::from(pixels.is_colour)][usize::from(pixels.has_alpha)];
+    let colour = types[usize::from(pixels.channels == 3)][usize::from(pixels.has_alpha)];
     PngEncoder::new(sink)
         .write_image(&bytes, pixels.width, pixels.height, colour.into())
         .map_err(Cause::unwritable)

@@ -2,10 +2,14 @@
 
 use std::path::Path;
 
-use crate::marker::matched_nothing;
+use crate::marker::{marks, matched_nothing};
 use crate::npy::Array;
 use crate::source::{extension, read_bytes, read_text};
-use crate::{Cause, Error, Image, SampleOptions, Signal, Table, raster, tiff};
+use crate::tiff::Metadata;
+use crate::{Cause, Error, Image, Message, ReadOption, SampleOptions, Signal, Table, raster, tiff};
+
+/// An array no wider than this is more likely a table than an image.
+const MOST_LIKELY_COLUMNS: usize = 8;
 
 /// What a file holds.
 #[derive(Debug, Clone)]
@@ -53,9 +57,11 @@ fn read_table(path: &Path, options: &SampleOptions) -> Result<Signal, Error> {
 }
 
 fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
-    let decode = match extension {
-        "npy" => Array::decode,
-        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => raster::decode,
+    let decode: fn(&[u8]) -> Result<(Array, Metadata), Cause> = match extension {
+        "npy" => |bytes| Ok((Array::decode(bytes)?, Metadata::default())),
+        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => {
+            |bytes| Ok((raster::decode(bytes)?, Metadata::default()))
+        }
         "tif" | "tiff" => tiff::decode,
         _ => {
             return Err(Cause::Extension {
@@ -66,7 +72,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
     if !options.columns.is_empty() || options.time.is_some() {
         return Err(Cause::columns_of_array());
     }
-    let mut array = decode(&read_bytes(path)?)?;
+    let (mut array, Metadata { nodata, georeference, mut messages }) = decode(&read_bytes(path)?)?;
     let (height, width, channels) = match array.shape[..] {
         [samples] => (1, samples, 1),
         [height, width] => (height, width, 1),
@@ -79,8 +85,13 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             });
         }
     };
-    if let Some(missing) = options.missing {
-        array.punch_holes(missing, channels);
+    let matched = options.missing.map(|missing| {
+        let precision = array.precision;
+        array.punch_holes(missing, channels)
+            || nodata.is_some_and(|nodata| marks(precision.round(missing), precision.round(nodata)))
+    });
+    if matched == Some(false) || options.missing_word.is_some() {
+        messages.push(matched_nothing());
     }
     if let Some(index) = array.values.iter().position(|value| value.is_infinite()) {
         let pixel = index / channels;
@@ -92,7 +103,21 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
     }
     let Array { shape, mut values, depth, .. } = array;
     if shape.len() == 1 {
-        return Ok(SampleFile::Signal(Signal::in_sequence(values)));
+        let mut signal = Signal::in_sequence(values);
+        messages.into_iter().for_each(|message| signal.note(message));
+        return Ok(SampleFile::Signal(signal));
+    }
+    let (short, long) = (height.min(width), height.max(width));
+    if extension == "npy"
+        && shape.len() == 2
+        && (2..=MOST_LIKELY_COLUMNS).contains(&short)
+        && long > 2 * short
+    {
+        let taken = format!(
+            "the {height}×{width} array was taken for an image; if it holds times and values, or \
+             channels, save it as CSV and choose them with "
+        );
+        messages.push(Message::new(taken).option(ReadOption::Column));
     }
     if channels > 1 {
         let mut planes = Vec::with_capacity(values.len());
@@ -101,5 +126,6 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         }
         values = planes;
     }
-    Ok(SampleFile::Image(Image::new(width, height, channels, depth, values)))
+    let image = Image::new(width, height, channels, depth, values);
+    Ok(SampleFile::Image(Image { nodata, georeference, messages, ..image }))
 }

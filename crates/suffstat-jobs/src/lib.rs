@@ -35,6 +35,7 @@ mod field;
 mod files;
 mod given;
 mod kernel;
+mod memory;
 mod message;
 mod names;
 mod origin;

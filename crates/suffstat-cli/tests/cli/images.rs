@@ -49,10 +49,13 @@ fn sixteen_bit_depth_keeps_its_bits_and_its_holes() {
     depth.values[50..60].fill(0.0);
     folder.write_image("in.png", &depth);
     assert_eq!(folder.run("thin in.png --missing 0 --keep 100% -o k.json").number("kept"), 470.0);
-    for name in ["out.png", "out.tif"] {
-        folder.run(&format!("restore k.json -o {name}"));
-        assert_eq!(folder.image(name), depth);
-    }
+    folder.run("restore k.json -o out.png");
+    assert_eq!(folder.image("out.png"), depth);
+    // A TIFF also declares its hole value.
+    folder.run("restore k.json -o out.tif");
+    depth.values[50..60].fill(f64::NAN);
+    depth.nodata = Some(0.0);
+    assert_eq!(format!("{:?}", folder.image("out.tif")), format!("{depth:?}"));
     folder.run("restore k.json -o out.png --fill-holes");
     assert!(folder.image("out.png").values.iter().all(|&value| value > 255.0));
 }

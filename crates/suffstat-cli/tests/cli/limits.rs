@@ -112,3 +112,27 @@ fn kept_samples_that_claim_too_large_a_grid() {
     folder.write("k.json", stored);
     capped(&folder, "restore k.json -o out.npy").assert_refused(1, &["k.json", "268435456"]);
 }
+
+#[test]
+fn a_job_past_the_memory_is_refused_with_its_size() {
+    let folder = Folder::new();
+    folder.write("in.npy", [npy(1000), (0..1_000_000).map(|i| (i % 251) as u8).collect()].concat());
+    folder.write("large.npy", [npy(6000), vec![0; 36_000_000]].concat());
+    folder.write("k.csv", "index\n0\n");
+    folder.write(
+        "k.json",
+        include_str!("stored/image.json").replace("\"width\":4", "\"width\":4000000"),
+    );
+    folder.write("t.csv", (0..9000).map(|x| format!("{x},{}\n", x % 7)).collect::<String>());
+    for line in [
+        "select in.npy",
+        "thin in.npy",
+        "score in.npy --kept k.csv",
+        "restore k.json -o out.npy",
+        "fit t.csv --value 1",
+        "thin large.npy",
+    ] {
+        let name = line.split(' ').nth(1).unwrap();
+        capped(&folder, line).assert_refused(1, &[name, "needs about", "B of memory"]);
+    }
+}

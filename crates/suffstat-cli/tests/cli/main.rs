@@ -13,6 +13,7 @@ mod limits;
 mod loss_plot;
 mod maps;
 mod poses;
+mod rasters;
 mod rays;
 mod refusals;
 mod regression;

@@ -9,4 +9,5 @@ mod meshes;
 mod messages;
 mod outputs;
 mod points;
+mod rasters;
 mod tables;

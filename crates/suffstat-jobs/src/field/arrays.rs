@@ -8,6 +8,7 @@ use suffstat_io::BitDepth;
 use super::{
     channels::{Channels, value_names},
     input::{Layout, SampleInput, signal_samples},
+    source::Raster,
 };
 use crate::{
     array::{Array, column},
@@ -167,7 +168,11 @@ impl SampleInput {
             }
         }
         let planes = (0..channels).flat_map(|channel| column(&values, channel, channels)).collect();
-        let layout = Layout::Image { depth: options.depth.unwrap_or(BitDepth::Float), missing };
+        let layout = Layout::Image(Raster {
+            depth: options.depth.unwrap_or(BitDepth::Float),
+            missing,
+            georeference: None,
+        });
         Ok(Self::unnamed(Samples::image(width, height, planes)?, layout))
     }
 

@@ -58,7 +58,7 @@ pub(super) fn render(
     };
     match &input.layout {
         Layout::Signal(signal) => render_signal(&**signal, summary, &story, format),
-        Layout::Image { depth, .. } => render_image(input, *depth, summary, &story, format),
+        Layout::Image(raster) => render_image(input, raster.depth, summary, &story, format),
     }
 }
 

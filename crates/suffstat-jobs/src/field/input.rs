@@ -3,9 +3,13 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{BitDepth, RepeatedTimes, SampleFile, SampleOptions, read_samples};
+use suffstat_io::{RepeatedTimes, SampleFile, SampleOptions, read_samples};
 
-use super::{channels::Channels, source::Source};
+use super::{
+    channels::Channels,
+    footprint::Footprint,
+    source::{Raster, Source},
+};
 use crate::{error::Error, given::set_given, message::Message, origin::Origin};
 
 /// How a signal or an image is read from a file. Columns go by name, or by number from 0.
@@ -38,7 +42,7 @@ pub struct SampleInput {
 #[derive(Clone, Debug)]
 pub(super) enum Layout {
     Signal(Arc<dyn Channels>),
-    Image { depth: BitDepth, missing: Option<f64> },
+    Image(Raster),
 }
 
 impl SampleInput {
@@ -51,11 +55,24 @@ impl SampleInput {
         let mut reading = SampleOptions::default().columns(columns).repeated_times(*repeated_times);
         set_given!(reading: time_column(time), missing(*missing), missing_word(missing_word));
         let (samples, layout, notes) = match read_samples(path, &reading)? {
-            SampleFile::Image(image) => (
-                Samples::image(image.width, image.height, image.values),
-                Layout::Image { depth: image.depth, missing: *missing },
-                Vec::new(),
-            ),
+            SampleFile::Image(image) => {
+                // The file's own marker comes first: it is known to suit the file's readers.
+                let missing = [image.nodata, *missing]
+                    .into_iter()
+                    .flatten()
+                    .find(|marker| marker.is_finite());
+                let raster = Raster {
+                    depth: image.depth,
+                    missing,
+                    georeference: image.georeference.map(Box::new),
+                };
+                let notes = Message::of_reading(&image.messages);
+                (
+                    Samples::image(image.width, image.height, image.values),
+                    Layout::Image(raster),
+                    notes,
+                )
+            }
             SampleFile::Signal(signal) => {
                 let notes = Message::of_reading(signal.messages());
                 let samples = signal_samples(&signal);
@@ -71,8 +88,13 @@ impl SampleInput {
             Layout::Signal(ref signal) => {
                 Source::of_signal(&**signal, self.samples.grid().sample_count())
             }
-            Layout::Image { depth, missing } => Source::Image { depth, missing },
+            Layout::Image(ref raster) => Source::Image(raster.clone()),
         }
+    }
+
+    /// Refuses a job that could not fit in memory with this input.
+    pub(super) fn check_memory(&self, job: &Footprint) -> Result<(), Error> {
+        self.name.blame(job.check(self.samples.grid(), self.samples.channel_count()))
     }
 
     /// What one sample is called, in the plural.

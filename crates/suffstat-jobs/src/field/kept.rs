@@ -4,11 +4,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::KeptSamples;
-use suffstat_io::{BitDepth, read_json};
+use suffstat_io::read_json;
 
 use super::{
     channels::value_names,
-    source::{Source, Times},
+    source::{Raster, Source, Times},
 };
 use crate::{
     array::Array,
@@ -80,7 +80,7 @@ impl KeptRecord {
         let (grid, channel_count) =
             (self.kept.grid(), self.kept.values().len() / self.kept.indices().len());
         let source = self.source.unwrap_or_else(|| match grid.is_lattice() {
-            true => Source::Image { depth: BitDepth::Float, missing: None },
+            true => Source::Image(Raster::FLOATS),
             false => Source::Signal {
                 channels: value_names(channel_count),
                 time: grid.times().map(|times| Times {
@@ -97,7 +97,7 @@ impl KeptRecord {
                 channels.len() == channel_count
                     && lengths.into_iter().flatten().all(|length| length == grid.sample_count())
             }
-            Source::Image { .. } => grid.is_lattice(),
+            Source::Image(_) => grid.is_lattice(),
         };
         if !fits {
             return origin.blame(Err(bad_data![

@@ -4,6 +4,7 @@ mod arrays;
 mod channels;
 mod figure;
 mod fill_value;
+mod footprint;
 mod input;
 mod kept;
 mod model;

@@ -7,7 +7,7 @@ use suffstat::{
     mrf::{self, Samples},
 };
 
-use super::{input::SampleInput, kept::Kept, source::Source};
+use super::{footprint::Footprint, input::SampleInput, kept::Kept, source::Source};
 use crate::{
     array::Array,
     error::{Error, bad_data, noting, usage},
@@ -48,6 +48,8 @@ pub fn restore(
 ) -> Result<Restored, Error> {
     noting(|notes| {
         let (origin, source, mut kept) = (&kept.origin, kept.source.clone(), kept.samples.clone());
+        let channels = kept.values().len() / kept.indices().len();
+        origin.blame(Footprint::RESTORE.check(kept.grid(), channels))?;
         if options.fill_holes {
             kept = kept.fill_holes();
         }

@@ -7,6 +7,7 @@ use suffstat_io::{Table, read_json};
 
 use super::{
     figure::Purpose,
+    footprint::Footprint,
     input::{Layout, SampleInput},
     kept::{Kept, KeptRecord},
     model::FieldOptions,
@@ -41,6 +42,7 @@ pub fn score(
     observer: &Observer,
 ) -> Result<Selection, Error> {
     noting(|notes| {
+        input.check_memory(&Footprint::SCORE)?;
         let field = model.field(input, observer, notes)?;
         let kept = match kept {
             Positions::File(path) if extension(path) == "json" => {
@@ -77,7 +79,7 @@ fn stored_positions(
 fn sample_at(index: Option<usize>, input: &SampleInput) -> Result<usize> {
     let sample = match &input.layout {
         Layout::Signal(signal) => index.and_then(|row| signal.sample_of(row)),
-        Layout::Image { .. } => index.filter(|&pixel| pixel < input.samples.grid().sample_count()),
+        Layout::Image(_) => index.filter(|&pixel| pixel < input.samples.grid().sample_count()),
     };
     match sample {
         None => Err(bad_data![

@@ -8,6 +8,7 @@ use suffstat::{
 
 use super::{
     figure::Purpose,
+    footprint::Footprint,
     input::SampleInput,
     model::FieldOptions,
     robust,
@@ -102,6 +103,7 @@ pub fn select(
 ) -> Result<Selection, Error> {
     noting(|notes| {
         let budget = options.budget()?;
+        input.check_memory(&Footprint::SELECT)?;
         let (field, chain) = match options.misfit.robust() {
             None => (options.model.field(input, observer, notes)?, None),
             Some(_) if input.samples.grid().is_lattice() => {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::{Grid, KeptSamples};
-use suffstat_io::{BitDepth, Column, Image};
+use suffstat_io::{BitDepth, Column, Georeference, Image};
 
 use super::channels::{Channels, value_names};
 use crate::{
@@ -23,10 +23,21 @@ pub(super) enum Source {
         /// Each sample's data row, if that is not simply its index.
         rows: Option<Vec<usize>>,
     },
-    Image {
-        depth: BitDepth,
-        missing: Option<f64>,
-    },
+    Image(Raster),
+}
+
+/// How an image was stored.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Raster {
+    pub(super) depth: BitDepth,
+    pub(super) missing: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) georeference: Option<Box<Georeference>>,
+}
+
+impl Raster {
+    pub(super) const FLOATS: Self =
+        Self { depth: BitDepth::Float, missing: None, georeference: None };
 }
 
 /// A time column as it was written.
@@ -53,7 +64,9 @@ impl Source {
     /// The source for figures that a bit depth would round away.
     pub(super) fn in_floats(&self) -> Self {
         match self {
-            Self::Image { .. } => Self::Image { depth: BitDepth::Float, missing: None },
+            Self::Image(raster) => {
+                Self::Image(Raster { georeference: raster.georeference.clone(), ..Raster::FLOATS })
+            }
             signal => signal.clone(),
         }
     }
@@ -101,7 +114,7 @@ impl Source {
                     if channels.len() > 1 { headings(channels, own) } else { value_names(1) };
                 with_channels(columns, &names, values)
             }
-            Self::Image { .. } => pixel_columns(kept.grid(), &samples, values),
+            Self::Image(_) => pixel_columns(kept.grid(), &samples, values),
         };
         let times = self.time().map(|time| time.column("time", &samples));
         Ok(files.outputs.csv(path, &cells(&columns).chain(times).collect::<Vec<_>>())?)
@@ -139,7 +152,7 @@ impl Source {
                         &headings(channels, time_name.as_slice()),
                         values,
                     ),
-                    Self::Image { .. } => pixel_columns(grid, &order, values),
+                    Self::Image(_) => pixel_columns(grid, &order, values),
                 };
                 let times =
                     self.time().zip(time_name).map(|(time, name)| time.column(name, &order));
@@ -147,10 +160,17 @@ impl Source {
                     .outputs
                     .csv(path, &times.into_iter().chain(cells(&columns)).collect::<Vec<_>>())?;
             }
-            (_, Self::Image { depth, missing }) => {
+            (_, Self::Image(Raster { depth, missing, georeference })) => {
                 let channels = values.len() / grid.sample_count();
-                let image =
+                let mut image =
                     Image::new(grid.width(), grid.height(), channels, *depth, values.to_vec());
+                image.georeference = georeference.as_deref().cloned();
+                if georeference.is_some() && extension(path) == "png" {
+                    files.notes.push(message![format!(
+                        "{}: a PNG holds no georeferencing; .tif keeps it",
+                        path.display()
+                    )]);
+                }
                 let clipped = files.outputs.image(path, &image, *missing)?;
                 if clipped > 0 {
                     files.notes.push(message![format!(

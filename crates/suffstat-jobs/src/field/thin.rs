@@ -8,6 +8,7 @@ use suffstat::{
 
 use super::{
     figure::Purpose,
+    footprint::Footprint,
     input::SampleInput,
     model::FieldOptions,
     selection::{Selection, noted_budget},
@@ -49,6 +50,7 @@ pub fn thin(
 ) -> Result<Selection, Error> {
     noting(|notes| {
         options.check(input)?;
+        input.check_memory(&Footprint::THIN)?;
         let field = FieldOptions { guide: options.guide.clone(), ..FieldOptions::default() }
             .field(input, observer, notes)?;
         let restoration = input.name.blame(options.choose(input, &field, observer, notes))?;

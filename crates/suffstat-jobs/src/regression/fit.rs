@@ -12,6 +12,7 @@ use crate::{
     error::{Error, Result, noting},
     given::set_given,
     kernel::KernelOptions,
+    memory::Need,
     message::{Message, Setting, message},
     origin::Origin,
     report::{Report, count, figure},
@@ -129,6 +130,11 @@ fn fit_rows(
     let (points, values) = (rows.numbers(0..dimension), rows.numbers(dimension..dimension + 1));
     let noise_stds = roles.noise.map(|_| rows.numbers(dimension + 1..dimension + 2));
 
+    // The covariance of all rows is factored in place. Too many rows are the builder's to refuse.
+    if values.len() <= Regression::MAX_POINTS {
+        let bytes = size_of::<f64>() as f64 * (values.len() as f64).powi(2);
+        Need { bytes, multiplies_matrices: true }.check("fit fewer rows")?;
+    }
     let mut builder = Regression::builder(dimension, &points, &values)
         .kernel(given.kernel.unwrap_or_default())
         .observer(observer.clone());

@@ -1,0 +1,48 @@
+//! The memory that each job on a signal or an image takes at its peak.
+//!
+//! The figures are fitted to the peak resident size of runs on 0.25 to 12 million samples.
+
+use suffstat::mrf::Grid;
+
+use crate::{error::Result, memory::Need};
+
+/// Nested dissection fills a lattice's factor in proportion to n log₂(side): bytes for each.
+const FACTOR_BYTES: f64 = 46.0;
+/// Each channel past the first, for each sample.
+const CHANNEL_BYTES: f64 = 48.0;
+
+/// One job's needs, in bytes.
+pub(super) struct Footprint {
+    per_signal_sample: f64,
+    /// Without the factors.
+    per_pixel: f64,
+    /// How many factors are held at once, if the lattice is solved whole.
+    factors: f64,
+    /// The tiles being solved, if it is not.
+    tiles: f64,
+}
+
+impl Footprint {
+    pub(super) const SELECT: Self =
+        Self { per_signal_sample: 160.0, per_pixel: 190.0, factors: 1.0, tiles: 3.3e8 };
+    pub(super) const SCORE: Self = Self { per_signal_sample: 125.0, ..Self::SELECT };
+    pub(super) const THIN: Self =
+        Self { per_signal_sample: 165.0, per_pixel: 230.0, factors: 2.0, tiles: 2e8 };
+    pub(super) const RESTORE: Self =
+        Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
+
+    /// Refuses the job if it cannot fit.
+    pub(super) fn check(&self, grid: &Grid, channels: usize) -> Result<()> {
+        let count = grid.sample_count() as f64;
+        let side = grid.width().min(grid.height()) as f64;
+        let first_channel = if !grid.is_lattice() {
+            count * self.per_signal_sample
+        } else if grid.sample_count() <= Grid::MAX_EXACT_PIXELS {
+            count * (self.per_pixel + self.factors * FACTOR_BYTES * side.log2())
+        } else {
+            count * self.per_pixel + self.tiles
+        };
+        let bytes = first_channel + count * CHANNEL_BYTES * (channels - 1) as f64;
+        Need { bytes, multiplies_matrices: grid.is_lattice() }.check("crop or split the input")
+    }
+}
