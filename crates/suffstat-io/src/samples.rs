@@ -11,6 +11,8 @@ use crate::{Cause, Error, Image, Message, ReadOption, SampleOptions, Signal, Tab
 /// An array no wider than this is more likely a table than an image.
 const MOST_LIKELY_COLUMNS: usize = 8;
 
+type Decode = fn(&[u8]) -> Result<(Array, Metadata), Cause>;
+
 /// What a file holds.
 #[derive(Debug, Clone)]
 #[allow(clippy::large_enum_variant, reason = "there is one per file")]
@@ -57,7 +59,7 @@ fn read_table(path: &Path, options: &SampleOptions) -> Result<Signal, Error> {
 }
 
 fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
-    let decode: fn(&[u8]) -> Result<(Array, Metadata), Cause> = match extension {
+    let decode: Decode = match extension {
         "npy" => |bytes| Ok((Array::decode(bytes)?, Metadata::default())),
         "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => {
             |bytes| Ok((raster::decode(bytes)?, Metadata::default()))

@@ -35,8 +35,8 @@ impl Need {
                 size(free)
             ),
             _ if !can_reserve(&reservations) => format!(
-                "this needs about {} of memory, more than the process is allowed; {remedy}, use \
-                 fewer threads, or allow more",
+                "this needs about {} of memory beyond what the process holds, which passes its \
+                 limit; {remedy}, use fewer threads, or allow more",
                 size(reservations.iter().sum())
             ),
             _ => return Ok(()),
