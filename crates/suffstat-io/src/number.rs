@@ -65,7 +65,7 @@ pub(crate) fn is_digits(text: &str) -> bool {
 }
 
 pub(crate) fn is_missing(cell: &str) -> bool {
-    ["", "nan", "-nan", "na", "n/a", "#n/a", "<na>", "null", "none"]
+    ["", "nan", "-nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none"]
         .iter()
         .any(|word| cell.eq_ignore_ascii_case(word))
 }

@@ -41,8 +41,19 @@ impl Heading {
         if let Some(row) = upper(nearest).filter(|_| is_spoiled_value(&rows[nearest])) {
             return Some(Self { row, last_line: rows[row].line });
         }
-        let annotated =
-            |&row: &usize| upper(row).filter(|&upper| annotates(sample, &rows[row], &rows[upper]));
+        // Settings come as a name and a value, line after line.
+        let ends_settings = |row: usize| {
+            sample.width == 2
+                && !names_time(&rows[row])
+                && upper(row).is_some_and(|above| {
+                    rows[above].filled_width() == 2 && !names_time(&rows[above])
+                })
+        };
+        let annotated = |&row: &usize| {
+            upper(row).filter(|&upper| {
+                !ends_settings(upper) && annotates(sample, &rows[row], &rows[upper])
+            })
+        };
         let chain = std::iter::successors(Some(nearest), annotated).take(1 + MOST_ANNOTATIONS);
         let row = chain.filter(|&row| !has_gaps(sample, &rows[row])).last().unwrap_or(nearest);
         Some(Self { row, last_line: rows[nearest].line })
@@ -93,6 +104,10 @@ fn has_gaps(sample: &Sample, row: &Row) -> bool {
     sample.value_cells(row).skip(usize::from(row.cells[0].is_empty())).any(str::is_empty)
 }
 
+fn names_time(row: &Row) -> bool {
+    row.cells.iter().any(|cell| mentions_time(cell) || is_called(cell, &["t", "x"]))
+}
+
 /// Names are complete and distinct, are not units, and include the time's. A row that falls short
 /// of that annotates the row above it.
 fn annotates(sample: &Sample, row: &Row, upper: &Row) -> bool {
@@ -101,11 +116,10 @@ fn annotates(sample: &Sample, row: &Row, upper: &Row) -> bool {
     let repeats = words.windows(2).any(|pair| pair[0] == pair[1]);
     let upper_names_time =
         !upper.has_value() && upper.cells.iter().any(|cell| is_called(cell, &TIME_NAMES));
-    let names_time = words.iter().any(|cell| mentions_time(cell) || is_called(cell, &["t", "x"]));
     let is_setting = upper.has_value() && units < words.len();
     !is_setting
         && (has_gaps(sample, row)
-            || !names_time
+            || !names_time(row)
                 && (2 * units >= words.len() || repeats || upper_names_time && sample.width > 1))
 }
 

@@ -7,6 +7,7 @@
 //! 4. Names and columns are matched from the left, after any unnamed row labels or a margin of settings.
 
 use super::heading::{Heading, labels_rows};
+use super::names::{is_time_unit, is_unit};
 use super::numbering::Numbering;
 use super::sample::{Row, Sample, is_value, is_word};
 use crate::number::{is_digits, is_number};
@@ -19,6 +20,8 @@ pub(super) struct Layout {
     /// A row may end after this many cells; the rest are then empty.
     pub(super) least_width: usize,
     pub(super) header: Option<Vec<String>>,
+    /// The first column whose unit, below its name, is one of time.
+    pub(super) in_time_units: Option<usize>,
     /// Data starts on this line or after it.
     pub(super) first_line: usize,
     pub(super) notes: Vec<String>,
@@ -34,6 +37,7 @@ impl Layout {
             width,
             least_width: width,
             header: None,
+            in_time_units: None,
             first_line: 1,
             notes: Vec::new(),
         };
@@ -101,13 +105,27 @@ impl Layout {
         }
         self.least_width =
             if named > sample.width { filled } else { named.max(filled).min(self.width) };
+        let units =
+            sample.rows.get(heading.row + 1).filter(|units| units.line <= heading.last_line);
+        if let Some(Row { line, .. }) =
+            units.filter(|row| !row.cells.iter().any(|cell| is_unit(cell)))
+        {
+            self.notes.push(format!("line {line} was passed over, as units below the names"));
+        }
+        self.in_time_units =
+            units.and_then(|units| units.cells.iter().position(|cell| is_time_unit(cell)));
         names.resize(self.width, String::new());
         (self.header, self.first_line) = (Some(names), heading.last_line + 1);
     }
 
     fn find_without_heading(&mut self, sample: &Sample, first: usize) {
         let above = &sample.rows[..first];
-        self.header = above.iter().rev().find_map(|row| names_in_comment(row, sample));
+        let comments = || above.iter().rev().filter_map(|row| names_in_comment(row, sample));
+        let is_quotient = |name: &String| name.contains('/') && is_unit(name);
+        let is_units = |names: &[String]| {
+            names.iter().all(|name| is_unit(name)) || names.iter().any(is_quotient)
+        };
+        self.header = comments().find(|names| !is_units(names)).or_else(|| comments().next());
         // Short or missing rows at the top are data too, not a title.
         let is_data = |row: &&Row| !row.is_comment && !row.cells.iter().any(|cell| is_word(cell));
         self.first_line =

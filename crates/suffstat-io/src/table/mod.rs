@@ -51,6 +51,8 @@ pub struct Table {
     path: PathBuf,
     names: Vec<String>,
     has_header: bool,
+    /// The first column whose unit, below its name, is one of time.
+    in_time_units: Option<usize>,
     delimiter: u8,
     /// Row by row.
     cells: Texts,
@@ -89,6 +91,7 @@ impl Table {
             path: path.to_owned(),
             names: (0..width).map(name).collect(),
             has_header: header.is_some(),
+            in_time_units: layout.in_time_units,
             delimiter,
             cells: Texts::default(),
             lines: Vec::new(),

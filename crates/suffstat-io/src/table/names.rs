@@ -27,6 +27,13 @@ pub(crate) fn mentions_time(name: &str) -> bool {
     words(name).iter().any(|word| TIME_NAMES.contains(&word.as_str()))
 }
 
+/// Whether a cell below a name is a unit of time.
+pub(super) fn is_time_unit(cell: &str) -> bool {
+    let unit = cell.trim_matches(['[', '(', ')', ']']);
+    ["s", "ms", "us", "µs", "ns", "h", "min"].contains(&unit)
+        || is_called(unit, &["sec", "second", "seconds", "minutes", "hours", "days"])
+}
+
 /// Such as `[m]`, `°C`, `mV`, `m3/s` or `degrees_north`: a cell that begins with a unit.
 pub(super) fn is_unit(cell: &str) -> bool {
     let lead = cell.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();

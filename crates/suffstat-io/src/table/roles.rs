@@ -11,9 +11,9 @@ use crate::vector_names::words;
 use crate::{Cause, Error, Message, ReadOption, SampleOptions};
 
 /// Words that suggest time in a column that also runs one way: `T` may be a temperature.
-const TIME_HINTS: [&str; 19] = [
+const TIME_HINTS: [&str; 20] = [
     "t", "ts", "x", "year", "month", "week", "day", "days", "hour", "hours", "minutes", "s", "sec",
-    "seconds", "ms", "millis", "elapsed", "second", "yy",
+    "seconds", "ms", "millis", "elapsed", "second", "yy", "yr",
 ];
 /// Names of columns that only count the rows.
 const COUNTER_NAMES: [&str; 11] =
@@ -68,7 +68,9 @@ impl<'a> SignalRoles<'a> {
         }
         let mut doubts = Vec::new();
         if options.time.is_none() {
-            if time.is_some() && !table.has_header() {
+            let is_guess = sign == Some(TimeSign::HintedAndRunsOneWay)
+                && column.is_some_and(|column| table.names()[column] == "0");
+            if time.is_some() && !table.has_header() || is_guess {
                 doubts.push("the columns have no names, so the time was guessed".into());
             }
             let is_timed = sign > Some(TimeSign::CountsRows);
@@ -90,11 +92,13 @@ fn time_sign(table: &Table, column: usize) -> Option<TimeSign> {
     let name = &table.names()[column];
     let cells = TimeCells::around(table, column);
     let varies = || (1..table.row_count()).any(|row| cells.text(row) != cells.text(0));
-    let has_other_numbers = || table.numeric_columns().iter().any(|&other| other != column);
+    let is_other = |&other: &usize| other != column && !is_counter(table, other);
+    let has_other_numbers = || table.numeric_columns().iter().any(is_other);
     let is_hinted = || {
         mentions_time(name)
             || words(name).first().is_some_and(|word| TIME_HINTS.contains(&word.as_str()))
-            || column == 0 && !table.has_header() && has_other_numbers()
+            || table.in_time_units == Some(column)
+            || name == "0" && !is_counter(table, column) && has_other_numbers()
     };
     // Bare digits might be measurements that happen to spell dates.
     let is_dated = || {
@@ -118,12 +122,15 @@ fn time_sign(table: &Table, column: usize) -> Option<TimeSign> {
 
 /// Dates and clock readings; in a table without a time, also a name of one, or text with digits.
 fn may_be_times(table: &Table, column: usize, is_timed: bool) -> bool {
+    let name = &table.names()[column];
     let is_coded = |cell: &str| cell.bytes().any(|byte| byte.is_ascii_digit()) && !is_number(cell);
     let varies = table.cells_of(column).any(|cell| cell != table.cell(0, column));
     (table.mostly(column, looks_like_time) && (varies || !is_timed))
         || !is_timed
             && varies
-            && (mentions_time(&table.names()[column]) || table.mostly(column, is_coded))
+            && (mentions_time(name)
+                || is_called(name, &["year", "month", "day", "doy", "hour"])
+                || table.mostly(column, is_coded))
 }
 
 /// Whether the first thousand rows are numbers that move, and only one way.

@@ -73,9 +73,14 @@ impl Sample {
         let count = |column: usize, test: fn(&str) -> bool| {
             full.iter().filter(|row| test(&row.cells[column])).count()
         };
-        let holds_values = (0..width)
+        let mut holds_values: Vec<_> = (0..width)
             .map(|column| count(column, is_value) >= count(column, is_word).max(1))
             .collect();
+        // Words above a first column that is otherwise left empty are the names of settings.
+        let is_left_empty = full[full.len() / 2..].iter().all(|row| row.cells[0].is_empty());
+        if width > 0 && is_left_empty && count(0, is_word) > 1 {
+            holds_values[0] = true;
+        }
         Self { delimiter, width, rows, holds_values }
     }
 
@@ -143,11 +148,17 @@ impl Sample {
             .filter_map(|(cell, &holds)| holds.then_some(&**cell))
     }
 
-    /// The first row of the usual width with a value, and with no word in a column of values.
+    /// The first row of the usual width with a value and no word in a column of values, or any
+    /// longer rows of that kind directly above it.
     pub(super) fn first_data_row(&self) -> Option<usize> {
-        self.rows.iter().position(|row| {
-            row.cells.len() == self.width && row.has_value() && !self.value_cells(row).any(is_word)
-        })
+        let is_data = |row: &Row| row.has_value() && !self.value_cells(row).any(is_word);
+        let first =
+            self.rows.iter().position(|row| row.cells.len() == self.width && is_data(row))?;
+        let longer = self.rows[..first]
+            .iter()
+            .rev()
+            .take_while(|row| row.cells.len() > self.width && is_data(row));
+        Some(first - longer.count())
     }
 
     /// The rows of the usual width, from row `first` on.

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::calendar::Calendar;
+use super::packing::Packing;
 use super::stamp::{Clock, Stamp, is_clock, looks_like_time};
+use super::zone::Zone;
 use crate::error::excerpt;
-use crate::number::is_missing;
+use crate::number::{is_digits, is_missing};
 use crate::table::{is_called, mentions_time};
 use crate::{Cause, Error, Table};
 
@@ -26,12 +27,21 @@ pub struct TimeCells<'a> {
     pub(super) table: &'a Table,
     columns: Range<usize>,
     spread: Spread,
+    /// Whether the last column is AM and PM, or a zone.
+    has_suffix: bool,
+    /// How to read a cell of bare digits, if that is a time.
+    packing: Option<Packing>,
 }
 
 #[derive(Debug, Clone, Copy)]
 enum Spread {
     Whole,
-    DateAndClock { date: usize, clock: usize },
+    /// A clock without colons has lost any leading zeros of its `digits`.
+    DateAndClock {
+        date: usize,
+        clock: usize,
+        digits: usize,
+    },
     DateAndHour,
     Fields,
 }
@@ -39,7 +49,8 @@ enum Spread {
 impl<'a> TimeCells<'a> {
     /// The times that `column` is a part of, if it holds dates or clock readings.
     pub fn dated(table: &'a Table, column: usize) -> Option<Self> {
-        holds_stamps(table, column).then(|| Self::around(table, column))
+        (column < table.names().len() && holds_stamps(table, column))
+            .then(|| Self::around(table, column))
     }
 
     /// The times of the one column `column`, whatever it holds; `None` if there is no such column.
@@ -48,6 +59,8 @@ impl<'a> TimeCells<'a> {
             table,
             columns: column..column + 1,
             spread: Spread::Whole,
+            has_suffix: false,
+            packing: Packing::of(table, column),
         })
     }
 
@@ -67,7 +80,12 @@ impl<'a> TimeCells<'a> {
         .or_else(|| pair(column))
         .or_else(|| pair(column.checked_sub(1)?))
         .unwrap_or((column..column + 1, Spread::Whole));
-        Self { table, columns, spread }
+        let has_clock =
+            !matches!(spread, Spread::Whole) || table.mostly(column, |cell| cell.contains(':'));
+        let has_suffix = has_clock && is_suffix(table, columns.end);
+        let packing = Packing::of(table, column).filter(|_| columns.len() == 1);
+        let columns = columns.start..columns.end + usize::from(has_suffix);
+        Self { table, columns, spread, has_suffix, packing }
     }
 
     /// The columns that it is spread over.
@@ -75,9 +93,11 @@ impl<'a> TimeCells<'a> {
         self.columns.clone()
     }
 
-    /// The columns' names, joined by spaces.
+    /// The columns' names, joined by spaces, without the numbers of unnamed ones beside a named one.
     pub fn name(&self) -> String {
-        self.table.names()[self.columns()].join(" ")
+        let names = &self.table.names()[self.columns()];
+        let named: Vec<_> = names.iter().filter(|name| !is_digits(name)).cloned().collect();
+        if named.is_empty() { names[0].clone() } else { named.join(" ") }
     }
 
     /// A row's time as it was written, with its parts joined; empty if one of them is missing.
@@ -86,24 +106,46 @@ impl<'a> TimeCells<'a> {
         if self.columns().any(|column| is_missing(cell(column))) {
             return "".into();
         }
-        match self.spread {
+        let parts = first..self.columns.end - usize::from(self.has_suffix);
+        let text: Cow<str> = match self.spread {
             Spread::Whole => cell(first).into(),
-            Spread::DateAndClock { date, clock } => match cell(clock) {
+            Spread::DateAndClock { date, clock, digits } => match cell(clock) {
                 clock if clock.contains(':') => format!("{} {clock}", cell(date)).into(),
                 packed => {
-                    let (hours, rest) = packed.split_at_checked(2).unwrap_or((packed, ""));
+                    let packed = format!("{packed:0>digits$}");
+                    let (hours, rest) = packed.split_at_checked(2).unwrap_or((&packed, ""));
                     let (minutes, seconds) = rest.split_at_checked(2).unwrap_or((rest, ""));
                     format!("{} {hours}:{minutes}:{seconds:0>2}", cell(date)).into()
                 }
             },
             Spread::DateAndHour => format!("{} {:0>2}:00", cell(first), cell(first + 1)).into(),
             Spread::Fields => {
-                let fields = ["", "-", "-", " ", ":", ":"].into_iter().zip(self.columns());
+                let fields = ["", "-", "-", " ", ":", ":"].into_iter().zip(parts.clone());
                 let text: String =
                     fields.map(|(mark, column)| format!("{mark}{:0>2}", cell(column))).collect();
-                (text + if self.columns.len() == 4 { ":00" } else { "" }).into()
+                (text + if parts.len() == 4 { ":00" } else { "" }).into()
             }
-        }
+        };
+        if self.has_suffix { format!("{text} {}", cell(parts.end)).into() } else { text }
+    }
+
+    /// A row's [text](Self::text) as a stamp. A full date in digits is one in any column of times.
+    pub(super) fn stamp<'t>(&self, text: &'t str) -> Option<Stamp<'t>> {
+        self.packing.unwrap_or(Packing::FullDate).stamp(text).or_else(|| Stamp::parse(text))
+    }
+
+    /// How its bare digits were read, if plain numbers could look the same.
+    pub(super) fn doubt(&self) -> Option<String> {
+        let form = match self.packing? {
+            Packing::FullDate => return None,
+            Packing::Month => "years and months",
+            Packing::ShortDate => "dates",
+            Packing::Clock => "hours, minutes and seconds",
+        };
+        Some(format!(
+            "the digits in column {:?} were read as {form}; if they are plain numbers, rename it",
+            self.name()
+        ))
     }
 
     /// Whether the times are dates or clock readings, and not plain numbers.
@@ -123,65 +165,53 @@ impl Spread {
     fn of_pair(table: &Table, first: usize) -> Option<Self> {
         let (second, name) = (first + 1, |column: usize| &*table.names()[column]);
         let is_date = |column| {
-            let is_day = |cell: &str| stamp(cell).is_some_and(|stamp| stamp.clock.is_none());
-            table.mostly(column, is_day) && holds_stamps(table, column)
+            let is_day = |cell: &str| Stamp::parse(cell).is_some_and(|stamp| stamp.clock.is_none());
+            let is_packed_day = |packing| {
+                matches!(packing, Packing::FullDate | Packing::ShortDate)
+                    && table.mostly(column, |cell| cell.len() <= 8)
+            };
+            table.mostly(column, is_day) || Packing::of(table, column).is_some_and(is_packed_day)
         };
         let repeats = |date| {
             (1..table.row_count()).any(|row| table.cell(row, date) == table.cell(row - 1, date))
         };
-        let is_packed_clock = |cell: &str| {
-            cell.len() >= 4 && Clock::packed(cell).and_then(Clock::time_of_day).is_some()
-        };
-        let is_clock_of = |date: usize, clock: usize| {
+        let with_clock = |date: usize, clock: usize| {
             let is_named = mentions_time(name(clock));
-            is_date(date)
-                && (table.mostly(clock, is_clock) && (is_named || repeats(date))
-                    || is_named && table.cells_of(clock).all(is_packed_clock))
+            if table.mostly(clock, is_clock) {
+                return (is_date(date) && (is_named || repeats(date)))
+                    .then_some(Self::DateAndClock { date, clock, digits: 0 });
+            }
+            let cells = || table.cells_of(clock).filter(|cell| !is_missing(cell));
+            let widest = (is_named && is_date(date)).then(|| cells().map(str::len).max())??;
+            let digits =
+                Some(widest.next_multiple_of(2)).filter(|digits| matches!(digits, 4 | 6))?;
+            let is_valid = |cell| {
+                Clock::packed(&format!("{cell:0>digits$}")).and_then(Clock::time_of_day).is_some()
+            };
+            cells().all(is_valid).then_some(Self::DateAndClock { date, clock, digits })
         };
         let is_hour = |cell: &str| cell.parse::<u8>().is_ok_and(|hour| hour <= 24);
-        if is_clock_of(first, second) {
-            Some(Self::DateAndClock { date: first, clock: second })
-        } else if is_clock_of(second, first) {
-            Some(Self::DateAndClock { date: second, clock: first })
-        } else {
+        with_clock(first, second).or_else(|| with_clock(second, first)).or_else(|| {
             (is_called(name(second), FIELD_NAMES[3])
                 && is_date(first)
                 && table.mostly(second, is_hour))
             .then_some(Self::DateAndHour)
-        }
+        })
     }
-}
-
-/// A cell in a column that is known to hold stamps.
-pub(super) fn stamp(cell: &str) -> Option<Stamp<'_>> {
-    Stamp::packed(cell).or_else(|| Stamp::parse(cell))
 }
 
 fn holds_stamps(table: &Table, column: usize) -> bool {
-    column < table.names().len()
-        && (table.mostly(column, looks_like_time) || holds_packed_dates(table, column))
+    table.mostly(column, looks_like_time) || Packing::of(table, column).is_some()
 }
 
-/// Counters and Unix times have as many digits, but they soon leave the calendar, or lie in other
-/// centuries. Eight digits are dates if the name says so; six are too few unless it hints at that.
-fn holds_packed_dates(table: &Table, column: usize) -> bool {
-    let name = table.names()[column].to_lowercase();
-    let (mut filled, mut invalid, mut eight_digits) = (0, 0, true);
-    for cell in table.cells_of(column).filter(|cell| !is_missing(cell)) {
-        let Some(Stamp { date: Some(date), clock, .. }) = Stamp::packed(cell) else { return false };
-        let digits = cell.bytes().take_while(u8::is_ascii_digit).count();
-        let years = if digits == 8 { "1000".."3000" } else { "1850".."2200" };
-        if !years.contains(&&cell[..4])
-            || digits == 6
-                && !mentions_time(&name)
-                && !["month", "yyyymm", "period"].iter().any(|word| name.contains(word))
-        {
-            return false;
-        }
-        let is_valid = Calendar::default().date(date).is_some()
-            && clock.is_none_or(|clock| clock.time_of_day().is_some());
-        (filled, invalid) = (filled + 1, invalid + usize::from(!is_valid));
-        eight_digits &= digits == 8;
-    }
-    filled > 0 && (10 * invalid <= filled || eight_digits && name.contains("date"))
+/// Whether a column finishes the clock readings before it: with AM and PM, or with a zone.
+fn is_suffix(table: &Table, column: usize) -> bool {
+    let is_meridiem = |cell: &str| ["am", "pm"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+    let is_zone = |cell: &str| {
+        cell.starts_with(|c: char| c.is_ascii_uppercase()) && Zone::parse(cell).is_some()
+    };
+    table.names().get(column).is_some_and(|name| {
+        table.mostly(column, is_meridiem)
+            || is_called(name, &["tz", "tzcd", "zone", "timezone"]) && table.mostly(column, is_zone)
+    })
 }

@@ -81,11 +81,18 @@ pub(super) struct WrittenDate {
 
 impl WrittenDate {
     /// Numbers are joined by one of `-`, `/` and `.`; beside a month's name, by spaces and commas
-    /// too. A month or a quarter stands for its first day. `year` is one written after the clock.
+    /// too, or by nothing. A month or a quarter stands for its first day. `year` is one written after the clock.
     pub(super) fn parse(text: &str, year: Option<&str>) -> Option<Self> {
         use Field::{Month, Short, Year};
-        if text.len() == 8 && is_digits(text) {
+        if matches!(text.len(), 6 | 8) && is_digits(text) {
             return Self::packed(text);
+        }
+        if let (Some(day), Some(month), Some(year), None) =
+            (text.get(..2), text.get(2..5), text.get(5..), year)
+            && let [Some(day @ Short(_)), Some(month @ Month(_)), Some(year)] =
+                [day, month, year].map(Field::of)
+        {
+            return Some(Self::of([day, month, year]));
         }
         if let Some((year, quarter @ ("1" | "2" | "3" | "4"))) = text.split_once('Q') {
             let year = Field::of(year.trim_end_matches(['-', ' ']))?;
@@ -113,7 +120,7 @@ impl WrittenDate {
         (!matches!(fields[1], Year(_))).then_some(Self { fields, is_dotted })
     }
 
-    /// From the digits YYYYMMDD.
+    /// From the digits YYYYMMDD, or three pairs in any order.
     pub(super) fn packed(digits: &str) -> Option<Self> {
         let (first, rest) = digits.split_at_checked(digits.len().checked_sub(4)?)?;
         let (second, third) = rest.split_at_checked(2)?;

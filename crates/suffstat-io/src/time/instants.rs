@@ -3,7 +3,7 @@
 use jiff::civil::{self, Date};
 
 use super::calendar::{Calendar, Verdict};
-use super::column::{TimeCells, stamp};
+use super::column::TimeCells;
 use super::date::WrittenDate;
 use super::stamp::{Clock, DAY, SECOND};
 use super::{TimeUnit, zone::Zone};
@@ -69,7 +69,7 @@ impl Stamps {
     pub(super) fn read(cells: &TimeCells, known: Option<Calendar>) -> Result<Self, Error> {
         let (mut has_date, mut zone) = (None, None::<Option<String>>);
         let written = each_row(cells, |text| {
-            let stamp = stamp(text).ok_or(UNREADABLE)?;
+            let stamp = cells.stamp(text).ok_or(UNREADABLE)?;
             let (name, offset) = stamp.zone.map(Zone::standard).unzip();
             if zone.get_or_insert_with(|| name.as_deref().map(String::from)).as_deref()
                 != name.as_deref()
@@ -115,6 +115,7 @@ impl Stamps {
                     .transpose()?,
             );
         }
+        let note = note.or_else(|| cells.doubt());
         let has_clock = written.iter().flatten().any(|(_, clock, _)| clock.is_some());
         Ok(Self {
             nanoseconds,

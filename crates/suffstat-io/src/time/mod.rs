@@ -2,7 +2,7 @@
 //!
 //! 1. A cell is a number, or a date and a clock reading of which either may be absent (`stamp`).
 //! 2. What a cell leaves open, the whole column decides: the order of day, month and year, and the
-//!    century (`calendar`), and whether bare digits are a date (`column`).
+//!    century (`calendar`), and whether bare digits are a time (`packing`).
 //! 3. A time may be spread over neighbouring columns (`column`).
 //! 4. Instants are comparable only within one zone (`zone`).
 
@@ -11,6 +11,7 @@ mod calendar;
 mod column;
 mod date;
 mod instants;
+mod packing;
 mod scale;
 mod stamp;
 mod zone;

@@ -109,6 +109,11 @@ impl<'a> Stamp<'a> {
             });
         };
         let (mut zone, mut year) = (None, None);
+        // A region in brackets, as in `+01:00[Europe/Paris]`, adds nothing to its offset.
+        let after = after
+            .split_once('[')
+            .filter(|_| after.ends_with(']'))
+            .map_or(after, |(offset, _)| offset);
         for word in after.split_whitespace() {
             let is = |names: [&str; 2]| names.iter().any(|name| word.eq_ignore_ascii_case(name));
             if is(["am", "a.m."]) {
@@ -123,7 +128,7 @@ impl<'a> Stamp<'a> {
             }
         }
         let before = before
-            .strip_suffix(['T', 't', '_'])
+            .strip_suffix(['T', 't', '_', ':'])
             .filter(|date| date.ends_with(|c: char| c.is_ascii_digit()))
             .unwrap_or(before);
         let mut date = None;
@@ -137,32 +142,34 @@ impl<'a> Stamp<'a> {
         }
         Some(Self { date, clock: Some(clock), zone })
     }
-
-    /// `YYYYMM`, or `YYYYMMDD` with up to three more pairs of digits.
-    pub(super) fn packed(cell: &str) -> Option<Self> {
-        let (digits, fraction) = cell.split_once(['.', ',']).unwrap_or((cell, ""));
-        let is_whole = fraction.bytes().all(|digit| digit == b'0');
-        let (date, clock) = match digits.len() {
-            _ if !is_digits(digits) => return None,
-            6 if is_whole => (WrittenDate::packed(&format!("{digits}01"))?, None),
-            8 if is_whole => (WrittenDate::packed(digits)?, None),
-            10 | 12 | 14 => (WrittenDate::packed(&digits[..8])?, Some(Clock::packed(&cell[8..])?)),
-            _ => return None,
-        };
-        Some(Self { date: Some(date), clock, zone: None })
-    }
 }
 
-/// After a packed date, as in `20240229T130500Z`, the clock needs no colon.
+/// After `YYYYMMDD` or `YYYY-MM-DD` the clock needs no colon, as in `20240229T130500Z` or a file's name.
 fn split_at_clock(cell: &str) -> Option<(&str, Clock, &str)> {
-    let follows_packed_date =
-        cell.get(..8).is_some_and(is_digits) && cell[8..].starts_with(['T', '_', ' ', '-']);
-    let start = match follows_packed_date {
-        true => 9,
-        false => cell[..cell.find(':')?].trim_end_matches(|c: char| c.is_ascii_digit()).len(),
+    let is_digit = |c: char| c.is_ascii_digit();
+    let has =
+        |at: usize, marks: &[char]| cell.get(at..).is_some_and(|rest| rest.starts_with(marks));
+    let start = if cell.get(..8).is_some_and(is_digits) && has(8, &['T', '_', ' ', '-']) {
+        9
+    } else if has(4, &['-']) && has(7, &['-']) && has(10, &['T', '_']) {
+        11
+    } else {
+        let colon = cell.find(':')?;
+        let start = cell[..colon].trim_end_matches(is_digit).len();
+        // Web servers and SAS put a colon after the year.
+        if start > 1 && colon - start == 4 && !cell[..start].ends_with(' ') {
+            colon + 1
+        } else {
+            start
+        }
     };
     let (before, rest) = cell.split_at(start);
-    let end = rest.find(|c: char| !c.is_ascii_digit() && !matches!(c, ':' | '.' | ','));
+    let is_dashed =
+        |text: &&str| before.ends_with('_') && text.split('-').all(|pair| pair.len() == 2);
+    if let Some(dashed) = rest.get(..8).filter(is_dashed) {
+        return Some((before, Clock::parse(&dashed.replace('-', ":"))?, &rest[8..]));
+    }
+    let end = rest.find(|c: char| !is_digit(c) && !matches!(c, ':' | '.' | ','));
     let (reading, after) = rest.split_at(end.unwrap_or(rest.len()));
     let clock = if reading.contains(':') { Clock::parse(reading) } else { Clock::packed(reading) };
     Some((before, clock?, after))

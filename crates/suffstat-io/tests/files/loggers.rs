@@ -44,6 +44,13 @@ fn each_layout_gives_the_same_signal() {
         ("time;flow\n", "2024-03-10 09:0{t}:00,123;{v}", "flow", 60.0),
         ("Date,Time,flow\n", "2024-03-1{t},09:00:00,{v}", "flow", 86400.0),
         ("date,time,flow\n", "20240310,0{t}00,{v}", "flow", 3600.0),
+        ("date,time,flow\n", "2024-03-10,{t}00,{v}", "flow", 3600.0),
+        ("time,flow\n", "120{t}59,{v}", "flow", 60.0),
+        ("Date Time flow\n", "03/20/2024 0{t}:00 PM {v}", "flow", 3600.0),
+        ("#YY MM DD hh WSPD\n#yr mo dy hr m/s\n", "2024 03 10 0{t} {v}", "WSPD", 3600.0),
+        ("Vertical Units,CH1:V\nSource,CH1\nSecond,Volt\n", "{t},{v}", "Volt", 1.0),
+        ("Zeit;Kanal\nms;V\n", "{t};{v}", "Kanal", 1.0),
+        ("0,1\n", "{t}.0,{v}", "1", 1.0),
         ("date,hour,flow\n", "2024-03-10,{t},{v}", "flow", 3600.0),
         ("year,month,day,flow\n", "2024,3,1{t},{v}", "flow", 1.0),
         ("Date,flow\n", "\"Mar 1{t}, 2024\",{v}", "flow", 1.0),
@@ -64,10 +71,19 @@ fn settings_beside_the_data_are_passed_over() {
 }
 
 #[test]
+fn rows_may_be_shorter_than_the_header_or_have_no_time() {
+    let events = read("n,t,y,event\n1,0,5,on\n2,1,7\n3,3,6\n4,4,8\n");
+    assert_eq!(events.values(), [5.0, 7.0, 6.0, 8.0]);
+    let untimed = read(table("Version\t2\nRate\t1\n\nX_Value\tVoltage\tComment\n", "\t{v}"));
+    assert_eq!((untimed.sample_count(), &*untimed.channel_names()[0]), (8, "Voltage"));
+}
+
+#[test]
 fn doubts_are_noted() {
     for (content, samples, words) in [
         ("0\n100.0\n100.25\n", 2, "pandas"),
         ("0\n0.1\n0.2\n0.3\n", 4, "read as data"),
+        ("time,y\nlocal,cusecs\n0,1\n1,3\n", 2, "line 2 was passed over"),
         ("when,y\n2024-W01,1\n2024-W02,3\n", 2, "may hold times"),
         ("start,end,y\n2024-01-01,2024-01-02,1\n2024-01-03,2024-01-05,3\n", 2, "\"end\""),
         ("date,y\n24-03-10,1\n24-03-11,3\n", 2, "year, month, day"),

@@ -4,12 +4,13 @@ use suffstat::{
     gpis::{Regression, Residual},
     info::Observer,
 };
+use suffstat_io::ReadOption;
 use suffstat_plot::{FitCurve, FitFigure, Format};
 
 use super::{model::RegressionModel, record::RegressionRecord, roles::Roles};
 use crate::{
     checks::at_most_one,
-    error::{Error, Result, noting},
+    error::{Error, Result, bad_data, noting},
     given::set_given,
     kernel::KernelOptions,
     memory::Need,
@@ -121,6 +122,11 @@ fn fit_rows(
     notes: &mut Vec<Message>,
 ) -> Result<Regression> {
     let dimension = roles.coordinates.len();
+    if rows.incomplete() == table.row_count() {
+        let lack =
+            "every row lacks its value or a coordinate; fill them in, or choose columns with ";
+        return Err(bad_data![lack, Setting::Value, " and ", Setting::Reading(ReadOption::Coords)]);
+    }
     if rows.incomplete() > 0 {
         notes.push(message![format!(
             "skipped {} row(s) with a missing cell",
