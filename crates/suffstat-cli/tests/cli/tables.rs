@@ -42,6 +42,15 @@ fn dates_are_a_coordinate_in_days() {
 }
 
 #[test]
+fn a_model_reads_digits_as_it_did_and_leaves_out_a_constant_date() {
+    let folder = Folder::new();
+    folder.write("in.csv", "month,saved,v\n202312,2024-05-01,1\n202401,2024-05-01,3\n");
+    let fit = folder.run(&format!("fit in.csv --value v {MODEL} -o model.json"));
+    assert_eq!(fit.keys["coords"], serde_json::json!(["month"]));
+    assert_close(&folder.ask("202401\n20231201\n", "mean"), &[3.0 / 1.01, 1.0 / 1.01], 1e-9);
+}
+
+#[test]
 fn a_surface_matches_names_on_standard_input() {
     let folder = Folder::new();
     let row = |i: i32| {

@@ -30,7 +30,7 @@ pub struct TimeCells<'a> {
     /// Whether the last column is AM and PM, or a zone.
     has_suffix: bool,
     /// How to read a cell of bare digits, if that is a time.
-    packing: Option<Packing>,
+    pub(super) packing: Option<Packing>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -131,7 +131,8 @@ impl<'a> TimeCells<'a> {
 
     /// A row's [text](Self::text) as a stamp. A full date in digits is one in any column of times.
     pub(super) fn stamp<'t>(&self, text: &'t str) -> Option<Stamp<'t>> {
-        self.packing.unwrap_or(Packing::FullDate).stamp(text).or_else(|| Stamp::parse(text))
+        let packed = self.packing.and_then(|packing| packing.stamp(text));
+        packed.or_else(|| Packing::FullDate.stamp(text)).or_else(|| Stamp::parse(text))
     }
 
     /// How its bare digits were read, if plain numbers could look the same.

@@ -1,5 +1,7 @@
 //! Times written as bare digits, which only their column can tell from numbers.
 
+use serde::{Deserialize, Serialize};
+
 use super::calendar::Calendar;
 use super::date::{Order, WrittenDate};
 use super::stamp::{Clock, Stamp};
@@ -10,7 +12,8 @@ use crate::table::mentions_time;
 /// Fewer rows than this spell a time of day by chance too often.
 const LEAST_CLOCK_ROWS: usize = 5;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(super) enum Packing {
     /// `YYYYMMDD[hh[mm[ss[fff]]]]`.
     FullDate,

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::calendar::Calendar;
 use super::column::TimeCells;
 use super::instants::Stamps;
+use super::packing::Packing;
 use super::stamp::DAY;
 use crate::Error;
 
@@ -14,6 +15,7 @@ pub struct DayScale {
     /// In days since 1970-01-01; `None` for clock readings without dates, which count from 0:00.
     origin: Option<i32>,
     calendar: Option<Calendar>,
+    packing: Option<Packing>,
     zone: Option<String>,
 }
 
@@ -36,7 +38,12 @@ impl DayScale {
         let stamps = Stamps::read(cells, None)?;
         let earliest = stamps.nanoseconds.iter().flatten().min().filter(|_| stamps.has_date);
         let origin = earliest.map(|earliest| earliest.div_euclid(DAY) as i32);
-        let scale = Self { origin, calendar: stamps.calendar, zone: stamps.zone.clone() };
+        let scale = Self {
+            origin,
+            calendar: stamps.calendar,
+            packing: cells.packing,
+            zone: stamps.zone.clone(),
+        };
         let days = scale.place(stamps);
         Ok((scale, days))
     }
@@ -46,7 +53,9 @@ impl DayScale {
     /// # Errors
     /// If a time is invalid or ambiguous, or differs from the scale's in its zone or in having a date.
     pub fn days(&self, cells: &TimeCells) -> Result<Days, Error> {
-        let stamps = Stamps::read(cells, self.calendar)?;
+        let mut cells = cells.clone();
+        cells.packing = self.packing;
+        let stamps = Stamps::read(&cells, self.calendar)?;
         let Some(first) = stamps.nanoseconds.iter().position(Option::is_some) else {
             return Ok(self.place(stamps));
         };

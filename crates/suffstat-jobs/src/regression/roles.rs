@@ -39,6 +39,19 @@ impl<'a> Roles<'a> {
                     )]),
                 }
             }
+            let is_one_time = |column: &usize| {
+                table.times(*column).is_some_and(|times| {
+                    (1..table.row_count()).all(|row| times.text(row) == times.text(0))
+                })
+            };
+            if !coordinates.iter().all(is_one_time) {
+                for column in coordinates.extract_if(.., |column| is_one_time(column)) {
+                    let name = &table.names()[column];
+                    notes.push(message![format!(
+                        "column {name:?} holds one time throughout, so it is not a coordinate"
+                    )]);
+                }
+            }
             if coordinates.len() > 1 && coordinates[0] == 0 && table.starts_with_row_numbers() {
                 notes.push(message![
                     "the unnamed first column numbers the rows, so it is not a coordinate"
