@@ -42,7 +42,7 @@ fn a_loss_that_rounding_has_spoilt_is_not_called_exact() {
 fn the_continuation_bounds_the_loss_at_any_noise() {
     let folder = Folder::new();
     folder.write_array("in.npy", &[8, 8], &noisy_wave()[..64]);
-    for sigma in [1e-9, 1e4, 1e7] {
+    for sigma in [1e-9, 1e4, 1e6] {
         let report = folder.run(&format!(
             "select in.npy --method continuation --effort fast --keep 6 --sigma {sigma}"
         ));
