@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The points of the smallest neighbourhood: one and the ring around it.
-const RING: usize = 9;
+pub(crate) const RING: usize = 9;
 /// A neighbourhood grows no further than this many points.
 const LARGEST: usize = 300;
 /// A neighbourhood whose variance across is less than this share of that along is one scan line.
@@ -49,8 +49,13 @@ pub(crate) fn footprints<const D: usize>(
     points: &[[f64; D]],
     tree: &Neighbours<D>,
 ) -> Vec<Footprint> {
-    parallel::map(points, |&point| {
-        let near = spanning(points, tree, point, if D == 2 { RING / 2 + 1 } else { RING });
+    let count = if D == 2 { RING / 2 + 1 } else { RING };
+    let spans = parallel::map(points, |&point| spanning(points, tree, point, count));
+    parallel::map(&spans, |span| {
+        // At the rim of scattered points a ring can be slender by chance. On a scan line, all are.
+        let ring = &span[..count.min(span.len())];
+        let slender = ring.iter().filter(|near| spans[near.index].len() > count).count();
+        let near = if 2 * slender > ring.len() { span } else { ring };
         let radius = near.last().map_or(0.0, |far| far.squared_distance.sqrt());
         let ball = if D == 2 { 2.0 * radius } else { PI * radius * radius };
         Footprint { radius, area: ball / (near.len().max(2) - 1) as f64 }

@@ -66,9 +66,9 @@ fn a_live_map_is_stored_as_a_patched_surface() {
 #[test]
 fn a_newer_version_is_refused() {
     fn assert_refused<T: DeserializeOwned>(text: &str) {
-        let newer = text.replacen(r#""version":1,"#, r#""version":2,"#, 1);
+        let newer = text.replacen(r#""version":1,"#, r#""version":99,"#, 1);
         let message = serde_json::from_str::<T>(&newer).err().unwrap().to_string();
-        assert!(message.contains("version 2") && message.contains("upgrade"), "{message}");
+        assert!(message.contains("version 99") && message.contains("upgrade"), "{message}");
     }
     assert_refused::<Regression>(REGRESSION);
     assert_refused::<Surface<3>>(EXACT);

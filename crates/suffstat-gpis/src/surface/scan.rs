@@ -4,6 +4,7 @@ use suffstat_info::{ModelError, Observer};
 
 use super::{Surface, coverage::Coverage};
 use crate::{
+    footprint::RING,
     level_set::{self, Cells, Field},
     parallel,
 };
@@ -23,6 +24,10 @@ pub(super) struct Scan<'a> {
 
 /// Whether a coarse mesh runs out of the domain, or lies mostly far from the `contacts`.
 pub(super) fn is_scan(surface: &Surface<3>, observer: &Observer) -> Result<bool, ModelError> {
+    // So few contacts have no spacing.
+    if surface.samples().nth(RING - 1).is_none() {
+        return Ok(false);
+    }
     let cells = Cells::even(surface.domain, surface.domain.diagonal() / COARSE_CELLS);
     let coverage = surface.coverage();
     // Under a short length scale, each wall of a scene closes behind itself.

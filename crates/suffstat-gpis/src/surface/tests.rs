@@ -251,7 +251,8 @@ fn a_one_sided_scan_ends_near_its_contacts() {
     let surface = builder.prior_mean(0.5).noise_std(0.01).normal_noise_std(0.1).fit().unwrap();
     let [seen, whole] = [surface.mesh(Some(16)).unwrap(), surface.whole_mesh(Some(16)).unwrap()];
     let lowest = |mesh: &crate::Mesh| mesh.vertices().iter().map(|v| v[2]).fold(1.0, f64::min);
-    assert!(!seen.is_closed() && lowest(&seen) > 0.6 && lowest(&seen) > lowest(&whole) + 0.1);
+    let [seen_to, whole_to] = [&seen, &whole].map(lowest);
+    assert!(!seen.is_closed() && seen_to > 0.6 && seen_to > whole_to + 0.1, "{seen_to} {whole_to}");
 }
 
 #[test]

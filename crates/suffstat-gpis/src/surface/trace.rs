@@ -135,7 +135,7 @@ impl Surface<3> {
         // Measured values lie off their level set, and vouch for it from afar.
         if self.is_of_contacts() && is_scan(self, observer)? {
             let mesh = self.mesh_of(&Scan::new(self), resolution(true), observer)?;
-            // A lone contact has no spacing.
+            // The repeats of one contact have no spacing.
             if !mesh.vertices().is_empty() {
                 return Ok(mesh);
             }
