@@ -19,6 +19,7 @@ use crate::{
     array::Columns,
     error::{Error, Result, noting},
     files::{Files, extension},
+    memory::Need,
     message::{Message, Setting, message},
     report::{Report, accuracy, count, figure},
 };
@@ -56,11 +57,21 @@ pub fn surface(
             [points].into_iter().chain(&options.free_space).flat_map(|points| points.notes.clone()),
         );
         options.check(points)?;
+        points.origin.blame(need(points).check("thin or split the points"))?;
         match points.dimension() {
             2 => surface_in(SurfaceModel::planar, points, options, observer, notes),
             _ => surface_in(SurfaceModel::spatial, points, options, observer, notes),
         }
     })
+}
+
+/// Fitted to the peak resident size of runs on a thousand to 400,000 contacts.
+fn need(points: &PointInput) -> Need {
+    const MAX_EXACT_ROWS: f64 = 4096.0;
+    let count = points.rows.len() as f64;
+    let rows = count * if points.normals.is_some() { 1.0 + points.dimension() as f64 } else { 2.0 };
+    let bytes = if rows <= MAX_EXACT_ROWS { 22.0 * rows * rows } else { 6e7 + 650.0 * count };
+    Need { bytes, multiplies_matrices: true }
 }
 
 fn surface_in<const D: usize>(
