@@ -8,7 +8,7 @@ use std::{
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 
 /// Each published crate, and those of the workspace that it uses.
-const DESIGN: [(&str, &[&str]); 9] = [
+const DESIGN: [(&str, &[&str]); 10] = [
     ("suffstat", &["suffstat-gpis", "suffstat-info", "suffstat-mrf", "suffstat-select"]),
     ("suffstat-cli", &["suffstat-jobs"]),
     ("suffstat-gpis", &["suffstat-info"]),
@@ -17,6 +17,7 @@ const DESIGN: [(&str, &[&str]); 9] = [
     ("suffstat-jobs", &["suffstat", "suffstat-io", "suffstat-plot"]),
     ("suffstat-mrf", &["suffstat-info"]),
     ("suffstat-plot", &[]),
+    ("suffstat-python", &["suffstat-cli", "suffstat-jobs"]),
     ("suffstat-select", &["suffstat-info"]),
 ];
 

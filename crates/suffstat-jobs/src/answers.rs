@@ -1,6 +1,9 @@
 //! Where a model is asked, and what it answers.
 
-use std::path::{Path, PathBuf};
+use std::{
+    borrow::Cow,
+    path::{Path, PathBuf},
+};
 
 use suffstat_io::Column;
 
@@ -20,6 +23,19 @@ pub enum Places {
     File(PathBuf),
     /// A table that is already in memory.
     Table(Table),
+}
+
+impl Places {
+    /// The table, which is read if it is a file.
+    ///
+    /// # Errors
+    /// Those of [`Table::read`].
+    pub fn table(&self) -> Result<Cow<'_, Table>, Error> {
+        match self {
+            Self::File(path) => Table::read(path).map(Cow::Owned),
+            Self::Table(table) => Ok(Cow::Borrowed(table)),
+        }
+    }
 }
 
 /// A model's answers, a row for each place.

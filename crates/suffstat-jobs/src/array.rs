@@ -35,6 +35,21 @@ impl Array {
         &self.values
     }
 
+    /// Its shape and its values.
+    pub fn into_parts(self) -> (Vec<usize>, Vec<f64>) {
+        (self.shape, self.values)
+    }
+
+    /// Arrays of one shape along a new first axis.
+    pub(crate) fn stacked(arrays: impl Iterator<Item = Self>) -> Self {
+        let mut all = Self { shape: vec![0], values: Vec::new() };
+        for Self { shape, mut values } in arrays {
+            all.shape = [&[all.shape[0] + 1], &shape[..]].concat();
+            all.values.append(&mut values);
+        }
+        all
+    }
+
     /// Channels of this shape as one array, with a last axis for them if there are several.
     pub(crate) fn of_channels(mut shape: Vec<usize>, channels: &[Vec<f64>]) -> Self {
         let places = 0..shape.iter().product();

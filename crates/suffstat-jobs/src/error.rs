@@ -108,6 +108,7 @@ macro_rules! through_the_facade {
 }
 
 through_the_facade!(
+    suffstat::info::Error,
     ModelError,
     suffstat::gpis::Error,
     suffstat::mrf::Error,

@@ -34,6 +34,7 @@ mod error;
 mod field;
 mod files;
 mod given;
+pub mod information;
 mod kernel;
 mod memory;
 mod message;
@@ -60,9 +61,9 @@ pub use crate::{
     array::{Array, Columns},
     error::{Error, ErrorKind},
     field::{
-        ArrayOptions, FieldOptions, FileOptions, Kept, Misfit, Positions, RestoreOptions, Restored,
-        SampleInput, SelectOptions, Selection, ThinOptions, TimeColumn, restore, score, select,
-        thin,
+        ArrayOptions, DrawOptions, FieldOptions, FileOptions, Kept, Misfit, Positions,
+        RestoreOptions, Restored, SampleInput, SelectOptions, Selection, ThinOptions, TimeColumn,
+        draw, restore, score, select, thin,
     },
     files::{Files, extension},
     kernel::KernelOptions,

@@ -71,6 +71,14 @@ impl Table {
         Self::of_text(path, read_text(path).map_err(|cause| cause.in_file(path))?)
     }
 
+    /// [`read`](Self::read) for a table that is already in memory. Errors call it `name`.
+    ///
+    /// # Errors
+    /// The text is empty or ragged.
+    pub fn parse(name: &str, text: String) -> Result<Self, Error> {
+        Self::of_text(Path::new(name), text)
+    }
+
     pub(crate) fn of_text(path: &Path, mut text: String) -> Result<Self, Error> {
         if text.contains('\0') {
             let (what, remedy) = ("binary content".into(), "save the table as CSV in UTF-8");

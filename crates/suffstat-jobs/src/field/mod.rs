@@ -2,6 +2,7 @@
 
 mod arrays;
 mod channels;
+mod draws;
 mod figure;
 mod fill_value;
 mod footprint;
@@ -18,6 +19,7 @@ mod thin;
 
 pub use self::{
     arrays::{ArrayOptions, TimeColumn},
+    draws::{DrawOptions, draw},
     input::{FileOptions, SampleInput},
     kept::Kept,
     model::FieldOptions,

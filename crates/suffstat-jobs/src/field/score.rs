@@ -31,6 +31,25 @@ pub enum Positions {
     Kept(Box<Kept>),
 }
 
+impl Positions {
+    pub(super) fn samples_of(&self, input: &SampleInput) -> Result<Vec<usize>> {
+        match self {
+            Self::File(path) if extension(path) == "json" => {
+                stored_positions(&read_json::<KeptRecord>(path)?.kept, &Origin::file(path), input)
+            }
+            Self::File(path) => listed_positions(path, input),
+            Self::Indices(indices) => indices
+                .iter()
+                .map(|&index| {
+                    sample_at(Some(index), input)
+                        .map_err(|error| error.at(format!("index {index}")))
+                })
+                .collect(),
+            Self::Kept(kept) => stored_positions(&kept.samples, &kept.origin, input),
+        }
+    }
+}
+
 /// Grades anyone's choice of samples.
 ///
 /// # Errors
@@ -44,20 +63,7 @@ pub fn score(
     noting(|notes| {
         input.check_memory(&Footprint::SCORE)?;
         let field = model.field(input, observer, notes)?;
-        let kept = match kept {
-            Positions::File(path) if extension(path) == "json" => {
-                stored_positions(&read_json::<KeptRecord>(path)?.kept, &Origin::file(path), input)
-            }
-            Positions::File(path) => listed_positions(path, input),
-            Positions::Indices(indices) => indices
-                .iter()
-                .map(|&index| {
-                    sample_at(Some(index), input)
-                        .map_err(|error| error.at(format!("index {index}")))
-                })
-                .collect(),
-            Positions::Kept(kept) => stored_positions(&kept.samples, &kept.origin, input),
-        }?;
+        let kept = kept.samples_of(input)?;
         observer.report("scoring", 0.0)?;
         let summary = input.name.blame(suffstat::score(&field, &kept))?;
         Ok(Selection::new(input, field.parameters(), summary, Purpose::Information, notes))

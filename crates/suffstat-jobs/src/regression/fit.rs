@@ -1,13 +1,15 @@
 //! Fitting one column of a table, as a function of the others.
 
-use suffstat::{
-    gpis::{Regression, Residual},
-    info::Observer,
-};
+use suffstat::{gpis::Regression, info::Observer};
 use suffstat_io::ReadOption;
-use suffstat_plot::{FitCurve, FitFigure, Format};
+use suffstat_plot::Format;
 
-use super::{model::RegressionModel, record::RegressionRecord, roles::Roles};
+use super::{
+    figure::{describe, render},
+    model::RegressionModel,
+    record::RegressionRecord,
+    roles::Roles,
+};
 use crate::{
     checks::at_most_one,
     error::{Error, Result, bad_data, noting},
@@ -19,8 +21,6 @@ use crate::{
     report::{Report, count, figure},
     table::{Rows, Table},
 };
-
-const CURVE_POINTS: usize = 600;
 
 /// The options of [`fit`].
 #[derive(Clone, Debug, Default)]
@@ -180,39 +180,13 @@ impl FittedRegression {
     /// # Errors
     /// The picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let RegressionRecord { regression: model, times } = &*self.model.0;
-        let (residuals, observed) = (model.leave_one_out(), model.values());
-        let predicted: Vec<f64> =
-            observed.iter().zip(&residuals).map(|(y, residual)| y - residual.value).collect();
-        let predicted_std: Vec<f64> = residuals.iter().map(|&Residual { std, .. }| std).collect();
-        let mut grid = Vec::new();
-        if model.dimension() == 1 {
-            let [low, high] = [f64::min, f64::max]
-                .map(|pick| model.points().iter().copied().fold(f64::NAN, pick));
-            let place = |step| (low + (high - low) * step as f64 / CURVE_POINTS as f64).min(high);
-            grid.extend((0..=CURVE_POINTS).map(place));
-        }
-        let (mean, std) = (model.mean(&grid)?, model.std(&grid)?);
-        let name = &self.coordinates[0];
-        let label =
-            times[0].as_ref().map_or(name.clone(), |scale| format!("{name} ({})", scale.unit()));
-        let curve = (model.dimension() == 1)
-            .then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std));
-        Ok(FitFigure::new(&self.value, observed, &predicted, &predicted_std)
-            .title(self.origin.file_name().as_ref().unwrap_or(&self.value))
-            .subtitle(&describe(model))
-            .curve(curve)
-            .render(format)?)
+        let name = self.origin.file_name();
+        render(
+            &self.model.0,
+            name.as_ref().unwrap_or(&self.value),
+            &self.coordinates[0],
+            &self.value,
+            format,
+        )
     }
-}
-
-fn describe(model: &Regression) -> String {
-    format!(
-        "{}, length scale {}, signal std {}, noise {}, prior mean {}",
-        model.kernel().kind(),
-        figure(model.kernel().length_scale()),
-        figure(model.kernel().signal_std()),
-        model.noise_std().map_or("per point".into(), figure),
-        figure(model.prior_mean()),
-    )
 }

@@ -1,6 +1,7 @@
 //! A Gaussian process for one column of a table.
 
 mod coordinate;
+mod figure;
 mod fit;
 mod model;
 mod record;

@@ -4,15 +4,17 @@ use std::{path::Path, sync::Arc};
 
 use suffstat::info::Observer;
 
-use super::{record::RegressionRecord, roles::model_coordinates};
+use suffstat_plot::Format;
+
+use super::{figure::render, record::RegressionRecord, roles::model_coordinates};
 use crate::{
     answers::{Answers, Places},
-    array::Columns,
+    array::{Array, Columns},
     error::{Error, noting},
     files::Files,
     message::message,
     report::{Report, count},
-    table::{Rows, Table},
+    table::Rows,
 };
 
 /// Points between two reports to the observer.
@@ -35,15 +37,42 @@ impl RegressionModel {
         files.json(path, &*self.0)
     }
 
+    /// `count` joint draws of the posterior at the places, without noise, a row for each.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query), a missing coordinate, or too many places or draws.
+    pub fn draw(&self, places: &Places, count: usize, seed: u64) -> Result<Array, Error> {
+        let (model, answers) = (&self.0.regression, self.query(places, &Observer::default())?);
+        let columns: Vec<_> = answers
+            .columns
+            .iter()
+            .take(model.dimension())
+            .map(|(_, cells)| cells.to_vec())
+            .collect();
+        let points = Array::of_channels(vec![columns[0].len()], &columns);
+        let draws = model.draws(&points.values, count, seed)?.into_iter();
+        Ok(Array::stacked(draws.map(|values| Array { shape: vec![values.len()], values })))
+    }
+
+    /// Draws the fit, and how well it predicts each value left out.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
+        let model = &self.0.regression;
+        let (coordinate, value) = (
+            model.coordinate_names().map_or("x", |names| &names[0]),
+            model.value_name().unwrap_or("value"),
+        );
+        render(&self.0, value, coordinate, value, format)
+    }
+
     /// Its mean and standard deviation at each place; NaN where a coordinate is missing.
     ///
     /// # Errors
     /// Those of [`query`](crate::query()).
     pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
-        let table = match places {
-            Places::File(path) => &Table::read(path)?,
-            Places::Table(table) => table,
-        };
+        let table = &*places.table()?;
         let (model, origin) = (&self.0.regression, &table.origin);
         noting(|notes| {
             notes.extend(table.notes());

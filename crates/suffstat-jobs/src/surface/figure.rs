@@ -4,10 +4,12 @@ use suffstat::gpis::{Contour, Mesh, Surface};
 use suffstat_plot::{ContourFigure, ContourLine, Format, MapFigure, MeshFigure};
 
 use super::{
+    model::{AnyRecord, SurfaceModel},
     occupancy::OccupancyGrid,
     points::{PointInput, vectors},
+    shape::Shape,
 };
-use crate::error::Result;
+use crate::error::{Result, usage};
 
 /// Half the width of a 95% band, in standard deviations.
 const BAND: f64 = 1.96;
@@ -32,8 +34,25 @@ pub(super) struct Drawing {
 }
 
 impl Drawing {
+    pub(super) fn render(
+        &self,
+        model: &SurfaceModel,
+        shape: &Shape,
+        format: Format,
+    ) -> Result<Vec<u8>> {
+        match (shape, &*model.0) {
+            (Shape::Mesh(mesh), _) => self.mesh(mesh, format),
+            (Shape::Contours(contours), AnyRecord::Planar(record)) => {
+                self.planar(&record.surface, contours, format)
+            }
+            (Shape::Contours(_), AnyRecord::Spatial(_)) => {
+                Err(usage!["only a 2-D surface has contours"])
+            }
+        }
+    }
+
     /// A few outlines with their bands and contacts, or else a map.
-    pub(super) fn planar(
+    fn planar(
         &self,
         surface: &Surface<2>,
         contours: &[Contour],
@@ -92,7 +111,7 @@ impl Drawing {
         Ok(figure.render(format)?)
     }
 
-    pub(super) fn mesh(&self, mesh: &Mesh, format: Format) -> Result<Vec<u8>> {
+    fn mesh(&self, mesh: &Mesh, format: Format) -> Result<Vec<u8>> {
         let figure = MeshFigure::new(mesh.vertices(), mesh.triangles(), mesh.stds())
             .title(&self.title)
             .subtitle(&self.subtitle)

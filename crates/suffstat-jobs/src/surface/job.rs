@@ -8,7 +8,7 @@ use suffstat_plot::Format;
 use super::{
     figure::Drawing,
     fitting::Fitted,
-    model::{AnyRecord, SurfaceModel, SurfaceRecord},
+    model::{SurfaceModel, SurfaceRecord},
     observations::Observations,
     options::SurfaceOptions,
     points::PointInput,
@@ -246,14 +246,6 @@ impl FittedSurface {
     /// # Errors
     /// The picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        match (&self.shape, &*self.model.0) {
-            (Shape::Mesh(mesh), _) => self.drawing.mesh(mesh, format),
-            (Shape::Contours(contours), AnyRecord::Planar(record)) => {
-                self.drawing.planar(&record.surface, contours, format)
-            }
-            (Shape::Contours(_), AnyRecord::Spatial(_)) => {
-                unreachable!("only a curve has contours")
-            }
-        }
+        self.drawing.render(&self.model, &self.shape, format)
     }
 }

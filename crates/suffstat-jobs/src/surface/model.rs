@@ -7,8 +7,10 @@ use suffstat::{
     gpis::{Reading, Surface},
     info::Observer,
 };
+use suffstat_plot::Format;
 
 use super::{
+    figure::Drawing,
     options::TraceOptions,
     points::{PointInput, place_columns, vectors},
     shape::Shape,
@@ -115,6 +117,23 @@ impl SurfaceModel {
                 Shape::Mesh(max_std.map(|max_std| mesh.trimmed(max_std)).unwrap_or(mesh))
             }
         })
+    }
+
+    /// Draws a shape that was [traced](Self::trace) from it, without the contacts.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, shape: &Shape, format: Format) -> Result<Vec<u8>, Error> {
+        let drawing = Drawing {
+            title: "A surface and its uncertainty".into(),
+            subtitle: shape.describe(),
+            points: PointInput::of_array(Array::new(vec![0, self.dimension()], Vec::new())?)?,
+            kept: Vec::new(),
+            kept_normals: Vec::new(),
+            ray_origins: Vec::new(),
+            suggestions: Vec::new(),
+        };
+        drawing.render(self, shape, format)
     }
 
     /// The most informative places to touch next, best first; fewer if the surface has no room.

@@ -34,6 +34,15 @@ impl Table {
         Ok(Self { origin: Origin::file(path), cells })
     }
 
+    /// A table from the text of one, which unlike an array can hold dates and words.
+    ///
+    /// # Errors
+    /// The text is empty or ragged.
+    pub fn of_text(text: String) -> Result<Self, Error> {
+        let cells = Cells::File(Box::new(suffstat_io::Table::parse("the table", text)?));
+        Ok(Self { origin: Origin::default(), cells })
+    }
+
     /// A table of shape N, or N × C, in which NaN is a missing cell.
     ///
     /// # Errors

@@ -1,0 +1,53 @@
+//! The picture of a regression.
+
+use suffstat::gpis::{Regression, Residual};
+use suffstat_plot::{FitCurve, FitFigure, Format};
+
+use super::record::RegressionRecord;
+use crate::{error::Result, report::figure};
+
+const CURVE_POINTS: usize = 600;
+
+/// `coordinate` and `value` name the first coordinate and the value.
+pub(super) fn render(
+    record: &RegressionRecord,
+    title: &str,
+    coordinate: &str,
+    value: &str,
+    format: Format,
+) -> Result<Vec<u8>> {
+    let RegressionRecord { regression: model, times } = record;
+    let (residuals, observed) = (model.leave_one_out(), model.values());
+    let predicted: Vec<f64> =
+        observed.iter().zip(&residuals).map(|(y, residual)| y - residual.value).collect();
+    let predicted_std: Vec<f64> = residuals.iter().map(|&Residual { std, .. }| std).collect();
+    let mut grid = Vec::new();
+    if model.dimension() == 1 {
+        let [low, high] =
+            [f64::min, f64::max].map(|pick| model.points().iter().copied().fold(f64::NAN, pick));
+        let place = |step| (low + (high - low) * step as f64 / CURVE_POINTS as f64).min(high);
+        grid.extend((0..=CURVE_POINTS).map(place));
+    }
+    let (mean, std) = (model.mean(&grid)?, model.std(&grid)?);
+    let label = times[0]
+        .as_ref()
+        .map_or(coordinate.into(), |scale| format!("{coordinate} ({})", scale.unit()));
+    let curve =
+        (model.dimension() == 1).then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std));
+    Ok(FitFigure::new(value, observed, &predicted, &predicted_std)
+        .title(title)
+        .subtitle(&describe(model))
+        .curve(curve)
+        .render(format)?)
+}
+
+pub(super) fn describe(model: &Regression) -> String {
+    format!(
+        "{}, length scale {}, signal std {}, noise {}, prior mean {}",
+        model.kernel().kind(),
+        figure(model.kernel().length_scale()),
+        figure(model.kernel().signal_std()),
+        model.noise_std().map_or("per point".into(), figure),
+        figure(model.prior_mean()),
+    )
+}

@@ -1,0 +1,59 @@
+"""Which few measurements carry the information, what do they reconstruct, and how much was lost?
+
+>>> import numpy as np, suffstat as ss
+>>> wave = np.sin(np.arange(1000) / 50)
+>>> kept = ss.thin(wave, max_error=0.01)
+>>> len(kept) < 100, bool(abs(kept.restore() - wave).max() <= 0.01)
+(True, True)
+
+=================================  ==========================================================
+`thin`, `select`, `score`          keep a few samples of a signal or image; `restore` them
+`fit`                              Gaussian-process regression; `query` it
+`surface`                          a mesh or contours, with their uncertainty, from contacts
+`load`                             any file that a result, or the command, saved
+`entropy`, `mutual_information`    and `sufficiency_score` and `draw`
+`suffstat.sklearn.Regressor`       `fit` as a scikit-learn estimator
+=================================  ==========================================================
+
+Inputs are arrays of any real type and layout, lists, pandas objects or paths. Bad input raises a
+`ValueError`, and a choice made on your behalf warns with a `Note`. Long calls release the GIL and stop
+on Ctrl-C. They take ``threads=`` and ``progress=``: True for a line on standard error, or a function
+of a stage's name and the share of it that is done.
+"""
+
+from . import _native
+from ._fields import Kept, draw, restore, score, select, thin
+from ._information import entropy, mutual_information, sufficiency_score
+from ._notes import Note
+from ._regression import Regression, fit
+from ._results import Picture
+from ._stored import load, query
+from ._surfaces import Contour, Mesh, Surface, surface
+
+__version__ = _native.VERSION
+__all__ = [
+    "Contour",
+    "Kept",
+    "Mesh",
+    "Note",
+    "Picture",
+    "Regression",
+    "Surface",
+    "draw",
+    "entropy",
+    "fit",
+    "load",
+    "mutual_information",
+    "query",
+    "restore",
+    "score",
+    "select",
+    "sufficiency_score",
+    "surface",
+    "thin",
+]
+
+# Pickles then name the public module, so the private ones may change.
+for _name in __all__:
+    if isinstance(globals()[_name], type):
+        globals()[_name].__module__ = __name__

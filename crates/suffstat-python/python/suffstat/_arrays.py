@@ -1,0 +1,71 @@
+"""Whatever users hold, as arrays of doubles and tables."""
+
+import os
+import sys
+from typing import Any, TypeGuard
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+
+Floats = NDArray[np.float64]
+Path = str | os.PathLike[str]
+# An array, a nested list, a pandas object or a path.
+Data = Any
+
+
+def is_path(data: Data) -> TypeGuard[Path]:
+    return isinstance(data, str | os.PathLike)
+
+
+def is_pandas(data: Data) -> bool:
+    """Whether it is a Series or a DataFrame. pandas is never imported for this."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(data, pandas.Series | pandas.DataFrame)
+
+
+def floats(data: Data, what: str) -> Floats:
+    """The data as doubles, with NaN for whatever is masked or missing."""
+    kinds = [dtype.kind for dtype in data.dtypes] if is_pandas(data) and data.ndim == 2 else []
+    try:
+        data = data if is_pandas(data) else np.asanyarray(data)
+        if not set(kinds or [data.dtype.kind]) <= set("biufO"):
+            raise TypeError("they hold dates, text or complex numbers")
+        if is_pandas(data):
+            data = data.astype(np.float64).to_numpy()
+        # A field of a packed record is not aligned.
+        filled = np.asarray(np.ma.filled(data.astype(np.float64, copy=False), np.nan))
+        return np.require(filled, requirements=["C", "A"])
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{what} must be an array of real numbers: {error}") from None
+
+
+def names(columns: Any) -> list[str] | None:
+    """One or several names or numbers of columns."""
+    if columns is None:
+        return None
+    return [str(name) for name in ([columns] if np.ndim(columns) == 0 else columns)]
+
+
+def is_dated(data: Data) -> bool:
+    """Whether an array, an index or a column holds dates."""
+    return getattr(getattr(data, "dtype", None), "kind", "") == "M"
+
+
+def table(data: Data) -> _native.Table:
+    """A table with a row for each place."""
+    if is_path(data):
+        return _native.Table.at(data)
+    if is_dated(data) and not is_pandas(data):
+        return _native.Table.of_text("\n".join([str(getattr(data, "name", None) or "time"), *map(str, data)]))
+    if not is_pandas(data):
+        return _native.Table.of_array(np.atleast_1d(floats(data, "the points")), None)
+    frame = data.to_frame() if data.ndim == 1 else data
+    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
+        flags = {name: int for name, dtype in frame.dtypes.items() if dtype.kind == "b"}
+        return _native.Table.of_text(frame.astype(flags).to_csv(index=False, na_rep="NaN"))
+    is_named = any(isinstance(name, str) for name in frame.columns)
+    return _native.Table.of_array(
+        floats(frame, "the table"), names(list(frame.columns)) if is_named else None
+    )

@@ -1,0 +1,78 @@
+"""Contacts and rays, from what users hold."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._arrays import Data, floats, is_pandas, is_path, names
+
+_USUAL_PREFIXES = {"coords": "", "normals": "n", "origins": "o"}
+_EXTRAS = ("normals", "origins", "hit", "noise_column", "value")
+
+
+def _is_named(columns: Any) -> bool:
+    return columns is not None and np.asarray(columns).dtype.kind == "U"
+
+
+def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
+    """The frame's columns for each role: those named, or else those with the usual names."""
+    by_name = {str(name).lower(): name for name in frame.columns}
+    axes = [axis for axis in "xyz" if axis in by_name]
+    roles = {role: [prefix + axis for axis in axes] for role, prefix in _USUAL_PREFIXES.items()} | {
+        "hit": ["hit"]
+    }
+    arrays = {}
+    for role in ("coords", *_EXTRAS):
+        usual = roles.get(role, [])
+        if not _is_named(given.get(role)):
+            is_there = given.get(role) is None and usual and all(name in by_name for name in usual)
+            wanted = usual if is_there else None
+        else:
+            wanted = [name.lower() for name in names(given[role]) or []]
+        if wanted is None or wanted == ["none"]:
+            arrays[role] = given.get(role) if wanted is None else None
+        elif absent := [name for name in wanted if name not in by_name]:
+            raise ValueError(f"no column is called {absent[0]!r} among {list(frame.columns)}")
+        else:
+            chosen = frame[[by_name[name] for name in wanted]]
+            arrays[role] = chosen if role in _USUAL_PREFIXES else chosen.iloc[:, 0]
+    return arrays
+
+
+def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
+    camera = {name: given.get(name) for name in ("intrinsics", "depth_scale")}
+    if is_path(points):
+        if any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS):
+            raise ValueError("with a file, `normals`, `origins`, `hit` and their like name its columns")
+        columns: dict[str, Any] = {role: names(given.get(role)) for role in ("coords", *_EXTRAS)}
+        single = {role: found[0] for role, found in columns.items() if found and role not in _USUAL_PREFIXES}
+        return _native.Points.read(points, columns | single | camera)
+    if is_pandas(points) and points.ndim == 2:
+        given = _arrays_of(points, given)
+        points = points if given["coords"] is None else given["coords"]
+    elif given.get("coords") is not None:
+        raise ValueError("`coords` is for files and DataFrames")
+    extras = {role: floats(given[role], f"`{role}`") for role in _EXTRAS if given.get(role) is not None}
+    return _native.Points.of_array(floats(points, "the points"), extras | camera)
+
+
+def read(points: Data, given: dict[str, Any]) -> _native.Points:
+    """One input, or a list of them. A list of single points is one input."""
+    is_list = isinstance(points, list | tuple) and len(points) > 0
+    if not (is_list and (is_path(points[0]) or np.ndim(points[0]) == 2)):
+        inputs = [read_one(points, given)]
+    else:
+        per_input = [
+            role for role in _EXTRAS if given.get(role) is not None and not _is_named(given[role][0])
+        ]
+        if any(len(given[role]) != len(points) for role in per_input):
+            raise ValueError(f"with several inputs, {per_input} need an entry for each")
+        inputs = [
+            read_one(one, given | {role: given[role][place] for role in per_input})
+            for place, one in enumerate(points)
+        ]
+    poses = given.get("poses")
+    if poses is not None and not is_path(poses):
+        poses = np.atleast_2d(floats(poses, "`poses`"))
+    return _native.Points.join(inputs, {"poses": poses})

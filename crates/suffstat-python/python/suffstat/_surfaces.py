@@ -1,0 +1,197 @@
+"""Curves and surfaces from contacts."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native, _points
+from ._arrays import Data, Floats, Path, floats, is_pandas, is_path, table
+from ._notes import Progress, watched
+from ._regression import Kernel
+from ._results import Picture, Result
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Mesh:
+    """Triangles, as ``trimesh.Trimesh(mesh.vertices, mesh.faces)`` takes them."""
+
+    vertices: Floats
+    """V×3."""
+    faces: NDArray[np.int64]
+    """F×3 indices of vertices, anticlockwise from outside."""
+    std: Floats
+    """The surface's standard deviation at each vertex."""
+
+    def __repr__(self) -> str:
+        return f"<suffstat.Mesh: {len(self.vertices):,} vertices, {len(self.faces):,} faces>"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Contour:
+    """One curve, with the inside on its left. A closed one ends on its first point."""
+
+    points: Floats
+    """N×2."""
+    std: Floats
+    """The curve's standard deviation at each point."""
+
+    def __repr__(self) -> str:
+        return f"<suffstat.Contour: {len(self.points):,} points>"
+
+
+class Surface(Result):
+    """A curve (2-D) or a surface (3-D), with its uncertainty. `surface` and `load` give one."""
+
+    kept: dict[str, Floats] | None = None
+    """The kept contacts, as the columns of the command's ``--save-kept``; None if this was loaded."""
+
+    @property
+    def dimension(self) -> int:
+        """2 or 3."""
+        return int(self._native.dimension())
+
+    @property
+    def indices(self) -> NDArray[np.int64] | None:
+        """The input's row for each kept contact; None if this was loaded."""
+        return None if self.kept is None else self.kept["index"].astype(np.int64)
+
+    def mesh(
+        self, *, resolution: int | None = None, max_std: float | None = None, whole: bool = False
+    ) -> Mesh:
+        """The mesh of a 3-D surface. The options are those of `surface`; without any, it is the fit's."""
+        if self.dimension != 3:
+            raise ValueError("a 2-D surface has `contours()`, not a mesh")
+        return Mesh(*self._native.trace(locals()).arrays())
+
+    def contours(
+        self, *, resolution: int | None = None, max_std: float | None = None, whole: bool = False
+    ) -> list[Contour]:
+        """The contours of a 2-D surface. The options are those of `mesh`."""
+        if self.dimension != 2:
+            raise ValueError("a 3-D surface has a `mesh()`, not contours")
+        arrays = self._native.trace(locals()).arrays()
+        return [Contour(*arrays[first : first + 2]) for first in range(0, len(arrays), 2)]
+
+    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False) -> dict[str, Floats]:
+        """The columns of the command's `query` at one point, or at each row of `at`.
+
+        They are the coordinates; the field's ``"mean"`` and ``"std"``; ``"p_inside"``; the outward
+        normal ``"nx"``, ``"ny"``, ``"nz"``; ``"distance"`` and ``"distance_std"``; and ``"seen"``, which
+        is 1 where a ray passed or a contact lies near.
+        """
+        with watched(locals()) as keywords:
+            return dict(self._native.query(_places(at), keywords))
+
+    def distance(self, at: Data) -> Floats:
+        """The signed distance from each point: positive outside, and NaN if no surface is found."""
+        return np.asarray(self._native.distance(_places(at)))
+
+    def suggest(self, count: int = 1) -> list[dict[str, Any]]:
+        """Where to touch next, best first: ``"point"``, ``"approach"``, ``"std"``, ``"information_nats"``."""
+        return list(json.loads(self._native.suggest(locals())))
+
+    def save(self, path: Path) -> None:
+        """Saves the model as .json, or else its mesh (.ply, .obj, .stl) or its contours (.csv)."""
+        (self._native if str(path).lower().endswith(".json") else self._native.trace({})).save(path)
+
+    def plot(self, path: Path | None = None) -> Picture:
+        """Draws it, coloured by its uncertainty. `path` saves it, as .png or .svg."""
+        return Picture(self._native.plot(path))
+
+
+def _places(at: Data) -> _native.Table:
+    return table(at if is_path(at) or is_pandas(at) else np.atleast_2d(floats(at, "the points")))
+
+
+def surface(
+    points: Data,
+    normals: Data | None = None,
+    origins: Data | None = None,
+    hit: Data | None = None,
+    *,
+    keep: int | str | None = None,
+    max_loss: float | None = None,
+    method: Literal["prune", "continuation", "direct"] = "prune",
+    effort: Literal["fast", "normal", "max"] = "normal",
+    seed: int = 0,
+    kernel: Kernel | None = None,
+    length_scale: float | None = None,
+    signal_std: float | None = None,
+    noise: Data | None = None,
+    prior_mean: float | None = None,
+    normal_noise: float | None = None,
+    orient: Literal["given", "outward"] = "given",
+    probe_radius: float | None = None,
+    viewpoint: Data | None = None,
+    no_viewpoint: bool = False,
+    free_space: Data | None = None,
+    intrinsics: Data | None = None,
+    depth_scale: float | None = None,
+    poses: Data | None = None,
+    value: Data | None = None,
+    level: float | None = None,
+    coords: Any = None,
+    noise_column: str | None = None,
+    suggest: int | None = None,
+    resolution: int | None = None,
+    max_std: float | None = None,
+    whole: bool = False,
+    threads: int | None = None,
+    progress: Progress = False,
+) -> Surface:
+    """Fits a curve or a surface, with its uncertainty, to 2-D or 3-D contacts.
+
+    Parameters
+    ----------
+    points
+        N×2 or N×3, a DataFrame, the path of a table or a cloud, or a list of such inputs.
+    normals, origins, hit
+        For each point: its outward normal, where its ray began, and False if the ray ended in the
+        air. Of a DataFrame or a file they name columns, by default ``nx…``, ``ox…`` and ``hit``.
+    keep, max_loss, method, effort, seed
+        Keep only the contacts that carry the most information, as in `select`.
+    kernel, length_scale, signal_std, noise, prior_mean, normal_noise
+        The model, as in `fit`. Numbers are estimated unless given.
+    orient
+        Believe the signs of given normals, or turn them to the convex side.
+    probe_radius
+        The points are the centres of a ball tip of this radius.
+    viewpoint, no_viewpoint, free_space
+        One origin for all rays; ignore the one in a file; further points known to be outside.
+    intrinsics, depth_scale
+        With ``(fx, fy, cx, cy)``, an input is an H×W depth image, whose values are divided by the scale.
+    poses
+        A row ``tx ty tz qx qy qz qw`` for each input, from sensor to world.
+    value, level
+        The points measure a field, and the surface is where it has this level.
+    coords, noise_column
+        Further columns of a DataFrame or a file.
+    suggest
+        Put so many places to touch next in the report.
+    resolution, max_std, whole
+        The cells along the longest side; leave out surface less certain than this; keep what a
+        one-sided scan only suggests.
+
+    >>> import numpy as np, suffstat as ss
+    >>> ball = np.random.default_rng(0).normal(size=(80, 3))
+    >>> ball /= np.linalg.norm(ball, axis=1, keepdims=True)
+    >>> fitted = ss.surface(ball, normals=ball, resolution=16)
+    >>> fitted.mesh().faces.shape[1], fitted.distance([0, 0, 1.5]).round(1)
+    (3, array([0.5]))
+    """
+    given = dict(locals())
+    if noise is not None and np.ndim(noise) > 0:
+        given |= {"noise": None, "noise_column": noise}
+    contacts = _points.read(points, given)
+    if is_path(free_space):
+        given["free_space"] = _native.Points.read_places(free_space, contacts.dimension())
+    elif free_space is not None:
+        given["free_space"] = _points.read_one(free_space, {})
+    with watched(given) as keywords:
+        native = _native.fit_surface(contacts, keywords)
+    fitted = Surface(native, native.report())
+    fitted.kept = native.kept()
+    return fitted

@@ -1,0 +1,62 @@
+//! A call's keywords, as a job's options.
+
+use pyo3::{exceptions::PyValueError, prelude::*, types::PyDict};
+use suffstat_jobs::{Keep, KernelOptions, Named, SearchOptions};
+
+use crate::errors::OrRaise;
+
+/// Keywords by name. One that is `None` was not given.
+#[derive(FromPyObject)]
+pub(crate) struct Keywords<'py>(Bound<'py, PyDict>);
+
+impl<'py> Keywords<'py> {
+    pub(crate) fn py(&self) -> Python<'py> {
+        self.0.py()
+    }
+
+    pub(crate) fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> PyResult<Option<T>> {
+        let Some(value) = self.0.get_item(name)?.filter(|value| !value.is_none()) else {
+            return Ok(None);
+        };
+        value.extract().map(Some).map_err(|error: T::Error| {
+            let cause = Into::<PyErr>::into(error).value(self.py()).to_string();
+            PyValueError::new_err(format!("`{name}` cannot be {value:?}: {cause}"))
+        })
+    }
+
+    pub(crate) fn or_default<T: FromPyObjectOwned<'py> + Default>(
+        &self,
+        name: &str,
+    ) -> PyResult<T> {
+        Ok(self.get(name)?.unwrap_or_default())
+    }
+
+    pub(crate) fn word<T: Named>(&self) -> PyResult<Option<T>> {
+        self.get::<String>(T::SETTING.name())?.map(|word| T::named(&word).or_raise()).transpose()
+    }
+
+    /// A count, `"5%"` or `"auto"`.
+    pub(crate) fn keep(&self) -> PyResult<Option<Keep>> {
+        let Some(value) = self.get::<Bound<'py, PyAny>>("keep")? else { return Ok(None) };
+        let parsed = value.str()?.to_cow()?.parse().map(Some);
+        parsed
+            .map_err(|error| PyValueError::new_err(format!("`keep` cannot be {value:?}: {error}")))
+    }
+
+    pub(crate) fn search(&self) -> PyResult<SearchOptions> {
+        let mut options = SearchOptions::default();
+        options.effort = self.word()?.unwrap_or_default();
+        options.seed = self.or_default("seed")?;
+        Ok(options)
+    }
+
+    pub(crate) fn kernel(&self) -> PyResult<KernelOptions> {
+        let mut options = KernelOptions::default();
+        options.kernel = self.word()?;
+        options.length_scale = self.get("length_scale")?;
+        options.signal_std = self.get("signal_std")?;
+        options.noise = self.get("noise")?;
+        options.prior_mean = self.get("prior_mean")?;
+        Ok(options)
+    }
+}

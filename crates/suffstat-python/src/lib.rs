@@ -1,0 +1,43 @@
+//! `suffstat._native`: the jobs of `suffstat-jobs`, taking and giving NumPy arrays.
+//!
+//! The Python half turns pandas objects and lists into arrays, and owns the public names.
+
+mod arrays;
+mod errors;
+mod field;
+mod information;
+mod keywords;
+mod regression;
+mod results;
+mod runner;
+mod surface;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _native {
+    use std::ffi::OsString;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{
+        field::{Kept, Restored, Samples, Selection, draw, score, select, thin},
+        information::{
+            entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,
+            sufficiency_score,
+        },
+        regression::{Regression, Table, fit},
+        results::{Report, from_json, load},
+        surface::{Points, Shape, Surface, fit_surface},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// Runs the `suffstat` command, and returns its exit status.
+    #[pyfunction]
+    fn command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| suffstat_cli::run(arguments))
+    }
+}

@@ -1,0 +1,96 @@
+//! Tables and regression.
+
+use std::path::PathBuf;
+
+use pyo3::{prelude::*, types::PyDict};
+use suffstat_jobs::{
+    self as jobs, Answers, FitOptions, FittedRegression, Model, Places, RegressionModel, Stored,
+};
+
+use crate::{
+    arrays::{Numbers, columns},
+    errors::{OrRaise, warn},
+    keywords::Keywords,
+    results::{Report, picture, to_json, write},
+    runner::{run, run_with},
+};
+
+/// A table in memory, or the path of one.
+#[pyclass(frozen)]
+pub(crate) struct Table(pub(crate) Places);
+
+#[pymethods]
+impl Table {
+    #[staticmethod]
+    fn at(path: PathBuf) -> Self {
+        Self(Places::File(path))
+    }
+
+    #[staticmethod]
+    fn of_array(values: Numbers, names: Option<Vec<String>>) -> PyResult<Self> {
+        jobs::Table::of_array(values.0, names).map(Places::Table).map(Self).or_raise()
+    }
+
+    #[staticmethod]
+    fn of_text(py: Python<'_>, text: String) -> PyResult<Self> {
+        run(py, |_| jobs::Table::of_text(text)).map(Places::Table).map(Self)
+    }
+}
+
+pub(crate) fn answered<'py>(py: Python<'py>, answers: &Answers) -> PyResult<Bound<'py, PyDict>> {
+    warn(py, answers.report().notes())?;
+    columns(py, answers.columns())
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Regression {
+    pub(crate) model: RegressionModel,
+    /// Absent if it was loaded.
+    pub(crate) fitted: Option<FittedRegression>,
+}
+
+#[pymethods]
+impl Regression {
+    fn report(&self, py: Python<'_>) -> PyResult<Option<Report>> {
+        self.fitted.as_ref().map(|fitted| Report::told(py, fitted.report())).transpose()
+    }
+
+    fn query<'py>(&self, places: &Table, keywords: Keywords<'py>) -> PyResult<Bound<'py, PyDict>> {
+        answered(
+            keywords.py(),
+            &run_with(&keywords, |observer| self.model.query(&places.0, observer))?,
+        )
+    }
+
+    fn draw(&self, places: &Table, keywords: Keywords<'_>) -> PyResult<Numbers> {
+        let (count, seed) = (keywords.or_default("count")?, keywords.or_default("seed")?);
+        run_with(&keywords, |_| self.model.draw(&places.0, count, seed)).map(Numbers)
+    }
+
+    fn plot(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<Vec<u8>> {
+        picture(py, path, &|format| {
+            self.fitted
+                .as_ref()
+                .map_or_else(|| self.model.plot(format), |fitted| fitted.plot(format))
+        })
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        write(py, |files| self.model.save(files, &path))
+    }
+
+    fn to_json(&self, py: Python<'_>) -> PyResult<String> {
+        to_json(py, &Stored::Model(Model::Regression(self.model.clone())))
+    }
+}
+
+#[pyfunction]
+pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResult<Regression> {
+    let mut options = FitOptions::default();
+    options.coords = keywords.or_default("coords")?;
+    options.noise_column = keywords.get("noise_column")?;
+    options.model = keywords.kernel()?;
+    let fitted =
+        run_with(&keywords, |observer| jobs::fit(&*table.0.table()?, value, &options, observer))?;
+    Ok(Regression { model: fitted.model().clone(), fitted: Some(fitted) })
+}

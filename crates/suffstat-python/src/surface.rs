@@ -1,0 +1,235 @@
+//! Points and surfaces.
+
+use std::path::PathBuf;
+
+use numpy::PyArray1;
+use pyo3::{prelude::*, types::PyDict};
+use suffstat_jobs::{
+    self as jobs, Array, DepthCamera, Error, FittedSurface, Model, PointInput, PointOptions, Poses,
+    ScanOptions, Stored, SurfaceModel, SurfaceOptions, TraceOptions,
+};
+
+use crate::{
+    arrays::{Numbers, columns, shaped},
+    errors::OrRaise,
+    keywords::Keywords,
+    regression::{Table, answered},
+    results::{Report, picture, to_json, write},
+    runner::{run, run_with},
+};
+
+#[pyclass(frozen, from_py_object)]
+#[derive(Clone)]
+pub(crate) struct Points(pub(crate) PointInput);
+
+#[derive(FromPyObject)]
+enum PoseList {
+    Array(Numbers),
+    File(PathBuf),
+}
+
+fn camera(keywords: &Keywords<'_>) -> PyResult<Option<DepthCamera>> {
+    let (intrinsics, scale) =
+        (keywords.get::<Vec<f64>>("intrinsics")?, keywords.get("depth_scale")?);
+    intrinsics.map(|intrinsics| DepthCamera::new(&intrinsics, scale)).transpose().or_raise()
+}
+
+#[pymethods]
+impl Points {
+    #[staticmethod]
+    fn read(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Self> {
+        let names = |name| keywords.or_default::<Vec<String>>(name);
+        let mut columns = PointOptions::default()
+            .coords(names("coords")?)
+            .normals(names("normals")?)
+            .origins(names("origins")?);
+        type Setter = fn(PointOptions, String) -> PointOptions;
+        let setters: [(_, Setter); 3] = [
+            ("hit", PointOptions::hit_column),
+            ("noise_column", PointOptions::noise_column),
+            ("value", PointOptions::value_column),
+        ];
+        for (name, set) in setters {
+            columns = keywords.get(name)?.into_iter().fold(columns, set);
+        }
+        let mut options = ScanOptions::default();
+        (options.columns, options.camera) = (columns, camera(&keywords)?);
+        run(py, |_| PointInput::read_scans(&[path], &options)).map(Self)
+    }
+
+    #[staticmethod]
+    fn read_places(py: Python<'_>, path: PathBuf, dimension: usize) -> PyResult<Self> {
+        run(py, |_| PointInput::read_places(&path, dimension)).map(Self)
+    }
+
+    #[staticmethod]
+    fn of_array(values: Numbers, keywords: Keywords<'_>) -> PyResult<Self> {
+        type Setter = fn(PointInput, Array) -> Result<PointInput, Error>;
+        let mut points = match camera(&keywords)? {
+            Some(camera) => run(keywords.py(), |_| PointInput::of_depth(values.0, &camera))?,
+            None => PointInput::of_array(values.0).or_raise()?,
+        };
+        let setters: [(_, Setter); 5] = [
+            ("normals", PointInput::normals),
+            ("origins", PointInput::origins),
+            ("hit", PointInput::hits),
+            ("noise_column", PointInput::noise_stds),
+            ("value", PointInput::values),
+        ];
+        for (name, set) in setters {
+            if let Some(Numbers(array)) = keywords.get(name)? {
+                points = set(points, array).or_raise()?;
+            }
+        }
+        Ok(Self(points))
+    }
+
+    #[staticmethod]
+    fn join(inputs: Vec<Self>, keywords: Keywords<'_>) -> PyResult<Self> {
+        let (inputs, poses) =
+            (inputs.into_iter().map(|input| input.0).collect(), keywords.get("poses")?);
+        let poses = match poses {
+            Some(PoseList::Array(poses)) => Poses::of_array(poses.0).map(Some),
+            Some(PoseList::File(path)) => Poses::read(&path).map(Some),
+            None => Ok(None),
+        };
+        run(keywords.py(), |_| PointInput::join(inputs, poses?.as_ref())).map(Self)
+    }
+
+    fn dimension(&self) -> usize {
+        self.0.dimension()
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Shape(jobs::Shape);
+
+#[pymethods]
+impl Shape {
+    /// The vertices, faces and stds of a mesh, or the points and stds of each contour in turn.
+    fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+        let stds = |stds: &[f64]| Ok(PyArray1::from_slice(py, stds).into_any());
+        let rows = |flat: &[f64], width| shaped(py, flat.to_vec(), vec![flat.len() / width, width]);
+        match &self.0 {
+            jobs::Shape::Mesh(mesh) => {
+                let faces = mesh.triangles().as_flattened().iter().map(|&vertex| i64::from(vertex));
+                let faces = shaped(py, faces.collect(), vec![mesh.triangles().len(), 3]);
+                [rows(mesh.vertices().as_flattened(), 3), faces, stds(mesh.stds())]
+                    .into_iter()
+                    .collect()
+            }
+            jobs::Shape::Contours(contours) => contours
+                .iter()
+                .flat_map(|contour| {
+                    [rows(contour.points().as_flattened(), 2), stds(contour.stds())]
+                })
+                .collect(),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        write(py, |files| self.0.save(files, &path))
+    }
+}
+
+#[pyclass(frozen)]
+pub(crate) struct Surface {
+    pub(crate) model: SurfaceModel,
+    /// Absent if it was loaded.
+    pub(crate) fitted: Option<FittedSurface>,
+}
+
+fn trace_options(keywords: &Keywords<'_>) -> PyResult<TraceOptions> {
+    let mut options = TraceOptions::default();
+    options.resolution = keywords.get("resolution")?;
+    options.max_std = keywords.get("max_std")?;
+    options.whole = keywords.or_default("whole")?;
+    Ok(options)
+}
+
+#[pymethods]
+impl Surface {
+    fn report(&self, py: Python<'_>) -> PyResult<Option<Report>> {
+        self.fitted.as_ref().map(|fitted| Report::told(py, fitted.report())).transpose()
+    }
+
+    fn dimension(&self) -> usize {
+        self.model.dimension()
+    }
+
+    fn kept<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        self.fitted.as_ref().map(|fitted| columns(py, &fitted.kept())).transpose()
+    }
+
+    /// Without options, the shape that the fit traced.
+    fn trace(&self, keywords: Keywords<'_>) -> PyResult<Shape> {
+        let options = trace_options(&keywords)?;
+        match &self.fitted {
+            Some(fitted)
+                if options.resolution.is_none() && options.max_std.is_none() && !options.whole =>
+            {
+                Ok(Shape(fitted.shape().clone()))
+            }
+            _ => run_with(&keywords, |observer| self.model.trace(&options, observer)).map(Shape),
+        }
+    }
+
+    fn query<'py>(&self, places: &Table, keywords: Keywords<'py>) -> PyResult<Bound<'py, PyDict>> {
+        answered(
+            keywords.py(),
+            &run_with(&keywords, |observer| self.model.query(&places.0, observer))?,
+        )
+    }
+
+    fn distance<'py>(
+        &self,
+        py: Python<'py>,
+        places: &Table,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        Ok(PyArray1::from_vec(py, run(py, |observer| self.model.distance(&places.0, observer))?))
+    }
+
+    /// As JSON.
+    fn suggest(&self, keywords: Keywords<'_>) -> PyResult<String> {
+        let count = keywords.or_default("count")?;
+        Ok(serde_json::json!(run_with(&keywords, |_| self.model.suggest(count))?).to_string())
+    }
+
+    fn plot(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<Vec<u8>> {
+        if let Some(fitted) = &self.fitted {
+            return picture(py, path, &|format| fitted.plot(format));
+        }
+        let shape = run(py, |observer| self.model.trace(&TraceOptions::default(), observer))?;
+        picture(py, path, &|format| self.model.plot(&shape, format))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        write(py, |files| self.model.save(files, &path))
+    }
+
+    fn to_json(&self, py: Python<'_>) -> PyResult<String> {
+        to_json(py, &Stored::Model(Model::Surface(self.model.clone())))
+    }
+}
+
+#[pyfunction]
+pub(crate) fn fit_surface(points: &Points, keywords: Keywords<'_>) -> PyResult<Surface> {
+    let mut options = SurfaceOptions::default();
+    options.probe_radius = keywords.get("probe_radius")?;
+    options.viewpoint = keywords.get("viewpoint")?;
+    options.no_viewpoint = keywords.or_default("no_viewpoint")?;
+    options.orient = keywords.word()?.unwrap_or_default();
+    options.free_space = keywords.get::<Points>("free_space")?.map(|points| points.0);
+    options.level = keywords.get("level")?;
+    options.keep = keywords.keep()?;
+    options.max_loss = keywords.get("max_loss")?;
+    options.method = keywords.word()?.unwrap_or_default();
+    options.search = keywords.search()?;
+    options.model = keywords.kernel()?;
+    options.normal_noise = keywords.get("normal_noise")?;
+    options.suggest = keywords.get("suggest")?;
+    options.trace = trace_options(&keywords)?;
+    let fitted = run_with(&keywords, |observer| jobs::surface(&points.0, &options, observer))?;
+    Ok(Surface { model: fitted.model().clone(), fitted: Some(fitted) })
+}
