@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import date
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -53,11 +54,22 @@ def is_dated(data: Data) -> bool:
     return getattr(getattr(data, "dtype", None), "kind", "") == "M"
 
 
+def holds_date_objects(data: Data) -> bool:
+    """Whether it is a date, a datetime or a Timestamp, or a flat sequence of them."""
+    if isinstance(data, list | tuple) or getattr(data, "dtype", None) == "O" and data.ndim == 1:
+        data = next(iter(data), None)
+    return isinstance(data, date)
+
+
 def table(data: Data) -> _native.Table:
     """A table with a row for each place."""
     if is_path(data):
         return _native.Table.at(data)
-    if is_dated(data) and not is_pandas(data):
+    if isinstance(data, date | np.datetime64):
+        data = [data]
+    if isinstance(data, list | tuple) and data and isinstance(data[0], np.datetime64):
+        data = np.array(data)
+    if (is_dated(data) or holds_date_objects(data)) and not is_pandas(data):
         return _native.Table.of_text("\n".join([str(getattr(data, "name", None) or "time"), *map(str, data)]))
     if not is_pandas(data):
         return _native.Table.of_array(np.atleast_1d(floats(data, "the points")), None)
@@ -65,7 +77,7 @@ def table(data: Data) -> _native.Table:
     if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
         flags = {name: int for name, dtype in frame.dtypes.items() if dtype.kind == "b"}
         return _native.Table.of_text(frame.astype(flags).to_csv(index=False, na_rep="NaN"))
-    is_named = any(isinstance(name, str) for name in frame.columns)
+    is_named = data.ndim == 2 or isinstance(data.name, str)
     return _native.Table.of_array(
         floats(frame, "the table"), names(list(frame.columns)) if is_named else None
     )

@@ -15,6 +15,12 @@ def _is_named(columns: Any) -> bool:
     return columns is not None and np.asarray(columns).dtype.kind == "U"
 
 
+def _are_labels(columns: Any, frame: Any) -> bool:
+    numbers = np.asarray(columns)
+    is_few = numbers.dtype.kind in "iu" and numbers.ndim <= 1 and numbers.size <= 3
+    return is_few and numbers.size != len(frame) and all(number in frame.columns for number in numbers.flat)
+
+
 def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
     """The frame's columns for each role: those named, or else those with the usual names."""
     by_name = {str(name).lower(): name for name in frame.columns}
@@ -25,7 +31,9 @@ def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
     arrays = {}
     for role in ("coords", *_EXTRAS):
         usual = roles.get(role, [])
-        if not _is_named(given.get(role)):
+        # Whole numbers are labels, unless they could be the one origin of all rays.
+        is_numbered = role != "origins" and _are_labels(given.get(role), frame)
+        if not (is_numbered or _is_named(given.get(role))):
             is_there = given.get(role) is None and usual and all(name in by_name for name in usual)
             wanted = usual if is_there else None
         else:
@@ -44,7 +52,10 @@ def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
     camera = {name: given.get(name) for name in ("intrinsics", "depth_scale")}
     if is_path(points):
         if any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS):
-            raise ValueError("with a file, `normals`, `origins`, `hit` and their like name its columns")
+            raise ValueError(
+                "with a file, `normals`, `origins`, `hit` and their like name its columns; "
+                "for one origin of all rays, give `viewpoint`"
+            )
         columns: dict[str, Any] = {role: names(given.get(role)) for role in ("coords", *_EXTRAS)}
         single = {role: found[0] for role, found in columns.items() if found and role not in _USUAL_PREFIXES}
         return _native.Points.read(points, columns | single | camera)

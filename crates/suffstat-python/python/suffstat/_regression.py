@@ -5,8 +5,19 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._arrays import Data, Floats, Path, floats, is_dated, is_pandas, is_path, names, table
-from ._notes import Progress, watched
+from ._arrays import (
+    Data,
+    Floats,
+    Path,
+    floats,
+    holds_date_objects,
+    is_dated,
+    is_pandas,
+    is_path,
+    names,
+    table,
+)
+from ._notes import Progress, warn, watched
 from ._results import Picture, Result
 
 Kernel = Literal["se", "matern32", "matern52", "thin-plate", "linear"]
@@ -38,7 +49,7 @@ class Regression(Result):
 
 def _joined(x: Data, extras: dict[str, Floats]) -> tuple[_native.Table, list[str]]:
     """A table of `x` with further columns, and what those are called in it."""
-    if is_dated(x) and not is_pandas(x):
+    if (is_dated(x) or holds_date_objects(x)) and not is_pandas(x):
         import pandas as pd
 
         x = pd.Series(x, name=getattr(x, "name", None) or "time")
@@ -101,8 +112,10 @@ def fit(
     )
     if y is None and value is None and is_pandas(x) and x.ndim == 1:
         x, y = x.index, x
-    if (y is None) == (value is None) or y is not None and is_path(x):
-        raise ValueError("give either `x` and `y`, or a table and its `value` column")
+    if (y is None) == (value is None) or y is not None and is_path(x) or isinstance(y, str):
+        raise ValueError("give either `x` and `y`, or a table and its column as `value=`")
+    if y is not None and is_pandas(x) and is_pandas(y) and len(x) == len(y) and not x.index.equals(y.index):
+        warn("`x` and `y` have different indexes; their rows were paired by position")
     if y is None and is_pandas(x) and is_dated(x.index):
         x = x.rename_axis(x.index.name or "time").reset_index()
     extras = {}

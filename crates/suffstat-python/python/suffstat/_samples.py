@@ -1,6 +1,7 @@
 """Signals and images, from what users hold and back to it."""
 
 from dataclasses import dataclass
+from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,11 @@ class Labels:
         return Labels(index, channels, len(channels) == 1)
 
 
+def _in_utc(tick: Any) -> Any:
+    is_zoned = isinstance(tick, datetime) and tick.tzinfo is not None
+    return tick.astimezone(timezone.utc).replace(tzinfo=None) if is_zoned else tick
+
+
 def _time_keywords(time: Any) -> dict[str, Any]:
     name = str(getattr(time, "name", None) or "time")
     if type(time).__name__ == "PeriodIndex":
@@ -52,7 +58,7 @@ def _time_keywords(time: Any) -> dict[str, Any]:
     has_zone = getattr(getattr(time, "dtype", None), "tz", None) is not None
     ticks = np.asarray(getattr(time, "dt", time).tz_convert(None) if has_zone else time)
     if ticks.dtype.kind == "O" and ticks.size and hasattr(ticks.flat[0], "isoformat"):
-        ticks = ticks.astype("datetime64[us]")
+        ticks = np.array([_in_utc(tick) for tick in ticks.flat], "datetime64[us]").reshape(ticks.shape)
     if ticks.ndim != 1:
         raise ValueError("`time` must be a column's name, or one time for each row")
     if ticks.dtype.kind not in "Mmiu" or not ticks.size:
@@ -64,7 +70,7 @@ def _time_keywords(time: Any) -> dict[str, Any]:
         ticks = ticks.astype("datetime64[D]") if ticks.dtype in ("datetime64[M]", "datetime64[Y]") else ticks
         offsets = (ticks - ticks[~np.isnat(ticks)][:1]) / np.timedelta64(1, "s")
         texts = (
-            (time if hasattr(time, "values") else ticks).astype(str)
+            (time if hasattr(time, "to_numpy") else ticks).astype(str)
             if ticks.dtype.kind == "M"
             else (ticks / np.timedelta64(1, "s")).astype(str)
         )
@@ -75,13 +81,14 @@ def _of_pandas(data: Any, column: Any, time: Any, repeated_times: str) -> tuple[
     """The columns of values, their times, and the labels."""
     frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
     wanted = [] if column is None else [column] if np.ndim(column) == 0 else list(column)
-    for name in wanted + ([time] if isinstance(time, str) and time != "none" else []):
+    is_label = time != "none" if isinstance(time, str) else isinstance(time, int | np.integer)
+    for name in wanted + ([time] if is_label else []):
         if name not in frame.columns:
             raise ValueError(f"no column is called {name!r} among {list(frame.columns)}")
     dated = [name for name, dtype in frame.dtypes.items() if dtype.kind in "Mm"]
     if time is None and dated and frame.index.dtype.kind not in "Mm":
-        time = dated[0]
-    if isinstance(time, str) and time != "none":
+        time, is_label = dated[0], True
+    if is_label:
         frame, time = frame.set_index(time), None
     if time is None and (frame.index.dtype.kind in "Mmfiu" or hasattr(frame.index, "asfreq")):
         is_counted = np.array_equal(frame.index, np.arange(len(frame)))

@@ -164,7 +164,8 @@ def surface(
     intrinsics, depth_scale
         With ``(fx, fy, cx, cy)``, an input is an H×W depth image, whose values are divided by the scale.
     poses
-        A row ``tx ty tz qx qy qz qw`` for each input, from sensor to world.
+        A row ``tx ty tz qx qy qz qw`` for each input, from sensor to world. Normals are turned to
+        face that sensor.
     value, level
         The points measure a field, and the surface is where it has this level.
     coords, noise_column
