@@ -228,6 +228,7 @@ pub(crate) fn fit_surface(points: &Points, keywords: Keywords<'_>) -> PyResult<S
     options.search = keywords.search()?;
     options.model = keywords.kernel()?;
     options.normal_noise = keywords.get("normal_noise")?;
+    options.smooth = keywords.or_default("smooth")?;
     options.suggest = keywords.get("suggest")?;
     options.trace = trace_options(&keywords)?;
     let fitted = run_with(&keywords, |observer| jobs::surface(&points.0, &options, observer))?;

@@ -38,6 +38,9 @@ pub(crate) struct SurfaceCommand {
     /// The standard deviation of each component of a unit normal
     #[arg(long, value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
     normal_noise: Option<f64>,
+    /// Fit one smooth sheet, even where a thin wall or creases would explain the contacts better
+    #[arg(long)]
+    smooth: bool,
     /// Report the N most informative places to touch next
     #[arg(long, value_name = "N", help_heading = "Output")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=SurfaceOptions::MAX_SUGGESTIONS as i64))]
@@ -104,6 +107,7 @@ impl SurfaceCommand {
         options.search = self.search.options();
         options.model = self.kernel.options();
         options.normal_noise = self.normal_noise;
+        options.smooth = self.smooth;
         options.suggest = self.suggest.map(usize::from);
         options.trace.resolution = self.output.resolution.map(|cells| cells as usize);
         options.trace.max_std = self.output.max_std;

@@ -105,7 +105,10 @@ pub(crate) fn contours(
         links.extend(segments.map(|ends| ends.map(|edge| crossings.vertex(cell, edge))));
     }
     let keep = specks::worth_keeping(&lattice, &crossings.places, links.iter().copied());
-    let points: Vec<_> = crossings.places.iter().map(|&place| lattice.point(place)).collect();
+    let mut points: Vec<_> = crossings.places.iter().map(|&place| lattice.point(place)).collect();
+    if field.moves_vertices() {
+        field.place(&mut points, &links);
+    }
     let stds = observed_stds(field, &points, observer)?;
     let mut chains = chains(points.len(), &links);
     chains.retain(|chain| keep[chain[0]]);

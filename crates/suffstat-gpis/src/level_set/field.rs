@@ -11,6 +11,12 @@ pub(crate) trait Field<const D: usize>: Sync {
     fn values(&self, points: &[[f64; D]]) -> Vec<f64>;
     /// The standard deviation of each value.
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64>;
+    /// Whether [`place`](Self::place) does anything.
+    fn moves_vertices(&self) -> bool {
+        false
+    }
+    /// Moves the vertices from where the cells put them, if the field knows better. `links` joins them.
+    fn place(&self, _vertices: &mut [[f64; D]], _links: &[[u32; 2]]) {}
     /// Whether each point lies among the data, if a mesh should keep to them.
     fn seen(&self, _points: &[[f64; D]]) -> Option<Vec<bool>> {
         None

@@ -113,6 +113,14 @@ pub(crate) fn mesh(
         vertices =
             compact(&mut triangles, &keep).into_iter().map(|vertex| vertices[vertex]).collect();
     }
+    if field.moves_vertices() {
+        let sides: Vec<_> = triangles
+            .iter()
+            .flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]])
+            .filter(|[a, b]| a < b)
+            .collect();
+        field.place(&mut vertices, &sides);
+    }
     Ok(Mesh { stds: observed_stds(field, &vertices, observer)?, vertices, triangles })
 }
 

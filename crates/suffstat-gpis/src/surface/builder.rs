@@ -12,6 +12,7 @@ use super::{
     free_space::FreeSpace,
     sidedness::Sided,
     site::{Site, check_point},
+    structure::Structure,
     tracing_bounds, unknown_normals,
 };
 use crate::{Contact, Error, KernelKind, Ray, error, vector::Bounds};
@@ -43,6 +44,7 @@ pub struct SurfaceBuilder<'a, const D: usize> {
     measured_noise_stds: Option<&'a [f64]>,
     level: f64,
     given: Given,
+    is_smooth: bool,
     observer: Observer,
 }
 
@@ -111,6 +113,14 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         Self { given: Given { prior_mean: Some(prior_mean), ..self.given }, ..self }
     }
 
+    /// Fits one smooth sheet, even where a thin wall or creases would explain the contacts better.
+    ///
+    /// Those are tried for 12 to 2,048 contacts that all have measured normals, unless the length scale,
+    /// the signal std or the prior mean is set, or there are inside or outside points.
+    pub fn smooth(self) -> Self {
+        Self { is_smooth: true, ..self }
+    }
+
     /// Who watches the progress.
     pub fn observer(self, observer: Observer) -> Self {
         Self { observer, ..self }
@@ -155,6 +165,11 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             let doubted = if is_noise_stated { 0.0 } else { prior.parameters.noise_std };
             surface.calibration =
                 Some(Arc::new(Calibration::of(&surface.engine, &[]).doubting_noise(doubted)));
+        }
+        let Given { length_scale, signal_std, prior_mean, .. } = self.given;
+        if !self.is_smooth && length_scale.or(signal_std).or(prior_mean).is_none() {
+            surface.structure =
+                Structure::find(&surface, &self.given, &self.observer)?.map(Arc::new);
         }
         Ok(surface)
     }

@@ -81,8 +81,8 @@ impl<const D: usize> Surface<D> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let samples: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
         let neighbours = Neighbours::new(&samples);
-        let among =
-            (self.free_space.has_rays() && self.coverage().is_open()).then(|| self.coverage());
+        let among = (self.free_space.has_rays() && self.may_stray() && self.coverage().is_open())
+            .then(|| self.coverage());
         let search = |&point: &[f64; D]| {
             let nearest = neighbours.k_nearest(point, STARTS);
             let foot =

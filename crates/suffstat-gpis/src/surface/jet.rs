@@ -5,6 +5,8 @@ use std::{
     ops::{Add, Mul},
 };
 
+use crate::vector::{norm, unit};
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Jet<const D: usize> {
     pub(super) value: f64,
@@ -14,6 +16,23 @@ pub(super) struct Jet<const D: usize> {
 impl<const D: usize> Jet<D> {
     pub(super) fn constant(value: f64) -> Self {
         Self { value, gradient: [0.0; D] }
+    }
+
+    /// The length of an offset from a fixed point.
+    pub(super) fn length(offset: [f64; D]) -> Self {
+        Self { value: norm(offset), gradient: unit(offset).unwrap_or([0.0; D]) }
+    }
+
+    pub(super) fn scaled(self, factor: f64) -> Self {
+        Self { value: factor * self.value, gradient: self.gradient.map(|slope| factor * slope) }
+    }
+
+    pub(super) fn max(self, other: Self) -> Self {
+        if other.value > self.value { other } else { self }
+    }
+
+    pub(super) fn min(self, other: Self) -> Self {
+        if other.value < self.value { other } else { self }
     }
 
     /// 0 up to 0, 1 from 1 on, and a cubic between that has no kink at either end.

@@ -23,8 +23,10 @@ mod resolution;
 mod scan;
 mod search;
 mod seeds;
+mod sharpen;
 mod sidedness;
 mod site;
+mod structure;
 mod suggest;
 mod swept;
 #[cfg(test)]
@@ -46,6 +48,7 @@ pub use self::{
     model::SurfacePosterior,
     prior::SurfaceParameters,
     reading::Reading,
+    structure::Form,
     suggest::Touch,
 };
 use self::{
@@ -56,6 +59,7 @@ use self::{
     jet::Jet,
     prior::Prior,
     site::{Normal, Site, check_point},
+    structure::Structure,
 };
 use crate::{
     Contact, Error, Ray, parallel,
@@ -93,6 +97,8 @@ pub struct Surface<const D: usize> {
     /// Absent for the plain process, whose own std is reported.
     calibration: Option<Arc<Calibration<D>>>,
     coverage: Arc<OnceLock<Coverage<D>>>,
+    /// If there is one, it gives the field, and `engine` is the smooth fit that it beat.
+    structure: Option<Arc<Structure<D>>>,
 }
 
 impl<const D: usize> std::fmt::Debug for Surface<D> {
@@ -136,6 +142,7 @@ impl<const D: usize> Surface<D> {
             domain,
             free_space: Arc::default(),
             calibration: None,
+            structure: None,
             coverage: Arc::default(),
         }
     }
@@ -178,6 +185,14 @@ impl<const D: usize> Surface<D> {
         self.engine.prior().parameters
     }
 
+    /// Whether it is smooth, a thin wall, or creased. The evidence chooses, unless the builder was told
+    /// to keep it [smooth](SurfaceBuilder::smooth). [`parameters`](Self::parameters) and
+    /// [`log_evidence`](Self::log_evidence) are always those of the smooth fit, to which adding or
+    /// removing a sample returns.
+    pub fn form(&self) -> Form {
+        self.structure.as_ref().map_or(Form::Smooth, |structure| structure.form())
+    }
+
     /// Whether this is one exact process, and not a blend of patches.
     pub fn is_exact(&self) -> bool {
         matches!(self.engine, Engine::Exact(_))
@@ -210,7 +225,7 @@ impl<const D: usize> Surface<D> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
         let stds = self.stds(points);
         Ok(parallel::tabulate(points.len(), |index| {
-            let jet = self.engine.jet(points[index]);
+            let jet = self.jet(points[index]);
             Reading { mean: jet.value, std: stds[index], gradient: jet.gradient }
         }))
     }
@@ -221,11 +236,26 @@ impl<const D: usize> Surface<D> {
     /// Those of [`query`](Self::query).
     #[inline(never)]
     pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
-        self.check(point, 0).map(|()| self.engine.mean(point))
+        self.check(point, 0).map(|()| self.value(point))
     }
 
     fn jet(&self, point: [f64; D]) -> Jet<D> {
-        self.engine.jet(point)
+        self.structure
+            .as_ref()
+            .map_or_else(|| self.engine.jet(point), |structure| structure.jet(self, point))
+    }
+
+    fn value(&self, point: [f64; D]) -> f64 {
+        if self.structure.is_some() { self.jet(point).value } else { self.engine.mean(point) }
+    }
+
+    /// What the solvers choose from, if that is not this surface itself.
+    fn stacked(&self) -> Result<Option<Self>, ModelError> {
+        self.structure
+            .as_ref()
+            .map(|structure| structure::stacked(self, structure))
+            .transpose()
+            .map_err(model::model_error)
     }
 
     fn check(&self, point: [f64; D], index: usize) -> Result<(), Error> {
@@ -257,7 +287,7 @@ impl<const D: usize> Surface<D> {
         let site = Site::of_contact(&contact, index)?;
         self.check(site.point, index)?;
         self.engine.push(site)?;
-        self.coverage = Arc::default();
+        (self.coverage, self.structure) = (Arc::default(), None);
         // The thin plate's domain was stated once, and must not move.
         if let Some(data) = Bounds::around(self.samples().map(|site| site.point))
             .filter(|_| self.engine.prior().radial != Radial::ThinPlate)
@@ -277,10 +307,10 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn remove(&mut self, sample: usize) -> Result<(), Error> {
         let sites = self.sample_sites();
-        self.coverage = Arc::default();
-        self.engine.remove(
-            *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?,
-        )
+        let site =
+            *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?;
+        (self.coverage, self.structure) = (Arc::default(), None);
+        self.engine.remove(site)
     }
 
     /// The same prior given only the listed samples, and all that is known of free space: the
@@ -295,6 +325,14 @@ impl<const D: usize> Surface<D> {
             Self::assemble(*self.engine.prior(), self.weighted_sites(&weights), self.domain)?;
         surface.free_space = self.free_space.clone();
         surface.respect_free_space(&Observer::default())?;
+        if let Some(structure) = &self.structure {
+            let mut next = 0..;
+            let numbers: Vec<_> = weights
+                .iter()
+                .map(|&weight| (weight > 0.0).then(|| next.next()).flatten())
+                .collect();
+            surface.structure = structure.keeping(&numbers)?.map(Arc::new);
+        }
         if let Some(old) = &self.calibration {
             let dropped = self.samples().zip(weights).filter(|entry| entry.1 == 0.0);
             let dropped: Vec<_> = dropped.map(|entry| *entry.0).collect();
@@ -305,14 +343,18 @@ impl<const D: usize> Surface<D> {
         Ok(surface)
     }
 
-    /// The same observations under another noise of the normals.
+    /// The same observations under another noise of the normals, as one smooth sheet.
     ///
     /// # Errors
     /// A noise that is not positive, or so small that the covariance is singular.
     #[inline(never)]
     pub fn with_normal_noise_std(&self, normal_noise_std: f64) -> Result<Self, Error> {
         let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
-        Ok(Self { engine: Engine::new(prior, self.engine.sites().to_vec())?, ..self.clone() })
+        Ok(Self {
+            engine: Engine::new(prior, self.engine.sites().to_vec())?,
+            structure: None,
+            ..self.clone()
+        })
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched
@@ -323,6 +365,10 @@ impl<const D: usize> Surface<D> {
     /// The covariance is numerically singular.
     #[inline(never)]
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
+        if let Some(mut stacked) = self.stacked()? {
+            stacked.free_space = self.free_space.clone();
+            return stacked.search();
+        }
         match &self.engine {
             Engine::Exact(process) => {
                 let is_linearised =

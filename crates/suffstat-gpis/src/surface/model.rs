@@ -47,6 +47,9 @@ impl<const D: usize> Model for Surface<D> {
     #[inline(never)]
     fn condition(&self, weights: &[f64]) -> Result<SurfacePosterior, ModelError> {
         self.check_weights(weights)?;
+        if let Some(stacked) = self.stacked()? {
+            return stacked.condition(weights);
+        }
         let Engine::Exact(all) = &self.engine else {
             return Err(model_error(Error::Patched));
         };

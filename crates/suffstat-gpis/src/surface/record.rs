@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+pub(super) use self::evidence::points;
 use self::evidence::{StoredCalibration, StoredFreeSpace};
 use super::{
     Surface, SurfaceParameters,
@@ -13,10 +14,11 @@ use super::{
     patches::{CAPACITIES, Layout},
     prior::Prior,
     site::{Normal, Site, check_point},
+    structure::{StoredStructure, Structure},
 };
 use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
 
-/// Of `suffstat-surface`. Version 2 adds estimated normals, free space and the calibration.
+/// Of `suffstat-surface`. Version 2 adds estimated normals, free space, the calibration, walls and creases.
 const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -40,6 +42,8 @@ pub(crate) struct Record {
     free_space: Option<StoredFreeSpace>,
     #[serde(skip_serializing_if = "Option::is_none")]
     calibration: Option<StoredCalibration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    structure: Option<StoredStructure>,
 }
 
 /// A corner and the side of the largest cells, and the most sites in a patch.
@@ -108,6 +112,7 @@ impl<const D: usize> From<Surface<D>> for Record {
         let calibration = surface.calibration.as_deref().map(StoredCalibration::of);
         let is_plain = free_space.is_none()
             && calibration.is_none()
+            && surface.structure.is_none()
             && sites.iter().all(|site| site.direction.is_none());
         Self {
             format: Format::Surface,
@@ -131,6 +136,7 @@ impl<const D: usize> From<Surface<D>> for Record {
             sites,
             free_space,
             calibration,
+            structure: surface.structure.as_ref().map(|structure| structure.stored()),
         }
     }
 }
@@ -204,6 +210,11 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
         );
         surface.calibration =
             record.calibration.map(StoredCalibration::open).transpose()?.map(Arc::new);
+        surface.structure = record
+            .structure
+            .map(|stored| Structure::open(stored, &surface))
+            .transpose()?
+            .map(Arc::new);
         Ok(surface)
     }
 }

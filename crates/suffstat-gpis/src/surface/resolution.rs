@@ -1,7 +1,7 @@
 //! The cells in which a surface is traced: by default about as fine as its contacts lie, and finer
 //! around thin parts.
 
-use super::{Surface, coverage::bulk, site::Site};
+use super::{Form, Surface, coverage::bulk, site::Site};
 use crate::{
     Error,
     level_set::{Cells, Detail},
@@ -78,6 +78,9 @@ impl<const D: usize> Surface<D> {
         let per_gap = if matches!(resolution, Resolution::Coarse) { 0.7 } else { CELLS_PER_GAP };
         let size =
             side / gaps_along.map_or(least, |count| (per_gap * count).round().clamp(least, most));
+        if matches!(self.form(), Form::Wall { .. }) {
+            return Ok(Cells::even(self.domain, size));
+        }
         Ok(self.refined(&sites, &tree, size))
     }
 
@@ -91,7 +94,7 @@ impl<const D: usize> Surface<D> {
             let thickness = -dot(chord, normal);
             let is_thin = dot(other.normal.direction()?, normal) < -0.5
                 && (2.0 * self.parameters().noise_std..CELLS_ACROSS * size).contains(&thickness)
-                && self.engine.mean(add_scaled(site.point, -0.5 * thickness, normal)) < 0.0;
+                && self.value(add_scaled(site.point, -0.5 * thickness, normal)) < 0.0;
             is_thin.then(|| Detail {
                 bounds: Bounds { low: site.point, high: site.point }.grown(norm(chord)),
                 // Along a pole or a wall nothing changes, and the cells stay long.

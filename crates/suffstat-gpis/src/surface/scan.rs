@@ -51,7 +51,7 @@ impl<'a> Scan<'a> {
 impl Field<3> for Scan<'_> {
     fn values(&self, points: &[[f64; 3]]) -> Vec<f64> {
         let value = |&point: &[f64; 3]| match self.coverage.remoteness(point) <= FOLLOWED {
-            true => self.surface.engine.mean(point),
+            true => self.surface.value(point),
             false => f64::NAN,
         };
         parallel::map(points, value)
@@ -59,6 +59,14 @@ impl Field<3> for Scan<'_> {
 
     fn stds(&self, points: &[[f64; 3]]) -> Vec<f64> {
         self.surface.stds(points)
+    }
+
+    fn moves_vertices(&self) -> bool {
+        self.surface.moves_vertices()
+    }
+
+    fn place(&self, vertices: &mut [[f64; 3]], links: &[[u32; 2]]) {
+        self.surface.place(vertices, links);
     }
 
     fn seen(&self, points: &[[f64; 3]]) -> Option<Vec<bool>> {

@@ -1,6 +1,6 @@
 //! A surface's field as a tracer sees it, and where tracing starts.
 
-use super::Surface;
+use super::{Surface, sharpen::sharpen};
 use crate::{
     level_set::Field,
     parallel,
@@ -9,11 +9,19 @@ use crate::{
 
 impl<const D: usize> Field<D> for Surface<D> {
     fn values(&self, points: &[[f64; D]]) -> Vec<f64> {
-        parallel::map(points, |&point| self.engine.mean(point))
+        parallel::map(points, |&point| self.value(point))
     }
 
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         Surface::stds(self, points)
+    }
+
+    fn moves_vertices(&self) -> bool {
+        self.structure.is_some()
+    }
+
+    fn place(&self, vertices: &mut [[f64; D]], links: &[[u32; 2]]) {
+        sharpen(vertices, links, &|point| self.jet(point));
     }
 }
 
@@ -23,7 +31,7 @@ impl<const D: usize> Surface<D> {
         // A noisy contact or a measured point lies off the level set, so Newton's method walks it there.
         let onto_level = |mut point: [f64; D]| {
             for _ in 0..30 {
-                let jet = self.engine.jet(point);
+                let jet = self.jet(point);
                 let slope = norm(jet.gradient);
                 if jet.value.abs() <= 0.5 * cell * slope {
                     return Some(point);

@@ -3,17 +3,37 @@
 use suffstat_info::Observer;
 
 use super::{
-    Surface,
+    Form, Surface,
     resolution::Resolution,
     scan::{FOLLOWED, Scan, is_scan},
 };
 use crate::{
     Contour, Error, Mesh,
-    level_set::{self, Field},
+    level_set::{self, Cells, Field},
     parallel,
 };
 
 impl<const D: usize> Surface<D> {
+    /// Runs `trace` on the field and the seeds that suit these cells: `field`, unless this is a wall.
+    fn traced<T>(
+        &self,
+        field: &dyn Field<D>,
+        cells: &Cells<D>,
+        trace: impl FnOnce(&dyn Field<D>, &[[f64; D]]) -> T,
+    ) -> T {
+        if let Some(wall) = self.structure.as_ref().and_then(|structure| structure.wall()) {
+            let thickened = wall.traced(cells.size);
+            return trace(&thickened, &thickened.seeds());
+        }
+        trace(field, &self.seeds(cells.finest()))
+    }
+
+    /// Whether the level set may be a guess far from the samples. Measured values lie off theirs and
+    /// vouch for it from afar, and a wall ends at its rim.
+    pub(super) fn may_stray(&self) -> bool {
+        self.is_of_contacts() && !matches!(self.form(), Form::Wall { .. })
+    }
+
     /// Whether each point is within the kernel's domain.
     fn defined_at(&self, points: &[[f64; D]]) -> Vec<bool> {
         points.iter().map(|&point| self.check(point, 0).is_ok()).collect()
@@ -65,7 +85,9 @@ impl Surface<2> {
         observer: &Observer,
     ) -> Result<Vec<Contour>, Error> {
         let cells = self.cells(resolution)?;
-        let contours = level_set::contours(self, &cells, &self.seeds(cells.finest()), observer)?;
+        let contours = self.traced(self, &cells, |field, seeds| {
+            level_set::contours(field, &cells, seeds, observer)
+        })?;
         Ok(contours
             .iter()
             .flat_map(|contour| contour.masked(&self.defined_at(contour.points())))
@@ -78,8 +100,7 @@ impl Surface<2> {
         observer: &Observer,
     ) -> Result<Vec<Contour>, Error> {
         let all = self.all_contours(resolution, observer)?;
-        // Measured values lie off their level set, and vouch for it from afar.
-        if !self.is_of_contacts() {
+        if !self.may_stray() {
             return Ok(all);
         }
         let coverage = self.coverage();
@@ -132,8 +153,7 @@ impl Surface<3> {
         resolution: impl Fn(bool) -> Resolution,
         observer: &Observer,
     ) -> Result<Mesh, Error> {
-        // Measured values lie off their level set, and vouch for it from afar.
-        if self.is_of_contacts() && is_scan(self, observer)? {
+        if self.may_stray() && is_scan(self, observer)? {
             let mesh = self.mesh_of(&Scan::new(self), resolution(true), observer)?;
             // The repeats of one contact have no spacing.
             if !mesh.vertices().is_empty() {
@@ -171,7 +191,9 @@ impl Surface<3> {
         observer: &Observer,
     ) -> Result<Mesh, Error> {
         let cells = self.cells(resolution)?;
-        let mesh = level_set::mesh(field, &cells, &self.seeds(cells.finest()), observer)?;
+        let mesh = self.traced(field, &cells, |field, seeds| {
+            level_set::mesh(field, &cells, seeds, observer)
+        })?;
         let defined = self.defined_at(mesh.vertices());
         Ok(if defined.contains(&false) { mesh.masked(&defined) } else { mesh })
     }

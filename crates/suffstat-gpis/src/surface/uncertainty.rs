@@ -30,6 +30,9 @@ impl<const D: usize> Surface<D> {
     }
 
     pub(super) fn std(&self, point: [f64; D]) -> f64 {
+        if let Some(structure) = &self.structure {
+            return structure.stds(self, &[point])[0];
+        }
         let std = self.engine.std(point);
         self.calibration
             .as_ref()
@@ -37,6 +40,12 @@ impl<const D: usize> Surface<D> {
     }
 
     pub(super) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        self.structure
+            .as_ref()
+            .map_or_else(|| self.smooth_stds(points), |structure| structure.stds(self, points))
+    }
+
+    pub(super) fn smooth_stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         let stds = self.engine.stds(points);
         let Some(calibration) = &self.calibration else { return stds };
         // Built here, not by whichever task comes first while the others wait.

@@ -42,7 +42,7 @@ impl<const D: usize> Fitted<D> {
             normal_noise_std(options.normal_noise),
             prior_mean(given.prior_mean),
         );
-        let surface = builder.fit()?;
+        let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         match budget {
             Some(Budget::Count(asked)) if asked > available => {

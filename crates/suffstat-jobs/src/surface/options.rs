@@ -42,6 +42,8 @@ pub struct SurfaceOptions {
     pub model: KernelOptions,
     /// The standard deviation of each component of a unit normal.
     pub normal_noise: Option<f64>,
+    /// Fit one smooth sheet, even where a thin wall or creases would explain the contacts better.
+    pub smooth: bool,
     /// Report this many of the most informative places to touch next.
     pub suggest: Option<usize>,
     /// How the mesh or the contours are traced.

@@ -1,6 +1,6 @@
 //! What a report says of a surface's rays and model, and of the places to touch next.
 
-use suffstat::gpis::Surface;
+use suffstat::gpis::{Form, Surface};
 
 use super::model::Suggestion;
 use crate::report::{Report, count, figure};
@@ -19,6 +19,18 @@ pub(super) fn describe_model<const D: usize>(
     surface: &Surface<D>,
     log_evidence: f64,
 ) {
+    let (form, sheets, thickness) = match surface.form() {
+        Form::Wall { thickness, .. } => {
+            report.line("Form", format!("a thin wall, {} thick", figure(thickness)));
+            ("wall", 1, Some(thickness))
+        }
+        Form::Creased { sheets, .. } => {
+            report.line("Form", format!("{sheets} smooth sheets that meet in creases"));
+            ("creased", sheets, None)
+        }
+        _ => ("smooth", 1, None),
+    };
+    report.key("form", form).key("sheets", sheets).key("thickness", thickness);
     let p = surface.parameters();
     report
         .key("kernel", p.kernel.to_string())
@@ -32,7 +44,7 @@ pub(super) fn describe_model<const D: usize>(
     let [length, signal, noise, normal, mean] =
         [p.length_scale, p.signal_std, p.noise_std, p.normal_noise_std, p.prior_mean].map(figure);
     report.line(
-        "Model",
+        if form == "smooth" { "Model" } else { "Smooth" },
         format!("{}, length scale {length}, signal std {signal}, prior mean {mean}", p.kernel),
     );
     report.line(

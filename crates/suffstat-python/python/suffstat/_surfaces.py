@@ -123,6 +123,7 @@ def surface(
     noise: Data | None = None,
     prior_mean: float | None = None,
     normal_noise: float | None = None,
+    smooth: bool = False,
     orient: Literal["given", "outward"] = "given",
     probe_radius: float | None = None,
     viewpoint: Data | None = None,
@@ -155,6 +156,8 @@ def surface(
         Keep only the contacts that carry the most information, as in `select`.
     kernel, length_scale, signal_std, noise, prior_mean, normal_noise
         The model, as in `fit`. Numbers are estimated unless given.
+    smooth
+        Fit one smooth sheet, even where a thin wall or creases would explain the contacts better.
     orient
         Believe the signs of given normals, or turn them to the convex side.
     probe_radius

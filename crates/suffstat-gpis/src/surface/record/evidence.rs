@@ -37,7 +37,7 @@ pub(super) struct StoredCalibration {
     misfits: Vec<f64>,
 }
 
-fn points<const D: usize>(flat: &[f64]) -> Result<&[[f64; D]], Error> {
+pub(in crate::surface) fn points<const D: usize>(flat: &[f64]) -> Result<&[[f64; D]], Error> {
     error::length("coordinates", flat.len().next_multiple_of(D), flat.len())?;
     error::all_finite("coordinate", flat, D).map(|()| flat.as_chunks().0)
 }
