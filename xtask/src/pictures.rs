@@ -21,6 +21,7 @@ const PICTURES: &[(&str, Recipe)] = &[
     ("junction.svg", Recipe::Paper("junction")),
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
+    ("cup.png", Recipe::Command("surface docs/data/simulated_cup.csv")),
     (
         "surface.png",
         Recipe::Command("surface docs/data/simulated_touches.csv --keep 100 --suggest 3"),

@@ -22,3 +22,4 @@ pub(crate) use field::Field;
 pub(crate) use lattice::{Cells, Detail};
 pub use mesh::Mesh;
 pub(crate) use mesh::mesh;
+pub(crate) use pieces::pieces;

@@ -1,7 +1,7 @@
 //! The connected pieces of a graph.
 
 /// Each vertex's piece. Pieces are numbered in the order of their first vertices.
-pub(super) fn pieces(vertex_count: usize, links: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
+pub(crate) fn pieces(vertex_count: usize, links: impl Iterator<Item = [u32; 2]>) -> Vec<u32> {
     let mut parents: Vec<_> = (0..vertex_count as u32).collect();
     for link in links {
         let [a, b] = link.map(|vertex| root(&mut parents, vertex));

@@ -229,6 +229,18 @@ pub(super) fn estimate<const D: usize>(
     best.map_or(Ok(first), |logs| unknowns.prior(&logs))
 }
 
+/// The log evidence, summed over blocks if the sites are too many for one process. Unlike that of patches,
+/// which summarise their sites, it can be compared between models.
+pub(super) fn comparable_log_evidence<const D: usize>(
+    prior: Prior,
+    sites: &[Site<D>],
+) -> Result<f64, Error> {
+    let blocks = if row_count(sites) <= ALL_ROWS { vec![sites.to_vec()] } else { blocks(sites) };
+    parallel::tasks(blocks, |_, block| Ok(Process::new(prior, block)?.log_evidence()))
+        .into_iter()
+        .sum()
+}
+
 /// The median distance from a site to the nearest other one that is beyond `least`.
 fn spacing<const D: usize>(blocks: &[Vec<Site<D>>], least: f64) -> f64 {
     let gaps = blocks.iter().flat_map(|block| {

@@ -13,7 +13,7 @@ use super::{
     options::SurfaceOptions,
     points::PointInput,
     shape::Shape,
-    summary::{describe_model, describe_rays, describe_touches},
+    summary::{describe_form, describe_model, describe_rays, describe_touches},
 };
 use crate::{
     array::Columns,
@@ -144,9 +144,10 @@ fn surface_in<const D: usize>(
         [surface.parameters().noise_std, surface.parameters().length_scale].map(figure);
     let drawing = Drawing {
         title: origin.title(&format!("a surface from {share}")),
-        subtitle: match lost {
-            Some(lost) => format!("Lost {lost}."),
-            None => format!("Noise {noise}, length scale {length}."),
+        subtitle: match (lost, describe_form(surface.form())) {
+            (Some(lost), _) => format!("Lost {lost}."),
+            (None, Some(form)) => format!("Found {form}."),
+            (None, None) => format!("Noise {noise}, length scale {length}."),
         },
         points: points.clone(),
         kept: contacts().flat_map(|contact| contact.point).collect(),

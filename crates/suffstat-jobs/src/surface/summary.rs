@@ -14,22 +14,30 @@ pub(super) fn describe_rays(report: &mut Report, rays: usize, misses: usize) {
     }
 }
 
+/// `None` for a smooth surface.
+pub(super) fn describe_form(form: Form) -> Option<String> {
+    match form {
+        Form::Wall { thickness, .. } => Some(format!("a thin wall, {} thick", figure(thickness))),
+        Form::Creased { sheets, .. } => {
+            Some(format!("{sheets} smooth sheets that meet in creases"))
+        }
+        _ => None,
+    }
+}
+
 pub(super) fn describe_model<const D: usize>(
     report: &mut Report,
     surface: &Surface<D>,
     log_evidence: f64,
 ) {
     let (form, sheets, thickness) = match surface.form() {
-        Form::Wall { thickness, .. } => {
-            report.line("Form", format!("a thin wall, {} thick", figure(thickness)));
-            ("wall", 1, Some(thickness))
-        }
-        Form::Creased { sheets, .. } => {
-            report.line("Form", format!("{sheets} smooth sheets that meet in creases"));
-            ("creased", sheets, None)
-        }
+        Form::Wall { thickness, .. } => ("wall", 1, Some(thickness)),
+        Form::Creased { sheets, .. } => ("creased", sheets, None),
         _ => ("smooth", 1, None),
     };
+    if let Some(words) = describe_form(surface.form()) {
+        report.line("Form", words);
+    }
     report.key("form", form).key("sheets", sheets).key("thickness", thickness);
     let p = surface.parameters();
     report

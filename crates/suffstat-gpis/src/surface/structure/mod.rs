@@ -13,7 +13,7 @@ pub(super) use self::parts::stacked;
 use self::{parts::Part, wall::Wall};
 use super::{
     Surface,
-    estimate::Given,
+    estimate::{Given, comparable_log_evidence},
     jet::Jet,
     site::{Normal, Site},
 };
@@ -84,10 +84,11 @@ impl<const D: usize> Structure<D> {
             return Ok(None);
         }
         let _span = tracing::info_span!("structure").entered();
-        let smooth_log_evidence = match smooth.engine.sites().len() == contacts.len() {
-            true => smooth.engine.log_evidence(),
-            false => super::Engine::new(*smooth.engine.prior(), contacts.clone())?.log_evidence(),
-        };
+        let smooth_log_evidence =
+            match smooth.is_exact() && smooth.engine.sites().len() == contacts.len() {
+                true => smooth.engine.log_evidence(),
+                false => comparable_log_evidence(*smooth.engine.prior(), contacts)?,
+            };
         let evidence = Evidence { smooth, contacts, smooth_log_evidence, given, observer };
         Ok(Wall::find(&evidence)?.map(Self::Wall))
     }

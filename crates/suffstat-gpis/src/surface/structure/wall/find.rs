@@ -9,7 +9,7 @@ use crate::{
     parallel,
     surface::{
         engine::Engine,
-        estimate::{Extent, estimate},
+        estimate::{Extent, comparable_log_evidence, estimate},
         prior::Prior,
         site::Site,
         structure::Evidence,
@@ -25,6 +25,8 @@ const ROUNDS: usize = 3;
 const ALIGNED: f64 = 0.82;
 /// and it lies within this many standard deviations of a face.
 const DEVIATIONS: f64 = 3.5;
+/// Held out, it has at most this mean squared error over its variance. Those on a rounded rim have more.
+const MOST_MISFIT: f64 = 5.0;
 /// The fewest contacts in a group, each within `LINK` spacings of another, that make an attachment.
 const LEAST_ATTACHED: usize = 6;
 const LINK: f64 = 2.0;
@@ -53,7 +55,7 @@ impl<const D: usize> Wall<D> {
         let mut prior = None;
         let sheet = loop {
             evidence.observer.report("walls", round as f64 / ROUNDS as f64)?;
-            if 2 * members.len() < contacts.len() {
+            if members.len() < contacts.len() / if round == 0 { 4 } else { 2 } {
                 return Ok(None);
             }
             let sites: Vec<_> = members
@@ -75,29 +77,34 @@ impl<const D: usize> Wall<D> {
             half_thickness = best_half_thickness(&sheet, half_thickness);
             members = sorted_again(&sheet, contacts, half_thickness);
         };
-        let rim = Arc::new(Rim::new(sheet.engine.sites().iter().map(|site| site.point).collect()));
+        // Contacts on the rim itself are on no face, but show best where it is.
+        let reach = half_thickness + DEVIATIONS * sheet.engine.prior().parameters.noise_std;
+        let faces = Rim::new(sheet.engine.sites().iter().map(|site| site.point).collect());
+        let is_within = |point: &[f64; D]| {
+            let middle = sheet.engine.jet(*point);
+            middle.value.abs() < reach
+                && faces.beyond(*point, middle.gradient).value < faces.spacing
+        };
+        let points = contacts.iter().enumerate().filter(|(sample, contact)| {
+            sheet.members.binary_search(sample).is_ok() || is_within(&contact.point)
+        });
+        let rim = Arc::new(
+            Rim::new(points.map(|(_, contact)| contact.point).collect())
+                .levelled(&|point| sheet.engine.jet(point).gradient),
+        );
         let mut wall = Self { sheet, half_thickness, rim, attachment: None };
         let others: Vec<_> = (0..contacts.len())
             .filter(|sample| wall.sheet.members.binary_search(sample).is_err())
             .collect();
-        let rest = Engine::new(
-            *evidence.smooth.engine.prior(),
-            others.iter().map(|&sample| contacts[sample]).collect(),
-        )?;
+        let rest: Vec<_> = others.iter().map(|&sample| contacts[sample]).collect();
+        let of_sheet = match &wall.sheet.engine {
+            Engine::Exact(process) => process.log_evidence(),
+            patched => comparable_log_evidence(*patched.prior(), patched.sites())?,
+        };
         // Saying which face a contact is on takes a bit.
-        let gain = wall.sheet.engine.log_evidence() + rest.log_evidence()
+        let gain = of_sheet + comparable_log_evidence(*evidence.smooth.engine.prior(), &rest)?
             - contacts.len() as f64 * 2f64.ln()
             - evidence.smooth_log_evidence;
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "opp {} t0 {} t {} others {} gain {gain} {:?}",
-                sides.opposed_share,
-                sides.thickness,
-                wall.thickness(),
-                others.len(),
-                wall.sheet.engine.prior().parameters
-            );
-        }
         if gain <= 0.0 || half_thickness <= 0.0 || wall.rim.spacing <= 0.0 {
             return Ok(None);
         }
@@ -125,7 +132,9 @@ impl<const D: usize> Wall<D> {
         let in_company =
             |point: &[f64; D]| tree.within(*point, LINK * spacing).len() >= LEAST_ATTACHED / 2;
         let points: Vec<_> = points.iter().copied().filter(in_company).collect();
-        if points.len() < LEAST_ATTACHED {
+        let stands_out =
+            |point: &&[f64; D]| self.sheet.engine.mean(**point).abs() > clearance + 0.5 * spacing;
+        if points.iter().filter(stands_out).count() < LEAST_ATTACHED {
             return Ok(None);
         }
         let tree = Neighbours::new(&points);
@@ -178,14 +187,6 @@ impl<const D: usize> Wall<D> {
             }
             false
         });
-        if std::env::var_os("DBG").is_some() {
-            eprintln!(
-                "missed {missed} pierced {} att {:?} spacing {}",
-                pierced.len(),
-                self.attachment.as_ref().map(|a| a.points.len()),
-                self.rim.spacing
-            );
-        }
         missed as f64 <= MOST_UNEXPLAINED * evidence.contacts.len() as f64
             && pierced.len() as f64 <= MOST_UNEXPLAINED * rays.len() as f64
     }
@@ -223,11 +224,13 @@ fn sorted_again<const D: usize>(
     half_thickness: f64,
 ) -> Vec<Member> {
     let stds = sheet.engine.stds(&contacts.iter().map(|contact| contact.point).collect::<Vec<_>>());
+    let spacing = Rim::new(contacts.iter().map(|contact| contact.point).collect()).spacing;
     let witnesses = &sheet.calibration.witnesses;
     let member = |sample: usize| {
         let (contact, jet) = (&contacts[sample], sheet.engine.jet(contacts[sample].point));
         let cosine = dot(unit(jet.gradient)?, contact.normal.direction()?);
-        let variance = stds[sample].powi(2)
+        // Where the sheet is unsure, it must not adopt whatever lies about.
+        let variance = stds[sample].min(half_thickness.max(0.15 * spacing)).powi(2)
             + sheet.engine.prior().value_noise_variance(contact)
             + (0.3 * half_thickness).powi(2);
         let is_near =
@@ -237,8 +240,7 @@ fn sorted_again<const D: usize>(
             .binary_search(&sample)
             .ok()
             .filter(|_| witnesses.len() == sheet.members.len());
-        let is_predicted =
-            held_out.is_none_or(|place| witnesses[place].misfit < DEVIATIONS.powi(2));
+        let is_predicted = held_out.is_none_or(|place| witnesses[place].misfit < MOST_MISFIT);
         (cosine.abs() > ALIGNED && is_near && is_predicted)
             .then_some(Member { sample, side: cosine.signum() })
     };

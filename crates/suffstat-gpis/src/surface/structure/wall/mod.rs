@@ -23,6 +23,7 @@ use crate::{
         engine::Engine,
         jet::Jet,
         prior::Prior,
+        sharpen::sharpen,
         site::{Normal, Site},
     },
     vector::{add_scaled, dot, sub, unit},
@@ -31,9 +32,9 @@ use crate::{
 /// An attachment is believed up to this many spacings from its contacts.
 const ATTACHMENT_REACH: f64 = 1.2;
 /// The std of the thickness from place to place, as a share of it.
-const THICKNESS_SPREAD: f64 = 0.15;
+const THICKNESS_SPREAD: f64 = 0.07;
 /// The std of the rim's place, in spacings.
-const RIM_STD: f64 = 0.4;
+const RIM_STD: f64 = 0.3;
 
 #[derive(Clone)]
 pub(in crate::surface) struct Wall<const D: usize> {
@@ -248,11 +249,12 @@ impl<const D: usize> Field<D> for Thickened<'_, D> {
     }
 
     fn moves_vertices(&self) -> bool {
-        self.wall.half_thickness < self.half_thickness
+        true
     }
 
     /// Squeezes the thickened wall to the real one. The squeeze fades out beside it, so nothing folds.
-    fn place(&self, vertices: &mut [[f64; D]], _links: &[[u32; 2]]) {
+    fn place(&self, vertices: &mut [[f64; D]], links: &[[u32; 2]]) {
+        sharpen(vertices, links, &|point| self.wall.field(point, self.half_thickness).0);
         let (real, thick) = (self.wall.half_thickness, self.half_thickness);
         let squeezed = |height: f64| {
             let size = height.abs();

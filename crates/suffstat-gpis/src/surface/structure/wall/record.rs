@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use suffstat_info::ModelError;
 
-use super::{Attachment, Rim, Sheet, Wall, on_sheet};
+use super::{Attachment, Rim, Sheet, Wall, on_sheet, rim::Lid};
 use crate::{
     Error, error,
     surface::{Surface, SurfaceParameters, prior::Prior, record::points, site::Site},
@@ -18,6 +18,8 @@ pub(in crate::surface) struct Stored {
     /// For each member, whether the sheet's gradient is its normal, and not the opposite.
     in_front: Vec<bool>,
     rim: Vec<f64>,
+    /// A point of a level rim and then its normal, or empty.
+    lid: Vec<f64>,
     attachment: Option<StoredAttachment>,
 }
 
@@ -98,6 +100,7 @@ impl<const D: usize> Wall<D> {
             sheet: StoredSheet::of(&self.sheet),
             in_front: self.sheet.engine.sites().iter().map(|site| site.value > 0.0).collect(),
             rim: self.rim.points.concat(),
+            lid: self.rim.lid.map_or(Vec::new(), |lid| [lid.point, lid.normal].concat()),
             attachment: self.attachment.as_ref().map(|attachment| StoredAttachment {
                 solid: StoredSheet::of(&attachment.solid),
                 in_front: attachment.side > 0.0,
@@ -113,7 +116,8 @@ impl<const D: usize> Wall<D> {
     ) -> Result<Self, Error> {
         let half_thickness = 0.5 * error::positive("the thickness", stored.thickness)?;
         error::length("sides", stored.sheet.members.len(), stored.in_front.len())?;
-        let rim = Rim::new(points(&stored.rim)?.to_vec());
+        let mut rim = Rim::new(points(&stored.rim)?.to_vec());
+        rim.lid = points(&stored.lid)?.first_chunk().map(|&[point, normal]| Lid { point, normal });
         error::positive("the spacing of a wall's contacts", rim.spacing)?;
         let attachment = |stored: StoredAttachment| -> Result<_, Error> {
             let solid = stored.solid.open(smooth, contacts, |_, contact| *contact)?;
