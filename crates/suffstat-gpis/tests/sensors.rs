@@ -44,6 +44,18 @@ fn the_band_covers_without_normals() {
 }
 
 #[test]
+fn a_solid_ends_soon_after_its_touches() {
+    let mut rng = Pcg64::seed_from_u64(6);
+    let touch = |_| {
+        let (sin, cos) = rng.random_range(0.0..TAU).sin_cos();
+        let along = rng.random_range(0.0..4.0);
+        Contact::without_normal([along, 0.3 * cos, 0.3 * sin]).with_origin([along, cos, sin])
+    };
+    let surface = Surface::fit(&(0..60).map(touch).collect::<Vec<_>>()).unwrap();
+    assert!(surface.mesh(Some(24)).unwrap().is_closed());
+}
+
+#[test]
 fn a_region_of_wrong_guesses_is_turned_back() {
     let mut rng = Pcg64::seed_from_u64(2);
     let guess = |contact: Contact<3>| {

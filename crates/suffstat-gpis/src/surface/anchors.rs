@@ -3,10 +3,16 @@
 //! Most of a ray's path is already outside, and tells the process nothing. In each round the places
 //! that it has wrong become soft observations, the anchors, and it is fitted again.
 
+use std::array::from_fn;
+
 use suffstat_info::Observer;
 
-use super::{Surface, sidedness::Sided, site::Site};
-use crate::{Error, neighbours::Neighbours, parallel};
+use super::{
+    Surface,
+    sidedness::Sided,
+    site::{Normal, Site},
+};
+use crate::{Error, neighbours::Neighbours, parallel, vector::Bounds};
 
 const MAX_ROUNDS: usize = 10;
 /// Real logs contradict themselves: people walk by, and doors open. A large fit tolerates one wrong
@@ -18,6 +24,12 @@ const STALLED: f64 = 0.6;
 const STANDOFF: f64 = 3.0;
 /// An anchor speaks, for one round, for the places within this share of its clearance.
 const SPREAD: f64 = 0.6;
+
+/// Contacts of this closure enclose a solid, which then ends within this share of their diagonal.
+const ENCLOSING: f64 = 0.6;
+const SHELL: f64 = 0.2;
+/// The places along each side of that box.
+const SHELL_STEPS: usize = 16;
 
 /// A place whose side the surface has wrong, or doubts.
 #[derive(Clone, Copy)]
@@ -33,9 +45,37 @@ impl<const D: usize> Surface<D> {
         if self.free_space.is_empty() {
             return Ok(());
         }
+        let standoff = STANDOFF * self.parameters().noise_std;
+        self.keep_outside(self.free_space.path_points(&self.domain, standoff), observer)
+    }
+
+    /// Without measured normals, nothing stops a solid from running on past its last contacts. If they
+    /// enclose it, places well beyond them are taken to be outside.
+    pub(super) fn close_off(&mut self, observer: &Observer) -> Result<(), Error> {
+        let is_unsure = self.is_exact()
+            && self.samples().all(|site| matches!(site.normal, Normal::Estimated(_)));
+        let data = Bounds::around(self.samples().map(|site| site.point));
+        let Some(data) = data.filter(|_| is_unsure && self.coverage().closure() > ENCLOSING) else {
+            return Ok(());
+        };
+        let shell = data.grown(SHELL * data.diagonal());
+        let steps = (0..SHELL_STEPS.pow(D as u32)).map(|index| -> [usize; D] {
+            from_fn(|axis| index / SHELL_STEPS.pow(axis as u32) % SHELL_STEPS)
+        });
+        let on_faces =
+            steps.filter(|steps| steps.contains(&0) || steps.contains(&(SHELL_STEPS - 1)));
+        let place = |steps: [usize; D]| {
+            from_fn(|axis| {
+                shell.low[axis]
+                    + shell.sides()[axis] * steps[axis] as f64 / (SHELL_STEPS - 1) as f64
+            })
+        };
+        self.keep_outside(on_faces.map(place).collect(), observer)
+    }
+
+    fn keep_outside(&mut self, mut path: Vec<[f64; D]>, observer: &Observer) -> Result<(), Error> {
         let _span = tracing::info_span!("free space").entered();
         let standoff = STANDOFF * self.parameters().noise_std;
-        let mut path = self.free_space.path_points(&self.domain, standoff);
         path.retain(|&point| self.check(point, 0).is_ok());
         let own_noises = self.samples().filter_map(|site| Some((site.point, site.noise_std?)));
         let (noisy, noise_stds): (Vec<_>, Vec<_>) = own_noises.unzip();

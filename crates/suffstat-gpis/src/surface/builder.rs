@@ -160,6 +160,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let mut surface = Surface::assemble(prior, sites, domain)?;
         surface.set_free_space(free_space, &self.observer)?;
         if self.measured_points.is_empty() && !self.given.is_complete() {
+            surface.close_off(&self.observer)?;
             let is_noise_stated = self.given.noise_std.is_some()
                 || self.contacts.iter().all(|contact| contact.noise_std.is_some());
             let doubted = if is_noise_stated { 0.0 } else { prior.parameters.noise_std };

@@ -29,6 +29,8 @@ const COVERAGE: f64 = 0.95;
 const BAND: f64 = 1.96;
 /// Fewer held-out contacts say nothing about the edge of that band.
 const MIN_WITNESSES: usize = 20;
+/// More patched sites than this are not worth a second fit: their noise is most of their error.
+const MAX_REFITTED: usize = 20_000;
 const FOLDS: usize = 8;
 /// Folds are held out until about so many contacts have been.
 const CROSS_VALIDATED: usize = 500;
@@ -80,15 +82,17 @@ impl<const D: usize> Calibration<D> {
     }
 
     /// From contacts that the engine was not given or, failing enough of those, by leaving out each of
-    /// its own. Patches summarise their contacts, and so have none to leave out.
+    /// its own.
     pub(super) fn of(engine: &Engine<D>, dropped: &[Site<D>]) -> Self {
         let held_out = match engine {
             _ if dropped.len() >= MIN_WITNESSES => {
                 predicted(engine, &sample(dropped, MAX_DROPPED_WITNESSES))
             }
-            Engine::Exact(process) if has_estimated_normals(process) => cross_validated(process),
+            Engine::Exact(process) if has_estimated_normals(&process.sites) => {
+                cross_validated(process)
+            }
             Engine::Exact(process) => left_out(process),
-            Engine::Patched { .. } => Vec::new(),
+            Engine::Patched { .. } => held_out_of_patches(engine),
         };
         let mut calibration =
             Self::new(held_out.iter().map(|one| one.witness).collect(), 1.0, DRIFT);
@@ -100,7 +104,7 @@ impl<const D: usize> Calibration<D> {
             calibration.scale =
                 quantile(needed.into_iter().filter(|x| x.is_finite()), COVERAGE).max(1.0);
         }
-        if matches!(engine, Engine::Exact(process) if has_estimated_normals(process)) {
+        if !held_out.is_empty() && has_estimated_normals(engine.sites()) {
             calibration.scale *= UNREACHED.powi(2);
         }
         calibration
@@ -138,8 +142,8 @@ impl<const D: usize> Calibration<D> {
     }
 }
 
-fn has_estimated_normals<const D: usize>(process: &Process<D>) -> bool {
-    process.sites.iter().any(|site| matches!(site.normal, Normal::Estimated(_)))
+fn has_estimated_normals<const D: usize>(sites: &[Site<D>]) -> bool {
+    sites.iter().any(|site| matches!(site.normal, Normal::Estimated(_)))
 }
 
 fn predicted<const D: usize>(engine: &Engine<D>, sites: &[Site<D>]) -> Vec<HeldOut<D>> {
@@ -162,17 +166,33 @@ fn predicted<const D: usize>(engine: &Engine<D>, sites: &[Site<D>]) -> Vec<HeldO
 fn cross_validated<const D: usize>(process: &Process<D>) -> Vec<HeldOut<D>> {
     let ordered = z_order(&process.sites);
     let predict = |_, fold: usize| {
-        let (mut hidden, mut shown) = (Vec::new(), Vec::new());
-        for (rank, &&site) in ordered.iter().enumerate() {
-            if rank % FOLDS == fold && !site.is_anchor { &mut hidden } else { &mut shown }
-                .push(site);
-        }
+        let (hidden, shown) = split(&ordered, fold);
         // Only rounding makes a part singular where the whole was not.
         refitted(process.prior, &shown)
             .map_or(Vec::new(), |rest| predicted(&Engine::Exact(rest), &hidden))
     };
     let folds = (FOLDS * CROSS_VALIDATED).div_ceil(ordered.len().max(1)).min(FOLDS);
     parallel::tasks(0..folds, predict).concat()
+}
+
+/// Patches summarise their sites, so they are fitted once more without some.
+fn held_out_of_patches<const D: usize>(engine: &Engine<D>) -> Vec<HeldOut<D>> {
+    let Engine::Patched { patches, .. } = engine else { return Vec::new() };
+    if engine.sites().len() > MAX_REFITTED {
+        return Vec::new();
+    }
+    let (hidden, shown) = split(&z_order(engine.sites()), 0);
+    Engine::patched(patches.prior, patches.layout, shown)
+        .map_or(Vec::new(), |rest| predicted(&rest, &hidden))
+}
+
+/// One fold, spread evenly through sites that are in spatial order, and the others.
+fn split<const D: usize>(ordered: &[&Site<D>], fold: usize) -> (Vec<Site<D>>, Vec<Site<D>>) {
+    let (mut hidden, mut shown) = (Vec::new(), Vec::new());
+    for (rank, &&site) in ordered.iter().enumerate() {
+        if rank % FOLDS == fold && !site.is_anchor { &mut hidden } else { &mut shown }.push(site);
+    }
+    (hidden, shown)
 }
 
 /// With P a site's block of (K + R)⁻¹, its residual is P⁻¹ α and the covariance of that is P⁻¹.
