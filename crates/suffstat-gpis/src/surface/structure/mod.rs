@@ -3,6 +3,7 @@
 //! As the paper cuts its prior at edges, these cut the surface's prior into smooth sheets. They are
 //! tried after the smooth fit, which stands unless one of them explains the contacts better.
 
+mod creases;
 mod parts;
 mod wall;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use suffstat_info::Observer;
 
 pub(super) use self::parts::stacked;
-use self::{parts::Part, wall::Wall};
+use self::{creases::Creased, parts::Part, wall::Wall};
 use super::{
     Surface,
     estimate::{Given, comparable_log_evidence},
@@ -57,12 +58,14 @@ struct Evidence<'a, const D: usize> {
 #[derive(Clone)]
 pub(super) enum Structure<const D: usize> {
     Wall(Wall<D>),
+    Creased(Creased<D>),
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum StoredStructure {
     Wall(wall::Stored),
+    Creased(creases::Stored),
 }
 
 impl<const D: usize> Structure<D> {
@@ -90,32 +93,39 @@ impl<const D: usize> Structure<D> {
                 false => comparable_log_evidence(*smooth.engine.prior(), contacts)?,
             };
         let evidence = Evidence { smooth, contacts, smooth_log_evidence, given, observer };
-        Ok(Wall::find(&evidence)?.map(Self::Wall))
+        match Wall::find(&evidence)? {
+            Some(wall) => Ok(Some(Self::Wall(wall))),
+            None => Ok(Creased::find(&evidence)?.map(Self::Creased)),
+        }
     }
 
     pub(super) fn form(&self) -> Form {
         match self {
             Self::Wall(wall) => Form::Wall { thickness: wall.thickness() },
+            Self::Creased(creased) => Form::Creased { sheets: creased.sheet_count() },
         }
     }
 
     pub(super) fn wall(&self) -> Option<&Wall<D>> {
         match self {
             Self::Wall(wall) => Some(wall),
+            Self::Creased(_) => None,
         }
     }
 
     /// The field. `surface.engine` is the smooth one.
-    pub(super) fn jet(&self, _surface: &Surface<D>, point: [f64; D]) -> Jet<D> {
+    pub(super) fn jet(&self, surface: &Surface<D>, point: [f64; D]) -> Jet<D> {
         match self {
             Self::Wall(wall) => wall.jet(point),
+            Self::Creased(creased) => creased.jet(surface, point),
         }
     }
 
     /// Calibrated stds. `surface.smooth_stds` gives the smooth field's.
-    pub(super) fn stds(&self, _surface: &Surface<D>, points: &[[f64; D]]) -> Vec<f64> {
+    pub(super) fn stds(&self, surface: &Surface<D>, points: &[[f64; D]]) -> Vec<f64> {
         match self {
             Self::Wall(wall) => wall.stds(points),
+            Self::Creased(creased) => creased.stds(surface, points),
         }
     }
 
@@ -123,6 +133,7 @@ impl<const D: usize> Structure<D> {
     fn parts(&self) -> Vec<Part<'_, D>> {
         match self {
             Self::Wall(wall) => wall.parts(),
+            Self::Creased(creased) => creased.parts(),
         }
     }
 
@@ -131,12 +142,14 @@ impl<const D: usize> Structure<D> {
     pub(super) fn keeping(&self, numbers: &[Option<usize>]) -> Result<Option<Self>, Error> {
         Ok(match self {
             Self::Wall(wall) => wall.keeping(numbers)?.map(Self::Wall),
+            Self::Creased(creased) => creased.keeping(numbers)?.map(Self::Creased),
         })
     }
 
     pub(super) fn stored(&self) -> StoredStructure {
         match self {
             Self::Wall(wall) => StoredStructure::Wall(wall.stored()),
+            Self::Creased(creased) => StoredStructure::Creased(creased.stored()),
         }
     }
 
@@ -144,6 +157,9 @@ impl<const D: usize> Structure<D> {
         let contacts: Vec<_> = smooth.samples().copied().collect();
         match stored {
             StoredStructure::Wall(wall) => Wall::open(wall, smooth, &contacts).map(Self::Wall),
+            StoredStructure::Creased(creased) => {
+                Creased::open(creased, smooth, &contacts).map(Self::Creased)
+            }
         }
     }
 }

@@ -1,0 +1,91 @@
+//! Finding creases among contacts, and deciding whether to believe them.
+
+use std::sync::Arc;
+
+use super::{
+    Creased,
+    blend::Joins,
+    join::Joiner,
+    scale::Graph,
+    segment::{Segmentation, labels},
+    sheet::{Prediction, SheetPrior, Trend},
+};
+use crate::{
+    Error, median::median, neighbours::Neighbours, parallel, surface::structure::Evidence,
+};
+
+/// The smooth field predicts a contact from so many others: more than a sheet has, to favour it.
+const PREDICTORS: usize = 32;
+/// Held-out contacts must lie nearer to the sheets than to the smooth field by so many standard errors.
+const SIGNIFICANCE: f64 = 2.5;
+/// The std of a normal law over its median size.
+const STD_PER_MEDIAN: f64 = 1.48;
+/// However exact the contacts, a sheet is known beyond them only to this share of a join's radius.
+const LEAST_DEVIATION: f64 = 0.004;
+
+impl<const D: usize> Creased<D> {
+    pub(in crate::surface::structure) fn find(
+        evidence: &Evidence<'_, D>,
+    ) -> Result<Option<Self>, Error> {
+        let Some(graph) = Graph::new(evidence.contacts) else { return Ok(None) };
+        let Some(smooth) = smooth_predictions(evidence, &graph) else { return Ok(None) };
+        let Segmentation { scale, groups, predictions } =
+            Segmentation::of(evidence, &graph, &smooth)?;
+        let mut gains: Vec<_> = (predictions.iter().zip(&smooth))
+            .map(|(sheet, smooth)| sheet.map_or(0.0, |sheet| smooth.error - sheet.error))
+            .collect();
+        if groups.len() < 2 || !is_significant(&gains) {
+            return Ok(None);
+        }
+
+        let fit = |_, members: &Vec<usize>| {
+            SheetPrior::best(&graph, &scale, members)?.0.fit(graph.contacts, members.clone()).ok()
+        };
+        // A sheet is singular only under a noise that the smooth fit can bear and it cannot.
+        let Some(sheets) = parallel::tasks(&groups, fit).into_iter().collect::<Option<Vec<_>>>()
+        else {
+            return Ok(None);
+        };
+        let radius =
+            median(graph.near.iter().filter_map(|near| Some(near.last()?.squared_distance))).sqrt();
+        let deviation = (STD_PER_MEDIAN
+            * median(predictions.iter().flatten().map(|one| one.error)))
+        .max(LEAST_DEVIATION * radius);
+        let free = evidence.smooth.free_space.path_points(&evidence.smooth.domain, deviation);
+        let joiner = Joiner {
+            graph: &graph,
+            sheets: &sheets,
+            labels: labels(&groups, smooth.len()),
+            free: &free,
+            free_tree: Neighbours::new(&free),
+            deviation,
+        };
+        let joins = parallel::tabulate(smooth.len(), |contact| joiner.join(contact));
+        // Where the sheets could not be joined, they gain nothing.
+        for (gain, _) in gains.iter_mut().zip(&joins).filter(|entry| entry.1.terms.is_empty()) {
+            *gain = 0.0;
+        }
+        let has_crease = joins.iter().any(|join| join.terms.iter().flatten().nth(1).is_some());
+        Ok((has_crease && is_significant(&gains))
+            .then(|| Self { sheets, joins: Arc::new(Joins::new(joins)) }))
+    }
+}
+
+/// Of each contact by the others, under the smooth prior.
+fn smooth_predictions<const D: usize>(
+    evidence: &Evidence<'_, D>,
+    graph: &Graph<'_, D>,
+) -> Option<Vec<Prediction>> {
+    let smooth = SheetPrior { trend: Trend::ZERO, prior: *evidence.smooth.engine.prior() };
+    let all: Vec<_> = (0..graph.contacts.len()).collect();
+    parallel::map(&all, |&contact| smooth.predict(graph, &all, PREDICTORS, contact))
+        .into_iter()
+        .collect()
+}
+
+/// A paired test of whether the mean gain is positive.
+fn is_significant(gains: &[f64]) -> bool {
+    let (sum, squares) =
+        (gains.iter().sum::<f64>(), gains.iter().map(|gain| gain * gain).sum::<f64>());
+    sum > SIGNIFICANCE * (squares - sum * sum / gains.len() as f64).max(0.0).sqrt()
+}

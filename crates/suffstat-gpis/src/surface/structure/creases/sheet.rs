@@ -1,0 +1,199 @@
+//! One smooth sheet: a plane, and a process on the contacts' departures from it.
+
+use std::array::from_fn;
+
+use faer::Mat;
+
+use super::scale::{Graph, Scale};
+use crate::{
+    Error,
+    cholesky::Cholesky,
+    dense::inner_product,
+    sample::sample,
+    surface::{
+        calibration::Calibration,
+        engine::Engine,
+        jet::Jet,
+        prior::Prior,
+        process::Process,
+        site::{Normal, Site},
+        structure::parts::Part,
+    },
+    vector::{add_scaled, dot, sub},
+};
+
+/// The stds of a sheet's slope about its plane's that the evidence chooses from.
+const SLOPE_STDS: [f64; 6] = [0.012, 0.03, 0.07, 0.15, 0.35, 0.8];
+/// Its slope has at least so many standard errors of the plane's own.
+const PLANE_ERRORS: f64 = 1.5;
+/// So many of a sheet's contacts are enough to choose.
+const JUDGES: usize = 48;
+
+/// An affine function. Its gradient is the contacts' mean normal, which is short if they curl round.
+#[derive(Clone, Copy)]
+pub(super) struct Trend<const D: usize> {
+    /// Where it is zero.
+    pub(super) centre: [f64; D],
+    pub(super) gradient: [f64; D],
+}
+
+impl<const D: usize> Trend<D> {
+    pub(super) const ZERO: Self = Self { centre: [0.0; D], gradient: [0.0; D] };
+
+    fn through(graph: &Graph<'_, D>, members: &[usize]) -> Self {
+        let share = (members.len() as f64).recip();
+        members.iter().fold(Self::ZERO, |sum, &member| Self {
+            centre: add_scaled(sum.centre, share, graph.contacts[member].point),
+            gradient: add_scaled(sum.gradient, share, graph.normal(member)),
+        })
+    }
+
+    fn jet(&self, point: [f64; D]) -> Jet<D> {
+        Jet { value: dot(sub(point, self.centre), self.gradient), gradient: self.gradient }
+    }
+
+    /// What a contact observes of the field less this.
+    pub(super) fn residual(&self, contact: &Site<D>) -> Site<D> {
+        let normal = contact.normal.direction().map(|normal| sub(normal, self.gradient));
+        Site {
+            value: -self.jet(contact.point).value,
+            normal: normal.map_or(Normal::Unknown, Normal::Measured),
+            ..*contact
+        }
+    }
+}
+
+/// A sheet before it is fitted.
+#[derive(Clone, Copy)]
+pub(super) struct SheetPrior<const D: usize> {
+    pub(super) trend: Trend<D>,
+    pub(super) prior: Prior,
+}
+
+/// How well some contacts predict another.
+#[derive(Clone, Copy)]
+pub(super) struct Prediction {
+    /// Of its place and normal, up to a constant.
+    pub(super) log_density: f64,
+    /// Its distance from the predicted surface.
+    pub(super) error: f64,
+    /// The squared errors of its place and of its normal's tilt, over their variances.
+    pub(super) value_misfit: f64,
+    pub(super) tilt_misfit: f64,
+}
+
+impl<const D: usize> SheetPrior<D> {
+    /// The best for these contacts, with its log evidence on at most `JUDGES` of them.
+    pub(super) fn best(
+        graph: &Graph<'_, D>,
+        scale: &Scale,
+        members: &[usize],
+    ) -> Option<(Self, f64)> {
+        let (trend, judges) = (Trend::through(graph, members), sample(members, JUDGES));
+        let mut best: Option<(Self, f64)> = None;
+        let least = PLANE_ERRORS * scale.unit.normal_noise_std / (members.len() as f64).sqrt();
+        for slope_std in SLOPE_STDS.into_iter().filter(|&std| std >= least) {
+            let sheet = Self { trend, prior: scale.prior(slope_std).ok()? };
+            let Some(process) = sheet.given(graph, &judges) else { break };
+            // The trend's D numbers were fitted, each to within this share of its range.
+            let log_evidence = process.log_evidence() + D as f64 * slope_std.ln();
+            if best.is_some_and(|best| best.1 >= log_evidence) {
+                break;
+            }
+            best = Some((sheet, log_evidence));
+        }
+        best
+    }
+
+    fn residuals(&self, contacts: &[Site<D>], members: &[usize]) -> Vec<Site<D>> {
+        members.iter().map(|&member| self.trend.residual(&contacts[member])).collect()
+    }
+
+    fn given(&self, graph: &Graph<'_, D>, members: &[usize]) -> Option<Process<D>> {
+        Process::new(self.prior, self.residuals(graph.contacts, members)).ok()
+    }
+
+    /// From the `count` members that are nearest to the contact, without itself.
+    pub(super) fn predict(
+        &self,
+        graph: &Graph<'_, D>,
+        members: &[usize],
+        count: usize,
+        contact: usize,
+    ) -> Option<Prediction> {
+        let mut near = graph.nearest_of(members, &[contact], count + 1);
+        near.retain(|&member| member != contact);
+        let (process, site) =
+            (self.given(graph, &near)?, self.trend.residual(&graph.contacts[contact]));
+        let (jet, columns) = (process.jet(site.point), process.whitened_columns(&site));
+        let (value_unit, slope_unit) =
+            (self.prior.parameters.signal_std, self.prior.gradient_unit());
+        let mut covariance =
+            Mat::from_fn(D + 1, D + 1, |i, j| -inner_product(columns.col(i), columns.col(j)));
+        for (row, noise) in self.prior.noises(&site).enumerate() {
+            covariance[(row, row)] += process.basis.prior_variance(row) + noise;
+        }
+        let (error, turn) = (site.value - jet.value, sub(site.normal.direction()?, jet.gradient));
+        let (turn, normal) = (turn.map(|x| x / slope_unit), graph.normal(contact));
+        let tilt = add_scaled(turn, -dot(turn, normal), normal);
+        let tilt_variances: [f64; D] = from_fn(|axis| covariance[(axis + 1, axis + 1)]);
+        let value_misfit = (error / value_unit).powi(2) / covariance[(0, 0)];
+
+        let errors = [&[error / value_unit][..], &turn].concat();
+        let factor = Cholesky::new(covariance).ok()?;
+        let misfit: f64 =
+            factor.solved(errors.clone()).iter().zip(errors).map(|(a, b)| a * b).sum();
+        Some(Prediction {
+            log_density: -0.5 * (misfit + factor.log_det())
+                - value_unit.ln()
+                - D as f64 * slope_unit.ln(),
+            error: error.abs(),
+            value_misfit,
+            tilt_misfit: (0..D).map(|axis| tilt[axis].powi(2) / tilt_variances[axis]).sum(),
+        })
+    }
+
+    pub(super) fn fit(&self, contacts: &[Site<D>], members: Vec<usize>) -> Result<Sheet<D>, Error> {
+        let sites = self.residuals(contacts, &members);
+        Sheet::new(*self, members, sites)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Sheet<const D: usize> {
+    pub(super) trend: Trend<D>,
+    pub(super) engine: Engine<D>,
+    pub(super) members: Vec<usize>,
+    calibration: Calibration<D>,
+}
+
+impl<const D: usize> Sheet<D> {
+    fn new(prior: SheetPrior<D>, members: Vec<usize>, sites: Vec<Site<D>>) -> Result<Self, Error> {
+        let engine = Engine::new(prior.prior, sites)?;
+        Ok(Self { trend: prior.trend, calibration: Calibration::of(&engine, &[]), engine, members })
+    }
+
+    pub(super) fn value(&self, point: [f64; D]) -> f64 {
+        self.trend.jet(point).value + self.engine.mean(point)
+    }
+
+    pub(super) fn jet(&self, point: [f64; D]) -> Jet<D> {
+        self.trend.jet(point) + self.engine.jet(point)
+    }
+
+    pub(super) fn variances(&self, points: &[[f64; D]]) -> Vec<f64> {
+        let stds = self.engine.stds(points).into_iter().zip(points);
+        stds.map(|(std, &point)| std * std * self.calibration.variance_factor(point)).collect()
+    }
+
+    pub(super) fn part(&self) -> Part<'_, D> {
+        Part { prior: self.engine.prior(), members: &self.members, sites: self.engine.sites() }
+    }
+
+    pub(super) fn keeping(&self, numbers: &[Option<usize>]) -> Result<Self, Error> {
+        let sites = self.members.iter().zip(self.engine.sites());
+        let (members, sites) =
+            sites.filter_map(|(&sample, site)| Some((numbers[sample]?, *site))).unzip();
+        Self::new(SheetPrior { trend: self.trend, prior: *self.engine.prior() }, members, sites)
+    }
+}
