@@ -17,8 +17,9 @@ use crate::{
     vector::{Bounds, add_scaled, dot, norm, sub, unit},
 };
 
-/// With a smaller share of opposed neighbours, no wall is tried.
-const LEAST_OPPOSED: f64 = 0.04;
+/// With a smaller share of opposed neighbours, no wall is tried. Nor is one believed that has a
+/// smaller share of the contacts on either face.
+const LEAST_OPPOSED: f64 = 0.015;
 /// Rounds of fitting the sheet and sorting the contacts again.
 const ROUNDS: usize = 3;
 /// A contact is on the wall if its normal is within about 35° of the sheet's,
@@ -55,7 +56,12 @@ impl<const D: usize> Wall<D> {
         let mut prior = None;
         let sheet = loop {
             evidence.observer.report("walls", round as f64 / ROUNDS as f64)?;
-            if members.len() < contacts.len() / if round == 0 { 4 } else { 2 } {
+            let in_front = members.iter().filter(|member| member.side > 0.0).count();
+            let is_one_sided = (in_front.min(members.len() - in_front) as f64)
+                < LEAST_OPPOSED * contacts.len() as f64;
+            if members.len() < contacts.len() / if round == 0 { 4 } else { 2 }
+                || round > 0 && is_one_sided
+            {
                 return Ok(None);
             }
             let sites: Vec<_> = members
@@ -74,7 +80,9 @@ impl<const D: usize> Wall<D> {
             if round == ROUNDS {
                 break sheet;
             }
-            half_thickness = best_half_thickness(&sheet, half_thickness);
+            if !is_one_sided {
+                half_thickness = best_half_thickness(&sheet, half_thickness);
+            }
             members = sorted_again(&sheet, contacts, half_thickness);
         };
         // Contacts on the rim itself are on no face, but show best where it is.
