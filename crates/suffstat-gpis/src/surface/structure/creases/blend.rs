@@ -121,7 +121,7 @@ impl<const D: usize> Creased<D> {
     ) -> Vec<f64> {
         let shares = parallel::map(points, |&point| self.shares(point));
         let mut variances = parallel::tabulate(points.len(), |index| {
-            disagreement(&shares[index], smooth.engine.mean(points[index]))
+            disagreement(&shares[index], smooth.engine.mean(points[index]), self.unexplained)
         });
         // The last list is the smooth field's.
         let mut weights = vec![Vec::new(); self.sheets.len() + 1];
@@ -150,12 +150,12 @@ impl<const D: usize> Creased<D> {
 }
 
 /// The variance that comes of not knowing which field is right.
-fn disagreement<const D: usize>(shares: &[Share<D>], smooth: f64) -> f64 {
+fn disagreement<const D: usize>(shares: &[Share<D>], smooth: f64, unexplained: f64) -> f64 {
     let moment = |power| -> f64 {
         shares
             .iter()
             .map(|share| share.weight.value * (share.field.value - smooth).powi(power))
             .sum()
     };
-    (moment(2) - moment(1).powi(2)).max(0.0)
+    (moment(2) - (1.0 - unexplained) * moment(1).powi(2)).max(0.0)
 }

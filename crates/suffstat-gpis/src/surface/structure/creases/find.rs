@@ -16,8 +16,10 @@ use crate::{
 
 /// The smooth field predicts a contact from so many others: more than a sheet has, to favour it.
 const PREDICTORS: usize = 32;
-/// Held-out contacts must lie nearer to the sheets than to the smooth field by so many standard errors.
-const SIGNIFICANCE: f64 = 2.5;
+/// The sheets must predict held-out contacts better than the smooth field by so many standard errors.
+const DENSITY_SIGNIFICANCE: f64 = 3.5;
+/// Contacts were sorted by that density, which flatters it. So they must also lie nearer, by so many.
+const ERROR_SIGNIFICANCE: f64 = 1.0;
 /// The std of a normal law over its median size.
 const STD_PER_MEDIAN: f64 = 1.48;
 /// However exact the contacts, a sheet is known beyond them only to this share of a join's radius.
@@ -29,12 +31,9 @@ impl<const D: usize> Creased<D> {
     ) -> Result<Option<Self>, Error> {
         let Some(graph) = Graph::new(evidence.contacts) else { return Ok(None) };
         let Some(smooth) = smooth_predictions(evidence, &graph) else { return Ok(None) };
-        let Segmentation { scale, groups, predictions } =
+        let Segmentation { scale, groups, mut predictions } =
             Segmentation::of(evidence, &graph, &smooth)?;
-        let mut gains: Vec<_> = (predictions.iter().zip(&smooth))
-            .map(|(sheet, smooth)| sheet.map_or(0.0, |sheet| smooth.error - sheet.error))
-            .collect();
-        if groups.len() < 2 || !is_significant(&gains) {
+        if groups.len() < 2 || !is_better(&predictions, &smooth) {
             return Ok(None);
         }
 
@@ -62,12 +61,17 @@ impl<const D: usize> Creased<D> {
         };
         let joins = parallel::tabulate(smooth.len(), |contact| joiner.join(contact));
         // Where the sheets could not be joined, they gain nothing.
-        for (gain, _) in gains.iter_mut().zip(&joins).filter(|entry| entry.1.terms.is_empty()) {
-            *gain = 0.0;
+        for (prediction, join) in predictions.iter_mut().zip(&joins) {
+            prediction.take_if(|_| join.terms.is_empty());
         }
+        let unexplained =
+            predictions.iter().filter(|one| one.is_none()).count() as f64 / smooth.len() as f64;
         let has_crease = joins.iter().any(|join| join.terms.iter().flatten().nth(1).is_some());
-        Ok((has_crease && is_significant(&gains))
-            .then(|| Self { sheets, joins: Arc::new(Joins::new(joins)) }))
+        Ok((has_crease && is_better(&predictions, &smooth)).then(|| Self {
+            sheets,
+            joins: Arc::new(Joins::new(joins)),
+            unexplained,
+        }))
     }
 }
 
@@ -83,9 +87,15 @@ fn smooth_predictions<const D: usize>(
         .collect()
 }
 
-/// A paired test of whether the mean gain is positive.
-fn is_significant(gains: &[f64]) -> bool {
-    let (sum, squares) =
-        (gains.iter().sum::<f64>(), gains.iter().map(|gain| gain * gain).sum::<f64>());
-    sum > SIGNIFICANCE * (squares - sum * sum / gains.len() as f64).max(0.0).sqrt()
+/// By paired tests. A contact without a prediction from a sheet gains nothing.
+fn is_better(sheets: &[Option<Prediction>], smooth: &[Prediction]) -> bool {
+    let is_significant = |score: fn(&Prediction) -> f64, standard_errors: f64| {
+        let gains = (sheets.iter().zip(smooth))
+            .filter_map(|(sheet, smooth)| Some(score(sheet.as_ref()?) - score(smooth)));
+        let (sum, squares) =
+            (gains.clone().sum::<f64>(), gains.map(|gain| gain * gain).sum::<f64>());
+        sum > standard_errors * (squares - sum * sum / smooth.len() as f64).max(0.0).sqrt()
+    };
+    is_significant(|one| one.log_density, DENSITY_SIGNIFICANCE)
+        && is_significant(|one| -one.error, ERROR_SIGNIFICANCE)
 }

@@ -72,14 +72,12 @@ impl Probe {
 impl<const D: usize> Joiner<'_, D> {
     pub(super) fn join(&self, contact: usize) -> Join<D> {
         let near = &self.graph.near[contact];
-        let terms = NEIGHBOURHOODS.into_iter().find_map(|share| {
-            self.terms(contact, &near[..(share * near.len() as f64).ceil() as usize])
+        let explained = NEIGHBOURHOODS.into_iter().find_map(|share| {
+            let near = &near[..(share * near.len() as f64).ceil() as usize];
+            Some((self.terms(contact, near)?, radius(near)))
         });
-        Join {
-            centre: self.graph.contacts[contact].point,
-            radius: radius(near),
-            terms: terms.unwrap_or_default(),
-        }
+        let (terms, radius) = explained.unwrap_or((Vec::new(), radius(near)));
+        Join { centre: self.graph.contacts[contact].point, radius, terms }
     }
 
     /// Terms whose surface passes through all these contacts, and across no ray among them.

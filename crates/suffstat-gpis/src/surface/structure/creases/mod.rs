@@ -24,6 +24,9 @@ use crate::Error;
 pub(in crate::surface) struct Creased<const D: usize> {
     sheets: Vec<Sheet<D>>,
     joins: Arc<Joins<D>>,
+    /// The share of the contacts that no joined sheet explained, and so the chance that a place between
+    /// them is as the smooth field has it.
+    unexplained: f64,
 }
 
 impl<const D: usize> Creased<D> {
@@ -38,7 +41,8 @@ impl<const D: usize> Creased<D> {
     /// A sheet that keeps no contact is its prior: a plane, with the doubt of that.
     pub(super) fn keeping(&self, numbers: &[Option<usize>]) -> Result<Option<Self>, Error> {
         let sheets = self.sheets.iter().map(|sheet| sheet.keeping(numbers));
-        let kept = Self { sheets: sheets.collect::<Result<_, _>>()?, joins: self.joins.clone() };
+        let kept =
+            Self { sheets: sheets.collect::<Result<_, _>>()?, joins: self.joins.clone(), ..*self };
         Ok(kept.sheets.iter().any(|sheet| !sheet.members.is_empty()).then_some(kept))
     }
 }

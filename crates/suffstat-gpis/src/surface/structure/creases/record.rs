@@ -20,6 +20,7 @@ use crate::{
 pub(in crate::surface) struct Stored {
     sheets: Vec<StoredSheet>,
     joins: Vec<StoredJoin>,
+    unexplained: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,17 +103,26 @@ impl<const D: usize> Creased<D> {
         Stored {
             sheets: self.sheets.iter().map(StoredSheet::of).collect(),
             joins: self.joins.all.iter().map(join).collect(),
+            unexplained: self.unexplained,
         }
     }
 
     pub(in crate::surface::structure) fn open(
-        Stored { sheets, joins }: Stored,
+        Stored { sheets, joins, unexplained }: Stored,
         smooth: &Surface<D>,
         contacts: &[Site<D>],
     ) -> Result<Self, Error> {
+        if !(0.0..=1.0).contains(&unexplained) {
+            let (name, range) = ("the unexplained share", "from 0 to 1");
+            return Err(Error::BadParameter { name, range, value: unexplained });
+        }
         let joins =
             joins.into_iter().map(|join| join.open(sheets.len())).collect::<Result<_, _>>()?;
         let sheets = sheets.into_iter().map(|sheet| sheet.open(smooth, contacts));
-        Ok(Self { sheets: sheets.collect::<Result<_, _>>()?, joins: Arc::new(Joins::new(joins)) })
+        Ok(Self {
+            sheets: sheets.collect::<Result<_, _>>()?,
+            joins: Arc::new(Joins::new(joins)),
+            unexplained,
+        })
     }
 }

@@ -27,6 +27,8 @@ const CREASE_NATS: f64 = 2.0;
 const BORDER: usize = 20;
 /// Patches whose normals typically differ by more than about 45° across their border are not tried.
 const ALIGNED: f64 = 0.7;
+/// Where the smooth fit is patched, a sheet with more rows than this would cost many times as much.
+const MOST_ROWS: usize = 1200;
 
 pub(super) struct Segmentation<const D: usize> {
     pub(super) scale: Scale,
@@ -75,14 +77,16 @@ impl<const D: usize> Segmentation<D> {
                 median(held_out().map(|one| one.tilt_misfit)),
             );
         }
-        this.halve_the_largest(graph);
+        if graph.contacts.len() * (D + 1) > MAX_EXACT_ROWS {
+            this.halve_the_largest(graph);
+        }
         Ok(this)
     }
 
-    /// A sheet is one exact process, so too large a one becomes two that continue each other.
+    /// A sheet is one exact process, so too large a one becomes several that continue each other.
     fn halve_the_largest(&mut self, graph: &Graph<'_, D>) {
-        let is_large = |members: &&mut Vec<usize>| members.len() * (D + 1) > MAX_EXACT_ROWS;
-        if let Some(members) = self.groups.iter_mut().find(is_large) {
+        let is_large = |members: &&mut Vec<usize>| members.len() * (D + 1) > MOST_ROWS;
+        while let Some(members) = self.groups.iter_mut().find(is_large) {
             median_split(members, D, |&member, axis| graph.contacts[member].point[axis]);
             let half = members.split_off(members.len() / 2);
             self.groups.push(half);
