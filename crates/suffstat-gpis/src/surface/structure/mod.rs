@@ -56,6 +56,7 @@ struct Evidence<'a, const D: usize> {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a surface has one, behind a pointer")]
 pub(super) enum Structure<const D: usize> {
     Wall(Wall<D>),
     Creased(Creased<D>),

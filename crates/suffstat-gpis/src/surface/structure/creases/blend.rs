@@ -67,7 +67,7 @@ impl<const D: usize> Creased<D> {
             if weight.value == 0.0 || distance.value >= join.radius {
                 continue;
             }
-            let mut place_of = |sheet| {
+            let mut place_of = |sheet: usize| {
                 shares.iter().position(|share| share.sheet == sheet).unwrap_or_else(|| {
                     let (field, weight) = (self.sheets[sheet].jet(point), Jet::constant(0.0));
                     shares.push(Share { sheet, field, weight, variance_weight: 0.0 });
@@ -75,7 +75,7 @@ impl<const D: usize> Creased<D> {
                 })
             };
             join.terms.iter().flatten().for_each(|&sheet| _ = place_of(sheet));
-            let value = |sheet| {
+            let value = |sheet: usize| {
                 shares
                     .iter()
                     .find(|share| share.sheet == sheet)
