@@ -86,8 +86,9 @@ fn tracing_bounds<const D: usize>(data: Bounds<D>, size: f64) -> Bounds<D> {
 /// Up to 4,096 observed numbers (1,024 contacts with normals in 3-D) it is one exact process. Beyond that
 /// it is an approximation that takes linear time: local processes blended into a coarse global one.
 ///
-/// As a [`Model`], its samples are its contacts and measured points, in the order given. Only an exact
-/// surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
+/// As a [`Model`](suffstat_info::Model), its samples are its contacts and measured points, in the order
+/// given. Only an exact surface can be conditioned on weights;
+/// [`search`](Self::search) serves both kinds.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 #[serde(into = "record::Record", try_from = "record::Record")]
 pub struct Surface<const D: usize> {

@@ -20,7 +20,8 @@ use crate::{Contact, Error, Ray, radial::Radial, vector::Bounds};
 impl<const D: usize> Surface<D> {
     /// Adds a contact as the last sample, in O(n²), or O(n) if patched. The parameters stay as they are.
     ///
-    /// A contact with an origin adds its ray, which costs a fit. For a cost that does not grow, use a [`LiveMap`].
+    /// A contact with an origin adds its ray, which costs a fit. For a cost that does not grow, use a
+    /// [`LiveMap`](crate::LiveMap).
     ///
     /// # Errors
     /// A bad contact, or one too many. The surface is then unchanged.
