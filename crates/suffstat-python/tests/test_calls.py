@@ -3,6 +3,7 @@
 import _thread
 import multiprocessing
 import re
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,10 @@ def test_a_note_points_at_the_callers_line():
     assert notes[0].filename == __file__
 
 
-def test_progress_is_reported_and_ctrl_c_stops_a_job(rng):
+def test_progress_is_reported_and_ctrl_c_stops_a_job(rng, request):
+    # A process started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     shares = []
 
     def interrupt(stage, share):
