@@ -149,16 +149,13 @@ impl<const D: usize> Basis<D> {
             place,
             0,
             #[inline(always)]
-            |site, gap, terms| match &mut column[self.rows(site)] {
-                [value, slope] => {
-                    [*value, *slope] = [terms.value, -terms.slope * dot(self.directions[site], gap)]
-                }
-                entries => {
-                    entries[0] = terms.value;
-                    entries[1..]
-                        .iter_mut()
-                        .zip(gap)
-                        .for_each(|(entry, gap)| *entry = -terms.slope * gap);
+            |site, gap, terms| {
+                let (value, slopes) = column[self.rows(site)].split_at_mut(1);
+                value[0] = terms.value;
+                if let Some(slopes) = slopes.first_chunk_mut() {
+                    *slopes = gap.map(|gap| -terms.slope * gap);
+                } else if let [slope] = slopes {
+                    *slope = -terms.slope * dot(self.directions[site], gap);
                 }
             },
         );

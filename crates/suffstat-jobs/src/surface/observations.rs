@@ -1,5 +1,7 @@
 //! From points to what a surface observes.
 
+use std::borrow::Cow;
+
 use suffstat::{
     gpis::{Cloud, Contact, Ray, Surface, SurfaceBuilder},
     info::Observer,
@@ -67,7 +69,8 @@ impl<'a, const D: usize> Observations<'a, D> {
         );
         let found = points.origin.blame(cloud.contacts_with(observer))?;
         notes.extend(found.notes().iter().map(|note| message![note.to_string()]));
-        let (mut contacts, indices) = (found.contacts().to_vec(), pick(&hits, found.indices()));
+        let (mut contacts, indices) =
+            (found.contacts().to_vec(), pick(&hits, found.indices()).into_owned());
         for (contact, &index) in contacts.iter_mut().zip(&indices) {
             contact.origin = contact.origin.filter(|_| origins[index].is_some());
         }
@@ -93,8 +96,13 @@ impl<'a, const D: usize> Observations<'a, D> {
     }
 }
 
-fn pick<T: Copy>(items: &[T], indices: &[usize]) -> Vec<T> {
-    indices.iter().map(|&index| items[index]).collect()
+/// The `indices` ascend, so as many as there are items are all of them.
+fn pick<'a, T: Copy>(items: &'a [T], indices: &[usize]) -> Cow<'a, [T]> {
+    if indices.len() == items.len() {
+        items.into()
+    } else {
+        indices.iter().map(|&index| items[index]).collect()
+    }
 }
 
 /// A PCD's default viewpoint is too doubtful to start rays from, but it can orient estimated normals

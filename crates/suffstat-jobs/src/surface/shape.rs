@@ -79,7 +79,7 @@ impl Shape {
         }
     }
 
-    /// Roughly, the share of the contacts that lie more than two cells and `slack` from every vertex.
+    /// Roughly, the share of the contacts that lie more than a few cells and `slack` from every vertex.
     pub(super) fn share_missed<const D: usize>(&self, contacts: &[Contact<D>], slack: f64) -> f64 {
         const PROBES: usize = 200;
         let (flat, sides): (Vec<f64>, Vec<[usize; 2]>) = match self {
@@ -103,10 +103,12 @@ impl Shape {
             |a: [f64; D], b: [f64; D]| (0..D).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>();
         let cell =
             sides.iter().map(|&[a, b]| square(vertices[a], vertices[b])).fold(0.0, f64::max).sqrt();
-        let limit = (2.0 * cell + slack).powi(2);
+        // Of a large mesh, one vertex in so many is enough, as they lie its root times as far apart.
+        let stride = vertices.len() / 20_000 + 1;
+        let limit = (2.0 * cell * (stride as f64).sqrt() + slack).powi(2);
         let probes = contacts.iter().step_by(contacts.len() / PROBES + 1);
         let is_missed = |contact: &&Contact<D>| {
-            vertices.iter().all(|&vertex| square(vertex, contact.point) > limit)
+            vertices.iter().step_by(stride).all(|&vertex| square(vertex, contact.point) > limit)
         };
         probes.clone().filter(is_missed).count() as f64 / probes.count().max(1) as f64
     }
