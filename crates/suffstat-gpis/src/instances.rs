@@ -39,7 +39,7 @@ fn entry_points<const D: usize>() {
         Surface::<D>::remove,
         Surface::<D>::search,
         Surface::<D>::seen,
-        Surface::<D>::suggest,
+        Surface::<D>::suggest_for,
         Surface::<D>::with_normal_noise_std,
         SurfaceBuilder::<D>::fit,
     ];

@@ -62,6 +62,6 @@ pub use ray::Ray;
 pub use regression::{Regression, RegressionBuilder, Residual};
 pub use suffstat_info as info;
 pub use surface::{
-    Admission, ContactId, Distance, Form, LiveMap, LiveMapBuilder, Reading, Surface,
+    Access, Admission, ContactId, Distance, Form, LiveMap, LiveMapBuilder, Reading, Surface,
     SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
 };

@@ -75,8 +75,8 @@ pub use crate::{
     solver::{Keep, Method, SearchOptions},
     stored::{Model, Stored, load},
     surface::{
-        DepthCamera, FittedSurface, PointInput, Poses, ScanOptions, Shape, Suggestion,
-        SurfaceModel, SurfaceOptions, TraceOptions, surface,
+        AccessOptions, DepthCamera, FittedSurface, PointInput, Poses, ScanOptions, Shape,
+        Suggestion, SurfaceModel, SurfaceOptions, TraceOptions, surface,
     },
     table::Table,
 };

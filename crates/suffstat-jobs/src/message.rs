@@ -47,6 +47,11 @@ pub enum Setting {
     Intrinsics,
     DepthScale,
     Poses,
+    Up,
+    Reachable,
+    Dimension,
+    Capacity,
+    OutlierGate,
 }
 
 impl Setting {
@@ -90,6 +95,11 @@ impl Setting {
             Self::Intrinsics => "intrinsics",
             Self::DepthScale => "depth_scale",
             Self::Poses => "poses",
+            Self::Up => "up",
+            Self::Reachable => "reachable",
+            Self::Dimension => "dimension",
+            Self::Capacity => "capacity",
+            Self::OutlierGate => "outlier_gate",
         }
     }
 }

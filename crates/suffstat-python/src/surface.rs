@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::{prelude::*, types::PyDict};
 use suffstat_jobs::{
-    self as jobs, Array, DepthCamera, Error, FittedSurface, Model, PointInput, PointOptions, Poses,
-    ScanOptions, Stored, SurfaceModel, SurfaceOptions, TraceOptions,
+    self as jobs, AccessOptions, Array, DepthCamera, Error, FittedSurface, Model, PointInput,
+    PointOptions, Poses, ScanOptions, Stored, SurfaceModel, SurfaceOptions, TraceOptions,
 };
 
 use crate::{
@@ -148,6 +148,13 @@ fn trace_options(keywords: &Keywords<'_>) -> PyResult<TraceOptions> {
     Ok(options)
 }
 
+fn access_options(keywords: &Keywords<'_>) -> PyResult<AccessOptions> {
+    let mut options = AccessOptions::default();
+    options.up = keywords.get("up")?;
+    options.reachable = keywords.get("reachable")?;
+    Ok(options)
+}
+
 #[pymethods]
 impl Surface {
     fn report(&self, py: Python<'_>) -> PyResult<Option<Report>> {
@@ -192,8 +199,9 @@ impl Surface {
 
     /// As JSON.
     fn suggest(&self, keywords: Keywords<'_>) -> PyResult<String> {
-        let count = keywords.or_default("count")?;
-        Ok(serde_json::json!(run_with(&keywords, |_| self.model.suggest(count))?).to_string())
+        let (count, access) = (keywords.or_default("count")?, access_options(&keywords)?);
+        Ok(serde_json::json!(run_with(&keywords, |_| self.model.suggest_for(count, &access))?)
+            .to_string())
     }
 
     fn plot(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<Vec<u8>> {
@@ -230,6 +238,7 @@ pub(crate) fn fit_surface(points: &Points, keywords: Keywords<'_>) -> PyResult<S
     options.normal_noise = keywords.get("normal_noise")?;
     options.smooth = keywords.or_default("smooth")?;
     options.suggest = keywords.get("suggest")?;
+    options.access = access_options(&keywords)?;
     options.trace = trace_options(&keywords)?;
     let fitted = run_with(&keywords, |observer| jobs::surface(&points.0, &options, observer))?;
     Ok(Surface { model: fitted.model().clone(), fitted: Some(fitted) })

@@ -45,6 +45,12 @@ pub(crate) struct SurfaceCommand {
     #[arg(long, value_name = "N", help_heading = "Output")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=SurfaceOptions::MAX_SUGGESTIONS as i64))]
     suggest: Option<u16>,
+    /// Suggest no approach that rises in this direction
+    #[arg(long, value_name = "X,Y,Z", requires = "suggest", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Output")]
+    up: Option<Vec<f64>>,
+    /// Suggest only touches within the box that has these low and high corners
+    #[arg(long, value_name = "X,Y,Z,X,Y,Z", requires = "suggest", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Output")]
+    reachable: Option<Vec<f64>>,
     #[command(flatten)]
     output: OutputFlags,
 }
@@ -109,6 +115,8 @@ impl SurfaceCommand {
         options.normal_noise = self.normal_noise;
         options.smooth = self.smooth;
         options.suggest = self.suggest.map(usize::from);
+        options.access.up.clone_from(&self.up);
+        options.access.reachable.clone_from(&self.reachable);
         options.trace.resolution = self.output.resolution.map(|cells| cells as usize);
         options.trace.max_std = self.output.max_std;
         options.trace.whole = self.output.whole;

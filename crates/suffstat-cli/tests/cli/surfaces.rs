@@ -91,6 +91,18 @@ fn contacts_give_a_closed_mesh_and_a_model_to_query() {
 }
 
 #[test]
+fn suggestions_come_from_above_and_stay_in_the_box() {
+    let made = Made::of(&ball(40), "--suggest 6 --up 0,0,1 --reachable -2,-2,-2,0,2,2");
+    let touches = made.report.keys["suggestions"].as_array().unwrap();
+    assert_eq!(touches.len(), 6);
+    for touch in touches {
+        let number = |key: &str, axis: usize| touch[key][axis].as_f64().unwrap();
+        assert!(number("approach", 2) <= 1e-12 && number("point", 0) < 0.0, "{touch}");
+        assert!(number("start", 0) <= 1e-12 && number("start", 2) >= number("point", 2) - 1e-12);
+    }
+}
+
+#[test]
 fn a_few_kept_contacts_give_the_shape_and_their_rows() {
     let contacts = ball(60);
     let made = Made::of(&contacts, "--keep 20 --save-kept k.csv");

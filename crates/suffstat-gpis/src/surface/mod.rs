@@ -50,7 +50,7 @@ pub use self::{
     prior::SurfaceParameters,
     reading::Reading,
     structure::Form,
-    suggest::Touch,
+    suggest::{Access, Touch},
 };
 use self::{
     calibration::Calibration,

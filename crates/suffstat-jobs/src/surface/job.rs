@@ -103,10 +103,12 @@ fn surface_in<const D: usize>(
             Setting::Resolution
         ]));
     }
-    let touches = model.suggest(options.suggest.unwrap_or(0))?;
+    let touches = model.suggest_for(options.suggest.unwrap_or(0), &options.access)?;
     if options.suggest.is_some_and(|asked| touches.len() < asked) {
-        notes
-            .push(message![format!("the surface has room for only {} suggestions", touches.len())]);
+        notes.push(message![format!(
+            "the surface that can be reached has room for only {} suggestions",
+            touches.len()
+        )]);
     }
 
     let used = observations.contacts.len();

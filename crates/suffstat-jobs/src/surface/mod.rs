@@ -3,6 +3,7 @@
 //! A [`PointInput`] becomes observations, those are fitted and perhaps thinned, and the model is
 //! traced. The dimension is a constant from `observations` to `fitting`; [`SurfaceModel`] hides it.
 
+mod access;
 mod depth;
 mod depth_noise;
 mod figure;
@@ -21,6 +22,7 @@ mod shape;
 mod summary;
 
 pub use self::{
+    access::AccessOptions,
     depth::DepthCamera,
     job::{FittedSurface, surface},
     model::{Suggestion, SurfaceModel},

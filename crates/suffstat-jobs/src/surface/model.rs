@@ -10,6 +10,7 @@ use suffstat::{
 use suffstat_plot::Format;
 
 use super::{
+    access::AccessOptions,
     figure::Drawing,
     options::TraceOptions,
     points::{PointInput, place_columns, vectors},
@@ -60,6 +61,8 @@ pub struct SurfaceModel(pub(crate) Arc<AnyRecord>);
 pub struct Suggestion {
     /// The place, on the surface.
     pub point: Vec<f64>,
+    /// Where to begin. The straight way from here is believed to be free, or is unseen.
+    pub start: Vec<f64>,
     /// The unit direction in which to move toward it.
     pub approach: Vec<f64>,
     /// The surface's standard deviation there.
@@ -141,7 +144,19 @@ impl SurfaceModel {
     /// # Errors
     /// More than [`SurfaceOptions::MAX_SUGGESTIONS`](crate::SurfaceOptions::MAX_SUGGESTIONS).
     pub fn suggest(&self, count: usize) -> Result<Vec<Suggestion>, Error> {
-        with_record!(self, |record| record.suggest(count))
+        self.suggest_for(count, &AccessOptions::default())
+    }
+
+    /// [`suggest`](Self::suggest), among the places that the probe can reach.
+    ///
+    /// # Errors
+    /// Too many, or options that do not suit the surface.
+    pub fn suggest_for(
+        &self,
+        count: usize,
+        access: &AccessOptions,
+    ) -> Result<Vec<Suggestion>, Error> {
+        with_record!(self, |record| record.suggest(count, access))
     }
 
     /// The field, the normal and the signed distance at each place, and whether it was seen.
@@ -178,9 +193,11 @@ impl fmt::Debug for SurfaceModel {
 }
 
 impl<const D: usize> SurfaceRecord<D> {
-    fn suggest(&self, count: usize) -> Result<Vec<Suggestion>> {
-        let suggestions = self.surface.suggest(count)?.into_iter().map(|touch| Suggestion {
+    fn suggest(&self, count: usize, access: &AccessOptions) -> Result<Vec<Suggestion>> {
+        let touches = self.surface.suggest_for(count, &access.checked()?)?;
+        let suggestions = touches.into_iter().map(|touch| Suggestion {
             point: touch.point.to_vec(),
+            start: touch.start.to_vec(),
             approach: touch.approach.to_vec(),
             std: touch.std,
             information: touch.information,

@@ -5,7 +5,7 @@ use suffstat::{
     gpis::{Orientation, Surface},
 };
 
-use super::points::PointInput;
+use super::{access::AccessOptions, points::PointInput};
 use crate::{
     checks::{Range, at_most_one, in_range},
     error::{Result, usage},
@@ -46,6 +46,8 @@ pub struct SurfaceOptions {
     pub smooth: bool,
     /// Report this many of the most informative places to touch next.
     pub suggest: Option<usize>,
+    /// What the probe can reach, for those places.
+    pub access: AccessOptions,
     /// How the mesh or the contours are traced.
     pub trace: TraceOptions,
 }
@@ -96,7 +98,20 @@ impl SurfaceOptions {
                 format!(" must be at most {}", Self::MAX_SUGGESTIONS)
             ]);
         }
+        if self.suggest.is_none() && self.access != AccessOptions::default() {
+            return Err(usage![
+                Setting::Up,
+                " and ",
+                Setting::Reachable,
+                " need ",
+                Setting::Suggest
+            ]);
+        }
         let dimension = points.dimension();
+        match dimension {
+            2 => self.access.checked::<2>().map(drop),
+            _ => self.access.checked::<3>().map(drop),
+        }?;
         let is_point =
             |given: &Vec<f64>| given.len() == dimension && given.iter().all(|x| x.is_finite());
         if !self.viewpoint.iter().all(is_point) {

@@ -89,9 +89,16 @@ class Surface(Result):
         """The signed distance from each point: positive outside, and NaN if no surface is found."""
         return np.asarray(self._native.distance(_places(at)))
 
-    def suggest(self, count: int = 1) -> list[dict[str, Any]]:
-        """Where to touch next, best first: ``"point"``, ``"approach"``, ``"std"``, ``"information_nats"``."""
-        return list(json.loads(self._native.suggest(locals())))
+    def suggest(
+        self, count: int = 1, *, up: Data | None = None, reachable: Data | None = None
+    ) -> list[dict[str, Any]]:
+        """Where to touch next, best first; fewer than `count` if no more can be reached.
+
+        Each has a ``"point"``, its ``"std"`` and ``"information_nats"``, and a straight way to it that
+        meets no believed solid: from ``"start"`` in the direction ``"approach"``. No approach rises along
+        `up`. Points and starts lie in the box `reachable`, a pair of its low and high corners.
+        """
+        return list(json.loads(self._native.suggest({"count": count} | _access(up, reachable))))
 
     def save(self, path: Path) -> None:
         """Saves the model as .json, or else its mesh (.ply, .obj, .stl) or its contours (.csv)."""
@@ -100,6 +107,11 @@ class Surface(Result):
     def plot(self, path: Path | None = None) -> Picture:
         """Draws it, coloured by its uncertainty. `path` saves it, as .png or .svg."""
         return Picture(self._native.plot(path))
+
+
+def _access(up: Data | None, reachable: Data | None) -> dict[str, Any]:
+    given = {"up": up, "reachable": reachable}
+    return {name: floats(it, f"`{name}`").ravel().tolist() for name, it in given.items() if it is not None}
 
 
 def _places(at: Data) -> _native.Table:
@@ -137,6 +149,8 @@ def surface(
     coords: Any = None,
     noise_column: str | None = None,
     suggest: int | None = None,
+    up: Data | None = None,
+    reachable: Data | None = None,
     resolution: int | None = None,
     max_std: float | None = None,
     whole: bool = False,
@@ -173,8 +187,8 @@ def surface(
         The points measure a field, and the surface is where it has this level.
     coords, noise_column
         Further columns of a DataFrame or a file.
-    suggest
-        Put so many places to touch next in the report.
+    suggest, up, reachable
+        Put so many places to touch next in the report, as `Surface.suggest` gives them.
     resolution, max_std, whole
         The cells along the longest side; leave out surface less certain than this; keep what a
         one-sided scan only suggests.
@@ -186,7 +200,7 @@ def surface(
     >>> fitted.mesh().faces.shape[1], fitted.distance([0, 0, 1.5]).round(1)
     (3, array([0.5]))
     """
-    given = dict(locals())
+    given = dict(locals()) | _access(up, reachable)
     if noise is not None and np.ndim(noise) > 0:
         given |= {"noise": None, "noise_column": noise}
     contacts = _points.read(points, given)
