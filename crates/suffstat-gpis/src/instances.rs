@@ -8,7 +8,10 @@ use std::hint::black_box;
 
 use suffstat_info::{Cavity, Curvature, Model};
 
-use crate::{Cloud, LiveMap, LiveMapBuilder, Surface, SurfaceBuilder, surface::Record};
+use crate::{
+    Cloud, LiveMap, LiveMapBuilder, Surface, SurfaceBuilder,
+    surface::{MapRecord, Record},
+};
 
 #[used]
 static INSTANCES: [fn(); 2] = [entry_points::<2>, entry_points::<3>];
@@ -21,6 +24,9 @@ fn entry_points<const D: usize>() {
     name![
         Cloud::<D>::contacts_with,
         LiveMap::<D>::insert,
+        LiveMap::<D>::insert_all,
+        <LiveMap<D> as TryFrom<MapRecord>>::try_from,
+        <MapRecord as From<LiveMap<D>>>::from,
         LiveMap::<D>::reestimate_with,
         LiveMap::<D>::remove,
         LiveMapBuilder::<D>::build,

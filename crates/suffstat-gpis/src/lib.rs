@@ -25,7 +25,7 @@
 //! | Values and their features | [`LinearRegression`], [`least_squares`] |
 //!
 //! Lengths are in any one unit, noises are standard deviations, and information is in nats. Outside
-//! is positive. [`Surface`] and [`Regression`] are stored through serde.
+//! is positive. [`Surface`], [`LiveMap`] and [`Regression`] are stored through serde.
 
 mod cholesky;
 mod cloud;
@@ -62,6 +62,6 @@ pub use ray::Ray;
 pub use regression::{Regression, RegressionBuilder, Residual};
 pub use suffstat_info as info;
 pub use surface::{
-    Access, Admission, ContactId, Distance, Form, LiveMap, LiveMapBuilder, Reading, Surface,
-    SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
+    Access, Admission, ContactId, Distance, Form, Insertion, LiveMap, LiveMapBuilder, Reading,
+    Surface, SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
 };

@@ -43,7 +43,7 @@ const ROUGHNESS: f64 = 0.4;
 const MAX_DROPPED_WITNESSES: usize = 2000;
 /// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
 /// a uniform law, over d.
-const DRIFT: f64 = 0.577;
+pub(super) const DRIFT: f64 = 0.577;
 
 /// How well a contact was predicted without it.
 #[derive(Clone, Copy, Debug)]
@@ -92,7 +92,7 @@ impl<const D: usize> Calibration<D> {
                 cross_validated(process)
             }
             Engine::Exact(process) => left_out(process),
-            Engine::Patched { .. } => held_out_of_patches(engine),
+            Engine::Patched { .. } | Engine::Live(_) => held_out_of_patches(engine),
         };
         let mut calibration =
             Self::new(held_out.iter().map(|one| one.witness).collect(), 1.0, DRIFT);

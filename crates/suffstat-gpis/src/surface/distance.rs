@@ -41,10 +41,10 @@ pub struct Distance<const D: usize> {
 
 /// A point of the zero level set.
 #[derive(Clone, Copy)]
-struct Foot<const D: usize> {
-    point: [f64; D],
-    normal: [f64; D],
-    slope: f64,
+pub(super) struct Foot<const D: usize> {
+    pub(super) point: [f64; D],
+    pub(super) normal: [f64; D],
+    pub(super) slope: f64,
 }
 
 impl<const D: usize> Foot<D> {

@@ -1,15 +1,17 @@
-//! The two ways to compute a surface's field: exactly, or by patches.
+//! The ways to compute a surface's field: exactly, by patches, or by the charts of a live map.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::{
+    atlas::Atlas,
+    estimate::comparable_log_evidence,
     jet::Jet,
     patches::{Change, Layout, Patches},
     prior::Prior,
     process::Process,
     site::{Site, row_count},
 };
-use crate::{Error, vector::Bounds};
+use crate::{Error, parallel, vector::Bounds};
 
 /// The most rows of an exact process: 1,024 contacts with normals in 3-D.
 pub(super) const MAX_EXACT_ROWS: usize = 4096;
@@ -19,9 +21,10 @@ pub(super) enum Engine<const D: usize> {
     Exact(Process<D>),
     Patched {
         patches: Patches<D>,
-        /// The sites in the caller's order. A live map has no order, and lists them only on demand.
-        sites: Arc<OnceLock<Vec<Site<D>>>>,
+        /// The sites in the caller's order.
+        sites: Arc<Vec<Site<D>>>,
     },
+    Live(Atlas<D>),
 }
 
 impl<const D: usize> Engine<D> {
@@ -40,17 +43,14 @@ impl<const D: usize> Engine<D> {
         layout: Layout<D>,
         sites: Vec<Site<D>>,
     ) -> Result<Self, Error> {
-        Ok(Self::Patched {
-            patches: Patches::new(prior, layout, &sites)?,
-            sites: Arc::new(sites.into()),
-        })
+        Ok(Self::Patched { patches: Patches::new(prior, layout, &sites)?, sites: Arc::new(sites) })
     }
 
     /// The same kind of engine, fitted again with further sites.
     pub(super) fn with(&self, more: Vec<Site<D>>) -> Result<Self, Error> {
         let sites = [self.sites(), &more].concat();
         match self {
-            Self::Exact(process) => Self::new(process.prior, sites),
+            Self::Exact(_) | Self::Live(_) => Self::new(*self.prior(), sites),
             Self::Patched { patches, .. } => Self::patched(patches.prior, patches.layout, sites),
         }
     }
@@ -59,21 +59,27 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => &process.prior,
             Self::Patched { patches, .. } => &patches.prior,
+            Self::Live(atlas) => &atlas.prior,
         }
+    }
+
+    pub(super) fn atlas(&self) -> Option<&Atlas<D>> {
+        if let Self::Live(atlas) = self { Some(atlas) } else { None }
     }
 
     pub(super) fn sites(&self) -> &[Site<D>] {
         match self {
             Self::Exact(process) => &process.sites,
-            Self::Patched { patches, sites } => sites.get_or_init(|| patches.sites()),
+            Self::Patched { sites, .. } => sites,
+            Self::Live(atlas) => atlas.sites(),
         }
     }
 
     /// Points from which every piece of the surface can be reached.
     pub(super) fn landmarks(&self) -> Vec<[f64; D]> {
         match self {
-            Self::Exact(process) => {
-                process.sites.iter().filter(|site| !site.is_anchor).map(|site| site.point).collect()
+            Self::Exact(_) | Self::Live(_) => {
+                self.sites().iter().filter(|site| !site.is_anchor).map(|site| site.point).collect()
             }
             Self::Patched { patches, .. } => patches.landmarks(),
         }
@@ -83,6 +89,9 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => process.log_evidence(),
             Self::Patched { patches, .. } => patches.log_evidence(),
+            Self::Live(atlas) => {
+                comparable_log_evidence(atlas.prior, atlas.sites()).unwrap_or(f64::NEG_INFINITY)
+            }
         }
     }
 
@@ -90,6 +99,7 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => process.mean(point),
             Self::Patched { patches, .. } => patches.mean(point),
+            Self::Live(atlas) => atlas.jet(point).value,
         }
     }
 
@@ -97,6 +107,7 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => process.jet(point),
             Self::Patched { patches, .. } => patches.jet(point),
+            Self::Live(atlas) => atlas.jet(point),
         }
     }
 
@@ -104,6 +115,7 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => process.stds(&[point])[0],
             Self::Patched { patches, .. } => patches.std(point),
+            Self::Live(atlas) => atlas.read(point).1,
         }
     }
 
@@ -111,6 +123,7 @@ impl<const D: usize> Engine<D> {
         match self {
             Self::Exact(process) => process.stds(points),
             Self::Patched { patches, .. } => patches.stds(points),
+            Self::Live(atlas) => parallel::map(points, |&point| atlas.read(point).1),
         }
     }
 
@@ -122,10 +135,7 @@ impl<const D: usize> Engine<D> {
             {
                 process.push(site)
             }
-            Self::Exact(process) => {
-                Self::new(process.prior, [&process.sites[..], &[site]].concat())
-                    .map(|engine| *self = engine)
-            }
+            Self::Exact(_) | Self::Live(_) => self.with(vec![site]).map(|engine| *self = engine),
             Self::Patched { .. } => {
                 self.change_patches(Change::Insert, site, |sites| sites.push(site))
             }
@@ -135,6 +145,10 @@ impl<const D: usize> Engine<D> {
     pub(super) fn remove(&mut self, index: usize) -> Result<(), Error> {
         match self {
             Self::Exact(process) => process.remove(index),
+            Self::Live(atlas) => {
+                let sites = atlas.sites();
+                *self = Self::new(atlas.prior, [&sites[..index], &sites[index + 1..]].concat())?;
+            }
             Self::Patched { .. } => {
                 self.change_patches(Change::Remove, self.sites()[index], |sites| {
                     _ = sites.remove(index)
@@ -151,9 +165,8 @@ impl<const D: usize> Engine<D> {
         mend_list: impl FnOnce(&mut Vec<Site<D>>),
     ) -> Result<(), Error> {
         if let Self::Patched { patches, sites } = self {
-            sites.get_or_init(|| patches.sites());
             patches.apply(change, &site)?;
-            Arc::make_mut(sites).get_mut().map(mend_list);
+            mend_list(Arc::make_mut(sites));
         }
         Ok(())
     }

@@ -27,6 +27,11 @@ impl<const D: usize> Jet<D> {
         Self { value: factor * self.value, gradient: self.gradient.map(|slope| factor * slope) }
     }
 
+    pub(super) fn recip(self) -> Self {
+        let value = self.value.recip();
+        Self { value, gradient: self.gradient.map(|slope| -slope * value * value) }
+    }
+
     pub(super) fn max(self, other: Self) -> Self {
         if other.value > self.value { other } else { self }
     }

@@ -1,6 +1,7 @@
 //! Implicit surfaces in two and three dimensions.
 
 mod anchors;
+mod atlas;
 mod basis;
 mod block;
 mod builder;
@@ -41,11 +42,10 @@ use std::sync::{Arc, OnceLock};
 
 use suffstat_info::Observer;
 
-pub(crate) use self::record::Record;
 pub use self::{
     builder::SurfaceBuilder,
     distance::Distance,
-    live::{Admission, ContactId, LiveMap, LiveMapBuilder},
+    live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
     model::SurfacePosterior,
     prior::SurfaceParameters,
     reading::Reading,
@@ -62,6 +62,7 @@ use self::{
     site::{Site, check_point},
     structure::Structure,
 };
+pub(crate) use self::{live::MapRecord, record::Record};
 use crate::{
     Contact, Error, parallel,
     radial::{Radial, THIN_PLATE_REACH},
@@ -214,8 +215,15 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
         self.check(point, 0)?;
-        let jet = self.jet(point);
-        Ok(Reading { mean: jet.value, std: self.std(point), gradient: jet.gradient })
+        Ok(self.reading(point))
+    }
+
+    fn reading(&self, point: [f64; D]) -> Reading<D> {
+        let (jet, std) = match self.engine.atlas() {
+            Some(atlas) => atlas.read(point),
+            None => (self.jet(point), self.std(point)),
+        };
+        Reading { mean: jet.value, std, gradient: jet.gradient }
     }
 
     /// The field at many points; much faster than one at a time.
@@ -225,6 +233,9 @@ impl<const D: usize> Surface<D> {
     #[inline(never)]
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
         points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
+        if self.engine.atlas().is_some() {
+            return Ok(parallel::map(points, |&point| self.reading(point)));
+        }
         let stds = self.stds(points);
         Ok(parallel::tabulate(points.len(), |index| {
             let jet = self.jet(points[index]);

@@ -10,6 +10,7 @@ pub(super) use self::evidence::points;
 use self::evidence::{StoredCalibration, StoredFreeSpace};
 use super::{
     Surface, SurfaceParameters,
+    atlas::StoredAtlas,
     engine::Engine,
     patches::{CAPACITIES, Layout},
     prior::Prior,
@@ -18,7 +19,8 @@ use super::{
 };
 use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
 
-/// Of `suffstat-surface`. Version 2 adds estimated normals, free space, the calibration, walls and creases.
+/// Of `suffstat-surface`. Version 2 adds estimated normals, free space, the calibration, walls, creases
+/// and the atlas of a live map.
 const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +46,9 @@ pub(crate) struct Record {
     calibration: Option<StoredCalibration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     structure: Option<StoredStructure>,
+    /// Of a live map. It holds the contacts, and `sites` is empty.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    atlas: Option<StoredAtlas>,
 }
 
 /// A corner and the side of the largest cells, and the most sites in a patch.
@@ -61,7 +66,7 @@ enum Format {
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredSite {
+pub(super) struct StoredSite {
     point: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<f64>,
@@ -78,18 +83,9 @@ struct StoredSite {
     anchor: bool,
 }
 
-impl<const D: usize> From<Surface<D>> for Record {
-    #[inline(never)]
-    fn from(surface: Surface<D>) -> Self {
-        let SurfaceParameters {
-            kernel,
-            length_scale,
-            signal_std,
-            noise_std,
-            normal_noise_std,
-            prior_mean,
-        } = surface.parameters();
-        let stored = |site: &Site<D>| StoredSite {
+impl StoredSite {
+    pub(super) fn of<const D: usize>(site: &Site<D>) -> Self {
+        Self {
             point: site.point.to_vec(),
             value: Some(site.value).filter(|&value| value != 0.0),
             gradient: if let Normal::Measured(normal) = site.normal {
@@ -105,13 +101,47 @@ impl<const D: usize> From<Surface<D>> for Record {
             noise: site.noise_std,
             weight: Some(site.weight).filter(|&weight| weight != 1.0),
             anchor: site.is_anchor,
-        };
-        let sites: Vec<_> = surface.engine.sites().iter().map(stored).collect();
+        }
+    }
+
+    /// `index` names the site in an error.
+    pub(super) fn open<const D: usize>(&self, index: usize) -> Result<Site<D>, Error> {
+        let point = vector("coordinate", &self.point, index)?;
+        let contact = Contact { noise_std: self.noise, ..Contact::without_normal(point) };
+        Ok(Site {
+            value: error::finite("a value", self.value.unwrap_or(0.0))?,
+            normal: match (&self.gradient, &self.direction) {
+                (Some(gradient), _) => Normal::Measured(vector("gradient", gradient, index)?),
+                (_, Some(direction)) => Normal::Estimated(vector("direction", direction, index)?),
+                _ => Normal::Unknown,
+            },
+            weight: error::positive("a weight", self.weight.unwrap_or(1.0))?,
+            is_anchor: self.anchor,
+            ..Site::of_contact(&contact, index)?
+        })
+    }
+}
+
+impl<const D: usize> From<Surface<D>> for Record {
+    #[inline(never)]
+    fn from(surface: Surface<D>) -> Self {
+        let SurfaceParameters {
+            kernel,
+            length_scale,
+            signal_std,
+            noise_std,
+            normal_noise_std,
+            prior_mean,
+        } = surface.parameters();
+        let atlas = surface.engine.atlas().map(StoredAtlas::of);
+        let sites = if atlas.is_some() { &[] } else { surface.engine.sites() };
+        let sites: Vec<_> = sites.iter().map(StoredSite::of).collect();
         let free_space =
             (!surface.free_space.is_empty()).then(|| StoredFreeSpace::of(&surface.free_space));
         let calibration = surface.calibration.as_deref().map(StoredCalibration::of);
         let is_plain = free_space.is_none()
             && calibration.is_none()
+            && atlas.is_none()
             && surface.structure.is_none()
             && sites.iter().all(|site| site.direction.is_none());
         Self {
@@ -126,7 +156,7 @@ impl<const D: usize> From<Surface<D>> for Record {
             prior_mean,
             domain: [surface.domain.low.to_vec(), surface.domain.high.to_vec()],
             patches: match &surface.engine {
-                Engine::Exact(_) => None,
+                Engine::Exact(_) | Engine::Live(_) => None,
                 Engine::Patched { patches, .. } => Some(StoredLayout {
                     origin: patches.layout.origin.to_vec(),
                     side: patches.layout.side,
@@ -134,6 +164,7 @@ impl<const D: usize> From<Surface<D>> for Record {
                 }),
             },
             sites,
+            atlas,
             free_space,
             calibration,
             structure: surface.structure.as_ref().map(|structure| structure.stored()),
@@ -141,7 +172,7 @@ impl<const D: usize> From<Surface<D>> for Record {
     }
 }
 
-fn vector<const D: usize>(
+pub(super) fn vector<const D: usize>(
     what: &'static str,
     numbers: &[f64],
     index: usize,
@@ -180,23 +211,10 @@ impl<const D: usize> TryFrom<Record> for Surface<D> {
             high: vector("domain", &record.domain[1], 1)?,
         };
         error::positive("the domain's size", domain.sides()[domain.longest_axis()])?;
-        let site = |(index, stored): (usize, &StoredSite)| {
-            let point = vector("coordinate", &stored.point, index)?;
-            let contact = Contact { noise_std: stored.noise, ..Contact::without_normal(point) };
-            Ok(Site {
-                value: error::finite("a value", stored.value.unwrap_or(0.0))?,
-                normal: match (&stored.gradient, &stored.direction) {
-                    (Some(gradient), _) => Normal::Measured(vector("gradient", gradient, index)?),
-                    (_, Some(direction)) => {
-                        Normal::Estimated(vector("direction", direction, index)?)
-                    }
-                    _ => Normal::Unknown,
-                },
-                weight: error::positive("a weight", stored.weight.unwrap_or(1.0))?,
-                is_anchor: stored.anchor,
-                ..Site::of_contact(&contact, index)?
-            })
-        };
+        if let Some(atlas) = record.atlas {
+            return Ok(Self::plain(Engine::Live(atlas.open(prior)?), domain));
+        }
+        let site = |(index, stored): (usize, &StoredSite)| stored.open(index);
         let sites: Vec<Site<D>> =
             record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?;
         let mut surface = match record.patches {

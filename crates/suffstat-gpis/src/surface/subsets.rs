@@ -135,7 +135,7 @@ impl<const D: usize> Surface<D> {
                 let accuracy = if is_exact { Accuracy::Exact } else { Accuracy::Approximate };
                 Ok(Box::new(search::Growth::new(process, accuracy)?))
             }
-            Engine::Patched { .. } => {
+            Engine::Patched { .. } | Engine::Live(_) => {
                 local_search::search(self.engine.prior(), self.engine.sites())
             }
         }

@@ -14,6 +14,10 @@ impl<const D: usize> Surface<D> {
     /// typical spacing. A point that is not finite was not seen.
     #[inline(never)]
     pub fn seen(&self, points: &[[f64; D]]) -> Vec<bool> {
+        if let Some(atlas) = self.engine.atlas() {
+            let is_finite = |point: [f64; D]| point.iter().all(|x| x.abs() < 1e100);
+            return parallel::map(points, |&point| is_finite(point) && atlas.is_seen(point));
+        }
         let coverage = self.coverage();
         let free = self.free_space.sided.iter().filter(|sided| sided.sign > 0.0);
         let free = Neighbours::new(&free.map(|sided| sided.point).collect::<Vec<_>>());

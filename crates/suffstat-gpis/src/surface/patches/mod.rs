@@ -11,7 +11,7 @@ mod cell;
 mod patch;
 mod summary;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod update;
 
 use std::{collections::BTreeMap, sync::Arc};

@@ -1,4 +1,4 @@
-//! The patched surface against the exact one, and the live map against a fresh fit.
+//! The patched surface against the exact one.
 
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
@@ -7,18 +7,18 @@ use rand_pcg::Pcg64;
 
 use super::Layout;
 use crate::{
-    Admission, Contact, LiveMap, Surface, SurfaceParameters,
+    Contact, Surface,
     surface::engine::Engine,
     vector::{Bounds, add_scaled, norm, unit},
 };
 
 /// A point of a bumpy ball about 2 across.
-fn on_ball(direction: [f64; 3]) -> [f64; 3] {
+pub(in crate::surface) fn on_ball(direction: [f64; 3]) -> [f64; 3] {
     let [x, y, z] = unit(direction).unwrap();
     [x, y, z].map(|c| c * (1.0 + 0.15 * (5.0 * x).sin() * (4.0 * y).cos() + 0.1 * (6.0 * z).sin()))
 }
 
-fn touches(count: usize, noise: f64, seed: u64) -> Vec<Contact<3>> {
+pub(in crate::surface) fn touches(count: usize, noise: f64, seed: u64) -> Vec<Contact<3>> {
     let mut rng = Pcg64::seed_from_u64(seed);
     let touch = |_| {
         let point = on_ball(rng.sample(UnitSphere));
@@ -45,7 +45,7 @@ fn as_patches(exact: &Surface<3>) -> Surface<3> {
 }
 
 /// Over true points of the ball: the mean distance to the surface, and the share within the 95% band.
-fn error_and_coverage(surface: &Surface<3>) -> [f64; 2] {
+pub(in crate::surface) fn error_and_coverage(surface: &Surface<3>) -> [f64; 2] {
     let truth: Vec<[f64; 3]> = touches(600, 0.0, 99).iter().map(|contact| contact.point).collect();
     let readings = surface.query_all(&truth).unwrap();
     let distance: f64 =
@@ -66,7 +66,7 @@ fn patches_are_nearly_as_good_as_the_exact_surface() {
     assert!(coverage > 0.91 && (coverage - twin_coverage).abs() < 0.02, "{coverage}");
 }
 
-fn stated(contacts: &[Contact<3>], noise_std: f64) -> Surface<3> {
+pub(in crate::surface) fn stated(contacts: &[Contact<3>], noise_std: f64) -> Surface<3> {
     let builder =
         Surface::builder().contacts(contacts).length_scale(2.0).signal_std(0.8).prior_mean(0.5);
     builder.noise_std(noise_std).normal_noise_std(0.1).fit().unwrap()
@@ -119,61 +119,4 @@ proptest! {
             prop_assert!((surface.query(line[index]).unwrap().std / readings[index].std - 1.0).abs() < 1e-6);
         }
     }
-}
-
-fn live_map() -> crate::LiveMapBuilder<3> {
-    LiveMap::builder(SurfaceParameters::for_object(2.0, 0.005))
-}
-
-#[test]
-fn a_live_map_follows_insertions_and_removals() {
-    let (mut map, contacts) = (live_map().build().unwrap(), touches(500, 0.005, 4));
-    let mut admit = |contact| match map.insert(contact).unwrap() {
-        Admission::Admitted(id) => id,
-        refusal => panic!("{refusal:?}"),
-    };
-    let ids: Vec<_> = contacts.iter().map(|&contact| admit(contact)).collect();
-    let stray = Contact::new(on_ball([1.0; 3]).map(|x| 1.2 * x), [1.0; 3]);
-    let stray_id = admit(stray);
-    let (snapshot, pulled) = (map.surface().clone(), map.surface().mean(stray.point).unwrap());
-
-    assert!(
-        ids[300..].iter().chain([&stray_id]).all(|&id| map.remove(id).unwrap())
-            && !map.remove(stray_id).unwrap()
-    );
-    assert_eq!((map.len(), map.surface().engine.sites().len()), (300, 300));
-    assert!(pulled < 0.05 && map.surface().mean(stray.point).unwrap() > 0.12);
-    assert_eq!(
-        std::thread::spawn(move || snapshot.mean(stray.point).unwrap()).join().unwrap(),
-        pulled
-    );
-    let fresh = stated(&contacts[..300], 0.005);
-    assert!(error_and_coverage(map.surface())[0] < 1.15 * error_and_coverage(&fresh)[0]);
-
-    assert!((0.003..0.008).contains(&map.reestimate().unwrap().noise_std));
-    assert!(ids[..300].iter().all(|&id| map.remove(id).unwrap()));
-    assert_eq!(map.surface().mean([0.0; 3]).unwrap(), map.surface().parameters().prior_mean);
-}
-
-#[test]
-fn gates_keep_a_live_map_bounded() {
-    let mut map = live_map().lambda(1.0).outlier_gate(4.0).build().unwrap();
-    let circle = |step: u32| {
-        let (sin, cos) = (2.4 * f64::from(step)).sin_cos();
-        Contact::new([cos, sin, 0.0], [cos, sin, 0.0])
-    };
-    (0..300).for_each(|step| _ = map.insert(circle(step)).unwrap());
-    let later = (300..2000).map(|step| map.insert(circle(step)).unwrap());
-    assert!(later.filter(|&answer| answer != Admission::Redundant).count() <= 2 && map.len() < 50);
-    assert_eq!(
-        map.insert(Contact::new([0.9, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap(),
-        Admission::Outlier
-    );
-    assert!(map.insert(Contact::without_normal([f64::NAN; 3])).is_err());
-
-    let mut small = live_map().capacity(3).build().unwrap();
-    assert_eq!(
-        (0..5).filter(|&step| small.insert(circle(step)).unwrap() == Admission::Full).count(),
-        2
-    );
 }
