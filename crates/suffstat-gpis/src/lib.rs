@@ -62,6 +62,6 @@ pub use ray::Ray;
 pub use regression::{Regression, RegressionBuilder, Residual};
 pub use suffstat_info as info;
 pub use surface::{
-    Access, Admission, ContactId, Distance, Form, Insertion, LiveMap, LiveMapBuilder, Reading,
-    Surface, SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
+    Access, Admission, Capsule, ContactId, Distance, Form, Hit, Insertion, LiveMap, LiveMapBuilder,
+    Reading, Surface, SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
 };

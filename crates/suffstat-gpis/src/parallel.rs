@@ -64,6 +64,27 @@ pub(crate) fn tabulate<R: Send>(count: usize, entry: impl Fn(usize) -> R + Sync)
     results
 }
 
+/// [`tabulate`] into a given list, with no allocation. Up to `run` entries are one task, and a list so
+/// short stays on the calling thread.
+pub(crate) fn fill<R: Send>(entries: &mut [R], run: usize, entry: impl Fn(usize) -> R + Sync) {
+    fn halve<R: Send>(
+        entries: &mut [R],
+        first: usize,
+        run: usize,
+        entry: &(impl Fn(usize) -> R + Sync),
+    ) {
+        if entries.len() <= run {
+            return (first..).zip(entries).for_each(|(index, slot)| *slot = entry(index));
+        }
+        let half = entries.len() / 2;
+        let (low, high) = entries.split_at_mut(half);
+        run_both(&mut || halve(low, first, run, entry), &mut || {
+            halve(high, first + half, run, entry)
+        });
+    }
+    halve(entries, 0, run.max(1), &entry);
+}
+
 /// [`tabulate`] over a list.
 pub(crate) fn map<T: Sync, R: Send>(items: &[T], entry: impl Fn(&T) -> R + Sync) -> Vec<R> {
     tabulate(items.len(), |index| entry(&items[index]))

@@ -49,7 +49,8 @@ pub struct Answers {
 
 impl Answers {
     /// The coordinates, `mean` and `std` (without noise); for a surface also `p_inside`, the
-    /// normal, `distance`, `distance_std` and `seen`. A coordinate of times is in days.
+    /// normal, `distance`, `distance_std`, its gradient `gx`, `gy`, `gz`, and `seen`.
+    /// A coordinate of times is in days.
     pub fn columns(&self) -> &Columns {
         &self.columns
     }

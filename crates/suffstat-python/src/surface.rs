@@ -197,6 +197,27 @@ impl Surface {
         Ok(PyArray1::from_vec(py, run(py, |observer| self.model.distance(&places.0, observer))?))
     }
 
+    fn cast<'py>(
+        &self,
+        py: Python<'py>,
+        origins: Numbers,
+        directions: Numbers,
+    ) -> PyResult<Bound<'py, PyDict>> {
+        columns(py, &run(py, |_| self.model.cast(&origins.0, &directions.0))?)
+    }
+
+    fn clear<'py>(
+        &self,
+        py: Python<'py>,
+        starts: Numbers,
+        ends: Numbers,
+        radii: Numbers,
+        risk: f64,
+    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let are_clear = run(py, |_| self.model.clear(&starts.0, &ends.0, radii.0.values(), risk))?;
+        Ok(PyArray1::from_vec(py, are_clear))
+    }
+
     /// As JSON.
     fn suggest(&self, keywords: Keywords<'_>) -> PyResult<String> {
         let (count, access) = (keywords.or_default("count")?, access_options(&keywords)?);

@@ -16,7 +16,7 @@ pub(crate) struct Query {
     model: PathBuf,
     /// The points; columns are matched by name, or else by position
     points: PathBuf,
-    /// The coordinates, `mean` and `std` (without noise), and for a surface `p_inside`, the normal, the signed distance and `seen`: .csv, or - for standard output
+    /// The coordinates, `mean` and `std` (without noise), and for a surface `p_inside`, the normal, the signed distance, its gradient and `seen`: .csv, or - for standard output
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
     pub(crate) output: PathBuf,
 }

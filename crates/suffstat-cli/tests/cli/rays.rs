@@ -42,7 +42,9 @@ fn a_miss_is_free_along_its_way_and_is_no_contact() {
     let counts = ["points", "kept", "rays", "misses"].map(|key| report.number(key));
     assert_eq!(counts, [41.0, 40.0, 41.0, 1.0]);
     assert_eq!(folder.ask("0,2\n0,-2\n1,0\n", "seen"), [1.0, 0.0, 1.0]);
-    assert!(folder.text("answers.csv").lines().next().unwrap().ends_with(",distance_std,seen"));
+    assert!(
+        folder.text("answers.csv").lines().next().unwrap().ends_with(",distance_std,gx,gy,seen")
+    );
     assert_close(&folder.ask("2,2\n", "distance"), &[8f64.sqrt() - 1.0], 0.05);
     assert!(folder.attempt("surface in.csv").stdout.contains("41 through free space; 1 missed"));
 }

@@ -9,6 +9,7 @@ mod field;
 mod lattice;
 mod mesh;
 mod pieces;
+mod points;
 mod specks;
 mod square;
 #[cfg(test)]
@@ -23,3 +24,4 @@ pub(crate) use lattice::{Cells, Detail};
 pub use mesh::Mesh;
 pub(crate) use mesh::mesh;
 pub(crate) use pieces::pieces;
+pub(crate) use points::points;

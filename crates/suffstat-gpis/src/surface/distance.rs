@@ -1,21 +1,18 @@
 //! Signed distance to a surface, by a search for its nearest point.
 
-use super::{Surface, coverage::Coverage};
+use super::{Surface, calibration::DRIFT, finder::Found, skin::Skin};
 use crate::{
-    Error,
-    neighbours::Neighbours,
-    parallel,
+    Error, error,
     vector::{add_scaled, dot, norm, squared_distance, sub, unit},
 };
 
-/// The nearest samples that are considered as starts.
-const STARTS: usize = 32;
-/// A sample this many times as far as the best point yet is no start.
-const TOO_FAR: f64 = 1.5;
-/// Nor is one that lies, from a place already searched, within this share of its own distance.
-const SAME_BASIN: f64 = 0.4;
-/// From afar, a basin is no wider than this share of the domain's diagonal.
-const WIDEST_BASIN: f64 = 0.06;
+/// The most discs of the index from which one search starts, nearest first. More are needed only where
+/// many parts of the surface are equally near to within the discs' error.
+const MAX_STARTS: usize = 8;
+/// A disc is no start if it lies within this many radii of a place already searched,
+const SAME_BASIN: f64 = 2.0;
+/// and the cosine between their normals is above this.
+const SAME_FACE: f64 = 0.9;
 /// A point is on the surface within this share of the domain's diagonal.
 const ON_SURFACE: f64 = 1e-8;
 /// A slide ends when the line to the query is within this angle of the normal, in radians. The
@@ -23,8 +20,6 @@ const ON_SURFACE: f64 = 1e-8;
 const ALIGNED: f64 = 1e-3;
 /// The most steps of one projection or one slide.
 const MAX_STEPS: usize = 40;
-/// The searches that one task makes.
-const SEARCH_RUN: usize = 8;
 
 /// How far a point is from a surface, in the units of the coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,11 +27,13 @@ const SEARCH_RUN: usize = 8;
 pub struct Distance<const D: usize> {
     /// The distance to `nearest`: negative inside, positive outside.
     pub signed: f64,
-    /// Its standard deviation, to first order: the field's std over its slope, at `nearest`. It does
-    /// not allow for another, less certain part of the surface being nearer than it seems.
+    /// Its standard deviation. To first order it is the field's std over its slope, at `nearest`. It
+    /// grows in unseen space that the contacts do not enclose, where something else could be nearer.
     pub std: f64,
-    /// The nearest point found on the mean's zero level set.
+    /// The nearest point on the mean's zero level set.
     pub nearest: [f64; D],
+    /// The gradient of `signed`: the unit direction in which clearance grows fastest.
+    pub gradient: [f64; D],
 }
 
 /// A point of the zero level set.
@@ -48,12 +45,12 @@ pub(super) struct Foot<const D: usize> {
 }
 
 impl<const D: usize> Foot<D> {
-    fn distance(&self, to: [f64; D]) -> f64 {
+    pub(super) fn distance(&self, to: [f64; D]) -> f64 {
         squared_distance(self.point, to).sqrt()
     }
 
     /// The tangential part of the way to a point.
-    fn pull(&self, to: [f64; D]) -> [f64; D] {
+    pub(super) fn pull(&self, to: [f64; D]) -> [f64; D] {
         let way = sub(to, self.point);
         add_scaled(way, -dot(way, self.normal), self.normal)
     }
@@ -62,69 +59,109 @@ impl<const D: usize> Foot<D> {
 impl<const D: usize> Surface<D> {
     /// The signed distance from a point to the surface, or `None` if no zero of the field is found.
     ///
-    /// The search is local, from the point itself and from the nearest samples in several directions.
-    /// Where parts of the surface are almost equally near, it can settle on the farther one. In a map
-    /// made from rays, only surface among the contacts counts, and not the edge of what is unseen.
+    /// The first query of a fitted surface indexes all of it, at about the cost of a coarse mesh, so
+    /// that no nearer part is overlooked. In a map made from rays, only surface among the contacts
+    /// counts, and not the edge of what is unseen.
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
     pub fn distance(&self, point: [f64; D]) -> Result<Option<Distance<D>>, Error> {
-        Ok(self.distance_all(&[point])?[0])
+        let mut distance = [None];
+        self.distance_into(&[point], &mut distance).map(|()| distance[0])
     }
 
-    /// The distances of many points; much faster than one at a time, as each call indexes the samples.
+    /// The distances of many points, on threads; much faster than one at a time.
     ///
     /// # Errors
     /// Those of [`query`](Self::query).
-    #[inline(never)]
     pub fn distance_all(&self, points: &[[f64; D]]) -> Result<Vec<Option<Distance<D>>>, Error> {
-        points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))?;
-        let samples: Vec<[f64; D]> = self.samples().map(|site| site.point).collect();
-        let neighbours = Neighbours::new(&samples);
-        let among = (self.free_space.has_rays() && self.may_stray() && self.coverage().is_open())
-            .then(|| self.coverage());
-        let search = |&point: &[f64; D]| {
-            let nearest = neighbours.k_nearest(point, STARTS);
-            let foot =
-                self.nearest_foot(point, nearest.iter().map(|near| samples[near.index]), among)?;
-            Some((foot, foot.distance(point).copysign(self.jet(point).value)))
-        };
-        let found: Vec<_> = parallel::tasks(points.chunks(SEARCH_RUN), |_, run| {
-            run.iter().map(search).collect::<Vec<_>>()
-        })
-        .concat();
-        let feet: Vec<_> = found.iter().flatten().map(|(foot, _)| foot.point).collect();
-        let mut readings = self.query_all(&feet)?.into_iter();
-        let mut distance = |(foot, signed): (Foot<D>, f64)| {
-            Some(Distance { signed, std: readings.next()?.std / foot.slope, nearest: foot.point })
-        };
-        Ok(found.into_iter().map(|found| distance(found?)).collect())
+        let mut distances = vec![None; points.len()];
+        self.distance_into(points, &mut distances).map(|()| distances)
     }
 
-    /// `samples` come nearest first.
-    fn nearest_foot(
+    /// [`distance_all`](Self::distance_all) into a given list. On a live map it allocates nothing. A fitted
+    /// surface needs working memory for its stds.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query), or lists of different lengths.
+    #[inline(never)]
+    pub fn distance_into(
         &self,
-        to: [f64; D],
-        samples: impl Iterator<Item = [f64; D]>,
-        among: Option<&Coverage<D>>,
-    ) -> Option<Foot<D>> {
-        let counts = |foot: &Foot<D>| among.is_none_or(|among| among.remoteness(foot.point) <= 1.0);
-        let descend =
-            |start| self.project(start).filter(counts).map(|foot| self.slide(foot, to, &counts));
-        let mut best = descend(to);
-        let mut searched: Vec<_> = best.iter().map(|foot| foot.point).collect();
-        for sample in samples {
-            let least = best.map_or(f64::INFINITY, |foot| foot.distance(to));
-            let gap = squared_distance(sample, to).sqrt();
-            if gap > TOO_FAR * least {
-                break;
+        points: &[[f64; D]],
+        distances: &mut [Option<Distance<D>>],
+    ) -> Result<(), Error> {
+        self.check_batch(points, distances.len())?;
+        let finder = self.finder()?;
+        let distance = |index: usize, Found { foot, std }: Found<D>| {
+            let point = points[index];
+            let signed = finder.signed_distance(point, || Some(foot));
+            // The way from the foot is the gradient at an edge too, but on the surface it is only rounding.
+            let away = unit(sub(point, foot.point))
+                .filter(|_| signed.abs() > ON_SURFACE / ALIGNED * self.domain.diagonal());
+            Distance {
+                signed,
+                std: std.hypot(DRIFT * finder.depth_in_unknown(point, &foot)),
+                nearest: foot.point,
+                gradient: away.map_or(foot.normal, |away| away.map(|x| x * signed.signum())),
             }
-            let basin = (SAME_BASIN * gap).min(WIDEST_BASIN * self.domain.diagonal());
-            if gap >= least && searched.iter().any(|&old| norm(sub(old, sample)) < basin) {
-                continue;
-            }
-            let Some(foot) = descend(sample) else { continue };
-            searched.extend([sample, foot.point]);
+        };
+        finder.fill_with_stds(distances, |index| finder.nearest_foot(points[index]), distance);
+        Ok(())
+    }
+
+    /// The signed distances alone, which cost far less than their stds; infinite if there is no surface.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn signed_distances(&self, points: &[[f64; D]]) -> Result<Vec<f64>, Error> {
+        let mut distances = vec![0.0; points.len()];
+        self.signed_distances_into(points, &mut distances).map(|()| distances)
+    }
+
+    /// [`signed_distances`](Self::signed_distances) into a given list. Once the surface is indexed, it
+    /// allocates nothing unless the surface is creased.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query), or lists of different lengths.
+    #[inline(never)]
+    pub fn signed_distances_into(
+        &self,
+        points: &[[f64; D]],
+        distances: &mut [f64],
+    ) -> Result<(), Error> {
+        self.check_batch(points, distances.len())?;
+        let finder = self.finder()?;
+        finder.fill(distances, |index| {
+            finder.signed_distance(points[index], || finder.nearest_foot(points[index]))
+        });
+        Ok(())
+    }
+
+    fn check_batch(&self, points: &[[f64; D]], answers: usize) -> Result<(), Error> {
+        error::length("places for answers", points.len(), answers)?;
+        points.iter().enumerate().try_for_each(|(index, &point)| self.check(point, index))
+    }
+
+    /// Descends from the point itself, which also finds surface beyond the traced domain, and then from
+    /// each disc of the index that is nearer than the best point yet.
+    pub(super) fn nearest_foot(&self, skin: &Skin<D>, to: [f64; D]) -> Option<Foot<D>> {
+        let counts = |foot: &Foot<D>| self.counts(skin, foot.point);
+        let mut best = self.project(to).filter(counts).map(|foot| self.slide(foot, to, &counts));
+        let mut searched = [[best; 2]; MAX_STARTS + 1];
+        for round in 1..=MAX_STARTS {
+            // A gain within the slide's own tolerance is none.
+            let least =
+                best.map_or(f64::INFINITY, |foot| (1.0 - ALIGNED * ALIGNED) * foot.distance(to));
+            let is_new = |start: &Foot<D>| {
+                !searched[..round].iter().flatten().flatten().any(|old| {
+                    old.distance(start.point) < SAME_BASIN * skin.radius
+                        && dot(old.normal, start.normal) > SAME_FACE
+                        && start.distance(to) >= least
+                })
+            };
+            let Some(start) = skin.nearest_disc(to, least, is_new) else { break };
+            let foot = self.slide(start, to, &counts);
+            searched[round] = [Some(start), Some(foot)];
             if foot.distance(to) < least {
                 best = Some(foot);
             }
@@ -133,7 +170,7 @@ impl<const D: usize> Surface<D> {
     }
 
     /// Newton's method along the gradient. It gives up where the field is too flat to lead anywhere.
-    fn project(&self, mut point: [f64; D]) -> Option<Foot<D>> {
+    pub(super) fn project(&self, mut point: [f64; D]) -> Option<Foot<D>> {
         let size = self.domain.diagonal();
         // Far from the origin, the coordinates' own rounding sets the limit.
         let tolerance = ON_SURFACE * size + 4.0 * f64::EPSILON * norm(point);

@@ -6,10 +6,13 @@ mod basis;
 mod block;
 mod builder;
 mod calibration;
+mod cast;
+mod clearance;
 mod coverage;
 mod distance;
 mod engine;
 mod estimate;
+mod finder;
 mod free_space;
 mod jet;
 mod live;
@@ -27,6 +30,7 @@ mod seeds;
 mod sharpen;
 mod sidedness;
 mod site;
+mod skin;
 mod structure;
 mod subsets;
 mod suggest;
@@ -44,6 +48,8 @@ use suffstat_info::Observer;
 
 pub use self::{
     builder::SurfaceBuilder,
+    cast::Hit,
+    clearance::Capsule,
     distance::Distance,
     live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
     model::SurfacePosterior,
@@ -60,6 +66,7 @@ use self::{
     jet::Jet,
     prior::Prior,
     site::{Site, check_point},
+    skin::Skin,
     structure::Structure,
 };
 pub(crate) use self::{live::MapRecord, record::Record};
@@ -100,6 +107,7 @@ pub struct Surface<const D: usize> {
     /// Absent for the plain process, whose own std is reported.
     calibration: Option<Arc<Calibration<D>>>,
     coverage: Arc<OnceLock<Coverage<D>>>,
+    skin: Arc<OnceLock<Skin<D>>>,
     /// If there is one, it gives the field, and `engine` is the smooth fit that it beat.
     structure: Option<Arc<Structure<D>>>,
 }
@@ -147,6 +155,7 @@ impl<const D: usize> Surface<D> {
             calibration: None,
             structure: None,
             coverage: Arc::default(),
+            skin: Arc::default(),
         }
     }
 

@@ -44,7 +44,7 @@ impl<const D: usize> Surface<D> {
         let site = Site::of_contact(&contact, index)?;
         self.check(site.point, index)?;
         self.engine.push(site)?;
-        (self.coverage, self.structure) = (Arc::default(), None);
+        (self.coverage, self.skin, self.structure) = (Arc::default(), Arc::default(), None);
         // The thin plate's domain was stated once, and must not move.
         if let Some(data) = Bounds::around(self.samples().map(|site| site.point))
             .filter(|_| self.engine.prior().radial != Radial::ThinPlate)
@@ -66,7 +66,7 @@ impl<const D: usize> Surface<D> {
         let sites = self.sample_sites();
         let site =
             *sites.get(sample).ok_or(ModelError::NoSuchSample { sample, count: sites.len() })?;
-        (self.coverage, self.structure) = (Arc::default(), None);
+        (self.coverage, self.skin, self.structure) = (Arc::default(), Arc::default(), None);
         self.engine.remove(site)
     }
 
@@ -110,6 +110,7 @@ impl<const D: usize> Surface<D> {
         Ok(Self {
             engine: Engine::new(prior, self.engine.sites().to_vec())?,
             structure: None,
+            skin: Arc::default(),
             ..self.clone()
         })
     }

@@ -15,7 +15,7 @@ use crate::{
 
 impl<const D: usize> Surface<D> {
     /// Runs `trace` on the field and the seeds that suit these cells: `field`, unless this is a wall.
-    fn traced<T>(
+    pub(super) fn traced<T>(
         &self,
         field: &dyn Field<D>,
         cells: &Cells<D>,

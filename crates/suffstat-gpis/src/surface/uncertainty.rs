@@ -14,23 +14,34 @@ impl<const D: usize> Surface<D> {
     /// typical spacing. A point that is not finite was not seen.
     #[inline(never)]
     pub fn seen(&self, points: &[[f64; D]]) -> Vec<bool> {
-        if let Some(atlas) = self.engine.atlas() {
-            let is_finite = |point: [f64; D]| point.iter().all(|x| x.abs() < 1e100);
-            return parallel::map(points, |&point| is_finite(point) && atlas.is_seen(point));
+        let is_seen = self.sight();
+        parallel::map(points, |&point| is_seen(point))
+    }
+
+    /// The test of [`seen`](Self::seen), for one point at a time.
+    pub(super) fn sight(&self) -> impl Fn([f64; D]) -> bool + Sync {
+        let atlas = self.engine.atlas();
+        let fitted = atlas.is_none().then(|| self.fitted_sight());
+        move |point| {
+            point.iter().all(|x| x.abs() < 1e100)
+                && (atlas.is_some_and(|atlas| atlas.is_seen(point))
+                    || fitted.as_ref().is_some_and(|is_seen| is_seen(point)))
         }
+    }
+
+    fn fitted_sight(&self) -> impl Fn([f64; D]) -> bool + Sync {
         let coverage = self.coverage();
         let free = self.free_space.sided.iter().filter(|sided| sided.sign > 0.0);
         let free = Neighbours::new(&free.map(|sided| sided.point).collect::<Vec<_>>());
-        let is_near_free = |point| {
+        let is_near_free = move |point| {
             free.nearest(point)
                 .is_some_and(|near| near.squared_distance.sqrt() <= coverage.typical_reach())
         };
-        parallel::map(points, |&point| {
-            point.iter().all(|x| x.abs() < 1e100)
-                && (self.free_space.is_swept(&self.domain, point)
-                    || coverage.remoteness(point) <= 1.0
-                    || is_near_free(point))
-        })
+        move |point| {
+            self.free_space.is_swept(&self.domain, point)
+                || coverage.remoteness(point) <= 1.0
+                || is_near_free(point)
+        }
     }
 
     pub(super) fn std(&self, point: [f64; D]) -> f64 {

@@ -14,6 +14,7 @@ mod observations;
 mod occlusion;
 mod occupancy;
 mod options;
+mod planner;
 mod points;
 mod poses;
 mod rays;

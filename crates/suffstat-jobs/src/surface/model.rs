@@ -13,6 +13,7 @@ use super::{
     access::AccessOptions,
     figure::Drawing,
     options::TraceOptions,
+    planner,
     points::{PointInput, place_columns, vectors},
     shape::Shape,
 };
@@ -175,14 +176,34 @@ impl SurfaceModel {
         with_record!(self, |record| {
             let points = record.points(places)?;
             observer.report("querying", 0.0)?;
-            let found = record.surface.distance_all(vectors(&points.coordinates));
-            Ok(points
-                .origin
-                .blame(found)?
-                .iter()
-                .map(|found| found.map_or(f64::NAN, |found| found.signed))
-                .collect())
+            let found = record.surface.signed_distances(vectors(&points.coordinates));
+            let or_nan = |signed: f64| if signed.is_finite() { signed } else { f64::NAN };
+            Ok(points.origin.blame(found)?.into_iter().map(or_nan).collect())
         })
+    }
+
+    /// Where rays first meet the surface: `range` (infinite for a miss), `range_std`, the point and the
+    /// normal. The arrays have a row for each ray, or one row for all.
+    ///
+    /// # Errors
+    /// Arrays of the wrong shape, a number that is not finite, or a direction of no length.
+    pub fn cast(&self, origins: &Array, directions: &Array) -> Result<Columns, Error> {
+        with_record!(self, |record| planner::cast(&record.surface, origins, directions))
+    }
+
+    /// Whether spheres, moved straight from `starts` to `ends`, stay in seen space and touch the surface
+    /// with a chance of at most `risk`. Each list has an entry for each sphere, or one for all.
+    ///
+    /// # Errors
+    /// Arrays of the wrong shape, a number that is not finite, a negative radius, or a risk outside (0, ½].
+    pub fn clear(
+        &self,
+        starts: &Array,
+        ends: &Array,
+        radii: &[f64],
+        risk: f64,
+    ) -> Result<Vec<bool>, Error> {
+        with_record!(self, |record| planner::clear(&record.surface, starts, ends, radii, risk))
     }
 }
 
@@ -264,6 +285,9 @@ impl<const D: usize> SurfaceRecord<D> {
                 "distance_std",
                 distances.iter().map(|found| found.map_or(f64::NAN, |d| d.std)),
             );
+            let gradients =
+                distances.iter().flat_map(|found| found.map_or([f64::NAN; D], |d| d.gradient));
+            columns.push_vectors("g", D, &gradients.collect::<Vec<_>>());
             columns.push("seen", self.surface.seen(places).into_iter().map(f64::from));
 
             let mut report = Report::new(notes);

@@ -79,8 +79,8 @@ class Surface(Result):
         """The columns of the command's `query` at one point, or at each row of `at`.
 
         They are the coordinates; the field's ``"mean"`` and ``"std"``; ``"p_inside"``; the outward
-        normal ``"nx"``, ``"ny"``, ``"nz"``; ``"distance"`` and ``"distance_std"``; and ``"seen"``, which
-        is 1 where a ray passed or a contact lies near.
+        normal ``"nx"``, ``"ny"``, ``"nz"``; ``"distance"``, ``"distance_std"`` and the distance's gradient
+        ``"gx"``, ``"gy"``, ``"gz"``; and ``"seen"``, which is 1 where a ray passed or a contact lies near.
         """
         with watched(locals()) as keywords:
             return dict(self._native.query(_places(at), keywords))
@@ -88,6 +88,26 @@ class Surface(Result):
     def distance(self, at: Data) -> Floats:
         """The signed distance from each point: positive outside, and NaN if no surface is found."""
         return np.asarray(self._native.distance(_places(at)))
+
+    def cast(self, origins: Data, directions: Data) -> dict[str, Floats]:
+        """Where rays first meet the surface. One origin, or one direction, may serve for all.
+
+        The columns are ``"range"``, infinite for a miss; ``"range_std"``; the point met, ``"x"``, ``"y"``,
+        ``"z"``; and the outward normal there, ``"nx"``, ``"ny"``, ``"nz"``. For a miss these are NaN.
+        """
+        return dict(self._native.cast(_rows(origins, "the origins"), _rows(directions, "the directions")))
+
+    def clear(
+        self, at: Data, to: Data | None = None, *, radius: Data | float = 0.0, risk: float = 0.01
+    ) -> NDArray[np.bool_]:
+        """Whether a sphere at each point, or its straight move from there to `to`, is clear.
+
+        It is if all of it was seen, and nowhere along it is the chance more than `risk` that the nearest
+        surface reaches into it. Without rays, only the space near contacts was seen.
+        """
+        starts = _rows(at, "the points")
+        ends = starts if to is None else _rows(to, "the ends")
+        return np.asarray(self._native.clear(starts, ends, floats(radius, "the radii").ravel(), risk))
 
     def suggest(
         self, count: int = 1, *, up: Data | None = None, reachable: Data | None = None
@@ -112,6 +132,10 @@ class Surface(Result):
 def _access(up: Data | None, reachable: Data | None) -> dict[str, Any]:
     given = {"up": up, "reachable": reachable}
     return {name: floats(it, f"`{name}`").ravel().tolist() for name, it in given.items() if it is not None}
+
+
+def _rows(vectors: Data, what: str) -> Floats:
+    return np.atleast_2d(floats(vectors, what))
 
 
 def _places(at: Data) -> _native.Table:
