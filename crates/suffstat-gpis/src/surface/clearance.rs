@@ -154,3 +154,35 @@ fn keeps_off<const D: usize>(finder: Finder<'_, D>, body: &Capsule<D>, deviation
         along = (along + step).min(length);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::RefCell;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg64;
+
+    use super::*;
+
+    #[test]
+    fn the_lattice_stays_in_the_capsule_and_comes_near_all_of_it() {
+        let mut rng = Pcg64::seed_from_u64(1);
+        let mut draw = || -> [f64; 3] { from_fn(|_| rng.random_range(-1.0..1.0)) };
+        for _ in 0..20 {
+            let (body, tested) = (Capsule::segment(draw(), draw(), 0.4), RefCell::new(Vec::new()));
+            assert!(body.holds_throughout(0.1, |point| {
+                tested.borrow_mut().push(point);
+                true
+            }));
+            let is_within = |&point: &[f64; 3]| {
+                let along = dot(sub(point, body.start), body.axis()).clamp(0.0, body.length());
+                norm(sub(point, add_scaled(body.start, along, body.axis()))) < 0.4 + 1e-9
+            };
+            let tested = tested.into_inner();
+            assert!(tested.iter().all(is_within));
+            for point in (0..300).map(|_| draw()).filter(is_within) {
+                assert!(tested.iter().any(|&near| norm(sub(near, point)) < 0.087));
+            }
+        }
+    }
+}

@@ -146,7 +146,12 @@ impl<const D: usize> Surface<D> {
     /// each disc of the index that is nearer than the best point yet.
     pub(super) fn nearest_foot(&self, skin: &Skin<D>, to: [f64; D]) -> Option<Foot<D>> {
         let counts = |foot: &Foot<D>| self.counts(skin, foot.point);
-        let mut best = self.project(to).filter(counts).map(|foot| self.slide(foot, to, &counts));
+        let descend =
+            |start| self.project(start).filter(counts).map(|foot| self.slide(foot, to, &counts));
+        let mut best = descend(to);
+        if self.calibration.is_none() && self.is_exact() {
+            best = self.nearest_from_samples(to, best, &descend);
+        }
         let mut searched = [[best; 2]; MAX_STARTS + 1];
         for round in 1..=MAX_STARTS {
             // A gain within the slide's own tolerance is none.

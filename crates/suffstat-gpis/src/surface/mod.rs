@@ -24,6 +24,7 @@ mod process;
 mod reading;
 mod record;
 mod resolution;
+mod sample_starts;
 mod scan;
 mod search;
 mod seeds;
