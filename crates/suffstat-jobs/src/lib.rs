@@ -20,6 +20,7 @@
 //! | [`restore()`] | [`Kept`] | [`Restored`] |
 //! | [`fit()`] | [`Table`] | [`FittedRegression`] |
 //! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
+//! | [`LiveModel::insert`] | [`PointInput`] | [`Inserted`] |
 //! | [`query()`] | [`Model`], [`Places`] | [`Answers`] |
 //! | [`load`] | any stored file | [`Stored`] |
 //!
@@ -75,8 +76,8 @@ pub use crate::{
     solver::{Keep, Method, SearchOptions},
     stored::{Model, Stored, load},
     surface::{
-        AccessOptions, DepthCamera, FittedSurface, PointInput, Poses, ScanOptions, Shape,
-        Suggestion, SurfaceModel, SurfaceOptions, TraceOptions, surface,
+        AccessOptions, DepthCamera, FittedSurface, Inserted, LiveModel, LiveOptions, PointInput,
+        Poses, ScanOptions, Shape, Suggestion, SurfaceModel, SurfaceOptions, TraceOptions, surface,
     },
     table::Table,
 };

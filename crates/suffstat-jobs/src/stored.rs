@@ -13,7 +13,7 @@ use crate::{
     message::Setting,
     origin::Origin,
     regression::{self, RegressionModel, RegressionRecord},
-    surface::SurfaceModel,
+    surface::{AnyMap, LiveModel, SurfaceModel},
 };
 
 /// What a stored file holds.
@@ -24,6 +24,8 @@ pub enum Stored {
     Kept(Box<Kept>),
     /// A model to query.
     Model(Model),
+    /// A live map, to go on with.
+    Map(LiveModel),
 }
 
 /// A model that answers at new points. Clones are cheap.
@@ -54,6 +56,7 @@ impl Stored {
             Self::Kept(kept) => serde_json::to_string(&kept.record()),
             Self::Model(Model::Regression(model)) => serde_json::to_string(&*model.0),
             Self::Model(Model::Surface(model)) => serde_json::to_string(&*model.0),
+            Self::Map(map) => serde_json::to_string(&map.0),
         };
         text.map_err(|error| bad_data![error.to_string()])
     }
@@ -68,7 +71,7 @@ impl Stored {
 }
 
 impl Model {
-    /// [`load`] for a file that must hold a model.
+    /// [`load`] for a file that must hold a model. A live map gives its surface.
     ///
     /// # Errors
     /// Those of [`load`], or a file of kept samples.
@@ -89,6 +92,7 @@ impl Model {
 }
 
 const KEPT: &str = "suffstat-kept";
+const MAP: &str = "suffstat-map";
 
 #[derive(Deserialize)]
 struct Heading {
@@ -139,8 +143,16 @@ impl Json<'_> {
                     _ => SurfaceModel::spatial(self.parse()?),
                 }))
             }
+            Some(MAP) => Some(Model::Surface(self.map()?.surface())),
             _ => None,
         })
+    }
+
+    fn map(self) -> Result<LiveModel> {
+        Ok(LiveModel(match self.parse::<SurfaceHeading>()?.dimension {
+            Some(2) => AnyMap::Planar(self.parse()?),
+            _ => AnyMap::Spatial(self.parse()?),
+        }))
     }
 
     fn open(self) -> Result<Stored> {
@@ -149,6 +161,9 @@ impl Json<'_> {
         let heading: Heading = self.parse()?;
         if heading.format.as_deref() == Some(KEPT) {
             return Ok(Stored::Kept(Box::new(self.parse::<KeptRecord>()?.open(origin)?)));
+        }
+        if heading.format.as_deref() == Some(MAP) {
+            return self.map().map(Stored::Map);
         }
         let model = self.model(&heading)?.map(Stored::Model);
         origin.blame(model.ok_or_else(|| bad_data!["it holds neither kept samples nor a model"]))

@@ -7,6 +7,7 @@ mod errors;
 mod field;
 mod information;
 mod keywords;
+mod live;
 mod regression;
 mod results;
 mod runner;
@@ -27,6 +28,7 @@ mod _native {
             entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,
             sufficiency_score,
         },
+        live::LiveMap,
         regression::{Regression, Table, fit},
         results::{Report, from_json, load},
         surface::{Points, Shape, Surface, fit_surface},

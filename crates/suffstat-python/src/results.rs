@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use pyo3::{IntoPyObjectExt, exceptions::PyValueError, prelude::*};
 use suffstat_jobs::{self as jobs, Error, Files, Format, Model, Stored};
 
-use crate::{errors::warn, field::Kept, regression::Regression, runner::run, surface::Surface};
+use crate::{
+    errors::warn, field::Kept, live::LiveMap, regression::Regression, runner::run, surface::Surface,
+};
 
 #[pyclass(frozen, get_all)]
 pub(crate) struct Report {
@@ -53,6 +55,7 @@ fn opened(py: Python<'_>, stored: Stored) -> PyResult<Py<PyAny>> {
             Regression { model, fitted: None }.into_py_any(py)
         }
         Stored::Model(Model::Surface(model)) => Surface { model, fitted: None }.into_py_any(py),
+        Stored::Map(map) => LiveMap(map.into()).into_py_any(py),
         _ => Err(PyValueError::new_err("this kind of file cannot be opened from Python")),
     }
 }

@@ -9,6 +9,7 @@ mod depth_noise;
 mod figure;
 mod fitting;
 mod job;
+mod live;
 mod model;
 mod observations;
 mod occlusion;
@@ -22,10 +23,12 @@ mod scans;
 mod shape;
 mod summary;
 
+pub(crate) use self::live::AnyMap;
 pub use self::{
     access::AccessOptions,
     depth::DepthCamera,
     job::{FittedSurface, surface},
+    live::{Inserted, LiveModel, LiveOptions},
     model::{Suggestion, SurfaceModel},
     options::{SurfaceOptions, TraceOptions},
     points::PointInput,

@@ -72,7 +72,7 @@ impl<const D: usize> Rays<D> {
 }
 
 /// The given viewpoint, or else the point's own origin, or else its frame's.
-fn origins<const D: usize>(
+pub(super) fn origins<const D: usize>(
     points: &PointInput,
     options: &SurfaceOptions,
     notes: &mut Vec<Message>,

@@ -10,6 +10,7 @@
 `thin`, `select`, `score`          keep a few samples of a signal or image; `restore` them
 `fit`                              Gaussian-process regression; `query` it
 `surface`                          a mesh or contours, with their uncertainty, from contacts
+`LiveMap`                          a surface that takes contacts and rays as they come
 `load`                             any file that a result, or the command, saved
 `entropy`, `mutual_information`    and `sufficiency_score` and `draw`
 `suffstat.sklearn.Regressor`       `fit` as a scikit-learn estimator
@@ -24,6 +25,7 @@ of a stage's name and the share of it that is done.
 from . import _native
 from ._fields import Kept, draw, restore, score, select, thin
 from ._information import entropy, mutual_information, sufficiency_score
+from ._live import Insertion, LiveMap
 from ._notes import Note
 from ._regression import Regression, fit
 from ._results import Picture
@@ -33,7 +35,9 @@ from ._surfaces import Contour, Mesh, Surface, surface
 __version__ = _native.VERSION
 __all__ = [
     "Contour",
+    "Insertion",
     "Kept",
+    "LiveMap",
     "Mesh",
     "Note",
     "Picture",

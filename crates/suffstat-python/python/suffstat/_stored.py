@@ -5,6 +5,7 @@ from typing import Any
 from . import _native
 from ._arrays import Data, Floats, Path
 from ._fields import Kept
+from ._live import LiveMap
 from ._regression import Regression
 from ._surfaces import Surface
 
@@ -12,8 +13,10 @@ _CLASSES = {_native.Kept: Kept, _native.Regression: Regression, _native.Surface:
 
 
 def load(path: Path) -> Any:
-    """Opens a .json file that a result or the command saved, as a `Kept`, a `Regression` or a `Surface`."""
+    """Opens a file that a result or the command saved: a `Kept`, `Regression`, `Surface` or `LiveMap`."""
     native = _native.load(path)
+    if isinstance(native, _native.LiveMap):
+        return LiveMap._opened(native)
     return _CLASSES[type(native)](native, None)
 
 

@@ -43,10 +43,14 @@ impl<const D: usize> Access<D> {
 
     /// Whether it could touch a surface here, if nothing were in the way.
     pub(super) fn admits(&self, point: [f64; D], normal: [f64; D]) -> bool {
-        let holds = |within: Bounds<D>| {
+        self.comes_within(0.0, point) && self.squarest(normal).is_some()
+    }
+
+    /// Whether the box, grown by a margin, holds a point.
+    pub(super) fn comes_within(&self, margin: f64, point: [f64; D]) -> bool {
+        self.reachable.map(|within| within.grown(margin)).is_none_or(|within| {
             (0..D).all(|axis| within.low[axis] < point[axis] && point[axis] < within.high[axis])
-        };
-        self.reachable.is_none_or(holds) && self.squarest(normal).is_some()
+        })
     }
 
     /// The allowed direction that is nearest to head-on, unless even that glances off.

@@ -48,7 +48,9 @@ impl<'a, const D: usize> Planner<'a, D> {
     pub(super) fn approach(&self, to: &Candidate<D>) -> Option<Approach<D>> {
         let domain = &self.surface.domain;
         let shortest = SHORTEST * domain.diagonal();
-        self.access.directions(to.normal).find_map(|direction| {
+        let mut untried =
+            self.access.directions(to.normal).filter(|&way| !self.surface.was_passed(to, way));
+        untried.find_map(|direction| {
             let back = direction.map(|x| -x);
             let way_out = exit(domain, to.point, back).max(shortest);
             let length = match self.surface.first_obstacle(to, back, way_out) {
@@ -63,9 +65,25 @@ impl<'a, const D: usize> Planner<'a, D> {
 }
 
 impl<const D: usize> Surface<D> {
+    /// Whether rays have already gone this way through a candidate of a live map, which keeps their
+    /// cells and not the rays themselves.
+    fn was_passed(&self, through: &Candidate<D>, direction: [f64; D]) -> bool {
+        self.engine.atlas().is_some_and(|atlas| {
+            let place =
+                |cells| add_scaled(through.point, f64::from(cells) * atlas.cell(), direction);
+            (-3..=3).all(|cells| atlas.is_free(place(cells)))
+        })
+    }
+
     /// The range of the first thing met in backing away from a candidate, up to `length`.
     fn first_obstacle(&self, from: &Candidate<D>, back: [f64; D], length: f64) -> Option<f64> {
         let [shortest, longest] = STEPS.map(|share| share * self.domain.diagonal());
+        if let Some(atlas) = self.engine.atlas() {
+            let origin = add_scaled(from.point, GRAZE * self.parameters().noise_std, back);
+            return atlas
+                .first_crossing(origin, back)
+                .map(|foot| norm(sub(foot.point, from.point)));
+        }
         let mut range = shortest;
         while range < length {
             let place = add_scaled(from.point, range, back);

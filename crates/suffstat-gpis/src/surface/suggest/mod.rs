@@ -18,6 +18,8 @@ use crate::{
 const TRIED: f64 = 0.25;
 /// A ray that ended this many deviations of a contact behind the surface went through it.
 const OVERSHOOT: f64 = 3.0;
+/// A live map is first searched around so many contacts.
+const BREADTH: usize = 64;
 /// No two touches are closer than this share of the earlier one's reach, however noisy contacts are.
 const CLEARANCE: f64 = 0.5;
 
@@ -84,7 +86,19 @@ impl<const D: usize> Surface<D> {
         if count == 0 {
             return Ok(Vec::new());
         }
-        Ok(self.choose(self.traced_candidates()?, count, &access))
+        let Some(atlas) = self.engine.atlas() else {
+            return Ok(self.choose(self.traced_candidates()?, count, &access));
+        };
+        // The search widens only if the probe cannot reach enough around the loneliest contacts.
+        let mut breadth = BREADTH + 2 * count;
+        loop {
+            let touches =
+                self.choose(self.charted_candidates(atlas, breadth, &access), count, &access);
+            if touches.len() == count || breadth >= atlas.cluster_count() {
+                return Ok(touches);
+            }
+            breadth *= 4;
+        }
     }
 
     /// Greedy and lazy: only the best candidate is held against the rays, and given an approach.

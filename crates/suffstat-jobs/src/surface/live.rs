@@ -1,0 +1,194 @@
+//! A live map of either dimension.
+
+use std::path::Path;
+
+use serde::Serialize;
+use suffstat::gpis::{Admission, Contact, ContactId, LiveMap, Ray};
+
+use super::{
+    model::{SurfaceModel, SurfaceRecord},
+    points::{PointInput, vectors},
+    rays::origins,
+};
+use crate::{
+    checks::{Range, in_range},
+    error::{Error, Result, bad_data, usage},
+    files::Files,
+    given::set_given,
+    message::{Message, Setting},
+};
+
+/// The settings of a [`LiveModel`]. By default it takes every contact.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct LiveOptions {
+    /// The most contacts. Beyond it, those that carry least information are evicted.
+    pub capacity: Option<usize>,
+    /// Take only contacts that are worth more than this many nats.
+    pub lambda: Option<f64>,
+    /// Refuse contacts more than this many predicted standard deviations off the surface.
+    pub outlier_gate: Option<f64>,
+}
+
+/// A surface that changes reading by reading.
+#[derive(Clone, Debug)]
+pub struct LiveModel(pub(crate) AnyMap);
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub(crate) enum AnyMap {
+    Planar(Box<LiveMap<2>>),
+    Spatial(Box<LiveMap<3>>),
+}
+
+/// Evaluates `$body` with the map of whichever dimension it has.
+macro_rules! with_map {
+    ($any:expr, |$map:ident| $body:expr) => {
+        match $any {
+            AnyMap::Planar($map) => $body,
+            AnyMap::Spatial($map) => $body,
+        }
+    };
+}
+
+/// What a batch of readings did to a [`LiveModel`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Inserted {
+    /// For each point, the id of the contact that it became or joined; `None` if it missed or was refused.
+    pub ids: Vec<Option<u64>>,
+    /// The contacts that were contradicted or evicted, which may include some of these.
+    pub forgotten: Vec<u64>,
+    /// The choices that were made in reading the points.
+    pub notes: Vec<Message>,
+}
+
+impl LiveModel {
+    /// An empty map for contacts with this standard deviation. It finds its other parameters itself.
+    ///
+    /// # Errors
+    /// A dimension other than 2 or 3, or a number that is not positive.
+    pub fn new(dimension: usize, noise: f64, options: &LiveOptions) -> Result<Self, Error> {
+        in_range(&[
+            (Setting::Noise, Some(noise), Range::Positive),
+            (Setting::Capacity, options.capacity.map(|count| count as f64), Range::Positive),
+            (Setting::Lambda, options.lambda, Range::Positive),
+            (Setting::OutlierGate, options.outlier_gate, Range::Positive),
+        ])?;
+        Ok(Self(match dimension {
+            2 => AnyMap::Planar(empty(noise, options)?),
+            3 => AnyMap::Spatial(empty(noise, options)?),
+            _ => {
+                return Err(usage![Setting::Dimension, format!(" must be 2 or 3, not {dimension}")]);
+            }
+        }))
+    }
+
+    /// The number of contacts. Those that were merged count as one.
+    pub fn len(&self) -> usize {
+        with_map!(&self.0, |map| map.len())
+    }
+
+    /// Whether it has no contact.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The surface as it is now. It is cheap to take, but while it lasts, a change copies what it alters.
+    pub fn surface(&self) -> SurfaceModel {
+        fn record<const D: usize>(map: &LiveMap<D>) -> SurfaceRecord<D> {
+            let coordinates = ["x", "y", "z"][..D].iter().map(|&name| name.into()).collect();
+            SurfaceRecord { surface: map.surface().clone(), coordinates }
+        }
+        match &self.0 {
+            AnyMap::Planar(map) => SurfaceModel::planar(record(map)),
+            AnyMap::Spatial(map) => SurfaceModel::spatial(record(map)),
+        }
+    }
+
+    /// Takes the readings of one moment: contacts, with any normals and origins, and misses.
+    ///
+    /// # Errors
+    /// Points of another dimension, a number that is not finite, or a miss without an origin. The map is
+    /// then unchanged.
+    pub fn insert(&mut self, points: &PointInput) -> Result<Inserted, Error> {
+        points.origin.blame(with_map!(&mut self.0, |map| insert(map, points)))
+    }
+
+    /// Takes contacts out, and returns how many of them were there.
+    ///
+    /// # Errors
+    /// The map cannot be refitted.
+    pub fn remove(&mut self, ids: &[u64]) -> Result<usize, Error> {
+        let mut remove = |&id: &u64| with_map!(&mut self.0, |map| map.remove(ContactId::from(id)));
+        ids.iter().map(|id| Ok(usize::from(remove(id)?))).sum()
+    }
+
+    /// Saves it whole, with its ids and settings, as `.json`.
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        files.json(path, &self.0)
+    }
+}
+
+fn empty<const D: usize>(noise: f64, options: &LiveOptions) -> Result<Box<LiveMap<D>>> {
+    let mut builder = LiveMap::with_noise(noise);
+    set_given!(builder:
+        capacity(options.capacity),
+        lambda(options.lambda),
+        outlier_gate(options.outlier_gate),
+    );
+    Ok(Box::new(builder.build()?))
+}
+
+fn insert<const D: usize>(map: &mut LiveMap<D>, points: &PointInput) -> Result<Inserted> {
+    if points.dimension() != D {
+        return Err(bad_data![format!(
+            "the map is {D}-D, but the points are {}-D",
+            points.dimension()
+        )]);
+    }
+    let mut notes = points.notes.clone();
+    let origins = origins::<D>(points, &Default::default(), &mut notes);
+    let is_hit = |index: usize| points.hits.as_ref().is_none_or(|hits| hits[index]);
+    let (mut contacts, mut misses) = (Vec::new(), Vec::new());
+    for (index, &end) in vectors::<D>(&points.coordinates).iter().enumerate() {
+        let row = points.rows[index];
+        let normal = points.normals.as_deref().map(|normals| vectors::<D>(normals)[index]);
+        if !end
+            .iter()
+            .chain(normal.iter().flatten().filter(|_| is_hit(index)))
+            .all(|x| x.is_finite())
+        {
+            return Err(bad_data![format!(
+                "the point or normal in row {row} is not finite; remove the row"
+            )]);
+        }
+        if is_hit(index) {
+            let mut contact = Contact::without_normal(end);
+            contact.normal = normal.filter(|&normal| normal != [0.0; D]);
+            contact.origin = origins[index].filter(|&origin| origin != end);
+            contact.noise_std = points.noise_stds.as_ref().map(|stds| stds[index]);
+            contacts.push(contact);
+        } else {
+            let origins_setting = Setting::Reading(suffstat_io::ReadOption::Origins);
+            let no_origin = || {
+                bad_data![format!("the miss in row {row} has no origin; give "), origins_setting]
+            };
+            misses.push(Ray::new(origins[index].ok_or_else(no_origin)?, end));
+        }
+    }
+    let insertion = map.insert_all(&contacts, &misses)?;
+    let mut admissions = insertion.admissions.into_iter();
+    let id = |index| match is_hit(index).then(|| admissions.next())?? {
+        Admission::Admitted(id) | Admission::Merged(id) => Some(id.into()),
+        _ => None,
+    };
+    Ok(Inserted {
+        ids: (0..points.rows.len()).map(id).collect(),
+        forgotten: insertion.forgotten.into_iter().map(u64::from).collect(),
+        notes,
+    })
+}
