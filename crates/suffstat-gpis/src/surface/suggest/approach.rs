@@ -71,7 +71,8 @@ impl<const D: usize> Surface<D> {
         self.engine.atlas().is_some_and(|atlas| {
             let place =
                 |cells| add_scaled(through.point, f64::from(cells) * atlas.cell(), direction);
-            (-3..=3).all(|cells| atlas.is_free(place(cells)))
+            // Among contacts closer than this, their own rays fill the cells on both faces of a wall.
+            through.reach > 2.0 * atlas.cell() && (-3..=3).all(|cells| atlas.is_swept(place(cells)))
         })
     }
 
