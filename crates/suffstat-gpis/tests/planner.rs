@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
-use suffstat_gpis::{Capsule, Contact, Ray, Surface};
+use suffstat_gpis::{Capsule, Contact, LiveMap, Ray, Surface};
 
 const NOISE: f64 = 0.005;
 
@@ -44,18 +44,22 @@ fn three_discs(rng: &mut Pcg64) -> Surface<2> {
     Surface::builder().contacts(&contacts).noise_std(NOISE).smooth().fit().unwrap()
 }
 
-/// A round room of radius 2, scanned from its middle over the upper half.
-fn half_seen_room(rng: &mut Pcg64) -> Surface<2> {
+/// A round room of radius 2, scanned from its middle over the upper half: fitted, and as a live map.
+fn half_seen_rooms(rng: &mut Pcg64) -> [Surface<2>; 2] {
     let beam = |index| {
-        let way = heading(0.5 * TAU * f64::from(index) / 199.0);
+        let way = heading(0.5 * TAU * f64::from(index) / 399.0);
         let slip: f64 = rng.sample(StandardNormal);
         let mut contact = Contact::new(along([0.0; 2], 2.0 + NOISE * slip, way), way.map(|x| -x));
         contact.origin = Some([0.0; 2]);
         contact
     };
-    let contacts: Vec<_> = (0..200).map(beam).collect();
+    // The beams lie closer than a live map's cells, so none in the upper half is left unseen.
+    let contacts: Vec<_> = (0..400).map(beam).collect();
     let through_a_door = [Ray::new([0.0; 2], [0.0, -1.5])];
-    Surface::builder().contacts(&contacts).misses(&through_a_door).noise_std(NOISE).fit().unwrap()
+    let mut map = LiveMap::with_noise(NOISE).build().unwrap();
+    map.insert_all(&contacts, &through_a_door).unwrap();
+    let fitted = Surface::builder().contacts(&contacts).misses(&through_a_door).noise_std(NOISE);
+    [fitted.fit().unwrap(), map.surface().clone()]
 }
 
 #[test]
@@ -123,7 +127,10 @@ fn the_bands_of_distances_and_ranges_cover_a_disc() {
 
 #[test]
 fn only_seen_room_is_clear_and_a_lower_risk_keeps_further_off() {
-    let room = half_seen_room(&mut Pcg64::seed_from_u64(4));
+    half_seen_rooms(&mut Pcg64::seed_from_u64(4)).iter().for_each(check_clearance);
+}
+
+fn check_clearance(room: &Surface<2>) {
     let is_clear = |body| room.is_clear(body, 0.01).unwrap();
     assert!(is_clear(Capsule::sphere([0.0, 1.0], 0.8)));
     assert!(is_clear(Capsule::segment([-1.2, 0.6], [1.2, 0.6], 0.3)));
@@ -168,4 +175,14 @@ fn bad_questions_are_refused() {
     for (radius, risk) in [(-1.0, 0.1), (f64::NAN, 0.1), (0.1, 0.0), (0.1, 0.6), (0.1, f64::NAN)] {
         assert!(disc.is_clear(Capsule::sphere([2.0, 0.0], radius), risk).is_err());
     }
+}
+
+#[test]
+fn an_empty_map_has_nothing_to_meet_and_nothing_clear() {
+    let map = LiveMap::<2>::with_noise(NOISE).build().unwrap();
+    let empty = map.surface();
+    assert_eq!(empty.distance([0.0; 2]).unwrap(), None);
+    assert_eq!(empty.signed_distances(&[[0.0; 2]]).unwrap(), [f64::INFINITY]);
+    assert_eq!(empty.cast([0.0; 2], [1.0, 0.0]).unwrap(), None);
+    assert!(!empty.is_clear(Capsule::sphere([0.0; 2], 0.0), 0.5).unwrap());
 }

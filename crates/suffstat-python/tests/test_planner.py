@@ -2,9 +2,8 @@
 
 import numpy as np
 import pytest
-from pytest import approx
-
 import suffstat as ss
+from pytest import approx
 
 
 @pytest.fixture(scope="module")
