@@ -135,6 +135,13 @@ impl<const D: usize> Atlas<D> {
         })
     }
 
+    /// The clusters around a point, the nearest first.
+    pub(super) fn discs_near(&self, point: [f64; D]) -> Vec<Disc<D>> {
+        let near = self.pages.nearest::<{ chart::NEIGHBOURS }>(point).into_iter().flatten();
+        let charts = near.filter_map(|near| near.entry.item.chart.as_deref());
+        charts.map(|&Chart { point, normal, gap, .. }| Disc { point, normal, gap }).collect()
+    }
+
     /// The clusters whose neighbours are farthest, the loneliest first.
     pub(super) fn loneliest(&self, count: usize) -> Vec<Disc<D>> {
         let entries = self.pages.least(count, |marks| marks.reach.recip());

@@ -4,12 +4,10 @@ use std::{any::Any, array::from_fn};
 
 use suffstat_info::Observer;
 
-use super::Access;
 use crate::{
     Error, Ray, Surface, SurfaceParameters, parallel,
     radial::{Radial, THIN_PLATE_REACH},
     surface::{
-        atlas::{Atlas, Disc},
         calibration::Calibration,
         prior::radial,
         resolution::Resolution,
@@ -17,8 +15,6 @@ use crate::{
     vector::{add_scaled, dot, norm, squared_distance, sub, unit},
 };
 
-/// The candidates around a contact lie at this share of the spacing there.
-const RING: f64 = 0.7;
 /// Newton's steps from a rough place to the surface.
 const PROJECTIONS: usize = 3;
 
@@ -30,13 +26,13 @@ pub(super) struct Candidate<const D: usize> {
     pub(super) slope: f64,
     pub(super) std: f64,
     /// The error expected there: `std`, scaled by the local misfit.
-    error: f64,
+    pub(super) error: f64,
     /// The distance over which the field's error there is correlated.
     pub(super) reach: f64,
     /// What the chosen touches leave of `error`².
     pub(super) variance: f64,
     /// Its row of the Cholesky factor: an entry for each chosen touch.
-    loadings: Vec<f64>,
+    pub(super) loadings: Vec<f64>,
     /// The rays that passed it have been allowed for.
     pub(super) is_discounted: bool,
 }
@@ -93,31 +89,10 @@ fn reach(radial: Radial, parameters: &SurfaceParameters, std: f64) -> f64 {
     far * parameters.length_scale
 }
 
-/// Unit vectors square to a normal: both in 2-D, and six at even angles in 3-D.
-fn tangents<const D: usize>(normal: [f64; D]) -> Vec<[f64; D]> {
-    if D == 2 {
-        return [1.0, -1.0]
-            .map(|sign| from_fn(|axis| [-sign * normal[1], sign * normal[0]][axis]))
-            .to_vec();
-    }
-    let cross = |a: [f64; D], b: [f64; D]| -> [f64; D] {
-        from_fn(|i| a[(i + 1) % D] * b[(i + 2) % D] - a[(i + 2) % D] * b[(i + 1) % D])
-    };
-    let least = (0..D).min_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs()));
-    let Some(first) = unit(cross(normal, from_fn(|axis| f64::from(Some(axis) == least)))) else {
-        return Vec::new();
-    };
-    let turned = |step| {
-        let (sin, cos) = (std::f64::consts::FRAC_PI_3 * f64::from(step)).sin_cos();
-        add_scaled(first.map(|x| cos * x), sin, cross(normal, first))
-    };
-    (0..6).map(turned).collect()
-}
-
 impl<const D: usize> Surface<D> {
     /// The point of the surface near a rough place, unless the field is flat there. No step toward it
     /// is longer than `reach`.
-    fn candidate(&self, mut point: [f64; D], std: f64, reach: f64) -> Option<Candidate<D>> {
+    pub(super) fn candidate(&self, mut point: [f64; D], std: f64, reach: f64) -> Option<Candidate<D>> {
         let mut jet = self.jet(point);
         for _ in 0..PROJECTIONS {
             let height = (jet.value / norm(jet.gradient)).max(-reach).min(reach);
@@ -157,29 +132,6 @@ impl<const D: usize> Surface<D> {
             Some(Candidate { error: std * factor.sqrt(), variance: std * std * factor, ..plain })
         };
         Ok(parallel::map(&self.coarse_vertices()?, candidate).into_iter().flatten().collect())
-    }
-
-    /// A ring around each of the `breadth` loneliest contacts of a live map, but for where a ray found
-    /// no surface.
-    pub(super) fn charted_candidates(
-        &self,
-        atlas: &Atlas<D>,
-        breadth: usize,
-        access: &Access<D>,
-    ) -> Vec<Candidate<D>> {
-        let mut discs = atlas.loneliest(breadth);
-        discs.retain(|disc| access.comes_within(disc.gap, disc.point));
-        let ring = |disc: &Disc<D>| {
-            let place = |way| add_scaled(disc.point, RING * disc.gap, way);
-            let candidate = |way| {
-                let plain = self.candidate(place(way), 0.0, disc.gap)?;
-                let (jet, std) = atlas.read(plain.point);
-                let is_surface = jet.value.abs() < std && !atlas.is_near_void(plain.point);
-                is_surface.then_some(Candidate { std, error: std, variance: std * std, ..plain })
-            };
-            tangents(disc.normal).into_iter().filter_map(candidate).collect::<Vec<_>>()
-        };
-        parallel::map(&discs, ring).into_iter().flatten().collect()
     }
 
     /// Points of the surface, each with the field's std.

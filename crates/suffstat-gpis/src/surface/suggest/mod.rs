@@ -3,6 +3,7 @@
 mod access;
 mod approach;
 mod candidate;
+mod charted;
 #[cfg(test)]
 mod tests;
 
