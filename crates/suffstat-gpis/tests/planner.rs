@@ -186,3 +186,20 @@ fn an_empty_map_has_nothing_to_meet_and_nothing_clear() {
     assert_eq!(empty.cast([0.0; 2], [1.0, 0.0]).unwrap(), None);
     assert!(!empty.is_clear(Capsule::sphere([0.0; 2], 0.0), 0.5).unwrap());
 }
+
+#[test]
+fn batches_into_given_lists_allocate_nothing() {
+    let [fitted, live] = half_seen_rooms(&mut Pcg64::seed_from_u64(7));
+    // So short a batch stays on this thread, where allocations are counted.
+    let (points, ways) = ([[0.3, 1.2]; 4], [[0.0, 1.0]; 4]);
+    let bodies = points.map(|point| Capsule::segment(point, [0.0, 1.0], 0.1));
+    let ask = || {
+        fitted.signed_distances_into(&points, &mut [0.0; 4]).unwrap();
+        live.signed_distances_into(&points, &mut [0.0; 4]).unwrap();
+        live.distance_into(&points, &mut [None; 4]).unwrap();
+        live.cast_into(&points, &ways, &mut [None; 4]).unwrap();
+        live.clear_into(&bodies, 0.01, &mut [false; 4]).unwrap();
+    };
+    ask();
+    assert_eq!(allocation_counter::measure(ask).count_total, 0);
+}

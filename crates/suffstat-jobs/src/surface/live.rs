@@ -79,7 +79,10 @@ impl LiveModel {
             2 => AnyMap::Planar(empty(noise, options)?),
             3 => AnyMap::Spatial(empty(noise, options)?),
             _ => {
-                return Err(usage![Setting::Dimension, format!(" must be 2 or 3, not {dimension}")]);
+                return Err(usage![
+                    Setting::Dimension,
+                    format!(" must be 2 or 3, not {dimension}")
+                ]);
             }
         }))
     }

@@ -114,8 +114,11 @@ impl<const D: usize> Atlas<D> {
 
     /// Whether a ray passed the point's cell, or a contact lies near.
     pub(in crate::surface) fn is_seen(&self, point: [f64; D]) -> bool {
-        let reaches =
-            |near: &Near<'_, Page<D>, D>| near.squared_distance.sqrt() <= near.entry.marks.reach;
+        // A ray is recorded only up to this far from its contact, but it saw the rest too.
+        let short = self.cell() + 3.0 * self.noise_std();
+        let reaches = |near: &Near<'_, Page<D>, D>| {
+            near.squared_distance <= near.entry.marks.reach.powi(2) + short * short
+        };
         self.is_free(point) || self.around(point).iter().flatten().any(reaches)
     }
 }
