@@ -1,4 +1,6 @@
 //! The latency of a live map. A control loop cares for the tail, so this prints percentiles.
+//!
+//! It uses only what the first release has, so the same file times that too.
 
 #[allow(dead_code)]
 #[path = "../../crates/suffstat-gpis/examples/pebble/mod.rs"]
@@ -11,6 +13,8 @@ use rand_pcg::Pcg64;
 use suffstat_gpis::{Admission, LiveMap, SurfaceParameters};
 
 const TRIALS: usize = 500;
+/// Distances and suggestions are timed in one trial of this many.
+const SLOW_STRIDE: usize = 50;
 
 fn timed<T>(times: &mut Vec<f64>, job: impl FnOnce() -> T) -> T {
     let start = Instant::now();
@@ -31,11 +35,17 @@ fn main() {
             map.insert(pebble.touch_at_random(&mut rng)).unwrap();
         }
         let [mut inserts, mut removals, mut means, mut queries] = [const { Vec::new() }; 4];
+        let [mut distances, mut suggestions] = [const { Vec::new() }; 2];
         let mut allocations = 0;
-        for _ in 0..TRIALS {
+        for trial in 0..TRIALS {
             let contact = pebble.touch_at_random(&mut rng);
             timed(&mut means, || map.surface().mean(contact.point).unwrap());
             timed(&mut queries, || map.surface().query(contact.point).unwrap());
+            if trial % SLOW_STRIDE == 0 {
+                let outside = contact.point.map(|x| 1.1 * x);
+                timed(&mut distances, || map.surface().distance(outside).unwrap());
+                timed(&mut suggestions, || map.surface().suggest(1).unwrap());
+            }
             allocations +=
                 allocation_counter::measure(|| _ = black_box(map.surface().query(contact.point)))
                     .count_total;
@@ -44,15 +54,20 @@ fn main() {
             }
         }
         println!("live map of {size} contacts: {allocations} allocations in {TRIALS} queries");
-        for (name, mut times) in
-            [("insert", inserts), ("remove", removals), ("mean", means), ("mean and std", queries)]
-        {
+        for (name, mut times) in [
+            ("insert", inserts),
+            ("remove", removals),
+            ("mean", means),
+            ("mean and std", queries),
+            ("distance", distances),
+            ("suggest", suggestions),
+        ] {
             times.sort_by(f64::total_cmp);
-            let mean = times.iter().sum::<f64>() / TRIALS as f64;
+            let mean = times.iter().sum::<f64>() / times.len() as f64;
             println!(
                 "  {name:<13} mean {mean:.4} ms, median {:.4} ms, 99th percentile {:.4} ms",
-                times[TRIALS / 2],
-                times[TRIALS * 99 / 100]
+                times[times.len() / 2],
+                times[times.len() * 99 / 100]
             );
         }
     }
