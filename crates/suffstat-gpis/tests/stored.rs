@@ -2,11 +2,12 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use suffstat_gpis::{Contact, LiveMap, Regression, Surface, SurfaceParameters};
+use suffstat_gpis::{Admission, Contact, LiveMap, Regression, Surface, SurfaceParameters};
 
 const REGRESSION: &str = include_str!("stored/regression-1.json");
 const EXACT: &str = include_str!("stored/exact-surface-1.json");
 const PATCHED: &str = include_str!("stored/patched-surface-1.json");
+const MAP: &str = include_str!("stored/map-1.json");
 
 /// Also checks that the model is written as it was read.
 fn load<T: DeserializeOwned + Serialize>(text: &str) -> T {
@@ -54,13 +55,22 @@ fn a_patched_surface_gives_its_recorded_answers() {
 }
 
 #[test]
-fn a_live_map_is_stored_as_a_patched_surface() {
+fn the_surface_of_a_live_map_is_stored_on_its_own() {
     let mut map = LiveMap::builder(SurfaceParameters::for_object(2.0, 0.01)).build().unwrap();
     let on_circle = |step: u32| f64::from(step).sin_cos().into();
     (0..60).map(on_circle).for_each(|point| _ = map.insert(Contact::new(point, point)).unwrap());
     let loaded: Surface<2> = load(&serde_json::to_string(map.surface()).unwrap());
     assert!(!loaded.is_exact());
     assert_recorded(mean_and_std(&loaded, [0.7, 0.7]), mean_and_std(map.surface(), [0.7, 0.7]));
+}
+
+#[test]
+fn a_live_map_gives_its_recorded_answers_and_goes_on() {
+    let mut map: LiveMap<2> = load(MAP);
+    assert_recorded(mean_and_std(map.surface(), [0.7, 0.7]), [-0.0100846354, 0.0165772035]);
+    assert_eq!(map.surface().seen(&[[1.4, 0.0], [0.0, 5.0]]), [true, false]);
+    let admission = map.insert(Contact::new([0.0, 5.0], [0.0, -1.0])).unwrap();
+    assert_eq!(admission, Admission::Admitted(24.into()));
 }
 
 #[test]
@@ -73,4 +83,5 @@ fn a_newer_version_is_refused() {
     assert_refused::<Regression>(REGRESSION);
     assert_refused::<Surface<3>>(EXACT);
     assert_refused::<Surface<2>>(PATCHED);
+    assert_refused::<LiveMap<2>>(MAP);
 }

@@ -105,9 +105,15 @@ impl<const D: usize> Atlas<D> {
         }
         let crossing = add_scaled(ray.origin, start / (start - end), way);
         let aside = norm(sub(crossing, chart.point));
-        aside <= chart.gap
-            && start.abs().min(end.abs()) > self.tolerance(old, aside, noise, 4.0)
-            && (aside <= 0.5 * self.cluster_radius() || self.is_flanked(crossing, chart))
+        if aside > chart.gap {
+            return false;
+        }
+        let depth = start.abs().min(end.abs()) / self.tolerance(old, aside, noise, 4.0);
+        // A suspect may have lost the neighbours that would flank the ray.
+        let is_clear_through = old.item.cluster.standing.is_suspect && depth > GATES[0] / GATES[1];
+        is_clear_through
+            || depth > 1.0
+                && (aside <= 0.5 * self.cluster_radius() || self.is_flanked(crossing, chart))
     }
 
     /// Whether a point lies between a cluster and another of its face, and so not beyond an edge.

@@ -13,7 +13,10 @@ use crate::{
 };
 
 /// The clusters that a chart is fitted to, its own included.
-pub(super) const NEIGHBOURS: usize = 14;
+pub(super) const NEIGHBOURS: usize = 18;
+/// A new cluster refits only the charts that have it among so many nearest. The others take it in
+/// when they next gain one of those.
+pub(super) const INNER: usize = 8;
 /// The rows, of the nearest clusters, that its std heeds.
 const STD_ROWS: usize = 20;
 /// A neighbour whose normal has a lesser cosine than this may be on the far face of a wall or a slot.
@@ -71,10 +74,15 @@ pub(super) fn with_plane_normals<const D: usize>(sites: &[Site<D>]) -> Vec<Site<
     if has_side { oriented } else { sites.to_vec() }
 }
 
+pub(super) fn are_opposite<const D: usize>(one: &Site<D>, other: &Site<D>) -> bool {
+    let normals = one.normal.direction().zip(other.normal.direction());
+    normals.is_some_and(|(one, other)| dot(one, other) <= OPPOSITE)
+}
+
 /// The sites that face about as the first does, and the others.
 pub(super) fn faces<const D: usize>(sites: &[Site<D>]) -> (Vec<Site<D>>, Vec<Site<D>>) {
-    let own = sites.iter().find_map(|site| site.normal.direction()).unwrap_or([0.0; D]);
-    sites.iter().partition(|site| site.normal.direction().is_none_or(|n| dot(n, own) > OPPOSITE))
+    let own = sites.iter().find(|site| site.normal != Normal::Unknown);
+    sites.iter().partition(|site| own.is_none_or(|own| !are_opposite(own, site)))
 }
 
 impl<const D: usize> Chart<D> {
@@ -112,6 +120,10 @@ impl<const D: usize> Chart<D> {
         };
         let [front, back] = sheets.each_ref().map(|sheet| (sheet.jet(prior, point), sheet));
         if sign * (back.0.value - front.0.value) > 0.0 { back } else { front }
+    }
+
+    pub(super) fn is_wall(&self) -> bool {
+        matches!(self.shape, Shape::Wall(_))
     }
 
     /// How far a point is above the tangent plane.

@@ -29,11 +29,13 @@ pub(super) struct Standing {
     /// Surface beside it has gone, so less evidence tells that it has too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) is_suspect: bool,
+    /// The clusters next to it that have been forgotten since it was touched.
+    pub(super) lost: u8,
 }
 
 impl Standing {
     fn touched(now: u64, credit: u8) -> Self {
-        Self { last_touched: now, credit, doubted_since: None, is_suspect: false }
+        Self { last_touched: now, credit, doubted_since: None, is_suspect: false, lost: 0 }
     }
 }
 
@@ -45,6 +47,8 @@ pub(super) struct Cluster<const D: usize> {
     pub(super) is_bare: bool,
     /// Empty in a map that does not keep each contact.
     pub(super) members: Vec<Member<D>>,
+    /// The batch of its first contact, or 0 if the map was still sparse.
+    pub(super) born: u64,
     pub(super) standing: Standing,
 }
 
@@ -55,7 +59,13 @@ impl<const D: usize> Cluster<D> {
         if is_bare {
             site.normal = outward();
         }
-        Self { site, is_bare, members: Vec::new(), standing: Standing::touched(now, CREDITS[0]) }
+        Self {
+            site,
+            is_bare,
+            members: Vec::new(),
+            born: now,
+            standing: Standing::touched(now, CREDITS[0]),
+        }
     }
 
     /// Whether a nearby contact is on the same face. Rays meet one face from a whole half space.
@@ -102,7 +112,7 @@ impl<const D: usize> Cluster<D> {
     pub(super) fn without(&self, id: u64, noise_std: f64) -> Option<Self> {
         let members: Vec<_> = self.members.iter().filter(|one| one.id != id).copied().collect();
         let side = self.site.normal.direction().map_or(Normal::Unknown, Normal::Estimated);
-        let mut rest = Self::new(members.first()?.site, 0, || side);
+        let mut rest = Self::new(members.first()?.site, self.born, || side);
         members[1..].iter().for_each(|member| rest.average_in(&member.site, noise_std));
         Some(Self { members, standing: self.standing, ..rest })
     }

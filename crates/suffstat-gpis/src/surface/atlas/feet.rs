@@ -56,7 +56,14 @@ impl<const D: usize> Atlas<D> {
                     continue;
                 }
             }
-            foot = self.project(foot.point, reach).unwrap_or(foot);
+            let projected = self.project(foot.point, reach).unwrap_or(foot);
+            // The field may pass over a small thing, which several contacts have nevertheless found.
+            let stands_out = entry.item.cluster.site.weight >= 2.0
+                && squared_distance(projected.point, foot.point) > self.cluster_radius().powi(2);
+            if stands_out && best.is_none_or(|best| distance(&foot) < distance(&best)) {
+                best = Some(foot);
+            }
+            foot = projected;
             let mut stride = 0.5 * reach;
             for _ in 0..SLIDES {
                 let way = sub(to, foot.point);
@@ -83,13 +90,19 @@ impl<const D: usize> Atlas<D> {
         self.foot_among(to, &self.around(to))
     }
 
+    /// Negative inside. Far from the contacts the field is a guess, which a ray overrules if the point is
+    /// also in front of the nearest surface.
+    fn side(&self, point: [f64; D], foot: &Foot<D>, around: &Around<'_, D>) -> f64 {
+        let height = dot(sub(point, foot.point), foot.normal);
+        let value = self.jet_among(point, around).value;
+        if value < 0.0 && height > 0.0 && self.swept.contains(point) { height } else { value }
+    }
+
     /// Infinite if there is no surface.
     pub(in crate::surface) fn signed_distance(&self, point: [f64; D]) -> f64 {
         let around = self.around(point);
         self.foot_among(point, &around).map_or(f64::INFINITY, |foot| {
-            squared_distance(foot.point, point)
-                .sqrt()
-                .copysign(self.jet_among(point, &around).value)
+            squared_distance(foot.point, point).sqrt().copysign(self.side(point, &foot, &around))
         })
     }
 

@@ -102,11 +102,6 @@ impl<const D: usize> Atlas<D> {
         (jet, std)
     }
 
-    /// Whether a ray ever passed the point's cell.
-    pub(in crate::surface) fn is_swept(&self, point: [f64; D]) -> bool {
-        self.swept.contains(point)
-    }
-
     /// Whether a ray passed the point's cell, and no contacts have since put the point inside.
     pub(in crate::surface) fn is_free(&self, point: [f64; D]) -> bool {
         self.swept.contains(point) && self.jet(point).value > 0.0

@@ -9,7 +9,9 @@ mod chart;
 mod cluster;
 mod feet;
 mod field;
+mod forget;
 mod net;
+mod recent;
 mod record;
 mod scale;
 mod sheet;
@@ -24,6 +26,7 @@ use self::{
     chart::Chart,
     cluster::Cluster,
     net::Net,
+    recent::{Recent, Trial},
     tree::{Entry, Tree},
 };
 pub(super) use self::{
@@ -49,6 +52,14 @@ const CELL: f64 = 4.0;
 struct Page<const D: usize> {
     cluster: Arc<Cluster<D>>,
     chart: Option<Arc<Chart<D>>>,
+    /// The distance to the last of its [inner](chart::INNER) neighbours.
+    inner_radius: f64,
+}
+
+impl<const D: usize> Page<D> {
+    fn is_wall(&self) -> bool {
+        self.chart.as_ref().is_some_and(|chart| chart.is_wall())
+    }
 }
 
 /// A cluster, seen as a piece of surface.
@@ -69,6 +80,7 @@ pub(super) struct Atlas<const D: usize> {
     net: Net<D>,
     swept: Cells<D>,
     voids: Tree<(), D>,
+    recent: Recent<D>,
     /// The number of updates so far.
     clock: u64,
     sites: Arc<OnceLock<Vec<Site<D>>>>,
@@ -84,6 +96,7 @@ impl<const D: usize> Atlas<D> {
             net: Net::default(),
             swept: Cells::new(CELL * noise, Lengths::default()),
             voids: Tree::new(noise),
+            recent: Recent::default(),
             clock: 0,
             sites: Arc::default(),
         }
@@ -110,6 +123,10 @@ impl<const D: usize> Atlas<D> {
         self.swept.side
     }
 
+    pub(super) fn recent_trials(&self) -> impl Iterator<Item = &Trial<D>> {
+        self.recent.0.iter()
+    }
+
     /// Each id in use, with the key of its cluster.
     pub(super) fn ids(&self) -> Vec<(u64, Key<D>)> {
         let of_entry = |entry: &Entry<Page<D>, D>| {
@@ -122,7 +139,7 @@ impl<const D: usize> Atlas<D> {
     pub(super) fn sites(&self) -> &[Site<D>] {
         self.sites.get_or_init(|| {
             let mut sites = Vec::new();
-            for Entry { key, item: Page { cluster, chart }, .. } in self.pages.entries() {
+            for Entry { key, item: Page { cluster, chart, .. }, .. } in self.pages.entries() {
                 let fitted = |site: Site<D>| match (site.normal, chart) {
                     (Normal::Measured(_), _) | (_, None) => site,
                     (_, Some(chart)) => Site { normal: Normal::Estimated(chart.normal), ..site },
@@ -136,10 +153,13 @@ impl<const D: usize> Atlas<D> {
     }
 
     /// The clusters around a point, the nearest first.
-    pub(super) fn discs_near(&self, point: [f64; D]) -> Vec<Disc<D>> {
-        let near = self.pages.nearest::<{ chart::NEIGHBOURS }>(point).into_iter().flatten();
+    pub(super) fn discs_near<const K: usize>(
+        &self,
+        point: [f64; D],
+    ) -> impl Iterator<Item = Disc<D>> {
+        let near = self.pages.nearest::<K>(point).into_iter().flatten();
         let charts = near.filter_map(|near| near.entry.item.chart.as_deref());
-        charts.map(|&Chart { point, normal, gap, .. }| Disc { point, normal, gap }).collect()
+        charts.map(|&Chart { point, normal, gap, .. }| Disc { point, normal, gap })
     }
 
     /// The clusters whose neighbours are farthest, the loneliest first.

@@ -1,6 +1,6 @@
 //! The stored form of an atlas. Loading fits its charts again.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,11 +9,12 @@ use super::{
     cells::{Cells, Lengths},
     cluster::{Cluster, Member, Standing},
     net::{MAX_KNOTS, Net},
+    recent::{MAX_RECENT, Trial},
     tree::Key,
     voids::void,
 };
 use crate::{
-    Error, error,
+    Error, Ray, error,
     surface::{
         prior::Prior,
         record::{StoredSite, vector},
@@ -33,6 +34,8 @@ pub(in crate::surface) struct StoredAtlas {
     swept: Vec<(Vec<i64>, String)>,
     /// Each centre and radius.
     voids: Vec<(Vec<f64>, f64)>,
+    /// Each origin and end, and the contact's noise if it hit.
+    recent: Vec<(Vec<f64>, Vec<f64>, Option<f64>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,6 +48,7 @@ struct StoredCluster {
     bare: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     members: Vec<(u64, StoredSite)>,
+    born: u64,
     standing: Standing,
 }
 
@@ -55,13 +59,14 @@ fn damaged(name: &'static str, range: &'static str, value: f64) -> Error {
 impl StoredAtlas {
     pub(in crate::surface) fn of<const D: usize>(atlas: &Atlas<D>) -> Self {
         let clusters = atlas.pages.entries().into_iter().map(|entry| {
-            let Cluster { site, is_bare, members, standing } = &*entry.item.cluster;
+            let Cluster { site, is_bare, members, born, standing } = &*entry.item.cluster;
             StoredCluster {
                 id: entry.key.id,
                 first: entry.key.point.into(),
                 mean: StoredSite::of(site),
                 bare: *is_bare,
                 members: members.iter().map(|one| (one.id, StoredSite::of(&one.site))).collect(),
+                born: *born,
                 standing: *standing,
             }
         });
@@ -77,6 +82,12 @@ impl StoredAtlas {
             ray_lengths: atlas.swept.lengths,
             swept: blocks.map(|(place, mask)| (place.into(), format!("{mask:x}"))).collect(),
             voids: voids.iter().map(|void| (void.key.point.into(), void.marks.reach)).collect(),
+            recent: atlas
+                .recent_trials()
+                .map(|&Trial { ray, contact_noise }| {
+                    (ray.origin.into(), ray.end.into(), contact_noise)
+                })
+                .collect(),
         }
     }
 
@@ -93,6 +104,12 @@ impl StoredAtlas {
             let radius = error::positive("the radius of a void", *radius)?;
             atlas.voids.set(void(vector("void", centre, index)?, radius));
         }
+        for (index, (origin, end, contact_noise)) in self.recent.iter().enumerate().take(MAX_RECENT)
+        {
+            let ray = Ray::new(vector("origin", origin, index)?, vector("coordinate", end, index)?);
+            Arc::make_mut(&mut atlas.recent.0)
+                .push_back(Trial { ray, contact_noise: *contact_noise });
+        }
         let (mut update, mut keys) = (Update::new(&mut atlas), BTreeMap::new());
         for (index, stored) in self.clusters.into_iter().enumerate() {
             let key = Key { id: stored.id, point: vector("coordinate", &stored.first, index)? };
@@ -105,6 +122,7 @@ impl StoredAtlas {
                 site: stored.mean.open(index)?,
                 is_bare: stored.bare,
                 members: stored.members.iter().map(member).collect::<Result<_, Error>>()?,
+                born: stored.born,
                 standing: stored.standing,
             };
             update.found(key, cluster);

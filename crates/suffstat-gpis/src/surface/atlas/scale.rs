@@ -4,7 +4,7 @@ use suffstat_info::Observer;
 
 use super::{
     Atlas, Update,
-    chart::{NEIGHBOURS, faces, with_plane_normals},
+    chart::{NEIGHBOURS, are_opposite, faces, with_plane_normals},
     net::Net,
     tree::Key,
 };
@@ -15,6 +15,7 @@ use crate::{
         prior::Prior,
         site::{Normal, Site},
     },
+    vector::squared_distance,
 };
 
 /// The neighbourhoods from which a quick estimate is made. It takes some tens of milliseconds.
@@ -53,9 +54,16 @@ impl<const D: usize> Atlas<D> {
         }
         let mut sites: Vec<Site<D>> = Vec::new();
         for entry in entries.iter().step_by(entries.len().div_ceil(SAMPLED)) {
-            // The far face of a thin wall would be taken for roughness.
-            for site in faces(&with_plane_normals(&self.neighbourhood(entry.key).0)).0 {
-                if sites.iter().all(|old| old.point != site.point) {
+            let (near, distances) = self.neighbourhood(entry.key);
+            let across = distances[distances.len() / 2];
+            for site in faces(&with_plane_normals(&near)).0 {
+                // The far face of a thin wall would be taken for roughness.
+                let clashes = |old: &Site<D>| {
+                    old.point == site.point
+                        || are_opposite(old, &site)
+                            && squared_distance(old.point, site.point) < across * across
+                };
+                if !sites.iter().any(clashes) {
                     sites.push(site);
                 }
             }

@@ -297,11 +297,19 @@ impl<T: Clone, const D: usize> Tree<T, D> {
 
     /// Nearest first.
     pub(super) fn nearest<const K: usize>(&self, point: [f64; D]) -> [Option<Near<'_, T, D>>; K] {
+        self.nearest_that(point, |_| true)
+    }
+
+    pub(super) fn nearest_that<const K: usize>(
+        &self,
+        point: [f64; D],
+        passes: impl Fn(&T) -> bool,
+    ) -> [Option<Near<'_, T, D>>; K] {
         let mut found: [Option<Near<'_, T, D>>; K] = [None; K];
         let bound = |hull: &Hull<D>| hull.squared_distance(point);
         self.search(f64::INFINITY, bound, |entry, cutoff| {
             let squared_distance = squared_distance(entry.key.point, point);
-            if squared_distance > *cutoff {
+            if squared_distance > *cutoff || !passes(&entry.item) {
                 return;
             }
             let rank = (squared_distance, entry.key.id);

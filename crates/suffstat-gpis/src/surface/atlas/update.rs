@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use super::{
     Atlas, Page, Sighting,
-    chart::{Chart, NEIGHBOURS},
-    cluster::{Cluster, Member, Standing},
+    chart::{Chart, INNER, NEIGHBOURS},
+    cluster::{Cluster, Member},
     ids_of,
     net::{MAX_KNOTS, Net},
+    recent::Trial,
     tree::{Entry, Key, Marks},
 };
 use crate::{
@@ -21,10 +22,10 @@ use crate::{
 
 /// A cluster's reach over the spacing around it. Random contacts leave under 1% of a surface unreached.
 const REACH: f64 = 1.5;
-/// The most strikes against one cluster that count in one batch, whose errors are not independent.
-const MAX_STRIKES: u8 = 2;
+/// Until a map has this many clusters, each is too valuable to be left out of any chart.
+const SPARSE: usize = 512;
 /// The charts that one task fits.
-const RUN: usize = 4;
+const RUN: usize = 2;
 
 /// The ids of the contacts that have left the map.
 pub(in crate::surface) type Gone = Vec<u64>;
@@ -38,28 +39,20 @@ pub(in crate::surface) struct Update<'a, const D: usize> {
     gone: Gone,
 }
 
-/// The strikes against each cluster, by id.
-pub(in crate::surface) struct Strikes<const D: usize>(BTreeMap<u64, (Key<D>, u8)>);
-
 impl<const D: usize> Atlas<D> {
     pub(in crate::surface) fn update(&mut self) -> Update<'_, D> {
         self.clock = self.clock.saturating_add(1);
         Update::new(self)
     }
 
-    pub(in crate::surface) fn strikes(&self, sightings: &[Sighting<D>]) -> Strikes<D> {
-        let mut strikes = BTreeMap::new();
-        for key in parallel::map(sightings, |sighting| self.struck_by(sighting)).concat() {
-            let (_, count) = strikes.entry(key.id).or_insert((key, 0));
-            *count = MAX_STRIKES.min(*count + 1);
-        }
-        Strikes(strikes)
-    }
-
-    /// The sites of a cluster and its neighbours, nearest first, and their distances.
+    /// The sites of a cluster and its neighbours, nearest first, and their distances. None is newer
+    /// than all of the [`INNER`] ones.
     pub(super) fn neighbourhood(&self, key: Key<D>) -> (Vec<Site<D>>, Vec<f64>) {
-        let mut near: Vec<_> =
-            self.pages.nearest::<NEIGHBOURS>(key.point).into_iter().flatten().collect();
+        let inner = self.pages.nearest::<INNER>(key.point).into_iter().flatten();
+        let newest = inner.map(|near| near.entry.item.cluster.born).max().unwrap_or(0);
+        let near =
+            self.pages.nearest_that::<NEIGHBOURS>(key.point, |page| page.cluster.born <= newest);
+        let mut near: Vec<_> = near.into_iter().flatten().collect();
         near.sort_by_key(|near| near.entry.key != key);
         near.iter().map(|near| (near.entry.item.cluster.site, near.squared_distance.sqrt())).unzip()
     }
@@ -70,15 +63,36 @@ impl<const D: usize> Atlas<D> {
         let gap = distances[(2 * D - 2).min(distances.len() - 1)];
         let gap = gap.min(0.5 * self.prior.parameters.length_scale).max(self.cluster_radius());
         let chart = Chart::new(self.prior, &sites, gap).map(Arc::new);
+        // The allowance is for the rounding of a root.
+        let radius = |count: usize| {
+            distances.get(count - 1).map_or(f64::INFINITY, |last| last * (1.0 + 1e-9))
+        };
         let marks = Marks {
-            // The allowance is for the rounding of a root.
-            influence: distances
-                .get(NEIGHBOURS - 1)
-                .map_or(f64::INFINITY, |last| last * (1.0 + 1e-9)),
+            influence: radius(NEIGHBOURS),
             reach: REACH * gap,
             worth: chart.as_ref().map_or(0.0, |chart| chart.worth),
         };
-        Entry { key: old.key, marks, item: Page { cluster: old.item.cluster.clone(), chart } }
+        Entry {
+            key: old.key,
+            marks,
+            item: Page { cluster: old.item.cluster.clone(), chart, inner_radius: radius(INNER) },
+        }
+    }
+
+    /// The part of a ray that is certain to lie in the air.
+    fn free_part(&self, &Trial { ray, contact_noise }: &Trial<D>) -> Option<Ray<D>> {
+        let Some(noise) = contact_noise else { return Some(ray) };
+        let way = sub(ray.end, ray.origin);
+        let share = 1.0 - (self.cell() + 3.0 * noise) / norm(way);
+        (share > 0.0).then(|| Ray::new(ray.origin, add_scaled(ray.origin, share, way)))
+    }
+
+    /// An old ray, as far as the first surface that has since come into its way.
+    fn unobstructed(&self, ray: Ray<D>) -> Ray<D> {
+        let way = sub(ray.end, ray.origin);
+        let met = unit(way).and_then(|ahead| self.first_crossing(ray.origin, ahead));
+        let met = met.filter(|foot| norm(sub(foot.point, ray.origin)) < norm(way));
+        Ray::new(ray.origin, met.map_or(ray.end, |foot| foot.point))
     }
 
     /// A guess at the outer side for a contact that does not tell it: that of the nearest cluster.
@@ -110,7 +124,8 @@ impl<'a, const D: usize> Update<'a, D> {
         if let Some(mut entry) = self.atlas.pages.get(key).cloned() {
             // Set aside first, so that a cluster which no snapshot shares is not copied.
             let stand_in = Cluster { members: Vec::new(), ..*entry.item.cluster };
-            let item = Page { cluster: Arc::new(stand_in), chart: None };
+            let item =
+                Page { cluster: Arc::new(stand_in), chart: None, inner_radius: f64::INFINITY };
             self.atlas.pages.set(Entry { item, ..entry });
             change(Arc::make_mut(&mut entry.item.cluster));
             self.atlas.pages.set(entry);
@@ -123,7 +138,7 @@ impl<'a, const D: usize> Update<'a, D> {
     }
 
     pub(super) fn found(&mut self, key: Key<D>, cluster: Cluster<D>) {
-        let item = Page { cluster: Arc::new(cluster), chart: None };
+        let item = Page { cluster: Arc::new(cluster), chart: None, inner_radius: f64::INFINITY };
         self.atlas.pages.set(Entry { key, marks: Marks::default(), item });
         self.atlas.cluster_count += 1;
     }
@@ -148,6 +163,9 @@ impl<'a, const D: usize> Update<'a, D> {
             None => {
                 let mut cluster = Cluster::new(site, now, || atlas.outward(site.point));
                 cluster.members.extend(member);
+                if atlas.cluster_count < SPARSE {
+                    cluster.born = 0;
+                }
                 self.atlas.push_back_voids(&site);
                 self.found(Key { id, point: site.point }, cluster);
                 Key { id, point: site.point }
@@ -169,7 +187,7 @@ impl<'a, const D: usize> Update<'a, D> {
         }
     }
 
-    fn delete(&mut self, key: Key<D>) {
+    pub(super) fn delete(&mut self, key: Key<D>) {
         let atlas = &mut *self.atlas;
         let Some(entry) = atlas.pages.take(key) else { return };
         self.gone.extend(ids_of(&entry));
@@ -184,58 +202,6 @@ impl<'a, const D: usize> Update<'a, D> {
                 atlas.net.offer(near.entry.key, finest);
             }
         }
-    }
-
-    fn standing(&self, key: Key<D>) -> Option<Standing> {
-        self.atlas.pages.get(key).map(|entry| entry.item.cluster.standing)
-    }
-
-    /// Forgets the clusters that have run out of credit, unless this batch has touched them.
-    pub(in crate::surface) fn forget(&mut self, Strikes(strikes): Strikes<D>) {
-        let mut pending: Vec<_> = strikes.into_values().collect();
-        let now = self.atlas.clock;
-        while let Some((key, strikes)) = pending.pop() {
-            let Some(old) = self.standing(key).filter(|old| old.last_touched < now) else {
-                continue;
-            };
-            let credit = old.credit.saturating_sub(strikes << u8::from(old.is_suspect));
-            let since = old.doubted_since.unwrap_or(now);
-            if credit > 0 {
-                let standing = Standing { credit, doubted_since: Some(since), ..old };
-                self.edit(key, |cluster| cluster.standing = standing);
-            } else {
-                self.delete(key);
-                pending
-                    .extend(self.suspect_around(key.point, since).into_iter().map(|key| (key, 1)));
-            }
-        }
-    }
-
-    /// Things move as a whole. So the clusters around forgotten surface, untouched `since` it was first
-    /// doubted, become suspects. Returns those that the contacts since then contradict.
-    fn suspect_around(&mut self, point: [f64; D], since: u64) -> Vec<Key<D>> {
-        let near = self.atlas.pages.nearest::<NEIGHBOURS>(point).into_iter().flatten();
-        let suspects = near.map(|near| near.entry).filter(|entry| {
-            let Standing { last_touched, is_suspect, .. } = entry.item.cluster.standing;
-            last_touched < since && !is_suspect
-        });
-        let mut suspects: Vec<_> = suspects.map(|entry| entry.key).collect();
-        suspects.retain(|&key| {
-            self.edit(key, |Cluster { standing, .. }| {
-                standing.is_suspect = true;
-                standing.doubted_since =
-                    Some(standing.doubted_since.map_or(since, |own| own.min(since)));
-            });
-            let atlas = &*self.atlas;
-            let near = atlas.pages.nearest::<NEIGHBOURS>(key.point).into_iter().flatten();
-            let mut newer = near.map(|near| &near.entry.item.cluster);
-            atlas.pages.get(key).is_some_and(|old| {
-                newer.any(|new| {
-                    new.standing.last_touched >= since && atlas.displaces(&new.site, old)
-                })
-            })
-        });
-        suspects
     }
 
     /// Evicts the clusters of least worth until `capacity` are left.
@@ -263,7 +229,19 @@ impl<'a, const D: usize> Update<'a, D> {
         } else {
             let mut stale = Vec::new();
             for key in changed.values() {
-                atlas.pages.covering(key.point, |marks| marks.influence, |entry| stale.push(entry));
+                let is_new =
+                    atlas.pages.get(*key).is_some_and(|own| own.item.cluster.born == atlas.clock);
+                atlas.pages.covering(
+                    key.point,
+                    |marks| marks.influence,
+                    |entry| {
+                        if !is_new
+                            || norm(sub(entry.key.point, key.point)) <= entry.item.inner_radius
+                        {
+                            stale.push(entry);
+                        }
+                    },
+                );
             }
             stale.sort_unstable_by_key(|entry| entry.key.id);
             stale.dedup_by_key(|entry| entry.key.id);
@@ -272,29 +250,39 @@ impl<'a, const D: usize> Update<'a, D> {
         let fresh = parallel::tasks(stale.chunks(RUN), |_, run| {
             run.iter().map(|entry| atlas.charted(entry)).collect::<Vec<_>>()
         });
+        let has_reshaped_knot = stale.iter().zip(fresh.iter().flatten()).any(|(old, new)| {
+            old.item.is_wall() != new.item.is_wall() && atlas.net.knots.contains(&old.key)
+        });
         let atlas = &mut *self.atlas;
         fresh.into_iter().flatten().for_each(|entry| atlas.pages.set(entry));
-        if is_all_stale || atlas.net.is_stale() {
+        if is_all_stale || has_reshaped_knot || atlas.net.is_stale() {
             let knots = atlas.net.knots.iter().filter_map(|&knot| atlas.pages.get(knot));
-            let sites = knots.map(|entry| entry.item.cluster.site).collect();
+            // From afar, a thin wall has air on both sides.
+            let from_afar = |page: &Page<D>| match page.is_wall() && atlas.net.spacing > 0.0 {
+                true => Site { normal: Normal::Unknown, ..page.cluster.site },
+                false => page.cluster.site,
+            };
+            let sites = knots.map(|entry| from_afar(&entry.item)).collect();
             atlas.net.fit(atlas.prior, sites);
         }
     }
 
     /// Takes in the free space of these readings, and brings the field up to date.
     pub(in crate::surface) fn finish(mut self, sightings: &[Sighting<D>]) -> Gone {
+        let is_renewed = self.is_all_stale;
         self.refit();
         let atlas = self.atlas;
-        let free_part = |sighting: &Sighting<D>| {
-            let Ray { origin, end } = sighting.ray?;
-            let Some(site) = sighting.contact else { return sighting.ray };
-            let short = atlas.cell() + 3.0 * site.noise_std.unwrap_or(atlas.noise_std());
-            let share = 1.0 - short / norm(sub(end, origin));
-            (share > 0.0).then(|| Ray::new(origin, add_scaled(origin, share, sub(end, origin))))
-        };
-        let rays: Vec<_> = sightings.iter().filter_map(free_part).collect();
+        let trials: Vec<_> =
+            sightings.iter().filter_map(|one| Trial::of(one, atlas.noise_std())).collect();
+        let rays: Vec<_> = trials.iter().filter_map(|trial| atlas.free_part(trial)).collect();
         atlas.swept.sweep(&rays);
         atlas.carve(&rays);
+        if is_renewed {
+            let earlier: Vec<_> =
+                atlas.recent_trials().filter_map(|trial| atlas.free_part(trial)).collect();
+            atlas.carve(&parallel::map(&earlier, |&ray| atlas.unobstructed(ray)));
+        }
+        atlas.recent.note(&trials);
         self.gone
     }
 }

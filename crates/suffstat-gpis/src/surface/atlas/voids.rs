@@ -43,13 +43,6 @@ impl<const D: usize> Atlas<D> {
         field
     }
 
-    /// Whether a ray has taken away surface that was expected around here.
-    pub(in crate::surface) fn is_near_void(&self, point: [f64; D]) -> bool {
-        let mut is_near = false;
-        self.voids.covering(point, |marks| 1.5 * marks.reach, |_| is_near = true);
-        is_near
-    }
-
     /// Shrinks the voids that a contact comes near, and fills those right behind it.
     pub(super) fn push_back_voids(&mut self, site: &Site<D>) {
         let mut near = Vec::new();

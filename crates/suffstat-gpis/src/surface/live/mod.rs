@@ -26,7 +26,7 @@ use crate::{
 
 /// Readings must lie within this many length scales of the others.
 const MAX_REACH: f64 = 1e9;
-/// The whole map is reviewed each time that its clusters double, until they are this many.
+/// The whole map is reviewed each time that the contacts admitted double, until they are this many.
 const LAST_REVIEW: usize = 4096;
 
 /// A [`Surface`] for a control loop: it starts empty, and each change refits only the small processes
@@ -77,7 +77,7 @@ pub struct LiveMap<const D: usize> {
     /// The cluster of each contact.
     clusters: BTreeMap<u64, Key<D>>,
     next_id: u64,
-    /// The number of clusters at the last review.
+    /// The number of contacts admitted by the last review.
     reviewed: usize,
 }
 
@@ -212,7 +212,7 @@ impl<const D: usize> LiveMap<D> {
             }));
         }
         update.forget(strikes);
-        let count = update.atlas().cluster_count();
+        let count = self.next_id as usize;
         if self.reviewed < LAST_REVIEW && count >= (2 * self.reviewed).max(1) {
             self.reviewed = count;
             update.orient_bare_clusters();

@@ -80,13 +80,14 @@ fn probed(contacts: Vec<Contact<3>>) -> Vec<Contact<3>> {
 #[test]
 fn given_only_the_noise_it_matches_a_batch_fit_and_its_std_covers() {
     let measured = probed(touches(600, 0.005, 5));
-    let twin = error_and_coverage(&Surface::fit(&measured).unwrap())[0];
     let rays: Vec<_> = measured.iter().map(|&one| Contact { normal: None, ..one }).collect();
     let bare: Vec<_> = measured.iter().map(|one| Contact::without_normal(one.point)).collect();
-    for (contacts, most) in [(measured, 1.2), (rays, 2.5), (bare, 2.5)] {
+    let batch = |contacts: &[_]| error_and_coverage(&Surface::fit(contacts).unwrap())[0];
+    let twins = [batch(&measured), batch(&rays)];
+    for (contacts, twin) in [(measured, twins[0]), (rays, twins[1]), (bare, twins[1])] {
         let map = self_scaled(&contacts, 7);
         let [error, coverage] = error_and_coverage(map.surface());
-        assert!(error < most * twin && coverage > 0.92, "{error} against {twin}; {coverage}");
+        assert!(error < 1.25 * twin && coverage > 0.92, "{error} against {twin}; {coverage}");
         assert!(map.len() > 580 && map.surface().parameters().noise_std == 0.005, "{}", map.len());
         assert!(map.surface().mean([0.0; 3]).unwrap() < 0.0);
         assert!(map.surface().mean([1.0; 3]).unwrap() > 0.0);
@@ -131,6 +132,46 @@ fn one_wild_reading_erases_nothing() {
     let mut map = self_scaled(&probed(touches(400, 0.005, 8)), 400);
     let through = Ray::new([0.1, 0.2, 3.0], [0.1, 0.2, -3.0]);
     assert_eq!(map.insert_all(&[], &[through]).unwrap().forgotten, []);
+}
+
+#[test]
+fn a_lifted_lid_goes_and_the_unseen_floor_around_it_stays() {
+    let mut rng = Pcg64::seed_from_u64(11);
+    let mut from_above = |count: usize, half: f64, lid: f64| -> Vec<_> {
+        let touch = |_| {
+            let [x, y] = [(); 2].map(|()| rng.random_range(-half..half));
+            let z = if x.abs().max(y.abs()) < 0.3 { lid } else { 0.0 };
+            let point = [x, y, z + 0.005 * rng.sample::<f64, _>(StandardNormal)];
+            Contact::new(point, [0.0, 0.0, 1.0]).with_origin([x, y, 1.0])
+        };
+        (0..count).map(touch).collect()
+    };
+    let mut map = self_scaled(&from_above(1000, 1.0, 0.15), 1000);
+    let heights = |map: &LiveMap<3>| -> Vec<_> {
+        map.surface().engine.sites().iter().map(|site| site.point[2]).collect()
+    };
+    let floor = heights(&map).iter().filter(|&&z| z < 0.1).count();
+    (0..20).for_each(|_| _ = map.insert_all(&from_above(10, 0.3, 0.0), &[]).unwrap());
+    assert!(heights(&map).iter().all(|&z| z < 0.1) && map.len() > floor + 150);
+}
+
+#[test]
+fn a_leg_too_small_for_the_field_still_counts_as_nearest() {
+    let (mut map, mut rng) = (LiveMap::with_noise(0.01).build().unwrap(), Pcg64::seed_from_u64(12));
+    for _ in 0..30 {
+        let beam = |_| {
+            let x: f64 = rng.random_range(-2.0..2.0);
+            let y = if x.abs() < 0.015 { 1.92 } else { 2.0 };
+            Contact::without_normal([x, y + 0.01 * rng.sample::<f64, _>(StandardNormal)])
+                .with_origin([x, 0.0])
+        };
+        map.insert_all(&(0..400).map(beam).collect::<Vec<_>>(), &[]).unwrap();
+    }
+    let distances = map.surface().signed_distances(&[[0.0, 1.5], [1.0, 1.5]]).unwrap();
+    assert!(
+        (distances[0] - 0.42).abs() < 0.01 && (distances[1] - 0.5).abs() < 0.01,
+        "{distances:?}"
+    );
 }
 
 /// A sweep of a round room, from near its middle.

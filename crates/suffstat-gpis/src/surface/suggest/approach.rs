@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Surface,
-    vector::{add_scaled, dot, norm, squared_distance, sub},
+    vector::{add_scaled, dot, norm, squared_distance, sub, unit},
 };
 
 /// The shortest and longest steps along a way, as shares of the domain's diagonal.
@@ -15,6 +15,10 @@ const STEPS: [f64; 2] = [0.002, 0.03];
 const SHORTEST: f64 = 0.01;
 /// A contact is in the way within this many noise deviations of it.
 const GRAZE: f64 = 3.0;
+/// Directions at a greater cosine than this, 25° apart, meet the same obstacles.
+const SAME_WAY: f64 = 0.9;
+/// A line within this share of a place's reach was aimed at it.
+const AIMED: f64 = 0.5;
 /// The candidates that are asked whether they lie in a room.
 const POLLED: usize = 15;
 
@@ -49,7 +53,7 @@ impl<'a, const D: usize> Planner<'a, D> {
         let domain = &self.surface.domain;
         let shortest = SHORTEST * domain.diagonal();
         let mut untried =
-            self.access.directions(to.normal).filter(|&way| !self.surface.was_passed(to, way));
+            self.access.directions(to.normal).filter(|&way| !self.surface.was_tried(to, way));
         untried.find_map(|direction| {
             let back = direction.map(|x| -x);
             let way_out = exit(domain, to.point, back).max(shortest);
@@ -65,14 +69,15 @@ impl<'a, const D: usize> Planner<'a, D> {
 }
 
 impl<const D: usize> Surface<D> {
-    /// Whether rays have already gone this way through a candidate of a live map, which keeps their
-    /// cells and not the rays themselves.
-    fn was_passed(&self, through: &Candidate<D>, direction: [f64; D]) -> bool {
-        self.engine.atlas().is_some_and(|atlas| {
-            let place =
-                |cells| add_scaled(through.point, f64::from(cells) * atlas.cell(), direction);
-            // Among contacts closer than this, their own rays fill the cells on both faces of a wall.
-            through.reach > 2.0 * atlas.cell() && (-3..=3).all(|cells| atlas.is_swept(place(cells)))
+    /// Whether a live map's probe has lately aimed this way at a candidate. It was stopped short, or missed.
+    fn was_tried(&self, at: &Candidate<D>, direction: [f64; D]) -> bool {
+        let mut trials = self.engine.atlas().into_iter().flat_map(|atlas| atlas.recent_trials());
+        trials.any(|trial| {
+            let way = sub(at.point, trial.ray.end);
+            unit(sub(trial.ray.end, trial.ray.origin)).is_some_and(|ahead| {
+                let aside = add_scaled(way, -dot(way, ahead), ahead);
+                dot(ahead, direction) > SAME_WAY && norm(aside) < AIMED * at.reach
+            })
         })
     }
 

@@ -7,11 +7,7 @@ use suffstat_info::Observer;
 use crate::{
     Error, Ray, Surface, SurfaceParameters, parallel,
     radial::{Radial, THIN_PLATE_REACH},
-    surface::{
-        calibration::Calibration,
-        prior::radial,
-        resolution::Resolution,
-    },
+    surface::{calibration::Calibration, prior::radial, resolution::Resolution},
     vector::{add_scaled, dot, norm, squared_distance, sub, unit},
 };
 
@@ -92,7 +88,12 @@ fn reach(radial: Radial, parameters: &SurfaceParameters, std: f64) -> f64 {
 impl<const D: usize> Surface<D> {
     /// The point of the surface near a rough place, unless the field is flat there. No step toward it
     /// is longer than `reach`.
-    pub(super) fn candidate(&self, mut point: [f64; D], std: f64, reach: f64) -> Option<Candidate<D>> {
+    pub(super) fn candidate(
+        &self,
+        mut point: [f64; D],
+        std: f64,
+        reach: f64,
+    ) -> Option<Candidate<D>> {
         let mut jet = self.jet(point);
         for _ in 0..PROJECTIONS {
             let height = (jet.value / norm(jet.gradient)).max(-reach).min(reach);

@@ -5,45 +5,69 @@ use std::array::from_fn;
 use super::{Access, candidate::Candidate};
 use crate::{
     Surface, parallel,
-    surface::atlas::{Atlas, Disc},
+    surface::{
+        atlas::{Atlas, Disc},
+        calibration::DRIFT,
+    },
     vector::{add_scaled, dot, norm, sub, unit},
 };
 
-fn env(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|x| x.parse().ok()).unwrap_or(default) }
+/// The candidates beyond a contact lie at this share of the spacing there.
+const RING: f64 = 0.7;
+/// Contacts whose normals have a greater cosine than this have surface between them.
+const ALIKE: f64 = 0.3;
+/// A contact tells about a place whose normal has a greater cosine to its own than this.
+const SAME_FACE: f64 = 0.5;
+/// The clusters among which those on a place's face are sought.
+const COMPARED: usize = 12;
 
 impl<const D: usize> Surface<D> {
-    /// Places around the `breadth` loneliest contacts.
-    pub(super) fn charted_candidates(&self, atlas: &Atlas<D>, breadth: usize, access: &Access<D>) -> Vec<Candidate<D>> {
-        let mut discs = atlas.loneliest(breadth * env("BREADTH", 1.0) as usize);
+    /// Places in a ring around the `breadth` loneliest contacts, and halfway to their neighbours.
+    pub(super) fn charted_candidates(
+        &self,
+        atlas: &Atlas<D>,
+        breadth: usize,
+        access: &Access<D>,
+    ) -> Vec<Candidate<D>> {
+        let mut discs = atlas.loneliest(breadth);
         discs.retain(|disc| access.comes_within(disc.gap, disc.point));
-        let (ring, alike, mids, weight, alpha, k, s, void) = (env("RING", 0.3), env("ALIKE", 0.3), env("MIDS", 6.0) as usize, env("WEIGHT", 0.5), env("ALPHA", 0.0), env("K", 0.0), env("S", 1.0), env("VOID", 1.0));
-        let swept = env("SWEPT", 1.0);
         let around = |disc: &Disc<D>| {
-            let near = atlas.discs_near(disc.point);
-            let fellows = near.iter().skip(1).filter(|other| dot(other.normal, disc.normal) > alike).take(mids);
-            let between = fellows.map(|other| (add_scaled(disc.point, 0.5, sub(other.point, disc.point)), 1.0));
-            let beyond = tangents(disc.normal).into_iter().map(|way| (add_scaled(disc.point, ring * disc.gap, way), weight));
-            let candidate = |(place, weight): ([f64; D], f64)| {
-                let plain = self.candidate(place, 0.0, 0.5 * disc.gap)?;
-                let (jet, std) = atlas.read(plain.point);
-                if jet.value.abs() > std || void > 0.0 && atlas.is_near_void(plain.point) {
-                    return None;
-                }
-                let near = atlas.discs_near(plain.point);
-                let ways: Vec<_> = near.iter().filter(|other| dot(other.normal, plain.normal) > 0.0).map(|other| sub(other.point, plain.point)).take(6).collect();
-                let clearance = norm(*ways.first()?);
-                if clearance > 2.0 * atlas.cell() {
-                    let behind = |cells: f64| atlas.is_swept(add_scaled(plain.point, -cells * atlas.cell(), plain.normal));
-                    if swept == 1.0 && behind(0.0) || swept == 2.0 && (behind(0.0) || behind(1.0)) { return None; }
-                }
-                let pull = ways.iter().filter_map(|&way| unit(add_scaled(way, -dot(way, plain.normal), plain.normal))).fold([0.0; D], |sum, way| add_scaled(sum, 1.0, way));
-                let surrounded = (1.0 - norm(pull) / ways.len() as f64).max(0.02);
-                let error = (s * std).hypot(k * clearance) * weight * surrounded.powf(alpha);
-                Some(Candidate { std, error, variance: error * error, reach: clearance.max(atlas.cell()), ..plain })
-            };
-            between.chain(beyond).filter_map(candidate).collect::<Vec<_>>()
+            let near = atlas.discs_near::<COMPARED>(disc.point).skip(1);
+            let fellows = near.filter(|other| dot(other.normal, disc.normal) > ALIKE).take(2 * D);
+            let between =
+                fellows.map(|other| add_scaled(disc.point, 0.5, sub(other.point, disc.point)));
+            let ring = tangents(disc.normal).into_iter();
+            let places =
+                between.chain(ring.map(|way| add_scaled(disc.point, RING * disc.gap, way)));
+            places
+                .filter_map(|place| self.charted_candidate(atlas, place, disc.gap))
+                .collect::<Vec<_>>()
         };
         parallel::map(&discs, around).into_iter().flatten().collect()
+    }
+
+    /// Its error goes by the distance to the nearest contact on its face. The std would keep the probe
+    /// at creases and rims, where further touches do not lower it.
+    fn charted_candidate(
+        &self,
+        atlas: &Atlas<D>,
+        place: [f64; D],
+        gap: f64,
+    ) -> Option<Candidate<D>> {
+        let plain = self.candidate(place, 0.0, 0.5 * gap)?;
+        let (jet, std) = atlas.read(plain.point);
+        let nearest = atlas
+            .discs_near::<COMPARED>(plain.point)
+            .find(|other| dot(other.normal, plain.normal) > SAME_FACE)?;
+        let clearance = norm(sub(nearest.point, plain.point));
+        let (error, reach) = (DRIFT * clearance, clearance.max(atlas.cell()));
+        (jet.value.abs() <= std).then_some(Candidate {
+            std,
+            error,
+            variance: error * error,
+            reach,
+            ..plain
+        })
     }
 }
 
@@ -67,4 +91,3 @@ fn tangents<const D: usize>(normal: [f64; D]) -> Vec<[f64; D]> {
     };
     (0..6).map(turned).collect()
 }
-

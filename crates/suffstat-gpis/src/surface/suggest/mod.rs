@@ -39,7 +39,8 @@ pub struct Touch<const D: usize> {
     /// What the contact's position is expected to tell, in nats: ½ ln(1 + variance / noise²).
     ///
     /// The variance is an estimate: `std`², scaled by how hard the samples nearby were to predict, less
-    /// what the earlier touches, and the rays that passed it, tell.
+    /// what the earlier touches, and the rays that passed it, tell. On a live map it starts from the
+    /// distance to the nearest contact, and overstates what a smooth surface has to tell.
     pub information: f64,
 }
 
@@ -65,8 +66,8 @@ impl<const D: usize> Surface<D> {
     /// of the surface has no such line, as in a room, it starts halfway to the solid behind it.
     ///
     /// On an [exact](Self::is_exact) surface, a place counts for more where the samples near it are
-    /// predicted badly by the others, so ridges and dents get more touches than plains. Others go by the
-    /// field's std alone.
+    /// predicted badly by the others, so ridges and dents get more touches than plains. A patched one goes
+    /// by the field's std alone, and a live map by the distance from its contacts.
     ///
     /// State the [noise](super::SurfaceBuilder::noise_std) if it is known: contacts that all lie apart
     /// say little about it, and its estimate can then be far too small.
@@ -148,8 +149,14 @@ impl<const D: usize> Surface<D> {
     /// The share of a candidate's error that is left by the nearest ray that found nothing there.
     fn left_by_rays(&self, candidate: &Candidate<D>) -> f64 {
         let depth = OVERSHOOT * candidate.std.hypot(self.parameters().noise_std) / candidate.slope;
-        let hits = self.free_space.hits.iter().filter_map(|ray| candidate.pierced_at(ray, depth));
-        let misses = self.free_space.misses.iter().map(|ray| ray.distance(candidate.point));
+        let recent = || self.engine.atlas().into_iter().flat_map(|atlas| atlas.recent_trials());
+        let of_kind = |has_hit| {
+            recent().filter(move |one| one.contact_noise.is_some() == has_hit).map(|one| &one.ray)
+        };
+        let hits = self.free_space.hits.iter().chain(of_kind(true));
+        let hits = hits.filter_map(|ray| candidate.pierced_at(ray, depth));
+        let misses = self.free_space.misses.iter().chain(of_kind(false));
+        let misses = misses.map(|ray| ray.distance(candidate.point));
         let gap = hits.chain(misses).fold(f64::INFINITY, f64::min) / candidate.reach;
         if gap < TRIED { 0.0 } else { gap.min(1.0) }
     }
