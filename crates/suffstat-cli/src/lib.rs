@@ -43,6 +43,7 @@ enum Command {
     Score(field::Score),
     Restore(field::Restore),
     Fit(Box<process::Fit>),
+    Place(process::Place),
     Surface(Box<process::SurfaceCommand>),
     Query(process::Query),
     /// Print a script that completes commands and flags in your shell
@@ -82,7 +83,8 @@ impl Command {
             Self::Restore(command) => command.paths().any(is_printed),
             Self::Surface(command) => command.paths().any(is_printed),
             Self::Query(command) => is_printed(&command.output),
-            Self::Fit(_) | Self::Completions { .. } => false,
+            Self::Fit(command) => command.paths().any(is_printed),
+            Self::Place(_) | Self::Completions { .. } => false,
         }
     }
 }
@@ -95,6 +97,7 @@ impl Cli {
             Command::Score(command) => command.run(),
             Command::Restore(command) => command.run(),
             Command::Fit(command) => command.run(),
+            Command::Place(command) => command.run(),
             Command::Surface(command) => command.run(),
             Command::Query(command) => command.run(),
             Command::Completions { shell } => return printing::answer(&self.completions(*shell)),

@@ -4,8 +4,10 @@
 //! compiled once, however many crates use a generic model.
 
 use faer::{
-    Accum, ColRef, MatMut, MatRef, Par,
-    linalg::{matmul::matmul, triangular_solve},
+    Accum, ColRef, Mat, MatMut, MatRef, Par,
+    diag::Diag,
+    dyn_stack::{MemBuffer, MemStack},
+    linalg::{evd, matmul::matmul, triangular_solve},
 };
 
 /// Adds `factor` times the product of `left` and `right` to `sum`.
@@ -51,4 +53,51 @@ pub(crate) fn column_blocks(matrix: MatMut<'_, f64>, width: usize) -> Vec<MatMut
         rest = after;
     }
     blocks
+}
+
+/// A dot product in lanes, so that it uses vector instructions and still has one order.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_lanes.iter().zip(b_lanes) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+/// The eigenvalues of a symmetric matrix, in ascending order, and a column for each eigenvector.
+#[inline(never)]
+pub(crate) fn eigenvectors(matrix: MatRef<'_, f64>) -> Option<(Vec<f64>, Mat<f64>)> {
+    let size = matrix.nrows();
+    let (mut values, mut vectors) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
+    if size > 0 {
+        let needed = evd::self_adjoint_evd_scratch::<f64>(
+            size,
+            evd::ComputeEigenvectors::Yes,
+            Par::Seq,
+            Default::default(),
+        );
+        let mut scratch = MemBuffer::new(needed);
+        evd::self_adjoint_evd(
+            matrix,
+            values.as_mut(),
+            Some(vectors.as_mut()),
+            Par::Seq,
+            MemStack::new(&mut scratch),
+            Default::default(),
+        )
+        .ok()?;
+    }
+    Some((values.column_vector().iter().copied().collect(), vectors))
+}
+
+/// The product, in blocks of rows on threads.
+pub(crate) fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
+    const ROWS: usize = 128;
+    let mut result = Mat::zeros(left.nrows(), right.ncols());
+    crate::parallel::tasks(column_blocks(result.as_mut().transpose_mut(), ROWS), |block, rows| {
+        let left = left.subrows(block * ROWS, rows.ncols());
+        add_product(rows.transpose_mut(), 1.0, left, right);
+    });
+    result
 }

@@ -73,6 +73,22 @@ pub enum Error {
     /// The linear kernel was asked of a surface.
     #[error("the linear kernel is for regression only: its level sets are planes")]
     LinearSurface,
+    /// A kernel that has no place in a surface was asked of one.
+    #[error("the {kernel} kernel is for regression only")]
+    #[non_exhaustive]
+    RegressionKernel {
+        /// The kernel.
+        kernel: crate::KernelKind,
+    },
+    /// A text does not spell a sum of products of kernels.
+    #[error(
+        "{reason}; join se, matern32, matern52, rq, periodic and linear by + and *, as in se+periodic*se, or give thin-plate alone"
+    )]
+    #[non_exhaustive]
+    BadFormula {
+        /// What is wrong with it.
+        reason: String,
+    },
     /// A feature is a combination of the earlier ones, so its weight is not determined.
     #[error("feature {index} is a combination of the earlier ones; remove it, or narrow the prior")]
     DependentFeature {

@@ -22,16 +22,18 @@
 //! | Raw points, such as a scan or a probe's trace | [`Cloud`], then [`Surface`] |
 //! | Contacts that arrive one by one | [`LiveMap`] |
 //! | Values at points of any dimension | [`Regression`], with your own [`Kernel`] if you like |
+//! | Past readings of many sensors, of which a few are to stay | [`History`] |
 //! | Values and their features | [`LinearRegression`], [`least_squares`] |
 //!
 //! Lengths are in any one unit, noises are standard deviations, and information is in nats. Outside
-//! is positive. [`Surface`], [`LiveMap`] and [`Regression`] are stored through serde.
+//! is positive. [`Surface`], [`LiveMap`], [`Regression`] and [`Filler`] are stored through serde.
 
 mod cholesky;
 mod cloud;
 mod contact;
 mod dense;
 mod error;
+mod exact;
 mod footprint;
 mod instances;
 mod kernel;
@@ -41,6 +43,7 @@ mod median;
 mod neighbours;
 mod optimise;
 mod parallel;
+mod placement;
 mod plane;
 mod radial;
 mod ray;
@@ -54,14 +57,18 @@ mod winding;
 pub use cloud::{Cloud, CloudContacts, CloudNote, Orientation};
 pub use contact::{Contact, NormalSource};
 pub use error::Error;
-pub use kernel::{Batch, Kernel, StandardKernel};
+pub use exact::SurfacePosterior;
+pub use kernel::{Batch, Kernel, KernelFactor, KernelFormula, KernelTerm, StandardKernel};
 pub use level_set::{Contour, Mesh};
 pub use linear::{LinearRegression, least_squares};
+pub use placement::{Filled, Filler, History};
 pub use radial::KernelKind;
 pub use ray::Ray;
-pub use regression::{Regression, RegressionBuilder, Residual};
+pub use regression::{
+    Candidate, Regression, RegressionBuilder, RegressionPosterior, Residual, Tails,
+};
 pub use suffstat_info as info;
 pub use surface::{
     Access, Admission, Capsule, ContactId, Distance, Form, Hit, Insertion, LiveMap, LiveMapBuilder,
-    Reading, Surface, SurfaceBuilder, SurfaceParameters, SurfacePosterior, Touch,
+    Reading, Surface, SurfaceBuilder, SurfaceParameters, Touch,
 };

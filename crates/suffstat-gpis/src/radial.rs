@@ -22,6 +22,13 @@ pub enum KernelKind {
     ThinPlate,
     /// 1 + x·x′/ℓ², with x measured from a centre: a straight line or plane. For regression only.
     Linear,
+    /// exp(−2 Σ sin²(π rᵢ) / s²), with rᵢ the offset along each axis over its period, and s the
+    /// [shape](crate::KernelFactor::shape). The period takes the length scale's place. For regression only.
+    Periodic,
+    /// (1 + r²/2s)⁻ˢ, with s the [shape](crate::KernelFactor::shape): a mixture of length scales. For
+    /// regression only.
+    #[serde(rename = "rq")]
+    RationalQuadratic,
 }
 
 impl fmt::Display for KernelKind {
@@ -32,6 +39,8 @@ impl fmt::Display for KernelKind {
             Self::Matern52 => "matern52",
             Self::ThinPlate => "thin-plate",
             Self::Linear => "linear",
+            Self::Periodic => "periodic",
+            Self::RationalQuadratic => "rq",
         })
     }
 }
@@ -68,7 +77,7 @@ impl KernelKind {
             Self::Matern32 => Some(Radial::Matern32),
             Self::Matern52 => Some(Radial::Matern52),
             Self::ThinPlate => Some(Radial::ThinPlate),
-            Self::Linear => None,
+            Self::Linear | Self::Periodic | Self::RationalQuadratic => None,
         }
     }
 }
@@ -149,7 +158,7 @@ pub(crate) use vectorised;
 ///
 /// It is 0 beyond x = 230, where it is under 10⁻¹⁰⁰, so that products never become subnormal.
 #[inline(always)]
-fn decay(x: f64) -> f64 {
+pub(crate) fn decay(x: f64) -> f64 {
     /// Adding this leaves the nearest integer in the low bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     /// What `LN_2` lacks of ln 2.

@@ -232,7 +232,7 @@ fn a_stored_model_answers_the_same() {
         assert_eq!(loaded.mean(&points).unwrap(), model.mean(&points).unwrap());
         assert_eq!(loaded.std(&points).unwrap(), model.std(&points).unwrap());
         assert_eq!(loaded.coordinate_names().unwrap(), ["a", "b"]);
-        let newer = text.replace(r#""version":1"#, r#""version":2"#);
+        let newer = text.replace(r#""version":1"#, r#""version":99"#);
         let longer = text.replace(r#""values":["#, r#""values":[1,"#);
         assert!(load(&newer).unwrap_err().to_string().contains("upgrade"));
         assert!(load(&longer).unwrap_err().to_string().contains("expected 30 values"));

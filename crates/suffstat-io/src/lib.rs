@@ -60,6 +60,7 @@ pub use crate::error::{Cause, Error};
 pub use crate::image::{BitDepth, Image};
 pub use crate::mesh::MeshData;
 pub use crate::message::{Message, ReadOption};
+pub use crate::npy::read_array;
 pub use crate::outputs::Outputs;
 pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};

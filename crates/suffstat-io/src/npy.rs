@@ -16,6 +16,17 @@ pub(crate) struct Array {
     pub(crate) precision: Precision,
 }
 
+/// Reads an `.npy` file of any shape, and returns that shape and the values, the last index running fastest.
+///
+/// # Errors
+/// If the file is unreadable, damaged or over a size limit, or does not hold numbers.
+pub fn read_array(
+    path: impl AsRef<std::path::Path>,
+) -> Result<(Vec<usize>, Vec<f64>), crate::Error> {
+    let array = crate::source::read_bytes(path.as_ref()).and_then(|bytes| Array::decode(&bytes));
+    array.map(|array| (array.shape, array.values)).map_err(|cause| cause.in_file(path.as_ref()))
+}
+
 /// The floating-point type that a file stored, which rounds a marker such as -9999.9.
 #[derive(Clone, Copy)]
 pub(crate) enum Precision {

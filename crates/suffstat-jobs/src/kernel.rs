@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct KernelOptions {
-    /// The covariance function; Matérn 3/2 unless given.
+    /// The covariance function; for a surface, Matérn 3/2 unless given.
     pub kernel: Option<KernelKind>,
     /// The distance over which values are alike, in the coordinates' units.
     pub length_scale: Option<f64>,

@@ -19,6 +19,7 @@
 //! | [`select()`], [`thin()`], [`score()`] | [`SampleInput`] | [`Selection`] |
 //! | [`restore()`] | [`Kept`] | [`Restored`] |
 //! | [`fit()`] | [`Table`] | [`FittedRegression`] |
+//! | [`place()`] | [`Readings`] | [`Placement`] |
 //! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
 //! | [`LiveModel::insert`] | [`PointInput`] | [`Inserted`] |
 //! | [`query()`] | [`Model`], [`Places`] | [`Answers`] |
@@ -41,6 +42,7 @@ mod memory;
 mod message;
 mod names;
 mod origin;
+mod placement;
 mod query;
 mod regression;
 mod report;
@@ -70,6 +72,7 @@ pub use crate::{
     kernel::KernelOptions,
     message::{Message, Setting},
     names::Named,
+    placement::{PlaceOptions, Placement, PlacementModel, Readings, place},
     query::query,
     regression::{FitOptions, FittedRegression, RegressionModel, fit},
     report::Report,

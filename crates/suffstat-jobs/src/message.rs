@@ -52,6 +52,7 @@ pub enum Setting {
     Dimension,
     Capacity,
     OutlierGate,
+    Period,
 }
 
 impl Setting {
@@ -100,6 +101,7 @@ impl Setting {
             Self::Dimension => "dimension",
             Self::Capacity => "capacity",
             Self::OutlierGate => "outlier_gate",
+            Self::Period => "period",
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::{
 pub fn query(model: &Model, places: &Places, observer: &Observer) -> Result<Answers, Error> {
     match model {
         Model::Regression(model) => model.query(places, observer),
+        Model::Placement(model) => model.query(places, observer),
         Model::Surface(model) => model.query(places, observer),
     }
 }

@@ -12,6 +12,7 @@ use crate::{
     field::{Kept, KeptRecord},
     message::Setting,
     origin::Origin,
+    placement::{self, PlacementModel},
     regression::{self, RegressionModel, RegressionRecord},
     surface::{AnyMap, LiveModel, SurfaceModel},
 };
@@ -36,6 +37,8 @@ pub enum Model {
     Regression(RegressionModel),
     /// From [`surface`](crate::surface()).
     Surface(SurfaceModel),
+    /// From [`place`](crate::place()).
+    Placement(PlacementModel),
 }
 
 /// Opens any file that a job saved as `.json`.
@@ -56,6 +59,7 @@ impl Stored {
             Self::Kept(kept) => serde_json::to_string(&kept.record()),
             Self::Model(Model::Regression(model)) => serde_json::to_string(&*model.0),
             Self::Model(Model::Surface(model)) => serde_json::to_string(&*model.0),
+            Self::Model(Model::Placement(model)) => serde_json::to_string(&*model.0),
             Self::Map(map) => serde_json::to_string(&map.0),
         };
         text.map_err(|error| bad_data![error.to_string()])
@@ -142,6 +146,9 @@ impl Json<'_> {
                     Some(2) => SurfaceModel::planar(self.parse()?),
                     _ => SurfaceModel::spatial(self.parse()?),
                 }))
+            }
+            Some(placement::FORMAT) => {
+                Some(Model::Placement(PlacementModel(std::sync::Arc::new(self.parse()?))))
             }
             Some(MAP) => Some(Model::Surface(self.map()?.surface())),
             _ => None,

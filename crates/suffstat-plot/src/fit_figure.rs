@@ -19,6 +19,7 @@ pub struct FitCurve<'a> {
     grid: &'a [f64],
     mean: &'a [f64],
     std: &'a [f64],
+    ticks: &'a [(f64, String)],
 }
 
 impl<'a> FitCurve<'a> {
@@ -30,7 +31,12 @@ impl<'a> FitCurve<'a> {
         mean: &'a [f64],
         std: &'a [f64],
     ) -> Self {
-        Self { x_name, xs, grid, mean, std }
+        Self { x_name, xs, grid, mean, std, ticks: &[] }
+    }
+
+    /// Places and their labels, such as dates, to mark instead of round numbers.
+    pub fn ticks(self, ticks: &'a [(f64, String)]) -> Self {
+        Self { ticks, ..self }
     }
 }
 
@@ -142,7 +148,7 @@ impl<'a> FitFigure<'a> {
 
     /// Fills `room` with the panel and its left axis.
     fn draw_curve(&self, canvas: &mut Canvas, curve: &FitCurve, room: Rect) -> Result<()> {
-        let FitCurve { x_name, xs, grid, mean, std } = *curve;
+        let FitCurve { x_name, xs, grid, mean, std, ticks } = *curve;
         require(xs.len() == self.observed.len(), "each observation needs one coordinate")?;
         let matched = mean.len() == grid.len() && std.len() == grid.len();
         require(matched, "the curve needs a mean and a std at each point of its grid")?;
@@ -160,7 +166,7 @@ impl<'a> FitFigure<'a> {
         let area = Rect { left: gutter(up), width: room.width - gutter(up), ..room };
         let frame = Frame { area, across, up };
 
-        canvas.axes(frame, [x_name, self.value_name]);
+        canvas.labelled_axes(frame, [x_name, self.value_name], ticks);
         canvas.caption(area, "Fit", area.width);
         canvas.polygon(band().map(|edge| frame.at(edge)).collect::<Vec<_>>(), theme::BAND);
         let data = xs.iter().zip(self.observed).map(|(&x, &y)| [x, y]);
@@ -178,7 +184,8 @@ mod tests {
     use super::*;
 
     fn svg(observed: &[f64], xs: Option<&[f64]>) -> Result<String> {
-        let curve = xs.map(|xs| FitCurve { x_name: "depth", xs, grid: xs, mean: xs, std: xs });
+        let curve =
+            xs.map(|xs| FitCurve { x_name: "depth", xs, grid: xs, mean: xs, std: xs, ticks: &[] });
         let (title, subtitle, value_name) = ("title", "subtitle", "flow");
         let (predicted, predicted_std) = (observed, observed);
         let figure =

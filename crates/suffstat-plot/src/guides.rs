@@ -82,9 +82,25 @@ impl Canvas {
     }
 
     /// Draws a grid in a panel, and labelled axes below and left of it.
-    pub(crate) fn axes(&mut self, frame: Frame, [across_title, up_title]: [&str; 2]) {
+    pub(crate) fn axes(&mut self, frame: Frame, titles: [&str; 2]) {
+        self.labelled_axes(frame, titles, &[]);
+    }
+
+    /// With these places marked along the bottom, if there are any, instead of round numbers.
+    pub(crate) fn labelled_axes(
+        &mut self,
+        frame: Frame,
+        [across_title, up_title]: [&str; 2],
+        labels: &[(f64, String)],
+    ) {
         let Frame { area, across, up } = frame;
-        let across = across.ticks((area.width / 90.0) as usize);
+        let across = match labels {
+            [] => across.ticks((area.width / 90.0) as usize),
+            _ => labels
+                .iter()
+                .map(|(place, label)| Tick { share: across.share(*place), label: label.clone() })
+                .collect(),
+        };
         let up = up.ticks((area.height / 70.0) as usize);
         self.grid(area, &across, &up);
         self.outline(area, theme::RULE);

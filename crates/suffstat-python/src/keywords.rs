@@ -51,8 +51,13 @@ impl<'py> Keywords<'py> {
     }
 
     pub(crate) fn kernel(&self) -> PyResult<KernelOptions> {
-        let mut options = KernelOptions::default();
+        let mut options = self.parameters()?;
         options.kernel = self.word()?;
+        Ok(options)
+    }
+
+    pub(crate) fn parameters(&self) -> PyResult<KernelOptions> {
+        let mut options = KernelOptions::default();
         options.length_scale = self.get("length_scale")?;
         options.signal_std = self.get("signal_std")?;
         options.noise = self.get("noise")?;

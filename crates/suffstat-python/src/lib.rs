@@ -8,6 +8,7 @@ mod field;
 mod information;
 mod keywords;
 mod live;
+mod placement;
 mod regression;
 mod results;
 mod runner;
@@ -29,6 +30,7 @@ mod _native {
             sufficiency_score,
         },
         live::LiveMap,
+        placement::{Placement, place},
         regression::{Regression, Table, fit},
         results::{Report, from_json, load},
         surface::{Points, Shape, Surface, fit_surface},

@@ -62,6 +62,10 @@ impl Regression {
         )
     }
 
+    fn kept(&self) -> Option<Vec<usize>> {
+        self.fitted.as_ref().map(|fitted| fitted.kept().to_vec())
+    }
+
     fn draw(&self, places: &Table, keywords: Keywords<'_>) -> PyResult<Numbers> {
         let (count, seed) = (keywords.or_default("count")?, keywords.or_default("seed")?);
         run_with(&keywords, |_| self.model.draw(&places.0, count, seed)).map(Numbers)
@@ -89,7 +93,12 @@ pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResul
     let mut options = FitOptions::default();
     options.coords = keywords.or_default("coords")?;
     options.noise_column = keywords.get("noise_column")?;
-    options.model = keywords.kernel()?;
+    options.model = keywords.parameters()?;
+    options.formula = keywords.get("kernel")?;
+    options.period = keywords.get("period")?;
+    options.misfit = keywords.word()?;
+    (options.keep, options.max_loss) = (keywords.keep()?, keywords.get("max_loss")?);
+    (options.method, options.search) = (keywords.word()?.unwrap_or_default(), keywords.search()?);
     let fitted =
         run_with(&keywords, |observer| jobs::fit(&*table.0.table()?, value, &options, observer))?;
     Ok(Regression { model: fitted.model().clone(), fitted: Some(fitted) })

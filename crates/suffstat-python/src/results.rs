@@ -55,6 +55,9 @@ fn opened(py: Python<'_>, stored: Stored) -> PyResult<Py<PyAny>> {
             Regression { model, fitted: None }.into_py_any(py)
         }
         Stored::Model(Model::Surface(model)) => Surface { model, fitted: None }.into_py_any(py),
+        Stored::Model(Model::Placement(model)) => {
+            crate::placement::Placement { model, placed: None }.into_py_any(py)
+        }
         Stored::Map(map) => LiveMap(map.into()).into_py_any(py),
         _ => Err(PyValueError::new_err("this kind of file cannot be opened from Python")),
     }

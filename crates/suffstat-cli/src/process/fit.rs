@@ -3,10 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Report, Table};
+use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Keep, Misfit, Named, Report, Table};
 
-use super::kernel_flags::KernelFlags;
-use crate::{flags, printing, progress};
+use super::kernel_flags::ParameterFlags;
+use crate::{
+    flags, printing, progress,
+    search_flags::{Method, SearchFlags},
+};
 
 /// Fit a Gaussian process to one column of a table, as a function of the others
 #[derive(Args)]
@@ -19,7 +22,7 @@ pub(crate) struct Fit {
     /// The column to predict, by name or by number from 0
     #[arg(long, value_name = "COLUMN")]
     value: String,
-    /// The columns to predict it from, which share one length scale [default: all other numbers, and times in days]
+    /// The columns to predict it from [default: all other numbers, and times in days]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     coords: Vec<String>,
     /// A column holding each measurement's noise, as a standard deviation
@@ -31,22 +34,54 @@ pub(crate) struct Fit {
     /// Draw the fit and how well it predicts each value left out: .png or .svg
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot: Option<PathBuf>,
+    /// Save the kept rows, after a column `index`: .csv
+    #[arg(long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
+    save_kept: Option<PathBuf>,
+    /// Keep only this many rows, this share of them, or as many as are worth ln n nats each [default: all]
+    #[arg(long, value_name = "N|P%|auto", value_parser = str::parse::<Keep>, help_heading = "Budget")]
+    keep: Option<Keep>,
+    /// Keep as few rows as can be found within this loss
+    #[arg(long, value_name = "NATS", value_parser = flags::non_negative, allow_negative_numbers = true, help_heading = "Budget")]
+    max_loss: Option<f64>,
     #[command(flatten)]
-    model: KernelFlags,
+    model: ParameterFlags,
+    /// se, matern32, matern52, rq, periodic, linear, or sums and products such as 'se+periodic*se'; or thin-plate [default: chosen by the evidence; matern32 if its parameters are given]
+    #[arg(long)]
+    kernel: Option<String>,
+    /// The period of a periodic kernel, in the coordinates' units; for times, in days
+    #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true)]
+    period: Option<f64>,
+    /// The noise's law; student discounts wild values [default: chosen with the kernel, and otherwise quadratic]
+    #[arg(long, value_parser = ["quadratic", "student"])]
+    misfit: Option<String>,
+    /// The solver that chooses the rows
+    #[arg(long, value_enum, default_value_t, help_heading = "Search")]
+    method: Method,
+    #[command(flatten)]
+    search: SearchFlags,
 }
 
 impl Fit {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.output.iter().chain(&self.save_kept).chain(&self.plot)
+    }
+
     pub(crate) fn run(&self) -> Result<Report, Error> {
-        let paths = || self.output.iter().chain(&self.plot);
-        Files::check(paths(), [&self.table])?;
+        Files::check(self.paths(), [&self.table])?;
         let mut options = FitOptions::default();
         options.coords = self.coords.clone();
         options.noise_column = self.noise_column.clone();
         options.model = self.model.options();
+        options.formula = self.kernel.clone();
+        options.period = self.period;
+        options.misfit = self.misfit.as_deref().map(Misfit::named).transpose()?;
+        (options.keep, options.max_loss) = (self.keep, self.max_loss);
+        (options.method, options.search) = (self.method.into(), self.search.options());
         let fitted =
             jobs::fit(&Table::read(&self.table)?, &self.value, &options, &progress::bar())?;
-        printing::finish(fitted.report(), paths(), |files| {
+        printing::finish(fitted.report(), self.paths(), |files| {
             self.output.iter().try_for_each(|path| fitted.model().save(files, path))?;
+            self.save_kept.iter().try_for_each(|path| fitted.save_kept(files, path))?;
             self.plot.iter().try_for_each(|path| files.picture(path, |format| fitted.plot(format)))
         })
     }

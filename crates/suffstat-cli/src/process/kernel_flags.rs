@@ -11,6 +11,13 @@ pub(super) struct KernelFlags {
     /// The covariance function
     #[arg(long, value_enum, default_value_t)]
     kernel: KernelName,
+    #[command(flatten)]
+    numbers: ParameterFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Model (numbers are estimated unless given)")]
+pub(super) struct ParameterFlags {
     /// The distance over which values are alike, in the coordinates' units
     #[arg(long, value_name = "L", value_parser = flags::positive, allow_negative_numbers = true)]
     length_scale: Option<f64>,
@@ -54,8 +61,15 @@ impl KernelName {
 
 impl KernelFlags {
     pub(super) fn options(&self) -> KernelOptions {
-        let mut options = KernelOptions::default();
+        let mut options = self.numbers.options();
         options.kernel = Some(self.kernel.kind());
+        options
+    }
+}
+
+impl ParameterFlags {
+    pub(super) fn options(&self) -> KernelOptions {
+        let mut options = KernelOptions::default();
         options.length_scale = self.length_scale;
         options.signal_std = self.signal_std;
         options.noise = self.noise;

@@ -11,10 +11,10 @@ use crate::{flags, printing, progress};
 #[derive(Args)]
 #[command(after_help = "Example:\n  suffstat query model.json places.csv -o answers.csv")]
 pub(crate) struct Query {
-    /// The .json file that `fit` or `surface --save` wrote
+    /// The .json file that `fit`, `place` or `surface --save` wrote
     #[arg(value_parser = flags::file(&["json"]))]
     model: PathBuf,
-    /// The points; columns are matched by name, or else by position
+    /// The points, or a placement's readings; columns are matched by name, or else by position
     points: PathBuf,
     /// The coordinates, `mean` and `std` (without noise), and for a surface `p_inside`, the normal, the signed distance, its gradient and `seen`: .csv, or - for standard output
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["csv"]))]

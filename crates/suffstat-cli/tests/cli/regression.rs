@@ -36,3 +36,29 @@ fn an_estimated_model_predicts_by_column_name() {
     assert_close(&[mean[0], mean[2]], &[0.6 - 0.2f64.sin(), f64::NAN], 0.02);
     assert!(std[0] < 0.02 && std[1] > 1.0);
 }
+
+#[test]
+fn kept_rows_are_those_of_the_table_and_a_constant_column_is_noted() {
+    let folder = Folder::new();
+    let (x, mut v) = (tabulate(40, |i| i), tabulate(40, |i| (i / 5.0).sin() + 0.05 * jitter(i)));
+    v[0] = f64::NAN;
+    folder.write_table("in.csv", &[("x", &x), ("c", &[7.0; 40]), ("v", &v)]);
+    let fit = folder.run("fit in.csv --value v --keep 8 --save-kept kept.csv");
+    assert_eq!(folder.column("kept.csv", "index"), folder.column("kept.csv", "x"));
+    assert!(fit.keys["kept"] == 8 && fit.keys["loss_exact"] == true);
+    assert!(fit.notes.contains("constant"));
+}
+
+#[test]
+fn placed_sensors_fill_in_the_rest_by_name() {
+    let folder = Folder::new();
+    let [a, b] = [0.0, 500.0].map(|start| tabulate(60, |i| jitter(start + i)));
+    let (twice, days) = (tabulate(60, |i| 2.0 * a[i as usize] + 1.0), tabulate(60, |i| i));
+    folder.write_table("in.csv", &[("day", &days), ("a", &a), ("b", &b), ("twice", &twice)]);
+    assert_eq!(folder.run("place in.csv --keep 9").keys["kept"], 3);
+    assert_eq!(folder.run("place in.csv --max-rmse 0.01 -o model.json").keys["kept"], 2);
+    folder.write("now.csv", "twice,b,a\n2,0.25,0.5\n");
+    folder.run("query model.json now.csv -o out.csv");
+    let row = ["a", "b", "twice", "a_std"].map(|name| folder.column("out.csv", name)[0]);
+    assert_close(&row, &[0.5, 0.25, 2.0, 0.0], 0.01);
+}

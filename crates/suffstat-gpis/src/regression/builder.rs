@@ -1,27 +1,38 @@
-//! Checking a regression's data, and choosing where the search for its parameters starts.
+//! The settings of a regression, and checking its data.
 
-use std::slice;
+use std::cell::Cell;
 
 use suffstat_info::Observer;
 
 use super::{
-    Names, Regression,
-    data::{Data, average, check_domain},
-    evidence::{Estimate, Search, Solved},
+    Names, Regression, Tails,
+    blocks::Blocking,
+    choice::{Chosen, Contest},
+    data::{Data, check_domain},
+    evidence::{Evidence, Limits, Terms},
+    spacing::{Spacing, or_one},
+    starts::{Fixed, Start, Starts},
 };
 use crate::{
-    Error, Kernel, KernelKind, StandardKernel, error, kernel::distance, kernel::point_count,
-    radial::THIN_PLATE_REACH,
+    Error, Kernel, KernelFormula, KernelKind, error,
+    kernel::{point_count, prior_variance},
 };
 
 /// The settings of a [`Regression`]. Parameters that are not given take their most probable values.
 ///
-/// With r the greatest distance of a point from the centroid, and s the root mean square of the values
-/// about the prior mean if it is given, or else about their average, the search covers:
+/// Unless a kernel, length scale or signal std is given, the evidence chooses among Matérn 3/2, Matérn 5/2
+/// and the squared exponential; in one dimension, also a trend and seasons; and [Student's
+/// noise](Tails::Student) if a few isolated values are wild. Unless a length scale is given, it chooses
+/// whether each coordinate has its own. [`Regression::candidates`] lists what it compared.
+///
+/// With s the root mean square of the values about the prior mean if it is given, or else about their
+/// average, and r the greatest distance of a point from the centroid, the search covers:
 ///
 /// | Parameter | Range |
 /// |---|---|
-/// | length scale | 10⁻⁴ r to 10³ r; for the thin plate from 6 r, so that its domain reaches to 2 r |
+/// | length scale | half the narrow gaps between points to 500 times their range; for the thin plate from 6 r, so that its domain reaches to 2 r |
+/// | period | around a peak of the spectrum |
+/// | shape | 0.02 to 50 |
 /// | signal std | 10⁻³ s to 10³ s |
 /// | noise std | 10⁻⁶ s to 10 s, and at least 3 × 10⁻⁶ of the prior std |
 /// | prior mean | any value |
@@ -37,9 +48,9 @@ pub struct RegressionBuilder<'a> {
     dimension: usize,
     points: &'a [f64],
     values: &'a [f64],
-    kind: KernelKind,
-    length_scale: Option<f64>,
-    signal_std: Option<f64>,
+    formula: Option<KernelFormula>,
+    fixed: Fixed,
+    tails: Option<Tails>,
     noise: Noise<'a>,
     prior_mean: Option<f64>,
     names: Option<Names>,
@@ -64,9 +75,9 @@ impl Regression {
             dimension,
             points,
             values,
-            kind: KernelKind::default(),
-            length_scale: None,
-            signal_std: None,
+            formula: None,
+            fixed: Fixed::default(),
+            tails: None,
             noise: Noise::Unknown,
             prior_mean: None,
             names: None,
@@ -76,19 +87,35 @@ impl Regression {
 }
 
 impl<'a> RegressionBuilder<'a> {
-    /// The kernel's family; by default Matérn 3/2. It is [centred](StandardKernel::new) on the centroid.
+    /// The kernel's family. It is [centred](crate::StandardKernel::new) on the centroid. If only its
+    /// parameters are given, it is Matérn 3/2.
     pub fn kernel(self, kind: KernelKind) -> Self {
-        Self { kind, ..self }
+        self.formula(kind.into())
     }
 
-    /// Fixes the length scale, in the coordinates' units.
+    /// A sum of products of families, in place of one.
+    pub fn formula(self, formula: KernelFormula) -> Self {
+        Self { formula: Some(formula), ..self }
+    }
+
+    /// Fixes the length scale of every coordinate and factor, in the coordinates' units.
     pub fn length_scale(self, length_scale: f64) -> Self {
-        Self { length_scale: Some(length_scale), ..self }
+        Self { fixed: Fixed { length_scale: Some(length_scale), ..self.fixed }, ..self }
     }
 
-    /// Fixes the prior standard deviation, in the values' units.
+    /// Fixes the prior standard deviation of each term, in the values' units.
     pub fn signal_std(self, signal_std: f64) -> Self {
-        Self { signal_std: Some(signal_std), ..self }
+        Self { fixed: Fixed { signal_std: Some(signal_std), ..self.fixed }, ..self }
+    }
+
+    /// Fixes the period of any periodic factor, in the coordinates' units.
+    pub fn period(self, period: f64) -> Self {
+        Self { fixed: Fixed { period: Some(period), ..self.fixed }, ..self }
+    }
+
+    /// Fixes the law of the noise. It does not bear on [`fit_with`](Self::fit_with).
+    pub fn tails(self, tails: Tails) -> Self {
+        Self { tails: Some(tails), ..self }
     }
 
     /// Fixes one standard deviation, in the values' units, for the noise on every value. It may be 0.
@@ -129,34 +156,32 @@ impl<'a> RegressionBuilder<'a> {
     /// noise leaves singular, or an observer that stops the call.
     pub fn fit(self) -> Result<Regression, Error> {
         let data = self.data()?;
-        let centre: Vec<f64> = data.batch().axes().map(average).collect();
-        let distances =
-            self.points.chunks_exact(self.dimension).map(|point| distance(point, &centre));
-        let radius = or_one(distances.fold(0.0, f64::max));
-        let size = self.spread().unwrap_or(or_one(self.values[0].abs()));
-        let least = 4.0 * THIN_PLATE_REACH;
-        let (shares, shortest): (&[f64], _) = match self.kind {
-            KernelKind::ThinPlate => (&[least], least),
-            KernelKind::Linear => (&[1.0], 1e-4),
-            _ => (&[1.0, 0.25, 0.06, 0.015, 0.003], 1e-4),
-        };
-        let lengths = match self.length_scale {
-            Some(given) => vec![given],
-            None => shares.iter().map(|share| share * radius).collect(),
-        };
-        let signal_std = self.signal_std.unwrap_or(size);
-        let starts = lengths
-            .into_iter()
-            .map(|length| StandardKernel::new(self.kind, length, signal_std, &centre));
-        let range = |given: Option<f64>, range: [f64; 2]| {
-            given.map_or(range, |value| [value; 2]).map(f64::ln)
-        };
-        let bounds = vec![
-            range(self.length_scale, [shortest * radius, 1e3 * radius]),
-            range(self.signal_std, [1e-3 * size, 1e3 * size]),
-        ];
-        let starts = starts.collect::<Result<_, _>>()?;
-        self.search(data, starts, bounds)
+        let _span = tracing::debug_span!("regression", points = data.count()).entered();
+        let (starts, terms) =
+            (Starts { fixed: self.fixed, spacing: Spacing::of(&data) }, self.terms());
+        let formula = self.formula.clone().unwrap_or(KernelKind::default().into());
+        let (sizes, spread) = (starts.round(), data.spread(self.prior_mean));
+        let size = spread.unwrap_or(or_one(self.values[0].abs()));
+        let start = Start { sizes: &sizes, share: 1.0, spread: size, level: 1.0, periods: &sizes };
+        let first = starts.kernel(&formula, start).checked()?;
+        check_domain(&first, self.dimension, self.points)?;
+        let is_free =
+            starts.limits(&first, size).iter().any(Limits::is_free) || terms.noise_std.is_none();
+        if spread.is_none() || !is_free && self.tails != Some(Tails::Student) {
+            return self.condition(self.as_given(data, first));
+        }
+
+        let is_open =
+            self.formula.is_none() && self.fixed.length_scale.or(self.fixed.signal_std).is_none();
+        let evidence = Evidence::new(&terms, data, Blocking::QUICK);
+        let mut contest = Contest::open(&starts, evidence, &formula, Tails::Gaussian)?;
+        if self.tails.map_or(is_open, |tails| tails == Tails::Student) {
+            contest = contest.with_heavy_tails(self.tails.is_some())?;
+        }
+        if is_open {
+            contest.try_other_kernels()?;
+        }
+        self.condition(contest.close()?)
     }
 
     /// Like [`fit`](Self::fit), with this kernel in place of the family, length scale and signal std.
@@ -166,18 +191,49 @@ impl<'a> RegressionBuilder<'a> {
     /// # Errors
     /// As for [`fit`](Self::fit).
     pub fn fit_with<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
-        let (data, reach) = (self.data()?, 1e4f64.ln());
+        let (data, reach, terms) = (self.data()?, 1e4f64.ln(), self.terms());
+        let _span = tracing::debug_span!("regression", points = data.count()).entered();
         let around = |value| {
-            error::finite("a log parameter", value).map(|value| [value - reach, value + reach])
+            error::finite("a log parameter", value).map(|value| Limits {
+                low: value - reach,
+                high: value + reach,
+                step: 1.0,
+            })
         };
-        let bounds = kernel.log_parameters().into_iter().map(around).collect::<Result<_, _>>()?;
-        self.search(data, vec![kernel], bounds)
+        let limits: Vec<_> =
+            kernel.log_parameters().into_iter().map(around).collect::<Result<_, _>>()?;
+        check_domain(&kernel, self.dimension, self.points)?;
+        if data.spread(self.prior_mean).is_none() || limits.is_empty() && terms.noise_std.is_some()
+        {
+            return self.condition(self.as_given(data, kernel));
+        }
+        let evidence = Evidence::new(&terms, data, Blocking::FINE);
+        let best = evidence.maximise(&|_| vec![kernel.clone()], &|_| limits.clone())?;
+        self.condition(Chosen::of(evidence, best))
     }
 
-    /// Conditions on the data with a kernel that stays as it is.
-    pub(super) fn fit_fixed<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
-        let data = self.data()?;
-        self.search(data, vec![kernel], Vec::new())
+    /// Like [`fit_with`](Self::fit_with), but the kernel stays as it is. A noise that is not given is a
+    /// hundredth of the prior std.
+    ///
+    /// # Errors
+    /// As for [`fit`](Self::fit).
+    pub fn fit_fixed<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
+        self.fit_inflated(kernel, None)
+    }
+
+    pub(super) fn fit_inflated<K: Kernel>(
+        self,
+        kernel: K,
+        inflation: Option<Vec<f64>>,
+    ) -> Result<Regression<K>, Error> {
+        let mut data = self.data()?;
+        if let Some(inflation) = inflation {
+            error::length("inflations", data.count(), inflation.len())?;
+            inflation.iter().try_for_each(|&one| error::positive("an inflation", one).map(drop))?;
+            data.inflation = inflation;
+        }
+        check_domain(&kernel, self.dimension, self.points)?;
+        self.condition(self.as_given(data, kernel))
     }
 
     fn data(&self) -> Result<Data, Error> {
@@ -214,47 +270,35 @@ impl<'a> RegressionBuilder<'a> {
         Ok(Data::new(self.dimension, self.points.to_vec(), self.values.to_vec(), own_noise))
     }
 
-    fn spread(&self) -> Option<f64> {
-        let level = self.prior_mean.unwrap_or_else(|| average(self.values));
-        let squares: f64 = self.values.iter().map(|value| (value - level).powi(2)).sum();
-        Some((squares / self.values.len() as f64).sqrt()).filter(|&spread| spread > 0.0)
-    }
-
-    fn search<K: Kernel>(
-        self,
-        data: Data,
-        starts: Vec<K>,
-        bounds: Vec<[f64; 2]>,
-    ) -> Result<Regression<K>, Error> {
-        let _span = tracing::debug_span!("regression", points = data.count()).entered();
-        check_domain(&starts[0], self.dimension, self.points)?;
+    fn terms(&self) -> Terms<'_> {
         let noise_std = match self.noise {
             Noise::Unknown => None,
             Noise::Common(std) => Some(std),
             Noise::PerPoint(_) => Some(0.0),
         };
-        let (prior_mean, spread, observer) = (self.prior_mean, self.spread(), &self.observer);
-        let Estimate { kernel, noise_std } =
-            Search { starts, bounds, noise_std, prior_mean, spread, observer }.run(&data)?;
-        check_domain(&kernel, self.dimension, self.points)?;
-        observer.report("fitting", 0.0)?;
-        let factor = data.factor(&kernel, noise_std.powi(2))?;
-        let Solved { prior_mean, weights, log_evidence } =
-            Solved::new(slice::from_ref(&data), slice::from_ref(&factor), prior_mean);
-        observer.report("fitting", 1.0)?;
-        Ok(Regression {
-            noise_std: (!matches!(self.noise, Noise::PerPoint(_))).then_some(noise_std),
-            log_evidence: error::finite("the log evidence", log_evidence)?,
-            weights: weights.concat(),
-            names: self.names,
-            data,
-            kernel,
-            prior_mean,
-            factor,
-        })
+        Terms {
+            noise_std,
+            prior_mean: self.prior_mean,
+            observer: &self.observer,
+            evaluations: Cell::default(),
+        }
     }
-}
 
-fn or_one(size: f64) -> f64 {
-    if size > 0.0 { size } else { 1.0 }
+    fn as_given<K: Kernel>(&self, data: Data, kernel: K) -> Chosen<K> {
+        let variances =
+            self.points.chunks_exact(self.dimension).map(|point| prior_variance(&kernel, point));
+        let noise_std =
+            self.terms().noise_std.unwrap_or_else(|| 0.01 * variances.fold(0.0, f64::max).sqrt());
+        Chosen { data, kernel, noise_std, candidates: Vec::new() }
+    }
+
+    fn condition<K: Kernel>(&self, chosen: Chosen<K>) -> Result<Regression<K>, Error> {
+        let Chosen { data, kernel, noise_std, candidates } = chosen;
+        check_domain(&kernel, self.dimension, self.points)?;
+        self.observer.report("fitting", 0.0)?;
+        let noise_std = (!matches!(self.noise, Noise::PerPoint(_))).then_some(noise_std);
+        let model = Regression::conditioned(data, kernel, noise_std, self.prior_mean)?;
+        self.observer.report("fitting", 1.0)?;
+        Ok(Regression { names: self.names.clone(), candidates, ..model })
+    }
 }

@@ -21,6 +21,8 @@ pub(super) struct Data {
     pub(super) values: Vec<f64>,
     /// Each point's own noise std; zeros where the noise is common.
     pub(super) own_noise: Vec<f64>,
+    /// Each point's noise variance is multiplied by this, which discounts a wild value.
+    pub(super) inflation: Vec<f64>,
 }
 
 impl Data {
@@ -31,13 +33,17 @@ impl Data {
         own_noise: Vec<f64>,
     ) -> Self {
         let by_axis = by_axis(dimension, &points);
-        Self { dimension, points, by_axis, values, own_noise }
+        let inflation = vec![1.0; values.len()];
+        Self { dimension, points, by_axis, values, own_noise, inflation }
     }
 
     pub(super) fn subset(&self, indices: &[usize]) -> Self {
         let points = indices.iter().flat_map(|&index| self.point(index)).copied().collect();
         let pick = |list: &[f64]| indices.iter().map(|&index| list[index]).collect();
-        Self::new(self.dimension, points, pick(&self.values), pick(&self.own_noise))
+        Self {
+            inflation: pick(&self.inflation),
+            ..Self::new(self.dimension, points, pick(&self.values), pick(&self.own_noise))
+        }
     }
 
     pub(super) fn count(&self) -> usize {
@@ -50,6 +56,26 @@ impl Data {
 
     pub(super) fn batch(&self) -> Batch<'_> {
         Batch::of(self.dimension, &self.by_axis)
+    }
+
+    pub(super) fn noise_variance(&self, index: usize, common_variance: f64) -> f64 {
+        (common_variance + self.own_noise[index].powi(2)) * self.inflation[index]
+    }
+
+    /// The root mean square of the values about a level, or else their mean, unless they do not vary.
+    /// Discounted values count for less.
+    pub(super) fn spread(&self, level: Option<f64>) -> Option<f64> {
+        let total: f64 = self.inflation.iter().map(|inflation| inflation.recip()).sum();
+        let mean = |term: &dyn Fn(f64) -> f64| {
+            self.values
+                .iter()
+                .zip(&self.inflation)
+                .map(|(&value, inflation)| term(value) / inflation)
+                .sum::<f64>()
+                / total
+        };
+        let level = level.unwrap_or_else(|| self.values[0] + mean(&|value| value - self.values[0]));
+        Some(mean(&|value| (value - level).powi(2)).sqrt()).filter(|&spread| spread > 0.0)
     }
 
     /// The factor of K + R.
@@ -65,7 +91,7 @@ impl Data {
                 if let Some(column) = column.try_as_col_major_mut() {
                     let below = &mut column.as_slice_mut()[index..];
                     kernel.row(self.point(index), self.batch().part(index..count), below);
-                    below[0] += common_variance + self.own_noise[index].powi(2);
+                    below[0] += self.noise_variance(index, common_variance);
                 }
             }
         });
@@ -88,16 +114,6 @@ pub(super) fn by_axis(dimension: usize, points: &[f64]) -> Vec<f64> {
 /// The mean, exact where the numbers are all equal.
 pub(super) fn average(numbers: &[f64]) -> f64 {
     numbers[0] + numbers.iter().map(|x| x - numbers[0]).sum::<f64>() / numbers.len() as f64
-}
-
-/// A dot product in lanes, so that it uses vector instructions and still has one order.
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for (a, b) in a_lanes.iter().zip(b_lanes) {
-        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
-    }
-    sums.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
 }
 
 pub(super) fn check_domain(

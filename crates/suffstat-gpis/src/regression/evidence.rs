@@ -1,24 +1,25 @@
 //! The log evidence and its gradient, and the search for its maximum.
 
-use std::{cmp::Ordering, f64::consts::TAU};
+use std::{cell::Cell, f64::consts::TAU};
 
 use suffstat_info::Observer;
 
-use super::data::{Data, average, dot};
+use super::{
+    blocks::Blocking,
+    data::{Data, average},
+};
 use crate::{
-    Batch, Error, Kernel, cholesky::Cholesky, kernel::prior_variance, median::median_split,
+    Batch, Error, Kernel, cholesky::Cholesky, dense::dot, kernel::prior_variance,
     optimise::minimise, parallel,
 };
 
-/// Up to this many points, the search uses the evidence itself.
-const WHOLE_POINTS: usize = 1500;
-const BLOCK_POINTS: usize = 750;
 const MAX_EVALUATIONS: usize = 80;
 /// The noises to start from, as shares of the values' spread. The evidence often has one maximum that
 /// calls the scatter noise, and another that follows it with a short length scale.
 const NOISE_STARTS: [f64; 3] = [0.7, 0.2, 0.03];
-/// Up to this many points, the search runs from each of those noises, and not only from the best.
-const FEW_POINTS: usize = 500;
+/// While points times parameters are no more than this, the search runs from each of those noises, and
+/// not only from the best.
+const SMALL_PROBLEM: usize = 1000;
 /// An estimated noise variance is at least this share of the prior's, so that K + R can be factored.
 const NOISE_FLOOR: f64 = 1e-11;
 
@@ -56,208 +57,228 @@ impl Solved {
     }
 }
 
-/// What a search may vary, and what it must hold.
-pub(super) struct Search<'a, K> {
-    /// Kernels to start from, of which there is at least one. The most probable is refined.
-    pub(super) starts: Vec<K>,
-    /// For each of their log parameters. Equal bounds hold one fixed.
-    pub(super) bounds: Vec<[f64; 2]>,
-    /// The common noise std, unless it is to be estimated.
-    pub(super) noise_std: Option<f64>,
-    pub(super) prior_mean: Option<f64>,
-    /// The size of the values, or `None` if they do not vary and so the evidence has no maximum.
-    pub(super) spread: Option<f64>,
-    pub(super) observer: &'a Observer,
+/// Where a log parameter may lie. Equal ends hold it fixed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    pub(super) low: f64,
+    pub(super) high: f64,
+    /// A moderate change in it.
+    pub(super) step: f64,
 }
 
-/// A kernel and a common noise std.
+impl Limits {
+    /// From the ends of the parameter itself.
+    pub(super) fn of(low: f64, high: f64) -> Self {
+        Self { low: low.ln(), high: high.ln(), step: 1.0 }
+    }
+
+    pub(super) fn is_free(&self) -> bool {
+        self.low < self.high
+    }
+}
+
+/// A kernel and a common noise std, before its floor.
+#[derive(Clone)]
 pub(super) struct Estimate<K> {
     pub(super) kernel: K,
     pub(super) noise_std: f64,
+    /// −∞ where it has no value.
+    pub(super) log_evidence: f64,
 }
 
-impl<K: Kernel> Search<'_, K> {
-    pub(super) fn run(&self, data: &Data) -> Result<Estimate<K>, Error> {
-        let first = &self.starts[0];
-        let free: Vec<usize> =
-            (0..self.bounds.len()).filter(|&i| self.bounds[i][0] < self.bounds[i][1]).collect();
-        let variance_at = |index: usize| prior_variance(first, data.point(index));
-        let loudest = (0..data.count())
-            .max_by(|&a, &b| variance_at(a).total_cmp(&variance_at(b)))
-            .unwrap_or(0);
-        let Some(spread) = self.spread.filter(|_| !free.is_empty() || self.noise_std.is_none())
-        else {
-            let noise_std = self.noise_std.unwrap_or(0.01 * variance_at(loudest).sqrt());
-            return Ok(Estimate { kernel: first.clone(), noise_std });
-        };
-        let mut bounds: Vec<_> = free.iter().map(|&index| self.bounds[index]).collect();
-        let mut noises = vec![None];
-        if self.noise_std.is_none() {
-            bounds.push([1e-6, 10.0].map(|share| (share * spread).ln()));
-            noises = NOISE_STARTS.map(|share| Some((share * spread).ln())).into();
-        }
-        let objective =
-            Objective { search: self, blocks: blocks(data), free, loudest: data.point(loudest) };
+/// What every search for one regression holds fixed, and who watches.
+pub(super) struct Terms<'a> {
+    /// The common noise std, unless it is to be estimated.
+    pub(super) noise_std: Option<f64>,
+    pub(super) prior_mean: Option<f64>,
+    pub(super) observer: &'a Observer,
+    pub(super) evaluations: Cell<f64>,
+}
 
-        let mut starts = Vec::new();
-        for noise in noises {
-            self.observer.report("estimating", 0.0)?;
-            let start = |kernel: &K| {
-                let all = kernel.log_parameters();
-                objective
-                    .trial(objective.free.iter().map(|&index| all[index]).chain(noise).collect())
-            };
-            starts.extend(self.starts.iter().map(start).min_by(Trial::by_cost));
-        }
-        starts.sort_by(Trial::by_cost);
-        starts.truncate(if data.count() <= FEW_POINTS { NOISE_STARTS.len() } else { 1 });
+/// The evidence of some data, as a function of the kernel and the noise.
+pub(super) struct Evidence<'a> {
+    pub(super) terms: &'a Terms<'a>,
+    pub(super) data: Data,
+    /// The size of the values.
+    pub(super) spread: f64,
+    /// The rows of each block.
+    pub(super) rows: Vec<Vec<usize>>,
+    pub(super) blocks: Vec<Data>,
+}
 
-        let (mut calls, mut watched) = (0.0, Ok(()));
-        let mut watched_cost = |point: &[f64], gradient: &mut [f64]| {
-            calls += 1.0;
-            if watched.is_ok() {
-                watched = self.observer.report("estimating", calls / (calls + 10.0));
-            }
-            watched.as_ref().ok().and_then(|()| objective.cost(point, Some(gradient)))
-        };
-        // Where not even the start has a value, the fit itself names the singular point.
-        let refine = |start: Trial| {
-            minimise(&start.point, &bounds, MAX_EVALUATIONS, &mut watched_cost)
-                .map_or(start, |found| objective.trial(found))
-        };
-        let best = starts.into_iter().map(refine).min_by(Trial::by_cost);
-        watched?;
-        Ok(objective.estimate(&best.map(|best| best.point).unwrap_or_default()))
+impl<'a> Evidence<'a> {
+    pub(super) fn new(terms: &'a Terms<'a>, data: Data, blocking: Blocking) -> Self {
+        let rows = blocking.divide(&data);
+        let blocks = rows.iter().map(|rows| data.subset(rows)).collect();
+        Self { terms, spread: data.spread(terms.prior_mean).unwrap_or(1.0), data, rows, blocks }
     }
-}
 
-/// A point of the [`Objective`]; its cost is infinite where it has none.
-struct Trial {
-    point: Vec<f64>,
-    cost: f64,
-}
-
-impl Trial {
-    fn by_cost(&self, other: &Self) -> Ordering {
-        self.cost.total_cmp(&other.cost)
-    }
-}
-
-/// The negative log evidence, over the free log parameters and then the log noise.
-struct Objective<'a, K> {
-    search: &'a Search<'a, K>,
-    blocks: Vec<Data>,
-    free: Vec<usize>,
     /// The point whose prior variance sets the noise floor.
-    loudest: &'a [f64],
-}
-
-impl<K: Kernel> Objective<'_, K> {
-    fn estimate(&self, point: &[f64]) -> Estimate<K> {
-        let mut kernel = self.search.starts[0].clone();
-        let mut all = kernel.log_parameters();
-        self.free.iter().zip(point).for_each(|(&index, &value)| all[index] = value);
-        kernel.set_log_parameters(&all);
-        let noise_std = self.search.noise_std.unwrap_or_else(|| {
-            let floor = NOISE_FLOOR * prior_variance(&kernel, self.loudest);
-            ((2.0 * point[self.free.len()]).exp() + floor).sqrt()
-        });
-        Estimate { kernel, noise_std }
+    fn loudest(&self, kernel: &impl Kernel) -> &[f64] {
+        let points = self.data.points.chunks_exact(self.data.dimension);
+        let variances = points.map(|point| (prior_variance(kernel, point), point));
+        variances.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(&[], |loudest| loudest.1)
     }
 
-    fn trial(&self, point: Vec<f64>) -> Trial {
-        Trial { cost: self.cost(&point, None).unwrap_or(f64::INFINITY), point }
-    }
-
-    fn cost(&self, point: &[f64], gradient: Option<&mut [f64]>) -> Option<f64> {
-        let Estimate { kernel, noise_std } = self.estimate(point);
-        let factors =
-            parallel::tasks(&self.blocks, |_, block| block.factor(&kernel, noise_std.powi(2)).ok());
-        let factors: Vec<_> = factors.into_iter().collect::<Option<_>>()?;
-        let solved = Solved::new(&self.blocks, &factors, self.search.prior_mean);
-        if let Some(gradient) = gradient {
-            // A fitted prior mean is at its optimum, so its movement adds nothing.
-            let columns = parallel::tasks(&self.blocks, |index, block| {
-                self.column_slopes(&kernel, block, &factors[index], &solved.weights[index])
-            })
-            .concat();
-            let total = |index: usize| columns.iter().map(|slopes| slopes[index]).sum::<f64>();
-            let by_variance = total(self.free.len());
-            for (index, slope) in gradient.iter_mut().enumerate() {
-                *slope = match self.free.get(index) {
-                    Some(_) if self.search.noise_std.is_some() => total(index),
-                    Some(&parameter) => {
-                        let (at, mut rise) = (self.loudest, [0.0]);
-                        kernel.row_derivative(parameter, at, Batch::of(at.len(), at), &mut rise);
-                        total(index) + by_variance * NOISE_FLOOR * rise[0]
-                    }
-                    None => by_variance * 2.0 * (2.0 * point[index]).exp(),
-                };
+    /// The common noise variance, floor and all.
+    pub(super) fn noise_variance(&self, kernel: &impl Kernel, noise_std: f64) -> f64 {
+        match self.terms.noise_std {
+            Some(given) => given * given,
+            None => {
+                noise_std * noise_std + NOISE_FLOOR * prior_variance(kernel, self.loudest(kernel))
             }
         }
-        Some(-solved.log_evidence).filter(|cost| cost.is_finite())
     }
 
-    /// Each column's share of ½ tr((A⁻¹ − ααᵀ) ∂A), by each free parameter and then the noise variance.
-    fn column_slopes(
+    /// Each block's factor, and the solution under them.
+    pub(super) fn solve(
         &self,
-        kernel: &K,
-        block: &Data,
-        factor: &Cholesky,
-        weights: &[f64],
-    ) -> Vec<Vec<f64>> {
-        let (inverse, count) = (factor.inverse(), block.count());
-        let slopes_of = |column: usize| {
-            let below = inverse.col_as_slice(column).iter().zip(weights).skip(column);
-            let mut excess: Vec<f64> =
-                below.map(|(entry, weight)| entry - weight * weights[column]).collect();
-            // What lies below the diagonal stands for its mirror image too.
-            excess[0] *= 0.5;
-            let mut row = vec![0.0; count - column];
-            let slopes = self.free.iter().map(|&parameter| {
-                kernel.row_derivative(
-                    parameter,
-                    block.point(column),
-                    block.batch().part(column..count),
-                    &mut row,
-                );
-                dot(&row, &excess)
-            });
-            slopes.chain([excess[0]]).collect()
-        };
-        parallel::tabulate(count, slopes_of)
+        kernel: &impl Kernel,
+        noise_std: f64,
+    ) -> Option<(Vec<Cholesky>, Solved)> {
+        let variance = self.noise_variance(kernel, noise_std);
+        let factors = parallel::tasks(&self.blocks, |_, block| block.factor(kernel, variance).ok());
+        let factors: Vec<_> = factors.into_iter().collect::<Option<_>>()?;
+        let solved = Solved::new(&self.blocks, &factors, self.terms.prior_mean);
+        solved.log_evidence.is_finite().then_some((factors, solved))
     }
-}
 
-/// Compact blocks, which show the noise and the short range, and one scattered block for the long range.
-fn blocks(data: &Data) -> Vec<Data> {
-    if data.count() <= WHOLE_POINTS {
-        return vec![data.clone()];
+    fn report(&self) -> Result<(), Error> {
+        let count = self.terms.evaluations.replace(self.terms.evaluations.get() + 1.0);
+        Ok(self.terms.observer.report("estimating", count / (count + 100.0))?)
     }
-    let (mut order, mut leaves): (Vec<usize>, _) = ((0..data.count()).collect(), Vec::new());
-    halve(data, &mut order, &mut leaves);
-    let (step, mut scattered) = (data.count().div_ceil(BLOCK_POINTS / 2), Vec::new());
-    for leaf in &mut leaves {
-        let mut places = 0..;
-        scattered
-            .extend(leaf.extract_if(.., |_| places.next().is_some_and(|place| place % step == 0)));
-    }
-    leaves.iter().chain([&scattered]).map(|indices| data.subset(indices)).collect()
-}
 
-/// Splits until the parts are small enough. Each is sorted along its last cut, so a stride spreads over it.
-fn halve(data: &Data, indices: &mut [usize], leaves: &mut Vec<Vec<usize>>) {
-    let coordinate = |&index: &usize, axis| data.points[index * data.dimension + axis];
-    let axis = median_split(indices, data.dimension, coordinate);
-    let (low, high) = indices.split_at_mut(indices.len() / 2);
-    for half in [low, high] {
-        if half.len() > BLOCK_POINTS {
-            halve(data, half, leaves);
-        } else {
-            half.sort_by(|a, b| coordinate(a, axis).total_cmp(&coordinate(b, axis)));
-            leaves.push(half.to_vec());
+    pub(super) fn at<K: Kernel>(&self, kernel: K, noise_std: f64) -> Result<Estimate<K>, Error> {
+        self.report()?;
+        let log_evidence = self
+            .solve(&kernel, noise_std)
+            .map_or(f64::NEG_INFINITY, |(_, solved)| solved.log_evidence);
+        Ok(Estimate { kernel, noise_std, log_evidence })
+    }
+
+    /// The best maximum found from `starts`, which gives at least one kernel for a noise's share of the spread.
+    pub(super) fn maximise<K: Kernel>(
+        &self,
+        starts: &dyn Fn(f64) -> Vec<K>,
+        limits: &dyn Fn(&K) -> Vec<Limits>,
+    ) -> Result<Estimate<K>, Error> {
+        let by_evidence =
+            |a: &Estimate<K>, b: &Estimate<K>| b.log_evidence.total_cmp(&a.log_evidence);
+        let mut best = Vec::new();
+        for share in &NOISE_STARTS[if self.terms.noise_std.is_some() { 1..2 } else { 0..3 }] {
+            let tried =
+                starts(*share).into_iter().map(|kernel| self.at(kernel, share * self.spread));
+            best.extend(tried.collect::<Result<Vec<_>, _>>()?.into_iter().min_by(by_evidence));
         }
+        best.sort_by(by_evidence);
+        if self.data.count() * best[0].kernel.log_parameters().len() > SMALL_PROBLEM {
+            best.truncate(1);
+        }
+        let refined = best.iter().map(|start| self.refine(start, &limits(&start.kernel)));
+        let mut refined = refined.collect::<Result<Vec<_>, _>>()?;
+        refined.sort_by(by_evidence);
+        Ok(refined.swap_remove(0))
     }
+
+    /// Climbs from a start. Where that has no value it stays, and the fit itself names the singular point.
+    pub(super) fn refine<K: Kernel>(
+        &self,
+        start: &Estimate<K>,
+        limits: &[Limits],
+    ) -> Result<Estimate<K>, Error> {
+        let noise_limits = match self.terms.noise_std {
+            Some(_) => Limits::of(1.0, 1.0),
+            None => Limits::of(1e-6 * self.spread, 10.0 * self.spread),
+        };
+        let (limits, mut origin) =
+            ([limits, &[noise_limits]].concat(), start.kernel.log_parameters());
+        origin.push(start.noise_std.ln());
+        // The search's coordinates count steps from the start, along the free parameters.
+        let free: Vec<usize> = (0..limits.len()).filter(|&index| limits[index].is_free()).collect();
+        let bounds = free.iter().map(|&i| {
+            [limits[i].low, limits[i].high].map(|end| (end - origin[i]) / limits[i].step)
+        });
+        let moved = |steps: &[f64]| {
+            let (mut kernel, mut logs) = (start.kernel.clone(), origin.clone());
+            free.iter()
+                .zip(steps)
+                .for_each(|(&index, steps)| logs[index] += steps * limits[index].step);
+            kernel.set_log_parameters(&logs[..logs.len() - 1]);
+            (kernel, logs[logs.len() - 1].exp())
+        };
+        let mut watched = Ok(());
+        let cost = |steps: &[f64], gradient: &mut [f64]| {
+            if watched.is_ok() {
+                watched = self.report();
+            }
+            watched.as_ref().ok()?;
+            let (kernel, noise_std) = moved(steps);
+            let (cost, slopes) = self.cost_and_gradient(&kernel, noise_std)?;
+            gradient
+                .iter_mut()
+                .zip(&free)
+                .for_each(|(slope, &index)| *slope = slopes[index] * limits[index].step);
+            Some(cost)
+        };
+        let found =
+            minimise(&vec![0.0; free.len()], &bounds.collect::<Vec<_>>(), MAX_EVALUATIONS, cost);
+        watched?;
+        let (kernel, noise_std) = moved(&found.unwrap_or_default());
+        self.at(kernel, noise_std)
+    }
+
+    /// The negative log evidence, and its slopes by the log parameters and then the log noise.
+    fn cost_and_gradient(&self, kernel: &impl Kernel, noise_std: f64) -> Option<(f64, Vec<f64>)> {
+        let ((factors, solved), count) =
+            (self.solve(kernel, noise_std)?, kernel.log_parameters().len());
+        // A fitted prior mean is at its optimum, so its movement adds nothing.
+        let columns = parallel::tasks(&self.blocks, |index, block| {
+            column_slopes(kernel, count, block, &factors[index], &solved.weights[index])
+        })
+        .concat();
+        let mut gradient: Vec<f64> =
+            (0..=count).map(|index| columns.iter().map(|slopes| slopes[index]).sum()).collect();
+        if self.terms.noise_std.is_none() {
+            let (by_variance, at, mut rises) =
+                (gradient[count], self.loudest(kernel), vec![0.0; count]);
+            kernel.row_gradient(
+                at,
+                Batch::of(at.len(), at),
+                &[NOISE_FLOOR * by_variance],
+                &mut rises,
+            );
+            gradient.iter_mut().zip(rises).for_each(|(slope, rise)| *slope += rise);
+            gradient[count] = 2.0 * noise_std * noise_std * by_variance;
+        }
+        Some((-solved.log_evidence, gradient))
+    }
+}
+
+/// Each column's share of ½ tr((A⁻¹ − ααᵀ) ∂A), by each log parameter and then the common noise variance.
+fn column_slopes(
+    kernel: &impl Kernel,
+    parameters: usize,
+    block: &Data,
+    factor: &Cholesky,
+    weights: &[f64],
+) -> Vec<Vec<f64>> {
+    let (inverse, count) = (factor.inverse(), block.count());
+    let slopes_of = |column: usize| {
+        let below = inverse.col_as_slice(column).iter().zip(weights).skip(column);
+        let mut excess: Vec<f64> =
+            below.map(|(entry, weight)| entry - weight * weights[column]).collect();
+        // What lies below the diagonal stands for its mirror image too.
+        excess[0] *= 0.5;
+        let mut slopes = vec![excess[0] * block.inflation[column]; parameters + 1];
+        kernel.row_gradient(
+            block.point(column),
+            block.batch().part(column..count),
+            &excess,
+            &mut slopes[..parameters],
+        );
+        slopes
+    };
+    parallel::tabulate(count, slopes_of)
 }
 
 #[cfg(test)]
@@ -269,25 +290,24 @@ mod tests {
     fn the_gradient_is_the_slope_of_the_cost() {
         let points: Vec<f64> = (0..60).map(|i| (f64::from(i * i) * 0.7).sin()).collect();
         let values = points.chunks(2).map(|p| 5.0 + (3.0 * p[0]).sin() + p[1]).collect();
-        let data = Data::new(2, points, values, vec![0.0; 30]);
-        let search = Search {
-            starts: vec![StandardKernel::new(KernelKind::Matern52, 1.0, 1.0, &[0.0; 2]).unwrap()],
-            bounds: Vec::new(),
-            noise_std: None,
-            prior_mean: None,
-            spread: Some(1.0),
-            observer: &Observer::default(),
-        };
+        let mut data = Data::new(2, points, values, vec![0.0; 30]);
+        data.inflation[4] = 9.0;
+        let observer = &Observer::default();
+        let terms =
+            Terms { noise_std: None, prior_mean: None, observer, evaluations: Cell::default() };
         let blocks = [0..12, 12..30].map(|part| data.subset(&part.collect::<Vec<_>>())).into();
-        let objective =
-            Objective { search: &search, blocks, free: vec![0, 1], loudest: data.point(0) };
-        let (point, mut gradient) = ([-0.4, 0.3, -2.0], [0.0; 3]);
-        objective.cost(&point, Some(&mut gradient)).unwrap();
-        for (index, slope) in gradient.into_iter().enumerate() {
+        let evidence = Evidence { blocks, ..Evidence::new(&terms, data, Blocking::FINE) };
+        let at = |[length, signal, noise]: [f64; 3]| {
+            let kernel =
+                StandardKernel::new(KernelKind::Matern52, length.exp(), signal.exp(), &[0.0; 2]);
+            evidence.cost_and_gradient(&kernel.unwrap(), noise.exp()).unwrap()
+        };
+        let point = [-0.4, 0.3, -2.0];
+        for (index, slope) in at(point).1.into_iter().enumerate() {
             let [below, above] = [-1e-5, 1e-5].map(|step| {
                 let mut moved = point;
                 moved[index] += step;
-                objective.cost(&moved, None).unwrap()
+                at(moved).0
             });
             assert!((slope - (above - below) / 2e-5).abs() < 1e-6, "parameter {index}");
         }

@@ -1,16 +1,28 @@
 //! Exact Gaussian-process regression in any dimension.
 
+mod blocks;
 mod builder;
+mod choice;
 mod data;
 mod evidence;
 mod predict;
 mod record;
+mod rows;
+mod spacing;
+mod spectrum;
+mod starts;
+mod student;
 
+use std::slice;
+
+use faer::MatMut;
 use serde::{Deserialize, Serialize};
 
-pub use self::builder::RegressionBuilder;
-use self::data::{Data, dot};
-use crate::{Kernel, StandardKernel, cholesky::Cholesky};
+pub use self::{
+    builder::RegressionBuilder, choice::Candidate, rows::RegressionPosterior, student::Tails,
+};
+use self::{data::Data, evidence::Solved};
+use crate::{Error, Kernel, StandardKernel, cholesky::Cholesky, dense::dot, error};
 
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///
@@ -34,7 +46,11 @@ pub struct Regression<K = StandardKernel> {
     kernel: K,
     noise_std: Option<f64>,
     prior_mean: f64,
+    prior_mean_std: f64,
     names: Option<Names>,
+    candidates: Vec<Candidate>,
+    /// L⁻¹ times a column of ones.
+    whitened_ones: Vec<f64>,
     factor: Cholesky,
     /// (K + R)⁻¹ (y − c).
     weights: Vec<f64>,
@@ -65,6 +81,33 @@ impl Regression {
 }
 
 impl<K: Kernel> Regression<K> {
+    /// `noise_std` is absent if each value has its own, and `prior_mean` if it is to be estimated.
+    fn conditioned(
+        data: Data,
+        kernel: K,
+        noise_std: Option<f64>,
+        prior_mean: Option<f64>,
+    ) -> Result<Self, Error> {
+        let factor = data.factor(&kernel, noise_std.unwrap_or(0.0).powi(2))?;
+        let solved = Solved::new(slice::from_ref(&data), slice::from_ref(&factor), prior_mean);
+        let mut whitened_ones = vec![1.0; data.count()];
+        factor.whiten(MatMut::from_column_major_slice_mut(&mut whitened_ones, data.count(), 1));
+        Ok(Self {
+            prior_mean: solved.prior_mean,
+            prior_mean_std: prior_mean
+                .map_or(dot(&whitened_ones, &whitened_ones).sqrt().recip(), |_| 0.0),
+            log_evidence: error::finite("the log evidence", solved.log_evidence)?,
+            weights: solved.weights.concat(),
+            names: None,
+            candidates: Vec::new(),
+            whitened_ones,
+            data,
+            kernel,
+            noise_std,
+            factor,
+        })
+    }
+
     /// The number of coordinates of a point.
     pub fn dimension(&self) -> usize {
         self.data.dimension
@@ -86,6 +129,7 @@ impl<K: Kernel> Regression<K> {
     }
 
     /// The noise's standard deviation, in the values' units, or `None` if each value has its own.
+    /// Under [Student's tails](Tails::Student) it is that of a typical value.
     pub fn noise_std(&self) -> Option<f64> {
         self.noise_std
     }
@@ -93,6 +137,35 @@ impl<K: Kernel> Regression<K> {
     /// The prior mean, in the values' units.
     pub fn prior_mean(&self) -> f64 {
         self.prior_mean
+    }
+
+    /// The standard error of an estimated prior mean, which every std allows for; 0 if it was given.
+    pub fn prior_mean_std(&self) -> f64 {
+        self.prior_mean_std
+    }
+
+    /// Whether some values have more than the typical noise.
+    pub fn tails(&self) -> Tails {
+        if self.data.inflation.iter().all(|&inflation| inflation == 1.0) {
+            Tails::Gaussian
+        } else {
+            Tails::Student
+        }
+    }
+
+    /// The values that were taken for wild: those given at least twice the typical noise std.
+    pub fn discounted(&self) -> Vec<usize> {
+        student::discounted(&self.data.inflation)
+    }
+
+    /// The models that the fit compared. A loaded model has none.
+    pub fn candidates(&self) -> &[Candidate] {
+        &self.candidates
+    }
+
+    fn noise_variances(&self) -> Vec<f64> {
+        let common = self.noise_std.unwrap_or(0.0).powi(2);
+        (0..self.data.count()).map(|index| self.data.noise_variance(index, common)).collect()
     }
 
     /// The coordinates' names, if any were given.
@@ -105,7 +178,7 @@ impl<K: Kernel> Regression<K> {
         self.names.as_ref().map(|names| &*names.value)
     }
 
-    /// The log density of the values under the prior and the noise, in nats.
+    /// The log density of the values under the prior and each value's noise, in nats.
     pub fn log_evidence(&self) -> f64 {
         self.log_evidence
     }

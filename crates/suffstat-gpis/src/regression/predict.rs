@@ -1,22 +1,17 @@
 //! The posterior at new points. Threads take blocks of fixed size, so their number changes nothing.
 
-use faer::{
-    Mat, Par,
-    diag::Diag,
-    dyn_stack::{MemBuffer, MemStack},
-    linalg::evd,
-};
+use faer::{Mat, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
 use super::{
     Regression,
-    data::{by_axis, check_domain, dot},
+    data::{by_axis, check_domain},
 };
 use crate::{
     Batch, Error, Kernel,
-    dense::add_product,
+    dense::{add_product, dot, eigenvectors},
     error,
     kernel::{point_count, prior_variance},
     parallel,
@@ -64,7 +59,8 @@ impl<K: Kernel> Regression<K> {
             let whitened = self.whitened(points);
             for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
                 let column = whitened.col_as_slice(index);
-                variances[index] = prior_variance(&self.kernel, point) - dot(column, column);
+                variances[index] = prior_variance(&self.kernel, point) - dot(column, column)
+                    + self.mean_loading(column).powi(2);
             }
         });
         Ok(finite("variance", variances, 1)?
@@ -104,7 +100,14 @@ impl<K: Kernel> Regression<K> {
                 add_product(part, -1.0, whitened.transpose(), blocks[block].as_ref());
             }
         });
+        let columns = blocks
+            .iter()
+            .flat_map(|block| (0..block.ncols()).map(|index| block.col_as_slice(index)));
+        let loadings: Vec<f64> = columns.map(|column| self.mean_loading(column)).collect();
         for row in 0..count {
+            (row..count).for_each(|column| {
+                covariance[row * count + column] += loadings[row] * loadings[column]
+            });
             (0..row).for_each(|column| {
                 covariance[row * count + column] = covariance[column * count + row]
             });
@@ -152,12 +155,23 @@ impl<K: Kernel> Regression<K> {
         check_domain(&self.kernel, self.dimension(), points).map(|()| count)
     }
 
-    /// L⁻¹K*, with a column for each point.
-    fn whitened(&self, points: &[f64]) -> Mat<f64> {
+    /// What the uncertainty of the prior mean adds to the std at a point, given its column of L⁻¹K*.
+    fn mean_loading(&self, whitened: &[f64]) -> f64 {
+        self.prior_mean_std * (1.0 - dot(&self.whitened_ones, whitened))
+    }
+
+    /// K*, with a column for each point.
+    pub(super) fn cross_covariance(&self, points: &[f64]) -> Mat<f64> {
         let mut cross = Mat::zeros(self.data.count(), points.len() / self.dimension());
         for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
             self.kernel.row(point, self.data.batch(), cross.col_as_slice_mut(index));
         }
+        cross
+    }
+
+    /// L⁻¹K*.
+    fn whitened(&self, points: &[f64]) -> Mat<f64> {
+        let mut cross = self.cross_covariance(points);
         self.factor.whiten(cross.as_mut());
         cross
     }
@@ -173,27 +187,9 @@ fn finite(what: &'static str, results: Vec<f64>, stride: usize) -> Result<Vec<f6
 
 /// S with S Sᵀ = `covariance`. Nearby points make that singular, so it comes from eigenvectors.
 fn square_root(covariance: &[f64], size: usize) -> Result<Mat<f64>, Error> {
-    let (mut variances, mut root) = (Diag::<f64>::zeros(size), Mat::zeros(size, size));
-    if size == 0 {
-        return Ok(root);
-    }
-    let vectors = evd::ComputeEigenvectors::Yes;
-    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(
-        size,
-        vectors,
-        Par::Seq,
-        Default::default(),
-    ));
-    evd::self_adjoint_evd(
-        faer::MatRef::from_column_major_slice(covariance, size, size),
-        variances.as_mut(),
-        Some(root.as_mut()),
-        Par::Seq,
-        MemStack::new(&mut scratch),
-        Default::default(),
-    )
-    .map_err(|_| Error::Singular { index: 0 })?;
-    for (direction, variance) in variances.column_vector().iter().enumerate() {
+    let matrix = MatRef::from_column_major_slice(covariance, size, size);
+    let (variances, mut root) = eigenvectors(matrix).ok_or(Error::Singular { index: 0 })?;
+    for (direction, variance) in variances.iter().enumerate() {
         let std = variance.max(0.0).sqrt();
         root.col_as_slice_mut(direction).iter_mut().for_each(|entry| *entry *= std);
     }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::{Names, Regression};
-use crate::{Error, KernelKind, StandardKernel, error, version::Version};
+use super::{Names, Regression, Tails};
+use crate::{Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error, version::Version};
 
 /// Of `suffstat-regression`.
-const NEWEST_VERSION: u32 = 1;
+const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -23,6 +23,52 @@ struct Record {
     noise: Noise,
     points: Vec<f64>,
     values: Vec<f64>,
+    /// It only widens the std, so version 1 may have it too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    prior_mean_std: Option<f64>,
+    /// From version 2: the kernel, in place of the three keys that sum it up.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    terms: Option<Vec<StoredTerm>>,
+    /// From version 2: what each value's noise variance is multiplied by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    inflation: Option<Vec<f64>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredTerm {
+    signal_std: f64,
+    factors: Vec<StoredFactor>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredFactor {
+    kernel: KernelKind,
+    scales: Vec<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    shape: Option<f64>,
+}
+
+impl StoredTerm {
+    fn of(term: &KernelTerm) -> Self {
+        let stored = |one: &KernelFactor| StoredFactor {
+            kernel: one.kind,
+            scales: one.scales.clone(),
+            shape: one.shape,
+        };
+        Self { signal_std: term.signal_std, factors: term.factors.iter().map(stored).collect() }
+    }
+
+    fn open(self) -> KernelTerm {
+        let factor = |StoredFactor { kernel, scales, shape }| {
+            let plain = KernelFactor::new(kernel, scales);
+            let shape = plain.shape.map(|first| Option::unwrap_or(shape, first));
+            KernelFactor { is_tied: plain.has_one_scale(), shape, ..plain }
+        };
+        KernelTerm {
+            signal_std: self.signal_std,
+            factors: self.factors.into_iter().map(factor).collect(),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,25 +87,40 @@ enum Noise {
 impl Record {
     fn open(self) -> Result<Regression, Error> {
         error::length("coordinates of the centre", self.dimension, self.centre.len())?;
-        let kernel =
-            StandardKernel::new(self.kernel, self.length_scale, self.signal_std, &self.centre)?;
+        let kernel = match self.terms {
+            None => {
+                StandardKernel::new(self.kernel, self.length_scale, self.signal_std, &self.centre)?
+            }
+            Some(terms) => StandardKernel {
+                terms: terms.into_iter().map(StoredTerm::open).collect(),
+                centre: self.centre,
+            }
+            .checked()?,
+        };
         let mut builder = Regression::builder(self.dimension, &self.points, &self.values)
             .prior_mean(self.prior_mean);
         if let Some(names) = self.names {
             builder = builder.names(names.coordinates, names.value);
         }
-        match &self.noise {
-            Noise::Common(std) => builder.noise_std(*std).fit_fixed(kernel),
-            Noise::PerPoint(stds) => builder.noise_stds(stds).fit_fixed(kernel),
-        }
+        builder = match &self.noise {
+            Noise::Common(std) => builder.noise_std(*std),
+            Noise::PerPoint(stds) => builder.noise_stds(stds),
+        };
+        let prior_mean_std =
+            error::finite("the prior mean's std", self.prior_mean_std.unwrap_or(0.0))?;
+        Ok(Regression { prior_mean_std, ..builder.fit_inflated(kernel, self.inflation)? })
     }
 }
 
 impl Serialize for Regression {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let first = &self.kernel.terms[0].factors[0];
+        let is_plain =
+            self.kernel.factors().count() == 1 && first.has_one_scale() && first.shape.is_none();
+        let inflation = (self.tails() == Tails::Student).then(|| self.data.inflation.clone());
         let record = Record {
             format: Format::Regression,
-            version: Version::FIRST,
+            version: if is_plain && inflation.is_none() { Version::FIRST } else { Version::NEWEST },
             names: self.names.clone(),
             dimension: self.dimension(),
             kernel: self.kernel.kind(),
@@ -72,6 +133,9 @@ impl Serialize for Regression {
                 .map_or_else(|| Noise::PerPoint(self.data.own_noise.clone()), Noise::Common),
             points: self.data.points.clone(),
             values: self.data.values.clone(),
+            prior_mean_std: Some(self.prior_mean_std).filter(|&std| std != 0.0),
+            terms: (!is_plain).then(|| self.kernel.terms.iter().map(StoredTerm::of).collect()),
+            inflation,
         };
         record.serialize(serializer)
     }

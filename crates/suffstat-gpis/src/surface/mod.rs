@@ -3,7 +3,6 @@
 mod anchors;
 mod atlas;
 mod basis;
-mod block;
 mod builder;
 mod calibration;
 mod cast;
@@ -53,7 +52,6 @@ pub use self::{
     clearance::Capsule,
     distance::Distance,
     live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
-    model::SurfacePosterior,
     prior::SurfaceParameters,
     reading::Reading,
     structure::Form,

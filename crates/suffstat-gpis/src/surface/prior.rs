@@ -51,7 +51,10 @@ pub(super) struct Prior {
 }
 
 pub(super) fn radial(kernel: KernelKind) -> Result<Radial, Error> {
-    kernel.radial().ok_or(Error::LinearSurface)
+    kernel.radial().ok_or(match kernel {
+        KernelKind::Linear => Error::LinearSurface,
+        _ => Error::RegressionKernel { kernel },
+    })
 }
 
 impl Prior {

@@ -9,7 +9,7 @@ use super::{
     calibration::Calibration,
     engine::Engine,
     free_space::FreeSpace,
-    local_search, model,
+    local_search,
     prior::Prior,
     search,
     site::{Normal, Site},
@@ -134,7 +134,7 @@ impl<const D: usize> Surface<D> {
                 let is_exact =
                     self.free_space.is_empty() && !process.sites.iter().any(is_linearised);
                 let accuracy = if is_exact { Accuracy::Exact } else { Accuracy::Approximate };
-                Ok(Box::new(search::Growth::new(process, accuracy)?))
+                Ok(Box::new(search::growth(process, accuracy)?))
             }
             Engine::Patched { .. } | Engine::Live(_) => {
                 local_search::search(self.engine.prior(), self.engine.sites())
@@ -148,6 +148,6 @@ impl<const D: usize> Surface<D> {
             .as_ref()
             .map(|structure| structure::stacked(self, structure))
             .transpose()
-            .map_err(model::model_error)
+            .map_err(crate::exact::model_error)
     }
 }

@@ -93,6 +93,68 @@ impl DayScale {
             .map_or("days".into(), |start| format!("days since {}", start.strftime("%F")))
     }
 
+    /// At most about `count` round dates or clock readings from `low` to `high`, each with its label.
+    pub fn ticks(&self, [low, high]: [f64; 2], count: usize) -> Vec<(f64, String)> {
+        const SECONDS: [i64; 15] = [
+            1, 5, 15, 60, 300, 900, 1800, 3600, 10_800, 21_600, 43_200, 86_400, 172_800, 604_800,
+            1_209_600,
+        ];
+        const MONTHS: [i64; 12] = [1, 2, 3, 6, 12, 24, 60, 120, 240, 600, 1200, 6000];
+        let (origin, least) =
+            (f64::from(self.origin.unwrap_or(0)), (high - low) / count.max(1) as f64);
+        let utc = |second: i64| {
+            Some(jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::from_second(second).ok()?))
+        };
+        let [first, last] = [low, high].map(|day| ((day + origin) * 86_400.0) as i64);
+        let (Some(start), Some(end)) = (utc(first), utc(last)) else { return Vec::new() };
+        let (times, pattern): (Vec<_>, _) = match SECONDS
+            .into_iter()
+            .find(|&step| step as f64 >= least * 86_400.0)
+        {
+            Some(step) => {
+                let pattern = match step {
+                    ..60 => "%T",
+                    86_400.. if self.origin.is_some() => "%F",
+                    3600.. if self.origin.is_some() => "%m-%d %H:%M",
+                    _ => "%H:%M",
+                };
+                (
+                    (first / step..=last / step)
+                        .filter_map(|multiple| utc(multiple * step))
+                        .collect(),
+                    pattern,
+                )
+            }
+            None => {
+                let step =
+                    MONTHS.into_iter().find(|&step| step as f64 * 30.4 >= least).unwrap_or(24_000);
+                let [from, to] = [start, end]
+                    .map(|time| (12 * i64::from(time.year()) + i64::from(time.month()) - 1) / step);
+                let first_day = |months: i64| {
+                    jiff::civil::Date::new(
+                        months.div_euclid(12) as i16,
+                        months.rem_euclid(12) as i8 + 1,
+                        1,
+                    )
+                    .ok()
+                };
+                let days = (from..=to).filter_map(|multiple| first_day(multiple * step));
+                (
+                    days.map(|day| day.at(0, 0, 0, 0)).collect(),
+                    if step < 12 { "%Y-%m" } else { "%Y" },
+                )
+            }
+        };
+        let tick = |time: jiff::civil::DateTime| {
+            let day =
+                time.duration_since(jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0)).as_secs_f64()
+                    / 86_400.0
+                    - origin;
+            (low..=high).contains(&day).then(|| (day, time.strftime(pattern).to_string()))
+        };
+        times.into_iter().filter_map(tick).collect()
+    }
+
     fn place(&self, stamps: Stamps) -> Days {
         let origin = i128::from(self.origin.unwrap_or(0)) * DAY;
         let days = |instant: i128| (instant - origin) as f64 / DAY as f64;

@@ -1,10 +1,10 @@
 //! The picture of a regression.
 
-use suffstat::gpis::{Regression, Residual};
+use suffstat::gpis::Residual;
 use suffstat_plot::{FitCurve, FitFigure, Format};
 
-use super::record::RegressionRecord;
-use crate::{error::Result, report::figure};
+use super::{record::RegressionRecord, summary::headline};
+use crate::error::Result;
 
 const CURVE_POINTS: usize = 600;
 
@@ -29,25 +29,17 @@ pub(super) fn render(
         grid.extend((0..=CURVE_POINTS).map(place));
     }
     let (mean, std) = (model.mean(&grid)?, model.std(&grid)?);
-    let label = times[0]
-        .as_ref()
-        .map_or(coordinate.into(), |scale| format!("{coordinate} ({})", scale.unit()));
-    let curve =
-        (model.dimension() == 1).then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std));
+    let dates = times[0].as_ref().zip(grid.first().zip(grid.last()));
+    let ticks = dates.map_or(Vec::new(), |(scale, (&low, &high))| scale.ticks([low, high], 7));
+    let label = match &times[0] {
+        Some(scale) if ticks.is_empty() => format!("{coordinate} ({})", scale.unit()),
+        _ => coordinate.into(),
+    };
+    let curve = (model.dimension() == 1)
+        .then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std).ticks(&ticks));
     Ok(FitFigure::new(value, observed, &predicted, &predicted_std)
         .title(title)
-        .subtitle(&describe(model))
+        .subtitle(&headline(record))
         .curve(curve)
         .render(format)?)
-}
-
-pub(super) fn describe(model: &Regression) -> String {
-    format!(
-        "{}, length scale {}, signal std {}, noise {}, prior mean {}",
-        model.kernel().kind(),
-        figure(model.kernel().length_scale()),
-        figure(model.kernel().signal_std()),
-        model.noise_std().map_or("per point".into(), figure),
-        figure(model.prior_mean()),
-    )
 }

@@ -1,39 +1,37 @@
 //! Fitting one column of a table, as a function of the others.
 
-use suffstat::{gpis::Regression, info::Observer};
-use suffstat_io::ReadOption;
+use std::path::Path;
+
+use suffstat::{
+    gpis::Regression,
+    info::{Accuracy, Cost, Observer},
+};
+use suffstat_io::{Column, ReadOption};
 use suffstat_plot::Format;
 
 use super::{
-    figure::{describe, render},
+    figure::render,
     model::RegressionModel,
+    options::{Checked, FitOptions},
     record::RegressionRecord,
     roles::Roles,
+    summary::describe,
 };
 use crate::{
-    checks::at_most_one,
+    array::Columns,
     error::{Error, Result, bad_data, noting},
+    files::{Files, distinct_name, format_among},
     given::set_given,
-    kernel::KernelOptions,
     memory::Need,
     message::{Message, Setting, message},
     origin::Origin,
-    report::{Report, count, figure},
+    report::{Report, accuracy, count, figure},
+    solver::Solver,
     table::{Rows, Table},
 };
 
-/// The options of [`fit`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FitOptions {
-    /// The columns to predict from, which share one length scale; all other numbers and times if
-    /// empty. Times are counted in days.
-    pub coords: Vec<String>,
-    /// A column holding each measurement's noise, as a standard deviation.
-    pub noise_column: Option<String>,
-    /// The prior and the noise.
-    pub model: KernelOptions,
-}
+/// The discounted rows that a note names.
+const NAMED_ROWS: usize = 5;
 
 /// A regression, and how it was fitted.
 #[derive(Clone, Debug)]
@@ -42,6 +40,10 @@ pub struct FittedRegression {
     origin: Origin,
     coordinates: Vec<String>,
     value: String,
+    kept: Vec<usize>,
+    /// The cells of the kept rows, and for each coordinate its texts if it is a time.
+    cells: Columns,
+    times: Vec<Option<Vec<String>>>,
     report: Report,
 }
 
@@ -55,15 +57,11 @@ pub fn fit(
     options: &FitOptions,
     observer: &Observer,
 ) -> Result<FittedRegression, Error> {
-    let FitOptions { coords, noise_column, model: given } = options;
-    given.check()?;
-    at_most_one(&[
-        (Setting::NoiseColumn, noise_column.is_some()),
-        (Setting::Noise, given.noise.is_some()),
-    ])?;
+    let checked = options.check()?;
     noting(|notes| {
         notes.extend(table.notes());
-        let roles = Roles::assign(table, value, coords, noise_column.as_deref(), notes)?;
+        let roles =
+            Roles::assign(table, value, &options.coords, options.noise_column.as_deref(), notes)?;
         let (mut columns, mut times) = (Vec::new(), Vec::new());
         for coordinate in &roles.coordinates {
             let (values, scale) = coordinate.read(table, None, notes)?;
@@ -81,35 +79,84 @@ pub fn fit(
             columns.push(table.numbers(column)?);
         }
         let rows = Rows::new(table, columns);
-        let model = table.origin.blame(fit_rows(table, &roles, &rows, given, observer, notes))?;
+        let whole = table
+            .origin
+            .blame(fit_rows(table, &roles, &rows, options, &checked, observer, notes))?;
         let value = table.names()[roles.value].clone();
         let coordinates: Vec<String> =
             roles.coordinates.iter().map(|coordinate| coordinate.name(table)).collect();
+        let (used, discounted) = (whole.values().len(), rows.in_table(&whole.discounted()));
+        notes.extend(note_discounted(table, &discounted));
+        let (log_evidence, candidates) = (whole.log_evidence(), whole.candidates().to_vec());
 
-        let (kernel, used) = (model.kernel(), model.values().len());
+        let (regression, kept, loss) = match checked.budget {
+            None => (whole, (0..used).collect(), Cost::new(0.0, Accuracy::Exact)),
+            Some(budget) => {
+                let solver =
+                    Solver { method: options.method, budget, search: options.search, observer };
+                let chosen = table.origin.blame(solver.solve(&whole, || whole.search()))?.selection;
+                if chosen.kept().is_empty() {
+                    return Err(bad_data![
+                        "no row is worth keeping within this budget; give a count to ",
+                        Setting::Keep
+                    ]);
+                }
+                (whole.keeping(chosen.kept())?, chosen.kept().to_vec(), chosen.cost())
+            }
+        };
+        let (record, kept) = (RegressionRecord { regression, times }, rows.in_table(&kept));
         let mut report = Report::new(notes);
         report
             .key("points", used)
-            .key("kept", used)
+            .key("kept", kept.len())
+            .key("loss_nats", loss.value)
+            .key("loss_exact", loss.is_exact())
             .key("value", &*value)
             .key("coords", &*coordinates)
-            .key("kernel", kernel.kind().to_string())
-            .key("length_scale", kernel.length_scale())
-            .key("signal_std", kernel.signal_std())
-            .key("noise", model.noise_std())
-            .key("normal_noise", None::<f64>)
-            .key("prior_mean", model.prior_mean())
-            .key("log_evidence", model.log_evidence());
-        report
+            .key("discounted", discounted)
+            .key("log_evidence", log_evidence)
             .line(
                 "Fitted",
                 format!("{value} from {} at {} points", coordinates.join(", "), count(used)),
-            )
-            .line("Model", describe(&model))
-            .line("Evidence", format!("{} nats (log)", figure(model.log_evidence())));
-        let model = RegressionModel::new(RegressionRecord { regression: model, times });
-        let origin = table.origin.clone();
-        Ok(FittedRegression { model, origin, coordinates, value, report })
+            );
+        if checked.budget.is_some() {
+            report.line("Kept", format!("{} of them", count(kept.len())));
+            report.line("Lost", format!("{} nats ({})", figure(loss.value), accuracy(loss)));
+        }
+        describe(&mut report, &record, &candidates);
+        report.line("Evidence", format!("{} nats (log)", figure(log_evidence)));
+
+        let mut cells = Columns::default();
+        let names = coordinates
+            .iter()
+            .chain([&value])
+            .chain(roles.noise.map(|column| &table.names()[column]));
+        names
+            .zip(&rows.columns)
+            .for_each(|(name, column)| cells.push(name, kept.iter().map(|&row| column[row])));
+        let texts = roles.coordinates.iter().map(|coordinate| coordinate.texts(table));
+        let times = texts
+            .map(|all| all.map(|all| kept.iter().map(|&row| all[row].clone()).collect()))
+            .collect();
+        let (model, origin) = (RegressionModel::new(record), table.origin.clone());
+        Ok(FittedRegression { model, origin, coordinates, value, kept, cells, times, report })
+    })
+}
+
+fn note_discounted(table: &Table, rows: &[usize]) -> Option<Message> {
+    let places: Vec<_> =
+        rows.iter().take(NAMED_ROWS).filter_map(|&row| table.place_of(row)).collect();
+    let more = if rows.len() > NAMED_ROWS { ", …" } else { "" };
+    (!rows.is_empty()).then(|| {
+        message![
+            format!(
+                "{} wild value(s) count for little ({}{more}); to believe them, set ",
+                count(rows.len()),
+                places.join(", ")
+            ),
+            Setting::Misfit,
+            " to quadratic"
+        ]
     })
 }
 
@@ -117,11 +164,12 @@ fn fit_rows(
     table: &Table,
     roles: &Roles,
     rows: &Rows,
-    given: &KernelOptions,
+    options: &FitOptions,
+    checked: &Checked,
     observer: &Observer,
     notes: &mut Vec<Message>,
 ) -> Result<Regression> {
-    let dimension = roles.coordinates.len();
+    let (dimension, given) = (roles.coordinates.len(), &options.model);
     if rows.incomplete() == table.row_count() {
         let lack =
             "every row lacks its value or a coordinate; fill them in, or choose columns with ";
@@ -138,17 +186,19 @@ fn fit_rows(
 
     // The covariance of all rows is factored in place. Too many rows are the builder's to refuse.
     if values.len() <= Regression::MAX_POINTS {
-        let bytes = size_of::<f64>() as f64 * (values.len() as f64).powi(2);
+        let matrices = if checked.budget.is_some() { 2.0 } else { 1.0 };
+        let bytes = matrices * size_of::<f64>() as f64 * (values.len() as f64).powi(2);
         Need { bytes, multiplies_matrices: true }.check("fit fewer rows")?;
     }
-    let mut builder = Regression::builder(dimension, &points, &values)
-        .kernel(given.kernel.unwrap_or_default())
-        .observer(observer.clone());
+    let mut builder = Regression::builder(dimension, &points, &values).observer(observer.clone());
     if table.has_header() {
         let names = roles.coordinates.iter().map(|coordinate| coordinate.name(table));
         builder = builder.names(names, &table.names()[roles.value]);
     }
     set_given!(builder:
+        formula(checked.formula.clone()),
+        tails(checked.tails),
+        period(options.period),
         length_scale(given.length_scale),
         signal_std(given.signal_std),
         noise_std(given.noise),
@@ -161,6 +211,16 @@ fn fit_rows(
             "the values do not vary, so they say nothing about the length scale or the stds"
         ]);
     }
+    for (axis, coordinate) in roles.coordinates.iter().enumerate() {
+        if values.len() > 1
+            && points.iter().skip(axis).step_by(dimension).all(|&x| x == points[axis])
+        {
+            notes.push(message![format!(
+                "{:?} is constant, so nothing is known of how the value depends on it",
+                coordinate.name(table)
+            )]);
+        }
+    }
     Ok(model)
 }
 
@@ -168,6 +228,30 @@ impl FittedRegression {
     /// The model, to query or to save.
     pub fn model(&self) -> &RegressionModel {
         &self.model
+    }
+
+    /// The rows of the table that the model holds, counted from 0.
+    pub fn kept(&self) -> &[usize] {
+        &self.kept
+    }
+
+    /// Saves those rows as `.csv`, after a column `index`.
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        format_among(path, &["csv"])?;
+        let indices: Vec<f64> = self.kept.iter().map(|&row| row as f64).collect();
+        let mut names = vec!["index".to_owned()];
+        self.cells.iter().for_each(|(name, _)| names.push(distinct_name(name, &names)));
+        let mut columns = vec![Column::numbers(&names[0], &indices)];
+        for (place, (name, (_, values))) in names[1..].iter().zip(self.cells.iter()).enumerate() {
+            columns.push(match self.times.get(place) {
+                Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
+                _ => Column::numbers(name, values),
+            });
+        }
+        Ok(files.outputs.csv(path, &columns)?)
     }
 
     /// Its columns, parameters and evidence.

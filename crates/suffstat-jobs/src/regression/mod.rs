@@ -4,11 +4,14 @@ mod coordinate;
 mod figure;
 mod fit;
 mod model;
+mod options;
 mod record;
 mod roles;
+mod summary;
 
 pub use self::{
-    fit::{FitOptions, FittedRegression, fit},
+    fit::{FittedRegression, fit},
     model::RegressionModel,
+    options::FitOptions,
 };
 pub(crate) use record::{DATED_VERSION, FORMAT, RegressionRecord};

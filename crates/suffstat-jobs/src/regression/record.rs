@@ -5,7 +5,7 @@ use suffstat::gpis::Regression;
 use suffstat_io::DayScale;
 
 pub(crate) const FORMAT: &str = "suffstat-regression";
-/// The version of a model with times. Without them it is the library's record, of version 1.
+/// The version of a model with times. Without them it is the library's record.
 pub(crate) const DATED_VERSION: u32 = 2;
 
 #[derive(Debug, Deserialize)]

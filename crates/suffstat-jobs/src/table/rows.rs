@@ -27,6 +27,11 @@ impl<'a> Rows<'a> {
         self.table.row_count() - self.complete.len()
     }
 
+    /// The row of the table that each of these complete rows is.
+    pub(crate) fn in_table(&self, complete: &[usize]) -> Vec<usize> {
+        complete.iter().map(|&index| self.complete[index]).collect()
+    }
+
     /// Some of the chosen columns, for each complete row in turn.
     pub(crate) fn numbers(&self, columns: Range<usize>) -> Vec<f64> {
         let columns = &self.columns[columns];

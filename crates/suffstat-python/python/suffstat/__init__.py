@@ -9,6 +9,7 @@
 =================================  ==========================================================
 `thin`, `select`, `score`          keep a few samples of a signal or image; `restore` them
 `fit`                              Gaussian-process regression; `query` it
+`place`                            choose sensors from a history, and fill in the rest
 `surface`                          a mesh or contours, with their uncertainty, from contacts
 `LiveMap`                          a surface that takes contacts and rays as they come
 `load`                             any file that a result, or the command, saved
@@ -27,6 +28,7 @@ from ._fields import Kept, draw, restore, score, select, thin
 from ._information import entropy, mutual_information, sufficiency_score
 from ._live import Insertion, LiveMap
 from ._notes import Note
+from ._placement import Placement, place
 from ._regression import Regression, fit
 from ._results import Picture
 from ._stored import load, query
@@ -41,6 +43,7 @@ __all__ = [
     "Mesh",
     "Note",
     "Picture",
+    "Placement",
     "Regression",
     "Surface",
     "draw",
@@ -48,6 +51,7 @@ __all__ = [
     "fit",
     "load",
     "mutual_information",
+    "place",
     "query",
     "restore",
     "score",

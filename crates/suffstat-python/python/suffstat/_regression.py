@@ -26,6 +26,12 @@ Kernel = Literal["se", "matern32", "matern52", "thin-plate", "linear"]
 class Regression(Result):
     """A Gaussian process that predicts a value from coordinates. `fit` and `load` give one."""
 
+    @property
+    def indices(self) -> list[int] | None:
+        """The rows of the input that it holds, or None if it was loaded."""
+        kept: list[int] | None = self._native.kept()
+        return kept
+
     def query(self, at: Data, *, threads: int | None = None, progress: Progress = False) -> dict[str, Floats]:
         """The coordinates, ``"mean"`` and ``"std"`` (without noise) at each row of `at`.
 
@@ -79,11 +85,18 @@ def fit(
     value: str | int | None = None,
     coords: Any = None,
     noise_column: str | int | None = None,
-    kernel: Kernel | None = None,
+    kernel: str | None = None,
     length_scale: float | None = None,
     signal_std: float | None = None,
     noise: Data | None = None,
     prior_mean: float | None = None,
+    period: float | None = None,
+    misfit: Literal["quadratic", "student"] | None = None,
+    keep: int | str | None = None,
+    max_loss: float | None = None,
+    method: Literal["prune", "continuation", "direct"] | None = None,
+    effort: Literal["fast", "normal", "max"] | None = None,
+    seed: int = 0,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Regression:
@@ -97,9 +110,14 @@ def fit(
     value, coords, noise_column
         Without `y`: the columns of the DataFrame, array or file `x`. By default all the other
         columns are coordinates, and so is a DataFrame's index if it holds dates.
-    kernel, length_scale, signal_std, noise, prior_mean
+    kernel, length_scale, signal_std, noise, prior_mean, period
         The prior and the noise's standard deviation, which may be one for each row. Numbers are
-        estimated unless given.
+        estimated unless given. A kernel may be a formula, such as ``"se+periodic*se"``; without one
+        the evidence chooses it, and the `misfit`.
+    misfit
+        ``"student"`` discounts wild values, which the report lists.
+    keep, max_loss, method, effort, seed
+        Keep only the rows that carry the most information, and report the loss.
 
     >>> import numpy as np, suffstat as ss
     >>> x = np.linspace(0, 6, 40)

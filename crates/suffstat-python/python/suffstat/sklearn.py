@@ -6,7 +6,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ._arrays import Data
-from ._regression import Kernel, fit
+from ._regression import fit
 
 __all__ = ["Regressor"]
 
@@ -27,7 +27,7 @@ class Regressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        kernel: Kernel | None = None,
+        kernel: str | None = None,
         length_scale: float | None = None,
         signal_std: float | None = None,
         noise: float | None = None,

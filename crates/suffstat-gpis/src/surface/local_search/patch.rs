@@ -7,13 +7,8 @@ use super::tree::{Patch, arrange, centre};
 use crate::{
     Error,
     dense::inner_product,
-    surface::{
-        block::Block,
-        prior::Prior,
-        process::Process,
-        search::{drop_ratio, misfits},
-        site::Site,
-    },
+    exact::{Block, drop_ratio},
+    surface::{prior::Prior, process::Process, search::misfits, site::Site},
 };
 
 /// Multiplications that a matrix product does in one step of work.

@@ -13,7 +13,7 @@ use crate::{
         SurfaceParameters,
         prior::Prior,
         process::Process,
-        search::Growth,
+        search::growth,
         site::{Normal, Site},
     },
     vector::{add_scaled, dot, norm, squared_distance},
@@ -54,8 +54,8 @@ fn mixed(count: usize) -> Vec<Site<3>> {
     sites
 }
 
-fn exact(sites: &[Site<3>]) -> Growth<3> {
-    Growth::new(&Process::new(prior(), sites.to_vec()).unwrap(), Accuracy::Exact).unwrap()
+fn exact(sites: &[Site<3>]) -> crate::exact::Growth<'static> {
+    growth(&Process::new(prior(), sites.to_vec()).unwrap(), Accuracy::Exact).unwrap()
 }
 
 fn select(sites: &[Site<3>], budget: Budget) -> Selection {

@@ -7,22 +7,22 @@ const MAX_ROWS: usize = 4;
 
 /// A symmetric matrix M and a vector d, of one site's size.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Block {
+pub(crate) struct Block {
     size: usize,
-    pub(super) matrix: [[f64; MAX_ROWS]; MAX_ROWS],
-    pub(super) vector: [f64; MAX_ROWS],
+    pub(crate) matrix: [[f64; MAX_ROWS]; MAX_ROWS],
+    pub(crate) vector: [f64; MAX_ROWS],
 }
 
 /// log det M and dᵀ M⁻¹ d.
-pub(super) struct Forms {
-    pub(super) log_det: f64,
-    pub(super) quadratic: f64,
+pub(crate) struct Forms {
+    pub(crate) log_det: f64,
+    pub(crate) quadratic: f64,
 }
 
 impl Block {
     /// Asks `matrix` only for its lower triangle.
     #[inline]
-    pub(super) fn new(
+    pub(crate) fn new(
         size: usize,
         matrix: impl Fn(usize, usize) -> f64,
         vector: impl Fn(usize) -> f64,
@@ -36,7 +36,7 @@ impl Block {
     }
 
     #[inline]
-    pub(super) fn forms(mut self) -> Result<Forms, BadPivot> {
+    pub(crate) fn forms(mut self) -> Result<Forms, BadPivot> {
         let (mut determinant, mut quadratic) = (1.0, 0.0);
         for p in 0..self.size {
             let pivot = self.matrix[p][p];
@@ -57,7 +57,7 @@ impl Block {
     /// The change in log Z when the site is added (`sign` 1) or dropped (`sign` −1), if M and d are the
     /// posterior covariance and residual of its rows over their noise.
     #[inline]
-    pub(super) fn log_flip_ratio(&self, sign: f64) -> f64 {
+    pub(crate) fn log_flip_ratio(&self, sign: f64) -> f64 {
         let shifted = Self::new(
             self.size,
             |i, j| f64::from(i == j) + sign * self.matrix[i][j],

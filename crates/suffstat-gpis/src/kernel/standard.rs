@@ -1,0 +1,314 @@
+//! Sums of products of the built-in kernels.
+
+use std::ops::{Add, Mul};
+
+use super::{
+    Batch, Kernel, KernelFormula, distance,
+    factor::{KernelFactor, Pairs},
+};
+use crate::{Error, KernelKind, dense::dot, error, radial::THIN_PLATE_REACH};
+
+/// The entries of a composite kernel that are made at a time, on the stack.
+const PART: usize = 128;
+
+/// A built-in kernel: a [`KernelKind`] times the square of a signal std, or a sum of products of those.
+///
+/// ```
+/// use suffstat_gpis::{KernelKind::*, StandardKernel};
+///
+/// let trend = StandardKernel::new(Matern52, 3000.0, 10.0, &[0.0])?;
+/// let season = StandardKernel::new(Periodic, 365.25, 2.0, &[0.0])?.with_shape(1.3)?;
+/// let drift = StandardKernel::new(SquaredExponential, 5000.0, 1.0, &[0.0])?;
+/// assert_eq!((trend + season * drift).formula().to_string(), "matern52+periodic*se");
+/// # Ok::<(), suffstat_gpis::Error>(())
+/// ```
+///
+/// Its log parameters are, term by term, each factor's scale or scales and any shape, and then the term's
+/// signal std. So those of a kernel from [`new`](Self::new) are the length scale's and the signal std's.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StandardKernel {
+    /// There is at least one, and each has a factor.
+    pub(crate) terms: Vec<KernelTerm>,
+    pub(crate) centre: Vec<f64>,
+}
+
+/// One term of a [`StandardKernel`]: the square of a signal std times some factors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KernelTerm {
+    pub(crate) signal_std: f64,
+    pub(crate) factors: Vec<KernelFactor>,
+}
+
+impl KernelTerm {
+    /// In the values' units.
+    pub fn signal_std(&self) -> f64 {
+        self.signal_std
+    }
+
+    /// There is at least one.
+    pub fn factors(&self) -> &[KernelFactor] {
+        &self.factors
+    }
+}
+
+/// What a log parameter is the logarithm of.
+#[derive(Clone, Copy)]
+pub(crate) enum Parameter<'a> {
+    /// The scale along an axis. If the scales are tied, the first stands for all.
+    Scale(&'a KernelFactor, usize),
+    Shape(f64),
+    SignalStd(f64),
+}
+
+impl StandardKernel {
+    /// The length scale is in the coordinates' units and the signal std in the values'.
+    ///
+    /// The linear kernel measures positions from `centre`, and the thin plate's domain is the ball of
+    /// a third of the length scale around it. The other kernels take only their dimension from it.
+    ///
+    /// # Errors
+    /// If a scale is not positive, or a number is not finite.
+    pub fn new(
+        kind: KernelKind,
+        length_scale: f64,
+        signal_std: f64,
+        centre: &[f64],
+    ) -> Result<Self, Error> {
+        let factors = vec![KernelFactor::new(kind, vec![length_scale; centre.len().max(1)])];
+        Self { terms: vec![KernelTerm { signal_std, factors }], centre: centre.to_vec() }.checked()
+    }
+
+    /// Gives the first factor a scale for each coordinate, each a parameter of its own.
+    ///
+    /// # Errors
+    /// If they are not one positive number for each coordinate.
+    pub fn with_length_scales(mut self, scales: &[f64]) -> Result<Self, Error> {
+        let first = &mut self.terms[0].factors[0];
+        (first.scales, first.is_tied) = (scales.to_vec(), false);
+        self.checked()
+    }
+
+    /// Sets the [shape](KernelFactor::shape) of each factor that has one. It starts as 1.
+    ///
+    /// # Errors
+    /// If it is not positive.
+    pub fn with_shape(mut self, shape: f64) -> Result<Self, Error> {
+        self.factors_mut().filter_map(|factor| factor.shape.as_mut()).for_each(|own| *own = shape);
+        self.checked()
+    }
+
+    pub(crate) fn checked(self) -> Result<Self, Error> {
+        if self.terms.is_empty() || self.terms.iter().any(|term| term.factors.is_empty()) {
+            return Err(Error::BadFormula { reason: "a kernel is missing".into() });
+        }
+        for factor in self.factors() {
+            error::length("length scales", self.centre.len().max(1), factor.scales.len())?;
+            factor
+                .scales
+                .iter()
+                .try_for_each(|&scale| error::positive("the length scale", scale).map(drop))?;
+            factor.shape.map(|shape| error::positive("the shape", shape)).transpose()?;
+        }
+        self.terms
+            .iter()
+            .try_for_each(|term| error::positive("the signal std", term.signal_std).map(drop))?;
+        self.centre.iter().try_for_each(|&x| error::finite("the centre", x).map(drop))?;
+        Ok(self)
+    }
+
+    /// The family of the first factor.
+    pub fn kind(&self) -> KernelKind {
+        self.terms[0].factors[0].kind
+    }
+
+    /// The families of all factors.
+    pub fn formula(&self) -> KernelFormula {
+        let kinds = |term: &KernelTerm| term.factors.iter().map(KernelFactor::kind).collect();
+        KernelFormula(self.terms.iter().map(kinds).collect())
+    }
+
+    /// The terms of the sum.
+    pub fn terms(&self) -> &[KernelTerm] {
+        &self.terms
+    }
+
+    /// ℓ, in the coordinates' units: the geometric mean of the [`length_scales`](Self::length_scales).
+    pub fn length_scale(&self) -> f64 {
+        let scales = self.length_scales();
+        let ratios: f64 = scales.iter().map(|scale| (scale / scales[0]).ln()).sum();
+        scales[0] * (ratios / scales.len() as f64).exp()
+    }
+
+    /// The [scales](KernelFactor::scales) of the first factor.
+    pub fn length_scales(&self) -> &[f64] {
+        &self.terms[0].factors[0].scales
+    }
+
+    /// The prior standard deviation at the centre, in the values' units.
+    pub fn signal_std(&self) -> f64 {
+        self.terms.iter().fold(0.0, |total, term| term.signal_std.hypot(total))
+    }
+
+    /// The linear kernel's origin, and the middle of the thin plate's domain.
+    pub fn centre(&self) -> &[f64] {
+        &self.centre
+    }
+
+    pub(crate) fn factors(&self) -> impl Iterator<Item = &KernelFactor> {
+        self.terms.iter().flat_map(|term| &term.factors)
+    }
+
+    pub(crate) fn factors_mut(&mut self) -> impl Iterator<Item = &mut KernelFactor> {
+        self.terms.iter_mut().flat_map(|term| &mut term.factors)
+    }
+
+    pub(crate) fn parameters(&self) -> Vec<Parameter<'_>> {
+        let mut parameters = Vec::new();
+        for term in &self.terms {
+            for factor in &term.factors {
+                let count = if factor.is_tied { 1 } else { factor.scales.len() };
+                parameters.extend((0..count).map(|axis| Parameter::Scale(factor, axis)));
+                parameters.extend(factor.shape.map(Parameter::Shape));
+            }
+            parameters.push(Parameter::SignalStd(term.signal_std));
+        }
+        parameters
+    }
+
+    /// Visits the row's derivative by each log parameter in turn.
+    fn derivatives(&self, point: &[f64], others: Batch<'_>, visit: &mut dyn FnMut(&[f64])) {
+        let pairs = Pairs { point, others, centre: &self.centre };
+        for term in &self.terms {
+            let mut rows = vec![vec![0.0; others.count()]; term.factors.len()];
+            term.factors
+                .iter()
+                .zip(&mut rows)
+                .for_each(|(factor, row)| factor.row(pairs, 1.0, row));
+            let product_without = |skipped: Option<usize>, scale: f64| {
+                let mut product = vec![scale * term.signal_std.powi(2); others.count()];
+                for (_, row) in rows.iter().enumerate().filter(|&(index, _)| Some(index) != skipped)
+                {
+                    product.iter_mut().zip(row).for_each(|(product, entry)| *product *= entry);
+                }
+                product
+            };
+            for (index, factor) in term.factors.iter().enumerate() {
+                factor.derivatives(pairs, &rows[index], &product_without(Some(index), 1.0), visit);
+            }
+            visit(&product_without(None, 2.0));
+        }
+    }
+}
+
+impl Kernel for StandardKernel {
+    fn row(&self, point: &[f64], others: Batch<'_>, row: &mut [f64]) {
+        let pairs = Pairs { point, others, centre: &self.centre };
+        if let [KernelTerm { signal_std, factors }] = &self.terms[..]
+            && let [only] = &factors[..]
+        {
+            return only.row(pairs, signal_std.powi(2), row);
+        }
+        let (mut product, mut next) = ([0.0; PART], [0.0; PART]);
+        for (first, sums) in (0..others.count()).step_by(PART).zip(row.chunks_mut(PART)) {
+            let pairs =
+                Pairs { others: others.part(first..others.count().min(first + PART)), ..pairs };
+            let (product, next) = (&mut product[..sums.len()], &mut next[..sums.len()]);
+            sums.fill(0.0);
+            for term in &self.terms {
+                term.factors[0].row(pairs, term.signal_std.powi(2), product);
+                for factor in &term.factors[1..] {
+                    factor.row(pairs, 1.0, next);
+                    product.iter_mut().zip(&*next).for_each(|(product, next)| *product *= next);
+                }
+                sums.iter_mut().zip(&*product).for_each(|(sum, product)| *sum += product);
+            }
+        }
+    }
+
+    fn contains(&self, point: &[f64]) -> bool {
+        let holds = |factor: &KernelFactor| {
+            let shortest = factor.scales.iter().copied().fold(f64::INFINITY, f64::min);
+            factor.kind != KernelKind::ThinPlate
+                || distance(point, &self.centre) <= shortest / (2.0 * THIN_PLATE_REACH)
+        };
+        point.len() == self.centre.len() && self.factors().all(holds)
+    }
+
+    fn log_parameters(&self) -> Vec<f64> {
+        let value = |parameter| match parameter {
+            Parameter::Scale(factor, axis) => factor.scales[axis].ln(),
+            Parameter::Shape(value) | Parameter::SignalStd(value) => value.ln(),
+        };
+        self.parameters().into_iter().map(value).collect()
+    }
+
+    fn set_log_parameters(&mut self, values: &[f64]) {
+        let mut values = values.iter();
+        // A value that is set to its own logarithm keeps every digit.
+        let mut next = |old: f64| {
+            values.next().filter(|&&value| value != old.ln()).map_or(old, |value| value.exp())
+        };
+        for term in &mut self.terms {
+            for KernelFactor { scales, shape, is_tied, .. } in &mut term.factors {
+                if *is_tied {
+                    let (old, new) = (scales[0], next(scales[0]));
+                    scales.iter_mut().for_each(|scale| *scale = new * (*scale / old));
+                } else {
+                    scales.iter_mut().for_each(|scale| *scale = next(*scale));
+                }
+                *shape = shape.map(&mut next);
+            }
+            term.signal_std = next(term.signal_std);
+        }
+    }
+
+    fn row_derivative(&self, parameter: usize, point: &[f64], others: Batch<'_>, row: &mut [f64]) {
+        let mut numbers = 0..;
+        row.fill(0.0);
+        self.derivatives(point, others, &mut |derivative| {
+            if numbers.next() == Some(parameter) {
+                row.iter_mut().zip(derivative).for_each(|(entry, slope)| *entry = *slope);
+            }
+        });
+    }
+
+    fn row_gradient(
+        &self,
+        point: &[f64],
+        others: Batch<'_>,
+        weights: &[f64],
+        gradient: &mut [f64],
+    ) {
+        let mut slopes = gradient.iter_mut();
+        self.derivatives(point, others, &mut |derivative| {
+            if let Some(slope) = slopes.next() {
+                *slope = dot(derivative, weights);
+            }
+        });
+    }
+}
+
+/// The sum has the centre of the left side.
+impl Add for StandardKernel {
+    type Output = Self;
+
+    fn add(mut self, other: Self) -> Self {
+        self.terms.extend(other.terms);
+        self
+    }
+}
+
+/// The product is multiplied out, and has the centre of the left side.
+impl Mul for StandardKernel {
+    type Output = Self;
+
+    fn mul(self, other: Self) -> Self {
+        let product = |one: &KernelTerm, other: &KernelTerm| KernelTerm {
+            signal_std: one.signal_std * other.signal_std,
+            factors: [&one.factors[..], &other.factors].concat(),
+        };
+        let terms =
+            self.terms.iter().flat_map(|one| other.terms.iter().map(|other| product(one, other)));
+        Self { terms: terms.collect(), centre: self.centre.clone() }
+    }
+}

@@ -1,0 +1,205 @@
+//! Past readings of every candidate sensor, and the covariance that they show.
+
+use faer::Mat;
+use suffstat_info::{Observer, Search};
+
+use super::{modes, search::Residual};
+use crate::{
+    Error,
+    cholesky::Cholesky,
+    dense::{dot, product},
+    error,
+};
+
+/// The shrinkage that a history starts with.
+const FIRST_SHRINKAGE: f64 = 0.01;
+
+/// What candidate sensors read in the past: the prior under which a few are chosen for all future
+/// readings, as in the paper's eq. 1.
+///
+/// Its covariance is that of the rows, in at most 256 modes, and shrunk toward its diagonal.
+///
+/// ```
+/// use suffstat_gpis::History;
+/// use suffstat_select::{Budget, Prune};
+///
+/// // Thirty places along a string, which swings in two modes.
+/// let reading = |t: f64, x: f64| (1.3 * t).sin() * (0.1 * x).sin() + t.cos() * (0.2 * x).sin();
+/// let rows: Vec<f64> = (0..3000).map(|i| reading(f64::from(i / 30), f64::from(i % 30))).collect();
+/// let history = History::new(30, &rows)?;
+/// let sensors = Prune::new(Budget::Count(2)).run(&mut history.search())?;
+///
+/// let filler = history.filler(sensors.kept())?;
+/// let now: Vec<f64> = filler.sensors().iter().map(|&x| reading(0.5, x as f64)).collect();
+/// assert!((filler.fill(&now)?.mean[12] - reading(0.5, 12.0)).abs() < 0.01);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct History {
+    /// Less each column's mean, with the holes filled.
+    pub(super) centred: Mat<f64>,
+    /// The row and column of each hole.
+    pub(super) holes: Vec<[usize; 2]>,
+    pub(super) means: Vec<f64>,
+    pub(super) variances: Vec<f64>,
+    /// A row for each column. Times its transpose, it is the modes' part of the covariance.
+    pub(super) loadings: Mat<f64>,
+    pub(super) shrinkage: f64,
+}
+
+impl History {
+    /// The most sensors that may be chosen.
+    pub const MAX_SENSORS: usize = 1000;
+    /// The fewest rows.
+    pub const MIN_ROWS: usize = 3;
+
+    /// From rows of `columns` readings each, in which NaN is a hole.
+    ///
+    /// # Errors
+    /// Too few rows, a column with no reading, or a reading that is infinite.
+    pub fn new(columns: usize, rows: &[f64]) -> Result<Self, Error> {
+        Self::new_with(columns, rows, &Observer::default())
+    }
+
+    /// [`new`](Self::new), watched by an observer.
+    ///
+    /// # Errors
+    /// Those of [`new`](Self::new), or a stop by the observer.
+    pub fn new_with(columns: usize, rows: &[f64], observer: &Observer) -> Result<Self, Error> {
+        let count = crate::kernel::point_count(columns, rows)?;
+        if count < Self::MIN_ROWS {
+            return Err(Error::BadParameter {
+                name: "the number of rows",
+                range: "at least 3",
+                value: count as f64,
+            });
+        }
+        let mut centred = Mat::from_fn(count, columns, |row, column| rows[row * columns + column]);
+        let (mut holes, mut means, mut variances) = (Vec::new(), Vec::new(), Vec::new());
+        for column in 0..columns {
+            let entries = centred.col_as_slice_mut(column);
+            holes.extend((0..count).filter(|&row| entries[row].is_nan()).map(|row| [row, column]));
+            let seen: Vec<f64> = entries.iter().copied().filter(|entry| !entry.is_nan()).collect();
+            seen.iter().try_for_each(|&entry| error::finite("a reading", entry).map(drop))?;
+            let first = *seen.first().ok_or(Error::BadPoint {
+                index: column,
+                what: "count of readings",
+                value: 0.0,
+            })?;
+            let mean =
+                first + seen.iter().map(|entry| entry - first).sum::<f64>() / seen.len() as f64;
+            let variance = seen.iter().map(|entry| (entry - mean).powi(2)).sum::<f64>()
+                / (seen.len() - 1).max(1) as f64;
+            // Standardised, a column in small units counts as much toward the modes as any.
+            let scale = if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };
+            entries.iter_mut().for_each(|entry| {
+                *entry = if entry.is_nan() { 0.0 } else { (*entry - mean) * scale }
+            });
+            means.push(mean);
+            variances.push(variance);
+        }
+        modes::fill(&mut centred, &holes, observer)?;
+        let modes = modes::loadings(centred.as_ref(), observer)?;
+        let loadings = Mat::from_fn(columns, modes.ncols(), |column, mode| {
+            modes[(column, mode)] * (variances[column] / (count - 1) as f64).sqrt()
+        });
+        for (column, variance) in variances.iter().enumerate() {
+            centred.col_as_slice_mut(column).iter_mut().for_each(|entry| *entry *= variance.sqrt());
+        }
+        Ok(Self { centred, holes, means, variances, loadings, shrinkage: FIRST_SHRINKAGE })
+    }
+
+    /// Each column's variance over the rows.
+    pub fn variances(&self) -> &[f64] {
+        &self.variances
+    }
+
+    /// The share of each column's variance that is taken to be its own, beyond what the modes leave.
+    pub fn shrinkage(&self) -> f64 {
+        self.shrinkage
+    }
+
+    /// Sets the shrinkage, such as the one that a [`Filler`](super::Filler) found best.
+    ///
+    /// # Errors
+    /// Unless it is from 10⁻⁸ to 1.
+    pub fn set_shrinkage(&mut self, shrinkage: f64) -> Result<(), Error> {
+        if !(1e-8..=1.0).contains(&shrinkage) {
+            return Err(Error::BadParameter {
+                name: "the shrinkage",
+                range: "from 1e-8 to 1",
+                value: shrinkage,
+            });
+        }
+        self.shrinkage = shrinkage;
+        Ok(())
+    }
+
+    /// The covariance is W Wᵀ plus these on its diagonal.
+    pub(super) fn shrunk(&self) -> (Mat<f64>, Vec<f64>) {
+        let (rows, modes, kept) =
+            (self.loadings.nrows(), self.loadings.ncols(), (1.0 - self.shrinkage).sqrt());
+        let loadings = Mat::from_fn(rows, modes, |row, mode| kept * self.loadings[(row, mode)]);
+        let own = |(row, variance): (usize, &f64)| {
+            let shared: f64 = loadings.row(row).iter().map(|loading| loading * loading).sum();
+            (variance - shared).max(self.shrinkage * variance).max(1e-200)
+        };
+        let own = self.variances.iter().enumerate().map(own).collect();
+        (loadings, own)
+    }
+
+    /// The expected squared error of all columns together, given a changing set of sensors. It starts
+    /// with none.
+    pub fn search(&self) -> Box<dyn Search + Send> {
+        Box::new(Residual::new(self))
+    }
+
+    /// The graded sufficiency of some sensors: the nats that all columns would tell about the modes, less
+    /// what these tell. It is the loss on average over readings, and 0 for a sufficient set.
+    ///
+    /// # Errors
+    /// A sensor that is no column.
+    pub fn graded_sufficiency(&self, sensors: &[usize]) -> Result<f64, Error> {
+        let (loadings, own) = self.shrunk();
+        let information = |columns: &[usize]| {
+            let whitened = Mat::from_fn(columns.len(), loadings.ncols(), |i, mode| {
+                loadings[(columns[i], mode)] / own[columns[i]].sqrt()
+            });
+            let mut precision = product(whitened.transpose(), whitened.as_ref());
+            (0..loadings.ncols()).for_each(|mode| precision[(mode, mode)] += 1.0);
+            Cholesky::new(precision)
+                .map(|factor| 0.5 * factor.log_det())
+                .map_err(|_| Error::Singular { index: 0 })
+        };
+        let all: Vec<usize> = (0..own.len()).collect();
+        Ok((information(&all)? - information(&self.checked(sensors)?)?).max(0.0))
+    }
+
+    /// In ascending order, each once.
+    pub(super) fn checked(&self, sensors: &[usize]) -> Result<Vec<usize>, Error> {
+        let (mut sensors, count) = (sensors.to_vec(), self.means.len());
+        sensors.sort_unstable();
+        sensors.dedup();
+        match sensors.last() {
+            Some(&sample) if sample >= count => {
+                Err(suffstat_info::ModelError::NoSuchSample { sample, count }.into())
+            }
+            _ if sensors.len() > Self::MAX_SENSORS => {
+                Err(Error::TooManyPoints { count: sensors.len(), limit: Self::MAX_SENSORS })
+            }
+            _ => Ok(sensors),
+        }
+    }
+}
+
+/// The squared length of each row of W Wᵀ + diag(`own`).
+pub(super) fn squared_rows(loadings: &Mat<f64>, own: &[f64]) -> Vec<f64> {
+    let by_column = loadings.transpose().to_owned();
+    let mixed =
+        product(product(by_column.as_ref(), loadings.as_ref()).as_ref(), by_column.as_ref());
+    let square = |(column, own): (usize, &f64)| {
+        let loading = by_column.col_as_slice(column);
+        dot(loading, mixed.col_as_slice(column)) + own * (2.0 * dot(loading, loading) + own)
+    };
+    own.iter().enumerate().map(square).collect()
+}

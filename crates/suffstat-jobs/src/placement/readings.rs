@@ -1,0 +1,105 @@
+//! Readings of many sensors: a table, or a stack of images.
+
+use std::path::Path;
+
+use crate::{
+    array::Array,
+    error::{Error, Result, bad_data},
+    message::{Message, message},
+    origin::Origin,
+    table::Table,
+};
+
+/// Columns with these names tell when a row was read.
+const CLOCKS: [&str; 12] = [
+    "t",
+    "time",
+    "timestamp",
+    "date",
+    "year",
+    "month",
+    "day",
+    "hour",
+    "minute",
+    "second",
+    "index",
+    "id",
+];
+
+/// A row for each time of reading, and a column for each sensor or pixel.
+#[derive(Clone, Debug)]
+pub struct Readings(pub(super) Table);
+
+impl From<Table> for Readings {
+    fn from(table: Table) -> Self {
+        Self(table)
+    }
+}
+
+impl Readings {
+    /// Reads a table, or an `.npy` array as [`of_array`](Self::of_array) takes it.
+    ///
+    /// # Errors
+    /// The file is unreadable, or is neither.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let name = path.to_string_lossy().to_lowercase();
+        if !name.trim_end_matches(".gz").ends_with(".npy") {
+            return Table::read(path).map(Self);
+        }
+        let ((shape, values), origin) = (suffstat_io::read_array(path)?, Origin::file(path));
+        let mut readings = origin.blame(Self::of_array(Array { shape, values }))?;
+        readings.0.origin = origin;
+        Ok(readings)
+    }
+
+    /// From an array of N × sensors, or of N × H × W, whose pixels are numbered row by row.
+    ///
+    /// # Errors
+    /// Another shape.
+    pub fn of_array(Array { shape, values }: Array) -> Result<Self, Error> {
+        let shape = match shape[..] {
+            [rows, columns] => vec![rows, columns],
+            [rows, height, width] => vec![rows, height * width],
+            _ => {
+                return Err(bad_data![format!(
+                    "readings have the shape N × sensors or N × H × W, not {shape:?}"
+                )]);
+            }
+        };
+        Table::of_array(Array { shape, values }, None).map(Self)
+    }
+
+    /// The columns of numbers that are not times or row numbers.
+    pub(super) fn candidates(&self, notes: &mut Vec<Message>) -> Vec<usize> {
+        let (table, numeric) = (&self.0, self.0.numeric_columns());
+        let is_sensor = |column: &usize| {
+            let is_clock = CLOCKS.contains(&&*table.names()[*column].to_lowercase())
+                && table.names()[*column] != "T";
+            numeric.binary_search(column).is_ok()
+                && !is_clock
+                && table.times(*column).is_none()
+                && (*column > 0 || !table.starts_with_row_numbers())
+        };
+        let (sensors, others): (Vec<_>, Vec<_>) = (0..table.names().len()).partition(is_sensor);
+        if !others.is_empty() {
+            notes.push(message![format!(
+                "not taken for sensors, as they hold times, labels or nothing: {}",
+                self.list(&others)
+            )]);
+        }
+        sensors
+    }
+
+    /// The names of the first few.
+    pub(super) fn list(&self, columns: &[usize]) -> String {
+        const SHOWN: usize = 20;
+        let mut names: Vec<_> =
+            columns.iter().take(SHOWN).map(|&column| &*self.0.names()[column]).collect();
+        names.extend((columns.len() > SHOWN).then_some("…"));
+        names.join(", ")
+    }
+
+    pub(super) fn columns(&self, columns: &[usize]) -> Result<Vec<Vec<f64>>> {
+        columns.iter().map(|&column| self.0.numbers(column)).collect()
+    }
+}

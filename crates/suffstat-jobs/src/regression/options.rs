@@ -1,0 +1,93 @@
+//! The options of a fit.
+
+use suffstat::{
+    Budget,
+    gpis::{KernelFormula, KernelKind, Tails},
+};
+
+use crate::{
+    checks::{Range, at_most_one, in_range},
+    error::{Result, usage},
+    field::Misfit,
+    kernel::KernelOptions,
+    message::Setting,
+    solver::{Keep, Method, SearchOptions},
+};
+
+/// The options of [`fit`](super::fit()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FitOptions {
+    /// The columns to predict from; all other numbers and times if empty. Times are counted in days.
+    pub coords: Vec<String>,
+    /// A column holding each measurement's noise, as a standard deviation.
+    pub noise_column: Option<String>,
+    /// The prior and the noise. Without a kernel, length scale or signal std, the evidence chooses the kernel.
+    pub model: KernelOptions,
+    /// A kernel, or a sum of products such as `se+periodic*se`, in place of that of `model`.
+    pub formula: Option<String>,
+    /// The period of a periodic kernel, in the coordinates' units.
+    pub period: Option<f64>,
+    /// Quadratic or Student. Without it, the evidence chooses if it also chooses the kernel.
+    pub misfit: Option<Misfit>,
+    /// How many rows to keep; all by default.
+    pub keep: Option<Keep>,
+    /// Keep as few rows as can be found within this loss, in nats.
+    pub max_loss: Option<f64>,
+    /// The solver that chooses the rows.
+    pub method: Method,
+    /// How it searches.
+    pub search: SearchOptions,
+}
+
+/// What the options come to.
+pub(super) struct Checked {
+    pub(super) formula: Option<KernelFormula>,
+    pub(super) tails: Option<Tails>,
+    pub(super) budget: Option<Budget>,
+}
+
+impl FitOptions {
+    pub(super) fn check(&self) -> Result<Checked> {
+        self.model.check()?;
+        in_range(&[
+            (Setting::Period, self.period, Range::Positive),
+            (Setting::MaxLoss, self.max_loss, Range::NonNegative),
+        ])?;
+        at_most_one(&[
+            (Setting::NoiseColumn, self.noise_column.is_some()),
+            (Setting::Noise, self.model.noise.is_some()),
+        ])?;
+        at_most_one(&[
+            (Setting::Keep, self.keep.is_some()),
+            (Setting::MaxLoss, self.max_loss.is_some()),
+        ])?;
+        let parse = |text: &String| {
+            text.parse::<KernelFormula>()
+                .map_err(|error| usage![Setting::Kernel, format!(": {error}")])
+        };
+        let formula =
+            self.formula.as_ref().map(parse).transpose()?.or(self.model.kernel.map(Into::into));
+        if self.period.is_some()
+            && !formula.as_ref().is_some_and(|formula| formula.contains(KernelKind::Periodic))
+        {
+            return Err(usage![
+                Setting::Period,
+                " needs a ",
+                Setting::Kernel,
+                " with a periodic factor, such as matern52+periodic*se"
+            ]);
+        }
+        let tails = match self.misfit {
+            None => None,
+            Some(Misfit::Quadratic) => Some(Tails::Gaussian),
+            Some(Misfit::Student) => Some(Tails::Student),
+            Some(_) => {
+                return Err(usage![Setting::Misfit, " of a fit must be quadratic or student"]);
+            }
+        };
+        let budget =
+            self.keep.map(Keep::budget).transpose()?.or(self.max_loss.map(Budget::MaxCost));
+        Ok(Checked { formula, tails, budget })
+    }
+}
