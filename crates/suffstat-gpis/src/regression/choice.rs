@@ -19,6 +19,8 @@ use crate::{
 const PRICE: f64 = 1.5;
 /// Fewer points cannot tell a trend or a season from one smooth curve.
 const FEW_POINTS: usize = 24;
+/// If discounting leaves less than this share of the spread, the Gaussian fit is no guide.
+const SPOILED: f64 = 0.9;
 /// The rounds of estimating the parameters under Student's noise, and the reweightings in each.
 const ROUNDS: usize = 3;
 const REWEIGHTINGS: usize = 3;
@@ -125,10 +127,21 @@ impl<'a> Contest<'a> {
             return Ok(self);
         };
         let evidence = self.inflated(misfits.first_inflation());
-        let mut heavy =
-            Self::open(self.starts, evidence, &self.best.kernel.formula(), Tails::Student)?;
+        let mut heavy = match evidence.spread < SPOILED * self.evidence.spread {
+            true => Self::open(self.starts, evidence, &self.best.kernel.formula(), Tails::Student)?,
+            false => Self {
+                evidence,
+                tails: Tails::Student,
+                best: self.best.clone(),
+                candidates: Vec::new(),
+                ..self
+            },
+        };
         heavy.candidates.clone_from(&self.candidates);
-        heavy.reweigh(ROUNDS)?;
+        heavy.reweigh(1)?;
+        if demanded || heavy.score() > self.score() {
+            heavy.reweigh(ROUNDS - 1)?;
+        }
         heavy.candidates.push(heavy.candidate(&heavy.best));
         let has_won = heavy.score() > self.score() + PRICE
             && student::are_isolated(&heavy.evidence.data, heavy.best.kernel.length_scales());
@@ -202,7 +215,8 @@ impl<'a> Contest<'a> {
             std::slice::from_ref(&peaks),
         )?;
         self.try_formula(&[&[Matern52], SEASON], &periods)?;
-        self.try_formula(&[&[Matern52], SEASON, &[Matern32]], &periods)?;
+        // A smooth trend alone would be carried forward with too much confidence, so it may also wander.
+        self.try_formula(&[&[SquaredExponential], &[Matern32], SEASON, &[Matern32]], &periods)?;
 
         // A week beside a day: the strongest peak that is no harmonic of the first season.
         let is_other = |peak: &&Peak| {

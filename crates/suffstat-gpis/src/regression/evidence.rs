@@ -17,7 +17,7 @@ const MAX_EVALUATIONS: usize = 80;
 /// The noises to start from, as shares of the values' spread. The evidence often has one maximum that
 /// calls the scatter noise, and another that follows it with a short length scale.
 const NOISE_STARTS: [f64; 3] = [0.7, 0.2, 0.03];
-/// While points times parameters are no more than this, the search runs from each of those noises, and
+/// While coordinates times parameters are no more than this, the search runs from each of those noises, and
 /// not only from the best.
 const SMALL_PROBLEM: usize = 1000;
 /// An estimated noise variance is at least this share of the prior's, so that K + R can be factored.
@@ -171,7 +171,7 @@ impl<'a> Evidence<'a> {
             best.extend(tried.collect::<Result<Vec<_>, _>>()?.into_iter().min_by(by_evidence));
         }
         best.sort_by(by_evidence);
-        if self.data.count() * best[0].kernel.log_parameters().len() > SMALL_PROBLEM {
+        if self.data.points.len() * best[0].kernel.log_parameters().len() > SMALL_PROBLEM {
             best.truncate(1);
         }
         let refined = best.iter().map(|start| self.refine(start, &limits(&start.kernel)));
