@@ -40,6 +40,7 @@ struct Cli {
 enum Command {
     Select(field::Select),
     Thin(field::Thin),
+    Features(field::Features),
     Score(field::Score),
     Restore(field::Restore),
     Fit(Box<process::Fit>),
@@ -79,6 +80,7 @@ impl Command {
         match self {
             Self::Select(command) => command.output.paths().any(is_printed),
             Self::Thin(command) => command.output.paths().any(is_printed),
+            Self::Features(command) => command.paths().any(is_printed),
             Self::Score(command) => command.output.paths().any(is_printed),
             Self::Restore(command) => command.paths().any(is_printed),
             Self::Surface(command) => command.paths().any(is_printed),
@@ -94,6 +96,7 @@ impl Cli {
         let report = match &self.command {
             Command::Select(command) => command.run(),
             Command::Thin(command) => command.run(),
+            Command::Features(command) => command.run(),
             Command::Score(command) => command.run(),
             Command::Restore(command) => command.run(),
             Command::Fit(command) => command.run(),

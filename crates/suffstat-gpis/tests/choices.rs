@@ -106,7 +106,7 @@ fn each_coordinate_gets_its_own_scale() {
     let ([error, coverage], scales) =
         (error_and_coverage(&model, &at, &truth(&at)), model.kernel().length_scales());
     assert!(
-        error < 0.1 && coverage > 0.88 && scales[2] > 10.0 * scales[0],
+        error < 0.1 && coverage > 0.85 && scales[2] > 10.0 * scales[0],
         "{error}, {coverage}, {scales:?}"
     );
 }

@@ -18,6 +18,7 @@
 //! |---|---|---|
 //! | [`select()`], [`thin()`], [`score()`] | [`SampleInput`] | [`Selection`] |
 //! | [`restore()`] | [`Kept`] | [`Restored`] |
+//! | [`features()`] | [`SampleInput`] | [`Features`] |
 //! | [`fit()`] | [`Table`] | [`FittedRegression`] |
 //! | [`place()`] | [`Readings`] | [`Placement`] |
 //! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
@@ -55,6 +56,7 @@ pub use suffstat::{
     Effort,
     gpis::{Contour, KernelKind, Mesh, Orientation},
     info::{Observer, Progress},
+    mrf::{Settled, StreamThinner},
 };
 pub use suffstat_io::{BitDepth, PointOptions, ReadOption, RepeatedTimes};
 pub use suffstat_plot::Format;
@@ -64,9 +66,10 @@ pub use crate::{
     array::{Array, Columns},
     error::{Error, ErrorKind},
     field::{
-        ArrayOptions, DrawOptions, FieldOptions, FileOptions, Kept, Misfit, Positions,
-        RestoreOptions, Restored, SampleInput, SelectOptions, Selection, ThinOptions, TimeColumn,
-        draw, restore, score, select, thin,
+        ArrayOptions, Curve, DrawOptions, FeatureOptions, Features, FieldOptions, FileOptions,
+        Kept, Misfit, Positions, RestoreOptions, Restored, SampleInput, SelectOptions, Selection,
+        ThinOptions, TimeColumn, Weight, draw, features, restore, score, select, thin,
+        thin_file_stream, thin_stream,
     },
     files::{Files, extension},
     kernel::KernelOptions,

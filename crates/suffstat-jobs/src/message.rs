@@ -53,6 +53,10 @@ pub enum Setting {
     Capacity,
     OutlierGate,
     Period,
+    KeepExtremes,
+    Weight,
+    Stream,
+    At,
 }
 
 impl Setting {
@@ -102,6 +106,10 @@ impl Setting {
             Self::Capacity => "capacity",
             Self::OutlierGate => "outlier_gate",
             Self::Period => "period",
+            Self::KeepExtremes => "keep_extremes",
+            Self::Weight => "weight",
+            Self::Stream => "stream",
+            Self::At => "at",
         }
     }
 }

@@ -41,12 +41,15 @@ pub enum Model {
     Placement(PlacementModel),
 }
 
-/// Opens any file that a job saved as `.json`.
+/// Opens any file that a job saved as `.json` or `.suff`.
 ///
 /// # Errors
 /// The file is unreadable, damaged, too new or of another kind.
 pub fn load(path: &Path) -> Result<Stored, Error> {
-    Json::File(path).open()
+    match crate::extension(path) == "suff" {
+        true => Kept::read(path).map(|kept| Stored::Kept(Box::new(kept))),
+        false => Json::File(path).open(),
+    }
 }
 
 impl Stored {

@@ -31,12 +31,16 @@ mod model;
 
 mod search;
 
+mod features;
+
 pub use data::{Grid, Samples};
 pub use error::Error;
+pub use features::{Change, ChangeKind, Segments};
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
-pub use model::interpolation::{Interpolation, KeptSamples, Restoration};
+pub use model::interpolation::{Interpolation, KeptSamples, Restoration, Wrap};
 pub use model::sampling::{
     Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat,
 };
+pub use search::{Settled, StreamThinner};
 pub use suffstat_info as info;

@@ -54,12 +54,24 @@ pub struct SignalFigure<'a> {
     time_text: Option<&'a dyn Fn(usize) -> String>,
     channels: Vec<SignalChannel<'a>>,
     kept: &'a [usize],
+    ticks: &'a [(f64, String)],
+    shows_segments: bool,
 }
 
 impl<'a> SignalFigure<'a> {
     /// A figure of channels sampled at increasing `times`.
     pub fn new(time_label: &'a str, times: &'a [f64], channels: Vec<SignalChannel<'a>>) -> Self {
-        Self { title: "", subtitle: "", time_label, times, time_text: None, channels, kept: &[] }
+        Self {
+            title: "",
+            subtitle: "",
+            time_label,
+            times,
+            time_text: None,
+            channels,
+            kept: &[],
+            ticks: &[],
+            shows_segments: false,
+        }
     }
 
     /// The heading.
@@ -75,6 +87,16 @@ impl<'a> SignalFigure<'a> {
     /// A sample's time as it was written. If given, ticks lie at samples and show this.
     pub fn time_text(self, time_text: Option<&'a dyn Fn(usize) -> String>) -> Self {
         Self { time_text, ..self }
+    }
+
+    /// Times and their labels, such as round dates, to mark instead.
+    pub fn ticks(self, ticks: &'a [(f64, String)]) -> Self {
+        Self { ticks, ..self }
+    }
+
+    /// Calls the restoration segments, and the kept samples features.
+    pub fn as_segments(self) -> Self {
+        Self { shows_segments: true, ..self }
     }
 
     /// Indices of the kept samples.
@@ -161,7 +183,7 @@ impl SignalFigure<'_> {
             canvas.grid(area, &time_ticks, &ticks);
             panel.draw(&mut canvas, area, &xs, self.dots());
             canvas.outline(area, theme::RULE);
-            canvas.caption(area, panel.caption, width);
+            canvas.caption(area, self.either(panel.caption, "Levels and lines"), width);
             canvas.left_axis(area, &ticks, panel.channel.name, labels);
         }
         let strip = Rect { top: area.bottom() + 12.0, height: STRIP_HEIGHT, ..area };
@@ -182,6 +204,10 @@ impl SignalFigure<'_> {
         Ok(())
     }
 
+    fn either(&self, of_samples: &'static str, of_segments: &'static str) -> &'static str {
+        if self.shows_segments { of_segments } else { of_samples }
+    }
+
     fn dots(&self) -> &[usize] {
         if self.kept.len() <= MOST_DOTS { self.kept } else { &[] }
     }
@@ -191,10 +217,15 @@ impl SignalFigure<'_> {
         let with_band = panels.iter().any(|panel| panel.std.is_some());
         [
             (true, Symbol::Line, theme::DATA, "data"),
-            (!self.dots().is_empty(), Symbol::Dot, theme::INK, "kept sample"),
+            (
+                !self.dots().is_empty(),
+                Symbol::Dot,
+                theme::INK,
+                self.either("kept sample", "feature"),
+            ),
             (with_prior, Symbol::Line, theme::ESTIMATE, "reconstruction"),
             (with_band, Symbol::Patch, theme::BAND, "95% band"),
-            (true, Symbol::Line, theme::RESTORED, "restoration"),
+            (true, Symbol::Line, theme::RESTORED, self.either("restoration", "segments")),
         ]
         .into_iter()
         .filter_map(|(shown, symbol, colour, label)| {
@@ -203,6 +234,13 @@ impl SignalFigure<'_> {
     }
 
     fn time_ticks(&self, span: Range, width: f64) -> Vec<Tick> {
+        if !self.ticks.is_empty() {
+            return self
+                .ticks
+                .iter()
+                .map(|(time, label)| Tick { share: span.share(*time), label: label.clone() })
+                .collect();
+        }
         let Some(text) = self.time_text else {
             let whole = self.times.iter().all(|time| time.fract() == 0.0);
             return if whole { span.whole_ticks(12) } else { span.ticks(12) };
@@ -232,7 +270,12 @@ impl SignalFigure<'_> {
         let base = [[strip.left, strip.bottom()], [strip.right(), strip.bottom()]];
         canvas.line(base, 1.0, theme::RULE);
         let style = TextStyle::new(theme::TICK_SIZE, theme::MUTED).anchored(Anchor::End);
-        canvas.text("kept", [strip.left - 9.0, strip.y(0.4)], style, strip.left);
+        canvas.text(
+            self.either("kept", "found"),
+            [strip.left - 9.0, strip.y(0.4)],
+            style,
+            strip.left,
+        );
     }
 }
 
@@ -278,6 +321,8 @@ mod tests {
         let times: Vec<f64> = (0..data.len()).map(|sample| sample as f64).collect();
         let (with_prior, std) = (Some(data), Some(data));
         let figure = SignalFigure {
+            ticks: &[],
+            shows_segments: false,
             title: "title",
             subtitle: "subtitle",
             time_label: "day",

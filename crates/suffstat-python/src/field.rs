@@ -19,7 +19,7 @@ use crate::{
 
 #[pyclass(frozen, from_py_object)]
 #[derive(Clone)]
-pub(crate) struct Samples(SampleInput);
+pub(crate) struct Samples(pub(crate) SampleInput);
 
 #[pymethods]
 impl Samples {
@@ -66,6 +66,16 @@ impl Kept {
 
     fn values(&self) -> Numbers {
         Numbers(self.0.values())
+    }
+
+    fn restore_at<'py>(
+        &self,
+        times: &crate::regression::Table,
+        keywords: Keywords<'py>,
+    ) -> PyResult<Bound<'py, pyo3::types::PyDict>> {
+        let answers =
+            run_with(&keywords, |observer| jobs::Curve::of_kept(&self.0, observer)?.at(&times.0))?;
+        crate::regression::answered(keywords.py(), &answers)
     }
 
     fn restore(&self, keywords: Keywords<'_>) -> PyResult<Restored> {
@@ -194,7 +204,10 @@ pub(crate) fn thin(input: Samples, keywords: Keywords<'_>) -> PyResult<Selection
     let mut options = ThinOptions::default();
     options.keep = keywords.keep()?;
     options.max_rmse = keywords.get("max_rmse")?;
-    options.max_error = keywords.get("max_error")?;
+    options.max_errors = keywords.or_default("max_error")?;
+    options.keep_extremes = keywords.or_default("keep_extremes")?;
+    options.weight = keywords.word()?.unwrap_or_default();
+    options.period = keywords.get("period")?;
     options.refit_values = keywords.or_default("refit_values")?;
     options.guide = guide(&keywords)?;
     options.search = keywords.search()?;

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod errors;
+mod features;
 mod field;
 mod information;
 mod keywords;
@@ -24,6 +25,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        features::{Features, Stream, find_features},
         field::{Kept, Restored, Samples, Selection, draw, score, select, thin},
         information::{
             entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,

@@ -32,6 +32,10 @@ enum RepeatedTimes {
 
 impl InputFlags {
     pub(super) fn read(&self) -> Result<SampleInput, Error> {
+        SampleInput::read(&self.input, &self.options())
+    }
+
+    pub(super) fn options(&self) -> FileOptions {
         let mut options = FileOptions::default();
         options.columns = self.column.clone();
         options.time = self.time.clone();
@@ -42,7 +46,7 @@ impl InputFlags {
             RepeatedTimes::Refuse => jobs::RepeatedTimes::Refuse,
             RepeatedTimes::Mean => jobs::RepeatedTimes::Mean,
         };
-        SampleInput::read(&self.input, &options)
+        options
     }
 }
 

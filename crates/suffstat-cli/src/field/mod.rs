@@ -1,5 +1,6 @@
 //! The commands for signals and images.
 
+mod features;
 mod input_flags;
 mod model_flags;
 mod output_flags;
@@ -8,4 +9,6 @@ mod score;
 mod select;
 mod thin;
 
-pub(crate) use self::{restore::Restore, score::Score, select::Select, thin::Thin};
+pub(crate) use self::{
+    features::Features, restore::Restore, score::Score, select::Select, thin::Thin,
+};

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{Error, Files, Kept, Selection, extension};
+use suffstat_jobs::{Error, Files, Kept, Report, Selection, extension};
 
-use crate::flags;
+use crate::{flags, printing};
 
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputFlags {
-    /// Write the kept samples: .csv (or - for standard output) to read, .json for `suffstat restore`; may be repeated
+    /// Write the kept samples: .csv (or - for standard output) to read, .suff (compact) or .json for `suffstat restore`; may be repeated
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Kept::EXTENSIONS))]
     output: Vec<PathBuf>,
     /// Draw the data, the kept samples, the reconstruction and its uncertainty (.png or .svg)
@@ -24,7 +24,21 @@ impl OutputFlags {
     }
 
     pub(super) fn is_for_restore(&self) -> bool {
-        self.output.iter().any(|path| extension(path) == "json")
+        self.output.iter().any(|path| extension(path) != "csv")
+    }
+
+    /// The selection's report, with the size of any `.suff` file.
+    pub(super) fn report(&self, selection: &Selection) -> Result<Report, Error> {
+        match self.output.iter().any(|path| extension(path) == "suff") {
+            true => selection.report_with_bytes(),
+            false => Ok(selection.report().clone()),
+        }
+    }
+
+    pub(super) fn finish(&self, selection: &Selection) -> Result<Report, Error> {
+        printing::finish(&self.report(selection)?, self.paths(), |files| {
+            self.save(files, selection)
+        })
     }
 
     pub(super) fn save(&self, files: &mut Files, selection: &Selection) -> Result<(), Error> {

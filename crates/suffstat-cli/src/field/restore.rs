@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Kept, Report, RestoreOptions, Restored};
+use suffstat_jobs::{
+    self as jobs, Curve, Error, Files, Kept, Places, Report, RestoreOptions, Restored,
+};
 
 use super::input_flags::read_guide;
 use crate::{flags, printing, progress};
@@ -12,7 +14,7 @@ use crate::{flags, printing, progress};
 #[derive(Args)]
 #[command(after_help = "Example:\n  suffstat restore kept.json -o restored.png")]
 pub(crate) struct Restore {
-    /// The .json file that `select` or `thin` wrote
+    /// The .suff or .json file that `select` or `thin` wrote; with --at, also the .csv
     kept: PathBuf,
     /// The result: .npy, .csv (or - for standard output), or for an image .png or .tif at the input's bit depth
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Restored::EXTENSIONS))]
@@ -26,6 +28,9 @@ pub(crate) struct Restore {
     /// Interpolate across the input's holes too
     #[arg(long)]
     fill_holes: bool,
+    /// Restore a signal at the times in this table instead, to a .csv with each value and its std
+    #[arg(long, value_name = "TABLE", conflicts_with_all = ["std", "guide", "fill_holes"])]
+    at: Option<PathBuf>,
 }
 
 impl Restore {
@@ -34,7 +39,14 @@ impl Restore {
     }
 
     pub(crate) fn run(&self) -> Result<Report, Error> {
-        Files::check(self.paths(), [&self.kept].into_iter().chain(&self.guide))?;
+        Files::check(self.paths(), [&self.kept].into_iter().chain(&self.guide).chain(&self.at))?;
+        if let Some(times) = &self.at {
+            let answers =
+                Curve::read(&self.kept, &progress::bar())?.at(&Places::File(times.clone()))?;
+            return printing::finish(answers.report(), self.paths(), |files| {
+                answers.save(files, &self.output)
+            });
+        }
         let kept = Kept::read(&self.kept)?;
         let mut options = RestoreOptions::default();
         options.guide = read_guide(self.guide.as_deref())?;

@@ -31,7 +31,7 @@ impl Score {
         )?;
         let (input, kept) = (self.input.read()?, Positions::File(self.kept.clone()));
         let scored = jobs::score(&input, &kept, &self.model.options()?, &progress::bar())?;
-        printing::finish(scored.report(), self.output.paths(), |files| {
+        printing::finish(&self.output.report(&scored)?, self.output.paths(), |files| {
             self.output.save(files, &scored)
         })
     }

@@ -11,7 +11,7 @@ use crate::{
     search_flags::{Method, SearchFlags},
 };
 
-/// Keep the samples of a signal or image that lose the least information
+/// Study which samples tell most about a signal or image: keep those that lose the least information
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  suffstat select camera.png --keep 5% -o kept.json --plot features.png"
@@ -65,7 +65,7 @@ impl Select {
         let paths = || self.output.paths().chain(&self.plot_loss).chain(&self.scores);
         Files::check(paths(), [&self.input.input].into_iter().chain(&self.model.guide.path))?;
         let selection = jobs::select(&self.input.read()?, &self.options()?, &progress::bar())?;
-        let mut report = printing::finish(selection.report(), paths(), |files| {
+        let mut report = printing::finish(&self.output.report(&selection)?, paths(), |files| {
             self.output.save(files, &selection)?;
             self.scores.iter().try_for_each(|path| selection.save_scores(files, path))?;
             let plot = |format| selection.plot_loss(format);

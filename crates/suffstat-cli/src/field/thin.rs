@@ -1,19 +1,19 @@
 //! `suffstat thin`.
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Keep, Report, ThinOptions};
+use suffstat_jobs::{self as jobs, Error, Files, Keep, Named, Report, ThinOptions, Weight};
 
 use super::{
     input_flags::{InputFlags, read_guide},
     model_flags::GuideFlag,
     output_flags::OutputFlags,
 };
-use crate::{flags, printing, progress, search_flags::SearchFlags};
+use crate::{flags, progress, search_flags::SearchFlags};
 
-/// Keep the samples of a signal or image that restore best on their own
+/// Make a signal or image smaller: keep the samples that restore it best on their own
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  suffstat thin log.csv --max-rmse 0.5 -o kept.json --plot thinned.png"
+    after_help = "Example:\n  suffstat thin log.csv --max-rmse 0.5 -o kept.suff --plot thinned.png"
 )]
 pub(crate) struct Thin {
     #[command(flatten)]
@@ -25,13 +25,26 @@ pub(crate) struct Thin {
     #[arg(long, group = "budget", value_name = "E", value_parser = flags::non_negative, help_heading = "Budget")]
     #[arg(allow_negative_numbers = true)]
     max_rmse: Option<f64>,
-    /// Keep as few samples of a signal as can be found with no sample restored further off than this
-    #[arg(long, group = "budget", value_name = "E", value_parser = flags::non_negative, help_heading = "Budget")]
-    #[arg(allow_negative_numbers = true, conflicts_with = "refit_values")]
-    max_error: Option<f64>,
-    /// Store the values that restore best, in place of the measured ones
+    /// Keep as few samples as can be found with none restored further off than this; one bound, or one for each channel
+    #[arg(long, group = "budget", value_name = "E[,E…]", value_parser = flags::non_negative, help_heading = "Budget")]
+    #[arg(allow_negative_numbers = true, value_delimiter = ',')]
+    max_error: Vec<f64>,
+    /// Keep the least and the greatest value of each channel
+    #[arg(long, help_heading = "Budget")]
+    keep_extremes: bool,
+    /// Count a signal's error for each sample, or for each unit of time
+    #[arg(long, value_parser = ["samples", "time"], default_value = "samples", help_heading = "Budget")]
+    weight: String,
+    /// Read a table row by row in bounded memory, and write each kept row to one .csv or - as it settles
+    #[arg(long, requires_all = ["max_error", "output"], help_heading = "Budget")]
+    #[arg(conflicts_with_all = ["keep_extremes", "refit_values", "period", "plot", "path", "repeated_times"])]
+    stream: bool,
+    /// Store the values that restore best, in place of the measured ones; with --max-error, those that take the fewest bytes
     #[arg(long, help_heading = "Restoring")]
     refit_values: bool,
+    /// A signal's values come round with this period, such as 360 for degrees
+    #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true, help_heading = "Restoring")]
+    period: Option<f64>,
     #[command(flatten, next_help_heading = "Restoring")]
     guide: GuideFlag,
     #[command(flatten)]
@@ -43,17 +56,26 @@ pub(crate) struct Thin {
 impl Thin {
     pub(crate) fn run(&self) -> Result<Report, Error> {
         Files::check(self.output.paths(), [&self.input.input].into_iter().chain(&self.guide.path))?;
+        if self.stream {
+            return self.stream();
+        }
         let input = self.input.read()?;
         let mut options = ThinOptions::default();
         options.keep = self.keep;
         options.max_rmse = self.max_rmse;
-        options.max_error = self.max_error;
+        options.max_errors = self.max_error.clone();
+        options.keep_extremes = self.keep_extremes;
+        options.weight = Weight::named(&self.weight)?;
+        options.period = self.period;
         options.refit_values = self.refit_values;
         options.guide = read_guide(self.guide.path.as_deref())?;
         options.search = self.search.options();
         let thinned = jobs::thin(&input, &options, &progress::bar())?;
-        printing::finish(thinned.report(), self.output.paths(), |files| {
-            self.output.save(files, &thinned)
-        })
+        self.output.finish(&thinned)
+    }
+
+    fn stream(&self) -> Result<Report, Error> {
+        let outputs: Vec<_> = self.output.paths().map(|path| &**path).collect();
+        jobs::thin_file_stream(&self.input.input, &outputs, &self.input.options(), &self.max_error)
     }
 }

@@ -183,6 +183,7 @@ impl SampleInput {
             samples,
             layout,
             notes: Vec::new(),
+            wrap: None,
         }
     }
 }

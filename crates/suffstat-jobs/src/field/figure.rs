@@ -57,22 +57,21 @@ pub(super) fn render(
         },
     };
     match &input.layout {
-        Layout::Signal(signal) => render_signal(&**signal, summary, &story, format),
+        Layout::Signal(signal) => render_signal(&**signal, input, summary, &story, format),
         Layout::Image(raster) => render_image(input, raster.depth, summary, &story, format),
     }
 }
 
 fn render_signal(
     signal: &dyn Channels,
+    input: &SampleInput,
     summary: &Summary,
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
-    let values = signal.by_channel();
+    let values = if input.wrap.is_some() { input.samples.values() } else { signal.by_channel() };
     let count = values.len() / signal.names().len();
-    let times =
-        signal.offsets().map_or_else(|| (0..count).map(|i| i as f64).collect(), <[_]>::to_vec);
-    let text = |sample| signal.time_text(sample).unwrap_or_default().to_owned();
+    let (times, ticks) = super::timeline::axis(signal, count);
     let channels = signal.names().iter().enumerate().map(|(channel, name)| {
         let part = || channel * count..(channel + 1) * count;
         SignalChannel::new(name, &values[part()], &summary.kept_only()[part()])
@@ -83,7 +82,7 @@ fn render_signal(
         SignalFigure::new(signal.time_name().unwrap_or("sample"), &times, channels.collect())
             .title(&story.title)
             .subtitle(&story.subtitle)
-            .time_text(signal.time_name().map(|_| &text as &dyn Fn(usize) -> String))
+            .ticks(&ticks)
             .kept(summary.kept().indices());
     Ok(figure.render(format)?)
 }

@@ -37,6 +37,8 @@ pub struct SampleInput {
     pub(super) samples: Samples,
     pub(super) layout: Layout,
     pub(super) notes: Vec<Message>,
+    /// The way back, if the samples have been unwrapped.
+    pub(super) wrap: Option<mrf::Wrap>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +82,14 @@ impl SampleInput {
             }
         };
         let name = Origin::file(if path == "-" { Path::new("standard input") } else { path });
-        Ok(Self { origin: Origin::file(path), samples: name.blame(samples)?, name, layout, notes })
+        Ok(Self {
+            origin: Origin::file(path),
+            samples: name.blame(samples)?,
+            name,
+            layout,
+            notes,
+            wrap: None,
+        })
     }
 
     pub(super) fn source(&self) -> Source {

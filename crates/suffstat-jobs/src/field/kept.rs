@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::KeptSamples;
-use suffstat_io::read_json;
+use suffstat_io::{pack, read_json, read_packed};
 
 use super::{
     channels::value_names,
@@ -13,7 +13,7 @@ use super::{
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},
-    files::{Files, format_among},
+    files::{Files, extension, format_among},
     origin::Origin,
 };
 
@@ -36,14 +36,14 @@ pub struct Kept {
 
 impl Kept {
     /// The extensions that [`save`](Self::save) takes: a table to read, or a file to restore from.
-    pub const EXTENSIONS: &[&str] = &["csv", "json"];
+    pub const EXTENSIONS: &[&str] = &["csv", "json", "suff"];
 
-    /// Reads what [`save`](Self::save) wrote as `.json`.
+    /// Reads what [`save`](Self::save) wrote as `.json` or `.suff`.
     ///
     /// # Errors
     /// The file is unreadable, damaged or of another kind.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        read_json::<KeptRecord>(path)?.open(Origin::file(path))
+        KeptRecord::read(path)?.open(Origin::file(path))
     }
 
     /// The kept rows of a signal, or pixels of an image counted row by row; ascending, from 0.
@@ -65,8 +65,13 @@ impl Kept {
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
         match &*format_among(path, Self::EXTENSIONS)? {
             "json" => files.json(path, &self.record()),
+            "suff" => Ok(files.outputs.bytes(path, &self.packed()?)?),
             _ => self.source.save_kept(files, path, &self.samples),
         }
+    }
+
+    pub(super) fn packed(&self) -> Result<Vec<u8>> {
+        Ok(pack(&self.record())?)
     }
 
     pub(crate) fn record(&self) -> KeptRecord {
@@ -75,6 +80,10 @@ impl Kept {
 }
 
 impl KeptRecord {
+    pub(super) fn read(path: &Path) -> Result<Self> {
+        Ok(if extension(path) == "suff" { read_packed(path)? } else { read_json(path)? })
+    }
+
     /// The kept samples and their source, checked against each other.
     pub(crate) fn open(self, origin: Origin) -> Result<Kept> {
         let (grid, channel_count) =

@@ -3,30 +3,37 @@
 mod arrays;
 mod channels;
 mod draws;
+mod features;
 mod figure;
 mod fill_value;
 mod footprint;
 mod input;
 mod kept;
 mod model;
+mod resample;
 mod restore;
 mod robust;
 mod score;
 mod select;
 mod selection;
 mod source;
+mod stream;
 mod thin;
+mod timeline;
 
 pub use self::{
     arrays::{ArrayOptions, TimeColumn},
     draws::{DrawOptions, draw},
+    features::{FeatureOptions, Features, features},
     input::{FileOptions, SampleInput},
     kept::Kept,
     model::FieldOptions,
+    resample::Curve,
     restore::{RestoreOptions, Restored, restore},
     score::{Positions, score},
     select::{Misfit, SelectOptions, select},
     selection::Selection,
-    thin::{ThinOptions, thin},
+    stream::{thin_file_stream, thin_stream},
+    thin::{ThinOptions, Weight, thin},
 };
 pub(crate) use kept::KeptRecord;

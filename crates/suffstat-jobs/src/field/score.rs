@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use suffstat::{info::Observer, mrf::KeptSamples};
-use suffstat_io::{Table, read_json};
+use suffstat_io::Table;
 
 use super::{
     figure::Purpose,
@@ -34,8 +34,8 @@ pub enum Positions {
 impl Positions {
     pub(super) fn samples_of(&self, input: &SampleInput) -> Result<Vec<usize>> {
         match self {
-            Self::File(path) if extension(path) == "json" => {
-                stored_positions(&read_json::<KeptRecord>(path)?.kept, &Origin::file(path), input)
+            Self::File(path) if ["json", "suff"].contains(&&*extension(path)) => {
+                stored_positions(&KeptRecord::read(path)?.kept, &Origin::file(path), input)
             }
             Self::File(path) => listed_positions(path, input),
             Self::Indices(indices) => indices

@@ -122,6 +122,11 @@ pub fn select(
             input.name.blame(options.choose(&field, chain, &solver))?;
 
         let kept = summary.kept().indices().len();
+        if options.keep == Some(Keep::Auto) && summary.kept().indices().len() <= 3 {
+            notes.push(crate::message::message![
+                "hardly any sample is worth its price alone, as the prior's couplings already hold the edges; `features` lists the changes, and `thin` keeps what restores them"
+            ]);
+        }
         let mut selection =
             Selection::new(input, field.parameters(), summary, Purpose::Information, notes);
         let report = &mut selection.report;

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use suffstat::{Budget, Summary, mrf::FieldParameters};
+use suffstat::{
+    Budget, Summary,
+    mrf::{FieldParameters, KeptSamples},
+};
 use suffstat_plot::Format;
 
 use super::{
@@ -41,9 +44,23 @@ impl Selection {
     pub fn kept(&self) -> Kept {
         Kept {
             origin: Origin::default(),
-            samples: self.summary.kept().clone(),
+            samples: self
+                .input
+                .wrap
+                .into_iter()
+                .fold(self.summary.kept().clone(), KeptSamples::wrapped),
             source: self.input.source(),
         }
+    }
+
+    /// The [`report`](Self::report), with the size of the `.suff` file as `bytes`.
+    ///
+    /// # Errors
+    /// The samples cannot be packed.
+    pub fn report_with_bytes(&self) -> Result<Report, Error> {
+        let (mut report, bytes) = (self.report.clone(), self.kept().packed()?.len());
+        report.key("bytes", bytes).line("Size", format!("{} bytes as .suff", count(bytes)));
+        Ok(report)
     }
 
     /// See [`Kept::indices`].

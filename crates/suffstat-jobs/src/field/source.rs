@@ -90,10 +90,12 @@ impl Source {
     /// The kept samples and each channel's values at them, in the order of the file's rows.
     pub(super) fn kept_rows(&self, kept: &KeptSamples) -> (Vec<usize>, Vec<Vec<f64>>) {
         let order = self.file_order(kept.indices().iter().copied());
-        (
-            order.iter().map(|&place| kept.indices()[place]).collect(),
-            reordered(kept.values(), &order),
-        )
+        let values: Vec<f64> = kept
+            .values()
+            .iter()
+            .map(|&value| kept.wrap().map_or(value, |wrap| wrap.apply(value)))
+            .collect();
+        (order.iter().map(|&place| kept.indices()[place]).collect(), reordered(&values, &order))
     }
 
     /// Saves `KEPT.csv`.
@@ -199,7 +201,7 @@ fn is_numeral(name: &str) -> bool {
 }
 
 /// The channels' names as a header that reads back, beside the columns `taken`.
-fn headings(channels: &[String], taken: &[&str]) -> Vec<String> {
+pub(super) fn headings(channels: &[String], taken: &[&str]) -> Vec<String> {
     let mut names: Vec<String> = taken.iter().map(|&name| name.into()).collect();
     for channel in channels {
         let name = match (is_numeral(channel), channels.len()) {

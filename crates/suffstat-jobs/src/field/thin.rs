@@ -3,7 +3,7 @@
 use suffstat::{
     Budget, Summary,
     info::Observer,
-    mrf::{GaussianField, Restoration},
+    mrf::{GaussianField, Restoration, Wrap},
 };
 
 use super::{
@@ -17,6 +17,7 @@ use crate::{
     checks::{Range, at_most_one, in_range},
     error::{Error, Result, noting, usage},
     message::{Message, Setting},
+    names::Named,
     report::figure,
     solver::{Keep, Method, SearchOptions, Solver},
 };
@@ -31,12 +32,55 @@ pub struct ThinOptions {
     pub max_rmse: Option<f64>,
     /// A budget for a signal: no sample is restored further off than this.
     pub max_error: Option<f64>,
-    /// Store the values that restore best, in place of the measured ones. Not with `max_error`.
+    /// A budget: such a bound for each channel.
+    pub max_errors: Vec<f64>,
+    /// Keep the least and the greatest value of each channel. Not with `refit_values`.
+    pub keep_extremes: bool,
+    /// What a signal's squared error is counted for.
+    pub weight: Weight,
+    /// A signal's values come round with this period, as angles do.
+    pub period: Option<f64>,
+    /// Store the values that restore best, in place of the measured ones. Under a bound on every sample of
+    /// a signal, store those that take the fewest bytes.
     pub refit_values: bool,
     /// Take the edges from this image; restoring a saved file needs it too.
     pub guide: Option<SampleInput>,
     /// How the solver searches.
     pub search: SearchOptions,
+}
+
+/// What a signal's squared error is counted for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weight {
+    /// Each sample.
+    #[default]
+    Samples,
+    /// Each unit of time.
+    Time,
+}
+
+impl Named for Weight {
+    const SETTING: Setting = Setting::Weight;
+    const NAMES: &[(&str, Self)] = &[("samples", Self::Samples), ("time", Self::Time)];
+}
+
+/// A bound for each channel, from one for all or one for each.
+pub(super) fn bounds_for(given: &[f64], channels: usize) -> Result<Vec<f64>> {
+    given
+        .iter()
+        .try_for_each(|&bound| in_range(&[(Setting::MaxError, Some(bound), Range::NonNegative)]))?;
+    match given {
+        [bound] => Ok(vec![*bound; channels]),
+        _ if given.len() == channels => Ok(given.to_vec()),
+        _ => Err(usage![
+            Setting::MaxError,
+            format!(
+                " takes one bound, or one for each of the {channels} channel(s), not {}",
+                given.len()
+            )
+        ]),
+    }
 }
 
 /// Keeps the samples of a signal or image that restore best on their own.
@@ -51,6 +95,14 @@ pub fn thin(
     noting(|notes| {
         options.check(input)?;
         input.check_memory(&Footprint::THIN)?;
+        let unwrapped =
+            options.period.map(|period| Wrap::undo(&input.samples, period)).transpose()?;
+        let unwrapped = unwrapped.map(|(samples, wrap)| SampleInput {
+            samples,
+            wrap: Some(wrap),
+            ..input.clone()
+        });
+        let input = unwrapped.as_ref().unwrap_or(input);
         let field = FieldOptions { guide: options.guide.clone(), ..FieldOptions::default() }
             .field(input, observer, notes)?;
         let restoration = input.name.blame(options.choose(input, &field, observer, notes))?;
@@ -75,25 +127,36 @@ pub fn thin(
 
 impl ThinOptions {
     fn check(&self, input: &SampleInput) -> Result<()> {
-        let Self { keep, max_rmse, max_error, refit_values, .. } = *self;
-        let bounded = (Setting::MaxError, max_error.is_some());
+        let bounded = (Setting::MaxError, !self.bounds().is_empty());
         at_most_one(&[
-            (Setting::Keep, keep.is_some()),
-            (Setting::MaxRmse, max_rmse.is_some()),
+            (Setting::Keep, self.keep.is_some()),
+            (Setting::MaxRmse, self.max_rmse.is_some()),
             bounded,
         ])?;
-        at_most_one(&[bounded, (Setting::RefitValues, refit_values)])?;
-        if max_error.is_some() && input.samples.grid().height() > 1 {
-            return Err(usage![
-                Setting::MaxError,
-                " is for signals; give an image ",
-                Setting::MaxRmse
-            ]);
+        at_most_one(&[
+            (Setting::KeepExtremes, self.keep_extremes),
+            (Setting::RefitValues, self.refit_values),
+        ])?;
+        let for_signals = [
+            (Setting::Period, self.period.is_some()),
+            (Setting::Weight, self.weight == Weight::Time),
+            bounded,
+        ];
+        if let Some((setting, _)) = for_signals
+            .into_iter()
+            .find(|&(_, is_given)| is_given && input.samples.grid().height() > 1)
+        {
+            return Err(usage![setting, " is for signals"]);
         }
         in_range(&[
-            (Setting::MaxRmse, max_rmse, Range::NonNegative),
-            (Setting::MaxError, max_error, Range::NonNegative),
+            (Setting::MaxRmse, self.max_rmse, Range::NonNegative),
+            (Setting::MaxError, self.max_error, Range::NonNegative),
+            (Setting::Period, self.period, Range::Positive),
         ])
+    }
+
+    fn bounds(&self) -> Vec<f64> {
+        self.max_error.into_iter().chain(self.max_errors.iter().copied()).collect()
     }
 
     fn choose(
@@ -103,10 +166,26 @@ impl ThinOptions {
         observer: &Observer,
         notes: &mut Vec<Message>,
     ) -> Result<Restoration> {
-        let interpolation = field.interpolation().refit_values(self.refit_values);
-        if let Some(bound) = self.max_error {
-            return Ok(interpolation.within(bound)?);
+        let mut interpolation = field.interpolation().weigh_time(self.weight == Weight::Time);
+        if self.keep_extremes {
+            interpolation = interpolation.keep_extremes();
         }
+        if !self.bounds().is_empty() {
+            let bounds = bounds_for(&self.bounds(), input.samples.channel_count())?;
+            let gridded = if self.refit_values {
+                interpolation.on_grids(&bounds, observer)?
+            } else {
+                Vec::new()
+            };
+            let bytes = |one: &Restoration| {
+                suffstat_io::pack(one.kept()).map_or(usize::MAX, |bytes| bytes.len())
+            };
+            return Ok(gridded
+                .into_iter()
+                .min_by_key(bytes)
+                .map_or_else(|| interpolation.within_each(&bounds), Ok)?);
+        }
+        let interpolation = interpolation.refit_values(self.refit_values);
         let max_cost = self.max_rmse.map(|rmse| Budget::MaxCost((rmse * rmse).min(f64::MAX)));
         let budget =
             noted_budget(self.keep.map(Keep::budget).transpose()?.or(max_cost), input, notes);

@@ -1,16 +1,17 @@
 //! The search that each model offers, by the shape of its grid.
 
-use suffstat_info::{ModelError, Search};
+use suffstat_info::{ModelError, Observer, Search};
 
 use super::{
-    chain::{ChainError, ChainLoss, fewest_within},
+    chain::{ChainError, ChainLoss, GRIDDINGS, fewest_within, on_grid},
     lattice::{LatticeError, LatticeLoss},
+    required::Requiring,
 };
 use crate::{
     error::{self, Error},
     model::{
         gaussian::GaussianField,
-        interpolation::{Interpolation, Restoration},
+        interpolation::{Interpolation, Restoration, local},
     },
 };
 
@@ -33,9 +34,14 @@ impl Interpolation {
     ///
     /// On a lattice with refitted values, or one solved in tiles, its cost and prices are approximate.
     pub fn search(&self) -> Box<dyn Search + Send> {
-        match self.samples().grid().is_one_row() {
+        let search: Box<dyn Search + Send> = match self.samples().grid().is_one_row() {
             true => Box::new(ChainError::new(self.target())),
             false => Box::new(LatticeError::new(self.target())),
+        };
+        if self.required.is_empty() {
+            search
+        } else {
+            Box::new(Requiring { search, required: self.required.clone() })
         }
     }
 
@@ -45,21 +51,71 @@ impl Interpolation {
     /// # Errors
     /// An image, refitted values, or a bound that is negative or not finite.
     pub fn within(&self, max_error: f64) -> Result<Restoration, Error> {
-        error::non_negative("the greatest error", max_error)?;
-        if self.refits_values || !self.samples().grid().is_one_row() {
+        self.within_each(&vec![max_error; self.samples().channel_count()])
+    }
+
+    /// [`within`](Self::within) a bound for each channel.
+    ///
+    /// # Errors
+    /// Those of [`within`](Self::within), or not one bound for each channel.
+    pub fn within_each(&self, bounds: &[f64]) -> Result<Restoration, Error> {
+        self.check_bounds(bounds)?;
+        if self.refits_values {
             return Err(Error::CannotBound);
         }
-        let mut kept = fewest_within(&self.target(), max_error);
+        let mut kept = [fewest_within(&self.target(), bounds), self.required.clone()].concat();
         // A sample on the very bound may be past it once rounded. It is then kept too.
         loop {
-            let restoration = self.keep(&kept)?;
-            let (count, before) = (self.samples().grid().sample_count(), kept.len());
-            let pairs = self.samples().values().iter().zip(restoration.values()).enumerate();
-            let past = pairs.filter(|(_, (data, restored))| (*data - *restored).abs() > max_error);
-            kept.extend(past.map(|(place, _)| place % count));
+            let (restoration, before) = (self.keep(&kept)?, kept.len());
+            kept.extend(self.past(&restoration, bounds));
             if kept.len() == before {
                 return Ok(restoration);
             }
         }
+    }
+
+    /// Restorations of a signal within a bound for each channel, whose values are not measured but lie on
+    /// a grid, and so take few bits. Store each, and keep the smallest.
+    ///
+    /// Each has been checked against the bounds, so there is none if a bound is 0 or lost in rounding.
+    ///
+    /// # Errors
+    /// An image, or bounds that [`within_each`](Self::within_each) refuses.
+    pub fn on_grids(&self, bounds: &[f64], observer: &Observer) -> Result<Vec<Restoration>, Error> {
+        self.check_bounds(bounds)?;
+        let resolves = |(channel, bound): (&[f64], &f64)| {
+            *bound > 1e-200 && !channel.iter().any(|value| value.abs() > 1e11 * bound)
+        };
+        let (target, mut found) = (self.target(), Vec::new());
+        for gridding in
+            GRIDDINGS.into_iter().filter(|_| self.samples().channels().zip(bounds).all(resolves))
+        {
+            let (indices, values) = on_grid(&target, bounds, gridding);
+            let mut kept = self.measured(&indices)?;
+            kept.values = values;
+            let restoration = self.restoration(kept, local::COARSE, observer)?;
+            found.extend(self.past(&restoration, bounds).is_empty().then_some(restoration));
+        }
+        Ok(found)
+    }
+
+    fn check_bounds(&self, bounds: &[f64]) -> Result<(), Error> {
+        bounds
+            .iter()
+            .try_for_each(|&bound| error::non_negative("the greatest error", bound).map(drop))?;
+        let (expected, found) = (self.samples().channel_count(), bounds.len());
+        if expected != found {
+            return Err(Error::WrongLength { what: "bounds", expected, found });
+        }
+        if self.samples().grid().is_one_row() { Ok(()) } else { Err(Error::CannotBound) }
+    }
+
+    /// The samples that are restored beyond their bounds.
+    fn past(&self, restoration: &Restoration, bounds: &[f64]) -> Vec<usize> {
+        let count = self.samples().grid().sample_count();
+        let pairs = self.samples().values().iter().zip(restoration.values()).enumerate();
+        let past = pairs
+            .filter(|(place, (data, restored))| (*data - *restored).abs() > bounds[place / count]);
+        past.map(|(place, _)| place % count).collect()
     }
 }

@@ -5,6 +5,9 @@ mod discrete;
 mod entry;
 mod lattice;
 mod pricing;
+mod required;
 mod subset;
 #[cfg(test)]
 mod tests;
+
+pub use chain::{Settled, StreamThinner};

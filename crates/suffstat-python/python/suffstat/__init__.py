@@ -8,6 +8,8 @@
 
 =================================  ==========================================================
 `thin`, `select`, `score`          keep a few samples of a signal or image; `restore` them
+`Stream`                           thin a signal as it arrives
+`features`                         steps, kinks and spikes; junctions, corners and edges
 `fit`                              Gaussian-process regression; `query` it
 `place`                            choose sensors from a history, and fill in the rest
 `surface`                          a mesh or contours, with their uncertainty, from contacts
@@ -24,6 +26,7 @@ of a stage's name and the share of it that is done.
 """
 
 from . import _native
+from ._features import Features, features
 from ._fields import Kept, draw, restore, score, select, thin
 from ._information import entropy, mutual_information, sufficiency_score
 from ._live import Insertion, LiveMap
@@ -32,11 +35,13 @@ from ._placement import Placement, place
 from ._regression import Regression, fit
 from ._results import Picture
 from ._stored import load, query
+from ._stream import Stream
 from ._surfaces import Contour, Mesh, Surface, surface
 
 __version__ = _native.VERSION
 __all__ = [
     "Contour",
+    "Features",
     "Insertion",
     "Kept",
     "LiveMap",
@@ -45,9 +50,11 @@ __all__ = [
     "Picture",
     "Placement",
     "Regression",
+    "Stream",
     "Surface",
     "draw",
     "entropy",
+    "features",
     "fit",
     "load",
     "mutual_information",

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import Data, Floats, Path, floats, is_path
+from ._arrays import Data, Floats, Path, floats, is_path, table
 from ._notes import Progress, watched
 from ._results import Picture, Result
 from ._samples import Labels, read, read_guide
@@ -42,6 +42,7 @@ class Kept(Result):
         output: Path | None = None,
         *,
         std: bool = False,
+        at: Data | None = None,
         fill_holes: bool = False,
         guide: Data | None = None,
         threads: int | None = None,
@@ -52,12 +53,16 @@ class Kept(Result):
         A pandas input comes back with its index and names, and so does a file's time column if
         pandas is installed. With `std`, the result is a pair: the values, and an estimate of their
         error. Holes stay NaN unless `fill_holes` is set. `output` also saves the values, as .npy,
-        .csv, .png or .tif. A loaded file needs the `guide` that it was made with.
+        .csv, .png or .tif. A loaded file needs the `guide` that it was made with. With `at`, the
+        result is a mapping with each channel of a signal, and its ``NAME_std``, at those times.
 
         >>> import suffstat as ss
         >>> ss.thin([0, 1, 2, 3, 2, 1], keep=3).restore().round(6)
         array([0., 1., 2., 3., 2., 1.])
         """
+        if at is not None:
+            with watched(locals()) as keywords:
+                return dict(self._native.restore_at(table(at), keywords))
         guide = read_guide(self._guide if guide is None else guide)
         with watched(locals()) as keywords:
             restored = self._native.restore(keywords)
@@ -69,7 +74,7 @@ class Kept(Result):
         return tuple(arrays) if std else arrays[0]
 
     def save(self, path: Path) -> None:
-        """Saves them as .json, which `load` and the command read, or as a .csv table."""
+        """Saves them as .suff (compact) or .json, which `load` and the command read, or as a .csv table."""
         self._native.save(path)
 
     def plot(self, path: Path | None = None) -> Picture:
@@ -128,7 +133,10 @@ def thin(
     keep: int | str | None = None,
     *,
     max_rmse: float | None = None,
-    max_error: float | None = None,
+    max_error: Data | None = None,
+    keep_extremes: bool = False,
+    weight: Literal["samples", "time"] = "samples",
+    period: float | None = None,
     refit_values: bool = False,
     guide: Data | None = None,
     effort: Literal["fast", "normal", "max"] = "normal",
@@ -149,7 +157,10 @@ def thin(
         NaN is a hole. The index of a pandas object, or else its column of dates, is the time axis.
     keep, max_rmse, max_error
         One budget: a count or a share such as ``"5%"`` (the default), a root-mean-square error, or
-        for a signal the greatest error of any sample.
+        the greatest error of any sample, which may be one for each channel.
+    keep_extremes, weight, period
+        Keep each channel's least and greatest value; count a signal's error for each unit of time;
+        take its values to come round, as angles do.
     refit_values
         Store the values that restore best, in place of the measured ones.
     guide
@@ -169,6 +180,7 @@ def thin(
     >>> len(log.iloc[kept.indices]), kept.restore().index.equals(log.index)
     (12, True)
     """
+    max_error = None if max_error is None else np.ravel(floats(max_error, "`max_error`")).tolist()
     return _choose(_native.thin, locals())
 
 

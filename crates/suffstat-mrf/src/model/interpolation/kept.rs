@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use suffstat_info::{ModelError, Observer};
 
-use super::through;
+use super::{Wrap, local::LocalErrors, through};
 use crate::{
     data::{Couplings, Grid, GuideMark, Samples},
     error::Error,
@@ -26,6 +26,9 @@ pub struct KeptSamples {
     pub(crate) holes: Vec<Range<usize>>,
     /// One for each channel.
     pub(crate) errors: Vec<ChannelError>,
+    /// Absent from files of the first release.
+    pub(crate) local: Option<LocalErrors>,
+    pub(crate) wrap: Option<Wrap>,
     pub(crate) guide: Option<GuideMark>,
     /// The guide's couplings, once the guide has been given. They are not stored.
     pub(crate) guided: Option<Couplings>,
@@ -73,6 +76,8 @@ impl KeptSamples {
             values,
             holes,
             errors: Vec::new(),
+            local: None,
+            wrap: None,
             guide: None,
             guided: None,
             fills_holes: false,
@@ -92,6 +97,18 @@ impl KeptSamples {
     /// Their values, measured or refitted, channel after channel.
     pub fn values(&self) -> &[f64] {
         &self.values
+    }
+
+    /// Makes [`restore`](Self::restore) bring the values back into their range. The kept
+    /// [`values`](Self::values) stay as [`Wrap::undo`] made them.
+    #[must_use]
+    pub fn wrapped(self, wrap: Wrap) -> Self {
+        Self { wrap: Some(wrap), ..self }
+    }
+
+    /// The range within which the values come round, if they do.
+    pub fn wrap(&self) -> Option<Wrap> {
+        self.wrap
     }
 
     /// Makes [`restore`](Self::restore) and [`std`](Self::std) go on across the input's holes.
@@ -126,16 +143,19 @@ impl KeptSamples {
     pub fn restore_with(&self, observer: &Observer) -> Result<Samples, Error> {
         let (couplings, report) = (self.couplings()?, |done| observer.report("restoring", done));
         report(0.0)?;
-        let values = through::values(&couplings, &self.indices, &self.values, &report)?;
+        let mut values = through::values(&couplings, &self.indices, &self.values, &report)?;
+        if let Some(wrap) = self.wrap {
+            values.iter_mut().for_each(|value| *value = wrap.apply(*value));
+        }
         report(1.0)?;
         Samples::new(self.grid.clone(), self.with_holes(values))
     }
 
     /// An estimate of the error of each restored value, laid out like them and in their units.
     ///
-    /// It grows with the distance from the kept samples, as the standard deviation of a Gaussian field
-    /// through them does, and is scaled so that its root mean square is the restoration's true error.
-    /// It cannot know where the dropped samples were rough.
+    /// It is the error that was measured in the sample's gap, or small square, when the samples were kept.
+    /// In filled holes, and in a file of the first release, it grows with the distance from the kept
+    /// samples instead, as the standard deviation of a Gaussian field through them does.
     ///
     /// # Errors
     /// Those of [`restore`](Self::restore).
@@ -148,6 +168,22 @@ impl KeptSamples {
     /// # Errors
     /// Those of [`restore`](Self::restore), or a stop by the observer.
     pub fn std_with(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
+        let Some(local) = &self.local else { return self.std_by_distance(observer) };
+        self.couplings()?;
+        observer.report("error bars", 0.0)?;
+        let mut stds = local.stds(self);
+        if self.fills_holes && !self.holes.is_empty() {
+            let (by_distance, count) = (self.std_by_distance(observer)?, self.grid.sample_count());
+            for first in (0..stds.len()).step_by(count) {
+                let in_holes = self.holes.iter().cloned().flatten().map(|sample| first + sample);
+                in_holes.for_each(|place| stds[place] = stds[place].max(by_distance[place]));
+            }
+        }
+        Ok(self.with_holes(stds))
+    }
+
+    /// Scaled so that its root mean square is the restoration's true error.
+    fn std_by_distance(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
         let (couplings, report) = (self.couplings()?, |done| observer.report("error bars", done));
         report(0.0)?;
         let variances = through::variances(&couplings, &self.indices, &report)?;

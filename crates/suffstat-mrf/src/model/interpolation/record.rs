@@ -2,14 +2,18 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::kept::{ChannelError, KeptSamples};
+use super::{
+    Wrap,
+    kept::{ChannelError, KeptSamples},
+    local::LocalErrors,
+};
 use crate::{
     data::{Grid, GuideMark},
     error::Error,
 };
 
 /// The newest version of the `suffstat-kept` format. No other stored format shares it.
-const KEPT_VERSION: u32 = 1;
+const KEPT_VERSION: u32 = 2;
 
 impl Serialize for KeptSamples {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -39,6 +43,11 @@ pub(crate) struct Record {
     errors: Vec<ChannelError>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     guide: Option<GuideMark>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    local_errors: Option<LocalErrors>,
+    /// From version 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    wrap: Option<Wrap>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,13 +115,15 @@ impl From<KeptSamples> for Record {
         };
         Self {
             format: Format::Kept,
-            version: Version(KEPT_VERSION),
+            version: Version(if kept.wrap.is_some() { 2 } else { 1 }),
             grid,
             steps: steps_between(kept.indices.iter().copied()),
             values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),
             holes: steps_between(kept.holes.iter().flat_map(|hole| [hole.start, hole.end])),
             errors: kept.errors,
             guide: kept.guide,
+            local_errors: kept.local,
+            wrap: kept.wrap,
         }
     }
 }
@@ -161,7 +172,10 @@ impl TryFrom<Record> for KeptSamples {
             record.guide.is_none_or(|mark| is_size(mark.edge_sensitivity)),
             "guide's settings",
         )?;
-        Ok(Self {
+        require(record.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
+        let kept = Self {
+            local: record.local_errors,
+            wrap: record.wrap,
             grid,
             indices,
             values: record.values.concat(),
@@ -170,6 +184,8 @@ impl TryFrom<Record> for KeptSamples {
             guide: record.guide,
             guided: None,
             fills_holes: false,
-        })
+        };
+        require(kept.local.as_ref().is_none_or(|local| local.fits(&kept)), "local errors")?;
+        Ok(kept)
     }
 }

@@ -4,6 +4,7 @@ use suffstat_info::Observer;
 
 use super::{
     kept::{ChannelError, KeptSamples},
+    local::{self, LocalErrors},
     target::Target,
 };
 use crate::{
@@ -35,6 +36,9 @@ pub struct Interpolation {
     guide: Option<Guide>,
     pub(crate) refits_values: bool,
     balances_channels: bool,
+    weighs_time: bool,
+    /// The samples that must be kept.
+    pub(crate) required: Vec<usize>,
 }
 
 /// Some kept samples, and what they restore on their own.
@@ -58,7 +62,14 @@ impl Interpolation {
     }
 
     fn guided(samples: &Samples, guide: Option<Guide>) -> Self {
-        Self { samples: samples.clone(), guide, refits_values: false, balances_channels: false }
+        Self {
+            samples: samples.clone(),
+            guide,
+            refits_values: false,
+            balances_channels: false,
+            weighs_time: false,
+            required: Vec::new(),
+        }
     }
 
     /// The samples that are to be restored.
@@ -88,6 +99,40 @@ impl Interpolation {
         Self { balances_channels, ..self }
     }
 
+    /// Whether the search counts a signal's error for each unit of time, and not for each sample. A sample
+    /// then stands for half the time to each of its neighbours.
+    pub fn weigh_time(self, weighs_time: bool) -> Self {
+        Self { weighs_time, ..self }
+    }
+
+    /// Makes the search keep the least and the greatest value of each channel.
+    pub fn keep_extremes(mut self) -> Self {
+        for channel in self.samples.channels() {
+            let valid = || (0..channel.len()).filter(|&sample| self.samples.is_observed(sample));
+            let by_value = |a: &usize, b: &usize| channel[*a].total_cmp(&channel[*b]);
+            self.required
+                .extend(valid().min_by(by_value).into_iter().chain(valid().max_by(by_value)));
+        }
+        self.required.sort_unstable();
+        self.required.dedup();
+        self
+    }
+
+    fn masses(&self) -> Vec<f64> {
+        let Some(times) = self.samples.grid().times().filter(|_| self.weighs_time) else {
+            return Vec::new();
+        };
+        let valid: Vec<usize> =
+            (0..times.len()).filter(|&sample| self.samples.is_observed(sample)).collect();
+        let mut masses = vec![f64::from(valid.len() == 1); times.len()];
+        for pair in valid.windows(2) {
+            let share = (times[pair[1]] - times[pair[0]])
+                / (times[valid[valid.len() - 1]] - times[valid[0]]);
+            pair.iter().for_each(|&sample| masses[sample] += 0.5 * share * valid.len() as f64);
+        }
+        masses
+    }
+
     /// Keeps the listed samples, given in any order, and restores from them.
     ///
     /// # Errors
@@ -101,12 +146,27 @@ impl Interpolation {
     /// # Errors
     /// Those of [`keep`](Self::keep), or a stop by the observer.
     pub fn keep_with(&self, kept: &[usize], observer: &Observer) -> Result<Restoration, Error> {
-        let mut kept = KeptSamples::measured(&self.samples, kept)?;
-        kept.guide = self.guide.as_ref().map(|guide| guide.mark);
-        kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
+        let mut kept = self.measured(kept)?;
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
             self.refit(&mut kept, observer)?;
         }
+        self.restoration(kept, local::FINE, observer)
+    }
+
+    pub(crate) fn measured(&self, kept: &[usize]) -> Result<KeptSamples, Error> {
+        let mut kept = KeptSamples::measured(&self.samples, kept)?;
+        kept.guide = self.guide.as_ref().map(|guide| guide.mark);
+        kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
+        Ok(kept)
+    }
+
+    /// Restores, and records the errors, in cells of at least `cell` samples.
+    pub(crate) fn restoration(
+        &self,
+        mut kept: KeptSamples,
+        cell: usize,
+        observer: &Observer,
+    ) -> Result<Restoration, Error> {
         let restored = kept.restore_with(observer)?;
         let error = |(data, restored): (&[f64], &[f64])| {
             let square = |sample: usize| (restored[sample] - data[sample]).powi(2);
@@ -118,6 +178,7 @@ impl Interpolation {
             }
         };
         kept.errors = self.samples.channels().zip(restored.channels()).map(error).collect();
+        kept.local = Some(LocalErrors::measure(&kept, cell, &self.samples, &restored));
         Ok(Restoration { kept, restored })
     }
 
@@ -128,11 +189,15 @@ impl Interpolation {
         };
         let guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
         let couplings = guided.unwrap_or_else(|| Couplings::uniform(&data.grid));
-        Target { data, couplings, refits_values: self.refits_values }
+        Target { data, couplings, refits_values: self.refits_values, masses: self.masses() }
     }
 
     fn refit(&self, kept: &mut KeptSamples, observer: &Observer) -> Result<(), Error> {
         let target = self.target();
+        if !target.masses.is_empty() {
+            kept.values = super::weighted::refitted(&target, &kept.indices);
+            return Ok(());
+        }
         let mut is_kept = vec![false; target.data.sample_count()];
         kept.indices.iter().for_each(|&sample| is_kept[sample] = true);
         let report = |done| observer.report("refitting", done);

@@ -16,6 +16,8 @@ pub(crate) struct Target {
     pub(crate) data: Standard,
     pub(crate) couplings: Couplings,
     pub(crate) refits_values: bool,
+    /// How much each sample of a chain counts, with a mean of 1; empty if all count alike.
+    pub(crate) masses: Vec<f64>,
 }
 
 impl Target {

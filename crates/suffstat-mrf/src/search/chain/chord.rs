@@ -2,6 +2,7 @@
 //!
 //! A sample has a share s of the way from the first knot to the second, and a height e above the chord.
 //! Sums about the chord stay as small as the errors, where running sums of the values would cancel.
+//! Every sum is weighted by the samples' masses.
 //! Before the first knot the chord is level and s = 1; after the last, s = 0.
 
 /// The sums over the samples strictly between two knots.
@@ -32,6 +33,8 @@ pub(super) struct Flank {
 pub(super) struct Point {
     pub(super) share: f64,
     pub(super) height: f64,
+    /// How much its squared error counts.
+    pub(super) mass: f64,
 }
 
 /// What one more knot, at the apex, could add to a chord.
@@ -50,10 +53,11 @@ pub(super) struct Message {
 
 impl Flank {
     #[inline]
-    pub(super) fn add(&mut self, weight: f64, height: f64) {
-        self.sum += weight;
-        self.square += weight * weight;
-        self.moment += weight * height;
+    pub(super) fn add(&mut self, weight: f64, Point { height, mass, .. }: Point) {
+        let weighted = mass * weight;
+        self.sum += weighted;
+        self.square += weighted * weight;
+        self.moment += weighted * height;
     }
 
     #[inline]
@@ -70,10 +74,10 @@ impl Flank {
 impl Chord {
     #[inline]
     pub(super) fn add(&mut self, point: Point) {
-        self.count += 1.0;
-        self.rising.add(point.share, point.height);
-        self.heights += point.height;
-        self.error += point.height * point.height;
+        self.count += point.mass;
+        self.rising.add(point.share, point);
+        self.heights += point.mass * point.height;
+        self.error += point.mass * point.height * point.height;
     }
 
     /// The flanks of the first knot and of the second.
@@ -111,8 +115,8 @@ impl Chord {
     #[inline]
     pub(super) fn merge([before, after]: [&Self; 2], apex: Point) -> Self {
         let mut merged = Self::default();
-        merged.absorb(before, [Point { share: 0.0, height: 0.0 }, apex]);
-        merged.absorb(after, [apex, Point { share: 1.0, height: 0.0 }]);
+        merged.absorb(before, [Point { share: 0.0, height: 0.0, ..apex }, apex]);
+        merged.absorb(after, [apex, Point { share: 1.0, height: 0.0, ..apex }]);
         merged.add(apex);
         merged
     }
@@ -124,11 +128,13 @@ impl Message {
 
     /// The message at the far knot of a chord, and the error that freeing this knot saves.
     #[inline]
-    pub(super) fn across(self, near: Flank, far: Flank) -> (Self, f64) {
+    pub(super) fn across(self, near: Flank, far: Flank, far_mass: f64) -> (Self, f64) {
         let (weight, pull) = (self.weight + near.square, self.pull + near.moment);
         let tie = far.overlap() / weight;
-        let message =
-            Self { weight: 1.0 + far.square - tie * far.overlap(), pull: far.moment - tie * pull };
+        let message = Self {
+            weight: far_mass + far.square - tie * far.overlap(),
+            pull: far.moment - tie * pull,
+        };
         (message, pull * pull / weight)
     }
 }
@@ -146,9 +152,9 @@ impl Tent {
     fn whole(&self) -> Flank {
         let [left, right] = self.sides;
         Flank {
-            sum: left.sum + right.sum + 1.0,
-            square: left.square + right.square + 1.0,
-            moment: left.moment + right.moment + self.apex.height,
+            sum: left.sum + right.sum + self.apex.mass,
+            square: left.square + right.square + self.apex.mass,
+            moment: left.moment + right.moment + self.apex.mass * self.apex.height,
         }
     }
 
@@ -166,7 +172,8 @@ impl Tent {
         let (a, b, c) =
             (first.weight + falling.square, second.weight + rising.square, rising.overlap());
         let ([left, right], share) = (self.sides, self.apex.share);
-        let with_second = share * left.square + share + right.sum - (1.0 - share) * right.square;
+        let with_second =
+            share * left.square + self.apex.mass * share + right.sum - (1.0 - share) * right.square;
         let with_first = whole.sum - with_second;
         // The part of the tent that moving the two ends could give.
         let shrink = (a * b - c * c).recip();

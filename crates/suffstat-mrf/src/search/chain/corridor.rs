@@ -9,16 +9,31 @@ use crate::model::interpolation::Target;
 const BEAM: usize = 64;
 const UNREACHED: usize = usize::MAX;
 
-pub(crate) fn fewest_within(target: &Target, bound: f64) -> Vec<usize> {
+/// `bounds` has one for each channel.
+pub(crate) fn fewest_within(target: &Target, bounds: &[f64]) -> Vec<usize> {
     let (data, places) = (&target.data, target.couplings.places());
-    let chain = Chain { channels: data.samples.channels().collect(), places: &places, bound };
+    let chain = Chain { channels: data.samples.channels().collect(), places: &places, bounds };
     let valid: Vec<usize> = (0..places.len()).filter(|&sample| data.observed[sample]).collect();
-    let mut is_last = vec![false; places.len()];
-    chain.level_ends(valid.iter().rev()).into_iter().for_each(|sample| is_last[sample] = true);
+    fewest_lines(
+        &chain,
+        &valid,
+        chain.level_ends(valid.iter()),
+        &chain.level_ends(valid.iter().rev()),
+    )
+}
+
+/// The knots, from the last, of the fewest lines from one of `reached` to one of `lasts`.
+pub(super) fn fewest_lines(
+    chain: &Chain<'_>,
+    valid: &[usize],
+    mut reached: Vec<usize>,
+    lasts: &[usize],
+) -> Vec<usize> {
+    let mut is_last = vec![false; chain.places.len()];
+    lasts.iter().for_each(|&sample| is_last[sample] = true);
 
     // Each reached sample holds the start of the line that reached it; a first sample holds itself.
-    let mut origins = vec![UNREACHED; places.len()];
-    let mut reached = chain.level_ends(valid.iter());
+    let mut origins = vec![UNREACHED; is_last.len()];
     reached.iter().for_each(|&sample| origins[sample] = sample);
     let last = loop {
         // The last valid sample ends the search, and a line always reaches the next one.
@@ -41,10 +56,10 @@ pub(crate) fn fewest_within(target: &Target, bound: f64) -> Vec<usize> {
     std::iter::successors(Some(last), before).collect()
 }
 
-struct Chain<'a> {
-    channels: Vec<&'a [f64]>,
-    places: &'a [f64],
-    bound: f64,
+pub(super) struct Chain<'a> {
+    pub(super) channels: Vec<&'a [f64]>,
+    pub(super) places: &'a [f64],
+    pub(super) bounds: &'a [f64],
 }
 
 /// The levels or slopes that one channel still allows.
@@ -58,19 +73,20 @@ impl Chain<'_> {
     /// The samples that can be the outermost kept one, beyond which the interpolation is level.
     fn level_ends<'s>(&self, inwards: impl Iterator<Item = &'s usize>) -> Vec<usize> {
         let mut ends = Vec::new();
-        self.narrow(inwards, |y, sample| (y[sample], self.bound), |sample| ends.push(sample));
+        self.narrow(inwards, |y, sample| (y[sample], 1.0), |sample| ends.push(sample));
         ends
     }
 
     fn visit_ends(&self, start: usize, later: &[usize], visit: impl FnMut(usize)) {
         let slope = |y: &[f64], sample: usize| {
             let shrink = (self.places[sample] - self.places[start]).recip();
-            ((y[sample] - y[start]) * shrink, self.bound * shrink)
+            ((y[sample] - y[start]) * shrink, shrink)
         };
         self.narrow(later.iter(), slope, visit);
     }
 
-    /// Visits each sample whose own value all before it allow. `demand` gives a value and its slack.
+    /// Visits each sample whose own value all before it allow. `demand` gives a value and its slack
+    /// for each unit of the bound.
     fn narrow<'s>(
         &self,
         samples: impl Iterator<Item = &'s usize>,
@@ -81,8 +97,11 @@ impl Chain<'_> {
         let mut allowed = vec![anything; self.channels.len()];
         for (place, &sample) in samples.enumerate() {
             let (mut fits, mut is_open) = (true, true);
-            for (Allowed { least, most }, y) in allowed.iter_mut().zip(&self.channels) {
+            for ((Allowed { least, most }, y), bound) in
+                allowed.iter_mut().zip(&self.channels).zip(self.bounds)
+            {
                 let (value, slack) = demand(y, sample);
+                let slack = bound * slack;
                 fits &= (*least..=*most).contains(&value);
                 (*least, *most) = (least.max(value - slack), most.min(value + slack));
                 is_open &= least <= most;

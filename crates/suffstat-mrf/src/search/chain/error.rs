@@ -40,7 +40,12 @@ thread_local! {
 
 fn traces<'a>(target: &'a Target, places: &'a [f64]) -> impl Iterator<Item = Trace<'a>> {
     let observed = &target.data.observed;
-    target.data.channels().map(move |values| Trace { values, places, observed })
+    target.data.channels().map(move |values| Trace {
+        values,
+        places,
+        observed,
+        masses: &target.masses,
+    })
 }
 
 /// The gaps from left to right, starting with the one that holds or precedes `sample`.
@@ -75,12 +80,12 @@ impl ChainError {
         let (kept, from) = (&self.kept, self.right_valid_from);
         let rightwards = gaps_from(kept, self.left_valid_below);
         for ends in rightwards.take_while(|ends| ends.after.is_some_and(|end| end < left_end)) {
-            self.lines.iter_mut().for_each(|line| _ = line.pass_right(ends));
+            self.lines.iter_mut().for_each(|line| _ = line.pass_right(ends, &self.target.masses));
             self.visits += 1;
         }
         let mut ends = Ends { before: kept.before(from), after: kept.at_or_after(from) };
         while let Some(end) = ends.before.filter(|&end| end >= right_start) {
-            self.lines.iter_mut().for_each(|line| line.pass_left(ends));
+            self.lines.iter_mut().for_each(|line| line.pass_left(ends, &self.target.masses));
             self.visits += 1;
             ends = Ends { before: kept.before(end), after: Some(end) };
         }
@@ -94,7 +99,7 @@ impl ChainError {
             for ends in gaps_from(&self.kept, 0) {
                 error += line.chord(ends).error;
                 if self.target.refits_values {
-                    error -= line.pass_right(ends);
+                    error -= line.pass_right(ends, &self.target.masses);
                 }
             }
         }

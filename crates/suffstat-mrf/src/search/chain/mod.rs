@@ -4,7 +4,11 @@ mod chord;
 mod corridor;
 mod error;
 mod gaps;
+mod gridded;
 mod loss;
 mod polyline;
+mod stream;
 
 pub(crate) use self::{corridor::fewest_within, error::ChainError, loss::ChainLoss};
+pub(crate) use gridded::{GRIDDINGS, on_grid};
+pub use stream::{Settled, StreamThinner};

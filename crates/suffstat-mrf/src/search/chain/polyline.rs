@@ -38,6 +38,13 @@ pub(super) struct Trace<'a> {
     pub(super) values: &'a [f64],
     pub(super) places: &'a [f64],
     pub(super) observed: &'a [bool],
+    pub(super) masses: &'a [f64],
+}
+
+/// 1 if all samples count alike, or there is no such sample.
+#[inline]
+fn mass(masses: &[f64], sample: Option<usize>) -> f64 {
+    sample.and_then(|sample| masses.get(sample)).copied().unwrap_or(1.0)
 }
 
 impl Trace<'_> {
@@ -52,7 +59,11 @@ impl Trace<'_> {
         let (start, level) = (x[first], y[first]);
         move |sample| {
             let share = lead + (x[sample] - start) * shrink;
-            Point { share, height: y[sample] - level - share * rise }
+            Point {
+                share,
+                height: y[sample] - level - share * rise,
+                mass: mass(self.masses, Some(sample)),
+            }
         }
     }
 
@@ -68,19 +79,19 @@ impl Trace<'_> {
     fn visit_tents(&self, ends: Ends, later: &mut Vec<Flank>, mut visit: impl FnMut(usize, Tent)) {
         let (gap, locate) = (ends.gap(self.values.len()), self.locator(ends));
         let valid = || gap.clone().filter(|&sample| self.observed[sample]);
-        let step = |sums: &mut Flank, end: Option<usize>, sample: usize, height: f64| {
+        let step = |sums: &mut Flank, end: Option<usize>, sample: usize, point: Point| {
             let distance = end.map_or(1.0, |end| (self.places[sample] - self.places[end]).abs());
             let flank = sums.scaled(distance.recip());
-            sums.add(distance, height);
+            sums.add(distance, point);
             flank
         };
         let [mut from_left, mut from_right] = [Flank::default(); 2];
         later.clear();
         let backwards = valid().rev();
-        later.extend(backwards.map(|i| step(&mut from_right, ends.after, i, locate(i).height)));
+        later.extend(backwards.map(|i| step(&mut from_right, ends.after, i, locate(i))));
         for (sample, &right) in valid().zip(later.iter().rev()) {
             let apex = locate(sample);
-            let left = step(&mut from_left, ends.before, sample, apex.height);
+            let left = step(&mut from_left, ends.before, sample, apex);
             visit(sample, Tent { apex, sides: [left, right] });
         }
     }
@@ -139,16 +150,16 @@ impl Polyline {
     }
 
     /// Carries the message from the left across a gap. Returns the error that refitting saves on the way.
-    pub(super) fn pass_right(&mut self, ends: Ends) -> f64 {
+    pub(super) fn pass_right(&mut self, ends: Ends, masses: &[f64]) -> f64 {
         let [near, far] = self.chord(ends).flanks();
-        let (message, saved) = self.messages(ends)[0].across(near, far);
+        let (message, saved) = self.messages(ends)[0].across(near, far, mass(masses, ends.after));
         ends.after.into_iter().for_each(|after| self.messages[after][0] = message);
         saved
     }
 
-    pub(super) fn pass_left(&mut self, ends: Ends) {
+    pub(super) fn pass_left(&mut self, ends: Ends, masses: &[f64]) {
         let [far, near] = self.chord(ends).flanks();
-        let (message, _) = self.messages(ends)[1].across(near, far);
+        let (message, _) = self.messages(ends)[1].across(near, far, mass(masses, ends.before));
         ends.before.into_iter().for_each(|before| self.messages[before][1] = message);
     }
 

@@ -58,7 +58,7 @@ proptest! {
         check(&scene, &core, &mut rng, |kept| loss.of_weights(&weights(kept)).unwrap().value);
 
         let couplings = Couplings::new(&data.grid, |_| rng.random_range(0.1..1.0));
-        let target = Target { data: data.clone(), couplings: couplings.clone(), refits_values: false };
+        let target = Target { masses: Vec::new(), data: data.clone(), couplings: couplings.clone(), refits_values: false };
         let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
         let valid = || data.observed.iter().cycle();
         let error = |residuals: Vec<f64>| residuals.iter().zip(valid()).map(|(d, &valid)| d * d * f64::from(valid)).sum::<f64>();

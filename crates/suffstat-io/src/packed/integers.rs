@@ -1,0 +1,132 @@
+//! Whole numbers, under a model that learns their distribution as it goes.
+
+use std::collections::HashMap;
+
+use super::coder::{CERTAIN, Coder};
+
+/// The bits after a number's leading one that are modelled. The rest are written plainly.
+const MODELLED: u32 = 24;
+/// The counts that the simpler estimate stands for in the one that heeds the last numbers.
+const BACKING: u32 = 12;
+/// Counts are halved when they reach this, so that the model follows a change.
+const MEMORY: u32 = 4096;
+/// The numbers on which the ways of coding a list are compared.
+const TRIAL: usize = 2000;
+
+#[derive(Default)]
+pub(super) struct Integers {
+    /// The zeros and ones seen at a node, in a context.
+    counts: HashMap<u64, [u32; 2]>,
+    /// The classes of the last two numbers.
+    context: u64,
+}
+
+impl Integers {
+    fn bit(&mut self, coder: &mut Coder<'_>, node: u64, bit: bool, has_context: bool) -> bool {
+        let keys = [node << 10, node << 10 | (self.context + 1)];
+        let keys = &keys[..1 + usize::from(has_context)];
+        let mut chance = CERTAIN / 2;
+        for (key, backing) in keys.iter().zip([1, BACKING]) {
+            let [zeros, ones] = self.counts.get(key).copied().unwrap_or_default();
+            chance = ((ones * CERTAIN + backing * chance) / (zeros + ones + backing))
+                .clamp(16, CERTAIN - 16);
+        }
+        let bit = coder.bit(bit, chance);
+        for key in keys {
+            let counts = self.counts.entry(*key).or_default();
+            counts[usize::from(bit)] += 1;
+            if counts[0] + counts[1] >= MEMORY {
+                *counts = counts.map(|count| count / 2);
+            }
+        }
+        bit
+    }
+
+    /// Writes `value`, or ignores it and reads one: whether it is 0, its length in bits, its sign, and its bits.
+    pub(super) fn code(&mut self, coder: &mut Coder<'_>, value: i64) -> i64 {
+        let (size, mut length, mut is_negative, mut read) = (value.unsigned_abs(), 0, false, 0u64);
+        if self.bit(coder, 0, value != 0, true) {
+            // Lengths come in groups of four: the group in unary, and then two bits.
+            let (wanted, mut group) = (63u32.saturating_sub(size.leading_zeros()), 0);
+            while group < 15 && self.bit(coder, u64::from(1 + group), wanted / 4 > group, true) {
+                group += 1;
+            }
+            let high = u32::from(self.bit(coder, u64::from(16 + group), wanted & 2 > 0, true));
+            length = 4 * group
+                + 2 * high
+                + 1
+                + u32::from(self.bit(
+                    coder,
+                    u64::from(32 + 2 * group + high),
+                    wanted & 1 > 0,
+                    true,
+                ));
+            is_negative = self.bit(coder, 64, value < 0, true);
+            read = 1;
+            let plain = (length - 1).saturating_sub(MODELLED);
+            for place in (plain..length - 1).rev() {
+                let node = read << 7 | u64::from(length);
+                read =
+                    read << 1 | u64::from(self.bit(coder, node, size >> place & 1 == 1, read == 1));
+            }
+            read = read << plain | coder.raw(size, plain);
+        }
+        let class = u64::from(2 * length.min(15)) + u64::from(is_negative);
+        self.context = class << 2 | (self.context >> 3).min(3);
+        if is_negative { (read as i64).wrapping_neg() } else { read as i64 }
+    }
+}
+
+fn differences(values: &[i64]) -> Vec<i64> {
+    values
+        .iter()
+        .scan(0, |last, &next| Some(next.wrapping_sub(std::mem::replace(last, next))))
+        .collect()
+}
+
+pub(super) fn common_divisor(values: impl IntoIterator<Item = i64>) -> i64 {
+    let divisor = |mut a: u64, value: i64| {
+        let mut b = value.unsigned_abs();
+        while b > 0 {
+            (a, b) = (b, a % b);
+        }
+        a
+    };
+    i64::try_from(values.into_iter().fold(0, divisor)).unwrap_or(1).max(1)
+}
+
+/// About the bytes that `write` takes for the start of a list.
+pub(super) fn trial_bytes<T>(values: &[T], write: impl FnOnce(&mut Coder<'_>, &[T])) -> usize {
+    let mut coder = Coder::writer();
+    write(&mut coder, &values[..values.len().min(TRIAL)]);
+    coder.finish().len()
+}
+
+/// As it is or as differences, whichever is shorter: the first entry, a divisor of the rest, and the quotients.
+pub(super) fn write_list(coder: &mut Coder<'_>, values: &[i64]) {
+    let write = |coder: &mut Coder<'_>, entries: &[i64]| {
+        let Some((&first, rest)) = entries.split_first() else { return };
+        let (divisor, mut model) = (common_divisor(rest.iter().copied()), Integers::default());
+        [first, divisor].into_iter().for_each(|number| _ = Integers::default().code(coder, number));
+        rest.iter().for_each(|entry| _ = model.code(coder, entry / divisor));
+    };
+    let steps = differences(values);
+    let is_stepped = trial_bytes(&steps, write) < trial_bytes(values, write);
+    coder.raw(is_stepped.into(), 1);
+    write(coder, if is_stepped { &steps } else { values });
+}
+
+pub(super) fn read_list(coder: &mut Coder<'_>, count: usize) -> Option<Vec<i64>> {
+    let (is_stepped, mut model) = (coder.raw(0, 1) == 1, Integers::default());
+    if count == 0 {
+        return Some(Vec::new());
+    }
+    let [first, divisor] = [(); 2].map(|()| Integers::default().code(coder, 0));
+    // The list grows only as its entries are read, so a false count sets nothing aside.
+    let mut values = vec![first];
+    while values.len() < count && !coder.is_spent() {
+        let base = if is_stepped { values[values.len() - 1] } else { 0 };
+        values.push(base.wrapping_add(model.code(coder, 0).wrapping_mul(divisor)));
+    }
+    (!coder.is_spent()).then_some(values)
+}

@@ -1,0 +1,109 @@
+//! `.suff`: a JSON record, packed by adaptive arithmetic coding. The manual's formats page specifies it.
+
+mod coder;
+mod integers;
+mod numbers;
+mod texts;
+mod tree;
+
+use std::path::Path;
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use self::{coder::Coder, tree::Tree};
+use crate::{Cause, Error, source::read_bytes};
+
+const MAGIC: &[u8] = b"SUFF";
+const VERSION: u8 = 1;
+
+fn checksum(bytes: &[u8]) -> [u8; 4] {
+    let mut crc = flate2::Crc::new();
+    crc.update(bytes);
+    crc.sum().to_le_bytes()
+}
+
+/// The bytes of the `.suff` file that holds a record. Every number and text comes back exactly.
+///
+/// # Errors
+/// The record cannot be written as JSON.
+pub fn pack(record: &impl Serialize) -> Result<Vec<u8>, Error> {
+    let unwritable = |error| Cause::unwritable(error).in_file(Path::new(".suff"));
+    let (value, mut tree) =
+        (serde_json::to_value(record).map_err(unwritable)?, Tree::new(Coder::writer()));
+    tree.write(&value);
+    let mut bytes = [MAGIC, &[VERSION], &tree.coder.finish()].concat();
+    bytes.extend(checksum(&bytes));
+    Ok(bytes)
+}
+
+/// Reads the record in a `.suff` file.
+///
+/// # Errors
+/// The file is unreadable, damaged, too new, or holds another kind of record.
+pub fn read_packed<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error> {
+    read_bytes(path.as_ref())
+        .and_then(|bytes| unpack(&bytes))
+        .map_err(|cause| cause.in_file(path.as_ref()))
+}
+
+fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Cause> {
+    let damaged = |detail: &str| Cause::malformed("SUFF", detail);
+    let (content, sum) = bytes.split_last_chunk().ok_or_else(|| damaged("it is cut short"))?;
+    let (&version, body) = content
+        .strip_prefix(MAGIC)
+        .and_then(<[u8]>::split_first)
+        .ok_or_else(|| damaged("it does not start as one"))?;
+    if checksum(content) != *sum {
+        return Err(damaged("its checksum is wrong, so it is damaged or cut short"));
+    }
+    if version != VERSION {
+        return Err(Cause::Unsupported {
+            what: format!("version {version} of .suff"),
+            remedy: "upgrade suffstat",
+        });
+    }
+    let value =
+        Tree::new(Coder::reader(body)).read(0).ok_or_else(|| damaged("its content is damaged"))?;
+    serde_json::from_value(value).map_err(|error| Cause::UnexpectedJson(error.to_string()))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::{Value, json};
+
+    use super::{checksum, pack, unpack};
+
+    fn log(numbers: &[f64], texts: &[String]) -> Value {
+        let dates: Vec<_> = (0..200)
+            .map(|minute| format!("10.03.2024 {:02}:{:02}", minute / 60, minute % 60))
+            .chain(texts.iter().cloned())
+            .collect();
+        let cents: Vec<_> = numbers.iter().map(|x| (x % 1e4 * 100.0).round() / 100.0).collect();
+        json!({"values": [numbers, cents, [0.0, -0.0]], "steps": [0, u64::MAX, 3], "levels": [-3, 4], "texts": dates, "new key": [texts, null, true, 1.5, -2, {}]})
+    }
+
+    proptest! {
+        #![proptest_config(suffstat_testkit::config(48))]
+
+        #[test]
+        fn a_record_comes_back_exactly(numbers in prop::collection::vec(prop::num::f64::NORMAL, 0..40), texts in prop::collection::vec(".{0,9}|-?[0-9]{1,3}\\.[0-9]{0,4}", 0..9)) {
+            let record = log(&numbers, &texts);
+            let back: Value = unpack(&pack(&record).unwrap()).unwrap();
+            prop_assert_eq!(back["values"].to_string(), record["values"].to_string());
+            prop_assert_eq!(back, record);
+        }
+
+        #[test]
+        fn damage_is_refused_and_never_panics(place: prop::sample::Index, flips in 1..=255u8) {
+            let mut bytes = pack(&log(&[1.0, 2.5], &["x".into()])).unwrap();
+            let (place, end) = (place.index(bytes.len()), bytes.len() - 4);
+            prop_assert!(unpack::<Value>(&bytes[..place]).is_err());
+            bytes[place] ^= flips;
+            prop_assert!(unpack::<Value>(&bytes).is_err());
+            let sum = checksum(&bytes[..end]);
+            bytes[end..].copy_from_slice(&sum);
+            let _ = unpack::<Value>(&bytes);
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! The structure of a record.
+
+use serde_json::{Map, Value};
+
+use super::{
+    coder::Coder,
+    integers::{Integers, read_list, write_list},
+    numbers,
+    texts::{self, Speller},
+};
+use crate::MAX_VALUES;
+
+/// Keys and texts that take six bits. This list is part of the format.
+const WORDS: [&str; 36] = [
+    "source",
+    "format",
+    "version",
+    "grid",
+    "steps",
+    "values",
+    "holes",
+    "errors",
+    "guide",
+    "local_errors",
+    "wrap",
+    "triangles",
+    "chain",
+    "times",
+    "lattice",
+    "width",
+    "height",
+    "overall",
+    "at_kept",
+    "cell",
+    "levels",
+    "signal",
+    "image",
+    "channels",
+    "time",
+    "name",
+    "texts",
+    "rows",
+    "depth",
+    "missing",
+    "suffstat-kept",
+    "value",
+    "timestamp",
+    "date",
+    "eight",
+    "sixteen",
+];
+const SPELLED: u64 = 63;
+const MAX_DEPTH: usize = 16;
+
+/// What a value is. Its number takes four bits.
+#[derive(Clone, Copy)]
+enum Tag {
+    Null,
+    False,
+    True,
+    Text,
+    Integer,
+    Unsigned,
+    Float,
+    Object,
+    List,
+    Integers,
+    Floats,
+    Texts,
+}
+
+const TAGS: [Tag; 12] = {
+    use Tag::*;
+    [Null, False, True, Text, Integer, Unsigned, Float, Object, List, Integers, Floats, Texts]
+};
+
+pub(super) struct Tree<'a> {
+    pub(super) coder: Coder<'a>,
+    speller: Speller,
+    counts: Integers,
+    /// Of the latest list of times.
+    ticks: Vec<i64>,
+}
+
+impl<'a> Tree<'a> {
+    pub(super) fn new(coder: Coder<'a>) -> Self {
+        Self { coder, speller: Speller::new(), counts: Integers::default(), ticks: Vec::new() }
+    }
+
+    fn word(&mut self, text: &str) -> Option<String> {
+        match self.coder.raw(
+            WORDS.iter().position(|&word| word == text).map_or(SPELLED, |place| place as u64),
+            6,
+        ) {
+            SPELLED => self.speller.code(&mut self.coder, text),
+            place => WORDS.get(place as usize).map(|&word| word.into()),
+        }
+    }
+
+    fn count(&mut self, count: usize) -> Option<usize> {
+        usize::try_from(self.counts.code(&mut self.coder, count as i64))
+            .ok()
+            .filter(|&count| count <= MAX_VALUES)
+    }
+
+    fn open(&mut self, tag: Tag, count: Option<usize>) {
+        self.coder.raw(tag as u64, 4);
+        count.map(|count| self.count(count));
+    }
+
+    pub(super) fn write(&mut self, value: &Value) {
+        match value {
+            Value::Null => self.open(Tag::Null, None),
+            Value::Bool(truth) => self.open(if *truth { Tag::True } else { Tag::False }, None),
+            Value::String(text) => {
+                self.open(Tag::Text, None);
+                self.word(text);
+            }
+            Value::Number(number) => match (number.as_i64(), number.as_u64(), number.as_f64()) {
+                (Some(whole), ..) => {
+                    self.open(Tag::Integer, None);
+                    self.counts.code(&mut self.coder, whole);
+                }
+                (_, large, float) => {
+                    self.open(if large.is_some() { Tag::Unsigned } else { Tag::Float }, None);
+                    self.coder.raw(large.or(float.map(f64::to_bits)).unwrap_or(0), 64);
+                }
+            },
+            Value::Object(entries) => {
+                self.open(Tag::Object, Some(entries.len()));
+                // The source's times come first, as they predict the grid's.
+                let (first, rest): (Vec<_>, Vec<_>) =
+                    entries.iter().partition(|(key, _)| *key == WORDS[0]);
+                for (key, value) in first.into_iter().chain(rest) {
+                    self.word(key);
+                    self.write(value);
+                }
+            }
+            Value::Array(items) => self.write_items(items),
+        }
+    }
+
+    fn write_items(&mut self, items: &[Value]) {
+        let (count, float) =
+            (Some(items.len()), |item: &Value| item.as_f64().filter(|_| item.is_f64()));
+        if let Some(wholes) = items.iter().map(Value::as_i64).collect::<Option<Vec<_>>>() {
+            self.open(Tag::Integers, count);
+            write_list(&mut self.coder, &wholes);
+        } else if let Some(floats) = items.iter().map(float).collect::<Option<Vec<_>>>() {
+            self.open(Tag::Floats, count);
+            numbers::write(&mut self.coder, &floats, &self.ticks);
+        } else if let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
+            self.open(Tag::Texts, count);
+            let ticks = texts::write(&mut self.coder, &mut self.speller, &words);
+            self.note(ticks);
+        } else {
+            self.open(Tag::List, count);
+            items.iter().for_each(|item| self.write(item));
+        }
+    }
+
+    fn note(&mut self, ticks: Vec<i64>) {
+        if !ticks.is_empty() {
+            self.ticks = ticks;
+        }
+    }
+
+    pub(super) fn read(&mut self, depth: usize) -> Option<Value> {
+        let tag = *TAGS
+            .get(self.coder.raw(0, 4) as usize)
+            .filter(|_| depth < MAX_DEPTH && !self.coder.is_spent())?;
+        let count = if tag as u8 >= Tag::Object as u8 { self.count(0)? } else { 0 };
+        Some(match tag {
+            Tag::Null => Value::Null,
+            Tag::False => false.into(),
+            Tag::True => true.into(),
+            Tag::Text => self.word("")?.into(),
+            Tag::Integer => self.counts.code(&mut self.coder, 0).into(),
+            Tag::Unsigned => self.coder.raw(0, 64).into(),
+            Tag::Float => f64::from_bits(self.coder.raw(0, 64)).into(),
+            Tag::Object => (0..count)
+                .map(|_| Some((self.word("")?, self.read(depth + 1)?)))
+                .collect::<Option<Map<_, _>>>()?
+                .into(),
+            Tag::List => {
+                (0..count).map(|_| self.read(depth + 1)).collect::<Option<Vec<_>>>()?.into()
+            }
+            Tag::Integers => read_list(&mut self.coder, count)?.into(),
+            Tag::Floats => numbers::read(&mut self.coder, count, &self.ticks)?.into(),
+            Tag::Texts => {
+                let (texts, ticks) = texts::read(&mut self.coder, &mut self.speller, count)?;
+                self.note(ticks);
+                texts.into()
+            }
+        })
+    }
+}

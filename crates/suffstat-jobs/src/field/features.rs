@@ -1,0 +1,175 @@
+//! The features of a signal or an image.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use suffstat::{
+    info::Observer,
+    mrf::{ChangeKind, Segments},
+};
+use suffstat_io::Column;
+use suffstat_plot::{Format, SignalChannel, SignalFigure};
+
+use super::{
+    footprint::Footprint,
+    input::{Layout, SampleInput},
+    timeline,
+};
+use crate::{
+    error::{Error, noting},
+    files::{Files, format_among},
+    report::{Report, count, figure},
+};
+
+/// The features that the summary shows.
+const SHOWN: usize = 10;
+
+/// The options of [`features`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct FeatureOptions {
+    /// List at most this many.
+    pub keep: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Feature {
+    sample: usize,
+    kind: &'static str,
+    nats: f64,
+}
+
+/// The features that are worth their price, the strongest first.
+#[derive(Clone, Debug)]
+pub struct Features {
+    input: SampleInput,
+    found: Vec<Feature>,
+    /// The input without its noise, laid out like it.
+    fitted: Vec<f64>,
+    report: Report,
+}
+
+/// Finds a signal's steps, kinks and spikes.
+///
+/// # Errors
+/// Too little memory, or a stop by the observer.
+pub fn features(
+    input: &SampleInput,
+    options: &FeatureOptions,
+    observer: &Observer,
+) -> Result<Features, Error> {
+    noting(|notes| {
+        notes.extend_from_slice(&input.notes);
+        input.check_memory(&Footprint::RESTORE)?;
+        let segments = input.name.blame(Segments::find(&input.samples, observer))?;
+        let kind = |kind| match kind {
+            ChangeKind::Step => "step",
+            ChangeKind::Kink => "kink",
+            _ => "spike",
+        };
+        let found = segments
+            .changes()
+            .iter()
+            .map(|one| Feature { sample: one.sample, kind: kind(one.kind), nats: one.nats })
+            .collect();
+        let mut features = Features {
+            input: input.clone(),
+            found,
+            fitted: segments.fitted().to_vec(),
+            report: Report::new(notes),
+        };
+        features.found.truncate(options.keep.unwrap_or(usize::MAX));
+        features.describe();
+        Ok(features)
+    })
+}
+
+impl Features {
+    /// The features themselves are under the key `features`.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// A feature's cells, by name.
+    fn cells(&self, &Feature { sample, kind, nats }: &Feature) -> Value {
+        let Layout::Signal(signal) = &self.input.layout else {
+            let width = self.input.samples.grid().width();
+            return json!({"row": sample / width, "col": sample % width, "kind": kind, "nats": nats});
+        };
+        let mut cells =
+            json!({"index": signal.row_of(sample).unwrap_or(sample), "kind": kind, "nats": nats});
+        signal.time_text(sample).into_iter().for_each(|text| cells["time"] = text.into());
+        cells
+    }
+
+    fn describe(&mut self) {
+        let all: Vec<Value> = self.found.iter().map(|feature| self.cells(feature)).collect();
+        let (samples, noun) = (self.input.samples.observed_count(), self.input.noun());
+        self.report.line(
+            "Found",
+            format!(
+                "{} feature(s) in {} {noun} from {}",
+                count(all.len()),
+                count(samples),
+                self.input.name.name()
+            ),
+        );
+        for (feature, cells) in self.found.iter().zip(&all).take(SHOWN) {
+            let place = match (cells["time"].as_str(), cells.get("index")) {
+                (Some(time), _) => time.to_owned(),
+                (_, Some(index)) => format!("index {index}"),
+                _ => format!("row {}, col {}", cells["row"], cells["col"]),
+            };
+            self.report
+                .line("", format!("{} at {place}: {} nats", feature.kind, figure(feature.nats)));
+        }
+        self.report.key("samples", samples).key("found", all.len()).key("features", all);
+    }
+
+    /// Saves the list as `.csv`.
+    ///
+    /// # Errors
+    /// Another extension, or a file that cannot be made.
+    pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        format_among(path, &["csv"])?;
+        let (heading, rows) = (
+            self.cells(&Feature { sample: 0, kind: "", nats: 0.0 }),
+            self.found.iter().map(|feature| self.cells(feature)).collect::<Vec<_>>(),
+        );
+        let names: Vec<&String> =
+            heading.as_object().into_iter().flat_map(|cells| cells.keys()).collect();
+        let numbers: Vec<Vec<f64>> = names
+            .iter()
+            .map(|&name| rows.iter().filter_map(|row| row[name].as_f64()).collect())
+            .collect();
+        let columns =
+            names.iter().zip(&numbers).map(|(&name, numbers)| match heading[name].is_number() {
+                true => Column::numbers(name, numbers),
+                false => Column::text(name, rows.iter().filter_map(|row| row[name].as_str())),
+            });
+        Ok(files.outputs.csv(path, &columns.collect::<Vec<_>>())?)
+    }
+
+    /// Draws the data, the features, and what lies between them.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
+        let title = self.input.origin.title(&format!("{} feature(s)", count(self.found.len())));
+        let (marked, length): (Vec<usize>, _) = (
+            self.found.iter().map(|feature| feature.sample).collect(),
+            self.input.samples.grid().sample_count(),
+        );
+        let Layout::Signal(signal) = &self.input.layout else { return Ok(Vec::new()) };
+        let (times, ticks) = timeline::axis(&**signal, length);
+        let channels = signal
+            .names()
+            .iter()
+            .zip(signal.by_channel().chunks(length))
+            .zip(self.fitted.chunks(length));
+        let channels =
+            channels.map(|((name, data), fitted)| SignalChannel::new(name, data, fitted)).collect();
+        let figure = SignalFigure::new(signal.time_name().unwrap_or("sample"), &times, channels);
+        Ok(figure.as_segments().title(&title).ticks(&ticks).kept(&marked).render(format)?)
+    }
+}

@@ -1,0 +1,150 @@
+//! A kept signal at other times.
+
+use std::path::Path;
+
+use suffstat::{info::Observer, mrf::Wrap};
+
+use super::{kept::Kept, source::Source, timeline::Timeline};
+use crate::{
+    answers::{Answers, Places},
+    array::Columns,
+    error::{Error, Result, noting, usage},
+    files::extension,
+    message::{Setting, message},
+    report::{Report, count},
+    table::Table,
+};
+
+/// A signal that can be read at any time: lines between samples.
+pub struct Curve {
+    timeline: Timeline,
+    time_name: String,
+    /// Each has a value at each time.
+    channels: Columns,
+    /// Empty if the errors are not known.
+    stds: Columns,
+    wrap: Option<Wrap>,
+}
+
+impl Curve {
+    /// Reads a kept signal: `.json`, `.suff`, or a `.csv`, which has no errors and no holes.
+    ///
+    /// # Errors
+    /// The file is unreadable, damaged, or of an image.
+    pub fn read(path: &Path, observer: &Observer) -> Result<Self, Error> {
+        if extension(path) != "csv" {
+            return Self::of_kept(&Kept::read(path)?, observer);
+        }
+        let table = Table::read(path)?;
+        let (index, mut channels) = (table.column("index")?, Columns::default());
+        let time = table.column("time").unwrap_or(index);
+        for column in (0..table.names().len()).filter(|&column| column != index && column != time) {
+            channels.push(&table.names()[column], table.numbers(column)?);
+        }
+        let (timeline, time_name) =
+            (Timeline::of_column(&table, time)?, table.names()[time].clone());
+        Ok(Self { timeline, time_name, channels, stds: Columns::default(), wrap: None })
+    }
+
+    /// The curve that kept samples restore.
+    ///
+    /// # Errors
+    /// They are of an image or need a guide, or the observer stopped the call.
+    pub fn of_kept(kept: &Kept, observer: &Observer) -> Result<Self, Error> {
+        let Source::Signal { channels: names, time, .. } = &kept.source else {
+            return Err(usage![Setting::At, " is for signals"]);
+        };
+        let (restored, errors) =
+            (kept.samples.restore_with(observer)?, kept.samples.std_with(observer)?);
+        let (length, [mut channels, mut stds]) =
+            (restored.grid().sample_count(), <[Columns; 2]>::default());
+        for ((name, values), errors) in super::source::headings(names, &[])
+            .iter()
+            .zip(restored.values().chunks(length))
+            .zip(errors.chunks(length))
+        {
+            channels.push(name, values.iter().copied());
+            stds.push(&format!("{name}_std"), errors.iter().copied());
+        }
+        let timeline = match time {
+            Some(time) => Timeline::of_texts(time.texts.iter().map(String::as_str))?,
+            None => Timeline::of_numbers((0..length).map(|sample| sample as f64).collect()),
+        };
+        let time_name = time.as_ref().map_or("index", |time| &time.name).into();
+        Ok(Self { timeline, time_name, channels, stds, wrap: kept.samples.wrap() })
+    }
+
+    /// The time, each channel and, if known, its `NAME_std`, at the times in a table. Those are in the column
+    /// with the signal's name for them, or else the first. Outside the signal they are NaN.
+    ///
+    /// # Errors
+    /// The table is unreadable, or its times are of another kind.
+    pub fn at(&self, times: &Places) -> Result<Answers, Error> {
+        let table = &*times.table()?;
+        noting(|notes| {
+            notes.extend(table.notes());
+            let (asked, texts) = table.origin.blame(self.read_times(table))?;
+            let known = &self.timeline.places;
+            let mut order: Vec<usize> = (0..known.len()).collect();
+            order.sort_by(|&a, &b| known[a].total_cmp(&known[b]));
+            let bracket = |&time: &f64| {
+                let after = *order.get(order.partition_point(|&sample| known[sample] < time))?;
+                let before =
+                    order[order.partition_point(|&sample| known[sample] <= time).checked_sub(1)?];
+                Some((
+                    before,
+                    after,
+                    if known[before] < time {
+                        (time - known[before]) / (known[after] - known[before])
+                    } else {
+                        0.0
+                    },
+                ))
+            };
+            let brackets: Vec<_> = asked.iter().map(bracket).collect();
+            let outside = brackets.iter().filter(|bracket| bracket.is_none()).count();
+            notes.extend((outside > 0).then(|| {
+                message![format!(
+                    "{} time(s) lie outside the signal, and are left empty",
+                    count(outside)
+                )]
+            }));
+            let mut columns = Columns::default();
+            columns.push(&self.time_name, asked.iter().copied());
+            for (name, values) in self.channels.iter() {
+                let between = |(before, after, share): (usize, usize, f64)| match self.wrap {
+                    Some(wrap) => wrap
+                        .apply(values[before] + share * wrap.step(values[before], values[after])),
+                    None => values[before] + share * (values[after] - values[before]),
+                };
+                columns
+                    .push(name, brackets.iter().map(|bracket| bracket.map_or(f64::NAN, between)));
+            }
+            for (name, stds) in self.stds.iter() {
+                let greater = |(before, after, _): (usize, usize, f64)| {
+                    if stds[before] < stds[after] || stds[after].is_nan() {
+                        stds[after]
+                    } else {
+                        stds[before]
+                    }
+                };
+                columns
+                    .push(name, brackets.iter().map(|bracket| bracket.map_or(f64::NAN, greater)));
+            }
+            let mut report = Report::new(notes);
+            report
+                .key("samples", asked.len() - outside)
+                .line("Restored", format!("at {} times", count(asked.len() - outside)));
+            Ok(Answers { columns, times: vec![texts], report })
+        })
+    }
+
+    fn read_times(&self, table: &Table) -> Result<(Vec<f64>, Option<Vec<String>>)> {
+        let named = table.has_header().then(|| table.column(&self.time_name).ok()).flatten();
+        self.timeline.read(
+            table,
+            named
+                .unwrap_or(usize::from(table.starts_with_row_numbers() && table.names().len() > 1)),
+        )
+    }
+}

@@ -1,0 +1,56 @@
+//! A search in which some samples cannot be dropped.
+
+use suffstat_info::{Cost, Flip, ModelError, Scope, Search, Stale};
+
+pub(super) struct Requiring {
+    /// It starts with the required samples kept.
+    pub(super) search: Box<dyn Search + Send>,
+    pub(super) required: Vec<usize>,
+}
+
+impl Search for Requiring {
+    fn sample_count(&self) -> usize {
+        self.search.sample_count()
+    }
+
+    fn observed_count(&self) -> usize {
+        self.search.observed_count()
+    }
+
+    fn min_kept(&self) -> usize {
+        self.required.len()
+    }
+
+    fn kept(&self) -> Vec<usize> {
+        self.search.kept()
+    }
+
+    fn cost(&mut self) -> Result<Cost, ModelError> {
+        self.search.cost()
+    }
+
+    fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+        let first = flips.len();
+        self.search.prices(scope, flips)?;
+        for flip in flips[first..].iter_mut().filter(|flip| self.required.contains(&flip.sample)) {
+            flip.price = if scope == Scope::Drops { f64::INFINITY } else { flip.price };
+        }
+        Ok(())
+    }
+
+    fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
+        self.search.flip(samples)
+    }
+
+    fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
+        self.search.stale(sample, stale)
+    }
+
+    fn flips_are_local(&self) -> bool {
+        self.search.flips_are_local()
+    }
+
+    fn work(&self) -> u64 {
+        self.search.work()
+    }
+}
