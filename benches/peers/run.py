@@ -18,6 +18,8 @@ JOBS = [
     "lattices.select",
     "lattices.growth",
     "chains.decimation",
+    "logs.compression",
+    "logs.change_points",
     "regression.fit_and_query",
     "surfaces.scan",
     "surfaces.large_scan",

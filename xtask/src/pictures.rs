@@ -20,6 +20,7 @@ const PICTURES: &[(&str, Recipe)] = &[
     ("step.svg", Recipe::Paper("step")),
     ("junction.svg", Recipe::Paper("junction")),
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
+    ("features.png", Recipe::Command("features docs/data/camera.png")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
     ("cup.png", Recipe::Command("surface docs/data/simulated_cup.csv")),
     (

@@ -57,6 +57,9 @@ pub enum Setting {
     Weight,
     Stream,
     At,
+    Interpolate,
+    Edges,
+    Couplings,
 }
 
 impl Setting {
@@ -110,6 +113,9 @@ impl Setting {
             Self::Weight => "weight",
             Self::Stream => "stream",
             Self::At => "at",
+            Self::Interpolate => "interpolate",
+            Self::Edges => "edges",
+            Self::Couplings => "couplings",
         }
     }
 }

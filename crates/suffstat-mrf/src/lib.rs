@@ -35,12 +35,12 @@ mod features;
 
 pub use data::{Grid, Samples};
 pub use error::Error;
-pub use features::{Change, ChangeKind, Segments};
+pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Segments, Sketch};
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
-pub use model::interpolation::{Interpolation, KeptSamples, Restoration, Wrap};
+pub use model::interpolation::{Interpolation, KeptSamples, Restoration, Triangles, Wrap};
 pub use model::sampling::{
     Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat,
 };
-pub use search::{Settled, StreamThinner};
+pub use search::{Aim, Settled, StreamThinner, Triangulation};
 pub use suffstat_info as info;

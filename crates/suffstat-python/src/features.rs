@@ -21,6 +21,10 @@ impl Features {
         Report::told(py, self.0.report())
     }
 
+    fn edges(&self) -> Option<crate::arrays::Numbers> {
+        self.0.edges().map(crate::arrays::Numbers)
+    }
+
     fn plot(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<Vec<u8>> {
         picture(py, path, &|format| self.0.plot(format))
     }

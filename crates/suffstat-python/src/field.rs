@@ -181,6 +181,7 @@ fn model(keywords: &Keywords<'_>) -> PyResult<FieldOptions> {
     options.sigma = keywords.get("sigma")?;
     options.mu = keywords.get("mu")?;
     options.rho = keywords.get("rho")?;
+    options.couplings = keywords.word()?.unwrap_or_default();
     options.guide = guide(keywords)?;
     Ok(options)
 }
@@ -207,6 +208,7 @@ pub(crate) fn thin(input: Samples, keywords: Keywords<'_>) -> PyResult<Selection
     options.max_errors = keywords.or_default("max_error")?;
     options.keep_extremes = keywords.or_default("keep_extremes")?;
     options.weight = keywords.word()?.unwrap_or_default();
+    options.interpolate = keywords.word()?;
     options.period = keywords.get("period")?;
     options.refit_values = keywords.or_default("refit_values")?;
     options.guide = guide(&keywords)?;

@@ -46,4 +46,4 @@ pub use suffstat_select::{Budget, Effort};
 #[cfg(feature = "mrf")]
 pub use summary::{Summary, score, select};
 #[cfg(feature = "mrf")]
-pub use thin::{thin, thin_balanced, thin_with};
+pub use thin::{thin, thin_balanced, thin_with, triangulate, triangulate_within};

@@ -66,6 +66,19 @@ impl Summary {
         Self::assemble(field.samples(), restoration, loss, posterior.mean(), posterior.std())
     }
 
+    /// A restoration that no field has scored. Its loss and its error with the prior are NaN, and the
+    /// lists that come from the prior are empty.
+    pub fn unscored(restoration: Restoration) -> Self {
+        let loss = Cost::new(f64::NAN, suffstat_info::Accuracy::Approximate);
+        Self {
+            restoration,
+            loss,
+            with_prior: Vec::new(),
+            std_with_prior: Vec::new(),
+            rmse_with_prior: f64::NAN,
+        }
+    }
+
     fn assemble(
         samples: &Samples,
         restoration: Restoration,

@@ -1,6 +1,6 @@
 //! Recipes for samples that must restore on their own.
 
-use suffstat_mrf::{Interpolation, Restoration, Samples};
+use suffstat_mrf::{Aim, Interpolation, Restoration, Samples, Triangulation};
 use suffstat_select::{Budget, Effort, Prune};
 
 use crate::Error;
@@ -70,6 +70,50 @@ pub fn thin_balanced(interpolation: &Interpolation, solver: &Prune) -> Result<Re
     let is_signal = !interpolation.samples().grid().is_lattice();
     let bounds_error = matches!(solver.budget(), Budget::MaxCost(_));
     thin_with(&interpolation.clone().balance_channels(is_signal && !bounds_error), solver)
+}
+
+/// Finds the pixels of an image that restore with the least squared error as flat triangles. Refitted values
+/// are found afterwards.
+///
+/// # Errors
+/// Those of [`thin_with`], or an image that is not at least 2 × 2.
+pub fn triangulate(interpolation: &Interpolation, solver: &Prune) -> Result<Restoration, Error> {
+    let (triangulation, observer) =
+        (Triangulation::new(interpolation.clone())?, solver.current_observer());
+    let (aim, budget) = match solver.budget() {
+        Budget::Count(count) => (Aim::Count(count), solver.budget()),
+        Budget::Share(share) => {
+            let count =
+                (share * interpolation.samples().observed_count() as f64).round().max(4.0) as usize;
+            (
+                Aim::Count(count),
+                if share > 0.0 && share <= 1.0 { Budget::Count(count) } else { solver.budget() },
+            )
+        }
+        Budget::MaxCost(cost) => (Aim::MeanSquare(cost), Budget::MaxCost(AIMS[0] * cost)),
+        Budget::Lambda(lambda) => (Aim::MeanSquare(lambda), solver.budget()),
+        _ => return Err(Error::AutoBudget),
+    };
+    let selection =
+        solver.clone().with_budget(budget).run(&mut triangulation.search(&aim, observer)?)?;
+    Ok(triangulation.keep(selection.kept(), observer)?)
+}
+
+/// Finds few pixels of an image whose flat triangles stay within a bound, for each channel, of every pixel.
+/// The solver's budget is not used.
+///
+/// # Errors
+/// Those of [`triangulate`], or bounds that are negative or not one for each channel.
+pub fn triangulate_within(
+    interpolation: &Interpolation,
+    bounds: &[f64],
+    solver: &Prune,
+) -> Result<Restoration, Error> {
+    let (triangulation, observer) =
+        (Triangulation::new(interpolation.clone())?, solver.current_observer());
+    let mut search = triangulation.search(&Aim::Bounds(bounds.to_vec()), observer)?;
+    let selection = solver.clone().with_budget(Budget::Lambda(1.0)).run(&mut search)?;
+    Ok(triangulation.keep_within(selection.kept(), bounds, observer)?)
 }
 
 /// A retry starts from a subset that nearly fits, so it needs little effort.

@@ -8,7 +8,7 @@ use suffstat_jobs::{self as jobs, Error, FeatureOptions, Files, Report};
 use super::input_flags::InputFlags;
 use crate::{flags, printing, progress};
 
-/// Find where something happens: a signal's steps, kinks and spikes
+/// Find where something happens: a signal's steps, kinks and spikes, or an image's junctions, corners and edges
 #[derive(Args)]
 #[command(after_help = "Example:\n  suffstat features log.csv -o found.csv --plot found.png")]
 pub(crate) struct Features {
@@ -20,6 +20,9 @@ pub(crate) struct Features {
     /// Write each feature's place, kind and worth in nats: .csv, or - for standard output
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["csv"]), help_heading = "Output")]
     output: Option<PathBuf>,
+    /// Write an image's edges: a strength on lines one pixel wide, and 0 elsewhere (.npy, or a float .tif)
+    #[arg(long, value_name = "FILE", value_parser = flags::file(&["npy", "tif", "tiff"]), help_heading = "Output")]
+    edges: Option<PathBuf>,
     /// Draw the data and the features: .png or .svg
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS), help_heading = "Output")]
     plot: Option<PathBuf>,
@@ -27,7 +30,7 @@ pub(crate) struct Features {
 
 impl Features {
     pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.output.iter().chain(&self.plot)
+        self.output.iter().chain(&self.edges).chain(&self.plot)
     }
 
     pub(crate) fn run(&self) -> Result<Report, Error> {
@@ -37,6 +40,7 @@ impl Features {
         let found = jobs::features(&self.input.read()?, &options, &progress::bar())?;
         printing::finish(found.report(), self.paths(), |files| {
             self.output.iter().try_for_each(|path| found.save(files, path))?;
+            self.edges.iter().try_for_each(|path| found.save_edges(files, path))?;
             self.plot.iter().try_for_each(|path| files.picture(path, |format| found.plot(format)))
         })
     }

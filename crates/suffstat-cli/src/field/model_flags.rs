@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{Error, FieldOptions};
+use suffstat_jobs::{Couplings, Error, FieldOptions, Named};
 
 use super::input_flags::read_guide;
 use crate::flags;
@@ -20,6 +20,9 @@ pub(super) struct ModelFlags {
     /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true)]
     rho: Option<f64>,
+    /// Whose differences loosen an image's ties: the data's, as in the paper, or the posterior's, as in `features`
+    #[arg(long, value_parser = ["data", "posterior"], default_value = "data")]
+    couplings: String,
     #[command(flatten)]
     pub(super) guide: GuideFlag,
 }
@@ -38,6 +41,7 @@ impl ModelFlags {
         options.mu = self.mu;
         options.rho = self.rho;
         options.guide = read_guide(self.guide.path.as_deref())?;
+        options.couplings = Couplings::named(&self.couplings)?;
         Ok(options)
     }
 }

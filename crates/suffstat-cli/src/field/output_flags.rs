@@ -24,7 +24,7 @@ impl OutputFlags {
     }
 
     pub(super) fn is_for_restore(&self) -> bool {
-        self.output.iter().any(|path| extension(path) != "csv")
+        self.output.iter().any(|path| ["json", "suff"].contains(&&*extension(path)))
     }
 
     /// The selection's report, with the size of any `.suff` file.

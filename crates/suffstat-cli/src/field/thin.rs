@@ -42,6 +42,9 @@ pub(crate) struct Thin {
     /// Store the values that restore best, in place of the measured ones; with --max-error, those that take the fewest bytes
     #[arg(long, help_heading = "Restoring")]
     refit_values: bool,
+    /// How an image is restored; triangles are also written by -o MESH.ply [default: laplace, or triangles with --max-error]
+    #[arg(long, value_parser = ["laplace", "triangles"], help_heading = "Restoring")]
+    interpolate: Option<String>,
     /// A signal's values come round with this period, such as 360 for degrees
     #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true, help_heading = "Restoring")]
     period: Option<f64>,
@@ -66,6 +69,8 @@ impl Thin {
         options.max_errors = self.max_error.clone();
         options.keep_extremes = self.keep_extremes;
         options.weight = Weight::named(&self.weight)?;
+        options.interpolate =
+            self.interpolate.as_deref().map(jobs::Interpolate::named).transpose()?;
         options.period = self.period;
         options.refit_values = self.refit_values;
         options.guide = read_guide(self.guide.path.as_deref())?;

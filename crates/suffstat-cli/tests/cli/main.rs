@@ -10,6 +10,7 @@ mod free_space;
 mod images;
 mod level_sets;
 mod limits;
+mod logs;
 mod loss_plot;
 mod maps;
 mod poses;

@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::{Value, json};
 use suffstat::{
     info::Observer,
-    mrf::{ChangeKind, Segments},
+    mrf::{ChangeKind, KeypointKind, Segments},
 };
 use suffstat_io::Column;
-use suffstat_plot::{Format, SignalChannel, SignalFigure};
+use suffstat_plot::{Format, SignalChannel, SignalFigure, SketchFigure};
 
 use super::{
     footprint::Footprint,
@@ -16,8 +16,10 @@ use super::{
     timeline,
 };
 use crate::{
-    error::{Error, noting},
+    array::Array,
+    error::{Error, noting, usage},
     files::{Files, format_among},
+    message::Setting,
     report::{Report, count, figure},
 };
 
@@ -44,12 +46,12 @@ struct Feature {
 pub struct Features {
     input: SampleInput,
     found: Vec<Feature>,
-    /// The input without its noise, laid out like it.
+    /// A signal's segments, laid out like it, or an image's edges.
     fitted: Vec<f64>,
     report: Report,
 }
 
-/// Finds a signal's steps, kinks and spikes.
+/// Finds a signal's steps, kinks and spikes, or an image's junctions, corners and edges.
 ///
 /// # Errors
 /// Too little memory, or a stop by the observer.
@@ -60,31 +62,69 @@ pub fn features(
 ) -> Result<Features, Error> {
     noting(|notes| {
         notes.extend_from_slice(&input.notes);
+        notes.extend(super::fill_value::suspicion(&input.samples));
         input.check_memory(&Footprint::RESTORE)?;
-        let segments = input.name.blame(Segments::find(&input.samples, observer))?;
-        let kind = |kind| match kind {
-            ChangeKind::Step => "step",
-            ChangeKind::Kink => "kink",
-            _ => "spike",
+        let (found, fitted) = match input.layout {
+            Layout::Signal(_) => changes(input, observer)?,
+            Layout::Image(_) => keypoints(input, observer)?,
         };
-        let found = segments
-            .changes()
-            .iter()
-            .map(|one| Feature { sample: one.sample, kind: kind(one.kind), nats: one.nats })
-            .collect();
-        let mut features = Features {
-            input: input.clone(),
-            found,
-            fitted: segments.fitted().to_vec(),
-            report: Report::new(notes),
-        };
+        let mut features =
+            Features { input: input.clone(), found, fitted, report: Report::new(notes) };
         features.found.truncate(options.keep.unwrap_or(usize::MAX));
         features.describe();
         Ok(features)
     })
 }
 
+fn changes(input: &SampleInput, observer: &Observer) -> Result<(Vec<Feature>, Vec<f64>), Error> {
+    let segments = input.name.blame(Segments::find(&input.samples, observer))?;
+    let kind = |kind| match kind {
+        ChangeKind::Step => "step",
+        ChangeKind::Kink => "kink",
+        _ => "spike",
+    };
+    let found = segments.changes().iter().map(|one| Feature {
+        sample: one.sample,
+        kind: kind(one.kind),
+        nats: one.nats,
+    });
+    Ok((found.collect(), segments.fitted().to_vec()))
+}
+
+fn keypoints(input: &SampleInput, observer: &Observer) -> Result<(Vec<Feature>, Vec<f64>), Error> {
+    let sketch = super::sketch::sketch(input, observer)?;
+    let kind = |kind| if kind == KeypointKind::Junction { "junction" } else { "corner" };
+    let found = sketch.keypoints().into_iter().map(|one| Feature {
+        sample: one.pixel,
+        kind: kind(one.kind),
+        nats: one.nats,
+    });
+    Ok((found.collect(), sketch.edges()))
+}
+
 impl Features {
+    /// An image's edges: a strength on lines one pixel wide, and 0 elsewhere.
+    pub fn edges(&self) -> Option<Array> {
+        matches!(self.input.layout, Layout::Image(_))
+            .then(|| self.input.source().array(self.input.samples.grid(), &self.fitted))
+    }
+
+    /// Saves the [`edges`](Self::edges) in the format of `path`, as floats.
+    ///
+    /// # Errors
+    /// The input is a signal, or the file cannot be made.
+    pub fn save_edges(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        if matches!(self.input.layout, Layout::Signal(_)) {
+            return Err(usage![Setting::Edges, " is for images"]);
+        }
+        self.input.source().in_floats().save_values(
+            files,
+            path,
+            self.input.samples.grid(),
+            &self.fitted,
+        )
+    }
+
     /// The features themselves are under the key `features`.
     pub fn report(&self) -> &Report {
         &self.report
@@ -160,7 +200,16 @@ impl Features {
             self.found.iter().map(|feature| feature.sample).collect(),
             self.input.samples.grid().sample_count(),
         );
-        let Layout::Signal(signal) = &self.input.layout else { return Ok(Vec::new()) };
+        let Layout::Signal(signal) = &self.input.layout else {
+            let (samples, place) =
+                (&self.input.samples, |one: &Feature| (one.sample, one.kind == "junction"));
+            let (junctions, corners): (Vec<_>, Vec<_>) =
+                self.found.iter().map(place).partition(|&(_, is_junction)| is_junction);
+            let [junctions, corners] = [junctions, corners]
+                .map(|found| found.into_iter().map(|(pixel, _)| pixel).collect::<Vec<_>>());
+            let figure = SketchFigure::new(samples.grid().width(), samples.values(), &self.fitted);
+            return Ok(figure.title(&title).keypoints(&junctions, &corners).render(format)?);
+        };
         let (times, ticks) = timeline::axis(&**signal, length);
         let channels = signal
             .names()

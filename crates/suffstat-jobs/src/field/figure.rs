@@ -36,7 +36,9 @@ pub(super) fn render(
     format: Format,
 ) -> Result<Vec<u8>> {
     let about = if summary.loss().is_exact() { "" } else { "About " };
-    let lost = format!("{about}{} nats lost.", figure(summary.loss().value));
+    let lost = Some(summary.loss().value)
+        .filter(|nats| !nats.is_nan())
+        .map_or(String::new(), |nats| format!("{about}{} nats lost.", figure(nats)));
     let alone =
         format!("{} from the kept {} alone", figure(summary.rmse_kept_only()), input.noun());
     let story = match purpose {

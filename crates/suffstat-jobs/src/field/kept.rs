@@ -35,8 +35,8 @@ pub struct Kept {
 }
 
 impl Kept {
-    /// The extensions that [`save`](Self::save) takes: a table to read, or a file to restore from.
-    pub const EXTENSIONS: &[&str] = &["csv", "json", "suff"];
+    /// The extensions that [`save`](Self::save) takes: a table to read, files to restore from, or a mesh of triangles.
+    pub const EXTENSIONS: &[&str] = &["csv", "json", "suff", "ply", "obj", "stl"];
 
     /// Reads what [`save`](Self::save) wrote as `.json` or `.suff`.
     ///
@@ -66,7 +66,8 @@ impl Kept {
         match &*format_among(path, Self::EXTENSIONS)? {
             "json" => files.json(path, &self.record()),
             "suff" => Ok(files.outputs.bytes(path, &self.packed()?)?),
-            _ => self.source.save_kept(files, path, &self.samples),
+            "csv" => self.source.save_kept(files, path, &self.samples),
+            _ => super::triangles::save_mesh(&self.samples, files, path),
         }
     }
 

@@ -16,10 +16,12 @@ mod robust;
 mod score;
 mod select;
 mod selection;
+mod sketch;
 mod source;
 mod stream;
 mod thin;
 mod timeline;
+mod triangles;
 
 pub use self::{
     arrays::{ArrayOptions, TimeColumn},
@@ -27,13 +29,13 @@ pub use self::{
     features::{FeatureOptions, Features, features},
     input::{FileOptions, SampleInput},
     kept::Kept,
-    model::FieldOptions,
+    model::{Couplings, FieldOptions},
     resample::Curve,
     restore::{RestoreOptions, Restored, restore},
     score::{Positions, score},
     select::{Misfit, SelectOptions, select},
     selection::Selection,
     stream::{thin_file_stream, thin_stream},
-    thin::{ThinOptions, Weight, thin},
+    thin::{Interpolate, ThinOptions, Weight, thin},
 };
 pub(crate) use kept::KeptRecord;

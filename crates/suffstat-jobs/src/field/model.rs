@@ -25,6 +25,24 @@ pub struct FieldOptions {
     pub rho: Option<f64>,
     /// Take the edges from this image, such as the colour view of a depth map.
     pub guide: Option<SampleInput>,
+    /// Without a guide, whose differences loosen an image's couplings.
+    pub couplings: Couplings,
+}
+
+/// Whose differences loosen an image's couplings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Couplings {
+    /// The pixels' own, as in the paper.
+    #[default]
+    Data,
+    /// Those of the posterior mean, as in [`features`](super::features()), so that noise is no edge.
+    Posterior,
+}
+
+impl crate::Named for Couplings {
+    const SETTING: Setting = Setting::Couplings;
+    const NAMES: &[(&str, Self)] = &[("data", Self::Data), ("posterior", Self::Posterior)];
 }
 
 impl FieldOptions {
@@ -35,7 +53,18 @@ impl FieldOptions {
         observer: &Observer,
         notes: &mut Vec<Message>,
     ) -> Result<GaussianField> {
-        input.name.blame(self.builder(input, notes)?.build_with(observer))
+        let builder = self.builder(input, notes)?;
+        if self.couplings == Couplings::Data {
+            return input.name.blame(builder.build_with(observer));
+        }
+        if self.guide.is_some() || !input.samples.grid().is_lattice() {
+            return Err(crate::error::usage![
+                Setting::Couplings,
+                " from the posterior are for an image without a guide"
+            ]);
+        }
+        let sketch = super::sketch::sketch(input, observer)?;
+        input.name.blame(builder.edges_from(sketch.mean()).build_with(observer))
     }
 
     pub(super) fn builder<'a>(

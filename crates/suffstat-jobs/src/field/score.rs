@@ -66,7 +66,7 @@ pub fn score(
         let kept = kept.samples_of(input)?;
         observer.report("scoring", 0.0)?;
         let summary = input.name.blame(suffstat::score(&field, &kept))?;
-        Ok(Selection::new(input, field.parameters(), summary, Purpose::Information, notes))
+        Ok(Selection::new(input, Some(field.parameters()), summary, Purpose::Information, notes))
     })
 }
 

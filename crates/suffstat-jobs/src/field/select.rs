@@ -128,7 +128,7 @@ pub fn select(
             ]);
         }
         let mut selection =
-            Selection::new(input, field.parameters(), summary, Purpose::Information, notes);
+            Selection::new(input, Some(field.parameters()), summary, Purpose::Information, notes);
         let report = &mut selection.report;
         if let Some(levels) = levels {
             report

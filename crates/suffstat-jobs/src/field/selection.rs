@@ -105,7 +105,7 @@ impl Selection {
     /// A selection with the keys and lines that every job of this purpose reports.
     pub(super) fn new(
         input: &SampleInput,
-        parameters: FieldParameters,
+        parameters: Option<FieldParameters>,
         summary: Summary,
         purpose: Purpose,
         notes: &[Message],
@@ -118,14 +118,14 @@ impl Selection {
             .key("kept", summary.kept().indices().len())
             .key("loss_nats", loss.value)
             .key("loss_exact", loss.is_exact())
-            .key("sigma", parameters.noise_std)
-            .key("mu", parameters.smoothness)
-            .key("rho", parameters.edge_sensitivity)
+            .key("sigma", parameters.map(|own| own.noise_std))
+            .key("mu", parameters.and_then(|own| own.smoothness))
+            .key("rho", parameters.and_then(|own| own.edge_sensitivity))
             .key("rmse_with_prior", summary.rmse_with_prior())
             .key("rmse_kept_only", summary.rmse_kept_only());
         let mut selection =
             Self { input: input.clone(), summary, purpose, solved: None, scores: None, report };
-        if purpose == Purpose::Information {
+        if let Some(parameters) = parameters.filter(|_| purpose == Purpose::Information) {
             selection.describe_information(parameters);
         }
         selection

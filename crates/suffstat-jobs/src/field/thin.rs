@@ -3,7 +3,7 @@
 use suffstat::{
     Budget, Summary,
     info::Observer,
-    mrf::{GaussianField, Restoration, Wrap},
+    mrf::{FieldParameters, GaussianField, Restoration, Wrap},
 };
 
 use super::{
@@ -43,6 +43,8 @@ pub struct ThinOptions {
     /// Store the values that restore best, in place of the measured ones. Under a bound on every sample of
     /// a signal, store those that take the fewest bytes.
     pub refit_values: bool,
+    /// How an image is restored. By default it is Laplace's equation, or triangles under a bound on every pixel.
+    pub interpolate: Option<Interpolate>,
     /// Take the edges from this image; restoring a saved file needs it too.
     pub guide: Option<SampleInput>,
     /// How the solver searches.
@@ -63,6 +65,21 @@ pub enum Weight {
 impl Named for Weight {
     const SETTING: Setting = Setting::Weight;
     const NAMES: &[(&str, Self)] = &[("samples", Self::Samples), ("time", Self::Time)];
+}
+
+/// How an image is restored between its kept pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolate {
+    /// By Laplace's equation.
+    Laplace,
+    /// As flat Delaunay triangles.
+    Triangles,
+}
+
+impl Named for Interpolate {
+    const SETTING: Setting = Setting::Interpolate;
+    const NAMES: &[(&str, Self)] = &[("laplace", Self::Laplace), ("triangles", Self::Triangles)];
 }
 
 /// A bound for each channel, from one for all or one for each.
@@ -95,6 +112,9 @@ pub fn thin(
     noting(|notes| {
         options.check(input)?;
         input.check_memory(&Footprint::THIN)?;
+        if options.draws_triangles(input)? {
+            return super::triangles::thin(input, options, observer, notes);
+        }
         let unwrapped =
             options.period.map(|period| Wrap::undo(&input.samples, period)).transpose()?;
         let unwrapped = unwrapped.map(|(samples, wrap)| SampleInput {
@@ -108,21 +128,32 @@ pub fn thin(
         let restoration = input.name.blame(options.choose(input, &field, observer, notes))?;
         let summary = input.name.blame(Summary::of_restoration(&field, restoration))?;
 
-        let pairs = input.samples.values().iter().zip(summary.kept_only());
-        let max_error = pairs.map(|(data, restored)| (data - restored).abs()).fold(0.0, f64::max);
-        let [rmse, worst] = [summary.rmse_kept_only(), max_error].map(figure);
-        let mut selection =
-            Selection::new(input, field.parameters(), summary, Purpose::Restoring, notes);
-        let (kept, lost) = (selection.kept_line(), selection.lost_line());
-        let values = if options.refit_values { ", with refitted values" } else { "" };
-        selection
-            .report
-            .key("max_error", max_error)
-            .line("Kept", kept + values)
-            .line("Error", format!("{rmse} RMS and {worst} at most, as `restore` gives"))
-            .line("Lost", lost);
-        Ok(selection)
+        Ok(described(input, Some(field.parameters()), summary, options.refit_values, notes))
     })
+}
+
+pub(super) fn described(
+    input: &SampleInput,
+    parameters: Option<FieldParameters>,
+    summary: Summary,
+    is_refitted: bool,
+    notes: &[Message],
+) -> Selection {
+    let pairs = input.samples.values().iter().zip(summary.kept_only());
+    let max_error = pairs.map(|(data, restored)| (data - restored).abs()).fold(0.0, f64::max);
+    let [rmse, worst] = [summary.rmse_kept_only(), max_error].map(figure);
+    let mut selection = Selection::new(input, parameters, summary, Purpose::Restoring, notes);
+    let (kept, lost) = (selection.kept_line(), selection.lost_line());
+    let values = if is_refitted { ", with refitted values" } else { "" };
+    selection
+        .report
+        .key("max_error", max_error)
+        .line("Kept", kept + values)
+        .line("Error", format!("{rmse} RMS and {worst} at most, as `restore` gives"));
+    if parameters.is_some() {
+        selection.report.line("Lost", lost);
+    }
+    selection
 }
 
 impl ThinOptions {
@@ -140,7 +171,6 @@ impl ThinOptions {
         let for_signals = [
             (Setting::Period, self.period.is_some()),
             (Setting::Weight, self.weight == Weight::Time),
-            bounded,
         ];
         if let Some((setting, _)) = for_signals
             .into_iter()
@@ -155,7 +185,36 @@ impl ThinOptions {
         ])
     }
 
-    fn bounds(&self) -> Vec<f64> {
+    fn draws_triangles(&self, input: &SampleInput) -> Result<bool> {
+        let (is_image, is_bounded) = (input.samples.grid().height() > 1, !self.bounds().is_empty());
+        match self.interpolate {
+            Some(Interpolate::Triangles) if !is_image => {
+                Err(usage![Setting::Interpolate, " is for images"])
+            }
+            Some(Interpolate::Laplace) if is_image && is_bounded => Err(usage![
+                Setting::MaxError,
+                " on an image needs triangles; give Laplace's equation ",
+                Setting::MaxRmse
+            ]),
+            chosen => {
+                Ok(chosen.map_or(is_image && is_bounded, |chosen| chosen == Interpolate::Triangles))
+            }
+        }
+    }
+
+    pub(super) fn solver<'a>(
+        &self,
+        input: &SampleInput,
+        observer: &'a Observer,
+        notes: &mut Vec<Message>,
+    ) -> Result<Solver<'a>> {
+        let max_cost = self.max_rmse.map(|rmse| Budget::MaxCost((rmse * rmse).min(f64::MAX)));
+        let budget =
+            noted_budget(self.keep.map(Keep::budget).transpose()?.or(max_cost), input, notes);
+        Ok(Solver { method: Method::Prune, budget, search: self.search, observer })
+    }
+
+    pub(super) fn bounds(&self) -> Vec<f64> {
         self.max_error.into_iter().chain(self.max_errors.iter().copied()).collect()
     }
 
@@ -186,10 +245,7 @@ impl ThinOptions {
                 .map_or_else(|| interpolation.within_each(&bounds), Ok)?);
         }
         let interpolation = interpolation.refit_values(self.refit_values);
-        let max_cost = self.max_rmse.map(|rmse| Budget::MaxCost((rmse * rmse).min(f64::MAX)));
-        let budget =
-            noted_budget(self.keep.map(Keep::budget).transpose()?.or(max_cost), input, notes);
-        let solver = Solver { method: Method::Prune, budget, search: self.search, observer };
+        let solver = self.solver(input, observer, notes)?;
         Ok(suffstat::thin_balanced(&interpolation, &solver.prune())?)
     }
 }

@@ -42,6 +42,16 @@ impl Couplings {
         })
     }
 
+    /// On an image, with the rims of holes all but cut. A hole is no evidence that its shores are alike.
+    pub(crate) fn loosened_at_rims(self, observed: &[bool]) -> Self {
+        const RIM: f64 = 1e-3;
+        if self.grid.is_one_row() || !observed.contains(&false) {
+            return self;
+        }
+        let share = |edge: Edge| if observed[edge.from] == observed[edge.to] { 1.0 } else { RIM };
+        Self::tabulated(&self.grid, |edge| share(edge) * self.strengths[edge.slot])
+    }
+
     /// gᵢⱼ = 1 / Δt, which interpolates linearly along a chain and by Laplace's equation on a lattice.
     pub(crate) fn uniform(grid: &Grid) -> Self {
         Self::tabulated(grid, |edge| edge.step.recip())

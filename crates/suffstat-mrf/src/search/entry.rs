@@ -60,13 +60,22 @@ impl Interpolation {
     /// Those of [`within`](Self::within), or not one bound for each channel.
     pub fn within_each(&self, bounds: &[f64]) -> Result<Restoration, Error> {
         self.check_bounds(bounds)?;
-        if self.refits_values {
+        if self.refits_values || !self.samples().grid().is_one_row() {
             return Err(Error::CannotBound);
         }
-        let mut kept = [fewest_within(&self.target(), bounds), self.required.clone()].concat();
-        // A sample on the very bound may be past it once rounded. It is then kept too.
+        let kept = [fewest_within(&self.target(), bounds), self.required.clone()].concat();
+        self.mend(kept, bounds, &|kept| self.keep(kept))
+    }
+
+    /// A sample on the very bound may be past it once rounded. It is then kept too.
+    pub(super) fn mend(
+        &self,
+        mut kept: Vec<usize>,
+        bounds: &[f64],
+        keep: &dyn Fn(&[usize]) -> Result<Restoration, Error>,
+    ) -> Result<Restoration, Error> {
         loop {
-            let (restoration, before) = (self.keep(&kept)?, kept.len());
+            let (restoration, before) = (keep(&kept)?, kept.len());
             kept.extend(self.past(&restoration, bounds));
             if kept.len() == before {
                 return Ok(restoration);
@@ -83,6 +92,9 @@ impl Interpolation {
     /// An image, or bounds that [`within_each`](Self::within_each) refuses.
     pub fn on_grids(&self, bounds: &[f64], observer: &Observer) -> Result<Vec<Restoration>, Error> {
         self.check_bounds(bounds)?;
+        if !self.samples().grid().is_one_row() {
+            return Err(Error::CannotBound);
+        }
         let resolves = |(channel, bound): (&[f64], &f64)| {
             *bound > 1e-200 && !channel.iter().any(|value| value.abs() > 1e11 * bound)
         };
@@ -99,7 +111,7 @@ impl Interpolation {
         Ok(found)
     }
 
-    fn check_bounds(&self, bounds: &[f64]) -> Result<(), Error> {
+    pub(super) fn check_bounds(&self, bounds: &[f64]) -> Result<(), Error> {
         bounds
             .iter()
             .try_for_each(|&bound| error::non_negative("the greatest error", bound).map(drop))?;
@@ -107,7 +119,7 @@ impl Interpolation {
         if expected != found {
             return Err(Error::WrongLength { what: "bounds", expected, found });
         }
-        if self.samples().grid().is_one_row() { Ok(()) } else { Err(Error::CannotBound) }
+        Ok(())
     }
 
     /// The samples that are restored beyond their bounds.

@@ -9,5 +9,7 @@ mod required;
 mod subset;
 #[cfg(test)]
 mod tests;
+mod triangles;
 
 pub use chain::{Settled, StreamThinner};
+pub use triangles::{Aim, Triangulation};

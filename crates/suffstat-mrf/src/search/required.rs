@@ -32,9 +32,16 @@ impl Search for Requiring {
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
         let first = flips.len();
         self.search.prices(scope, flips)?;
-        for flip in flips[first..].iter_mut().filter(|flip| self.required.contains(&flip.sample)) {
-            flip.price = if scope == Scope::Drops { f64::INFINITY } else { flip.price };
-        }
+        let forbids = |sample: usize| match scope {
+            Scope::Drops => self.required.contains(&sample),
+            // A solver that takes one out for a moment must put it back.
+            Scope::AddsNear(lifted) => sample != lifted && self.required.contains(&lifted),
+            Scope::Adds => false,
+        };
+        flips[first..]
+            .iter_mut()
+            .filter(|flip| forbids(flip.sample))
+            .for_each(|flip| flip.price = f64::INFINITY);
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from . import _native
-from ._arrays import Data, Path
+from ._arrays import Data, Floats, Path
 from ._notes import Progress, watched
 from ._results import Picture, Result
 from ._samples import read
@@ -16,6 +16,12 @@ class Features(Result):
     def found(self) -> list[dict[str, Any]]:
         """Each feature's place, ``"kind"`` and worth in ``"nats"``, the strongest first."""
         return list(self.report["features"])
+
+    @property
+    def edges(self) -> Floats | None:
+        """An image's edges: a strength on lines one pixel wide, and 0 elsewhere."""
+        edges: Floats | None = self._native.edges()
+        return edges
 
     def __len__(self) -> int:
         return len(self.found)
@@ -43,7 +49,7 @@ def features(
     threads: int | None = None,
     progress: Progress = False,
 ) -> Features:
-    """Finds a signal's steps, kinks and spikes.
+    """Finds a signal's steps, kinks and spikes, or an image's junctions, corners and edges.
 
     It lists those that are worth their price, or at most `keep`. The input is given as to `thin`.
 

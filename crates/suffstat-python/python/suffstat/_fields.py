@@ -137,6 +137,7 @@ def thin(
     keep_extremes: bool = False,
     weight: Literal["samples", "time"] = "samples",
     period: float | None = None,
+    interpolate: Literal["laplace", "triangles"] | None = None,
     refit_values: bool = False,
     guide: Data | None = None,
     effort: Literal["fast", "normal", "max"] = "normal",
@@ -161,6 +162,8 @@ def thin(
     keep_extremes, weight, period
         Keep each channel's least and greatest value; count a signal's error for each unit of time;
         take its values to come round, as angles do.
+    interpolate
+        How an image is restored. `max_error` implies triangles, which `Kept.save` also writes as .ply.
     refit_values
         Store the values that restore best, in place of the measured ones.
     guide
@@ -195,6 +198,7 @@ def select(
     scores: bool = False,
     sigma: float | None = None,
     mu: float | None = None,
+    couplings: Literal["data", "posterior"] = "data",
     rho: float | None = None,
     guide: Data | None = None,
     effort: Literal["fast", "normal", "max"] = "normal",
@@ -237,6 +241,7 @@ def score(
     *,
     sigma: float | None = None,
     mu: float | None = None,
+    couplings: Literal["data", "posterior"] = "data",
     rho: float | None = None,
     guide: Data | None = None,
     column: Any = None,

@@ -93,6 +93,21 @@ pub(super) fn noisy_step_draw_by_draw() -> Result<Finding> {
     })
 }
 
+pub(super) fn noisy_step_under_posterior_couplings() -> Result<Finding> {
+    let mut alone = 0;
+    for seed in 0..DRAWS {
+        let segments =
+            suffstat::mrf::Segments::find(&scenes::step(0.1, seed)?, &Default::default())?;
+        alone += u64::from(matches!(segments.changes(), [only] if only.sample == STEP_LENGTH / 2));
+    }
+    Ok(Finding {
+        claim: "Figure 1b, with the couplings cut by the posterior: the step is the only feature",
+        figure: format!("in {alone} of {DRAWS} draws of noise with std 0.1"),
+        condition: Some("in at least nine draws of ten"),
+        holds: 10 * alone >= 9 * DRAWS,
+    })
+}
+
 pub(super) fn junctions() -> Result<Finding> {
     let variances = scenes::field(&scenes::junction()?)?.effective_variances()?;
     let sums = JUNCTION_FEATURES.map(|feature| feature.sum(&variances));

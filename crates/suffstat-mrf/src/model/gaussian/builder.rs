@@ -46,6 +46,8 @@ enum Noise<'a> {
 enum Source<'a> {
     Data,
     Guide(&'a Samples),
+    /// Like a guide, but of no use to restoring.
+    Edges(&'a Samples),
     Given(&'a [f64]),
 }
 
@@ -102,6 +104,12 @@ impl<'a> FieldBuilder<'a> {
         Self { source: Source::Guide(guide), ..self }
     }
 
+    /// Like [`guide`](Self::guide), for samples that restoring will not have, such as a
+    /// [`Sketch`](crate::Sketch)'s mean.
+    pub fn edges_from(self, edges: &'a Samples) -> Self {
+        Self { source: Source::Edges(edges), ..self }
+    }
+
     /// Your own μᵢⱼ, in 1/value², in place of μ, ρ and a guide: first each pair along the rows, row by
     /// row, then each pair down the columns, row by row. A chain of n samples has n − 1.
     pub fn couplings(self, couplings: &'a [f64]) -> Self {
@@ -150,7 +158,9 @@ impl<'a> FieldBuilder<'a> {
         let typical_noise = || noise_std.unwrap_or_else(|| differences.noise_std());
 
         let guide = match self.source {
-            Source::Guide(guide) => Some(standard_guide(self.samples.grid(), guide)?),
+            Source::Guide(guide) | Source::Edges(guide) => {
+                Some(standard_guide(self.samples.grid(), guide)?)
+            }
             Source::Data => None,
             Source::Given(given) => {
                 let (couplings, noise_std) = (given_couplings(&data, given)?, typical_noise());
@@ -212,7 +222,12 @@ impl<'a> FieldBuilder<'a> {
             springs.smoothness,
             springs.edge_sensitivity,
         );
-        let guide = guide.map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
+        let is_guided = matches!(self.source, Source::Guide(_));
+        let couplings =
+            if is_guided { couplings } else { couplings.loosened_at_rims(&data.observed) };
+        let guide = guide
+            .filter(|_| is_guided)
+            .map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
         report(1.0)?;
         GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
     }

@@ -5,7 +5,12 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 use suffstat_info::{ModelError, Observer};
 
-use super::{Wrap, local::LocalErrors, through};
+use super::{
+    Triangles, Wrap,
+    facets::{Faceted, Facets},
+    local::LocalErrors,
+    through,
+};
 use crate::{
     data::{Couplings, Grid, GuideMark, Samples},
     error::Error,
@@ -29,6 +34,8 @@ pub struct KeptSamples {
     /// Absent from files of the first release.
     pub(crate) local: Option<LocalErrors>,
     pub(crate) wrap: Option<Wrap>,
+    /// Present if it is restored as triangles.
+    pub(crate) facets: Option<Facets>,
     pub(crate) guide: Option<GuideMark>,
     /// The guide's couplings, once the guide has been given. They are not stored.
     pub(crate) guided: Option<Couplings>,
@@ -78,6 +85,7 @@ impl KeptSamples {
             errors: Vec::new(),
             local: None,
             wrap: None,
+            facets: None,
             guide: None,
             guided: None,
             fills_holes: false,
@@ -106,6 +114,11 @@ impl KeptSamples {
         Self { wrap: Some(wrap), ..self }
     }
 
+    /// The mesh, if they were chosen for a [`Triangulation`](crate::Triangulation).
+    pub fn triangles(&self) -> Option<Triangles> {
+        self.facets.as_ref().map(|facets| Faceted::new(self, facets).triangles)
+    }
+
     /// The range within which the values come round, if they do.
     pub fn wrap(&self) -> Option<Wrap> {
         self.wrap
@@ -128,7 +141,7 @@ impl KeptSamples {
     }
 
     /// Interpolates exactly through the kept values: linearly along a chain, and by Laplace's equation
-    /// on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
+    /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
     ///
     /// # Errors
     /// A [`guide`](Self::guide) is needed, or the system is numerically singular.
@@ -143,7 +156,10 @@ impl KeptSamples {
     pub fn restore_with(&self, observer: &Observer) -> Result<Samples, Error> {
         let (couplings, report) = (self.couplings()?, |done| observer.report("restoring", done));
         report(0.0)?;
-        let mut values = through::values(&couplings, &self.indices, &self.values, &report)?;
+        let mut values = match &self.facets {
+            Some(facets) => Faceted::new(self, facets).restored(),
+            None => through::values(&couplings, &self.indices, &self.values, &report)?,
+        };
         if let Some(wrap) = self.wrap {
             values.iter_mut().for_each(|value| *value = wrap.apply(*value));
         }

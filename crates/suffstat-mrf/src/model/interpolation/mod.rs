@@ -1,5 +1,7 @@
 //! Restoring from the kept samples alone, and storing them.
 
+pub(crate) mod delaunay;
+pub(crate) mod facets;
 mod kept;
 pub(crate) mod local;
 mod pinned;
@@ -15,4 +17,5 @@ pub use self::{
     restoration::{Interpolation, Restoration},
 };
 pub(crate) use self::{pinned::PIN, target::Target};
+pub use facets::Triangles;
 pub use wrap::Wrap;

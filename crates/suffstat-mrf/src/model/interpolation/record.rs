@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{
     Wrap,
+    facets::Facets,
     kept::{ChannelError, KeptSamples},
     local::LocalErrors,
 };
@@ -48,6 +49,9 @@ pub(crate) struct Record {
     /// From version 2.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wrap: Option<Wrap>,
+    /// From version 2.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    triangles: Option<Facets>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,7 +119,7 @@ impl From<KeptSamples> for Record {
         };
         Self {
             format: Format::Kept,
-            version: Version(if kept.wrap.is_some() { 2 } else { 1 }),
+            version: Version(if kept.wrap.is_some() || kept.facets.is_some() { 2 } else { 1 }),
             grid,
             steps: steps_between(kept.indices.iter().copied()),
             values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),
@@ -124,6 +128,7 @@ impl From<KeptSamples> for Record {
             guide: kept.guide,
             local_errors: kept.local,
             wrap: kept.wrap,
+            triangles: kept.facets,
         }
     }
 }
@@ -173,7 +178,12 @@ impl TryFrom<Record> for KeptSamples {
             "guide's settings",
         )?;
         require(record.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
+        let spans = |facets: &Facets| {
+            grid.width().min(grid.height()) > 1 && facets.corners.len() == 4 * record.values.len()
+        };
+        require(record.triangles.as_ref().is_none_or(spans), "triangles")?;
         let kept = Self {
+            facets: record.triangles,
             local: record.local_errors,
             wrap: record.wrap,
             grid,

@@ -3,6 +3,7 @@
 use suffstat_info::Observer;
 
 use super::{
+    facets::{Faceted, Facets},
     kept::{ChannelError, KeptSamples},
     local::{self, LocalErrors},
     target::Target,
@@ -150,6 +151,21 @@ impl Interpolation {
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
             self.refit(&mut kept, observer)?;
         }
+        self.restoration(kept, local::FINE, observer)
+    }
+
+    /// [`keep_with`](Self::keep_with), restoring as triangles.
+    pub(crate) fn keep_faceted(
+        &self,
+        kept: &[usize],
+        facets: &Facets,
+        observer: &Observer,
+    ) -> Result<Restoration, Error> {
+        let mut kept = KeptSamples::measured(&self.samples, kept)?;
+        if self.refits_values {
+            kept.values = Faceted::new(&kept, facets).refitted(&self.samples, kept.indices.len());
+        }
+        kept.facets = Some(facets.clone());
         self.restoration(kept, local::FINE, observer)
     }
 

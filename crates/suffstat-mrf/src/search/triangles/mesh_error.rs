@@ -1,0 +1,341 @@
+//! The error of a changing triangulation. A flip changes only the triangles around its pixel, so its
+//! exact price is found by drawing those.
+
+use std::collections::BinaryHeap;
+
+use suffstat_info::{Cost, Flip, ModelError, Observer, Scope, Search, Stale};
+
+use crate::{
+    data::Samples,
+    model::interpolation::{
+        delaunay::{Change, Corners, Delaunay, Pixel, Plane},
+        facets::Facets,
+    },
+    numeric::by_ranges,
+};
+
+/// The flips that one task prices.
+const RUN: usize = 256;
+/// The work of planning and drawing one triangle, beside that of its pixels.
+const TRIANGLE_WORK: u64 = 200;
+/// The places, around a pixel that has been lifted, that are offered for it.
+const MOVES: [Pixel; 13] = [
+    [0, 0],
+    [1, 0],
+    [-1, 0],
+    [0, 1],
+    [0, -1],
+    [1, 1],
+    [1, -1],
+    [-1, 1],
+    [-1, -1],
+    [3, 0],
+    [-3, 0],
+    [0, 3],
+    [0, -3],
+];
+
+/// What a pixel's error costs.
+pub(super) enum Penalty {
+    /// Its square, times this.
+    Square(f64),
+    /// In units of each channel's bound, whose inverses these are: much if it is beyond that, and else a
+    /// little, which rises steeply so that moves make room for further drops.
+    Beyond(Vec<f64>),
+}
+
+/// What one triangle costs, and its worst pixel.
+#[derive(Clone, Copy, Default)]
+struct Misfit {
+    cost: f64,
+    error: f64,
+    worst: usize,
+}
+
+pub(super) struct MeshError {
+    samples: Samples,
+    facets: Facets,
+    penalty: Penalty,
+    mesh: Delaunay,
+    misfits: Vec<Misfit>,
+    is_kept: Vec<bool>,
+    count: usize,
+    /// The price of dropping each kept pixel, or NaN if it is stale.
+    drop_prices: Vec<f64>,
+    change: Change,
+    work: u64,
+}
+
+impl MeshError {
+    pub(super) fn new(samples: &Samples, facets: &Facets, penalty: Penalty) -> Self {
+        let (grid, pixels) = (samples.grid(), samples.grid().sample_count());
+        let (mesh, mut is_kept) = (Delaunay::new(grid.width(), grid.height()), vec![false; pixels]);
+        Delaunay::corner_samples(grid.width(), grid.height())
+            .into_iter()
+            .for_each(|corner| is_kept[corner] = samples.is_observed(corner));
+        let (count, drop_prices) =
+            (is_kept.iter().filter(|&&kept| kept).count(), vec![f64::NAN; pixels]);
+        let (samples, facets, change) = (samples.clone(), facets.clone(), Change::default());
+        let mut search = Self {
+            samples,
+            facets,
+            penalty,
+            mesh,
+            misfits: Vec::new(),
+            is_kept,
+            count,
+            drop_prices,
+            change,
+            work: 0,
+        };
+        search.misfits = search.mesh.live().map(|(_, corners)| search.misfit(corners)).collect();
+        search
+    }
+
+    fn misfit(&self, corners: Corners) -> Misfit {
+        let (mut misfit, vertices) =
+            (Misfit::default(), corners.map(|corner| self.mesh.sample(corner)));
+        for (channel, values) in self.samples.channels().enumerate() {
+            let value = |own: usize| match values[vertices[own]] {
+                hole if hole.is_nan() => {
+                    self.facets.corners[4 * channel
+                        + usize::from(corners[own][0] > 0)
+                        + 2 * usize::from(corners[own][1] > 0)]
+                }
+                value => value,
+            };
+            let plane = Plane::through(corners, [0, 1, 2].map(value));
+            let (unit, scale) = match &self.penalty {
+                Penalty::Square(scale) => (1.0, Some(*scale)),
+                Penalty::Beyond(inverses) => (inverses[channel], None),
+            };
+            self.mesh.spans(corners, |row, columns| {
+                let (first, start) =
+                    (self.mesh.sample([columns.start, row]), plane.at([columns.start, row]));
+                for (step, value) in values[first..first + columns.len()].iter().enumerate() {
+                    // A hole's NaN becomes 0.
+                    let error =
+                        (unit * (start + plane.slopes[0] * step as f64 - value).abs()).max(0.0);
+                    misfit.cost += match scale {
+                        Some(scale) => scale * error * error,
+                        None if error > 1.0 => 1e3 * f64::from(!vertices.contains(&(first + step))),
+                        None => 1e-4 * (error * error).powi(4),
+                    };
+                    if error > misfit.error && !self.is_kept[first + step] {
+                        (misfit.error, misfit.worst) = (error, first + step);
+                    }
+                }
+            });
+        }
+        misfit
+    }
+
+    fn is_corner(&self, sample: usize) -> bool {
+        Delaunay::corner_samples(self.mesh.width, self.mesh.height).contains(&sample)
+    }
+
+    fn plan(&self, sample: usize, change: &mut Change) {
+        match self.is_kept[sample] {
+            true => self.mesh.plan_removal(self.mesh.pixel(sample), change),
+            false => self.mesh.plan_addition(self.mesh.pixel(sample), change),
+        }
+    }
+
+    fn price(&self, sample: usize, change: &mut Change) -> Flip {
+        if self.is_corner(sample) {
+            return Flip { sample, price: f64::INFINITY };
+        }
+        self.plan(sample, change);
+        let old: f64 = change.old.iter().map(|&id| self.misfits[id as usize].cost).sum();
+        Flip {
+            sample,
+            price: change.new.iter().map(|&corners| self.misfit(corners).cost).sum::<f64>() - old,
+        }
+    }
+
+    fn price_all(&mut self, samples: &[usize]) -> Vec<Flip> {
+        self.work += samples.len() as u64 * self.work_per_flip();
+        let of_run = |run: std::ops::Range<usize>| -> Vec<Flip> {
+            let mut change = Change::default();
+            samples[run].iter().map(|&sample| self.price(sample, &mut change)).collect()
+        };
+        if samples.len() <= RUN {
+            of_run(0..samples.len())
+        } else {
+            by_ranges(samples.len(), RUN, &of_run).flatten().collect()
+        }
+    }
+
+    fn work_per_flip(&self) -> u64 {
+        5 * TRIANGLE_WORK + (3 * self.samples.values().len() / self.count.max(3)) as u64
+    }
+
+    /// Afterwards `self.change.old` lists the new triangles. Returns the change in the cost.
+    fn toggle(&mut self, sample: usize) -> f64 {
+        let mut change = std::mem::take(&mut self.change);
+        self.plan(sample, &mut change);
+        let mut price = -change.old.iter().map(|&id| self.misfits[id as usize].cost).sum::<f64>();
+        self.mesh.apply(&mut change);
+        self.is_kept[sample] ^= true;
+        self.count = if self.is_kept[sample] { self.count + 1 } else { self.count - 1 };
+        self.misfits.resize(self.mesh.triangles.len(), Misfit::default());
+        for (&id, &corners) in change.old.iter().zip(&change.new) {
+            self.misfits[id as usize] = self.misfit(corners);
+            price += self.misfits[id as usize].cost;
+            corners
+                .into_iter()
+                .for_each(|corner| self.drop_prices[self.mesh.sample(corner)] = f64::NAN);
+        }
+        (self.change, self.work) = (change, self.work + self.work_per_flip());
+        price
+    }
+
+    fn total(&self) -> f64 {
+        self.mesh.live().map(|(id, _)| self.misfits[id as usize].cost).sum()
+    }
+
+    /// Inserts the worst pixel again and again (Garland and Heckbert, 1995), until `progress` of the count,
+    /// the cost and the worst error reaches 1. If no error is left, it adds the first pixels that are free.
+    pub(super) fn grow(
+        &mut self,
+        observer: &Observer,
+        progress: impl Fn(usize, f64, f64) -> f64,
+    ) -> Result<(), ModelError> {
+        let entry = |misfits: &[Misfit], id: u32| {
+            (misfits[id as usize].error.to_bits(), misfits[id as usize].worst, id)
+        };
+        let (mut queue, mut cost): (BinaryHeap<_>, _) =
+            (self.mesh.live().map(|(id, _)| entry(&self.misfits, id)).collect(), self.total());
+        while let Some(top @ (error, worst, id)) = queue.pop().filter(|top| top.0 > 0) {
+            if entry(&self.misfits, id) != top || self.is_kept[worst] {
+                continue;
+            }
+            let done = progress(self.count, cost, f64::from_bits(error));
+            if done >= 1.0 {
+                break;
+            }
+            if self.count.is_multiple_of(4096) {
+                observer.report("inserting", done.max(0.0))?;
+            }
+            cost += self.toggle(worst);
+            queue.extend(self.change.old.iter().map(|&id| entry(&self.misfits, id)));
+        }
+        for sample in 0..self.is_kept.len() {
+            if self.count > 0 && progress(self.count, 0.0, 0.0) >= 1.0 {
+                break;
+            }
+            if self.is_free(sample) {
+                self.toggle(sample);
+            }
+        }
+        Ok(())
+    }
+
+    fn is_free(&self, sample: usize) -> bool {
+        !self.is_kept[sample] && self.samples.is_observed(sample)
+    }
+
+    fn worst_of(&self, triangles: impl Iterator<Item = u32>) -> impl Iterator<Item = usize> {
+        triangles
+            .map(|id| self.misfits[id as usize])
+            .filter(|misfit| misfit.error > 0.0)
+            .map(|misfit| misfit.worst)
+    }
+
+    fn near(&self, sample: usize) -> Vec<usize> {
+        let (mut change, [column, row]) = (Change::default(), self.mesh.pixel(sample));
+        self.plan(sample, &mut change);
+        let moved = MOVES.iter().map(|step| [column + step[0], row + step[1]]);
+        let inside = moved.filter(|&[column, row]| {
+            (0..self.mesh.width as i32).contains(&column)
+                && (0..self.mesh.height as i32).contains(&row)
+        });
+        inside
+            .map(|pixel| self.mesh.sample(pixel))
+            .chain(self.worst_of(change.old.into_iter()))
+            .collect()
+    }
+}
+
+impl Search for MeshError {
+    fn sample_count(&self) -> usize {
+        self.is_kept.len()
+    }
+
+    fn observed_count(&self) -> usize {
+        self.samples.observed_count()
+    }
+
+    fn kept(&self) -> Vec<usize> {
+        (0..self.is_kept.len()).filter(|&sample| self.is_kept[sample]).collect()
+    }
+
+    fn cost(&mut self) -> Result<Cost, ModelError> {
+        Ok(Cost::exact(self.total()))
+    }
+
+    fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
+        let mut offered = match scope {
+            Scope::Drops => {
+                let kept = self.kept();
+                let stale: Vec<usize> = kept
+                    .iter()
+                    .copied()
+                    .filter(|&sample| self.drop_prices[sample].is_nan())
+                    .collect();
+                self.price_all(&stale)
+                    .into_iter()
+                    .for_each(|flip| self.drop_prices[flip.sample] = flip.price);
+                let price = |sample: usize| {
+                    if self.count > 1 { self.drop_prices[sample] } else { f64::INFINITY }
+                };
+                flips.extend(kept.into_iter().map(|sample| Flip { sample, price: price(sample) }));
+                return Ok(());
+            }
+            Scope::Adds => self.worst_of(self.mesh.live().map(|(id, _)| id)).collect(),
+            Scope::AddsNear(sample) if sample >= self.is_kept.len() => {
+                return Err(ModelError::NoSuchSample { sample, count: self.is_kept.len() });
+            }
+            Scope::AddsNear(sample) if self.is_corner(sample) => Vec::new(),
+            Scope::AddsNear(sample) => self.near(sample),
+        };
+        offered.retain(|&sample| self.is_free(sample));
+        offered.sort_unstable();
+        offered.dedup();
+        flips.extend(self.price_all(&offered));
+        Ok(())
+    }
+
+    /// The image's corners stay, whatever is asked.
+    fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
+        for &sample in samples {
+            match self.is_kept.len() {
+                count if sample >= count => return Err(ModelError::NoSuchSample { sample, count }),
+                _ if !self.samples.is_observed(sample) => {
+                    return Err(ModelError::MissingSample { sample });
+                }
+                _ if self.is_corner(sample) => {}
+                _ => _ = self.toggle(sample),
+            }
+        }
+        Ok(())
+    }
+
+    fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
+        let mut change = Change::default();
+        if sample < self.is_kept.len() && !self.is_corner(sample) {
+            self.plan(sample, &mut change);
+        }
+        stale.extend(change.new.iter().flatten().map(|&corner| self.mesh.sample(corner)));
+        stale.extend(self.worst_of(change.old.into_iter()));
+        Stale::Listed
+    }
+
+    fn flips_are_local(&self) -> bool {
+        true
+    }
+
+    fn work(&self) -> u64 {
+        self.work
+    }
+}

@@ -1,0 +1,219 @@
+//! Bounds, weights, streams, features and triangles, on simulated data.
+#![cfg(feature = "mrf")]
+
+use suffstat::{
+    Budget,
+    info::{Observer, Scope, Search},
+    mrf::{
+        Aim, ChangeKind, Grid, Interpolation, KeptSamples, KeypointKind, Samples, Segments, Sketch,
+        StreamThinner, Triangulation,
+    },
+    solvers::Prune,
+};
+
+/// Repeatable noise of unit std.
+fn noise(index: usize) -> f64 {
+    let uniform = |part: usize| {
+        ((((4 * index + part) as f64).mul_add(12.9898, 0.5).sin() * 43_758.545).rem_euclid(1.0))
+            - 0.5
+    };
+    (0..4).map(uniform).sum::<f64>() * 3f64.sqrt()
+}
+
+fn uneven_walk(count: usize, channels: usize) -> Samples {
+    let times = (0..count).map(|i| i as f64 + 40.0 * (i / 17) as f64 + 0.1 * noise(i)).collect();
+    let value = |i: usize| {
+        if i % 23 == 5 { f64::NAN } else { 9.0 * (i as f64 / 13.0).sin() + 0.3 * noise(i) }
+    };
+    Samples::new(Grid::timed_chain(times).unwrap(), (0..count * channels).map(value).collect())
+        .unwrap()
+}
+
+/// The cost and every offered price are those of `twin`, through some flips.
+fn assert_follows(search: &mut dyn Search, twin: &dyn Fn(&[usize]) -> f64) {
+    for round in 0..6 {
+        let (kept, mut flips) = (search.kept(), Vec::new());
+        let cost = twin(&kept);
+        assert!((search.cost().unwrap().value - cost).abs() < 1e-8 * (1.0 + cost));
+        [Scope::Drops, Scope::Adds]
+            .into_iter()
+            .for_each(|scope| search.prices(scope, &mut flips).unwrap());
+        flips.retain(|flip| flip.price.is_finite());
+        for flip in &flips {
+            let after: Vec<_> = (0..search.sample_count())
+                .filter(|i| kept.contains(i) != (*i == flip.sample))
+                .collect();
+            assert!((cost + flip.price - twin(&after)).abs() < 1e-8 * (1.0 + cost), "{flip:?}");
+        }
+        search
+            .flip(&flips.iter().skip(round).step_by(4).map(|flip| flip.sample).collect::<Vec<_>>())
+            .unwrap();
+    }
+}
+
+#[test]
+fn weighing_time_prices_the_trapezoid_rule() {
+    let samples = uneven_walk(40, 1);
+    let (times, values) = (samples.grid().times().unwrap(), samples.values());
+    let valid: Vec<usize> = (0..40).filter(|&i| !values[i].is_nan()).collect();
+    for refits in [false, true] {
+        let interpolation = Interpolation::new(&samples).weigh_time(true).refit_values(refits);
+        assert_follows(&mut interpolation.search(), &|kept| {
+            let restored = interpolation.keep(kept).unwrap();
+            let square = |i: usize| (restored.values()[i] - values[i]).powi(2);
+            let area = |pair: &[usize]| {
+                0.5 * (square(pair[0]) + square(pair[1])) * (times[pair[1]] - times[pair[0]])
+            };
+            valid.windows(2).map(area).sum::<f64>() / (times[39] - times[0])
+        });
+    }
+}
+
+#[test]
+fn every_grid_and_the_stream_hold_each_channels_bound() {
+    let (samples, bounds, observer) = (uneven_walk(460, 2), [0.4, 1.5], Observer::default());
+    let interpolation = Interpolation::new(&samples);
+    let mut found = interpolation.on_grids(&bounds, &observer).unwrap();
+    assert_eq!(found.len(), 4);
+    let (mut thinner, mut kept) = (StreamThinner::new(&bounds).unwrap(), Vec::new());
+    for (i, &time) in samples.grid().times().unwrap().iter().enumerate() {
+        kept.extend(thinner.push(time, &[samples.values()[i], samples.values()[460 + i]]).unwrap());
+    }
+    let kept: Vec<usize> = kept.into_iter().chain(thinner.flush()).map(|one| one.index).collect();
+    let batch = interpolation.within_each(&bounds).unwrap();
+    assert!(kept.len() <= batch.kept().indices().len() * 11 / 10);
+    found.extend([batch, interpolation.keep(&kept).unwrap()]);
+    for restoration in found {
+        let errors = restoration
+            .values()
+            .iter()
+            .zip(samples.values())
+            .map(|(restored, data)| (restored - data).abs());
+        assert!(!errors.enumerate().any(|(place, error)| error > bounds[place / 460]));
+    }
+}
+
+#[test]
+fn extremes_stay_and_the_band_follows_the_noise() {
+    let values: Vec<f64> = (0..4000).map(|i| noise(i) * if i < 2000 { 0.1 } else { 3.0 }).collect();
+    let samples = Samples::signal(values.clone()).unwrap();
+    let thinned = suffstat::thin_with(
+        &Interpolation::new(&samples).keep_extremes(),
+        &Prune::new(Budget::Count(60)),
+    )
+    .unwrap();
+    let kept: KeptSamples =
+        serde_json::from_str(&serde_json::to_string(thinned.kept()).unwrap()).unwrap();
+    assert!(
+        [f64::min, f64::max]
+            .iter()
+            .all(|pick| kept.values().contains(&values.iter().copied().reduce(pick).unwrap()))
+    );
+    let std = kept.std().unwrap();
+    let covered =
+        (0..4000).filter(|&i| (thinned.values()[i] - values[i]).abs() <= 1.96 * std[i]).count();
+    assert!(
+        (3700..3940).contains(&covered)
+            && std[500] < 0.2 * std[3000..3100].iter().sum::<f64>() / 100.0,
+        "{covered}"
+    );
+}
+
+#[test]
+fn a_step_a_kink_and_a_spike_are_told_apart() {
+    let truth = |i: usize| {
+        2.0 * f64::from(i >= 200) + 0.05 * i.saturating_sub(400) as f64 + 3.0 * f64::from(i == 100)
+    };
+    let values =
+        (0..600).map(|i| if i % 50 == 7 { f64::NAN } else { truth(i) + 0.1 * noise(i) }).collect();
+    let mut changes = Segments::find(&Samples::signal(values).unwrap(), &Observer::default())
+        .unwrap()
+        .changes()
+        .to_vec();
+    changes.sort_by_key(|change| change.sample);
+    assert!(
+        changes.iter().map(|change| change.kind).eq([
+            ChangeKind::Spike,
+            ChangeKind::Step,
+            ChangeKind::Kink
+        ]),
+        "{changes:?}"
+    );
+    assert!(
+        changes[0].sample == 100 && changes[1].sample == 200 && changes[2].sample.abs_diff(400) < 8
+    );
+}
+
+fn hills(width: usize, height: usize) -> Samples {
+    let value = |i: usize| match (i % width, i / width) {
+        (0..3, 0..2) | (5..7, 6) => f64::NAN,
+        (x, y) => (x as f64 / 4.0).sin() * (y as f64 / 3.0).cos() + 0.02 * noise(i),
+    };
+    Samples::image(width, height, (0..width * height).map(value).collect()).unwrap()
+}
+
+/// The twin triangulates afresh, so this also shows that ties do not depend on the order of flips.
+#[test]
+fn a_triangulations_prices_are_those_of_restoring_afresh() {
+    let (triangulation, observer) =
+        (Triangulation::new(Interpolation::new(&hills(13, 11))).unwrap(), Observer::default());
+    let mut search = triangulation.search(&Aim::Count(20), &observer).unwrap();
+    assert_follows(&mut search, &|kept| {
+        triangulation.keep(kept, &observer).unwrap().rmse().powi(2)
+    });
+}
+
+#[test]
+fn triangles_meet_every_budget_and_are_stored_by_their_points() {
+    let samples = hills(40, 30);
+    let (plain, solver) =
+        (Interpolation::new(&samples), |budget| Prune::new(budget).effort(suffstat::Effort::Fast));
+    let counted = suffstat::triangulate(&plain, &solver(Budget::Count(50))).unwrap();
+    let refitted =
+        suffstat::triangulate(&plain.clone().refit_values(true), &solver(Budget::Count(50)))
+            .unwrap();
+    assert!(counted.kept().indices().len() == 50 && refitted.rmse() < counted.rmse());
+    assert!(suffstat::triangulate(&plain, &solver(Budget::MaxCost(0.01))).unwrap().rmse() <= 0.1);
+    let bounded = suffstat::triangulate_within(&plain, &[0.2], &solver(Budget::Auto)).unwrap();
+    let kept: KeptSamples =
+        serde_json::from_str(&serde_json::to_string(bounded.kept()).unwrap()).unwrap();
+    assert!(
+        !kept
+            .restore()
+            .unwrap()
+            .values()
+            .iter()
+            .zip(samples.values())
+            .any(|(restored, data)| (restored - data).abs() > 0.2)
+    );
+    assert!(
+        kept.indices().len() < 120
+            && kept.triangles().unwrap().pixels.len() == kept.indices().len() + 1
+    );
+}
+
+#[test]
+fn a_turned_square_has_four_corners_and_a_hole_has_none() {
+    let value = |i: usize| {
+        let [x, y] = [(i % 110) as f64 - 35.0, (i / 110) as f64 - 35.0];
+        let is_inside = (0.9 * x + 0.436 * y).abs().max((0.9 * y - 0.436 * x).abs()) < 16.0;
+        if (x - 50.0).abs().max(y.abs()) < 8.0 {
+            f64::NAN
+        } else {
+            1e6 + f64::from(is_inside) + 0.05 * noise(i)
+        }
+    };
+    let sketch = Sketch::new(
+        &Samples::image(110, 70, (0..7700).map(value).collect()).unwrap(),
+        &Observer::default(),
+    )
+    .unwrap();
+    let found = sketch.keypoints();
+    assert!(
+        found.len() == 4
+            && found.iter().all(|one| one.kind == KeypointKind::Corner && one.pixel % 110 < 65),
+        "{found:?}"
+    );
+    let strong = sketch.edges().iter().filter(|&&slope| slope > 0.1).count();
+    assert!((110..180).contains(&strong), "{strong} pixels for a rim of 128");
+}
