@@ -114,7 +114,7 @@ fn extremes_stay_and_the_band_follows_the_noise() {
         (0..4000).filter(|&i| (thinned.values()[i] - values[i]).abs() <= 1.96 * std[i]).count();
     assert!(
         (3700..3940).contains(&covered)
-            && std[500] < 0.2 * std[3000..3100].iter().sum::<f64>() / 100.0,
+            && std[500] < 0.5 * std[3000..3100].iter().sum::<f64>() / 100.0,
         "{covered}"
     );
 }

@@ -56,8 +56,8 @@ fn the_library_and_the_command_read_each_others_files() {
 
 #[test]
 fn a_newer_version_or_another_kind_of_file_is_named() {
-    let folder = with_kept(&SIGNAL.replace("\"version\":1", "\"version\":2,\"grid\":\"new\""));
-    let words = ["k.json", "version 2", "upgrade"];
+    let folder = with_kept(&SIGNAL.replace("\"version\":1", "\"version\":99,\"grid\":\"new\""));
+    let words = ["k.json", "version 99", "upgrade"];
     folder.attempt("restore k.json -o out.csv").assert_refused(1, &words);
 
     folder.write("in.csv", "x,y\n0,1\n1,0\n0,-1\n-1,0\n");

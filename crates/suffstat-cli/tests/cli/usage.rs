@@ -7,8 +7,18 @@ use crate::{
     scenes::{ball, contact_table, disc, tabulate, wave},
 };
 
-const COMMANDS: [&str; 8] =
-    ["select", "thin", "score", "restore", "fit", "surface", "query", "completions"];
+const COMMANDS: [&str; 10] = [
+    "select",
+    "thin",
+    "features",
+    "score",
+    "restore",
+    "fit",
+    "place",
+    "surface",
+    "query",
+    "completions",
+];
 
 fn with_inputs() -> Folder {
     let folder = Folder::new();
@@ -61,7 +71,7 @@ fn bad_usage_exits_with_2_and_names_the_flag() {
         ("select log.csv -o kept.xlsx", ".csv or .json"),
         ("select camera.png --misfit huber", "--misfit"),
         ("thin log.csv --max-rmse -0.1", "--max-rmse"),
-        ("thin camera.png --max-error 1", "--max-error"),
+        ("thin camera.png --max-error 1 --interpolate laplace", "--max-error"),
         ("fit soil.csv --value zinc --noise NaN", "--noise"),
         ("surface touches.csv --length-scale -2", "--length-scale"),
         ("surface touches.csv -o outline.csv", "3-D"),

@@ -79,7 +79,7 @@ impl FieldOptions {
             (Setting::Mu, self.mu, Range::Positive),
             (Setting::Rho, self.rho, Range::NonNegative),
         ])?;
-        let mut builder = GaussianField::builder(&input.samples);
+        let mut builder = GaussianField::builder(&input.samples).cutting_rims();
         let guide = self.guide.as_ref().map(|guide| &guide.samples);
         set_given!(builder: noise_std(self.sigma), smoothness(self.mu), edge_sensitivity(self.rho), guide(guide));
         Ok(builder)

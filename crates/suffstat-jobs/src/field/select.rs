@@ -122,9 +122,9 @@ pub fn select(
             input.name.blame(options.choose(&field, chain, &solver))?;
 
         let kept = summary.kept().indices().len();
-        if options.keep == Some(Keep::Auto) && summary.kept().indices().len() <= 3 {
+        if options.keep == Some(Keep::Auto) && !input.samples.grid().is_lattice() {
             notes.push(crate::message::message![
-                "hardly any sample is worth its price alone, as the prior's couplings already hold the edges; `features` lists the changes, and `thin` keeps what restores them"
+                "the prior's couplings already hold the edges, so few samples are worth their price; `features` lists the changes, and `thin` keeps what restores them"
             ]);
         }
         let mut selection =

@@ -170,9 +170,11 @@ impl Fit {
             let [early, late] =
                 [last, first].map(|time| after.at(time, is_line) - before.at(time, was_line));
             // The end of a line is known to twice the std of a mean.
-            early * late > 0.0
-                && early.abs().min(late.abs())
-                    > 3.0 * (4.0 / before.count + 4.0 / after.count).sqrt()
+            let is_clear =
+                early.abs().min(late.abs()) > 3.0 * (4.0 / before.count + 4.0 / after.count).sqrt();
+            // What it would cost to move the cut to where the two lines cross.
+            let to_join = late * late * (late / (late - early)).abs().max(1.0) / 3.0;
+            early * late > 0.0 && is_clear && to_join > self.series.prices()[0]
         };
         let is_step = !(was_line || is_line) || before.iter().zip(&after).any(jumps);
         Change {

@@ -152,6 +152,12 @@ fn examine(field: &Planes, springs: Springs, candidate: usize, flat: f64) -> Opt
     let [inner, mut edges] = RINGS.map(|radius| crossings(field, springs, place, radius));
     let is_clean = inner.len() == edges.len();
     edges.retain(|&outer| inner.iter().any(|&other| angle_between(outer, other) < BEND));
+    // Edges that all run one way are a straight edge or a thin line.
+    if edges.iter().all(|&edge| edges.iter().all(|&other| (edge - other).sin().abs() < BEND.sin()))
+        && edges.len() > 2
+    {
+        return None;
+    }
     let kind = match edges[..] {
         [one, other] if is_clean && angle_between(one, other) < PI - BEND => KeypointKind::Corner,
         [_, _, _, ..] if is_clean && edges.len() == inner.len() => KeypointKind::Junction,

@@ -120,7 +120,9 @@ fn an_observer_follows_and_stops_each_long_loop() {
     let (spread, plain) = (evenly_spread(), Interpolation::new(&tiled()));
     let restoration = plain.keep(&spread).unwrap();
     assert_watched("restoring", &|observer| restoration.kept().restore_with(observer).err());
-    assert_watched("error bars", &|observer| restoration.kept().std_with(observer).err());
+    // Only a file without local errors needs a long loop for its std.
+    let old = crate::KeptSamples { local: None, ..restoration.kept().clone() };
+    assert_watched("error bars", &|observer| old.std_with(observer).err());
 
     let small = Samples::image(SIDE, 6, whole().values()[..6 * SIDE].to_vec()).unwrap();
     let builder = GaussianField::builder(&small).edge_sensitivity(0.0);

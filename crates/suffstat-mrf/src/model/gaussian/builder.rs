@@ -32,6 +32,7 @@ pub struct FieldBuilder<'a> {
     edge_sensitivity: Option<f64>,
     source: Source<'a>,
     ignores_spikes: bool,
+    cuts_rims: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -75,6 +76,7 @@ impl<'a> FieldBuilder<'a> {
             edge_sensitivity: None,
             source: Source::Data,
             ignores_spikes: false,
+            cuts_rims: false,
         }
     }
 
@@ -102,6 +104,12 @@ impl<'a> FieldBuilder<'a> {
     /// view of a depth map.
     pub fn guide(self, guide: &'a Samples) -> Self {
         Self { source: Source::Guide(guide), ..self }
+    }
+
+    /// All but cuts an image's ties to its holes, unless a guide tells what lies there. Otherwise a hole is
+    /// a flat patch that pulls its shores together, and a selection spends samples on resisting that.
+    pub fn cutting_rims(self) -> Self {
+        Self { cuts_rims: true, ..self }
     }
 
     /// Like [`guide`](Self::guide), for samples that restoring will not have, such as a
@@ -223,8 +231,11 @@ impl<'a> FieldBuilder<'a> {
             springs.edge_sensitivity,
         );
         let is_guided = matches!(self.source, Source::Guide(_));
-        let couplings =
-            if is_guided { couplings } else { couplings.loosened_at_rims(&data.observed) };
+        let couplings = if is_guided || !self.cuts_rims {
+            couplings
+        } else {
+            couplings.loosened_at_rims(&data.observed)
+        };
         let guide = guide
             .filter(|_| is_guided)
             .map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));

@@ -89,14 +89,19 @@ impl LocalErrors {
     pub(super) fn stds(&self, kept: &KeptSamples) -> Vec<f64> {
         let (cell_of, count) = cells(kept, self.cell);
         let of_channel = |(channel, levels): (usize, &[i8])| {
-            let stds: Vec<f64> = levels
-                .iter()
-                .map(|&level| kept.errors[channel].overall * (f64::from(level) / PER_OCTAVE).exp2())
+            let shares: Vec<f64> =
+                levels.iter().map(|&level| (f64::from(level) / PER_OCTAVE).exp2()).collect();
+            let pairs = cell_of.iter().zip(can_err(kept, channel));
+            let shares: Vec<f64> = pairs
+                .map(|(&cell, can_err)| if can_err { shares[cell as usize] } else { 0.0 })
                 .collect();
-            cell_of
-                .iter()
-                .zip(can_err(kept, channel))
-                .map(move |(&cell, can_err)| if can_err { stds[cell as usize] } else { 0.0 })
+            // The levels are rounded, so they are scaled to have the overall error again.
+            let in_holes = || kept.holes.iter().flat_map(|hole| &shares[hole.clone()]);
+            let squares = shares.iter().map(|share| share * share).sum::<f64>()
+                - in_holes().map(|share| share * share).sum::<f64>();
+            let scale = ((shares.len() - in_holes().count()) as f64 / squares).sqrt();
+            let scale = kept.errors[channel].overall * if scale.is_finite() { scale } else { 1.0 };
+            shares.into_iter().map(move |share| scale * share)
         };
         self.levels.chunks_exact(count).enumerate().flat_map(of_channel).collect()
     }

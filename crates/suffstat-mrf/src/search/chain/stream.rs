@@ -110,11 +110,6 @@ impl StreamThinner {
         if self.indices.is_empty() { Vec::new() } else { self.settle(0) }
     }
 
-    /// The index before which no sample will be returned any more.
-    pub fn horizon(&self) -> usize {
-        self.indices.first().map_or(self.pushed, |first| first + 1)
-    }
-
     fn held(&self, place: usize) -> Settled {
         Settled {
             index: self.indices[place],

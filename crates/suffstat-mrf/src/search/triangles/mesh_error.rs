@@ -17,7 +17,7 @@ use crate::{
 /// The flips that one task prices.
 const RUN: usize = 256;
 /// The work of planning and drawing one triangle, beside that of its pixels.
-const TRIANGLE_WORK: u64 = 200;
+const TRIANGLE_WORK: u64 = 280;
 /// The places, around a pixel that has been lifted, that are offered for it.
 const MOVES: [Pixel; 13] = [
     [0, 0],
