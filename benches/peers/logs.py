@@ -8,7 +8,7 @@ from bench import Bench, Row
 
 
 def compression(bench: Bench) -> Iterator[Row]:
-    """Both stay within one bound of a noisy random walk. The aim is bytes, so time has no real target."""
+    """Both stay within one bound of a noisy random walk. The aim is fewer bytes, and the time is lost."""
     from pysz import sz, szConfig, szErrorBoundMode
 
     count, rng = bench.size(100_000, 10_000), np.random.default_rng(8)

@@ -18,7 +18,7 @@ use crate::Error;
 pub fn select(samples: &Samples, budget: Budget) -> Result<Summary, Error> {
     let field = GaussianField::new(samples)?;
     let selection = Prune::new(budget).run(&mut field.search()?)?;
-    score(&field, selection.kept())
+    Summary::of_selection(&field, &selection)
 }
 
 /// Grades anyone's choice of samples.
@@ -64,6 +64,26 @@ impl Summary {
         let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
         let loss = loss.of_posterior(&weights, &posterior);
         Self::assemble(field.samples(), restoration, loss, posterior.mean(), posterior.std())
+    }
+
+    /// [`score`] for what a solver chose from the field's own [search](GaussianField::search). That has
+    /// found the loss already, which spares conditioning on all the samples again.
+    ///
+    /// # Errors
+    /// Those of [`score`].
+    pub fn of_selection(
+        field: &GaussianField,
+        selection: &suffstat_select::Selection,
+    ) -> Result<Self, Error> {
+        let restoration = field.interpolation().keep(selection.kept())?;
+        let posterior = field.condition(&field.subset_weights(selection.kept())?)?;
+        Self::assemble(
+            field.samples(),
+            restoration,
+            selection.cost(),
+            posterior.mean(),
+            posterior.std(),
+        )
     }
 
     /// A restoration that no field has scored. Its loss and its error with the prior are NaN, and the

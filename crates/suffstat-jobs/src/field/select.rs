@@ -176,7 +176,7 @@ impl SelectOptions {
         let Some(chain) = chain else {
             let solved = solver.solve(field, || field.search())?;
             let scores = self.scores(field, &solved, || Ok(field.effective_variances()?))?;
-            let summary = suffstat::score(field, solved.selection.kept())?;
+            let summary = Summary::of_selection(field, &solved.selection)?;
             return Ok(Chosen { summary, solved, scores, levels: None });
         };
         let solved = solver.solve(&chain, || chain.search())?;

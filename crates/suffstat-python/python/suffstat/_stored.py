@@ -10,7 +10,12 @@ from ._placement import Placement
 from ._regression import Regression
 from ._surfaces import Surface
 
-_CLASSES = {_native.Kept: Kept, _native.Regression: Regression, _native.Surface: Surface, _native.Placement: Placement}
+_CLASSES = {
+    _native.Kept: Kept,
+    _native.Regression: Regression,
+    _native.Surface: Surface,
+    _native.Placement: Placement,
+}
 
 
 def load(path: Path) -> Any:
