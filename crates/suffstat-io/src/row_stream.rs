@@ -76,7 +76,8 @@ impl<R: BufRead> RowStream<R> {
                 _ if read == 0 => return Ok(None),
                 _ if read as u64 == MAX_LINE => return Err(self.error("the line is too long")),
                 text if text.starts_with('#')
-                    || text.trim().is_empty() && self.names.len() != 1 => {}
+                    || text.trim_matches([' ', '\t', ',', ';']).is_empty()
+                        && self.names.len() != 1 => {}
                 text => return Ok(Some(text.into())),
             }
         }

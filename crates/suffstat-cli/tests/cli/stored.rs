@@ -65,7 +65,7 @@ fn a_newer_version_or_another_kind_of_file_is_named() {
         folder.run(line);
         folder.attempt("restore k.json -o out.csv").assert_refused(1, &["k.json", "suffstat-kept"]);
         let mut model: serde_json::Value = serde_json::from_str(&folder.text("k.json")).unwrap();
-        let newer = model["version"].as_u64().unwrap() + 1;
+        let newer = model["version"].as_u64().unwrap() + 90;
         model["version"] = newer.into();
         folder.write("k.json", model.to_string());
         let words = ["k.json", &format!("version {newer}"), "upgrade"];

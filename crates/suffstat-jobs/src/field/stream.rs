@@ -39,7 +39,9 @@ fn roles(names: &[String], options: &FileOptions) -> Result<(Option<usize>, Vec<
         None => evident,
     };
     if values.is_empty() {
-        values.extend((0..names.len()).filter(|&column| Some(column) != time));
+        values.extend(
+            (0..names.len()).filter(|&column| Some(column) != time && !names[column].is_empty()),
+        );
         if values.len() != 1 {
             return Err(bad_data![
                 format!("choose among {names:?} with "),

@@ -66,8 +66,7 @@ pub fn place(
     let (table, origin) = (&readings.0, readings.0.origin.clone());
     noting(|notes| {
         notes.extend(table.notes());
-        let (columns, mut history) =
-            origin.blame(history_of(readings, options, observer, notes))?;
+        let (columns, mut history) = history_of(readings, options, observer, notes)?;
         let (selection, filler) = origin.blame(choose(&mut history, options, observer, notes))?;
         let sensors: Vec<usize> = filler.sensors().iter().map(|&sensor| columns[sensor]).collect();
         let name = |&column: &usize| {
@@ -119,6 +118,11 @@ fn history_of(
     let (table, rows) = (&readings.0, readings.0.row_count());
     let mut columns =
         options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+    if table.ends_with_summary() {
+        return table.origin.blame(Err(bad_data![
+            "its last row sums up the others, and is no reading; remove it"
+        ]));
+    }
     columns.sort_unstable();
     columns.dedup();
     if columns.is_empty() {
@@ -132,9 +136,9 @@ fn history_of(
         .zip(cells)
         .partition(|(_, cells)| cells.iter().any(|cell| !cell.is_nan()));
     if read.is_empty() || rows < History::MIN_ROWS {
-        return Err(bad_data![
+        return table.origin.blame(Err(bad_data![
             "a history needs a column of numbers for each sensor, and at least three rows"
-        ]);
+        ]));
     }
     let is_constant = |cells: &[f64]| {
         cells.iter().copied().reduce(f64::min) == cells.iter().copied().reduce(f64::max)
@@ -161,7 +165,7 @@ fn history_of(
             message![format!("{} hole(s) were filled from the other columns", count(holes))]
         }),
     );
-    let history = History::new_with(columns.len(), &values, observer)?;
+    let history = table.origin.blame(History::new_with(columns.len(), &values, observer))?;
     Ok((columns, history))
 }
 

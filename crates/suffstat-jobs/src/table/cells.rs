@@ -140,6 +140,13 @@ impl Table {
         }
     }
 
+    /// Whether the last row is labelled as a total or a mean.
+    pub(crate) fn ends_with_summary(&self) -> bool {
+        let Cells::File(table) = &self.cells else { return false };
+        let label = table.text(table.row_count().saturating_sub(1), 0).unwrap_or_default();
+        ["total", "sum", "mean", "average"].iter().any(|word| word.eq_ignore_ascii_case(label))
+    }
+
     /// Whether the table begins with the unnamed index that pandas and R save.
     pub(crate) fn starts_with_row_numbers(&self) -> bool {
         let Cells::File(table) = &self.cells else { return false };
