@@ -31,7 +31,7 @@ def decimation(bench):
         ours = bench.command(f"{command} walk.npy --keep {kept.size}")
         job, share = f"{command.capitalize()} {kept.size:,} of {walk.size:,} samples", ours.answer[key] / bound
         check, agrees = f"{name} {share:.2f} of the peer's", share <= 1 and ours.answer["kept"] == kept.size
-        yield Row(job, "Visvalingam (`simplification`)", ours.seconds, theirs.seconds, 0.5, check, agrees)
+        yield Row(job, "Visvalingam (`simplification`)", ours.seconds, theirs.seconds, 0.15, check, agrees)
 
 
 def smoothing(bench):

@@ -70,7 +70,7 @@ def score(bench):
     ours = bench.command("score image.png --kept kept.csv --sigma 2.5 --mu 0.015 --rho 0.005")
     gap = abs(ours.answer["loss_nats"] / field.loss(mask, full.answer) - 1)
     job, check = f"Lattice factor and all variances, {side}², twice (`score`)", f"losses differ by {gap:.0e}"
-    yield Row(job, "SelInv, two passes", ours.seconds, full.seconds + kept.seconds, 0.4, check, gap < 1e-7)
+    yield Row(job, "SelInv, two passes", ours.seconds, full.seconds + kept.seconds, 0.22, check, gap < 1e-7)
 
 
 def select(bench):
@@ -87,7 +87,7 @@ def select(bench):
     gap = abs(ours.answer["loss_nats"] / loss - 1)
     check = f"losses differ by {gap:.0e}; {loss / at_random:.2f} of a random subset's"
     agrees = gap < 1e-7 and loss < at_random and abs(mask.sum() - 0.05 * image.size) < 1
-    yield Row(f"Select 5% of {side}²", "SelInv, one pass", ours.seconds, theirs.seconds, 6, check, agrees)
+    yield Row(f"Select 5% of {side}²", "SelInv, one pass", ours.seconds, theirs.seconds, 2, check, agrees)
 
 
 def growth(bench):

@@ -47,8 +47,8 @@ def compare(bench, count, target):
 
 
 def scan(bench):
-    return compare(bench, bench.size(10**5, 10**4), 0.75)
+    return compare(bench, bench.size(10**5, 10**4), 0.3)
 
 
 def large_scan(bench):
-    return compare(bench, bench.size(10**6, 3 * 10**4), 2)
+    return compare(bench, bench.size(10**6, 3 * 10**4), 0.8)
