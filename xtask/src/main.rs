@@ -73,7 +73,8 @@ fn main() -> Result<()> {
 /// The cargo that built this program, with space-separated `arguments`.
 fn cargo(arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.args(arguments.split(' '));
+    // The alias starts this program in its own folder.
+    command.args(arguments.split(' ')).current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     command
 }
 
