@@ -1,65 +1,12 @@
-//! Files that the first release wrote must go on giving the answers that it gave.
-//! `stored/9d41647/README.md` says how each was made.
-
-use std::{fs, path::Path};
+//! The files of the first release. `stored/9d41647/README.md` says how each was made.
 
 use suffstat_io::Table;
 
+use super::{PATCH_SLACK, assert_same_image, assert_same_table, assert_within, released};
 use crate::folder::{Folder, assert_close};
 
-/// The share of a quantity's scale by which rounding may move it.
-const ROUNDING: f64 = 1e-6;
-/// The share of its std by which a patched answer may move: loading builds the patches anew.
-const PATCH_SLACK: f64 = 0.25;
+const COMMIT: &str = "9d41647";
 const KERNELS: [&str; 4] = ["se", "matern32", "matern52", "thin-plate"];
-
-/// A folder that holds a copy of each released file.
-fn released() -> Folder {
-    let folder = Folder::new();
-    let stored = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/cli/stored/9d41647");
-    for entry in fs::read_dir(stored).unwrap().map(Result::unwrap) {
-        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
-    }
-    folder
-}
-
-#[track_caller]
-fn assert_within(what: &str, found: &[f64], expected: &[f64], tolerance: impl Fn(usize) -> f64) {
-    assert!(!expected.is_empty() && found.len() == expected.len(), "{what}: {found:?}");
-    for (row, (now, then)) in found.iter().zip(expected).enumerate() {
-        let agrees = (now - then).abs() <= tolerance(row) || now.is_nan() && then.is_nan();
-        assert!(agrees, "{what}, row {row}: {now}, but the release gave {then}");
-    }
-}
-
-#[track_caller]
-fn assert_rounds_to(what: &str, found: &[f64], expected: &[f64]) {
-    let range = |pick: fn(f64, f64) -> f64| expected.iter().copied().fold(f64::NAN, pick);
-    let spread = range(f64::max) - range(f64::min);
-    assert_within(what, found, expected, |_| ROUNDING * spread);
-}
-
-/// Compares the released columns by name, so that columns may be added.
-#[track_caller]
-fn assert_same_table(folder: &Folder, found: &str, expected: &str) {
-    let [now, then] = [found, expected].map(|name| Table::read(folder.path(name)).unwrap());
-    assert_eq!(now.row_count(), then.row_count(), "{expected}");
-    for (column, name) in then.names().iter().enumerate() {
-        let (what, same) = (format!("{expected}, {name}"), now.column(name).unwrap());
-        match then.numbers(column) {
-            Ok(numbers) => assert_rounds_to(&what, &now.numbers(same).unwrap(), &numbers),
-            Err(_) => (0..then.row_count())
-                .for_each(|row| assert_eq!(now.text(row, same), then.text(row, column), "{what}")),
-        }
-    }
-}
-
-#[track_caller]
-fn assert_same_image(folder: &Folder, found: &str, expected: &str) {
-    let [now, then] = [found, expected].map(|name| folder.image(name));
-    assert_eq!((now.width, now.height, now.depth), (then.width, then.height, then.depth));
-    assert_rounds_to(expected, &now.values, &then.values);
-}
 
 /// Asks the model `name` again at the places of its released answers, into `now.csv`.
 #[track_caller]
@@ -75,7 +22,7 @@ fn query_again(folder: &Folder, name: &str) {
 
 #[track_caller]
 fn assert_same_answers(names: impl IntoIterator<Item = impl AsRef<str>>) {
-    let folder = released();
+    let folder = released(COMMIT);
     for name in names {
         query_again(&folder, name.as_ref());
         assert_same_table(&folder, "now.csv", &format!("{}.csv", name.as_ref()));
@@ -84,7 +31,7 @@ fn assert_same_answers(names: impl IntoIterator<Item = impl AsRef<str>>) {
 
 #[test]
 fn signals_restore_as_they_did() {
-    let folder = released();
+    let folder = released(COMMIT);
     for name in ["dated", "channels", "selected", "refitted-signal"] {
         folder.run(&format!("restore {name}.json -o now.csv --std std.csv"));
         assert_same_table(&folder, "now.csv", &format!("{name}.csv"));
@@ -94,7 +41,7 @@ fn signals_restore_as_they_did() {
 
 #[test]
 fn images_restore_as_they_did() {
-    let folder = released();
+    let folder = released(COMMIT);
     for (name, flags) in [("colour", ""), ("guided", "--guide guide.png"), ("refitted-image", "")] {
         folder.run(&format!("restore {name}.json {flags} -o now.npy --std std.npy"));
         assert_same_image(&folder, "now.npy", &format!("{name}.npy"));
@@ -106,7 +53,7 @@ fn images_restore_as_they_did() {
 
 #[test]
 fn holes_are_filled_as_they_were() {
-    let folder = released();
+    let folder = released(COMMIT);
     for name in ["dated", "channels"] {
         folder.run(&format!("restore {name}.json --fill-holes -o now.csv"));
         assert_same_table(&folder, "now.csv", &format!("{name}-filled.csv"));
@@ -134,7 +81,7 @@ fn surfaces_from_each_kind_of_observation_answer_as_they_did() {
 
 #[test]
 fn a_patched_surface_answers_within_a_quarter_of_its_std() {
-    let folder = released();
+    let folder = released(COMMIT);
     query_again(&folder, "patched");
     let now = |name: &str| folder.column("now.csv", name);
     let then = |name: &str| folder.column("patched.csv", name);
