@@ -26,7 +26,8 @@ fn rings(side: usize) -> Samples {
     Samples::image(
         side,
         side,
-        (0..side * side).map(|i| 80.0 * ring(i) + rng.random_range(0.0..8.0)).collect(),
+        1,
+        (0..side * side).map(|i| 80.0 * ring(i) + rng.random_range(0.0..8.0)),
     )
     .unwrap()
 }

@@ -123,7 +123,7 @@ impl Request {
             }),
             Job::Lattice { side, values, weights } => {
                 let counted = flops::listen()?;
-                let field = GaussianField::new(&Samples::image(*side, *side, values.clone())?)?;
+                let field = GaussianField::new(&Samples::image(*side, *side, 1, values.clone())?)?;
                 // The first pass also finds the elimination order, which every later one shares.
                 field.condition(weights)?;
                 let flops = counted.latest()?;

@@ -35,14 +35,12 @@ pub(crate) enum Method {
 
 impl SearchFlags {
     pub(crate) fn options(&self) -> SearchOptions {
-        let mut options = SearchOptions::default();
-        options.seed = self.seed;
-        options.effort = match self.effort {
+        let effort = match self.effort {
             Effort::Fast => jobs::Effort::Fast,
             Effort::Normal => jobs::Effort::Normal,
             Effort::Max => jobs::Effort::Max,
         };
-        options
+        SearchOptions { effort, seed: self.seed }
     }
 }
 

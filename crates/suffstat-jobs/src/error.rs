@@ -89,7 +89,7 @@ impl From<suffstat::Error> for Error {
     fn from(error: suffstat::Error) -> Self {
         let kind = match error {
             suffstat::Error::Model(ModelError::Stopped) => ErrorKind::Stopped,
-            suffstat::Error::AutoBudget => ErrorKind::Usage,
+            suffstat::Error::Unsuited(_) => ErrorKind::Usage,
             _ => ErrorKind::Data,
         };
         let causes = iter::successors(Some(&error as &dyn std::error::Error), |&e| e.source());

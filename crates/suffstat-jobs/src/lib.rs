@@ -6,7 +6,7 @@
 //! let wave = (0..1000).map(|i| (i as f64 / 50.0).sin()).collect();
 //! let input = SampleInput::of_array(Array::new(vec![1000], wave)?, ArrayOptions::default())?;
 //! let mut options = ThinOptions::default();
-//! options.max_error = Some(0.01);
+//! options.max_error = vec![0.01];
 //!
 //! let thinned = suffstat_jobs::thin(&input, &options, &Observer::default())?;
 //! assert!(thinned.indices().len() < 100);

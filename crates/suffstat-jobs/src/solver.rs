@@ -1,19 +1,15 @@
-//! Budgets, the choice of a solver, and running it on any model.
+//! Budgets and the choice of a solver, as the user words them.
 
 use std::str::FromStr;
 
-use suffstat::{
-    Budget, Effort,
-    info::{Cavity, Curvature, ModelError, Observer, Search},
-    solvers::{Continuation, Direct, LambdaPath, Prune, Rounded, Selection},
-};
-use suffstat_plot::{Format, LossFigure};
+use suffstat::Budget;
+pub(crate) use suffstat::solvers::Solver;
+pub use suffstat::{Method, SearchOptions};
 
 use crate::{
     error::{Error, Result, usage},
     message::Setting,
     names::Named,
-    origin::Origin,
 };
 
 /// How many samples to keep. It parses from `N`, `P%` or `auto`.
@@ -51,7 +47,7 @@ impl Keep {
         }
     }
 
-    pub(crate) fn budget(self) -> Result<Budget> {
+    pub(crate) fn budget<Bound>(self) -> Result<Budget<Bound>> {
         Ok(match self.checked()? {
             Self::Count(count) => Budget::Count(count),
             Self::Share(share) => Budget::Share(share),
@@ -68,97 +64,8 @@ impl FromStr for Keep {
     }
 }
 
-/// The solver.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Method {
-    /// Drop cheap samples, then exchange: the least loss.
-    #[default]
-    Prune,
-    /// The paper's relaxed weights, then rounded.
-    Continuation,
-    /// The paper's ranking by effective variance.
-    Direct,
-}
-
 impl Named for Method {
     const SETTING: Setting = Setting::Method;
     const NAMES: &[(&str, Self)] =
         &[("prune", Self::Prune), ("continuation", Self::Continuation), ("direct", Self::Direct)];
-}
-
-/// How a solver searches.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct SearchOptions {
-    /// How long to search.
-    pub effort: Effort,
-    /// The seed of the search.
-    pub seed: u64,
-}
-
-/// A selection, and the relaxed weights that led to it if there were any.
-#[derive(Clone, Debug)]
-pub(crate) struct Solved {
-    pub(crate) selection: Selection,
-    pub(crate) path: Option<LambdaPath>,
-}
-
-pub(crate) struct Solver<'a> {
-    pub(crate) method: Method,
-    pub(crate) budget: Budget,
-    pub(crate) search: SearchOptions,
-    pub(crate) observer: &'a Observer,
-}
-
-impl Solver<'_> {
-    pub(crate) fn prune(&self) -> Prune {
-        let SearchOptions { effort, seed } = self.search;
-        Prune::new(self.budget).effort(effort).seed(seed).observer(self.observer.clone())
-    }
-
-    pub(crate) fn solve<'a>(
-        &self,
-        model: &(impl Curvature + Cavity),
-        search: impl FnOnce() -> Result<Box<dyn Search + Send + 'a>, ModelError>,
-    ) -> Result<Solved> {
-        let (SearchOptions { effort, seed }, observer) = (self.search, self.observer.clone());
-        Ok(match self.method {
-            Method::Prune => Solved { selection: self.prune().run(&mut search()?)?, path: None },
-            Method::Direct => Solved {
-                selection: Direct::new(self.budget).observer(observer).run(model)?,
-                path: None,
-            },
-            Method::Continuation => {
-                let solver =
-                    Continuation::new(self.budget).effort(effort).seed(seed).observer(observer);
-                let Rounded { path, selection, .. } = solver.run(model, &mut *search()?)?;
-                Solved { selection, path: Some(path) }
-            }
-        })
-    }
-}
-
-impl Solved {
-    /// The loss against the number of samples kept.
-    pub(crate) fn draw_losses(&self, origin: &Origin, format: Format) -> Result<Vec<u8>> {
-        let curve: Vec<[f64; 2]> = self
-            .selection
-            .curve()
-            .iter()
-            .filter(|point| point.count > 0)
-            .map(|point| [point.count as f64, point.cost])
-            .collect();
-        let bounds = self.path.iter().flat_map(|path| {
-            let counts =
-                path.points().iter().rev().map(|point| point.weights().iter().sum::<f64>().ceil());
-            counts.map(|count| [count, path.lower_bound(count as usize)])
-        });
-        let chosen = [self.selection.kept().len() as f64, self.selection.cost().value];
-        Ok(LossFigure::new("loss (nats)", &curve, chosen)
-            .title(&origin.title("information lost against samples kept"))
-            .subtitle("The subsets that the solver passed through. Only the chosen one was improved by exchange.")
-            .relaxed(&bounds.collect::<Vec<_>>())
-            .render(format)?)
-    }
 }

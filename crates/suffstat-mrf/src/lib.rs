@@ -38,7 +38,9 @@ pub use error::Error;
 pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Segments, Sketch};
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
-pub use model::interpolation::{Interpolation, KeptSamples, Restoration, Triangles, Wrap};
+pub use model::interpolation::{
+    Interpolation, KeptSamples, Resampling, Restoration, Triangles, Wrap,
+};
 pub use model::sampling::{
     Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat,
 };

@@ -205,7 +205,7 @@ pub(crate) fn thin(input: Samples, keywords: Keywords<'_>) -> PyResult<Selection
     let mut options = ThinOptions::default();
     options.keep = keywords.keep()?;
     options.max_rmse = keywords.get("max_rmse")?;
-    options.max_errors = keywords.or_default("max_error")?;
+    options.max_error = keywords.or_default("max_error")?;
     options.keep_extremes = keywords.or_default("keep_extremes")?;
     options.weight = keywords.word()?.unwrap_or_default();
     options.interpolate = keywords.word()?;

@@ -44,10 +44,10 @@ impl<'py> Keywords<'py> {
     }
 
     pub(crate) fn search(&self) -> PyResult<SearchOptions> {
-        let mut options = SearchOptions::default();
-        options.effort = self.word()?.unwrap_or_default();
-        options.seed = self.or_default("seed")?;
-        Ok(options)
+        Ok(SearchOptions {
+            effort: self.word()?.unwrap_or_default(),
+            seed: self.or_default("seed")?,
+        })
     }
 
     pub(crate) fn kernel(&self) -> PyResult<KernelOptions> {

@@ -2,16 +2,19 @@
 
 use crate::Error;
 
-/// How many samples to keep. Costs are in the objective's units: nats for the sufficiency loss.
+/// How many samples to keep; 5% by default.
+///
+/// `Bound` is the unit of a bound on the cost. A job whose cost is the loss takes `Budget<Nats>`. A solver
+/// runs on any [`Search`](suffstat_info::Search), so it takes a plain number in the unit of that search.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Budget {
+pub enum Budget<Bound = f64> {
     /// Exactly this many, or all if there are fewer.
     Count(usize),
     /// This share of the observed samples, above 0 and at most 1; rounded, and at least one sample.
     Share(f64),
     /// As few as the solver can find whose cost is at most this.
-    MaxCost(f64),
+    MaxCost(Bound),
     /// Each sample must lower the cost by more than this: the λ of the paper's eq. 3.
     Lambda(f64),
     /// λ = ln n nats for n observed samples.
@@ -20,6 +23,29 @@ pub enum Budget {
     /// of pure Gaussian noise is worth, so what is kept is structure and not noise. Precise
     /// contacts may all be worth that much. It has no meaning for a cost that is not in nats.
     Auto,
+}
+
+/// An amount of information. One nat is 1.44 bits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Nats(pub f64);
+
+impl<Bound> Default for Budget<Bound> {
+    fn default() -> Self {
+        Self::Share(0.05)
+    }
+}
+
+/// The budget of a solver on a search of the loss.
+impl From<Budget<Nats>> for Budget {
+    fn from(budget: Budget<Nats>) -> Self {
+        match budget {
+            Budget::Count(count) => Self::Count(count),
+            Budget::Share(share) => Self::Share(share),
+            Budget::MaxCost(Nats(loss)) => Self::MaxCost(loss),
+            Budget::Lambda(lambda) => Self::Lambda(lambda),
+            Budget::Auto => Self::Auto,
+        }
+    }
 }
 
 /// A checked budget for a known number of samples.

@@ -23,6 +23,8 @@
 //! | [`Prune`] | a [`Search`](info::Search) | the least loss |
 //! | [`Continuation`] | a search and its [`Curvature`](info::Curvature) | a weight for each sample, and a bound on every subset |
 //! | [`Direct`] | its [`Cavity`](info::Cavity) | a quick ranking of features |
+//!
+//! A [`Solver`] is any of the three, chosen at run time.
 
 mod anneal;
 mod barrier;
@@ -37,9 +39,10 @@ mod mean_cost;
 mod prune;
 mod selection;
 mod skim;
+mod solver;
 mod walk;
 
-pub use budget::Budget;
+pub use budget::{Budget, Nats};
 pub use continuation::{Continuation, LambdaPath, PathPoint, Rounded};
 pub use direct::Direct;
 pub use effort::Effort;
@@ -47,4 +50,5 @@ pub use error::Error;
 pub use mean_cost::MeanCost;
 pub use prune::Prune;
 pub use selection::{Selection, TradeOff};
+pub use solver::{Method, SearchOptions, Solved, Solver};
 pub use suffstat_info as info;

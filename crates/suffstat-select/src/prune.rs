@@ -39,17 +39,6 @@ impl Prune {
         self.budget
     }
 
-    /// The same solver for another budget.
-    #[must_use]
-    pub fn with_budget(self, budget: Budget) -> Self {
-        Self { budget, ..self }
-    }
-
-    /// The observer that was set, so that the steps around a run can report to it too.
-    pub fn current_observer(&self) -> &Observer {
-        &self.observer
-    }
-
     /// How long to search.
     #[must_use]
     pub fn effort(self, effort: Effort) -> Self {

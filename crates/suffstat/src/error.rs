@@ -23,9 +23,34 @@ pub enum Error {
     #[cfg(feature = "mrf")]
     #[error(transparent)]
     Mrf(suffstat_mrf::Error),
-    /// [`Budget::Auto`](crate::Budget::Auto) was asked of a cost that is not in nats.
-    #[error("the automatic budget is in nats; thin to a count, a share or a greatest error")]
-    AutoBudget,
+    /// An option does not go with the others, or with this kind of samples.
+    #[error(transparent)]
+    Unsuited(#[from] Unsuited),
+}
+
+/// Which options do not go together, or with a signal or an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each is described by its message")]
+pub enum Unsuited {
+    #[error("this budget is in nats; thin to a count, a share or a greatest error")]
+    BudgetInNats,
+    #[error("`keep_extremes` cannot be used with `refit_values`")]
+    RefittedExtremes,
+    #[error("`period` is for signals")]
+    PeriodOnImage,
+    #[error("a `weight` by time is for signals")]
+    TimeOnImage,
+    #[error("triangles are for images")]
+    TrianglesOnSignal,
+    #[error("a bound on every pixel needs triangles; give Laplace's equation a bound on the RMSE")]
+    MaxErrorOnLaplace,
+    #[error("`guide` is for Laplace's equation, and not for triangles")]
+    GuidedTriangles,
+    #[error("`couplings` from the posterior are for an image without a guide")]
+    PosteriorCouplings,
+    #[error("`misfit` is for signals, and this is an image")]
+    MisfitOnImage,
 }
 
 /// Lifts a crate's `Model` variant into ours, so that one failure has one shape.

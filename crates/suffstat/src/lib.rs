@@ -18,9 +18,13 @@
 //! | To | Call | Feature |
 //! |---|---|---|
 //! | find the features of a signal or image | [`select`] | `mrf` |
-//! | keep samples that must restore on their own, which those of `select` do poorly | [`thin()`] | `mrf` |
+//! | keep samples that must restore on their own, which those of `select` do poorly | [`thin`] | `mrf` |
 //! | find the contacts that carry a surface | [`select_contacts`] | `gpis` |
 //! | grade anyone's choice | [`score`], [`score_contacts`] | |
+//!
+//! `select`, `thin` and `score` give what the commands of those names give. Their options are
+//! [`SelectOptions`], [`ThinOptions`] and [`ScoreOptions`]. Tables and colour images come in through
+//! [`Samples::from_rows`](mrf::Samples::from_rows) and [`Samples::image`](mrf::Samples::image).
 //!
 //! Both features are on by default. "The paper" is "Features as Sufficient Statistics" (Geiger, Rudra
 //! and Maloney, 1997).
@@ -29,21 +33,20 @@
 mod contacts;
 mod error;
 #[cfg(feature = "mrf")]
-mod summary;
-#[cfg(feature = "mrf")]
-mod thin;
+mod field;
 
 #[cfg(feature = "gpis")]
 pub use contacts::{ContactSummary, score_contacts, select_contacts, select_contacts_with};
-pub use error::Error;
+pub use error::{Error, Unsuited};
+#[cfg(feature = "mrf")]
+pub use field::{
+    Couplings, ErrorBound, Interpolate, Levels, ModelOptions, ScoreOptions, SelectOptions, Summary,
+    ThinOptions, Thinned, Weight, score, select, thin,
+};
 #[cfg(feature = "gpis")]
 pub use suffstat_gpis as gpis;
 pub use suffstat_info as info;
 #[cfg(feature = "mrf")]
 pub use suffstat_mrf as mrf;
 pub use suffstat_select as solvers;
-pub use suffstat_select::{Budget, Effort};
-#[cfg(feature = "mrf")]
-pub use summary::{Summary, score, select};
-#[cfg(feature = "mrf")]
-pub use thin::{thin, thin_balanced, thin_with, triangulate, triangulate_within};
+pub use suffstat_select::{Budget, Effort, Method, Nats, SearchOptions};

@@ -2,13 +2,12 @@
 #![cfg(feature = "mrf")]
 
 use suffstat::{
-    Budget,
+    Budget, Effort, ErrorBound, Interpolate, SearchOptions, ThinOptions,
     info::{Observer, Scope, Search},
     mrf::{
         Aim, ChangeKind, Grid, Interpolation, KeptSamples, KeypointKind, Samples, Segments, Sketch,
         StreamThinner, Triangulation,
     },
-    solvers::Prune,
 };
 
 /// Repeatable noise of unit std.
@@ -25,8 +24,16 @@ fn uneven_walk(count: usize, channels: usize) -> Samples {
     let value = |i: usize| {
         if i % 23 == 5 { f64::NAN } else { 9.0 * (i as f64 / 13.0).sin() + 0.3 * noise(i) }
     };
-    Samples::new(Grid::timed_chain(times).unwrap(), (0..count * channels).map(value).collect())
+    Samples::planar(Grid::timed_chain(times).unwrap(), (0..count * channels).map(value).collect())
         .unwrap()
+}
+
+/// Each value that is not a hole is restored within its channel's bound, which NaN is not.
+#[track_caller]
+fn assert_within(samples: &Samples, restored: &[f64], bounds: &[f64]) {
+    let (data, count) = (samples.values(), samples.grid().sample_count());
+    let mut valid = (0..data.len()).filter(|&place| !data[place].is_nan());
+    assert!(valid.all(|place| (restored[place] - data[place]).abs() <= bounds[place / count]));
 }
 
 /// The cost and every offered price are those of `twin`, through some flips.
@@ -71,25 +78,20 @@ fn weighing_time_prices_the_trapezoid_rule() {
 
 #[test]
 fn every_grid_and_the_stream_hold_each_channels_bound() {
-    let (samples, bounds, observer) = (uneven_walk(460, 2), [0.4, 1.5], Observer::default());
+    let (samples, bounds) = (uneven_walk(460, 2), [0.4, 1.5]);
     let interpolation = Interpolation::new(&samples);
-    let mut found = interpolation.on_grids(&bounds, &observer).unwrap();
+    let mut found = interpolation.on_grids(&bounds).unwrap();
     assert_eq!(found.len(), 4);
     let (mut thinner, mut kept) = (StreamThinner::new(&bounds).unwrap(), Vec::new());
     for (i, &time) in samples.grid().times().unwrap().iter().enumerate() {
         kept.extend(thinner.push(time, &[samples.values()[i], samples.values()[460 + i]]).unwrap());
     }
     let kept: Vec<usize> = kept.into_iter().chain(thinner.flush()).map(|one| one.index).collect();
-    let batch = interpolation.within_each(&bounds).unwrap();
+    let batch = interpolation.within(&bounds).unwrap();
     assert!(kept.len() <= batch.kept().indices().len() * 11 / 10);
     found.extend([batch, interpolation.keep(&kept).unwrap()]);
     for restoration in found {
-        let errors = restoration
-            .values()
-            .iter()
-            .zip(samples.values())
-            .map(|(restored, data)| (restored - data).abs());
-        assert!(!errors.enumerate().any(|(place, error)| error > bounds[place / 460]));
+        assert_within(&samples, restoration.values(), &bounds);
     }
 }
 
@@ -97,11 +99,8 @@ fn every_grid_and_the_stream_hold_each_channels_bound() {
 fn extremes_stay_and_the_band_follows_the_noise() {
     let values: Vec<f64> = (0..4000).map(|i| noise(i) * if i < 2000 { 0.1 } else { 3.0 }).collect();
     let samples = Samples::signal(values.clone()).unwrap();
-    let thinned = suffstat::thin_with(
-        &Interpolation::new(&samples).keep_extremes(),
-        &Prune::new(Budget::Count(60)),
-    )
-    .unwrap();
+    let options = ThinOptions { keep_extremes: true, ..Budget::Count(60).into() };
+    let thinned = suffstat::thin(&samples, options).unwrap();
     let kept: KeptSamples =
         serde_json::from_str(&serde_json::to_string(thinned.kept()).unwrap()).unwrap();
     assert!(
@@ -110,8 +109,9 @@ fn extremes_stay_and_the_band_follows_the_noise() {
             .all(|pick| kept.values().contains(&values.iter().copied().reduce(pick).unwrap()))
     );
     let std = kept.std().unwrap();
-    let covered =
-        (0..4000).filter(|&i| (thinned.values()[i] - values[i]).abs() <= 1.96 * std[i]).count();
+    let covered = (0..4000)
+        .filter(|&i| (thinned.restored().values()[i] - values[i]).abs() <= 1.96 * std[i])
+        .count();
     assert!(
         (3700..3940).contains(&covered)
             && std[500] < 0.5 * std[3000..3100].iter().sum::<f64>() / 100.0,
@@ -149,43 +149,34 @@ fn hills(width: usize, height: usize) -> Samples {
         (0..3, 0..2) | (5..7, 6) => f64::NAN,
         (x, y) => (x as f64 / 4.0).sin() * (y as f64 / 3.0).cos() + 0.02 * noise(i),
     };
-    Samples::image(width, height, (0..width * height).map(value).collect()).unwrap()
+    Samples::image(width, height, 1, (0..width * height).map(value)).unwrap()
 }
 
 /// The twin triangulates afresh, so this also shows that ties do not depend on the order of flips.
 #[test]
 fn a_triangulations_prices_are_those_of_restoring_afresh() {
-    let (triangulation, observer) =
-        (Triangulation::new(Interpolation::new(&hills(13, 11))).unwrap(), Observer::default());
-    let mut search = triangulation.search(&Aim::Count(20), &observer).unwrap();
-    assert_follows(&mut search, &|kept| {
-        triangulation.keep(kept, &observer).unwrap().rmse().powi(2)
-    });
+    let triangulation = Triangulation::new(Interpolation::new(&hills(13, 11))).unwrap();
+    let mut search = triangulation.search(&Aim::Count(20)).unwrap();
+    assert_follows(&mut search, &|kept| triangulation.keep(kept).unwrap().rmse().powi(2));
 }
 
 #[test]
 fn triangles_meet_every_budget_and_are_stored_by_their_points() {
     let samples = hills(40, 30);
-    let (plain, solver) =
-        (Interpolation::new(&samples), |budget| Prune::new(budget).effort(suffstat::Effort::Fast));
-    let counted = suffstat::triangulate(&plain, &solver(Budget::Count(50))).unwrap();
-    let refitted =
-        suffstat::triangulate(&plain.clone().refit_values(true), &solver(Budget::Count(50)))
-            .unwrap();
+    let thin = |budget, refit_values| {
+        let search = SearchOptions { effort: Effort::Fast, seed: 0 };
+        let interpolate = Some(Interpolate::Triangles);
+        let options =
+            ThinOptions { budget, refit_values, interpolate, search, ..Default::default() };
+        suffstat::thin(&samples, options).unwrap()
+    };
+    let [counted, refitted] = [false, true].map(|refits| thin(Budget::Count(50), refits));
     assert!(counted.kept().indices().len() == 50 && refitted.rmse() < counted.rmse());
-    assert!(suffstat::triangulate(&plain, &solver(Budget::MaxCost(0.01))).unwrap().rmse() <= 0.1);
-    let bounded = suffstat::triangulate_within(&plain, &[0.2], &solver(Budget::Auto)).unwrap();
+    assert!(thin(Budget::MaxCost(ErrorBound::Rmse(0.1)), false).rmse() <= 0.1);
+    let bounded = thin(Budget::MaxCost(ErrorBound::Max(vec![0.2])), false);
     let kept: KeptSamples =
         serde_json::from_str(&serde_json::to_string(bounded.kept()).unwrap()).unwrap();
-    assert!(
-        !kept
-            .restore()
-            .unwrap()
-            .values()
-            .iter()
-            .zip(samples.values())
-            .any(|(restored, data)| (restored - data).abs() > 0.2)
-    );
+    assert_within(&samples, kept.restore().unwrap().values(), &[0.2]);
     assert!(
         kept.indices().len() < 120
             && kept.triangles().unwrap().pixels.len() == kept.indices().len() + 1
@@ -204,7 +195,7 @@ fn a_turned_square_has_four_corners_and_a_hole_has_none() {
         }
     };
     let sketch = Sketch::new(
-        &Samples::image(110, 70, (0..7700).map(value).collect()).unwrap(),
+        &Samples::image(110, 70, 1, (0..7700).map(value)).unwrap(),
         &Observer::default(),
     )
     .unwrap();

@@ -63,8 +63,8 @@ pub(crate) fn junction() -> Result<Samples> {
         (8..24, 20..32) => 2.0,
         _ => 0.0,
     };
-    let values = (0..JUNCTION_WIDTH * JUNCTION_HEIGHT).map(level).collect();
-    Ok(Samples::image(JUNCTION_WIDTH, JUNCTION_HEIGHT, values)?)
+    let values = (0..JUNCTION_WIDTH * JUNCTION_HEIGHT).map(level);
+    Ok(Samples::image(JUNCTION_WIDTH, JUNCTION_HEIGHT, 1, values)?)
 }
 
 /// A 7×6 image of one noisy corner, small enough to check entry by entry.
@@ -72,8 +72,8 @@ pub(crate) fn noisy_patch() -> Result<Samples> {
     let (width, height) = (7, 6);
     let noise = Normal::new(0.0, 0.03)?.sample_iter(Pcg64::seed_from_u64(0));
     let levels = (0..width * height).map(|i| f64::from(i % width >= 3 && i / width >= 3));
-    let values = levels.zip(noise).map(|(level, noise)| level + noise).collect();
-    Ok(Samples::image(width, height, values)?)
+    let values = levels.zip(noise).map(|(level, noise)| level + noise);
+    Ok(Samples::image(width, height, 1, values)?)
 }
 
 pub(crate) fn field(samples: &Samples) -> Result<GaussianField> {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use suffstat_jobs::{self as jobs, Error, Files, Keep, Report, SelectOptions};
+use clap::Args;
+use suffstat_jobs::{self as jobs, Error, Files, Keep, Misfit, Named, Report, SelectOptions};
 
 use super::{input_flags::InputFlags, model_flags::ModelFlags, output_flags::OutputFlags};
 use crate::{
@@ -38,8 +38,8 @@ pub(crate) struct Select {
     #[command(flatten)]
     model: ModelFlags,
     /// The law of a signal's noise; all but the first put the signal on a grid of levels, and make --rho 0 by default
-    #[arg(long, value_enum, default_value_t)]
-    misfit: Misfit,
+    #[arg(long, value_parser = ["quadratic", "absolute", "huber", "student"], default_value = "quadratic")]
+    misfit: String,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
     /// Draw the loss against the number of samples kept, to choose a budget (.png or .svg)
@@ -49,15 +49,6 @@ pub(crate) struct Select {
     /// (continuation), or its effective variance (direct)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["npy"]))]
     scores: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Misfit {
-    #[default]
-    Quadratic,
-    Absolute,
-    Huber,
-    Student,
 }
 
 impl Select {
@@ -87,12 +78,7 @@ impl Select {
         options.search = self.search.options();
         options.model = self.model.options()?;
         options.scores = self.scores.is_some();
-        options.misfit = match self.misfit {
-            Misfit::Quadratic => jobs::Misfit::Quadratic,
-            Misfit::Absolute => jobs::Misfit::Absolute,
-            Misfit::Huber => jobs::Misfit::Huber,
-            Misfit::Student => jobs::Misfit::Student,
-        };
+        options.misfit = Misfit::named(&self.misfit)?;
         Ok(options)
     }
 }

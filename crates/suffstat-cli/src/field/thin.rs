@@ -66,7 +66,7 @@ impl Thin {
         let mut options = ThinOptions::default();
         options.keep = self.keep;
         options.max_rmse = self.max_rmse;
-        options.max_errors = self.max_error.clone();
+        options.max_error = self.max_error.clone();
         options.keep_extremes = self.keep_extremes;
         options.weight = Weight::named(&self.weight)?;
         options.interpolate =

@@ -3,6 +3,7 @@
 mod clouds;
 mod damage;
 mod depth;
+mod doors;
 mod extremes;
 mod failing;
 mod folder;

@@ -11,7 +11,7 @@ use super::{
     source::Raster,
 };
 use crate::{
-    array::{Array, column},
+    array::Array,
     error::{Error, Result, bad_data},
     message::message,
     origin::Origin,
@@ -167,13 +167,10 @@ impl SampleInput {
                 pixel.fill(f64::NAN);
             }
         }
-        let planes = (0..channels).flat_map(|channel| column(&values, channel, channels)).collect();
-        let layout = Layout::Image(Raster {
-            depth: options.depth.unwrap_or(BitDepth::Float),
-            missing,
-            georeference: None,
-        });
-        Ok(Self::unnamed(Samples::image(width, height, planes)?, layout))
+        let depth = options.depth.unwrap_or(BitDepth::Float);
+        let raster = Raster { depth, missing, georeference: None };
+        let samples = raster.described(Samples::image(width, height, channels, values)?)?;
+        Ok(Self::unnamed(samples, Layout::Image(raster)))
     }
 
     fn unnamed(samples: Samples, layout: Layout) -> Self {
@@ -183,7 +180,6 @@ impl SampleInput {
             samples,
             layout,
             notes: Vec::new(),
-            wrap: None,
         }
     }
 }

@@ -37,7 +37,8 @@ pub fn draw(
         Footprint::SCORE.check(grid, input.samples.channel_count())?;
         let bytes = 2.0 * size_of_val(input.samples.values()) as f64 * count as f64;
         Need { bytes, multiplies_matrices: false }.check("ask for fewer draws")?;
-        let field = options.model.field(input, observer, notes)?;
+        let model = options.model.checked(input, notes)?;
+        let field = input.blame(model.field(&input.samples, observer))?;
         let weights = match &options.kept {
             Some(kept) => field.subset_weights(&kept.samples_of(input)?)?,
             None => field.full_weights(),

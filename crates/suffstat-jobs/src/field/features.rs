@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 use suffstat::{
     info::Observer,
-    mrf::{ChangeKind, KeypointKind, Segments},
+    mrf::{ChangeKind, KeypointKind, Segments, Sketch},
 };
 use suffstat_io::Column;
 use suffstat_plot::{Format, SignalChannel, SignalFigure, SketchFigure};
@@ -61,8 +61,7 @@ pub fn features(
     observer: &Observer,
 ) -> Result<Features, Error> {
     noting(|notes| {
-        notes.extend_from_slice(&input.notes);
-        notes.extend(super::fill_value::suspicion(&input.samples));
+        notes.extend(input.notes(None));
         input.check_memory(&Footprint::RESTORE)?;
         let (found, fitted) = match input.layout {
             Layout::Signal(_) => changes(input, observer)?,
@@ -92,7 +91,7 @@ fn changes(input: &SampleInput, observer: &Observer) -> Result<(Vec<Feature>, Ve
 }
 
 fn keypoints(input: &SampleInput, observer: &Observer) -> Result<(Vec<Feature>, Vec<f64>), Error> {
-    let sketch = super::sketch::sketch(input, observer)?;
+    let sketch = input.name.blame(Sketch::new(&input.samples, observer))?;
     let kind = |kind| if kind == KeypointKind::Junction { "junction" } else { "corner" };
     let found = sketch.keypoints().into_iter().map(|one| Feature {
         sample: one.pixel,

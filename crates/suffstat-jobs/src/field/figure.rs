@@ -1,23 +1,19 @@
-//! The picture of a choice of samples.
+//! The pictures of a choice of samples.
 
 use std::borrow::Cow;
 
-use suffstat::Summary;
+use suffstat::{Summary, solvers::Solved};
 use suffstat_io::BitDepth;
-use suffstat_plot::{Format, ImageFigure, Palette, Reconstruction, SignalChannel, SignalFigure};
+use suffstat_plot::{
+    Format, ImageFigure, LossFigure, Palette, Reconstruction, SignalChannel, SignalFigure,
+};
 
 use super::{
     channels::Channels,
     input::{Layout, SampleInput},
+    outcome::Outcome,
 };
-use crate::{error::Result, report::figure};
-
-/// What the samples were chosen for.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Purpose {
-    Information,
-    Restoring,
-}
+use crate::{error::Result, origin::Origin, report::figure};
 
 /// What is said and shown beside the data and the restoration.
 struct Story<'a> {
@@ -30,19 +26,16 @@ struct Story<'a> {
 
 pub(super) fn render(
     input: &SampleInput,
-    summary: &Summary,
-    purpose: Purpose,
+    outcome: &Outcome,
     title: String,
     format: Format,
 ) -> Result<Vec<u8>> {
-    let about = if summary.loss().is_exact() { "" } else { "About " };
-    let lost = Some(summary.loss().value)
-        .filter(|nats| !nats.is_nan())
-        .map_or(String::new(), |nats| format!("{about}{} nats lost.", figure(nats)));
-    let alone =
-        format!("{} from the kept {} alone", figure(summary.rmse_kept_only()), input.noun());
-    let story = match purpose {
-        Purpose::Information => Story {
+    let lost = outcome.summary().map(Summary::loss).map_or(String::new(), |loss| {
+        format!("{}{} nats lost.", if loss.is_exact() { "" } else { "About " }, figure(loss.value))
+    });
+    let alone = format!("{} from the kept {} alone", figure(outcome.rmse()), input.noun());
+    let story = match outcome {
+        Outcome::Graded(summary) => Story {
             title,
             subtitle: format!(
                 "{lost} RMS error {} with the prior's edges, {alone}.",
@@ -51,32 +44,32 @@ pub(super) fn render(
             with_prior: Some(summary.with_prior()),
             std: summary.std_with_prior().into(),
         },
-        Purpose::Restoring => Story {
+        Outcome::Thinned(thinned) => Story {
             title,
             subtitle: format!("RMS error {alone}. {lost}"),
             with_prior: None,
-            std: summary.kept().std()?.into(),
+            std: thinned.kept().std()?.into(),
         },
     };
     match &input.layout {
-        Layout::Signal(signal) => render_signal(&**signal, input, summary, &story, format),
-        Layout::Image(raster) => render_image(input, raster.depth, summary, &story, format),
+        Layout::Signal(signal) => render_signal(&**signal, outcome, &story, format),
+        Layout::Image(raster) => render_image(input, raster.depth, outcome, &story, format),
     }
 }
 
 fn render_signal(
     signal: &dyn Channels,
-    input: &SampleInput,
-    summary: &Summary,
+    outcome: &Outcome,
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
-    let values = if input.wrap.is_some() { input.samples.values() } else { signal.by_channel() };
+    let unwrapped = outcome.summary().filter(|_| outcome.kept().wrap().is_some());
+    let values = unwrapped.map_or(signal.by_channel(), |summary| summary.samples().values());
     let count = values.len() / signal.names().len();
     let (times, ticks) = super::timeline::axis(signal, count);
     let channels = signal.names().iter().enumerate().map(|(channel, name)| {
         let part = || channel * count..(channel + 1) * count;
-        SignalChannel::new(name, &values[part()], &summary.kept_only()[part()])
+        SignalChannel::new(name, &values[part()], &outcome.kept_only()[part()])
             .with_prior(story.with_prior.map(|values| &values[part()]))
             .std(Some(&story.std[part()]))
     });
@@ -85,14 +78,14 @@ fn render_signal(
             .title(&story.title)
             .subtitle(&story.subtitle)
             .ticks(&ticks)
-            .kept(summary.kept().indices());
+            .kept(outcome.kept().indices());
     Ok(figure.render(format)?)
 }
 
 fn render_image(
     input: &SampleInput,
     depth: BitDepth,
-    summary: &Summary,
+    outcome: &Outcome,
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
@@ -114,15 +107,32 @@ fn render_image(
     let with_prior = story.with_prior.map(outside_holes);
     let with_prior =
         with_prior.iter().map(|values| Reconstruction::new("With the prior's edges", values));
-    let alone = Reconstruction::new("From the kept pixels alone", summary.kept_only());
+    let alone = Reconstruction::new("From the kept pixels alone", outcome.kept_only());
     let grid = samples.grid();
     Ok(ImageFigure::new(grid.width(), grid.height(), samples.channel_count(), samples.values())
         .title(&story.title)
         .subtitle(&story.subtitle)
         .value_label(value_label)
         .palette(palette)
-        .kept(summary.kept().indices())
+        .kept(outcome.kept().indices())
         .reconstructions(with_prior.chain([alone]).collect())
         .std(&outside_holes(&story.std))
+        .render(format)?)
+}
+
+/// The loss against the number of samples kept.
+pub(super) fn render_losses(solved: &Solved, origin: &Origin, format: Format) -> Result<Vec<u8>> {
+    let passed = solved.selection.curve().iter().filter(|point| point.count > 0);
+    let curve: Vec<[f64; 2]> = passed.map(|point| [point.count as f64, point.cost]).collect();
+    let bounds = solved.path.iter().flat_map(|path| {
+        let counts =
+            path.points().iter().rev().map(|point| point.weights().iter().sum::<f64>().ceil());
+        counts.map(|count| [count, path.lower_bound(count as usize)])
+    });
+    let chosen = [solved.selection.kept().len() as f64, solved.selection.cost().value];
+    Ok(LossFigure::new("loss (nats)", &curve, chosen)
+        .title(&origin.title("information lost against samples kept"))
+        .subtitle("The subsets that the solver passed through. Only the chosen one was improved by exchange.")
+        .relaxed(&bounds.collect::<Vec<_>>())
         .render(format)?)
 }

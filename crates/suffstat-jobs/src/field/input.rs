@@ -7,7 +7,9 @@ use suffstat_io::{RepeatedTimes, SampleFile, SampleOptions, read_samples};
 
 use super::{
     channels::Channels,
+    fill_value,
     footprint::Footprint,
+    refusal,
     source::{Raster, Source},
 };
 use crate::{error::Error, given::set_given, message::Message, origin::Origin};
@@ -37,8 +39,6 @@ pub struct SampleInput {
     pub(super) samples: Samples,
     pub(super) layout: Layout,
     pub(super) notes: Vec<Message>,
-    /// The way back, if the samples have been unwrapped.
-    pub(super) wrap: Option<mrf::Wrap>,
 }
 
 #[derive(Clone, Debug)]
@@ -69,11 +69,9 @@ impl SampleInput {
                     georeference: image.georeference.map(Box::new),
                 };
                 let notes = Message::of_reading(&image.messages);
-                (
-                    Samples::image(image.width, image.height, image.values),
-                    Layout::Image(raster),
-                    notes,
-                )
+                let samples = Grid::lattice(image.width, image.height)
+                    .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
+                (samples, Layout::Image(raster), notes)
             }
             SampleFile::Signal(signal) => {
                 let notes = Message::of_reading(signal.messages());
@@ -82,14 +80,7 @@ impl SampleInput {
             }
         };
         let name = Origin::file(if path == "-" { Path::new("standard input") } else { path });
-        Ok(Self {
-            origin: Origin::file(path),
-            samples: name.blame(samples)?,
-            name,
-            layout,
-            notes,
-            wrap: None,
-        })
+        Ok(Self { origin: Origin::file(path), samples: name.blame(samples)?, name, layout, notes })
     }
 
     pub(super) fn source(&self) -> Source {
@@ -98,6 +89,20 @@ impl SampleInput {
                 Source::of_signal(&**signal, self.samples.grid().sample_count())
             }
             Layout::Image(ref raster) => Source::Image(raster.clone()),
+        }
+    }
+
+    /// What was noted in reading it and its guide, and any fill value that seems to have been read as data.
+    pub(super) fn notes<'a>(&'a self, guide: Option<&'a Self>) -> impl Iterator<Item = Message> {
+        let read = [self].into_iter().chain(guide).flat_map(|input| input.notes.clone());
+        read.chain(fill_value::suspicion(&self.samples))
+    }
+
+    /// Names this input in a failure of the facade, unless the options are at fault.
+    pub(super) fn blame<T>(&self, result: Result<T, suffstat::Error>) -> Result<T, Error> {
+        match result {
+            Err(suffstat::Error::Unsuited(unsuited)) => Err(refusal::spelled(unsuited)),
+            other => self.name.blame(other),
         }
     }
 
@@ -121,5 +126,5 @@ pub(super) fn signal_samples(signal: &dyn Channels) -> Result<Samples, mrf::Erro
         }
         _ => Grid::chain(values.len() / signal.names().len()),
     };
-    Samples::new(grid?, values)
+    Samples::planar(grid?, values)
 }

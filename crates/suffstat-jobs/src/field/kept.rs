@@ -67,7 +67,7 @@ impl Kept {
             "json" => files.json(path, &self.record()),
             "suff" => Ok(files.outputs.bytes(path, &self.packed()?)?),
             "csv" => self.source.save_kept(files, path, &self.samples),
-            _ => super::triangles::save_mesh(&self.samples, files, path),
+            _ => super::mesh::save_mesh(&self.samples, files, path),
         }
     }
 

@@ -9,19 +9,19 @@ mod fill_value;
 mod footprint;
 mod input;
 mod kept;
+mod mesh;
 mod model;
+mod outcome;
+mod refusal;
 mod resample;
 mod restore;
-mod robust;
 mod score;
 mod select;
 mod selection;
-mod sketch;
 mod source;
 mod stream;
 mod thin;
 mod timeline;
-mod triangles;
 
 pub use self::{
     arrays::{ArrayOptions, TimeColumn},
@@ -29,13 +29,14 @@ pub use self::{
     features::{FeatureOptions, Features, features},
     input::{FileOptions, SampleInput},
     kept::Kept,
-    model::{Couplings, FieldOptions},
+    model::FieldOptions,
     resample::Curve,
     restore::{RestoreOptions, Restored, restore},
     score::{Positions, score},
-    select::{Misfit, SelectOptions, select},
+    select::{SelectOptions, select},
     selection::Selection,
     stream::{thin_file_stream, thin_stream},
-    thin::{Interpolate, ThinOptions, Weight, thin},
+    thin::{ThinOptions, thin},
 };
 pub(crate) use kept::KeptRecord;
+pub use suffstat::{Couplings, Interpolate, Weight, mrf::StandardMisfit as Misfit};

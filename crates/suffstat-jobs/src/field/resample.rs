@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use suffstat::{info::Observer, mrf::Wrap};
+use suffstat::{
+    info::Observer,
+    mrf::{Resampling, Wrap},
+};
 
 use super::{kept::Kept, source::Source, timeline::Timeline};
 use crate::{
@@ -54,8 +57,8 @@ impl Curve {
         let Source::Signal { channels: names, time, .. } = &kept.source else {
             return Err(usage![Setting::At, " is for signals"]);
         };
-        let (restored, errors) =
-            (kept.samples.restore_with(observer)?, kept.samples.std_with(observer)?);
+        let watched = kept.samples.clone().observer(observer.clone());
+        let (restored, errors) = (watched.restore()?, watched.std()?);
         let (length, [mut channels, mut stds]) =
             (restored.grid().sample_count(), <[Columns; 2]>::default());
         for ((name, values), errors) in super::source::headings(names, &[])
@@ -84,25 +87,8 @@ impl Curve {
         noting(|notes| {
             notes.extend(table.notes());
             let (asked, texts) = table.origin.blame(self.read_times(table))?;
-            let known = &self.timeline.places;
-            let mut order: Vec<usize> = (0..known.len()).collect();
-            order.sort_by(|&a, &b| known[a].total_cmp(&known[b]));
-            let bracket = |&time: &f64| {
-                let after = *order.get(order.partition_point(|&sample| known[sample] < time))?;
-                let before =
-                    order[order.partition_point(|&sample| known[sample] <= time).checked_sub(1)?];
-                Some((
-                    before,
-                    after,
-                    if known[before] < time {
-                        (time - known[before]) / (known[after] - known[before])
-                    } else {
-                        0.0
-                    },
-                ))
-            };
-            let brackets: Vec<_> = asked.iter().map(bracket).collect();
-            let outside = brackets.iter().filter(|bracket| bracket.is_none()).count();
+            let resampling = Resampling::new(&self.timeline.places, &asked);
+            let outside = resampling.outside_count();
             notes.extend((outside > 0).then(|| {
                 message![format!(
                     "{} time(s) lie outside the signal, and are left empty",
@@ -112,24 +98,10 @@ impl Curve {
             let mut columns = Columns::default();
             columns.push(&self.time_name, asked.iter().copied());
             for (name, values) in self.channels.iter() {
-                let between = |(before, after, share): (usize, usize, f64)| match self.wrap {
-                    Some(wrap) => wrap
-                        .apply(values[before] + share * wrap.step(values[before], values[after])),
-                    None => values[before] + share * (values[after] - values[before]),
-                };
-                columns
-                    .push(name, brackets.iter().map(|bracket| bracket.map_or(f64::NAN, between)));
+                columns.push(name, resampling.values(values, self.wrap)?);
             }
             for (name, stds) in self.stds.iter() {
-                let greater = |(before, after, _): (usize, usize, f64)| {
-                    if stds[before] < stds[after] || stds[after].is_nan() {
-                        stds[after]
-                    } else {
-                        stds[before]
-                    }
-                };
-                columns
-                    .push(name, brackets.iter().map(|bracket| bracket.map_or(f64::NAN, greater)));
+                columns.push(name, resampling.stds(stds)?);
             }
             let mut report = Report::new(notes);
             report

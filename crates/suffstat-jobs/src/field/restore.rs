@@ -47,7 +47,8 @@ pub fn restore(
     observer: &Observer,
 ) -> Result<Restored, Error> {
     noting(|notes| {
-        let (origin, source, mut kept) = (&kept.origin, kept.source.clone(), kept.samples.clone());
+        let (origin, source) = (&kept.origin, kept.source.clone());
+        let mut kept = kept.samples.clone().observer(observer.clone());
         let channels = kept.values().len() / kept.indices().len();
         origin.blame(Footprint::RESTORE.check(kept.grid(), channels))?;
         if options.fill_holes {
@@ -57,13 +58,13 @@ pub fn restore(
             notes.extend_from_slice(&guide.notes);
             kept = origin.blame(kept.guide(&guide.samples))?;
         }
-        let samples = origin.blame(kept.restore_with(observer).map_err(|error| match error {
+        let samples = origin.blame(kept.restore().map_err(|error| match error {
             mrf::Error::MissingGuide => {
                 bad_data![format!("{error}; give it with "), Setting::Guide]
             }
             other => other.into(),
         }))?;
-        let std = options.std.then(|| kept.std_with(observer)).transpose()?;
+        let std = options.std.then(|| kept.std()).transpose()?;
 
         let (restored, used) = (samples.observed_count(), kept.indices().len());
         let mut report = Report::new(notes);

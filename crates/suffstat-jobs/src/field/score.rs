@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use suffstat::{info::Observer, mrf::KeptSamples};
+use suffstat::{ScoreOptions, info::Observer, mrf::KeptSamples};
 use suffstat_io::Table;
 
 use super::{
-    figure::Purpose,
     footprint::Footprint,
     input::{Layout, SampleInput},
     kept::{Kept, KeptRecord},
@@ -62,11 +61,11 @@ pub fn score(
 ) -> Result<Selection, Error> {
     noting(|notes| {
         input.check_memory(&Footprint::SCORE)?;
-        let field = model.field(input, observer, notes)?;
-        let kept = kept.samples_of(input)?;
-        observer.report("scoring", 0.0)?;
-        let summary = input.name.blame(suffstat::score(&field, &kept))?;
-        Ok(Selection::new(input, Some(field.parameters()), summary, Purpose::Information, notes))
+        let options =
+            ScoreOptions { model: model.checked(input, notes)?, observer: observer.clone() };
+        let summary =
+            input.blame(suffstat::score(&input.samples, &kept.samples_of(input)?, options))?;
+        Ok(Selection::of_summary(input, summary, notes))
     })
 }
 

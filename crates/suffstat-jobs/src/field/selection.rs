@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use suffstat::{
-    Budget, Summary,
+    Summary, Thinned,
     mrf::{FieldParameters, KeptSamples},
 };
 use suffstat_plot::Format;
 
 use super::{
-    figure::{Purpose, render},
+    figure::{render, render_losses},
     input::SampleInput,
     kept::Kept,
+    outcome::Outcome,
 };
 use crate::{
     array::Array,
@@ -20,18 +21,15 @@ use crate::{
     message::{Message, Setting, message},
     origin::Origin,
     report::{Report, accuracy, count, figure},
-    solver::Solved,
+    solver::Keep,
 };
 
 /// The samples that a job chose or graded.
 #[derive(Clone, Debug)]
 pub struct Selection {
     input: SampleInput,
-    summary: Summary,
-    purpose: Purpose,
-    pub(super) solved: Option<Solved>,
-    pub(super) scores: Option<Vec<f64>>,
-    pub(super) report: Report,
+    outcome: Outcome,
+    report: Report,
 }
 
 impl Selection {
@@ -44,11 +42,7 @@ impl Selection {
     pub fn kept(&self) -> Kept {
         Kept {
             origin: Origin::default(),
-            samples: self
-                .input
-                .wrap
-                .into_iter()
-                .fold(self.summary.kept().clone(), KeptSamples::wrapped),
+            samples: self.outcome.kept().clone(),
             source: self.input.source(),
         }
     }
@@ -70,7 +64,9 @@ impl Selection {
 
     /// One number for each sample, in the input's shape, if they were asked for.
     pub fn scores(&self) -> Option<Array> {
-        Some(self.input.source().array(self.input.samples.grid(), self.scores.as_ref()?))
+        Some(
+            self.input.source().array(self.input.samples.grid(), self.outcome.summary()?.scores()?),
+        )
     }
 
     /// Saves the [scores](Self::scores) in the format of `path`.
@@ -78,7 +74,7 @@ impl Selection {
     /// # Errors
     /// They were not asked for, or the file cannot be made.
     pub fn save_scores(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        let scores = self.scores.as_ref();
+        let scores = self.outcome.summary().and_then(Summary::scores);
         let scores =
             scores.ok_or_else(|| usage!["there are no scores; select with ", Setting::Scores])?;
         self.input.source().in_floats().save_values(files, path, self.input.samples.grid(), scores)
@@ -89,8 +85,8 @@ impl Selection {
     /// # Errors
     /// The uncertainty cannot be found, or the picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let title = self.input.origin.title(&self.share_kept());
-        render(&self.input, &self.summary, self.purpose, title, format)
+        let title = self.input.origin.title(&share_kept(&self.input, self.outcome.kept()));
+        render(&self.input, &self.outcome, title, format)
     }
 
     /// Draws the loss against the number of samples kept.
@@ -98,96 +94,119 @@ impl Selection {
     /// # Errors
     /// The samples were not chosen by `select`, or the picture cannot be encoded.
     pub fn plot_loss(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let solved = self.solved.as_ref().ok_or_else(|| usage!["only `select` traces the loss"])?;
-        solved.draw_losses(&self.input.origin, format)
+        let solved = self.outcome.summary().and_then(Summary::solved);
+        let solved = solved.ok_or_else(|| usage!["only `select` traces the loss"])?;
+        render_losses(solved, &self.input.origin, format)
     }
 
-    /// A selection with the keys and lines that every job of this purpose reports.
-    pub(super) fn new(
-        input: &SampleInput,
-        parameters: Option<FieldParameters>,
-        summary: Summary,
-        purpose: Purpose,
-        notes: &[Message],
-    ) -> Self {
-        let (loss, observed) = (summary.loss(), input.samples.observed_count());
-        let mut report = Report::new(notes);
-        report
-            .key("samples", observed)
-            .key("missing", input.samples.grid().sample_count() - observed)
-            .key("kept", summary.kept().indices().len())
-            .key("loss_nats", loss.value)
-            .key("loss_exact", loss.is_exact())
-            .key("sigma", parameters.map(|own| own.noise_std))
-            .key("mu", parameters.and_then(|own| own.smoothness))
-            .key("rho", parameters.and_then(|own| own.edge_sensitivity))
-            .key("rmse_with_prior", summary.rmse_with_prior())
-            .key("rmse_kept_only", summary.rmse_kept_only());
-        let mut selection =
-            Self { input: input.clone(), summary, purpose, solved: None, scores: None, report };
-        if let Some(parameters) = parameters.filter(|_| purpose == Purpose::Information) {
-            selection.describe_information(parameters);
+    pub(super) fn of_summary(input: &SampleInput, summary: Summary, notes: &[Message]) -> Self {
+        let mut selection = Self::new(input, Outcome::Graded(summary), notes);
+        if let Outcome::Graded(summary) = &selection.outcome {
+            describe_information(&mut selection.report, input, summary);
         }
         selection
     }
 
-    fn describe_information(&mut self, parameters: FieldParameters) {
-        let FieldParameters { noise_std, smoothness, edge_sensitivity, .. } = parameters;
-        let [sigma, mu, rho] = [Some(noise_std), smoothness, edge_sensitivity]
-            .map(|value| figure(value.unwrap_or(f64::NAN)));
-        let [with_prior, alone] =
-            [self.summary.rmse_with_prior(), self.summary.rmse_kept_only()].map(figure);
-        let (kept, lost, noun) = (self.kept_line(), self.lost_line(), self.input.noun());
-        self.report
-            .line("Kept", kept)
-            .line("Lost", lost)
+    pub(super) fn of_thinned(
+        input: &SampleInput,
+        thinned: Thinned,
+        is_refitted: bool,
+        notes: &[Message],
+    ) -> Self {
+        let (kept, lost) = (kept_line(input, thinned.kept()), thinned.summary().map(lost_line));
+        let (rmse, max_error) = (figure(thinned.rmse()), thinned.max_error());
+        let mut selection = Self::new(input, Outcome::Thinned(thinned), notes);
+        selection
+            .report
+            .key("max_error", max_error)
+            .line("Kept", kept + if is_refitted { ", with refitted values" } else { "" })
             .line(
                 "Error",
-                format!("{with_prior} RMS if the edges of the whole input are still known"),
-            )
-            .line("", format!("{alone} RMS from the kept {noun} alone, as `restore` gives"))
-            .line(
-                "Model",
-                format!("noise sigma {sigma}, smoothness mu {mu}, edge sensitivity rho {rho}"),
+                format!("{rmse} RMS and {} at most, as `restore` gives", figure(max_error)),
             );
+        if let Some(lost) = lost {
+            selection.report.line("Lost", lost);
+        }
+        selection
     }
 
-    pub(super) fn kept_line(&self) -> String {
-        format!("{} from {}", self.share_kept(), self.input.name.name())
-    }
-
-    pub(super) fn lost_line(&self) -> String {
-        let loss = self.summary.loss();
-        format!("{} nats of information ({})", figure(loss.value), accuracy(loss))
-    }
-
-    /// "13,107 of 262,144 pixels (5%)".
-    fn share_kept(&self) -> String {
-        let (kept, all) =
-            (self.summary.kept().indices().len(), self.input.samples.observed_count());
-        let percent = figure(100.0 * kept as f64 / all as f64);
-        let percent = if percent.contains('.') {
-            percent.trim_end_matches('0').trim_end_matches('.')
-        } else {
-            &percent
-        };
-        format!("{} of {} {} ({percent}%)", count(kept), count(all), self.input.noun())
+    /// With the keys that every job reports. Those of the model are null for triangles.
+    fn new(input: &SampleInput, outcome: Outcome, notes: &[Message]) -> Self {
+        let (summary, observed) = (outcome.summary(), input.samples.observed_count());
+        let (loss, parameters) = (summary.map(Summary::loss), summary.map(Summary::parameters));
+        let mut report = Report::new(notes);
+        report
+            .key("samples", observed)
+            .key("missing", input.samples.grid().sample_count() - observed)
+            .key("kept", outcome.kept().indices().len())
+            .key("loss_nats", loss.map(|loss| loss.value))
+            .key("loss_exact", loss.is_some_and(|loss| loss.is_exact()))
+            .key("sigma", parameters.map(|own| own.noise_std))
+            .key("mu", parameters.and_then(|own| own.smoothness))
+            .key("rho", parameters.and_then(|own| own.edge_sensitivity))
+            .key("rmse_with_prior", summary.map(Summary::rmse_with_prior))
+            .key("rmse_kept_only", outcome.rmse());
+        Self { input: input.clone(), outcome, report }
     }
 }
 
-/// The budget that was asked for, or else 5%.
-pub(super) fn noted_budget(
-    asked: Option<Budget>,
-    input: &SampleInput,
-    notes: &mut Vec<Message>,
-) -> Budget {
-    let available = input.samples.observed_count();
-    if matches!(asked, Some(Budget::Count(count)) if count > available) {
-        notes.push(message![format!(
-            "there are only {} {}, so all are kept",
-            count(available),
-            input.noun()
-        )]);
+fn describe_information(report: &mut Report, input: &SampleInput, summary: &Summary) {
+    let FieldParameters { noise_std, smoothness, edge_sensitivity, .. } = summary.parameters();
+    let [sigma, mu, rho] = [Some(noise_std), smoothness, edge_sensitivity]
+        .map(|value| figure(value.unwrap_or(f64::NAN)));
+    let [with_prior, alone] = [summary.rmse_with_prior(), summary.rmse_kept_only()].map(figure);
+    let noun = input.noun();
+    report
+        .line("Kept", kept_line(input, summary.kept()))
+        .line("Lost", lost_line(summary))
+        .line("Error", format!("{with_prior} RMS if the edges of the whole input are still known"))
+        .line("", format!("{alone} RMS from the kept {noun} alone, as `restore` gives"))
+        .line(
+            "Model",
+            format!("noise sigma {sigma}, smoothness mu {mu}, edge sensitivity rho {rho}"),
+        );
+    if let Some(levels) = summary.levels().map(|levels| levels.count) {
+        report
+            .key("levels", levels)
+            .line("", format!("the loss is that of the signal on a grid of {levels} levels"));
     }
-    asked.unwrap_or(Budget::Share(0.05))
+    if let Some(path) = summary.solved().and_then(|solved| solved.path.as_ref()) {
+        let bound = path.lower_bound(summary.kept().indices().len());
+        report
+            .key("lambda", path.last().lambda())
+            .key("loss_lower_bound", bound)
+            .key("relaxed_gap", path.last().gap())
+            .line(
+                "Bound",
+                format!("no subset of this size loses less than {} nats", figure(bound)),
+            );
+    }
+}
+
+fn kept_line(input: &SampleInput, kept: &KeptSamples) -> String {
+    format!("{} from {}", share_kept(input, kept), input.name.name())
+}
+
+fn lost_line(summary: &Summary) -> String {
+    format!("{} nats of information ({})", figure(summary.loss().value), accuracy(summary.loss()))
+}
+
+/// "13,107 of 262,144 pixels (5%)".
+fn share_kept(input: &SampleInput, kept: &KeptSamples) -> String {
+    let (kept, all) = (kept.indices().len(), input.samples.observed_count());
+    let percent = figure(100.0 * kept as f64 / all as f64);
+    let percent = if percent.contains('.') {
+        percent.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        &percent
+    };
+    format!("{} of {} {} ({percent}%)", count(kept), count(all), input.noun())
+}
+
+/// A note if more samples were asked for than there are.
+pub(super) fn note_surplus(keep: Option<Keep>, input: &SampleInput) -> Option<Message> {
+    let available = input.samples.observed_count();
+    matches!(keep, Some(Keep::Count(asked)) if asked > available).then(|| {
+        message![format!("there are only {} {}, so all are kept", count(available), input.noun())]
+    })
 }

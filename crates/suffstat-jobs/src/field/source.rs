@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use suffstat::mrf::{Grid, KeptSamples};
+use suffstat::mrf::{self, Grid, KeptSamples, Samples};
 use suffstat_io::{BitDepth, Column, Georeference, Image};
 
 use super::channels::{Channels, value_names};
@@ -38,6 +38,15 @@ pub(super) struct Raster {
 impl Raster {
     pub(super) const FLOATS: Self =
         Self { depth: BitDepth::Float, missing: None, georeference: None };
+
+    /// Three channels of whole numbers are a photograph.
+    pub(super) fn described(&self, samples: Samples) -> Result<Samples, mrf::Error> {
+        match (self.depth, samples.channel_count()) {
+            (BitDepth::Eight, 3) => samples.srgb(u8::MAX.into()),
+            (BitDepth::Sixteen, 3) => samples.srgb(u16::MAX.into()),
+            _ => Ok(samples),
+        }
+    }
 }
 
 /// A time column as it was written.

@@ -62,7 +62,7 @@ pub fn thin_file_stream(
     input: &Path,
     outputs: &[&Path],
     options: &FileOptions,
-    max_errors: &[f64],
+    max_error: &[f64],
 ) -> Result<Report, Error> {
     let is_plain = |path: &Path| {
         path == "-" || path.extension().is_some_and(|found| found.eq_ignore_ascii_case("csv"))
@@ -84,11 +84,11 @@ pub fn thin_file_stream(
             File::create(output).map_err(|error| failed(output, error))?,
         )),
     };
-    thin_stream(source, input, sink, options, max_errors)
+    thin_stream(source, input, sink, options, max_error)
 }
 
 /// Reads a table's rows from `source`, and writes the kept ones to `sink` as they settle. The lines between
-/// them stay within `max_errors`, one for all columns or one for each, of every row.
+/// them stay within `max_error`, one for all columns or one for each, of every row.
 ///
 /// # Errors
 /// A row that cannot be read, or whose time is not later than the last. The rows before it are written first.
@@ -97,11 +97,11 @@ pub fn thin_stream(
     name: &Path,
     mut sink: impl Write,
     options: &FileOptions,
-    max_errors: &[f64],
+    max_error: &[f64],
 ) -> Result<Report, Error> {
     let mut rows = RowStream::open(source, name)?;
     let (time, columns) = roles(rows.names(), options)?;
-    let mut thinner = StreamThinner::new(&bounds_for(max_errors, columns.len())?)?;
+    let mut thinner = StreamThinner::new(&bounds_for(max_error, columns.len())?)?;
     let mut write = |line: String| {
         writeln!(sink, "{line}").and_then(|()| sink.flush()).map_err(|error| {
             Error::new(ErrorKind::System(error.kind()), message![format!("cannot write: {error}")])

@@ -1,25 +1,18 @@
 //! The samples that restore best on their own.
 
-use suffstat::{
-    Budget, Summary,
-    info::Observer,
-    mrf::{FieldParameters, GaussianField, Restoration, Wrap},
-};
+use suffstat::{Budget, ErrorBound, Interpolate, Weight, info::Observer};
 
 use super::{
-    figure::Purpose,
     footprint::Footprint,
     input::SampleInput,
-    model::FieldOptions,
-    selection::{Selection, noted_budget},
+    selection::{Selection, note_surplus},
 };
 use crate::{
     checks::{Range, at_most_one, in_range},
     error::{Error, Result, noting, usage},
-    message::{Message, Setting},
+    message::{Setting, message},
     names::Named,
-    report::figure,
-    solver::{Keep, Method, SearchOptions, Solver},
+    solver::{Keep, SearchOptions},
 };
 
 /// The options of [`thin`]. At most one budget may be given; without any, 5% are kept.
@@ -30,10 +23,8 @@ pub struct ThinOptions {
     pub keep: Option<Keep>,
     /// A budget: as few samples as can be found within this root-mean-square error.
     pub max_rmse: Option<f64>,
-    /// A budget for a signal: no sample is restored further off than this.
-    pub max_error: Option<f64>,
-    /// A budget: such a bound for each channel.
-    pub max_errors: Vec<f64>,
+    /// A budget, unless empty: no value is restored further off than this; one bound, or one for each channel.
+    pub max_error: Vec<f64>,
     /// Keep the least and the greatest value of each channel. Not with `refit_values`.
     pub keep_extremes: bool,
     /// What a signal's squared error is counted for.
@@ -51,30 +42,9 @@ pub struct ThinOptions {
     pub search: SearchOptions,
 }
 
-/// What a signal's squared error is counted for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Weight {
-    /// Each sample.
-    #[default]
-    Samples,
-    /// Each unit of time.
-    Time,
-}
-
 impl Named for Weight {
     const SETTING: Setting = Setting::Weight;
     const NAMES: &[(&str, Self)] = &[("samples", Self::Samples), ("time", Self::Time)];
-}
-
-/// How an image is restored between its kept pixels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Interpolate {
-    /// By Laplace's equation.
-    Laplace,
-    /// As flat Delaunay triangles.
-    Triangles,
 }
 
 impl Named for Interpolate {
@@ -110,142 +80,55 @@ pub fn thin(
     observer: &Observer,
 ) -> Result<Selection, Error> {
     noting(|notes| {
-        options.check(input)?;
+        let asked = options.checked(input, observer)?;
         input.check_memory(&Footprint::THIN)?;
-        if options.draws_triangles(input)? {
-            return super::triangles::thin(input, options, observer, notes);
-        }
-        let unwrapped =
-            options.period.map(|period| Wrap::undo(&input.samples, period)).transpose()?;
-        let unwrapped = unwrapped.map(|(samples, wrap)| SampleInput {
-            samples,
-            wrap: Some(wrap),
-            ..input.clone()
-        });
-        let input = unwrapped.as_ref().unwrap_or(input);
-        let field = FieldOptions { guide: options.guide.clone(), ..FieldOptions::default() }
-            .field(input, observer, notes)?;
-        let restoration = input.name.blame(options.choose(input, &field, observer, notes))?;
-        let summary = input.name.blame(Summary::of_restoration(&field, restoration))?;
+        notes.extend(input.notes(options.guide.as_ref()));
+        let thinned = input.blame(suffstat::thin(&input.samples, asked))?;
 
-        Ok(described(input, Some(field.parameters()), summary, options.refit_values, notes))
+        notes.extend(note_surplus(options.keep, input));
+        let bounds_triangles = thinned.summary().is_none() && !options.max_error.is_empty();
+        if options.refit_values && bounds_triangles {
+            notes.push(message![
+                "refitting could break the bound, so the triangles keep their measured values"
+            ]);
+        }
+        Ok(Selection::of_thinned(input, thinned, options.refit_values && !bounds_triangles, notes))
     })
 }
 
-pub(super) fn described(
-    input: &SampleInput,
-    parameters: Option<FieldParameters>,
-    summary: Summary,
-    is_refitted: bool,
-    notes: &[Message],
-) -> Selection {
-    let pairs = input.samples.values().iter().zip(summary.kept_only());
-    let max_error = pairs.map(|(data, restored)| (data - restored).abs()).fold(0.0, f64::max);
-    let [rmse, worst] = [summary.rmse_kept_only(), max_error].map(figure);
-    let mut selection = Selection::new(input, parameters, summary, Purpose::Restoring, notes);
-    let (kept, lost) = (selection.kept_line(), selection.lost_line());
-    let values = if is_refitted { ", with refitted values" } else { "" };
-    selection
-        .report
-        .key("max_error", max_error)
-        .line("Kept", kept + values)
-        .line("Error", format!("{rmse} RMS and {worst} at most, as `restore` gives"));
-    if parameters.is_some() {
-        selection.report.line("Lost", lost);
-    }
-    selection
-}
-
 impl ThinOptions {
-    fn check(&self, input: &SampleInput) -> Result<()> {
-        let bounded = (Setting::MaxError, !self.bounds().is_empty());
+    /// As the facade takes them.
+    fn checked(&self, input: &SampleInput, observer: &Observer) -> Result<suffstat::ThinOptions> {
         at_most_one(&[
             (Setting::Keep, self.keep.is_some()),
             (Setting::MaxRmse, self.max_rmse.is_some()),
-            bounded,
+            (Setting::MaxError, !self.max_error.is_empty()),
         ])?;
-        at_most_one(&[
-            (Setting::KeepExtremes, self.keep_extremes),
-            (Setting::RefitValues, self.refit_values),
-        ])?;
-        let for_signals = [
-            (Setting::Period, self.period.is_some()),
-            (Setting::Weight, self.weight == Weight::Time),
-        ];
-        if let Some((setting, _)) = for_signals
-            .into_iter()
-            .find(|&(_, is_given)| is_given && input.samples.grid().height() > 1)
-        {
-            return Err(usage![setting, " is for signals"]);
-        }
         in_range(&[
             (Setting::MaxRmse, self.max_rmse, Range::NonNegative),
-            (Setting::MaxError, self.max_error, Range::NonNegative),
             (Setting::Period, self.period, Range::Positive),
-        ])
-    }
-
-    fn draws_triangles(&self, input: &SampleInput) -> Result<bool> {
-        let (is_image, is_bounded) = (input.samples.grid().height() > 1, !self.bounds().is_empty());
-        match self.interpolate {
-            Some(Interpolate::Triangles) if !is_image => {
-                Err(usage![Setting::Interpolate, " is for images"])
+        ])?;
+        let budget = match (self.keep, self.max_rmse, &self.max_error[..]) {
+            (Some(keep), ..) => keep.budget()?,
+            (_, Some(rmse), _) => Budget::MaxCost(ErrorBound::Rmse(rmse)),
+            (.., []) => Budget::default(),
+            (.., given) => {
+                Budget::MaxCost(ErrorBound::Max(bounds_for(given, input.samples.channel_count())?))
             }
-            Some(Interpolate::Laplace) if is_image && is_bounded => Err(usage![
-                Setting::MaxError,
-                " on an image needs triangles; give Laplace's equation ",
-                Setting::MaxRmse
-            ]),
-            chosen => {
-                Ok(chosen.map_or(is_image && is_bounded, |chosen| chosen == Interpolate::Triangles))
-            }
-        }
-    }
-
-    pub(super) fn solver<'a>(
-        &self,
-        input: &SampleInput,
-        observer: &'a Observer,
-        notes: &mut Vec<Message>,
-    ) -> Result<Solver<'a>> {
-        let max_cost = self.max_rmse.map(|rmse| Budget::MaxCost((rmse * rmse).min(f64::MAX)));
-        let budget =
-            noted_budget(self.keep.map(Keep::budget).transpose()?.or(max_cost), input, notes);
-        Ok(Solver { method: Method::Prune, budget, search: self.search, observer })
-    }
-
-    pub(super) fn bounds(&self) -> Vec<f64> {
-        self.max_error.into_iter().chain(self.max_errors.iter().copied()).collect()
-    }
-
-    fn choose(
-        &self,
-        input: &SampleInput,
-        field: &GaussianField,
-        observer: &Observer,
-        notes: &mut Vec<Message>,
-    ) -> Result<Restoration> {
-        let mut interpolation = field.interpolation().weigh_time(self.weight == Weight::Time);
-        if self.keep_extremes {
-            interpolation = interpolation.keep_extremes();
-        }
-        if !self.bounds().is_empty() {
-            let bounds = bounds_for(&self.bounds(), input.samples.channel_count())?;
-            let gridded = if self.refit_values {
-                interpolation.on_grids(&bounds, observer)?
-            } else {
-                Vec::new()
-            };
-            let bytes = |one: &Restoration| {
-                suffstat_io::pack(one.kept()).map_or(usize::MAX, |bytes| bytes.len())
-            };
-            return Ok(gridded
-                .into_iter()
-                .min_by_key(bytes)
-                .map_or_else(|| interpolation.within_each(&bounds), Ok)?);
-        }
-        let interpolation = interpolation.refit_values(self.refit_values);
-        let solver = self.solver(input, observer, notes)?;
-        Ok(suffstat::thin_balanced(&interpolation, &solver.prune())?)
+        };
+        Ok(suffstat::ThinOptions {
+            budget,
+            keep_extremes: self.keep_extremes,
+            weight: self.weight,
+            period: self.period,
+            refit_values: self.refit_values,
+            stored_size: Some(|kept| {
+                suffstat_io::pack(kept).map_or(usize::MAX, |bytes| bytes.len())
+            }),
+            interpolate: self.interpolate,
+            guide: self.guide.as_ref().map(|guide| guide.samples.clone()),
+            search: self.search,
+            observer: observer.clone(),
+        })
     }
 }

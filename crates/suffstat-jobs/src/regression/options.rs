@@ -81,7 +81,7 @@ impl FitOptions {
         let tails = match self.misfit {
             None => None,
             Some(Misfit::Quadratic) => Some(Tails::Gaussian),
-            Some(Misfit::Student) => Some(Tails::Student),
+            Some(misfit) if misfit == Misfit::student() => Some(Tails::Student),
             Some(_) => {
                 return Err(usage![Setting::Misfit, " of a fit must be quadratic or student"]);
             }

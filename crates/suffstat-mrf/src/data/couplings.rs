@@ -42,13 +42,15 @@ impl Couplings {
         })
     }
 
-    /// On an image, with the rims of holes all but cut. A hole is no evidence that its shores are alike.
-    pub(crate) fn loosened_at_rims(self, observed: &[bool]) -> Self {
-        const RIM: f64 = 1e-3;
+    /// On an image, with the couplings between holes and valid pixels all but cut. Otherwise a hole is a flat
+    /// patch that draws the pixels around it together, and a selection spends samples on resisting that.
+    pub(crate) fn weakened_around_holes(self, observed: &[bool]) -> Self {
+        // Above 0, so that the field inside a hole stays determined.
+        const WEAK: f64 = 1e-3;
         if self.grid.is_one_row() || !observed.contains(&false) {
             return self;
         }
-        let share = |edge: Edge| if observed[edge.from] == observed[edge.to] { 1.0 } else { RIM };
+        let share = |edge: Edge| if observed[edge.from] == observed[edge.to] { 1.0 } else { WEAK };
         Self::tabulated(&self.grid, |edge| share(edge) * self.strengths[edge.slot])
     }
 

@@ -112,6 +112,11 @@ impl Grid {
         self.time.as_deref().map(|axis| &axis.times[..])
     }
 
+    /// Those times, unless they turn out to be evenly spaced.
+    pub(crate) fn uneven_times(&self) -> Option<&[f64]> {
+        self.times().filter(|times| (1..times.len()).any(|next| self.step(next - 1) != 1.0))
+    }
+
     /// Δt from `sample` to the next along its row: the time step over the median step.
     #[inline]
     pub(crate) fn step(&self, sample: usize) -> f64 {

@@ -10,37 +10,85 @@ const MAX_MAGNITUDE: f64 = 1e100;
 
 /// A signal or an image, in its own units. NaN marks a missing value.
 ///
-/// Channels lie one after another: channel `c` of sample `i` is `values[c * sample_count + i]`. A sample
-/// that is missing in any channel is missing in all. Clones are cheap.
+/// A sample is a row of a table or a pixel, with one value for each channel. One that is missing in any
+/// channel is missing in all. Clones are cheap.
+///
+/// Samples are taken as they are usually held: the channels of each together, or *interleaved*. Every
+/// borrowed list of values in this crate is *planar*: channel `c` of sample `i` is at `c * sample_count + i`.
+/// [`interleaved`](Self::interleaved) and [`interleave`](Self::interleave) turn those back.
+///
+/// ```
+/// use suffstat_mrf::Samples;
+///
+/// let red_then_blue = Samples::image(2, 1, 3, [255u8, 0, 0, 0, 0, 255])?;
+/// assert_eq!(red_then_blue.values()[..2], [255.0, 0.0]); // The red channel.
+/// assert_eq!(red_then_blue.interleaved(), [255.0, 0.0, 0.0, 0.0, 0.0, 255.0]);
+/// # Ok::<(), suffstat_mrf::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Samples {
     grid: Grid,
     values: Arc<Vec<f64>>,
     observed_count: usize,
+    /// The level of white, if the channels are sRGB.
+    pub(crate) white: Option<f64>,
+}
+
+/// A matrix that lies row after row, column after column.
+fn transposed(values: &[f64], column_count: usize) -> Vec<f64> {
+    let column = |first| values.iter().skip(first).step_by(column_count).copied();
+    (0..column_count).flat_map(column).collect()
 }
 
 impl Samples {
     /// An evenly spaced signal of one channel.
     ///
     /// # Errors
-    /// Those of [`Samples::new`].
+    /// Those of [`Samples::planar`].
     pub fn signal(values: Vec<f64>) -> Result<Self, Error> {
-        Self::new(Grid::chain(values.len())?, values)
+        Self::planar(Grid::chain(values.len())?, values)
     }
 
-    /// An image in row-major order, with as many channels as `values` holds.
+    /// An image, row by row, with the channels of each pixel together: R, G, B, R, G, B and so on.
     ///
     /// # Errors
-    /// Those of [`Samples::new`].
-    pub fn image(width: usize, height: usize, values: Vec<f64>) -> Result<Self, Error> {
-        Self::new(Grid::lattice(width, height)?, values)
+    /// Values that do not fill that shape, or those of [`Samples::planar`].
+    pub fn image(
+        width: usize,
+        height: usize,
+        channels: usize,
+        interleaved: impl IntoIterator<Item: Into<f64>>,
+    ) -> Result<Self, Error> {
+        let grid = Grid::lattice(width, height)?;
+        let values: Vec<f64> = interleaved.into_iter().map(Into::into).collect();
+        error::length("values", grid.sample_count().saturating_mul(channels), values.len())?;
+        Self::planar(grid, if channels == 1 { values } else { transposed(&values, channels) })
     }
 
-    /// Samples on any grid, with as many channels as `values` holds.
+    /// A table with one row for each sample of the grid, and one column for each channel.
+    ///
+    /// # Errors
+    /// Another number of rows, rows of different lengths, or those of [`Samples::planar`].
+    pub fn from_rows(
+        grid: Grid,
+        rows: impl IntoIterator<Item: AsRef<[f64]>>,
+    ) -> Result<Self, Error> {
+        let (mut values, mut channels, mut count) = (Vec::new(), None, 0);
+        for row in rows {
+            let row = row.as_ref();
+            error::length("values in each row", *channels.get_or_insert(row.len()), row.len())?;
+            values.extend_from_slice(row);
+            count += 1;
+        }
+        error::length("rows", grid.sample_count(), count)?;
+        Self::planar(grid, transposed(&values, channels.unwrap_or(0)))
+    }
+
+    /// Samples on any grid from whole channels, one after another.
     ///
     /// # Errors
     /// Values that do not fill whole channels, one beyond ±10¹⁰⁰, or none that is not missing.
-    pub fn new(grid: Grid, mut values: Vec<f64>) -> Result<Self, Error> {
+    pub fn planar(grid: Grid, mut values: Vec<f64>) -> Result<Self, Error> {
         let count = grid.sample_count();
         error::length("values", values.len().div_ceil(count).max(1) * count, values.len())?;
         if let Some(place) = values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
@@ -55,8 +103,20 @@ impl Samples {
         }
         match values[..count].iter().filter(|value| !value.is_nan()).count() {
             0 => Err(Error::NoSamples),
-            observed_count => Ok(Self { grid, values: Arc::new(values), observed_count }),
+            observed_count => {
+                Ok(Self { grid, values: Arc::new(values), observed_count, white: None })
+            }
         }
+    }
+
+    /// Says that these are a photograph's sRGB levels, from 0 to `white`, such as 255. A
+    /// [`Sketch`](crate::Sketch) then compares colours as the eye does.
+    ///
+    /// # Errors
+    /// There are not three channels, or `white` is not positive.
+    pub fn srgb(self, white: f64) -> Result<Self, Error> {
+        error::length("channels", 3, self.channel_count())?;
+        Ok(Self { white: Some(error::positive("white", white)?), ..self })
     }
 
     /// Where the samples lie.
@@ -69,6 +129,21 @@ impl Samples {
         &self.values
     }
 
+    /// All values, with the channels of each sample together.
+    pub fn interleaved(&self) -> Vec<f64> {
+        transposed(&self.values, self.grid.sample_count())
+    }
+
+    /// Interleaves another planar list with these channels, such as the stds or the kept values.
+    ///
+    /// # Errors
+    /// The list does not fill whole channels.
+    pub fn interleave(&self, planar: &[f64]) -> Result<Vec<f64>, Error> {
+        let count = planar.len().div_ceil(self.channel_count());
+        error::length("values", count * self.channel_count(), planar.len())?;
+        Ok(transposed(planar, count))
+    }
+
     /// The number of channels.
     pub fn channel_count(&self) -> usize {
         self.values.len() / self.grid.sample_count()
@@ -79,7 +154,7 @@ impl Samples {
         self.observed_count
     }
 
-    /// The root-mean-square difference from `other`, over the values present in both.
+    /// The root-mean-square difference from the planar `other`, over the values present in both.
     ///
     /// # Errors
     /// `other` is not as long as [`values`](Self::values), or has no value where these do.

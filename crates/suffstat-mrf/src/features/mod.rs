@@ -1,6 +1,7 @@
 //! Features: the places where the posterior cuts the prior's couplings.
 
 mod changes;
+mod cielab;
 mod keypoints;
 mod partition;
 mod planes;

@@ -3,6 +3,7 @@
 use suffstat_info::Observer;
 
 use super::{
+    cielab::perceptual,
     keypoints::{self, Keypoint},
     planes::Planes,
 };
@@ -28,8 +29,8 @@ const SAMPLED: usize = 1 << 18;
 /// An image without its noise and fine texture, its thin edges, and its junctions and corners.
 ///
 /// The paper takes its couplings from the raw differences, so noise counts as edges. These are taken from
-/// the posterior mean, and the two are iterated. Channels are compared as they are, so give a photograph
-/// in a perceptual space such as CIELAB.
+/// the posterior mean, and the two are iterated. An [sRGB](Samples::srgb) photograph is taken to CIELAB,
+/// and the results are in its units. Other channels are compared as they are.
 #[derive(Clone, Debug)]
 pub struct Sketch {
     mean: Samples,
@@ -81,6 +82,7 @@ impl Sketch {
     /// # Errors
     /// A stop by the observer.
     pub fn new(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
+        let samples = &perceptual(samples)?;
         let (grid, mut field): (&Grid, _) = (samples.grid(), planes(samples).blurred(FIRST_BLUR));
         let (springs, precisions) =
             (Springs { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);
@@ -111,7 +113,7 @@ impl Sketch {
             }
         }
         Ok(Self {
-            mean: Samples::new(grid.clone(), field.channels.concat())?,
+            mean: Samples::planar(grid.clone(), field.channels.concat())?,
             contrast: springs.contrast,
         })
     }

@@ -1,6 +1,6 @@
 //! The search that each model offers, by the shape of its grid.
 
-use suffstat_info::{ModelError, Observer, Search};
+use suffstat_info::{ModelError, Search};
 
 use super::{
     chain::{ChainError, ChainLoss, GRIDDINGS, fewest_within, on_grid},
@@ -45,30 +45,22 @@ impl Interpolation {
         }
     }
 
-    /// Keeps as few samples of a signal as can be found, such that no value is restored more than
-    /// `max_error` from the input, in any channel.
+    /// Keeps as few samples of a signal as can be found, such that no value is restored further from the
+    /// input than its channel's bound.
     ///
     /// # Errors
-    /// An image, refitted values, or a bound that is negative or not finite.
-    pub fn within(&self, max_error: f64) -> Result<Restoration, Error> {
-        self.within_each(&vec![max_error; self.samples().channel_count()])
-    }
-
-    /// [`within`](Self::within) a bound for each channel.
-    ///
-    /// # Errors
-    /// Those of [`within`](Self::within), or not one bound for each channel.
-    pub fn within_each(&self, bounds: &[f64]) -> Result<Restoration, Error> {
+    /// An image, refitted values, or bounds that are negative, not finite or not one for each channel.
+    pub fn within(&self, bounds: &[f64]) -> Result<Restoration, Error> {
         self.check_bounds(bounds)?;
         if self.refits_values || !self.samples().grid().is_one_row() {
             return Err(Error::CannotBound);
         }
         let kept = [fewest_within(&self.target(), bounds), self.required.clone()].concat();
-        self.mend(kept, bounds, &|kept| self.keep(kept))
+        self.keep_until_within(kept, bounds, &|kept| self.keep(kept))
     }
 
     /// A sample on the very bound may be past it once rounded. It is then kept too.
-    pub(super) fn mend(
+    pub(super) fn keep_until_within(
         &self,
         mut kept: Vec<usize>,
         bounds: &[f64],
@@ -89,8 +81,8 @@ impl Interpolation {
     /// Each has been checked against the bounds, so there is none if a bound is 0 or lost in rounding.
     ///
     /// # Errors
-    /// An image, or bounds that [`within_each`](Self::within_each) refuses.
-    pub fn on_grids(&self, bounds: &[f64], observer: &Observer) -> Result<Vec<Restoration>, Error> {
+    /// An image, or bounds that [`within`](Self::within) refuses.
+    pub fn on_grids(&self, bounds: &[f64]) -> Result<Vec<Restoration>, Error> {
         self.check_bounds(bounds)?;
         if !self.samples().grid().is_one_row() {
             return Err(Error::CannotBound);
@@ -105,7 +97,7 @@ impl Interpolation {
             let (indices, values) = on_grid(&target, bounds, gridding);
             let mut kept = self.measured(&indices)?;
             kept.values = values;
-            let restoration = self.restoration(kept, local::COARSE, observer)?;
+            let restoration = self.restoration(kept, local::COARSE)?;
             found.extend(self.past(&restoration, bounds).is_empty().then_some(restoration));
         }
         Ok(found)
@@ -115,11 +107,7 @@ impl Interpolation {
         bounds
             .iter()
             .try_for_each(|&bound| error::non_negative("the greatest error", bound).map(drop))?;
-        let (expected, found) = (self.samples().channel_count(), bounds.len());
-        if expected != found {
-            return Err(Error::WrongLength { what: "bounds", expected, found });
-        }
-        Ok(())
+        error::length("bounds", self.samples().channel_count(), bounds.len())
     }
 
     /// The samples that are restored beyond their bounds.

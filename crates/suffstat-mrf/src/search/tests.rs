@@ -29,7 +29,7 @@ fn image(exact_limit: usize) -> Samples {
     };
     let mut grid = Grid::lattice(SIDE, SIDE).unwrap();
     grid.exact_limit = exact_limit;
-    Samples::new(grid, (0..SIDE * SIDE).map(level).collect()).unwrap()
+    Samples::planar(grid, (0..SIDE * SIDE).map(level).collect()).unwrap()
 }
 
 fn tiled() -> Samples {
@@ -94,11 +94,11 @@ fn thinning_in_tiles_restores_as_the_whole_lattice_does() {
 
 /// The call must report a rising share from inside its loop, and end at once if stopped there.
 #[track_caller]
-fn assert_watched(stage: &'static str, call: &dyn Fn(&Observer) -> Option<Error>) {
+fn assert_watched(stage: &'static str, call: &dyn Fn(Observer) -> Option<Error>) {
     let run = |stop_above: f64| {
         let shares = Arc::new(Mutex::new(Vec::new()));
         let log = Arc::clone(&shares);
-        let error = call(&Observer::new(move |progress| {
+        let error = call(Observer::new(move |progress| {
             if progress.stage == stage {
                 log.lock().unwrap().push(progress.fraction);
             }
@@ -119,17 +119,21 @@ fn assert_watched(stage: &'static str, call: &dyn Fn(&Observer) -> Option<Error>
 fn an_observer_follows_and_stops_each_long_loop() {
     let (spread, plain) = (evenly_spread(), Interpolation::new(&tiled()));
     let restoration = plain.keep(&spread).unwrap();
-    assert_watched("restoring", &|observer| restoration.kept().restore_with(observer).err());
+    assert_watched("restoring", &|observer| {
+        restoration.kept().clone().observer(observer).restore().err()
+    });
     // Only a file without local errors needs a long loop for its std.
     let old = crate::KeptSamples { local: None, ..restoration.kept().clone() };
-    assert_watched("error bars", &|observer| old.std_with(observer).err());
+    assert_watched("error bars", &|observer| old.clone().observer(observer).std().err());
 
-    let small = Samples::image(SIDE, 6, whole().values()[..6 * SIDE].to_vec()).unwrap();
+    let small = Samples::image(SIDE, 6, 1, whole().values()[..6 * SIDE].to_vec()).unwrap();
     let builder = GaussianField::builder(&small).edge_sensitivity(0.0);
-    assert_watched("estimating", &|observer| builder.build_with(observer).err());
+    assert_watched("estimating", &|observer| builder.clone().observer(observer).build().err());
     let few: Vec<usize> = (0..6 * SIDE).step_by(17).collect();
     for (interpolation, kept) in [(plain, &spread), (Interpolation::new(&small), &few)] {
         let refitting = interpolation.refit_values(true);
-        assert_watched("refitting", &|observer| refitting.keep_with(kept, observer).err());
+        assert_watched("refitting", &|observer| {
+            refitting.clone().observer(observer).keep(kept).err()
+        });
     }
 }

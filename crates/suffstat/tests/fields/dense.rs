@@ -63,7 +63,9 @@ impl Case {
                 right.into_iter().chain((i + width < count).then_some((i + width, 1.0)))
             {
                 let square = (values[i] - values[j]).powi(2);
-                let strength = 2.0 * mu / (step + rho * if square.is_nan() { 0.0 } else { square });
+                let leaves_hole = height > 1 && values[i].is_nan() != values[j].is_nan();
+                let strength = if leaves_hole { 1e-3 } else { 1.0 } * 2.0 * mu
+                    / (step + rho * if square.is_nan() { 0.0 } else { square });
                 for (a, b) in [(i, j), (j, i)] {
                     prior[(a, a)] += strength;
                     prior[(a, b)] -= strength;
@@ -76,7 +78,7 @@ impl Case {
             .collect();
         let grid =
             if height == 1 { Grid::timed_chain(times) } else { Grid::lattice(width, height) };
-        let samples = Samples::new(grid.unwrap(), all).unwrap();
+        let samples = Samples::planar(grid.unwrap(), all).unwrap();
         let noise_stds: Vec<f64> = (0..count).map(|_| rng.random_range(0.05..0.6)).collect();
         let field = GaussianField::builder(&samples)
             .noise_stds(&noise_stds)

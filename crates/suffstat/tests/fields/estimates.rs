@@ -44,7 +44,7 @@ fn the_student_fit_finds_the_law_of_the_steps() {
 
 #[test]
 fn given_couplings_stand_in_for_the_formula() {
-    let samples = Samples::image(2, 2, vec![0.0, 1.0, 3.0, 7.0]).unwrap();
+    let samples = Samples::image(2, 2, 1, vec![0.0, 1.0, 3.0, 7.0]).unwrap();
     let builder = GaussianField::builder(&samples).noise_std(0.5);
     let couplings = [1.0, 16.0, 9.0, 36.0].map(|square| 2.0 / (1.0 + 0.3 * square));
     let loss = |field: Result<GaussianField, Error>| {
@@ -64,7 +64,7 @@ fn degenerate_samples_give_a_finite_loss() {
     let signals = [vec![3.0], vec![1.0, 2.0], vec![3.0; 50], vec![f64::NAN, 1.0, f64::NAN], gap]
         .map(Samples::signal);
     let images = [(1, 1), (40, 1), (1, 40), (9, 7)]
-        .map(|(width, height)| Samples::image(width, height, vec![3.0; width * height]));
+        .map(|(width, height)| Samples::image(width, height, 1, vec![3.0; width * height]));
     for samples in signals.into_iter().chain(images).map(Result::unwrap) {
         let summary = suffstat::select(&samples, Budget::Share(0.1)).unwrap();
         assert!(
@@ -82,7 +82,7 @@ fn bad_samples_and_parameters_are_errors() {
         Samples::signal(vec![1.0, f64::INFINITY]),
         Err(Error::BadValue { sample: 1, .. })
     ));
-    assert!(matches!(Samples::image(2, 2, vec![1.0; 5]), Err(Error::WrongLength { .. })));
+    assert!(matches!(Samples::image(2, 2, 1, vec![1.0; 5]), Err(Error::WrongLength { .. })));
     let samples = Samples::signal(vec![1.0, 2.0, 4.0]).unwrap();
     let builder = || GaussianField::builder(&samples);
     for bad in [

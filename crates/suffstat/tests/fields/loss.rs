@@ -51,7 +51,7 @@ proptest! {
     fn scores_match_the_dense_formulas(width in 6..14usize, height in 1..4usize, channels in 1..3usize, seed: u64) {
         let mut case = Case::new(width, height, channels, seed);
         let kept = case.subset();
-        let (summary, twin) = (suffstat::score(&case.field, &kept).unwrap(), case.posterior(&kept));
+        let (summary, twin) = (suffstat::Summary::new(&case.field, &kept).unwrap(), case.posterior(&kept));
         assert_close(summary.loss().value, case.loss(&kept));
         let count = case.field.sample_count();
         for place in 0..count * channels {

@@ -5,6 +5,7 @@
 mod contacts;
 mod dense;
 mod estimates;
+mod layout;
 mod loss;
 mod matrix;
 mod methods;

@@ -104,7 +104,7 @@ fn neither_units_nor_threads_change_the_selection() {
                 .iter()
                 .map(|value| (value * 16.0).round() * scale + offset)
                 .collect();
-            let samples = Samples::new(case.samples.grid().clone(), values).unwrap();
+            let samples = Samples::planar(case.samples.grid().clone(), values).unwrap();
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
             pool.install(|| suffstat::select(&samples, Budget::Share(0.05)))
                 .unwrap()

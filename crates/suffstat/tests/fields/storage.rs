@@ -32,7 +32,7 @@ proptest! {
         let loaded: KeptSamples = serde_json::from_str(&text).unwrap();
         let bits = |kept: &KeptSamples| [kept.restore().unwrap().values(), &kept.std().unwrap()].concat().into_iter().map(f64::to_bits).collect::<Vec<_>>();
         assert_eq!((loaded.grid(), loaded.indices(), bits(&loaded)), (kept.grid(), kept.indices(), bits(&kept)));
-        let newer = serde_json::from_str::<KeptSamples>(&text.replace("\"version\":1", "\"version\":99"));
+        let newer = serde_json::from_str::<KeptSamples>(&text.replace("\"version\":2", "\"version\":99"));
         assert!(newer.unwrap_err().to_string().contains("version 99"));
     }
 }
@@ -42,7 +42,7 @@ fn a_guided_record_needs_its_own_guide() {
     let step = |high: f64| {
         (0..96).map(move |i| if i % 12 < 5 { 0.0 } else { high } + 0.01 * (i % 7) as f64)
     };
-    let image = |high| Samples::image(12, 8, step(high).collect()).unwrap();
+    let image = |high| Samples::image(12, 8, 1, step(high)).unwrap();
     let (depth, colour, other) = (image(3.0), image(100.0), image(99.0));
     let plain = Interpolation::new(&depth).keep(&[37, 46]).unwrap();
     let guided = Interpolation::new(&depth).guide(&colour).unwrap().keep(&[37, 46]).unwrap();

@@ -7,7 +7,7 @@ use std::{
 
 use proptest::prelude::*;
 use suffstat::{
-    Budget, Effort,
+    Budget, Effort, Error, ErrorBound, SearchOptions, ThinOptions, Unsuited,
     info::{ModelError, Observer},
     mrf::{GaussianField, Interpolation, Samples},
     solvers::Prune,
@@ -19,6 +19,8 @@ use crate::{
     matrix::Matrix,
 };
 
+const FAST: SearchOptions = SearchOptions { effort: Effort::Fast, seed: 0 };
+
 fn measured_error(case: &Case, kept: &[usize]) -> f64 {
     Interpolation::new(&case.samples).keep(kept).unwrap().rmse().powi(2)
 }
@@ -28,7 +30,7 @@ fn refitted_error(case: &Case, kept: &[usize]) -> f64 {
     let (grid, valid) = (case.samples.grid(), &case.observed);
     let restore_one = |&one: &usize| {
         let unit = (0..grid.sample_count()).map(|i| f64::from(i == one)).collect();
-        Interpolation::new(&Samples::new(grid.clone(), unit).unwrap()).keep(kept).unwrap()
+        Interpolation::new(&Samples::planar(grid.clone(), unit).unwrap()).keep(kept).unwrap()
     };
     let shapes: Vec<_> = kept.iter().map(restore_one).collect();
     let basis = Matrix::from_fn(valid.len(), kept.len(), &|i, j| shapes[j].values()[valid[i]]);
@@ -45,7 +47,7 @@ fn ripples(side: usize) -> Samples {
         let (x, y) = ((i % side) as f64, (i / side) as f64);
         (x / 5.0).sin() * (y / 7.0).cos() + f64::from(x + 0.5 * y > 30.0) + 0.02 * (x * y).sin()
     };
-    Samples::image(side, side, (0..side * side).map(level).collect()).unwrap()
+    Samples::image(side, side, 1, (0..side * side).map(level)).unwrap()
 }
 
 proptest! {
@@ -89,9 +91,9 @@ proptest! {
     #[test]
     fn a_greatest_rmse_is_met(width in 8..24usize, height in 1..4usize, tenths in 0..8u8, refit: bool, seed: u64) {
         let (case, limit) = (Case::new(width, height, 2, seed), f64::from(tenths) / 10.0);
-        let solver = Prune::new(Budget::MaxCost(limit * limit)).effort(Effort::Fast);
-        let restoration = suffstat::thin_with(&Interpolation::new(&case.samples).refit_values(refit), &solver).unwrap();
-        assert!(case.samples.rmse(restoration.values()).unwrap() <= limit + 1e-15);
+        let options = ThinOptions { refit_values: refit, search: FAST, ..ErrorBound::Rmse(limit).into() };
+        let restoration = suffstat::thin(&case.samples, options).unwrap();
+        assert!(case.samples.rmse(restoration.restored().values()).unwrap() <= limit + 1e-15);
         assert!(tenths < 4 || restoration.kept().indices().len() < case.observed.len());
     }
 
@@ -107,7 +109,7 @@ proptest! {
             case.observed.iter().enumerate().filter(|(i, _)| bits >> i & 1 == 1).map(|(_, &sample)| sample).collect()
         };
         let fewest = (1..1 << case.observed.len()).map(subset).filter(|kept| is_within(kept)).map(|kept| kept.len()).min();
-        let ours = interpolation.within(bound).unwrap();
+        let ours = interpolation.within(&[bound; 2]).unwrap();
         assert!(is_within(ours.kept().indices()));
         assert_eq!(Some(ours.kept().indices().len()), fewest);
     }
@@ -136,18 +138,11 @@ fn swaps_in_windows_lower_both_costs_at_any_thread_count() {
 fn balanced_channels_share_a_mask_whatever_their_units() {
     let corner = |at: usize, scale: f64| (0..100usize).map(move |i| scale * i.abs_diff(at) as f64);
     let grid = suffstat::mrf::Grid::chain(100).unwrap();
-    let log = Samples::new(grid, corner(30, 1e6).chain(corner(70, 1e-6)).collect()).unwrap();
-    let balanced = Interpolation::new(&log).balance_channels(true);
-    let restoration = suffstat::thin_with(&balanced, &Prune::new(Budget::Count(4))).unwrap();
-    assert_eq!(restoration.kept().indices(), [0, 30, 70, 99]);
-
-    let plain = Interpolation::new(&log);
-    let kept = |budget| {
-        suffstat::thin_balanced(&plain, &Prune::new(budget)).unwrap().kept().indices().to_vec()
-    };
+    let log = Samples::planar(grid, corner(30, 1e6).chain(corner(70, 1e-6)).collect()).unwrap();
+    let kept = |budget: Budget<_>| suffstat::thin(&log, budget).unwrap().kept().indices().to_vec();
     assert_eq!(kept(Budget::Count(4)), [0, 30, 70, 99]);
     // A bound on the error is in the samples' own units, where the second corner is too slight to count.
-    assert_eq!(kept(Budget::MaxCost(1.0)), [0, 30, 99]);
+    assert_eq!(kept(Budget::MaxCost(ErrorBound::Rmse(1.0))), [0, 30, 99]);
 }
 
 #[test]
@@ -158,8 +153,8 @@ fn a_short_burst_in_a_long_log_survives_the_short_cut() {
         false => 9.0 * f64::from(i == spike),
     };
     let log = Samples::signal((0..140_000).map(value).collect()).unwrap();
-    let solver = Prune::new(Budget::Count(60)).effort(Effort::Fast);
-    let restoration = suffstat::thin_with(&Interpolation::new(&log), &solver).unwrap();
+    let restoration =
+        suffstat::thin(&log, ThinOptions { search: FAST, ..Budget::Count(60).into() }).unwrap();
     assert!(restoration.rmse() < 1e-9, "{}", restoration.rmse());
 }
 
@@ -175,8 +170,20 @@ fn the_observer_can_stop_a_retry() {
         *count += usize::from(progress.stage == "restoring" && progress.fraction == 0.0);
         if *count > 1 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let solver = Prune::new(Budget::MaxCost(0.003)).observer(stop_second);
-    let outcome = suffstat::thin_with(&Interpolation::new(&ramp), &solver);
-    assert!(matches!(outcome, Err(suffstat::Error::Model(ModelError::Stopped))));
+    let options = ThinOptions { observer: stop_second, ..ErrorBound::Rmse(0.003f64.sqrt()).into() };
+    let outcome = suffstat::thin(&ramp, options);
+    assert!(matches!(outcome, Err(Error::Model(ModelError::Stopped))));
     assert_eq!(*restored.lock().unwrap(), 2);
+}
+
+#[test]
+fn a_budget_in_nats_or_a_bound_out_of_range_is_refused() {
+    let refusal = |budget: Budget<_>| suffstat::thin(&ripples(4), budget).unwrap_err();
+    for budget in [Budget::Auto, Budget::Lambda(1.0)] {
+        assert!(matches!(refusal(budget), Error::Unsuited(Unsuited::BudgetInNats)));
+    }
+    let maxima = [vec![], vec![-1.0], vec![1.0; 2]].map(ErrorBound::Max);
+    for bound in [-1.0, f64::NAN].map(ErrorBound::Rmse).into_iter().chain(maxima) {
+        assert!(matches!(refusal(Budget::MaxCost(bound)), Error::Mrf(_)));
+    }
 }

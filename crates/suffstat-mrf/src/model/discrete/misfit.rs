@@ -25,10 +25,11 @@ impl<F: Fn(f64) -> f64> Misfit for F {
 }
 
 /// The usual misfits of a residual r, in units of σ.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum StandardMisfit {
     /// r²/2: Gaussian noise.
+    #[default]
     Quadratic,
     /// √2 |r|: Laplace noise of standard deviation σ.
     Absolute,

@@ -247,7 +247,7 @@ fn one_sample_has_the_law_of_its_noise() {
 fn what_cannot_be_quantised_is_refused() {
     let signal = field(&[0.0, 1.0], 1.0, 1.0);
     for grid in [Grid::lattice(2, 2), Grid::chain(2)] {
-        let samples = Samples::new(grid.unwrap(), vec![0.0, 1.0, 3.0, 2.0]).unwrap();
+        let samples = Samples::planar(grid.unwrap(), vec![0.0, 1.0, 3.0, 2.0]).unwrap();
         let refusal = DiscreteChain::new(&GaussianField::new(&samples).unwrap(), f64::abs);
         assert!(matches!(refusal, Err(Error::NotOneSignal { .. })));
     }

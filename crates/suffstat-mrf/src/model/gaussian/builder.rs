@@ -32,7 +32,7 @@ pub struct FieldBuilder<'a> {
     edge_sensitivity: Option<f64>,
     source: Source<'a>,
     ignores_spikes: bool,
-    cuts_rims: bool,
+    observer: Observer,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +76,7 @@ impl<'a> FieldBuilder<'a> {
             edge_sensitivity: None,
             source: Source::Data,
             ignores_spikes: false,
-            cuts_rims: false,
+            observer: Observer::default(),
         }
     }
 
@@ -106,12 +106,6 @@ impl<'a> FieldBuilder<'a> {
         Self { source: Source::Guide(guide), ..self }
     }
 
-    /// All but cuts an image's ties to its holes, unless a guide tells what lies there. Otherwise a hole is
-    /// a flat patch that pulls its shores together, and a selection spends samples on resisting that.
-    pub fn cutting_rims(self) -> Self {
-        Self { cuts_rims: true, ..self }
-    }
-
     /// Like [`guide`](Self::guide), for samples that restoring will not have, such as a
     /// [`Sketch`](crate::Sketch)'s mean.
     pub fn edges_from(self, edges: &'a Samples) -> Self {
@@ -130,27 +124,24 @@ impl<'a> FieldBuilder<'a> {
         Self { ignores_spikes: true, ..self }
     }
 
+    /// Who watches the progress.
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
     /// Checks the settings and estimates the rest.
     ///
     /// # Errors
-    /// A parameter out of its range, or a list or guide of the wrong size.
+    /// A parameter out of its range, a list or guide of the wrong size, or a stop by the observer.
     pub fn build(&self) -> Result<GaussianField, Error> {
-        self.build_with(&Observer::default())
-    }
-
-    /// [`build`](Self::build), watched by an observer.
-    ///
-    /// # Errors
-    /// Those of [`build`](Self::build), or a stop by the observer.
-    pub fn build_with(&self, observer: &Observer) -> Result<GaussianField, Error> {
         let _span = tracing::info_span!("build field").entered();
-        let report = |fraction| observer.report("estimating", fraction);
+        let report = |fraction| self.observer.report("estimating", fraction);
         report(0.0)?;
         if self.ignores_spikes
             && self.samples.grid().is_one_row()
             && self.samples.channel_count() == 1
         {
-            return self.estimated_without_spikes(observer)?.build_with(observer);
+            return self.estimated_without_spikes()?.build();
         }
         let data = Standard::new(self.samples);
         let unit = data.unit();
@@ -231,11 +222,8 @@ impl<'a> FieldBuilder<'a> {
             springs.edge_sensitivity,
         );
         let is_guided = matches!(self.source, Source::Guide(_));
-        let couplings = if is_guided || !self.cuts_rims {
-            couplings
-        } else {
-            couplings.loosened_at_rims(&data.observed)
-        };
+        let couplings =
+            if is_guided { couplings } else { couplings.weakened_around_holes(&data.observed) };
         let guide = guide
             .filter(|_| is_guided)
             .map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
@@ -243,11 +231,11 @@ impl<'a> FieldBuilder<'a> {
         GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
     }
 
-    fn estimated_without_spikes(&self, observer: &Observer) -> Result<Self, Error> {
+    fn estimated_without_spikes(&self) -> Result<Self, Error> {
         let plain = Self { ignores_spikes: false, ..self.clone() };
         let samples =
-            &Samples::new(self.samples.grid().clone(), without_spikes(self.samples.values()))?;
-        let found = FieldBuilder { samples, ..plain.clone() }.build_with(observer)?.parameters();
+            &Samples::planar(self.samples.grid().clone(), without_spikes(self.samples.values()))?;
+        let found = FieldBuilder { samples, ..plain.clone() }.build()?.parameters();
         let noise = if let Noise::Estimated = self.noise {
             Noise::Same(found.noise_std)
         } else {

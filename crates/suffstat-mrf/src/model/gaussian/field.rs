@@ -18,7 +18,8 @@ const MAX_RATIO: f64 = 1e40;
 /// ```
 ///
 /// Neighbours are the nearest 2 or 4. Δt is 1 on a lattice, and on a chain the time step over the median
-/// step. A missing sample counts as no difference. Clones are cheap.
+/// step. A missing sample counts as no difference. On an image without a guide, the couplings between
+/// a hole and a valid pixel are a thousandth of that. Clones are cheap.
 ///
 /// Marginals are exact, but on a lattice of more than [`Grid::MAX_EXACT_PIXELS`](crate::Grid::MAX_EXACT_PIXELS),
 /// which is solved in overlapping tiles and says that its costs are approximate. So does a lattice whose

@@ -43,7 +43,7 @@ mod tests {
         let expected = 0.5 * (64.0_f64 / 24.0).ln();
         let grey = Samples::signal(vec![1.0, 7.0]).unwrap();
         let grid = grey.grid().clone();
-        let colour = Samples::new(grid, vec![1.0, 7.0, 2.0, 8.0, 9.0, 3.0]).unwrap();
+        let colour = Samples::planar(grid, vec![1.0, 7.0, 2.0, 8.0, 9.0, 3.0]).unwrap();
         assert!((field(&grey).graded_sufficiency(&[0]).unwrap() - expected).abs() < 1e-12);
         assert!((field(&colour).graded_sufficiency(&[0]).unwrap() - 3.0 * expected).abs() < 1e-12);
         assert_eq!(field(&grey).graded_sufficiency(&[0, 1]).unwrap(), 0.0);
@@ -52,8 +52,8 @@ mod tests {
 
     #[test]
     fn dropping_a_pixel_loses_what_its_posterior_deviation_gains() {
-        let values = (0..30).map(|i| f64::from(i).sin()).collect();
-        let field = field(&Samples::image(6, 5, values).unwrap());
+        let values = (0..30).map(|i| f64::from(i).sin());
+        let field = field(&Samples::image(6, 5, 1, values).unwrap());
         let kept: Vec<usize> = (0..30).filter(|&pixel| pixel != 8).collect();
         let std = |weights: &[f64]| field.condition(weights).unwrap().std()[8];
         let ratio = std(&field.subset_weights(&kept).unwrap()) / std(&field.full_weights());

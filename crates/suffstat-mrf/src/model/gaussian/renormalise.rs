@@ -78,7 +78,7 @@ mod tests {
     use crate::{GaussianField, Grid, Samples};
 
     fn field(grid: Grid, values: Vec<f64>, noise_std: f64, smoothness: f64) -> GaussianField {
-        let samples = Samples::new(grid, values).unwrap();
+        let samples = Samples::planar(grid, values).unwrap();
         let builder = GaussianField::builder(&samples).noise_std(noise_std);
         builder.smoothness(smoothness).edge_sensitivity(3.0).build().unwrap()
     }

@@ -31,7 +31,7 @@ pub struct KeptSamples {
     pub(crate) holes: Vec<Range<usize>>,
     /// One for each channel.
     pub(crate) errors: Vec<ChannelError>,
-    /// Absent from files of the first release.
+    /// A stored record may lack them.
     pub(crate) local: Option<LocalErrors>,
     pub(crate) wrap: Option<Wrap>,
     /// Present if it is restored as triangles.
@@ -40,6 +40,7 @@ pub struct KeptSamples {
     /// The guide's couplings, once the guide has been given. They are not stored.
     pub(crate) guided: Option<Couplings>,
     pub(crate) fills_holes: bool,
+    pub(crate) observer: Observer,
 }
 
 /// How far one channel's restoration was from the input, in the root mean square.
@@ -89,6 +90,7 @@ impl KeptSamples {
             guide: None,
             guided: None,
             fills_holes: false,
+            observer: Observer::default(),
         })
     }
 
@@ -105,13 +107,6 @@ impl KeptSamples {
     /// Their values, measured or refitted, channel after channel.
     pub fn values(&self) -> &[f64] {
         &self.values
-    }
-
-    /// Makes [`restore`](Self::restore) bring the values back into their range. The kept
-    /// [`values`](Self::values) stay as [`Wrap::undo`] made them.
-    #[must_use]
-    pub fn wrapped(self, wrap: Wrap) -> Self {
-        Self { wrap: Some(wrap), ..self }
     }
 
     /// The mesh, if they were chosen for a [`Triangulation`](crate::Triangulation).
@@ -131,6 +126,12 @@ impl KeptSamples {
         Self { fills_holes: true, ..self }
     }
 
+    /// Who watches [`restore`](Self::restore) and [`std`](Self::std).
+    #[must_use]
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
     /// Gives a loaded record the guide that its samples were chosen with.
     ///
     /// # Errors
@@ -144,17 +145,10 @@ impl KeptSamples {
     /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
     ///
     /// # Errors
-    /// A [`guide`](Self::guide) is needed, or the system is numerically singular.
+    /// A [`guide`](Self::guide) is needed, the system is numerically singular, or the observer stopped the call.
     pub fn restore(&self) -> Result<Samples, Error> {
-        self.restore_with(&Observer::default())
-    }
-
-    /// [`restore`](Self::restore), watched by an observer.
-    ///
-    /// # Errors
-    /// Those of [`restore`](Self::restore), or a stop by the observer.
-    pub fn restore_with(&self, observer: &Observer) -> Result<Samples, Error> {
-        let (couplings, report) = (self.couplings()?, |done| observer.report("restoring", done));
+        let couplings = self.couplings()?;
+        let report = |done| self.observer.report("restoring", done);
         report(0.0)?;
         let mut values = match &self.facets {
             Some(facets) => Faceted::new(self, facets).restored(),
@@ -164,32 +158,24 @@ impl KeptSamples {
             values.iter_mut().for_each(|value| *value = wrap.apply(*value));
         }
         report(1.0)?;
-        Samples::new(self.grid.clone(), self.with_holes(values))
+        Samples::planar(self.grid.clone(), self.with_holes(values))
     }
 
     /// An estimate of the error of each restored value, laid out like them and in their units.
     ///
     /// It is the error that was measured in the sample's gap, or small square, when the samples were kept.
-    /// In filled holes, and in a file of the first release, it grows with the distance from the kept
+    /// In filled holes, and in a record without such errors, it grows with the distance from the kept
     /// samples instead, as the standard deviation of a Gaussian field through them does.
     ///
     /// # Errors
     /// Those of [`restore`](Self::restore).
     pub fn std(&self) -> Result<Vec<f64>, Error> {
-        self.std_with(&Observer::default())
-    }
-
-    /// [`std`](Self::std), watched by an observer.
-    ///
-    /// # Errors
-    /// Those of [`restore`](Self::restore), or a stop by the observer.
-    pub fn std_with(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
-        let Some(local) = &self.local else { return self.std_by_distance(observer) };
+        let Some(local) = &self.local else { return self.std_by_distance() };
         self.couplings()?;
-        observer.report("error bars", 0.0)?;
+        self.observer.report("error bars", 0.0)?;
         let mut stds = local.stds(self);
         if self.fills_holes && !self.holes.is_empty() {
-            let (by_distance, count) = (self.std_by_distance(observer)?, self.grid.sample_count());
+            let (by_distance, count) = (self.std_by_distance()?, self.grid.sample_count());
             for first in (0..stds.len()).step_by(count) {
                 let in_holes = self.holes.iter().cloned().flatten().map(|sample| first + sample);
                 in_holes.for_each(|place| stds[place] = stds[place].max(by_distance[place]));
@@ -199,8 +185,9 @@ impl KeptSamples {
     }
 
     /// Scaled so that its root mean square is the restoration's true error.
-    fn std_by_distance(&self, observer: &Observer) -> Result<Vec<f64>, Error> {
-        let (couplings, report) = (self.couplings()?, |done| observer.report("error bars", done));
+    fn std_by_distance(&self) -> Result<Vec<f64>, Error> {
+        let (couplings, report) =
+            (self.couplings()?, |done| self.observer.report("error bars", done));
         report(0.0)?;
         let variances = through::variances(&couplings, &self.indices, &report)?;
         report(1.0)?;

@@ -6,6 +6,7 @@ mod kept;
 pub(crate) mod local;
 mod pinned;
 mod record;
+mod resampling;
 mod restoration;
 mod target;
 mod through;
@@ -14,6 +15,7 @@ mod wrap;
 
 pub use self::{
     kept::KeptSamples,
+    resampling::Resampling,
     restoration::{Interpolation, Restoration},
 };
 pub(crate) use self::{pinned::PIN, target::Target};

@@ -1,6 +1,11 @@
-//! The stored form of [`KeptSamples`]. Once released, every version here must go on loading.
+//! The stored form of [`KeptSamples`]. The newest version is written, and every version is read.
+//!
+//! | Version | Differs in that it |
+//! |---|---|
+//! | 1 | has no `wrap` or `triangles`, and may have no `local_errors` |
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use suffstat_info::Observer;
 
 use super::{
     Wrap,
@@ -46,10 +51,8 @@ pub(crate) struct Record {
     guide: Option<GuideMark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     local_errors: Option<LocalErrors>,
-    /// From version 2.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wrap: Option<Wrap>,
-    /// From version 2.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     triangles: Option<Facets>,
 }
@@ -119,7 +122,7 @@ impl From<KeptSamples> for Record {
         };
         Self {
             format: Format::Kept,
-            version: Version(if kept.wrap.is_some() || kept.facets.is_some() { 2 } else { 1 }),
+            version: Version(KEPT_VERSION),
             grid,
             steps: steps_between(kept.indices.iter().copied()),
             values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),
@@ -194,6 +197,7 @@ impl TryFrom<Record> for KeptSamples {
             guide: record.guide,
             guided: None,
             fills_holes: false,
+            observer: Observer::default(),
         };
         require(kept.local.as_ref().is_none_or(|local| local.fits(&kept)), "local errors")?;
         Ok(kept)

@@ -7,6 +7,7 @@ use super::{
     kept::{ChannelError, KeptSamples},
     local::{self, LocalErrors},
     target::Target,
+    wrap::Wrap,
 };
 use crate::{
     data::{Couplings, Guide, Samples, Standard, standard_guide},
@@ -26,7 +27,7 @@ const REFIT_TOLERANCE: f64 = 1e-12;
 /// use suffstat_mrf::{Interpolation, Samples};
 ///
 /// let samples = Samples::signal(vec![0.0, 1.0, 2.05, 3.0, 2.0, 0.95, 0.0])?;
-/// let restoration = Interpolation::new(&samples).within(0.1)?;
+/// let restoration = Interpolation::new(&samples).within(&[0.1])?;
 /// assert_eq!(restoration.kept().indices(), [0, 3, 6]);
 /// # Ok::<(), suffstat_mrf::Error>(())
 /// ```
@@ -40,6 +41,7 @@ pub struct Interpolation {
     weighs_time: bool,
     /// The samples that must be kept.
     pub(crate) required: Vec<usize>,
+    pub(crate) observer: Observer,
 }
 
 /// Some kept samples, and what they restore on their own.
@@ -70,6 +72,7 @@ impl Interpolation {
             balances_channels: false,
             weighs_time: false,
             required: Vec::new(),
+            observer: Observer::default(),
         }
     }
 
@@ -101,7 +104,7 @@ impl Interpolation {
     }
 
     /// Whether the search counts a signal's error for each unit of time, and not for each sample. A sample
-    /// then stands for half the time to each of its neighbours.
+    /// then stands for half the time to each of its neighbours. At even times, all samples count alike.
     pub fn weigh_time(self, weighs_time: bool) -> Self {
         Self { weighs_time, ..self }
     }
@@ -119,8 +122,13 @@ impl Interpolation {
         self
     }
 
+    /// Who watches the refitting and the restoring.
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
     fn masses(&self) -> Vec<f64> {
-        let Some(times) = self.samples.grid().times().filter(|_| self.weighs_time) else {
+        let Some(times) = self.samples.grid().uneven_times().filter(|_| self.weighs_time) else {
             return Vec::new();
         };
         let valid: Vec<usize> =
@@ -137,36 +145,27 @@ impl Interpolation {
     /// Keeps the listed samples, given in any order, and restores from them.
     ///
     /// # Errors
-    /// An empty list, or a sample that is out of range or missing.
+    /// An empty list, a sample that is out of range or missing, or a stop by the observer.
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
-        self.keep_with(kept, &Observer::default())
-    }
-
-    /// [`keep`](Self::keep), watched by an observer.
-    ///
-    /// # Errors
-    /// Those of [`keep`](Self::keep), or a stop by the observer.
-    pub fn keep_with(&self, kept: &[usize], observer: &Observer) -> Result<Restoration, Error> {
         let mut kept = self.measured(kept)?;
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
-            self.refit(&mut kept, observer)?;
+            self.refit(&mut kept)?;
         }
-        self.restoration(kept, local::FINE, observer)
+        self.restoration(kept, local::FINE)
     }
 
-    /// [`keep_with`](Self::keep_with), restoring as triangles.
+    /// [`keep`](Self::keep), restoring as triangles.
     pub(crate) fn keep_faceted(
         &self,
         kept: &[usize],
         facets: &Facets,
-        observer: &Observer,
     ) -> Result<Restoration, Error> {
         let mut kept = KeptSamples::measured(&self.samples, kept)?;
         if self.refits_values {
             kept.values = Faceted::new(&kept, facets).refitted(&self.samples, kept.indices.len());
         }
         kept.facets = Some(facets.clone());
-        self.restoration(kept, local::FINE, observer)
+        self.restoration(kept, local::FINE)
     }
 
     pub(crate) fn measured(&self, kept: &[usize]) -> Result<KeptSamples, Error> {
@@ -181,9 +180,11 @@ impl Interpolation {
         &self,
         mut kept: KeptSamples,
         cell: usize,
-        observer: &Observer,
     ) -> Result<Restoration, Error> {
-        let restored = kept.restore_with(observer)?;
+        kept.observer = self.observer.clone();
+        let restored = kept.restore()?;
+        // The result outlives the call that is being watched.
+        kept.observer = Observer::default();
         let error = |(data, restored): (&[f64], &[f64])| {
             let square = |sample: usize| (restored[sample] - data[sample]).powi(2);
             let overall: f64 = (0..data.len()).map(square).filter(|each| !each.is_nan()).sum();
@@ -208,7 +209,7 @@ impl Interpolation {
         Target { data, couplings, refits_values: self.refits_values, masses: self.masses() }
     }
 
-    fn refit(&self, kept: &mut KeptSamples, observer: &Observer) -> Result<(), Error> {
+    fn refit(&self, kept: &mut KeptSamples) -> Result<(), Error> {
         let target = self.target();
         if !target.masses.is_empty() {
             kept.values = super::weighted::refitted(&target, &kept.indices);
@@ -216,7 +217,7 @@ impl Interpolation {
         }
         let mut is_kept = vec![false; target.data.sample_count()];
         kept.indices.iter().for_each(|&sample| is_kept[sample] = true);
-        let report = |done| observer.report("refitting", done);
+        let report = |done| self.observer.report("refitting", done);
         let residuals = target.residuals(&is_kept, &[], REFIT_TOLERANCE, &report)?;
         let channels = residuals.chunks_exact(is_kept.len()).zip(&target.data.scales);
         let shifts = channels.flat_map(|(residuals, scale)| {
@@ -233,7 +234,22 @@ impl Restoration {
         &self.kept
     }
 
-    /// What [`KeptSamples::restore`] gives, laid out like the input.
+    /// What [`KeptSamples::restore`] gives.
+    pub fn restored(&self) -> &Samples {
+        &self.restored
+    }
+
+    /// Brings the restored values of a signal from [`Wrap::undo`] back into their range. The kept
+    /// [`values`](KeptSamples::values) stay unwrapped.
+    ///
+    /// # Errors
+    /// Those of [`KeptSamples::restore`].
+    pub fn wrapped(self, wrap: Wrap) -> Result<Self, Error> {
+        let kept = KeptSamples { wrap: Some(wrap), ..self.kept };
+        Ok(Self { restored: kept.restore()?, kept })
+    }
+
+    /// The [`restored`](Self::restored) values, channel after channel.
     pub fn values(&self) -> &[f64] {
         self.restored.values()
     }

@@ -31,7 +31,7 @@ impl Wrap {
                 last = Some(*value);
             }
         }
-        Ok((Samples::new(samples.grid().clone(), values)?, Self { period, low }))
+        Ok((Samples::planar(samples.grid().clone(), values)?, Self { period, low }))
     }
 
     /// A value, brought into the range.
@@ -40,7 +40,7 @@ impl Wrap {
     }
 
     /// The shortest way from one value to another.
-    pub fn step(self, from: f64, to: f64) -> f64 {
+    pub(super) fn step(self, from: f64, to: f64) -> f64 {
         to - from - self.period * ((to - from) / self.period).round()
     }
 }

@@ -34,7 +34,7 @@ const REPORT_WORK: usize = 1 << 18;
 /// ```
 /// use suffstat_mrf::{GaussianField, Gibbs, Samples};
 ///
-/// let samples = Samples::image(3, 2, vec![0.1, 0.0, 5.0, 0.2, 5.1, 4.9])?;
+/// let samples = Samples::image(3, 2, 1, [0.1, 0.0, 5.0, 0.2, 5.1, 4.9])?;
 /// let field = GaussianField::builder(&samples).noise_std(0.1).build()?;
 /// let moments = Gibbs::new().seed(7).run(&field, &[1.0; 6])?;
 /// assert!(moments.has_converged());

@@ -2,12 +2,12 @@
 
 mod mesh_error;
 
-use suffstat_info::{Observer, Search};
+use suffstat_info::Search;
 
 use self::mesh_error::{MeshError, Penalty};
 use super::required::Requiring;
 use crate::{
-    error::{self, Error},
+    error::Error,
     model::interpolation::{Interpolation, Restoration, delaunay::Delaunay, facets::Facets},
 };
 
@@ -24,9 +24,9 @@ const INNER_BOUND: f64 = 0.5;
 /// ```
 /// use suffstat_mrf::{Interpolation, Samples, Triangulation};
 ///
-/// let slope = Samples::image(9, 7, (0..63).map(|i| f64::from(i % 9 + 2 * (i / 9))).collect())?;
+/// let slope = Samples::image(9, 7, 1, (0..63).map(|i| i % 9 + 2 * (i / 9)))?;
 /// let triangulation = Triangulation::new(Interpolation::new(&slope))?;
-/// assert!(triangulation.keep(&[0, 8, 54, 62], &Default::default())?.rmse() < 1e-12);
+/// assert!(triangulation.keep(&[0, 8, 54, 62])?.rmse() < 1e-12);
 /// # Ok::<(), suffstat_mrf::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub enum Aim {
 }
 
 impl Triangulation {
-    /// With the interpolation's samples, extremes and choice to refit. Its guide is not used.
+    /// With the interpolation's samples, extremes, observer and choice to refit. Its guide is not used.
     ///
     /// # Errors
     /// An image that is not at least 2 × 2.
@@ -69,20 +69,11 @@ impl Triangulation {
     ///
     /// # Errors
     /// Bounds that are negative or not one for each channel, or a stop by the observer.
-    pub fn search(&self, aim: &Aim, observer: &Observer) -> Result<Box<dyn Search + Send>, Error> {
+    pub fn search(&self, aim: &Aim) -> Result<Box<dyn Search + Send>, Error> {
         let samples = self.interpolation.samples();
         let penalty = match aim {
-            Aim::Bounds(bounds) if bounds.len() != samples.channel_count() => {
-                return Err(Error::WrongLength {
-                    what: "bounds",
-                    expected: samples.channel_count(),
-                    found: bounds.len(),
-                });
-            }
             Aim::Bounds(bounds) => {
-                bounds.iter().try_for_each(|&bound| {
-                    error::non_negative("the greatest error", bound).map(drop)
-                })?;
+                self.interpolation.check_bounds(bounds)?;
                 Penalty::Beyond(bounds.iter().map(|bound| bound.max(1e-100).recip()).collect())
             }
             _ => Penalty::Square(
@@ -100,7 +91,7 @@ impl Triangulation {
             .collect();
         search.flip(&required)?;
         required.extend(corners.into_iter().filter(|&corner| samples.is_observed(corner)));
-        search.grow(observer, |count, cost, worst| match aim {
+        search.grow(&self.interpolation.observer, |count, cost, worst| match aim {
             Aim::Count(wanted) => count as f64 / (OVERSHOOT * *wanted as f64),
             Aim::MeanSquare(wanted) => wanted / (OVERSHOOT * cost.max(0.0)),
             Aim::Bounds(_) => INNER_BOUND / worst,
@@ -111,9 +102,9 @@ impl Triangulation {
     /// Keeps the listed pixels, and restores from them.
     ///
     /// # Errors
-    /// Those of [`Interpolation::keep_with`].
-    pub fn keep(&self, kept: &[usize], observer: &Observer) -> Result<Restoration, Error> {
-        self.interpolation.keep_faceted(kept, &self.facets, observer)
+    /// Those of [`Interpolation::keep`].
+    pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
+        self.interpolation.keep_faceted(kept, &self.facets)
     }
 
     /// [`keep`](Self::keep), and also any pixels that would be restored beyond their channel's bound.
@@ -121,16 +112,11 @@ impl Triangulation {
     ///
     /// # Errors
     /// Those of [`keep`](Self::keep), or not one bound for each channel.
-    pub fn keep_within(
-        &self,
-        kept: &[usize],
-        bounds: &[f64],
-        observer: &Observer,
-    ) -> Result<Restoration, Error> {
+    pub fn keep_within(&self, kept: &[usize], bounds: &[f64]) -> Result<Restoration, Error> {
         let measured = self.interpolation.clone().refit_values(false);
         measured.check_bounds(bounds)?;
-        measured.mend(kept.to_vec(), bounds, &|kept| {
-            measured.keep_faceted(kept, &self.facets, observer)
+        measured.keep_until_within(kept.to_vec(), bounds, &|kept| {
+            measured.keep_faceted(kept, &self.facets)
         })
     }
 }

@@ -19,7 +19,7 @@ fn field(grid: Grid, channels: usize) -> GaussianField {
         let ripple = 4.0 * (1.7 * at as f64).sin();
         if at == 3 { f64::NAN } else { 1e9 + (1 + at / count) as f64 * (step + ripple) }
     };
-    let samples = Samples::new(grid, (0..count * channels).map(value).collect()).unwrap();
+    let samples = Samples::planar(grid, (0..count * channels).map(value).collect()).unwrap();
     let builder = GaussianField::builder(&samples).noise_std(2.0);
     builder.smoothness(0.3).edge_sensitivity(0.02).build().unwrap()
 }
@@ -125,7 +125,7 @@ fn gibbs_standard_errors_are_the_size_of_the_errors() {
 
 #[test]
 fn chains_that_have_not_met_are_reported() {
-    let samples = Samples::image(16, 16, (0..256).map(f64::from).collect()).unwrap();
+    let samples = Samples::image(16, 16, 1, 0..256).unwrap();
     let run = |smoothness| {
         let builder = GaussianField::builder(&samples).noise_std(1.0).edge_sensitivity(0.0);
         Gibbs::new().run(&builder.smoothness(smoothness).build().unwrap(), &[1.0; 256]).unwrap()

@@ -1,0 +1,17 @@
+//! The jobs for signals and images, with the command's defaults.
+
+mod levels;
+mod model;
+mod score;
+mod select;
+mod summary;
+mod thin;
+
+pub use self::{
+    levels::Levels,
+    model::{Couplings, ModelOptions},
+    score::{ScoreOptions, score},
+    select::{SelectOptions, select},
+    summary::Summary,
+    thin::{ErrorBound, Interpolate, ThinOptions, Thinned, Weight, thin},
+};

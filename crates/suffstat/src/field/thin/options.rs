@@ -1,0 +1,129 @@
+//! What `thin` may be asked, and which of that goes together.
+
+use suffstat_info::Observer;
+use suffstat_mrf::{self as mrf, KeptSamples, Samples};
+use suffstat_select::{Budget, SearchOptions};
+
+use crate::error::{Error, Unsuited};
+
+/// The options of [`thin`](crate::thin). A budget or a bound alone converts to them.
+#[derive(Clone, Debug, Default)]
+pub struct ThinOptions {
+    /// How many samples to keep; 5% by default. `Lambda` and `Auto` are in nats, and are refused.
+    ///
+    /// The columns of a log seldom share a unit, so under a count or a share a signal's channels are scaled
+    /// to be equally rough. Under an RMSE, and on an image, their errors are added up as they are.
+    pub budget: Budget<ErrorBound>,
+    /// Keep the least and the greatest value of each channel. Not with `refit_values`.
+    pub keep_extremes: bool,
+    /// What a signal's squared error is counted for.
+    pub weight: Weight,
+    /// A signal's values come round with this period, as angles do.
+    pub period: Option<f64>,
+    /// Store the values that restore best, in place of the measured ones. Under [`ErrorBound::Max`], a
+    /// signal stores those that take the least room, and triangles keep their measured values.
+    pub refit_values: bool,
+    /// The room that kept samples take in your format, to choose among such values. Unless it is given,
+    /// their entropy stands in for it. The command gives the length of `suffstat_io::pack`.
+    pub stored_size: Option<fn(&KeptSamples) -> usize>,
+    /// How an image is restored. By default it is Laplace's equation, or triangles under [`ErrorBound::Max`].
+    pub interpolate: Option<Interpolate>,
+    /// Take the edges from these samples; restoring a stored record needs them too.
+    pub guide: Option<Samples>,
+    /// How the solver searches.
+    pub search: SearchOptions,
+    /// Who watches the progress.
+    pub observer: Observer,
+}
+
+/// A bound on the error of restoring, in the samples' units.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum ErrorBound {
+    /// On the root mean square of all errors.
+    Rmse(f64),
+    /// On every error: one bound for all channels, or one for each.
+    Max(Vec<f64>),
+}
+
+/// What a signal's squared error is counted for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Weight {
+    /// Each sample.
+    #[default]
+    Samples,
+    /// Each unit of time.
+    Time,
+}
+
+/// How an image is restored between its kept pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolate {
+    /// By Laplace's equation.
+    Laplace,
+    /// As flat Delaunay triangles.
+    Triangles,
+}
+
+impl From<Budget<ErrorBound>> for ThinOptions {
+    fn from(budget: Budget<ErrorBound>) -> Self {
+        Self { budget, ..Self::default() }
+    }
+}
+
+impl From<ErrorBound> for ThinOptions {
+    fn from(bound: ErrorBound) -> Self {
+        Budget::MaxCost(bound).into()
+    }
+}
+
+/// A budget in the terms of the searches.
+pub(super) enum Goal {
+    /// Its cost is the mean squared error.
+    MeanSquare(Budget),
+    /// A bound on every error, for each channel.
+    Within(Vec<f64>),
+}
+
+impl ThinOptions {
+    pub(super) fn goal(&self, samples: &Samples) -> Result<Goal, Error> {
+        Ok(match self.budget {
+            Budget::Count(count) => Goal::MeanSquare(Budget::Count(count)),
+            Budget::Share(share) => Goal::MeanSquare(Budget::Share(share)),
+            Budget::MaxCost(ErrorBound::Rmse(rmse)) if rmse >= 0.0 && rmse.is_finite() => {
+                Goal::MeanSquare(Budget::MaxCost((rmse * rmse).min(f64::MAX)))
+            }
+            Budget::MaxCost(ErrorBound::Rmse(value)) => {
+                let (name, range) = ("the greatest RMSE", "finite and not negative");
+                return Err(mrf::Error::BadParameter { name, range, value }.into());
+            }
+            Budget::MaxCost(ErrorBound::Max(ref bounds)) => Goal::Within(match bounds[..] {
+                [bound] => vec![bound; samples.channel_count()],
+                _ => bounds.clone(),
+            }),
+            _ => return Err(Unsuited::BudgetInNats.into()),
+        })
+    }
+
+    /// Whether these samples are restored as triangles, if the options suit them and each other.
+    pub(super) fn draws_triangles(&self, samples: &Samples) -> Result<bool, Unsuited> {
+        let is_image = samples.grid().height() > 1;
+        let bounds_pixels = is_image && matches!(self.budget, Budget::MaxCost(ErrorBound::Max(_)));
+        let draws_triangles =
+            self.interpolate.map_or(bounds_pixels, |chosen| chosen == Interpolate::Triangles);
+        let faults = [
+            (self.keep_extremes && self.refit_values, Unsuited::RefittedExtremes),
+            (is_image && self.period.is_some(), Unsuited::PeriodOnImage),
+            (is_image && self.weight == Weight::Time, Unsuited::TimeOnImage),
+            (draws_triangles && !is_image, Unsuited::TrianglesOnSignal),
+            (bounds_pixels && !draws_triangles, Unsuited::MaxErrorOnLaplace),
+            (draws_triangles && self.guide.is_some(), Unsuited::GuidedTriangles),
+        ];
+        faults
+            .into_iter()
+            .find(|(applies, _)| *applies)
+            .map_or(Ok(draws_triangles), |(_, fault)| Err(fault))
+    }
+}
