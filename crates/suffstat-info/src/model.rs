@@ -1,6 +1,6 @@
 //! What a model must answer so that its samples can be scored and chosen.
 
-use crate::{Accuracy, Stale};
+use crate::{Accuracy, ModelError, Stale};
 
 /// A prior P(f) and a list of samples, each with a misfit ℓᵢ(f): its negative log-likelihood up to
 /// a constant.
@@ -178,66 +178,4 @@ pub trait Cavity: Model {
     /// # Errors
     /// A numerical failure.
     fn effective_entropies(&self) -> Result<Vec<f64>, ModelError>;
-}
-
-/// Why a model or a search could not answer.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ModelError {
-    /// A list does not have one entry for each sample.
-    #[error("expected one entry for each of {expected} samples, but found {found}")]
-    WrongLength {
-        /// The number of samples.
-        expected: usize,
-        /// The length of the list.
-        found: usize,
-    },
-    /// A weight is NaN or outside [0, 1].
-    #[error("sample {sample} has weight {weight}, but weights lie between 0 and 1")]
-    BadWeight {
-        /// The sample's index.
-        sample: usize,
-        /// Its weight.
-        weight: f64,
-    },
-    /// An index is past the last sample.
-    #[error("there is no sample {sample}: the {count} samples are counted from 0")]
-    NoSuchSample {
-        /// The index.
-        sample: usize,
-        /// The number of samples.
-        count: usize,
-    },
-    /// A sample without a value was kept.
-    #[error("sample {sample} is missing, so it cannot be kept")]
-    MissingSample {
-        /// The sample's index.
-        sample: usize,
-    },
-    /// The prior is improper and no sample has weight.
-    #[error("at least one sample must be kept")]
-    NothingKept,
-    /// The model is too large for what was asked of it.
-    #[error("this needs the whole model at once, which works up to {limit} samples, not {count}")]
-    TooLarge {
-        /// The number of samples.
-        count: usize,
-        /// The most that there may be.
-        limit: usize,
-    },
-    /// A matrix that should be positive definite is not, to working precision.
-    #[error("the model is numerically singular at sample {sample}; try less extreme parameters")]
-    Singular {
-        /// The sample at which the factorisation failed.
-        sample: usize,
-    },
-    /// An [`Observer`](crate::Observer) asked to stop.
-    #[error("stopped on request")]
-    Stopped,
-    /// A model or search answered with NaN.
-    #[error("the model gave a cost that is not a number")]
-    NotANumber,
-    /// A failure particular to the model.
-    #[error(transparent)]
-    Other(Box<dyn std::error::Error + Send + Sync>),
 }

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use suffstat_info::{Flip, ModelError, Scope, Search};
 
-use crate::{batch::rank, budget::Goal, exchange::keep_if_better, walk::Walk};
+use crate::{batch::rank, budget::Goal, walk::Walk};
 
 /// How often each sample of a window is moved, on average, in one visit.
 const MOVES: usize = 8;
@@ -58,7 +58,7 @@ pub(crate) fn anneal(walk: &mut Walk<'_>, sweeps: usize) -> Result<(), ModelErro
         }
         price *= (walk.kept_count as f64 / size as f64).powf(STEERING);
     }
-    keep_if_better(walk, &mut best).map(drop)
+    walk.keep_if_better(&mut best).map(drop)
 }
 
 fn first_price(walk: &mut Walk<'_>) -> Result<f64, ModelError> {

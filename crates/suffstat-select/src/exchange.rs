@@ -6,11 +6,9 @@ use suffstat_info::{ModelError, Scope};
 use crate::{
     anneal::cheapest,
     budget::{Direction, Goal},
-    walk::{Checkpoint, Walk},
+    walk::Walk,
 };
 
-/// A relative fall in the cost below this is rounding.
-const MIN_GAIN: f64 = 1e-10;
 /// The share of the subset that the first relocation moves.
 const FIRST_RELOCATION: f64 = 0.1;
 
@@ -25,7 +23,7 @@ pub(crate) fn exchange(walk: &mut Walk<'_>, work: f64) -> Result<(), ModelError>
         walk.observer.report("exchanging", spent(walk))?;
         if batch > 0 {
             batch = relocate(walk, batch)?;
-            match keep_if_better(walk, &mut best)? {
+            match walk.keep_if_better(&mut best)? {
                 true => sliding = true,
                 false => batch /= 2,
             }
@@ -33,24 +31,11 @@ pub(crate) fn exchange(walk: &mut Walk<'_>, work: f64) -> Result<(), ModelError>
         // Where each flip needs a pass of its own, relocating in batches is the better use of one.
         if sliding && (batch == 0 || walk.search.flips_are_local()) {
             slide(walk, |walk| spent(walk) < 1.0)?;
-            sliding = keep_if_better(walk, &mut best)?;
+            sliding = walk.keep_if_better(&mut best)?;
             batch = batch.max(usize::from(sliding));
         }
     }
     Ok(())
-}
-
-pub(crate) fn keep_if_better(
-    walk: &mut Walk<'_>,
-    best: &mut Checkpoint,
-) -> Result<bool, ModelError> {
-    let better =
-        walk.kept_count == best.kept.len() && walk.cost()? < best.cost - MIN_GAIN * best.cost.abs();
-    match better {
-        true => *best = walk.checkpoint()?,
-        false => walk.go_to(&best.kept)?,
-    }
-    Ok(better)
 }
 
 /// Adds the `batch` best samples anywhere, then drops as many of the cheapest. Returns how many.

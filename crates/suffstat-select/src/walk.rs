@@ -20,6 +20,8 @@ const BATCHES_AT_FULL_SHARE: f64 = 5.0;
 /// A walk towards a cost or a λ ends once a batch is a smaller share of the subset than this.
 const SETTLED_SHARE: f64 = 1e-3;
 
+/// A relative fall in the cost below this is rounding.
+const MIN_GAIN: f64 = 1e-10;
 /// A drop costs nothing if all of them at its price would spend only this share of the budget.
 const FREE: f64 = 1e-9;
 
@@ -184,6 +186,17 @@ impl<'a> Walk<'a> {
 
     pub(crate) fn checkpoint(&mut self) -> Result<Checkpoint, ModelError> {
         Ok(Checkpoint { cost: self.cost()?, kept: self.search.kept() })
+    }
+
+    /// Makes the subset the `best` if it has that size and a lower cost, and otherwise goes back to the best.
+    pub(crate) fn keep_if_better(&mut self, best: &mut Checkpoint) -> Result<bool, ModelError> {
+        let better = self.kept_count == best.kept.len()
+            && self.cost()? < best.cost - MIN_GAIN * best.cost.abs();
+        match better {
+            true => *best = self.checkpoint()?,
+            false => self.go_to(&best.kept)?,
+        }
+        Ok(better)
     }
 
     pub(crate) fn go_to(&mut self, target: &[usize]) -> Result<(), ModelError> {

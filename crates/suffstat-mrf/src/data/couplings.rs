@@ -1,4 +1,4 @@
-//! The springs between neighbours.
+//! The couplings between neighbours.
 
 use std::sync::Arc;
 
@@ -59,7 +59,7 @@ impl Couplings {
         Self::tabulated(grid, |edge| edge.step.recip())
     }
 
-    /// Calls `visit` with both ends and the strength of each spring.
+    /// Calls `visit` with both ends and the strength of each coupling.
     #[inline]
     pub(crate) fn for_each(&self, mut visit: impl FnMut(usize, usize, f64)) {
         let (count, width) = (self.grid.sample_count(), self.grid.width());
@@ -68,21 +68,21 @@ impl Couplings {
         down.iter().enumerate().for_each(|(i, &strength)| visit(i, i + width, strength));
     }
 
-    /// −L y for each channel: the pull of the springs on each sample.
-    pub(crate) fn pull(&self, values: &[f64]) -> Vec<f64> {
+    /// −L y for each channel: at each sample, the weighted sum of its neighbours' differences from it.
+    pub(crate) fn negative_laplacian(&self, values: &[f64]) -> Vec<f64> {
         let count = self.grid.sample_count();
-        let mut pull = vec![0.0; values.len()];
-        for (y, pull) in values.chunks_exact(count).zip(pull.chunks_exact_mut(count)) {
+        let mut sums = vec![0.0; values.len()];
+        for (y, sums) in values.chunks_exact(count).zip(sums.chunks_exact_mut(count)) {
             self.for_each(|i, j, strength| {
-                let force = strength * (y[j] - y[i]);
-                pull[i] += force;
-                pull[j] -= force;
+                let flux = strength * (y[j] - y[i]);
+                sums[i] += flux;
+                sums[j] -= flux;
             });
         }
-        pull
+        sums
     }
 
-    /// Each neighbour of a sample, with the strength of the spring to it.
+    /// Each neighbour of a sample, with the strength of the coupling to it.
     pub(crate) fn around(&self, sample: usize) -> impl Iterator<Item = (usize, f64)> {
         let (count, width) = (self.grid.sample_count(), self.grid.width());
         let ends = [

@@ -123,8 +123,8 @@ impl Dissection {
     pub(crate) fn new(width: usize, height: usize) -> Self {
         let _span = tracing::debug_span!("dissect", width, height).entered();
         let rows = 0..height as i32;
-        let mut pixels: Vec<Pixel> = rows
-            .flat_map(|row| (0..width as i32).map(move |column| Pixel { row, column }))
+        let mut pixels: Vec<Site> = rows
+            .flat_map(|row| (0..width as i32).map(move |column| Site { row, column }))
             .collect();
         let mut root = dissect(&mut pixels);
         let order: Vec<u32> =
@@ -160,12 +160,12 @@ impl Dissection {
 }
 
 #[derive(Clone, Copy)]
-struct Pixel {
+struct Site {
     row: i32,
     column: i32,
 }
 
-impl Pixel {
+impl Site {
     /// Which diagonal (`axis` 0) or antidiagonal (`axis` 1) the pixel is on.
     fn along(self, axis: usize) -> i32 {
         if axis == 0 { self.row + self.column } else { self.row - self.column }
@@ -173,7 +173,7 @@ impl Pixel {
 }
 
 /// Reorders `pixels` into left part, right part, separator, and so on within the parts.
-fn dissect(pixels: &mut [Pixel]) -> Front {
+fn dissect(pixels: &mut [Site]) -> Front {
     let total = Extent { pixels: pixels.len(), ..Extent::default() };
     let front = |pivots, children| Front {
         pivots,
@@ -209,7 +209,7 @@ struct Cut {
 }
 
 /// The even diagonal with the fewest pixels for the pairs that it separates.
-fn best_cut(pixels: &[Pixel]) -> Option<Cut> {
+fn best_cut(pixels: &[Site]) -> Option<Cut> {
     let mut best: Option<(f64, Cut)> = None;
     for axis in 0..2 {
         let (low, high) = pixels.iter().fold((i32::MAX, i32::MIN), |(low, high), p| {

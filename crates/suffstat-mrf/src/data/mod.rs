@@ -1,4 +1,4 @@
-//! Samples, the grids that they lie on, and the springs between them.
+//! Samples, the grids that they lie on, and the couplings between them.
 
 mod couplings;
 mod dissection;

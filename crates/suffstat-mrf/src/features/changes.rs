@@ -66,12 +66,12 @@ struct Fit {
 }
 
 /// One channel's residuals.
-struct Noise {
+struct Autoregression {
     variance: f64,
     correlation: f64,
 }
 
-impl Noise {
+impl Autoregression {
     fn of(residuals: &[f64]) -> Self {
         let squares = residuals.iter().map(|x| x * x).sum::<f64>().max(1e-300);
         let correlation = residuals.windows(2).map(|pair| pair[0] * pair[1]).sum::<f64>() / squares;
@@ -143,9 +143,9 @@ impl Fit {
         channels
     }
 
-    fn noises(&self) -> Vec<Noise> {
+    fn noises(&self) -> Vec<Autoregression> {
         let noise = |(fitted, values): (Vec<f64>, &Vec<f64>)| {
-            Noise::of(
+            Autoregression::of(
                 &values
                     .iter()
                     .zip(fitted)
@@ -203,15 +203,15 @@ impl Segments {
             samples.iter().map(|&sample| values[sample]).collect()
         };
         let valid: Vec<usize> = (0..count).filter(|&sample| samples.is_observed(sample)).collect();
-        let (mut worths, price) = (vec![0.0; valid.len()], 1.5 * (valid.len() as f64).ln() + 5.0);
+        let (mut gains, price) = (vec![0.0; valid.len()], 1.5 * (valid.len() as f64).ln() + 5.0);
         for channel in samples.channels() {
-            worths
+            gains
                 .iter_mut()
-                .zip(spikes::worths(&at(&valid, channel), price))
-                .for_each(|(sum, worth)| *sum += worth);
+                .zip(spikes::gains(&at(&valid, channel), price))
+                .for_each(|(sum, gain)| *sum += gain);
         }
         let (spiked, calm): (Vec<_>, Vec<_>) =
-            valid.into_iter().zip(worths).partition(|&(_, nats)| nats > 0.0);
+            valid.into_iter().zip(gains).partition(|&(_, nats)| nats > 0.0);
         let calm: Vec<usize> = calm.into_iter().map(|(sample, _)| sample).collect();
         let times = calm
             .iter()

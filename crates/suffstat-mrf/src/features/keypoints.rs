@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::{planes::Planes, sketch::Springs};
+use super::{diffusivity::Diffusivity, planes::Planes};
 use crate::{
     data::{Couplings, Grid},
     linalg,
@@ -46,7 +46,7 @@ pub struct Keypoint {
     pub nats: f64,
 }
 
-pub(super) fn find(field: &Planes, springs: Springs) -> Vec<Keypoint> {
+pub(super) fn find(field: &Planes, diffusivity: Diffusivity) -> Vec<Keypoint> {
     let [xx, xy, yy] = [0, 1, 2].map(|entry| {
         field.blur(&tabulate(field.count(), |pixel| field.structure(pixel)[entry]), WINDOW)
     });
@@ -58,12 +58,12 @@ pub(super) fn find(field: &Planes, springs: Springs) -> Vec<Keypoint> {
             (lesser[field.shifted(pixel, step)].max(0.0), field.shifted(pixel, step))
                 <= (lesser[pixel], pixel)
         };
-        lesser[pixel] > (0.2 * springs.contrast).powi(2) && square(APART).all(beats)
+        lesser[pixel] > (0.2 * diffusivity.contrast).powi(2) && square(APART).all(beats)
     };
-    let flat = effective_variances(&|_, _| springs.strength(0.0))
+    let flat = effective_variances(&|_, _| diffusivity.strength(0.0))
         .map_or(1.0, |variances| variances[variances.len() / 2]);
     let of_run = |run: std::ops::Range<usize>| -> Vec<_> {
-        run.filter(is_peak).filter_map(|pixel| examine(field, springs, pixel, flat)).collect()
+        run.filter(is_peak).filter_map(|pixel| examine(field, diffusivity, pixel, flat)).collect()
     };
     let mut found: Vec<Keypoint> = by_ranges(field.count(), 1 << 14, &of_run).flatten().collect();
     found.sort_by(|a, b| b.nats.total_cmp(&a.nats));
@@ -84,22 +84,23 @@ fn square(reach: isize) -> impl Iterator<Item = [isize; 2]> {
 
 /// The column and row nearest to all the edges around a pixel (Förstner and Gülch, 1987).
 fn meeting_place(field: &Planes, pixel: usize) -> [f64; 2] {
-    let (mut sums, mut pulls) = ([0.0; 3], [0.0; 2]);
+    let (mut sums, mut moments) = ([0.0; 3], [0.0; 2]);
     for step in square(APART + 1) {
         let ([xx, xy, yy], [x, y]) =
             (field.structure(field.shifted(pixel, step)), step.map(|step| step as f64));
         // A faint edge tells where it runs as well as a strong one.
         let weight = (xx + yy + 1e-300).sqrt().recip();
         sums = [sums[0] + weight * xx, sums[1] + weight * xy, sums[2] + weight * yy];
-        pulls = [pulls[0] + weight * (xx * x + xy * y), pulls[1] + weight * (xy * x + yy * y)];
+        moments =
+            [moments[0] + weight * (xx * x + xy * y), moments[1] + weight * (xy * x + yy * y)];
     }
-    let ([xx, xy, yy], [x, y]) = (sums, pulls);
+    let ([xx, xy, yy], [x, y]) = (sums, moments);
     let shift = [yy * x - xy * y, xx * y - xy * x].map(|part| part / (xx * yy - xy * xy));
     [(pixel % field.width) as f64 + shift[0], (pixel / field.width) as f64 + shift[1]]
 }
 
 /// The angles, ascending, at which edges cross a ring.
-fn crossings(field: &Planes, springs: Springs, [x, y]: [f64; 2], radius: f64) -> Vec<f64> {
+fn crossings(field: &Planes, diffusivity: Diffusivity, [x, y]: [f64; 2], radius: f64) -> Vec<f64> {
     let ring: Vec<Vec<f64>> = (0..SPOKES)
         .map(|spoke| {
             let (sin, cos) = (TAU * spoke as f64 / SPOKES as f64).sin_cos();
@@ -122,7 +123,7 @@ fn crossings(field: &Planes, springs: Springs, [x, y]: [f64; 2], radius: f64) ->
         })
     };
     let edges = (0..SPOKES)
-        .filter(|&spoke| is_steepest(spoke) && change(spoke, 2) > EDGE * springs.contrast);
+        .filter(|&spoke| is_steepest(spoke) && change(spoke, 2) > EDGE * diffusivity.contrast);
     edges.map(|spoke| TAU * (spoke as f64 + 0.5) / SPOKES as f64).collect()
 }
 
@@ -138,7 +139,12 @@ fn effective_variances(strength: &dyn Fn(usize, usize) -> f64) -> Option<Vec<f64
     Some(variances.into_iter().map(|variance| variance / (1.0 - variance)).collect())
 }
 
-fn examine(field: &Planes, springs: Springs, candidate: usize, flat: f64) -> Option<Keypoint> {
+fn examine(
+    field: &Planes,
+    diffusivity: Diffusivity,
+    candidate: usize,
+    flat: f64,
+) -> Option<Keypoint> {
     let place @ [x, y] = meeting_place(field, candidate);
     let is_inside = |place: f64, side: usize| {
         place >= PATCH as f64 && place.round() + (PATCH as f64) < side as f64
@@ -149,7 +155,7 @@ fn examine(field: &Planes, springs: Springs, candidate: usize, flat: f64) -> Opt
     if !patch.contains(&candidate) || patch.iter().any(|&pixel| field.channels[0][pixel].is_nan()) {
         return None;
     }
-    let [inner, mut edges] = RINGS.map(|radius| crossings(field, springs, place, radius));
+    let [inner, mut edges] = RINGS.map(|radius| crossings(field, diffusivity, place, radius));
     let is_clean = inner.len() == edges.len();
     edges.retain(|&outer| inner.iter().any(|&other| angle_between(outer, other) < BEND));
     // Edges that all run one way are a straight edge or a thin line.
@@ -164,7 +170,7 @@ fn examine(field: &Planes, springs: Springs, candidate: usize, flat: f64) -> Opt
         _ => return None,
     };
     let variances = effective_variances(&|from, to| {
-        springs.strength(field.squared_difference(patch[from], patch[to]))
+        diffusivity.strength(field.squared_difference(patch[from], patch[to]))
     })?;
     let sector = |edge: usize| {
         let (start, end) = (edges[edge], edges.get(edge + 1).copied().unwrap_or(edges[0] + TAU));

@@ -2,6 +2,7 @@
 
 mod changes;
 mod cielab;
+mod diffusivity;
 mod keypoints;
 mod partition;
 mod planes;

@@ -4,6 +4,7 @@ use suffstat_info::Observer;
 
 use super::{
     cielab::perceptual,
+    diffusivity::Diffusivity,
     keypoints::{self, Keypoint},
     planes::Planes,
 };
@@ -14,8 +15,6 @@ use crate::{
     numeric::{median, tabulate},
 };
 
-/// The coupling of equal neighbours, over the precision of a pixel. Noise is averaged over about its root.
-const STIFFNESS: f64 = 10.0;
 const ROUNDS: usize = 4;
 /// The blur of the first guess, and of the posterior before its edges are traced, in pixels.
 const FIRST_BLUR: f64 = 1.0;
@@ -35,19 +34,6 @@ const SAMPLED: usize = 1 << 18;
 pub struct Sketch {
     mean: Samples,
     contrast: f64,
-}
-
-/// How couplings follow from a field.
-#[derive(Clone, Copy)]
-pub(super) struct Springs {
-    pub(super) contrast: f64,
-}
-
-impl Springs {
-    /// A hole is tied to nothing.
-    pub(super) fn strength(self, squared_difference: f64) -> f64 {
-        (STIFFNESS / (1.0 + squared_difference / self.contrast.powi(2))).max(0.0)
-    }
 }
 
 fn planes(samples: &Samples) -> Planes {
@@ -84,11 +70,11 @@ impl Sketch {
     pub fn new(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
         let samples = &perceptual(samples)?;
         let (grid, mut field): (&Grid, _) = (samples.grid(), planes(samples).blurred(FIRST_BLUR));
-        let (springs, precisions) =
-            (Springs { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);
+        let (diffusivity, precisions) =
+            (Diffusivity { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);
         for round in 0..ROUNDS {
             let couplings = Couplings::new(grid, |edge| {
-                springs.strength(field.squared_difference(edge.from, edge.to))
+                diffusivity.strength(field.squared_difference(edge.from, edge.to))
             });
             let report =
                 |done: f64| observer.report("sketching", (round as f64 + done) / ROUNDS as f64);
@@ -114,7 +100,7 @@ impl Sketch {
         }
         Ok(Self {
             mean: Samples::planar(grid.clone(), field.channels.concat())?,
-            contrast: springs.contrast,
+            contrast: diffusivity.contrast,
         })
     }
 
@@ -152,6 +138,6 @@ impl Sketch {
 
     /// The junctions and corners, the strongest first. None lies beside a hole or the border.
     pub fn keypoints(&self) -> Vec<Keypoint> {
-        keypoints::find(&planes(&self.mean), Springs { contrast: self.contrast })
+        keypoints::find(&planes(&self.mean), Diffusivity { contrast: self.contrast })
     }
 }

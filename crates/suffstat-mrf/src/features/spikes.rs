@@ -9,7 +9,7 @@ const SURROUNDINGS: usize = 10;
 const STD_PER_STEP: f64 = 1.2;
 
 /// For each sample, the nats by which it is better explained as a spike, if those exceed `price`, or else 0.
-pub(super) fn worths(values: &[f64], price: f64) -> Vec<f64> {
+pub(super) fn gains(values: &[f64], price: f64) -> Vec<f64> {
     let steps: Vec<f64> = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
     let mut sorted = steps.clone();
     let usual = median(&mut sorted).unwrap_or(0.0);
@@ -18,7 +18,7 @@ pub(super) fn worths(values: &[f64], price: f64) -> Vec<f64> {
     let is_coarse =
         steps.iter().filter(|&&step| step > 0.0 && step < 1.5 * least).count() > 2 * NEIGHBOURS;
     let usual = usual.max(if is_coarse { 0.5 * least } else { 1e-6 * least });
-    let worth = |sample: usize| {
+    let gain = |sample: usize| {
         let Some(around) = sample
             .checked_sub(NEIGHBOURS)
             .and_then(|first| values.get(first..=sample + NEIGHBOURS))
@@ -37,5 +37,5 @@ pub(super) fn worths(values: &[f64], price: f64) -> Vec<f64> {
         );
         Some(nats(usual.max(local.unwrap_or(0.0)))).filter(|&nats| nats > price).unwrap_or(0.0)
     };
-    (0..values.len()).map(worth).collect()
+    (0..values.len()).map(gain).collect()
 }

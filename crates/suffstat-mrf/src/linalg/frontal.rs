@@ -25,7 +25,7 @@ pub(crate) struct FrontalFactor {
 }
 
 /// What an eliminated subtree leaves: its border's Schur complement, in the corner of its front.
-struct Remainder {
+struct SchurComplement {
     front: Vec<f64>,
     log_det: f64,
 }
@@ -87,7 +87,7 @@ impl Matrix<'_> {
         front: &Front,
         pixels: &[u32],
         panels: &mut [f64],
-    ) -> Result<Remainder, ModelError> {
+    ) -> Result<SchurComplement, ModelError> {
         let (pixels, panels) =
             (front.split(pixels, |e| e.pixels), front.split_mut(panels, |e| e.entries));
         let ([left_pixels, right_pixels], [left_panels, right_panels]) =
@@ -124,7 +124,7 @@ impl Matrix<'_> {
         if size >= TRIANGULAR_FROM {
             flush(panels.own);
         }
-        Ok(Remainder { front: entries, log_det })
+        Ok(SchurComplement { front: entries, log_det })
     }
 }
 

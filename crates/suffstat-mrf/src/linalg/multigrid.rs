@@ -133,8 +133,8 @@ impl<'a> Stencil<'a> {
     /// One row of Q x.
     fn multiply(&self, row: usize, x: &[f64], image: &mut [f64]) {
         let subtract = |image: &mut [f64], strengths: &[f64], x: &[f64]| {
-            let forces = strengths.iter().zip(x).map(|(strength, x)| strength * x);
-            image.iter_mut().zip(forces).for_each(|(entry, force)| *entry -= force);
+            let terms = strengths.iter().zip(x).map(|(strength, x)| strength * x);
+            image.iter_mut().zip(terms).for_each(|(entry, term)| *entry -= term);
         };
         let (width, start) = (image.len(), row * image.len());
         let own = self.diagonal[start..].iter().zip(&x[start..]);

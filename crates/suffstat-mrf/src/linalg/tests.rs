@@ -161,15 +161,15 @@ proptest! {
         let rng = &mut Pcg64::seed_from_u64(seed);
         let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| rng.random_range(0.1..1.0));
         let data: Vec<f64> = (0..width * height).map(|_| 5.0 * f64::from(rng.random_bool(0.4))).collect();
-        let forces: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
-        let layers = |factor: &Factor, mut forces: Vec<f64>| {
-            factor.solve(&mut forces);
-            [forces, factor.marginals().variances]
+        let right_hand_side: Vec<f64> = (0..2 * data.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
+        let layers = |factor: &Factor, mut right_hand_side: Vec<f64>| {
+            factor.solve(&mut right_hand_side);
+            [right_hand_side, factor.marginals().variances]
         };
         let (tiling, whole) = (Tiling::new(&couplings, &data, 48, 12), Factor::new(&couplings, &data).unwrap());
-        let mosaic = tiling.solve(&|tile| Ok(layers(&tile.factor, tile.crop(&forces))), UNWATCHED).unwrap();
-        assert!((tiling.log_det(&mosaic).unwrap() - whole.log_det()).abs() < 1e-4);
-        for (ours, twin) in mosaic.layers.concat().iter().zip(layers(&whole, forces).concat()) {
+        let tiled = tiling.solve(&|tile| Ok(layers(&tile.factor, tile.crop(&right_hand_side))), UNWATCHED).unwrap();
+        assert!((tiling.log_det(&tiled).unwrap() - whole.log_det()).abs() < 1e-4);
+        for (ours, twin) in tiled.layers.concat().iter().zip(layers(&whole, right_hand_side).concat()) {
             assert!((ours - twin).abs() < 0.02 * (1.0 + twin.abs()), "{ours} against {twin}");
         }
     }

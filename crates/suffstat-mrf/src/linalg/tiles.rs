@@ -50,7 +50,7 @@ type TileJob<'a, const N: usize> =
     dyn Fn(&Tile<'_>) -> Result<[Vec<f64>; N], ModelError> + Sync + 'a;
 
 /// What the cores of all tiles gave.
-pub(crate) struct Mosaic<const N: usize> {
+pub(crate) struct TiledSolution<const N: usize> {
     pub(crate) layers: [Vec<f64>; N],
     tiles_log_det: f64,
 }
@@ -113,7 +113,7 @@ impl<'a> Tiling<'a> {
         &self,
         job: &TileJob<'_, N>,
         report: Report<'_>,
-    ) -> Result<Mosaic<N>, ModelError> {
+    ) -> Result<TiledSolution<N>, ModelError> {
         let _span = tracing::debug_span!("tiles", margin = self.margin).entered();
         let grid = &self.couplings.grid;
         let joined = Mutex::new([const { Vec::new() }; N]);
@@ -141,10 +141,13 @@ impl<'a> Tiling<'a> {
         };
         let tiles_log_det = sum_over(&self.rows, &self.columns, &solve_one)?;
         let layers = joined.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok(Mosaic { layers, tiles_log_det })
+        Ok(TiledSolution { layers, tiles_log_det })
     }
 
-    pub(crate) fn log_det<const N: usize>(&self, mosaic: &Mosaic<N>) -> Result<f64, ModelError> {
+    pub(crate) fn log_det<const N: usize>(
+        &self,
+        tiled: &TiledSolution<N>,
+    ) -> Result<f64, ModelError> {
         let seams = |cores: &[Range<usize>]| -> Vec<Range<usize>> {
             cores[1..].iter().map(|core| core.start..core.start).collect()
         };
@@ -152,7 +155,7 @@ impl<'a> Tiling<'a> {
         let log_det = |core: Rect| {
             Ok(self.tile(core.grown(self.margin, &self.couplings.grid))?.factor.log_det())
         };
-        Ok(mosaic.tiles_log_det
+        Ok(tiled.tiles_log_det
             - sum_over(&seam_rows, &self.columns, &log_det)?
             - sum_over(&self.rows, &seam_columns, &log_det)?
             + sum_over(&seam_rows, &seam_columns, &log_det)?)

@@ -3,7 +3,7 @@
 use suffstat_info::Observer;
 
 use super::{
-    estimate::{self, Differences, Springs},
+    estimate::{self, CouplingParameters, Differences},
     field::{FieldParameters, GaussianField},
 };
 use crate::{
@@ -27,16 +27,16 @@ use crate::{
 #[must_use]
 pub struct FieldBuilder<'a> {
     samples: &'a Samples,
-    noise: Noise<'a>,
+    noise: NoiseSetting<'a>,
     smoothness: Option<f64>,
     edge_sensitivity: Option<f64>,
-    source: Source<'a>,
+    source: CouplingSource<'a>,
     ignores_spikes: bool,
     observer: Observer,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Noise<'a> {
+enum NoiseSetting<'a> {
     Estimated,
     Same(f64),
     Each(&'a [f64]),
@@ -44,7 +44,7 @@ enum Noise<'a> {
 
 /// Where the couplings come from.
 #[derive(Clone, Copy, Debug)]
-enum Source<'a> {
+enum CouplingSource<'a> {
     Data,
     Guide(&'a Samples),
     /// Like a guide, but of no use to restoring.
@@ -71,10 +71,10 @@ impl<'a> FieldBuilder<'a> {
     fn new(samples: &'a Samples) -> Self {
         Self {
             samples,
-            noise: Noise::Estimated,
+            noise: NoiseSetting::Estimated,
             smoothness: None,
             edge_sensitivity: None,
-            source: Source::Data,
+            source: CouplingSource::Data,
             ignores_spikes: false,
             observer: Observer::default(),
         }
@@ -82,20 +82,20 @@ impl<'a> FieldBuilder<'a> {
 
     /// σ: the standard deviation of every sample's noise.
     pub fn noise_std(self, noise_std: f64) -> Self {
-        Self { noise: Noise::Same(noise_std), ..self }
+        Self { noise: NoiseSetting::Same(noise_std), ..self }
     }
 
     /// A σ for each sample. Those of missing samples must be valid too, but are not used.
     pub fn noise_stds(self, noise_stds: &'a [f64]) -> Self {
-        Self { noise: Noise::Each(noise_stds), ..self }
+        Self { noise: NoiseSetting::Each(noise_stds), ..self }
     }
 
-    /// μ: how strongly equal neighbours are tied.
+    /// μ: how strongly equal neighbours are coupled.
     pub fn smoothness(self, smoothness: f64) -> Self {
         Self { smoothness: Some(smoothness), ..self }
     }
 
-    /// ρ: how quickly the tie weakens as neighbours differ; in the guide's units if there is one.
+    /// ρ: how quickly a coupling weakens as neighbours differ; in the guide's units if there is one.
     pub fn edge_sensitivity(self, edge_sensitivity: f64) -> Self {
         Self { edge_sensitivity: Some(edge_sensitivity), ..self }
     }
@@ -103,19 +103,19 @@ impl<'a> FieldBuilder<'a> {
     /// Takes the differences in the couplings from other samples of the same shape, such as the colour
     /// view of a depth map.
     pub fn guide(self, guide: &'a Samples) -> Self {
-        Self { source: Source::Guide(guide), ..self }
+        Self { source: CouplingSource::Guide(guide), ..self }
     }
 
     /// Like [`guide`](Self::guide), for samples that restoring will not have, such as a
     /// [`Sketch`](crate::Sketch)'s mean.
     pub fn edges_from(self, edges: &'a Samples) -> Self {
-        Self { source: Source::Edges(edges), ..self }
+        Self { source: CouplingSource::Edges(edges), ..self }
     }
 
     /// Your own μᵢⱼ, in 1/value², in place of μ, ρ and a guide: first each pair along the rows, row by
     /// row, then each pair down the columns, row by row. A chain of n samples has n − 1.
     pub fn couplings(self, couplings: &'a [f64]) -> Self {
-        Self { source: Source::Given(couplings), ..self }
+        Self { source: CouplingSource::Given(couplings), ..self }
     }
 
     /// Estimates the parameters of a signal of one channel as if its spikes were holes, which suits a
@@ -157,11 +157,11 @@ impl<'a> FieldBuilder<'a> {
         let typical_noise = || noise_std.unwrap_or_else(|| differences.noise_std());
 
         let guide = match self.source {
-            Source::Guide(guide) | Source::Edges(guide) => {
+            CouplingSource::Guide(guide) | CouplingSource::Edges(guide) => {
                 Some(standard_guide(self.samples.grid(), guide)?)
             }
-            Source::Data => None,
-            Source::Given(given) => {
+            CouplingSource::Data => None,
+            CouplingSource::Given(given) => {
                 let (couplings, noise_std) = (given_couplings(&data, given)?, typical_noise());
                 let parameters = FieldParameters {
                     noise_std: noise_std * unit,
@@ -180,16 +180,16 @@ impl<'a> FieldBuilder<'a> {
         };
         let edges = guide.as_ref().unwrap_or(&data);
         let sensitivity = sensitivity.map(|value| value * edges.unit().powi(2));
-        let (noise_std, springs) = match (smoothness, sensitivity) {
+        let (noise_std, fitted) = match (smoothness, sensitivity) {
             (Some(smoothness), Some(edge_sensitivity)) if noise_std.is_some() => {
-                (typical_noise(), Springs { smoothness, edge_sensitivity })
+                (typical_noise(), CouplingParameters { smoothness, edge_sensitivity })
             }
             _ if guide.is_none() && sensitivity != Some(0.0) => {
-                (typical_noise(), differences.springs(smoothness, sensitivity))
+                (typical_noise(), differences.coupling_parameters(smoothness, sensitivity))
             }
             _ => {
                 let edge_sensitivity = sensitivity.unwrap_or_else(|| {
-                    Differences::new(edges).springs(None, None).edge_sensitivity
+                    Differences::new(edges).coupling_parameters(None, None).edge_sensitivity
                 });
                 let shape = Couplings::edge_preserving(&data.grid, edges, 0.5, edge_sensitivity);
                 let floor = differences.least_noise_std();
@@ -204,29 +204,36 @@ impl<'a> FieldBuilder<'a> {
                 )?;
                 (
                     best.noise_std,
-                    Springs { smoothness: smoothness.unwrap_or(best.smoothness), edge_sensitivity },
+                    CouplingParameters {
+                        smoothness: smoothness.unwrap_or(best.smoothness),
+                        edge_sensitivity,
+                    },
                 )
             }
         };
         let parameters = FieldParameters {
-            noise_std: if let Noise::Same(given) = self.noise { given } else { noise_std * unit },
-            smoothness: self.smoothness.or(Some(springs.smoothness / (unit * unit))),
+            noise_std: if let NoiseSetting::Same(given) = self.noise {
+                given
+            } else {
+                noise_std * unit
+            },
+            smoothness: self.smoothness.or(Some(fitted.smoothness / (unit * unit))),
             edge_sensitivity: self
                 .edge_sensitivity
-                .or(Some(springs.edge_sensitivity / edges.unit().powi(2))),
+                .or(Some(fitted.edge_sensitivity / edges.unit().powi(2))),
         };
         let couplings = Couplings::edge_preserving(
             &data.grid,
             edges,
-            springs.smoothness,
-            springs.edge_sensitivity,
+            fitted.smoothness,
+            fitted.edge_sensitivity,
         );
-        let is_guided = matches!(self.source, Source::Guide(_));
+        let is_guided = matches!(self.source, CouplingSource::Guide(_));
         let couplings =
             if is_guided { couplings } else { couplings.weakened_around_holes(&data.observed) };
         let guide = guide
             .filter(|_| is_guided)
-            .map(|edges| Guide::new(&data.grid, &edges, springs.edge_sensitivity));
+            .map(|edges| Guide::new(&data.grid, &edges, fitted.edge_sensitivity));
         report(1.0)?;
         GaussianField::assemble(data, couplings, relative_precisions, noise_std, parameters, guide)
     }
@@ -236,8 +243,8 @@ impl<'a> FieldBuilder<'a> {
         let samples =
             &Samples::planar(self.samples.grid().clone(), without_spikes(self.samples.values()))?;
         let found = FieldBuilder { samples, ..plain.clone() }.build()?.parameters();
-        let noise = if let Noise::Estimated = self.noise {
-            Noise::Same(found.noise_std)
+        let noise = if let NoiseSetting::Estimated = self.noise {
+            NoiseSetting::Same(found.noise_std)
         } else {
             self.noise
         };
@@ -253,9 +260,9 @@ impl<'a> FieldBuilder<'a> {
     fn noise_in(&self, data: &Standard) -> Result<(Option<f64>, Vec<f64>), Error> {
         let mut relative = data.full_weights();
         let typical = match self.noise {
-            Noise::Estimated => None,
-            Noise::Same(std) => Some(error::positive("sigma", std)?),
-            Noise::Each(stds) => {
+            NoiseSetting::Estimated => None,
+            NoiseSetting::Same(std) => Some(error::positive("sigma", std)?),
+            NoiseSetting::Each(stds) => {
                 error::all_positive("noise stds", relative.len(), stds)?;
                 let typical = median(&mut stds.to_vec());
                 relative

@@ -37,7 +37,7 @@ struct Bin {
 
 /// The coupling's parameters: μᵢⱼ = smoothness / (Δt + edge_sensitivity Δy²).
 #[derive(Clone, Copy)]
-pub(crate) struct Springs {
+pub(crate) struct CouplingParameters {
     pub(crate) smoothness: f64,
     pub(crate) edge_sensitivity: f64,
 }
@@ -79,11 +79,11 @@ impl Differences {
 
     /// The couplings reweight a Student-t law of the differences, with ν + 1 = 2μ/ρ and ν scale² = 1/ρ.
     /// This fits that law by maximum likelihood, holding what is given.
-    pub(crate) fn springs(
+    pub(crate) fn coupling_parameters(
         &self,
         smoothness: Option<f64>,
         edge_sensitivity: Option<f64>,
-    ) -> Springs {
+    ) -> CouplingParameters {
         let sensitivity_at = |freedom: f64| match (edge_sensitivity, smoothness) {
             (Some(given), _) => given,
             (None, Some(smoothness)) => 2.0 * smoothness / (freedom + 1.0),
@@ -93,7 +93,7 @@ impl Differences {
             Ok(self.log_likelihood(freedom, sensitivity_at(freedom)))
         });
         let edge_sensitivity = sensitivity_at(freedom);
-        Springs {
+        CouplingParameters {
             smoothness: smoothness.unwrap_or((freedom + 1.0) * edge_sensitivity / 2.0),
             edge_sensitivity,
         }

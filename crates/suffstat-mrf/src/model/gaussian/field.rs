@@ -11,7 +11,7 @@ use crate::{
 /// Parameters may lie this many times above or below the scale that the data set.
 const MAX_RATIO: f64 = 1e40;
 
-/// A signal or image f observed with Gaussian noise, under a prior that ties neighbours:
+/// A signal or image f observed with Gaussian noise, under a prior that couples neighbours:
 ///
 /// ```text
 /// energy = Σ wᵢ (fᵢ − yᵢ)² / 2σ² + Σ μᵢⱼ (fᵢ − fⱼ)²        μᵢⱼ = μ / (Δt + ρ (yᵢ − yⱼ)²)

@@ -24,7 +24,7 @@ impl Mode {
         precisions: &[f64],
         report: Report<'_>,
     ) -> Result<Self, ModelError> {
-        Ok(Solved::new(data, couplings, precisions, |_| [Vec::new(), Vec::new()], report)?.mode)
+        Ok(Solution::new(data, couplings, precisions, |_| [Vec::new(), Vec::new()], report)?.mode)
     }
 
     fn new(
@@ -47,14 +47,14 @@ impl Mode {
 }
 
 /// A mode, with two more numbers for each sample that the same factors gave.
-pub(super) struct Solved {
+pub(super) struct Solution {
     pub(super) mode: Mode,
     pub(super) extras: [Vec<f64>; 2],
     /// `None` if the lattice was solved in tiles.
     pub(super) factor: Option<Factor>,
 }
 
-impl Solved {
+impl Solution {
     /// Solving for the residual keeps it accurate where it is tiny.
     pub(super) fn new(
         data: &Standard,
@@ -64,27 +64,29 @@ impl Solved {
         report: Report<'_>,
     ) -> Result<Self, ModelError> {
         let mode = |residuals, log_det| Mode::new(data, couplings, precisions, residuals, log_det);
-        let solved = |factor: &Factor, mut pull: Vec<f64>| {
-            factor.solve(&mut pull);
-            pull
+        let solved = |factor: &Factor, mut right_hand_side: Vec<f64>| {
+            factor.solve(&mut right_hand_side);
+            right_hand_side
         };
         if let Some(tiling) = Tiling::if_large(couplings, precisions) {
-            let pull = couplings.pull(&data.values);
-            let mosaic = tiling.solve(
+            let right_hand_side = couplings.negative_laplacian(&data.values);
+            let tiled = tiling.solve(
                 &|tile| {
                     let [first, second] = extras(&tile.factor);
-                    Ok([solved(&tile.factor, tile.crop(&pull)), first, second])
+                    Ok([solved(&tile.factor, tile.crop(&right_hand_side)), first, second])
                 },
                 report,
             )?;
-            let (log_det, [residuals, extras @ ..]) = (tiling.log_det(&mosaic)?, mosaic.layers);
+            let (log_det, [residuals, extras @ ..]) = (tiling.log_det(&tiled)?, tiled.layers);
             return Ok(Self { mode: mode(residuals, log_det), extras, factor: None });
         }
-        let (factor, pull) =
-            join(|| Factor::new(couplings, precisions), || couplings.pull(&data.values));
+        let (factor, right_hand_side) = join(
+            || Factor::new(couplings, precisions),
+            || couplings.negative_laplacian(&data.values),
+        );
         let factor = factor?;
         let (mode, extras) =
-            join(|| mode(solved(&factor, pull), factor.log_det()), || extras(&factor));
+            join(|| mode(solved(&factor, right_hand_side), factor.log_det()), || extras(&factor));
         Ok(Self { mode, extras, factor: Some(factor) })
     }
 }

@@ -4,7 +4,7 @@ use suffstat_info::{Accuracy, Model, ModelError, Posterior, Stale};
 
 use super::{
     field::GaussianField,
-    mode::{Mode, Solved},
+    mode::{Mode, Solution},
 };
 use crate::{
     data::{nearby, per_channel},
@@ -69,8 +69,8 @@ impl FieldPosterior {
             let Marginals { variances, prior_shares } = factor.marginals();
             [variances, prior_shares]
         };
-        let Solved { mode, extras: [variances, prior_shares], factor } =
-            Solved::new(&field.0.data, &field.0.couplings, &precisions, marginals, UNWATCHED)?;
+        let Solution { mode, extras: [variances, prior_shares], factor } =
+            Solution::new(&field.0.data, &field.0.couplings, &precisions, marginals, UNWATCHED)?;
         let marginals = Marginals { variances, prior_shares };
         Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
     }

@@ -4,13 +4,13 @@ use super::field::GaussianField;
 
 impl GaussianField {
     /// The [effective variances](Self::effective_variances) by the paper's recursions, which need no
-    /// factorisation: log₂ n rounds, each doubling the distance between tied samples. In the first
+    /// factorisation: log₂ n rounds, each doubling the distance between coupled samples. In the first
     /// channel's units squared; infinite where no other sample is observed.
     ///
     /// On a chain this is eq. 6, parallel cyclic reduction, and **exact** for any length.
     ///
-    /// On a lattice it is eq. 7, an **approximation** that drops the diagonal ties which each round
-    /// creates. It is close where the ties are weak beside the data (μσ² ≪ 1). Where they are strong it
+    /// On a lattice it is eq. 7, an **approximation** that drops the diagonal couplings which each round
+    /// creates. It is close where the couplings are weak beside the data (μσ² ≪ 1). Where they are strong it
     /// is several times too large (2.7 to 5.3 times on a test image at μσ² = 5), and can rank a flat
     /// patch above an edge. Among missing pixels, it is infinite at one that no round joins to data.
     pub fn renormalised_variances(&self) -> Vec<f64> {
@@ -18,46 +18,46 @@ impl GaussianField {
         let (grid, count) = (&field.data.grid, field.data.sample_count());
         let (along, down) = field.couplings.strengths.split_at(count);
         let mut axes = [
-            Springs { stride: 1, strengths: along[..count - 1].to_vec() },
-            Springs { stride: grid.width(), strengths: down.to_vec() },
+            AxisCouplings { stride: 1, strengths: along[..count - 1].to_vec() },
+            AxisCouplings { stride: grid.width(), strengths: down.to_vec() },
         ];
         // The paper's 2λᵢ less the data term 1/σᵢ². Kept apart, it is a sum of positive terms;
         // subtracted at the end, it would cancel when σ is small.
         let mut from_others = vec![0.0; count];
         for _ in 0..grid.width().max(grid.height()).next_power_of_two().ilog2() {
-            let anchors: Vec<f64> =
+            let precisions: Vec<f64> =
                 field.precisions.iter().zip(&from_others).map(|(own, other)| own + other).collect();
             // The paper's 2χᵢ.
-            let mut pivots = anchors.clone();
-            for (i, j, strength) in axes.iter().flat_map(Springs::ties) {
+            let mut pivots = precisions.clone();
+            for (i, j, strength) in axes.iter().flat_map(AxisCouplings::pairs) {
                 pivots[i] += strength;
                 pivots[j] += strength;
             }
-            for (i, j, strength) in axes.iter().flat_map(Springs::ties) {
-                from_others[i] += strength / pivots[j] * anchors[j];
-                from_others[j] += strength / pivots[i] * anchors[i];
+            for (i, j, strength) in axes.iter().flat_map(AxisCouplings::pairs) {
+                from_others[i] += strength / pivots[j] * precisions[j];
+                from_others[j] += strength / pivots[i] * precisions[i];
             }
-            axes.iter_mut().for_each(|springs| springs.double(&pivots));
+            axes.iter_mut().for_each(|axis| axis.double(&pivots));
         }
         let unit = field.data.unit();
         from_others.into_iter().map(|precision| unit * unit / precision).collect()
     }
 }
 
-/// The ties along one axis: `strengths[i]` joins samples i and i + `stride`, and is 0 across a border.
-struct Springs {
+/// The couplings along one axis: `strengths[i]` joins samples i and i + `stride`, and is 0 across a border.
+struct AxisCouplings {
     stride: usize,
     strengths: Vec<f64>,
 }
 
-impl Springs {
-    fn ties(&self) -> impl Iterator<Item = (usize, usize, f64)> {
+impl AxisCouplings {
+    fn pairs(&self) -> impl Iterator<Item = (usize, usize, f64)> {
         let all = self.strengths.iter().enumerate();
         all.filter(|&(_, &strength)| strength > 0.0)
             .map(|(i, &strength)| (i, i + self.stride, strength))
     }
 
-    /// Replaces each two ties in a row by one, eliminating the sample between them.
+    /// Replaces each two couplings in a row by one, eliminating the sample between them.
     fn double(&mut self, pivots: &[f64]) {
         let count = self.strengths.len().saturating_sub(self.stride);
         for i in 0..count {

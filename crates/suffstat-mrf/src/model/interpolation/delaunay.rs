@@ -48,11 +48,11 @@ pub(crate) struct Triangle {
 
 /// The triangles that adding or dropping a pixel removes, and those that it makes.
 #[derive(Default)]
-pub(crate) struct Change {
+pub(crate) struct Retriangulation {
     pub(crate) old: Vec<u32>,
     pub(crate) new: Vec<Corners>,
-    /// Each side of the rim, in order of its own ends, and the triangle beyond it.
-    rim: Vec<([Pixel; 2], u32)>,
+    /// Each side of the boundary, in order of its own ends, and the triangle beyond it.
+    boundary: Vec<([Pixel; 2], u32)>,
     polygon: Vec<Pixel>,
 }
 
@@ -92,7 +92,7 @@ impl Delaunay {
     /// Of the corners and these samples.
     pub(crate) fn of(width: usize, height: usize, samples: &[usize]) -> Self {
         let (mut mesh, mut change, mut order) =
-            (Self::new(width, height), Change::default(), samples.to_vec());
+            (Self::new(width, height), Retriangulation::default(), samples.to_vec());
         // Row by row, every insertion would meet long slivers. So a scattered few go first.
         order.sort_by_key(|&sample| {
             ((sample as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1).ilog2()
@@ -157,12 +157,17 @@ impl Delaunay {
         }
     }
 
-    /// Gathers the connected triangles around a pixel that `belongs`, and their rim.
-    fn gather(&self, pixel: Pixel, change: &mut Change, belongs: impl Fn(Corners) -> bool) {
-        let Change { old, new, rim, .. } = change;
+    /// Gathers the connected triangles around a pixel that `belongs`, and their boundary.
+    fn gather(
+        &self,
+        pixel: Pixel,
+        change: &mut Retriangulation,
+        belongs: impl Fn(Corners) -> bool,
+    ) {
+        let Retriangulation { old, new, boundary, .. } = change;
         old.clear();
         new.clear();
-        rim.clear();
+        boundary.clear();
         old.push(self.locate(pixel));
         let mut next = 0;
         while let Some(&id) = old.get(next) {
@@ -171,7 +176,7 @@ impl Delaunay {
                 match self.triangles.get(other as usize) {
                     _ if old.contains(&other) => {}
                     Some(beyond) if belongs(beyond.corners) => old.push(other),
-                    _ => rim.push((side(corners, facing), other)),
+                    _ => boundary.push((side(corners, facing), other)),
                 }
             }
             next += 1;
@@ -179,11 +184,11 @@ impl Delaunay {
     }
 
     /// The pixel must not be a vertex.
-    pub(crate) fn plan_addition(&self, pixel: Pixel, change: &mut Change) {
+    pub(crate) fn plan_addition(&self, pixel: Pixel, change: &mut Retriangulation) {
         self.gather(pixel, change, |corners| encircles(corners, pixel));
         change.new.extend(
             change
-                .rim
+                .boundary
                 .iter()
                 .map(|&([from, to], _)| [pixel, from, to])
                 .filter(|&corners| area(corners) > 0),
@@ -191,12 +196,13 @@ impl Delaunay {
     }
 
     /// The pixel must be a vertex, and no corner of the image.
-    pub(crate) fn plan_removal(&self, pixel: Pixel, change: &mut Change) {
+    pub(crate) fn plan_removal(&self, pixel: Pixel, change: &mut Retriangulation) {
         self.gather(pixel, change, |corners| corners.contains(&pixel));
-        let Change { new, rim, polygon, .. } = change;
-        let after =
-            |from: Pixel| rim.iter().find(|(ends, _)| ends[0] == from).map(|(ends, _)| ends[1]);
-        let first = after(pixel).unwrap_or(rim[0].0[0]);
+        let Retriangulation { new, boundary, polygon, .. } = change;
+        let after = |from: Pixel| {
+            boundary.iter().find(|(ends, _)| ends[0] == from).map(|(ends, _)| ends[1])
+        };
+        let first = after(pixel).unwrap_or(boundary[0].0[0]);
         polygon.clear();
         polygon.extend(std::iter::successors(Some(first), |&from| {
             after(from).filter(|&to| to != first && to != pixel)
@@ -219,7 +225,7 @@ impl Delaunay {
     }
 
     /// Afterwards `change.old` lists the new triangles.
-    pub(crate) fn apply(&mut self, change: &mut Change) {
+    pub(crate) fn apply(&mut self, change: &mut Retriangulation) {
         change.old.iter().for_each(|&id| self.triangles[id as usize].is_live = false);
         self.vacant.append(&mut change.old);
         for &corners in &change.new {
@@ -240,8 +246,11 @@ impl Delaunay {
         for &id in &change.old {
             for facing in 0..3 {
                 let [from, to] = side(&self.triangles[id as usize].corners, facing);
-                let beyond =
-                    change.rim.iter().find(|(ends, _)| *ends == [from, to]).map(|(_, other)| other);
+                let beyond = change
+                    .boundary
+                    .iter()
+                    .find(|(ends, _)| *ends == [from, to])
+                    .map(|(_, other)| other);
                 let others = beyond
                     .map_or(&change.old[..], std::slice::from_ref)
                     .iter()

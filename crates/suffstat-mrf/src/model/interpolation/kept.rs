@@ -2,14 +2,13 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
 use suffstat_info::{ModelError, Observer};
 
 use super::{
     Triangles, Wrap,
-    facets::{Faceted, Facets},
-    local::LocalErrors,
+    local::{ChannelError, ErrorLayout, LocalErrors},
     through,
+    triangle_mesh::{CornerValues, TriangleMesh},
 };
 use crate::{
     data::{Couplings, Grid, GuideMark, Samples},
@@ -35,20 +34,12 @@ pub struct KeptSamples {
     pub(crate) local: Option<LocalErrors>,
     pub(crate) wrap: Option<Wrap>,
     /// Present if it is restored as triangles.
-    pub(crate) facets: Option<Facets>,
+    pub(crate) corner_values: Option<CornerValues>,
     pub(crate) guide: Option<GuideMark>,
     /// The guide's couplings, once the guide has been given. They are not stored.
     pub(crate) guided: Option<Couplings>,
     pub(crate) fills_holes: bool,
     pub(crate) observer: Observer,
-}
-
-/// How far one channel's restoration was from the input, in the root mean square.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct ChannelError {
-    pub(crate) overall: f64,
-    /// 0 unless the values were refitted.
-    pub(crate) at_kept: f64,
 }
 
 impl KeptSamples {
@@ -86,7 +77,7 @@ impl KeptSamples {
             errors: Vec::new(),
             local: None,
             wrap: None,
-            facets: None,
+            corner_values: None,
             guide: None,
             guided: None,
             fills_holes: false,
@@ -111,7 +102,7 @@ impl KeptSamples {
 
     /// The mesh, if they were chosen for a [`Triangulation`](crate::Triangulation).
     pub fn triangles(&self) -> Option<Triangles> {
-        self.facets.as_ref().map(|facets| Faceted::new(self, facets).triangles)
+        self.corner_values.as_ref().map(|corner_values| self.mesh(corner_values).triangles)
     }
 
     /// The range within which the values come round, if they do.
@@ -142,7 +133,7 @@ impl KeptSamples {
     }
 
     /// Interpolates exactly through the kept values: linearly along a chain, and by Laplace's equation
-    /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the ties across its edges. Holes stay NaN.
+    /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the couplings across its edges. Holes stay NaN.
     ///
     /// # Errors
     /// A [`guide`](Self::guide) is needed, the system is numerically singular, or the observer stopped the call.
@@ -150,8 +141,8 @@ impl KeptSamples {
         let couplings = self.couplings()?;
         let report = |done| self.observer.report("restoring", done);
         report(0.0)?;
-        let mut values = match &self.facets {
-            Some(facets) => Faceted::new(self, facets).restored(),
+        let mut values = match &self.corner_values {
+            Some(corner_values) => self.mesh(corner_values).restored(),
             None => through::values(&couplings, &self.indices, &self.values, &report)?,
         };
         if let Some(wrap) = self.wrap {
@@ -173,7 +164,7 @@ impl KeptSamples {
         let Some(local) = &self.local else { return self.std_by_distance() };
         self.couplings()?;
         self.observer.report("error bars", 0.0)?;
-        let mut stds = local.stds(self);
+        let mut stds = local.stds(self.error_layout());
         if self.fills_holes && !self.holes.is_empty() {
             let (by_distance, count) = (self.std_by_distance()?, self.grid.sample_count());
             for first in (0..stds.len()).step_by(count) {
@@ -200,6 +191,15 @@ impl KeptSamples {
             variances.iter().map(move |variance| (floor + scale * variance).sqrt())
         };
         Ok(self.with_holes(self.errors.iter().flat_map(of_channel).collect()))
+    }
+
+    pub(super) fn mesh(&self, corner_values: &CornerValues) -> TriangleMesh {
+        TriangleMesh::new(&self.grid, &self.indices, &self.values, corner_values)
+    }
+
+    pub(super) fn error_layout(&self) -> ErrorLayout<'_> {
+        let Self { grid, indices, holes, errors, .. } = self;
+        ErrorLayout { grid, indices, holes, errors }
     }
 
     fn couplings(&self) -> Result<Couplings, Error> {

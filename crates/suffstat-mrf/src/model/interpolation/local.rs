@@ -1,9 +1,10 @@
 //! How large a restoration's error was in each small part of the grid.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::kept::KeptSamples;
-use crate::data::Samples;
+use crate::data::{Grid, Samples};
 
 /// The fewest samples of a signal's cell: usually, and in a file that is to be as small as it can be.
 pub(crate) const FINE: usize = 8;
@@ -11,6 +12,23 @@ pub(crate) const COARSE: usize = 512;
 /// The levels to each doubling of the error, and the farthest level from the overall error.
 const PER_OCTAVE: f64 = 3.0;
 const FARTHEST: f64 = 120.0;
+
+/// How far one channel's restoration was from the input, in the root mean square.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ChannelError {
+    pub(crate) overall: f64,
+    /// 0 unless the values were refitted.
+    pub(crate) at_kept: f64,
+}
+
+/// Where the errors of some kept samples can lie, and their overall size in each channel.
+#[derive(Clone, Copy)]
+pub(super) struct ErrorLayout<'a> {
+    pub(super) grid: &'a Grid,
+    pub(super) indices: &'a [usize],
+    pub(super) holes: &'a [Range<usize>],
+    pub(super) errors: &'a [ChannelError],
+}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LocalErrors {
@@ -21,7 +39,7 @@ pub(crate) struct LocalErrors {
 }
 
 /// The cell of each sample, and the number of cells.
-fn cells(kept: &KeptSamples, cell: usize) -> (Vec<u32>, usize) {
+fn cells(kept: ErrorLayout<'_>, cell: usize) -> (Vec<u32>, usize) {
     let (count, width) = (kept.grid.sample_count(), kept.grid.width());
     let of_samples: Vec<u32> = if kept.grid.is_one_row() {
         let (mut knots, mut start, mut number) = (kept.indices.iter().peekable(), 0, 0);
@@ -44,7 +62,7 @@ fn cells(kept: &KeptSamples, cell: usize) -> (Vec<u32>, usize) {
 }
 
 /// Whether each sample of a channel has an error: those that keep their measured values have none.
-fn can_err(kept: &KeptSamples, channel: usize) -> Vec<bool> {
+fn can_err(kept: ErrorLayout<'_>, channel: usize) -> Vec<bool> {
     let mut can_err = vec![true; kept.grid.sample_count()];
     kept.indices.iter().for_each(|&sample| can_err[sample] = kept.errors[channel].at_kept > 0.0);
     can_err
@@ -53,7 +71,7 @@ fn can_err(kept: &KeptSamples, channel: usize) -> Vec<bool> {
 impl LocalErrors {
     /// `kept` must have its overall errors. `cell` is for a chain; a lattice's hold about two kept pixels.
     pub(super) fn measure(
-        kept: &KeptSamples,
+        kept: ErrorLayout<'_>,
         cell: usize,
         data: &Samples,
         restored: &Samples,
@@ -81,12 +99,12 @@ impl LocalErrors {
         Self { cell, levels }
     }
 
-    pub(super) fn fits(&self, kept: &KeptSamples) -> bool {
+    pub(super) fn fits(&self, kept: ErrorLayout<'_>) -> bool {
         self.cell > 0 && self.levels.len() == cells(kept, self.cell).1 * kept.errors.len()
     }
 
     /// For each sample, channel after channel.
-    pub(super) fn stds(&self, kept: &KeptSamples) -> Vec<f64> {
+    pub(super) fn stds(&self, kept: ErrorLayout<'_>) -> Vec<f64> {
         let (cell_of, count) = cells(kept, self.cell);
         let of_channel = |(channel, levels): (usize, &[i8])| {
             let shares: Vec<f64> =

@@ -1,7 +1,6 @@
 //! Restoring from the kept samples alone, and storing them.
 
 pub(crate) mod delaunay;
-pub(crate) mod facets;
 mod kept;
 pub(crate) mod local;
 mod pinned;
@@ -10,6 +9,7 @@ mod resampling;
 mod restoration;
 mod target;
 mod through;
+pub(crate) mod triangle_mesh;
 mod weighted;
 mod wrap;
 
@@ -19,5 +19,5 @@ pub use self::{
     restoration::{Interpolation, Restoration},
 };
 pub(crate) use self::{pinned::PIN, target::Target};
-pub use facets::Triangles;
+pub use triangle_mesh::Triangles;
 pub use wrap::Wrap;

@@ -21,8 +21,8 @@ pub(super) struct Pinned<'a> {
     /// What the factored matrix has on its diagonal beside the couplings.
     pub(super) diagonal: &'a [f64],
     pub(super) observed: &'a [bool],
-    /// The pull of the springs on the data, −L y.
-    pub(super) pull: &'a [f64],
+    /// −L y, for which the residuals are solved.
+    pub(super) right_hand_side: &'a [f64],
 }
 
 impl Pinned<'_> {
@@ -47,10 +47,10 @@ impl Pinned<'_> {
 
     /// The field less the data, with each pin moved from its measured value by its entry in `shifts`, if any.
     pub(super) fn residuals(&self, shifts: &[f64]) -> Vec<f64> {
-        let mut residuals = self.pull.to_vec();
-        for (at, (force, shift)) in residuals.iter_mut().zip(shifts).enumerate() {
+        let mut residuals = self.right_hand_side.to_vec();
+        for (at, (source, shift)) in residuals.iter_mut().zip(shifts).enumerate() {
             if self.is_kept(at % self.count()) {
-                *force += PIN * shift;
+                *source += PIN * shift;
             }
         }
         self.factor.solve(&mut residuals);
@@ -94,7 +94,7 @@ impl Pinned<'_> {
     }
 
     /// The change in the squared error if each sample alone were flipped: 2α (ΣWd) + α² (ΣWΣ), where
-    /// α is the force that the flip puts on the field there.
+    /// α is the point source that the flip adds there.
     ///
     /// With refitted values these are upper bounds, for the other pins stay where they are.
     pub(super) fn prices(&self, residuals: &[f64], refits_values: bool) -> Vec<f64> {
@@ -104,15 +104,17 @@ impl Pinned<'_> {
             || self.factor.sandwich(&mask),
             || (self.factor.marginals(), self.solve_valid(&mut slopes)),
         );
-        let tensions = self.couplings.pull(residuals);
+        let fluxes = self.couplings.negative_laplacian(residuals);
         let price = |sample: usize| -> f64 {
             let of_channel = |at: usize| {
-                let force = match self.is_kept(sample) {
-                    true => (self.pull[at] + tensions[at]) / marginals.prior_shares[sample],
+                let source = match self.is_kept(sample) {
+                    true => {
+                        (self.right_hand_side[at] + fluxes[at]) / marginals.prior_shares[sample]
+                    }
                     false if refits_values => -slopes[at] / curvatures[sample],
                     false => -residuals[at] / marginals.variances[sample],
                 };
-                force * (2.0 * slopes[at] + force * curvatures[sample])
+                source * (2.0 * slopes[at] + source * curvatures[sample])
             };
             (sample..residuals.len()).step_by(self.count()).map(of_channel).sum()
         };

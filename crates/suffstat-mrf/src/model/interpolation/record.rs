@@ -9,9 +9,9 @@ use suffstat_info::Observer;
 
 use super::{
     Wrap,
-    facets::Facets,
-    kept::{ChannelError, KeptSamples},
-    local::LocalErrors,
+    kept::KeptSamples,
+    local::{ChannelError, LocalErrors},
+    triangle_mesh::CornerValues,
 };
 use crate::{
     data::{Grid, GuideMark},
@@ -54,7 +54,7 @@ pub(crate) struct Record {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wrap: Option<Wrap>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    triangles: Option<Facets>,
+    triangles: Option<CornerValues>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,7 +131,7 @@ impl From<KeptSamples> for Record {
             guide: kept.guide,
             local_errors: kept.local,
             wrap: kept.wrap,
-            triangles: kept.facets,
+            triangles: kept.corner_values,
         }
     }
 }
@@ -181,12 +181,13 @@ impl TryFrom<Record> for KeptSamples {
             "guide's settings",
         )?;
         require(record.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
-        let spans = |facets: &Facets| {
-            grid.width().min(grid.height()) > 1 && facets.corners.len() == 4 * record.values.len()
+        let spans = |corner_values: &CornerValues| {
+            grid.width().min(grid.height()) > 1
+                && corner_values.corners.len() == 4 * record.values.len()
         };
         require(record.triangles.as_ref().is_none_or(spans), "triangles")?;
         let kept = Self {
-            facets: record.triangles,
+            corner_values: record.triangles,
             local: record.local_errors,
             wrap: record.wrap,
             grid,
@@ -199,7 +200,10 @@ impl TryFrom<Record> for KeptSamples {
             fills_holes: false,
             observer: Observer::default(),
         };
-        require(kept.local.as_ref().is_none_or(|local| local.fits(&kept)), "local errors")?;
+        require(
+            kept.local.as_ref().is_none_or(|local| local.fits(kept.error_layout())),
+            "local errors",
+        )?;
         Ok(kept)
     }
 }

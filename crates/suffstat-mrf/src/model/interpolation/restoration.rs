@@ -3,10 +3,10 @@
 use suffstat_info::Observer;
 
 use super::{
-    facets::{Faceted, Facets},
-    kept::{ChannelError, KeptSamples},
-    local::{self, LocalErrors},
+    kept::KeptSamples,
+    local::{self, ChannelError, LocalErrors},
     target::Target,
+    triangle_mesh::CornerValues,
     wrap::Wrap,
 };
 use crate::{
@@ -81,14 +81,14 @@ impl Interpolation {
         &self.samples
     }
 
-    /// Weakens the ties across the edges of other samples, such as the colour view of a depth map.
+    /// Weakens the couplings across the edges of other samples, such as the colour view of a depth map.
     /// Restoring a stored record then needs the same guide.
     ///
     /// # Errors
     /// A guide of another shape.
     pub fn guide(self, guide: &Samples) -> Result<Self, Error> {
         let edges = standard_guide(self.samples.grid(), guide)?;
-        let sensitivity = Differences::new(&edges).springs(None, None).edge_sensitivity;
+        let sensitivity = Differences::new(&edges).coupling_parameters(None, None).edge_sensitivity;
         Ok(Self { guide: Some(Guide::new(self.samples.grid(), &edges, sensitivity)), ..self })
     }
 
@@ -155,16 +155,16 @@ impl Interpolation {
     }
 
     /// [`keep`](Self::keep), restoring as triangles.
-    pub(crate) fn keep_faceted(
+    pub(crate) fn keep_as_triangles(
         &self,
         kept: &[usize],
-        facets: &Facets,
+        corner_values: &CornerValues,
     ) -> Result<Restoration, Error> {
         let mut kept = KeptSamples::measured(&self.samples, kept)?;
         if self.refits_values {
-            kept.values = Faceted::new(&kept, facets).refitted(&self.samples, kept.indices.len());
+            kept.values = kept.mesh(corner_values).refitted(&self.samples, kept.indices.len());
         }
-        kept.facets = Some(facets.clone());
+        kept.corner_values = Some(corner_values.clone());
         self.restoration(kept, local::FINE)
     }
 
@@ -195,7 +195,8 @@ impl Interpolation {
             }
         };
         kept.errors = self.samples.channels().zip(restored.channels()).map(error).collect();
-        kept.local = Some(LocalErrors::measure(&kept, cell, &self.samples, &restored));
+        kept.local =
+            Some(LocalErrors::measure(kept.error_layout(), cell, &self.samples, &restored));
         Ok(Restoration { kept, restored })
     }
 

@@ -21,9 +21,9 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    /// The pull of the springs on the data, −L y.
-    fn pull(&self) -> Vec<f64> {
-        self.couplings.pull(&self.data.values)
+    /// −L y, for which the residuals are solved.
+    fn right_hand_side(&self) -> Vec<f64> {
+        self.couplings.negative_laplacian(&self.data.values)
     }
 
     /// What turns a sum of squared errors in standard units into a mean in the samples' own.
@@ -67,10 +67,11 @@ impl Target {
         job: &Job<'_>,
     ) -> Result<Vec<f64>, ModelError> {
         let pins: Vec<f64> = kept.iter().map(|&kept| PIN * f64::from(kept)).collect();
-        let (couplings, observed, pull) = (&self.couplings, &self.data.observed, &self.pull());
+        let (couplings, observed, right_hand_side) =
+            (&self.couplings, &self.data.observed, &self.right_hand_side());
         let Some(tiling) = Tiling::if_large(couplings, &pins) else {
             let factor = &Factor::new(couplings, &pins)?;
-            let pinned = Pinned { couplings, factor, diagonal: &pins, observed, pull };
+            let pinned = Pinned { couplings, factor, diagonal: &pins, observed, right_hand_side };
             return job(pinned, field, report);
         };
         let on_tile = |tile: &Tile<'_>| {
@@ -79,7 +80,7 @@ impl Target {
                 factor: &tile.factor,
                 diagonal: &tile.diagonal,
                 observed: &tile.crop(observed),
-                pull: &tile.crop(pull),
+                right_hand_side: &tile.crop(right_hand_side),
             };
             Ok([job(pinned, &tile.crop(field), UNWATCHED)?])
         };

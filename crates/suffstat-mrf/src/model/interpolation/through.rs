@@ -6,17 +6,17 @@ use crate::{data::Couplings, linalg, numeric::Report};
 
 /// The field's values, channel after channel, given those at the ascending `kept` samples.
 pub(crate) fn values(
-    springs: &Couplings,
+    prior: &Couplings,
     kept: &[usize],
     given: &[f64],
     report: Report<'_>,
 ) -> Result<Vec<f64>, ModelError> {
     let _span = tracing::info_span!("restore").entered();
-    let (count, channels) = (springs.grid.sample_count(), || given.chunks_exact(kept.len()));
+    let (count, channels) = (prior.grid.sample_count(), || given.chunks_exact(kept.len()));
     let mut field = vec![0.0; count * channels().len()];
-    if springs.grid.is_one_row() {
+    if prior.grid.is_one_row() {
         for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
-            join_by_lines(&springs.strengths, kept, given, field);
+            join_by_lines(&prior.strengths, kept, given, field);
         }
         return Ok(field);
     }
@@ -24,12 +24,12 @@ pub(crate) fn values(
     for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
         kept.iter().zip(given).for_each(|(&sample, value)| field[sample] = value - given[0]);
     }
-    field = springs.pull(&field);
+    field = prior.negative_laplacian(&field);
     for field in field.chunks_exact_mut(count) {
         kept.iter().for_each(|&sample| field[sample] = 0.0);
     }
-    let free = Free::new(springs, kept);
-    linalg::solve(&free.couplings, &free.anchors, &mut field, report)?;
+    let free = Free::new(prior, kept);
+    linalg::solve(&free.couplings, &free.precisions, &mut field, report)?;
     for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
         field.iter_mut().for_each(|value| *value += given[0]);
         kept.iter().zip(given).for_each(|(&sample, &value)| field[sample] = value);
@@ -37,14 +37,14 @@ pub(crate) fn values(
     Ok(field)
 }
 
-/// The variances of the Gaussian field with these springs that is pinned at the `kept` samples.
+/// The variances of the Gaussian field with these couplings that is pinned at the `kept` samples.
 pub(crate) fn variances(
-    springs: &Couplings,
+    prior: &Couplings,
     kept: &[usize],
     report: Report<'_>,
 ) -> Result<Vec<f64>, ModelError> {
-    let free = Free::new(springs, kept);
-    let mut variances = linalg::variances(&free.couplings, &free.anchors, report)?;
+    let free = Free::new(prior, kept);
+    let mut variances = linalg::variances(&free.couplings, &free.precisions, report)?;
     kept.iter().for_each(|&sample| variances[sample] = 0.0);
     Ok(variances)
 }
@@ -63,27 +63,27 @@ fn join_by_lines(strengths: &[f64], kept: &[usize], given: &[f64], field: &mut [
     }
 }
 
-/// The system of the dropped samples, in which a spring to a kept sample is an observation.
+/// The system of the dropped samples, in which a coupling to a kept sample is an observation.
 struct Free {
     couplings: Couplings,
-    anchors: Vec<f64>,
+    precisions: Vec<f64>,
 }
 
 impl Free {
-    fn new(springs: &Couplings, kept: &[usize]) -> Self {
-        let mut is_kept = vec![false; springs.grid.sample_count()];
+    fn new(prior: &Couplings, kept: &[usize]) -> Self {
+        let mut is_kept = vec![false; prior.grid.sample_count()];
         kept.iter().for_each(|&sample| is_kept[sample] = true);
-        let mut anchors = vec![0.0; is_kept.len()];
-        let couplings = Couplings::new(&springs.grid, |edge| {
-            let strength = springs.strengths[edge.slot];
+        let mut precisions = vec![0.0; is_kept.len()];
+        let couplings = Couplings::new(&prior.grid, |edge| {
+            let strength = prior.strengths[edge.slot];
             if !is_kept[edge.from] && !is_kept[edge.to] {
                 return strength;
             }
-            anchors[edge.from] += strength;
-            anchors[edge.to] += strength;
+            precisions[edge.from] += strength;
+            precisions[edge.to] += strength;
             0.0
         });
-        kept.iter().for_each(|&sample| anchors[sample] = 1.0);
-        Self { couplings, anchors }
+        kept.iter().for_each(|&sample| precisions[sample] = 1.0);
+        Self { couplings, precisions }
     }
 }

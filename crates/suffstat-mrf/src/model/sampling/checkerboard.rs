@@ -15,7 +15,7 @@ pub(super) struct Checkerboard<'a> {
     /// wᵢ/σᵢ².
     precisions: Vec<f64>,
     /// −L y, channel after channel.
-    pull: Vec<f64>,
+    right_hand_side: Vec<f64>,
     /// 1/√Qᵢᵢ.
     conditional_stds: Vec<f64>,
     /// The samples of each colour.
@@ -23,7 +23,7 @@ pub(super) struct Checkerboard<'a> {
 }
 
 /// The state of one Markov chain.
-pub(super) struct Walker {
+pub(super) struct ChainState {
     /// d, channel after channel.
     pub(super) residuals: Vec<f64>,
     /// New values for one colour of one channel.
@@ -38,13 +38,13 @@ impl<'a> Checkerboard<'a> {
             weights.iter().zip(&field.precisions).map(|(weight, full)| weight * full).collect();
         let diagonal = field.couplings.degrees().into_iter().zip(&precisions);
         let conditional_stds =
-            diagonal.map(|(springs, data)| (springs + data).sqrt().recip()).collect();
+            diagonal.map(|(degree, data)| (degree + data).sqrt().recip()).collect();
         let width = field.data.grid.width();
         let colours = [0, 1].map(|colour| {
             (0..weights.len()).filter(|i| (i / width + i % width) % 2 == colour).collect()
         });
-        let pull = field.couplings.pull(&field.data.values);
-        Self { field, precisions, pull, conditional_stds, colours }
+        let right_hand_side = field.couplings.negative_laplacian(&field.data.values);
+        Self { field, precisions, right_hand_side, conditional_stds, colours }
     }
 
     /// The standard deviation of the field's level, were its shape known.
@@ -54,7 +54,7 @@ impl<'a> Checkerboard<'a> {
 
     /// A flat field, from below all the data at `position` 0 to above them at 1. The level is what
     /// sweeps move most slowly, so it is what starts must disagree on.
-    pub(super) fn start(&self, position: f64, seeds: &mut Pcg64) -> Walker {
+    pub(super) fn start(&self, position: f64, seeds: &mut Pcg64) -> ChainState {
         let margin = 3.0 * self.level_std();
         let residuals = self.field.data.channels().flat_map(|y| {
             let low = y.iter().copied().fold(f64::INFINITY, f64::min) - margin;
@@ -62,7 +62,7 @@ impl<'a> Checkerboard<'a> {
             y.iter().map(move |y| low + position * (high - low) - y)
         });
         let most = self.colours[0].len();
-        Walker {
+        ChainState {
             residuals: residuals.collect(),
             fresh: vec![0.0; most],
             streams: (0..most.div_ceil(BLOCK)).map(|_| Pcg64::from_rng(seeds)).collect(),
@@ -70,16 +70,21 @@ impl<'a> Checkerboard<'a> {
     }
 
     /// Draws every sample once.
-    pub(super) fn sweep(&self, walker: &mut Walker) {
-        let (Walker { residuals, fresh, streams }, count) = (walker, self.precisions.len());
-        for (d, pull) in residuals.chunks_exact_mut(count).zip(self.pull.chunks_exact(count)) {
+    pub(super) fn sweep(&self, state: &mut ChainState) {
+        let (ChainState { residuals, fresh, streams }, count) = (state, self.precisions.len());
+        for (d, right_hand_side) in
+            residuals.chunks_exact_mut(count).zip(self.right_hand_side.chunks_exact(count))
+        {
             for colour in &self.colours {
                 let blocks = colour.chunks(BLOCK).zip(fresh.chunks_mut(BLOCK));
                 share_out(blocks.zip(&mut *streams), |((samples, fresh), rng)| {
                     for (&i, value) in samples.iter().zip(fresh) {
-                        let (std, force) = (self.conditional_stds[i], pull[i] + self.tug(i, d));
+                        let (std, linear) = (
+                            self.conditional_stds[i],
+                            right_hand_side[i] + self.neighbour_sum(i, d),
+                        );
                         let normal: f64 = StandardNormal.sample(rng);
-                        *value = std * (std * force + normal);
+                        *value = std * (std * linear + normal);
                     }
                 });
                 colour.iter().zip(&*fresh).for_each(|(&i, &value)| d[i] = value);
@@ -89,7 +94,7 @@ impl<'a> Checkerboard<'a> {
 
     /// Σⱼ gᵢⱼ dⱼ. The slot between the end of a row and the start of the next has strength 0.
     #[inline]
-    fn tug(&self, i: usize, d: &[f64]) -> f64 {
+    fn neighbour_sum(&self, i: usize, d: &[f64]) -> f64 {
         let (along, down) = self.field.couplings.strengths.split_at(d.len());
         let before = |slots: &[f64], step| i.checked_sub(step).map_or(0.0, |j| slots[j] * d[j]);
         let after = |slots: &[f64], step: usize| d.get(i + step).map_or(0.0, |d| slots[i] * d);
@@ -98,8 +103,8 @@ impl<'a> Checkerboard<'a> {
     }
 
     /// Minus the log density of a state, up to a constant.
-    pub(super) fn energy(&self, walker: &Walker) -> f64 {
-        let channels = walker.residuals.chunks_exact(self.precisions.len());
+    pub(super) fn energy(&self, state: &ChainState) -> f64 {
+        let channels = state.residuals.chunks_exact(self.precisions.len());
         let mut twice_energy = 0.0;
         for (y, d) in self.field.data.channels().zip(channels) {
             twice_energy +=

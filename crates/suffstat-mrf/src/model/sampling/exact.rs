@@ -36,20 +36,20 @@ impl FieldPosterior {
         }))
     }
 
-    /// Q is a sum of one square for each observation and each spring. One normal for each of them
-    /// gives a force of covariance Q, and Q⁻¹ times that force has covariance Q⁻¹.
+    /// Q is a sum of one square for each observation and each coupling. One normal for each of them
+    /// gives a perturbation of covariance Q, and Q⁻¹ times that has covariance Q⁻¹.
     fn deviation(&self, factor: &Factor, rng: &mut Pcg64) -> Vec<f64> {
         let mut noise = |variance: f64| {
             let normal: f64 = StandardNormal.sample(rng);
             variance.sqrt() * normal
         };
-        let mut forces: Vec<f64> = self.precisions.iter().copied().map(&mut noise).collect();
+        let mut perturbations: Vec<f64> = self.precisions.iter().copied().map(&mut noise).collect();
         self.field.0.couplings.for_each(|i, j, strength| {
-            let force = noise(strength);
-            forces[i] += force;
-            forces[j] -= force;
+            let perturbation = noise(strength);
+            perturbations[i] += perturbation;
+            perturbations[j] -= perturbation;
         });
-        factor.solve(&mut forces);
-        forces
+        factor.solve(&mut perturbations);
+        perturbations
     }
 }

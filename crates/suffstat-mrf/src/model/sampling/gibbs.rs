@@ -7,7 +7,7 @@ use suffstat_info::{Model, ModelError, Observer};
 use super::{
     autocovariance::mean,
     batch_means::{BatchMeans, Estimate, Powers},
-    checkerboard::{Checkerboard, Walker},
+    checkerboard::{ChainState, Checkerboard},
     convergence::Convergence,
 };
 use crate::{error::Error, model::gaussian::GaussianField, numeric::share_out};
@@ -73,7 +73,7 @@ pub struct GibbsMoments {
 
 impl GibbsMoments {
     /// Whether the energy and the level both have an R-hat below 1.01 and an effective sample size
-    /// of at least 400. That is evidence and not proof: a small, loosely tied region can still lag.
+    /// of at least 400. That is evidence and not proof: a small, loosely coupled region can still lag.
     pub fn has_converged(&self) -> bool {
         [self.energy, self.level].iter().all(|trace| {
             trace.r_hat.is_some_and(|r_hat| r_hat < 1.01)
@@ -134,19 +134,18 @@ impl Gibbs {
             return Err(Error::BadParameter { name, range, value: weights.iter().sum() });
         }
         let mut seeds = Pcg64::seed_from_u64(self.seed);
-        let mut chains: Vec<Chain> = (0..self.chains)
+        let mut chains: Vec<MarkovChain> = (0..self.chains)
             .map(|chain| {
-                Chain::new(board.start(chain as f64 / (self.chains - 1) as f64, &mut seeds))
+                MarkovChain::new(board.start(chain as f64 / (self.chains - 1) as f64, &mut seeds))
             })
             .collect();
-        self.advance(&mut chains, 0..self.warm_up, |chain| board.sweep(&mut chain.walker))?;
+        self.advance(&mut chains, 0..self.warm_up, |chain| board.sweep(&mut chain.state))?;
 
-        let mut pooled =
-            BatchMeans::new(&field.0, chains[self.chains / 2].walker.residuals.clone());
+        let mut pooled = BatchMeans::new(&field.0, chains[self.chains / 2].state.residuals.clone());
         let batch_start = |batch: usize| self.warm_up + batch * self.sweeps / BATCHES;
         for sweeps in (0..BATCHES).map(|batch| batch_start(batch)..batch_start(batch + 1)) {
             self.advance(&mut chains, sweeps.clone(), |chain| {
-                board.sweep(&mut chain.walker);
+                board.sweep(&mut chain.state);
                 chain.record(&board, &pooled.origins);
             })?;
             for chain in &mut chains {
@@ -181,9 +180,9 @@ impl Gibbs {
     /// Takes every chain through these sweeps of the whole run, pausing to tell the observer.
     fn advance(
         &self,
-        chains: &mut [Chain],
+        chains: &mut [MarkovChain],
         sweeps: std::ops::Range<usize>,
-        sweep: impl Fn(&mut Chain) + Sync,
+        sweep: impl Fn(&mut MarkovChain) + Sync,
     ) -> Result<(), ModelError> {
         let stride = REPORT_WORK.div_ceil(chains[0].batch.len());
         for start in sweeps.clone().step_by(stride) {
@@ -196,26 +195,25 @@ impl Gibbs {
 }
 
 /// A Markov chain and what is remembered of its sweeps.
-struct Chain {
-    walker: Walker,
+struct MarkovChain {
+    state: ChainState,
     batch: Vec<Powers>,
     energies: Vec<f64>,
     /// The mean residual, which differs from the mean level by a constant.
     levels: Vec<f64>,
 }
 
-impl Chain {
-    fn new(walker: Walker) -> Self {
-        let batch = vec![Powers::default(); walker.residuals.len()];
-        Self { walker, batch, energies: Vec::new(), levels: Vec::new() }
+impl MarkovChain {
+    fn new(state: ChainState) -> Self {
+        let batch = vec![Powers::default(); state.residuals.len()];
+        Self { state, batch, energies: Vec::new(), levels: Vec::new() }
     }
 
     fn record(&mut self, board: &Checkerboard<'_>, origins: &[f64]) {
-        for ((powers, d), origin) in self.batch.iter_mut().zip(&self.walker.residuals).zip(origins)
-        {
+        for ((powers, d), origin) in self.batch.iter_mut().zip(&self.state.residuals).zip(origins) {
             powers.add(d - origin);
         }
-        self.energies.push(board.energy(&self.walker));
-        self.levels.push(mean(&self.walker.residuals));
+        self.energies.push(board.energy(&self.state));
+        self.levels.push(mean(&self.state.residuals));
     }
 }

@@ -38,17 +38,17 @@ pub(super) struct Point {
 }
 
 /// What one more knot, at the apex, could add to a chord.
-pub(super) struct Tent {
+pub(super) struct Hat {
     pub(super) apex: Point,
     pub(super) sides: [Flank; 2],
 }
 
 /// The least squared error of a knot and everything on one side of it, as a function of the shift u
-/// of its value: `weight` u² − 2 `pull` u, plus a constant.
+/// of its value: `weight` u² − 2 `moment` u, plus a constant.
 #[derive(Clone, Copy)]
 pub(super) struct Message {
     weight: f64,
-    pull: f64,
+    moment: f64,
 }
 
 impl Flank {
@@ -124,23 +124,23 @@ impl Chord {
 
 impl Message {
     /// From a knot with nothing beyond it.
-    pub(super) const ALONE: Self = Self { weight: 1.0, pull: 0.0 };
+    pub(super) const ALONE: Self = Self { weight: 1.0, moment: 0.0 };
 
     /// The message at the far knot of a chord, and the error that freeing this knot saves.
     #[inline]
     pub(super) fn across(self, near: Flank, far: Flank, far_mass: f64) -> (Self, f64) {
-        let (weight, pull) = (self.weight + near.square, self.pull + near.moment);
-        let tie = far.overlap() / weight;
+        let (weight, moment) = (self.weight + near.square, self.moment + near.moment);
+        let multiplier = far.overlap() / weight;
         let message = Self {
-            weight: far_mass + far.square - tie * far.overlap(),
-            pull: far.moment - tie * pull,
+            weight: far_mass + far.square - multiplier * far.overlap(),
+            moment: far.moment - multiplier * moment,
         };
-        (message, pull * pull / weight)
+        (message, moment * moment / weight)
     }
 }
 
-impl Tent {
-    /// The tent of a knot, over the chord that would be left without it.
+impl Hat {
+    /// The hat function of a knot, over the chord that would be left without it.
     #[inline]
     pub(super) fn between([before, after]: [&Chord; 2], apex: Point) -> Self {
         let lifted =
@@ -160,14 +160,14 @@ impl Tent {
 
     /// The squared error that the knot saves if every knot keeps its measured value.
     #[inline]
-    pub(super) fn measured_worth(&self) -> f64 {
+    pub(super) fn measured_gain(&self) -> f64 {
         let whole = self.whole();
         self.apex.height * (2.0 * whole.moment - self.apex.height * whole.square)
     }
 
     /// The same if all values are refitted, given the messages at the ends of the chord.
     #[inline]
-    pub(super) fn refitted_worth(&self, chord: &Chord, [first, second]: [Message; 2]) -> f64 {
+    pub(super) fn refitted_gain(&self, chord: &Chord, [first, second]: [Message; 2]) -> f64 {
         let ([falling, rising], whole) = (chord.flanks(), self.whole());
         let (a, b, c) =
             (first.weight + falling.square, second.weight + rising.square, rising.overlap());
@@ -175,15 +175,15 @@ impl Tent {
         let with_second =
             share * left.square + self.apex.mass * share + right.sum - (1.0 - share) * right.square;
         let with_first = whole.sum - with_second;
-        // The part of the tent that moving the two ends could give.
+        // The part of the hat function that moving the two ends could give.
         let shrink = (a * b - c * c).recip();
         let mimic = [
             (b * with_first - c * with_second) * shrink,
             (a * with_second - c * with_first) * shrink,
         ];
         let slope = whole.moment
-            - mimic[0] * (first.pull + falling.moment)
-            - mimic[1] * (second.pull + rising.moment);
+            - mimic[0] * (first.moment + falling.moment)
+            - mimic[1] * (second.moment + rising.moment);
         slope * slope / (whole.square - mimic[0] * with_first - mimic[1] * with_second)
     }
 }

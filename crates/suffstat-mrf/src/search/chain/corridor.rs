@@ -12,7 +12,8 @@ const UNREACHED: usize = usize::MAX;
 /// `bounds` has one for each channel.
 pub(crate) fn fewest_within(target: &Target, bounds: &[f64]) -> Vec<usize> {
     let (data, places) = (&target.data, target.couplings.places());
-    let chain = Chain { channels: data.samples.channels().collect(), places: &places, bounds };
+    let chain =
+        BoundedSignal { channels: data.samples.channels().collect(), places: &places, bounds };
     let valid: Vec<usize> = (0..places.len()).filter(|&sample| data.observed[sample]).collect();
     fewest_lines(
         &chain,
@@ -24,7 +25,7 @@ pub(crate) fn fewest_within(target: &Target, bounds: &[f64]) -> Vec<usize> {
 
 /// The knots, from the last, of the fewest lines from one of `reached` to one of `lasts`.
 pub(super) fn fewest_lines(
-    chain: &Chain<'_>,
+    chain: &BoundedSignal<'_>,
     valid: &[usize],
     mut reached: Vec<usize>,
     lasts: &[usize],
@@ -56,7 +57,7 @@ pub(super) fn fewest_lines(
     std::iter::successors(Some(last), before).collect()
 }
 
-pub(super) struct Chain<'a> {
+pub(super) struct BoundedSignal<'a> {
     pub(super) channels: Vec<&'a [f64]>,
     pub(super) places: &'a [f64],
     pub(super) bounds: &'a [f64],
@@ -69,7 +70,7 @@ struct Allowed {
     most: f64,
 }
 
-impl Chain<'_> {
+impl BoundedSignal<'_> {
     /// The samples that can be the outermost kept one, beyond which the interpolation is level.
     fn level_ends<'s>(&self, inwards: impl Iterator<Item = &'s usize>) -> Vec<usize> {
         let mut ends = Vec::new();

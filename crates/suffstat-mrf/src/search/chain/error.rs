@@ -1,7 +1,7 @@
 //! The squared error of linear interpolation along a chain.
 //!
-//! A drop is priced and made in constant time, and an addition in the time of its gap. Refitted values tie
-//! the whole chain together, by messages that are mended on demand, so their prices are exact too.
+//! A drop is priced and made in constant time, and an addition in the time of its gap. Refitted values couple
+//! the whole chain together, by messages that are refreshed on demand, so their prices are exact too.
 
 use std::cell::RefCell;
 
@@ -73,7 +73,7 @@ impl ChainError {
     }
 
     /// Makes the messages from the left valid below `left_end`, and those from the right from `right_start` on.
-    fn mend(&mut self, left_end: usize, right_start: usize) {
+    fn refresh(&mut self, left_end: usize, right_start: usize) {
         if !self.target.refits_values {
             return;
         }
@@ -111,23 +111,23 @@ impl ChainError {
     fn drop_flip(&self, sample: usize, scale: f64) -> Flip {
         let ends = Ends::around(&self.kept, sample);
         let channels = self.lines.iter().zip(traces(&self.target, &self.places));
-        let worth: f64 = channels.map(|(line, trace)| line.worth(trace, sample, ends)).sum();
-        Flip { sample, price: if self.kept.len() > 1 { scale * worth } else { f64::INFINITY } }
+        let gain: f64 = channels.map(|(line, trace)| line.gain(trace, sample, ends)).sum();
+        Flip { sample, price: if self.kept.len() > 1 { scale * gain } else { f64::INFINITY } }
     }
 
     /// Prices each addition in the gap that holds this dropped sample.
     fn visit_gap(&self, dropped: usize, mut visit: impl FnMut(Flip)) {
         let (ends, scale) = (Ends::around(&self.kept, dropped), self.target.error_scale());
         let gap = ends.gap(self.places.len());
-        SCRATCH.with_borrow_mut(|(flanks, worths)| {
-            worths.clear();
-            worths.resize(gap.len(), 0.0);
+        SCRATCH.with_borrow_mut(|(flanks, gains)| {
+            gains.clear();
+            gains.resize(gap.len(), 0.0);
             for (line, trace) in self.lines.iter().zip(traces(&self.target, &self.places)) {
-                line.add_worths(trace, ends, flanks, worths);
+                line.add_gains(trace, ends, flanks, gains);
             }
-            for (sample, worth) in gap.zip(worths) {
+            for (sample, gain) in gap.zip(gains) {
                 if self.target.data.observed[sample] {
-                    visit(Flip { sample, price: -scale * *worth });
+                    visit(Flip { sample, price: -scale * *gain });
                 }
             }
         });
@@ -181,12 +181,12 @@ impl Search for ChainError {
         let (count, scale) = (self.places.len(), self.target.error_scale());
         let visits = match scope {
             Scope::Drops => {
-                self.mend(count, 0);
+                self.refresh(count, 0);
                 price_each(&self.kept(), flips, &|sample| self.drop_flip(sample, scale));
                 self.kept.len()
             }
             Scope::Adds => {
-                self.mend(count, 0);
+                self.refresh(count, 0);
                 flips.extend(best_of_each_gap(&self.kept, |gap, best| {
                     self.visit_gap(gap.start, |flip| best.offer(flip))
                 }));
@@ -198,7 +198,7 @@ impl Search for ChainError {
                     return Ok(());
                 }
                 let gap = self.kept.gap_around(sample);
-                self.mend(gap.start, gap.end);
+                self.refresh(gap.start, gap.end);
                 self.visit_gap(sample, |flip| flips.push(flip));
                 gap.len()
             }

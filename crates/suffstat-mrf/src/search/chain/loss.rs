@@ -2,7 +2,7 @@
 //!
 //! Integrating out dropped samples leaves a chain of the kept ones, joined by the sums of the variances
 //! 1/g between them. Each kept sample holds the Gaussian beliefs that reach it from the left and from
-//! the right. A flip spoils only those that pass it, and they are mended on demand, so a sweep of
+//! the right. A flip spoils only those that pass it, and they are refreshed on demand, so a sweep of
 //! slides along the chain is exact and takes linear time.
 
 use std::ops::Range;
@@ -43,21 +43,21 @@ struct Beliefs {
     means: Vec<f64>,
 }
 
-/// The nearest kept sample on one side of a position, and the precision with which it speaks there.
+/// The Kalman prediction at a position: the nearest kept sample on one side, and the precision that it gives there.
 #[derive(Clone, Copy)]
-struct Witness {
+struct Prediction {
     sample: usize,
     precision: f64,
 }
 
-impl Witness {
+impl Prediction {
     const NONE: Self = Self { sample: 0, precision: 0.0 };
 }
 
 impl Beliefs {
     #[inline]
-    fn witness(&self, sample: Option<usize>, span: impl FnOnce(usize) -> f64) -> Witness {
-        sample.map_or(Witness::NONE, |sample| Witness {
+    fn prediction(&self, sample: Option<usize>, span: impl FnOnce(usize) -> f64) -> Prediction {
+        sample.map_or(Prediction::NONE, |sample| Prediction {
             sample,
             precision: (self.variances[sample] + span(sample)).recip(),
         })
@@ -65,13 +65,13 @@ impl Beliefs {
 
     /// The Kalman update at `sample`.
     #[inline]
-    fn update(&mut self, sample: usize, witness: Witness, precision: f64, values: &[f64]) {
-        let variance = (witness.precision + precision).recip();
+    fn update(&mut self, sample: usize, prediction: Prediction, precision: f64, values: &[f64]) {
+        let variance = (prediction.precision + precision).recip();
         self.variances[sample] = variance;
         for start in (0..values.len()).step_by(self.variances.len()) {
             let y = values[start + sample];
             self.means[start + sample] =
-                y + witness.precision * variance * (self.means[start + witness.sample] - y);
+                y + prediction.precision * variance * (self.means[start + prediction.sample] - y);
         }
     }
 }
@@ -109,7 +109,7 @@ impl ChainLoss {
     }
 
     /// Makes the beliefs from the left valid below `left_end`, and those from the right from `right_start` on.
-    fn mend(&mut self, left_end: usize, right_start: usize) {
+    fn refresh(&mut self, left_end: usize, right_start: usize) {
         let Self {
             field,
             kept,
@@ -124,7 +124,7 @@ impl ChainLoss {
         let (left_stale, right_stale) =
             (*left_valid_below..left_end, right_start..*right_valid_from);
         let is_long = left_stale.len().min(right_stale.len()) > 1 << 14 && kept.len() > 1 << 12;
-        let mut mend_left = || {
+        let mut refresh_left = || {
             let (mut previous, mut visits) = (kept.before(left_stale.start), 0);
             let samples = std::iter::successors(kept.at_or_after(left_stale.start), |&sample| {
                 kept.after(sample)
@@ -132,7 +132,7 @@ impl ChainLoss {
             for sample in samples.take_while(|&sample| sample < left_stale.end) {
                 from_left.update(
                     sample,
-                    from_left.witness(previous, |from| spans[from]),
+                    from_left.prediction(previous, |from| spans[from]),
                     precisions[sample],
                     values,
                 );
@@ -140,14 +140,14 @@ impl ChainLoss {
             }
             visits
         };
-        let mut mend_right = || {
+        let mut refresh_right = || {
             let (mut next, mut visits) = (kept.at_or_after(right_stale.end), 0);
             let samples =
                 std::iter::successors(kept.before(right_stale.end), |&sample| kept.before(sample));
             for sample in samples.take_while(|&sample| sample >= right_stale.start) {
                 from_right.update(
                     sample,
-                    from_right.witness(next, |_| spans[sample]),
+                    from_right.prediction(next, |_| spans[sample]),
                     precisions[sample],
                     values,
                 );
@@ -155,8 +155,11 @@ impl ChainLoss {
             }
             visits
         };
-        let (left, right): (u64, u64) =
-            if is_long { join(mend_left, mend_right) } else { (mend_left(), mend_right()) };
+        let (left, right): (u64, u64) = if is_long {
+            join(refresh_left, refresh_right)
+        } else {
+            (refresh_left(), refresh_right())
+        };
         self.visits += left + right;
         self.left_valid_below = self.left_valid_below.max(left_end);
         self.right_valid_from = self.right_valid_from.min(right_start);
@@ -165,24 +168,24 @@ impl ChainLoss {
     /// log Z(w) + Σ wᵢ eᵢ(1), up to a constant, by the prediction errors of the filter.
     fn score(&mut self) -> f64 {
         let count = self.spans.len();
-        self.mend(count, count);
+        self.refresh(count, count);
         let (precisions, data) = (&self.field.0.precisions, &self.field.0.data);
         let (mut determinant, mut sum, mut previous) = (LogProduct::default(), 0.0, None);
         for sample in self.kept.iter() {
-            let witness = self.from_left.witness(previous, |from| self.spans[from]);
+            let prediction = self.from_left.prediction(previous, |from| self.spans[from]);
             let means = self.from_left.means.chunks_exact(count);
             let square: f64 = data
                 .channels()
                 .zip(means)
-                .map(|(y, mean)| (y[sample] - mean[witness.sample]).powi(2))
+                .map(|(y, mean)| (y[sample] - mean[prediction.sample]).powi(2))
                 .sum();
             let kept_share = precisions[sample] * self.from_left.variances[sample];
             determinant.multiply(if previous.is_some() {
-                1.0 + precisions[sample] / witness.precision
+                1.0 + precisions[sample] / prediction.precision
             } else {
                 precisions[sample]
             });
-            sum += self.full_misfits[sample] - 0.5 * square * witness.precision * kept_share;
+            sum += self.full_misfits[sample] - 0.5 * square * prediction.precision * kept_share;
             previous = Some(sample);
         }
         self.visits += self.kept.len() as u64;
@@ -191,31 +194,31 @@ impl ChainLoss {
 
     /// How much lower the loss is with `sample` than without it.
     #[inline]
-    fn worth(&self, sample: usize, left: Witness, right: Witness) -> f64 {
+    fn gain(&self, sample: usize, left: Prediction, right: Prediction) -> f64 {
         let (data, precision) = (&self.field.0.data, self.field.0.precisions[sample]);
         let cavity = left.precision + right.precision;
         if cavity == 0.0 {
             return f64::INFINITY;
         }
-        let mut pull = 0.0;
+        let mut innovation = 0.0;
         for start in (0..data.values.len()).step_by(self.spans.len()) {
             let y = data.values[start + sample];
             let gaps = [
                 self.from_left.means[start + left.sample] - y,
                 self.from_right.means[start + right.sample] - y,
             ];
-            pull += (left.precision * gaps[0] + right.precision * gaps[1]).powi(2);
+            innovation += (left.precision * gaps[0] + right.precision * gaps[1]).powi(2);
         }
         let ratio = precision / cavity;
         0.5 * (data.channel_count() as f64 * (1.0 + ratio).ln()
-            + pull * ratio / (cavity + precision))
+            + innovation * ratio / (cavity + precision))
             - self.full_misfits[sample]
     }
 
     fn drop_flip(&self, sample: usize) -> Flip {
-        let left = self.from_left.witness(self.kept.before(sample), |from| self.spans[from]);
-        let right = self.from_right.witness(self.kept.after(sample), |_| self.spans[sample]);
-        Flip { sample, price: self.worth(sample, left, right) }
+        let left = self.from_left.prediction(self.kept.before(sample), |from| self.spans[from]);
+        let right = self.from_right.prediction(self.kept.after(sample), |_| self.spans[sample]);
+        Flip { sample, price: self.gain(sample, left, right) }
     }
 
     /// Prices each addition in a run of dropped samples.
@@ -232,9 +235,9 @@ impl ChainLoss {
         for sample in gap {
             let step = strengths[sample].recip();
             if observed[sample] {
-                let left = self.from_left.witness(before, |_| behind);
-                let right = self.from_right.witness(after, |_| (whole - behind).max(step));
-                visit(Flip { sample, price: -self.worth(sample, left, right) });
+                let left = self.from_left.prediction(before, |_| behind);
+                let right = self.from_right.prediction(after, |_| (whole - behind).max(step));
+                visit(Flip { sample, price: -self.gain(sample, left, right) });
             }
             behind += step;
         }
@@ -270,12 +273,12 @@ impl Search for ChainLoss {
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
         let visits = match scope {
             Scope::Drops => {
-                self.mend(self.spans.len(), 0);
+                self.refresh(self.spans.len(), 0);
                 price_each(&self.kept(), flips, &|sample| self.drop_flip(sample));
                 self.kept.len()
             }
             Scope::Adds => {
-                self.mend(self.spans.len(), 0);
+                self.refresh(self.spans.len(), 0);
                 flips.extend(best_of_each_gap(&self.kept, |gap, best| {
                     self.visit_gap(gap, |flip| best.offer(flip))
                 }));
@@ -287,7 +290,7 @@ impl Search for ChainLoss {
                     return Ok(());
                 }
                 let gap = self.kept.gap_around(sample);
-                self.mend(gap.start, gap.end);
+                self.refresh(gap.start, gap.end);
                 self.visit_gap(gap.clone(), |flip| flips.push(flip));
                 gap.len()
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::chord::{Chord, Flank, Message, Point, Tent};
+use super::chord::{Chord, Flank, Hat, Message, Point};
 use crate::search::subset::Subset;
 
 /// The kept samples on either side of a gap.
@@ -74,9 +74,9 @@ impl Trace<'_> {
         chord
     }
 
-    /// Visits the tent of each valid sample in a gap. `later` is scratch space.
+    /// Visits the hat function of each valid sample in a gap. `later` is scratch space.
     #[inline]
-    fn visit_tents(&self, ends: Ends, later: &mut Vec<Flank>, mut visit: impl FnMut(usize, Tent)) {
+    fn visit_hats(&self, ends: Ends, later: &mut Vec<Flank>, mut visit: impl FnMut(usize, Hat)) {
         let (gap, locate) = (ends.gap(self.values.len()), self.locator(ends));
         let valid = || gap.clone().filter(|&sample| self.observed[sample]);
         let step = |sums: &mut Flank, end: Option<usize>, sample: usize, point: Point| {
@@ -92,7 +92,7 @@ impl Trace<'_> {
         for (sample, &right) in valid().zip(later.iter().rev()) {
             let apex = locate(sample);
             let left = step(&mut from_left, ends.before, sample, apex);
-            visit(sample, Tent { apex, sides: [left, right] });
+            visit(sample, Hat { apex, sides: [left, right] });
         }
     }
 }
@@ -165,31 +165,31 @@ impl Polyline {
 
     /// The squared error that a kept sample saves.
     #[inline]
-    pub(super) fn worth(&self, trace: Trace<'_>, sample: usize, ends: Ends) -> f64 {
+    pub(super) fn gain(&self, trace: Trace<'_>, sample: usize, ends: Ends) -> f64 {
         let (parts, apex) =
             (ends.split(sample).map(|part| self.chord(part)), trace.locator(ends)(sample));
-        let tent = Tent::between(parts, apex);
+        let hat = Hat::between(parts, apex);
         match self.messages.is_empty() {
-            true => tent.measured_worth(),
-            false => tent.refitted_worth(&Chord::merge(parts, apex), self.messages(ends)),
+            true => hat.measured_gain(),
+            false => hat.refitted_gain(&Chord::merge(parts, apex), self.messages(ends)),
         }
     }
 
-    /// Adds to `worths` the squared error that each sample of a gap would save.
-    pub(super) fn add_worths(
+    /// Adds to `gains` the squared error that each sample of a gap would save.
+    pub(super) fn add_gains(
         &self,
         trace: Trace<'_>,
         ends: Ends,
         scratch: &mut Vec<Flank>,
-        worths: &mut [f64],
+        gains: &mut [f64],
     ) {
         let start = ends.start();
         if self.messages.is_empty() {
-            trace.visit_tents(ends, scratch, |i, tent| worths[i - start] += tent.measured_worth());
+            trace.visit_hats(ends, scratch, |i, hat| gains[i - start] += hat.measured_gain());
         } else {
             let (chord, messages) = (self.chord(ends), self.messages(ends));
-            trace.visit_tents(ends, scratch, |i, tent| {
-                worths[i - start] += tent.refitted_worth(chord, messages)
+            trace.visit_hats(ends, scratch, |i, hat| {
+                gains[i - start] += hat.refitted_gain(chord, messages)
             });
         }
     }

@@ -1,6 +1,6 @@
 //! Thinning a signal as it arrives.
 
-use super::corridor::{Chain, fewest_lines};
+use super::corridor::{BoundedSignal, fewest_lines};
 use crate::error::{self, Error};
 
 /// The last knots of a plan may still move when more samples come, so they wait.
@@ -120,7 +120,7 @@ impl StreamThinner {
 
     fn settle(&mut self, waiting: usize) -> Vec<Settled> {
         let all: Vec<usize> = (0..self.times.len()).collect();
-        let chain = Chain {
+        let chain = BoundedSignal {
             channels: self.channels.iter().map(Vec::as_slice).collect(),
             places: &self.times,
             bounds: &self.bounds,

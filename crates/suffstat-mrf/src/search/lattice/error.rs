@@ -2,7 +2,7 @@
 
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search, Stale, WindowVisitor};
 
-use super::window::{Objective, Scene, sweep_work};
+use super::window::{LatticeState, Objective, sweep_work};
 use crate::{
     data::nearby, model::interpolation::Target, numeric::UNWATCHED, search::subset::check_observed,
 };
@@ -121,7 +121,7 @@ impl Search for LatticeError {
     fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
         self.update()?;
         let scale = self.target.error_scale();
-        let scene = Scene {
+        let state = LatticeState {
             data: &self.target.data,
             couplings: &self.target.couplings,
             kept: &self.kept,
@@ -131,7 +131,7 @@ impl Search for LatticeError {
                 false => Objective::Error { scale },
             },
         };
-        let flipped = scene.visit(sweep, visit)?;
+        let flipped = state.visit(sweep, visit)?;
         self.work += sweep_work(&self.target.data.grid, &self.kept).unwrap_or(0);
         self.flip(&flipped)
     }

@@ -4,7 +4,7 @@ use suffstat_info::{
     Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale, WindowVisitor,
 };
 
-use super::window::{Objective, Scene, sweep_work};
+use super::window::{LatticeState, Objective, sweep_work};
 use crate::{
     data::nearby,
     model::gaussian::{FieldPosterior, GaussianField},
@@ -117,14 +117,14 @@ impl Search for LatticeLoss {
     fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
         let posterior = self.take_posterior()?;
         let (field, full_misfits) = (&self.field.0, &self.full_misfits);
-        let scene = Scene {
+        let state = LatticeState {
             data: &field.data,
             couplings: &field.couplings,
             kept: &self.kept,
             residuals: &self.posterior.insert(posterior).mode.residuals,
             objective: Objective::Loss { precisions: &field.precisions, full_misfits },
         };
-        let flipped = scene.visit(sweep, visit)?;
+        let flipped = state.visit(sweep, visit)?;
         self.work += sweep_work(&field.data.grid, &self.kept).unwrap_or(0);
         self.flip(&flipped)
     }

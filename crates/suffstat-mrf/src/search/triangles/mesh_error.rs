@@ -8,8 +8,8 @@ use suffstat_info::{Cost, Flip, ModelError, Observer, Scope, Search, Stale};
 use crate::{
     data::Samples,
     model::interpolation::{
-        delaunay::{Change, Corners, Delaunay, Pixel, Plane},
-        facets::Facets,
+        delaunay::{Corners, Delaunay, Pixel, Plane, Retriangulation},
+        triangle_mesh::CornerValues,
     },
     numeric::by_ranges,
 };
@@ -46,7 +46,7 @@ pub(super) enum Penalty {
 
 /// What one triangle costs, and its worst pixel.
 #[derive(Clone, Copy, Default)]
-struct Misfit {
+struct TriangleError {
     cost: f64,
     error: f64,
     worst: usize,
@@ -54,20 +54,20 @@ struct Misfit {
 
 pub(super) struct MeshError {
     samples: Samples,
-    facets: Facets,
+    corner_values: CornerValues,
     penalty: Penalty,
     mesh: Delaunay,
-    misfits: Vec<Misfit>,
+    misfits: Vec<TriangleError>,
     is_kept: Vec<bool>,
     count: usize,
     /// The price of dropping each kept pixel, or NaN if it is stale.
     drop_prices: Vec<f64>,
-    change: Change,
+    change: Retriangulation,
     work: u64,
 }
 
 impl MeshError {
-    pub(super) fn new(samples: &Samples, facets: &Facets, penalty: Penalty) -> Self {
+    pub(super) fn new(samples: &Samples, corner_values: &CornerValues, penalty: Penalty) -> Self {
         let (grid, pixels) = (samples.grid(), samples.grid().sample_count());
         let (mesh, mut is_kept) = (Delaunay::new(grid.width(), grid.height()), vec![false; pixels]);
         Delaunay::corner_samples(grid.width(), grid.height())
@@ -75,10 +75,11 @@ impl MeshError {
             .for_each(|corner| is_kept[corner] = samples.is_observed(corner));
         let (count, drop_prices) =
             (is_kept.iter().filter(|&&kept| kept).count(), vec![f64::NAN; pixels]);
-        let (samples, facets, change) = (samples.clone(), facets.clone(), Change::default());
+        let (samples, corner_values, change) =
+            (samples.clone(), corner_values.clone(), Retriangulation::default());
         let mut search = Self {
             samples,
-            facets,
+            corner_values,
             penalty,
             mesh,
             misfits: Vec::new(),
@@ -92,13 +93,13 @@ impl MeshError {
         search
     }
 
-    fn misfit(&self, corners: Corners) -> Misfit {
+    fn misfit(&self, corners: Corners) -> TriangleError {
         let (mut misfit, vertices) =
-            (Misfit::default(), corners.map(|corner| self.mesh.sample(corner)));
+            (TriangleError::default(), corners.map(|corner| self.mesh.sample(corner)));
         for (channel, values) in self.samples.channels().enumerate() {
             let value = |own: usize| match values[vertices[own]] {
                 hole if hole.is_nan() => {
-                    self.facets.corners[4 * channel
+                    self.corner_values.corners[4 * channel
                         + usize::from(corners[own][0] > 0)
                         + 2 * usize::from(corners[own][1] > 0)]
                 }
@@ -134,14 +135,14 @@ impl MeshError {
         Delaunay::corner_samples(self.mesh.width, self.mesh.height).contains(&sample)
     }
 
-    fn plan(&self, sample: usize, change: &mut Change) {
+    fn plan(&self, sample: usize, change: &mut Retriangulation) {
         match self.is_kept[sample] {
             true => self.mesh.plan_removal(self.mesh.pixel(sample), change),
             false => self.mesh.plan_addition(self.mesh.pixel(sample), change),
         }
     }
 
-    fn price(&self, sample: usize, change: &mut Change) -> Flip {
+    fn price(&self, sample: usize, change: &mut Retriangulation) -> Flip {
         if self.is_corner(sample) {
             return Flip { sample, price: f64::INFINITY };
         }
@@ -156,7 +157,7 @@ impl MeshError {
     fn price_all(&mut self, samples: &[usize]) -> Vec<Flip> {
         self.work += samples.len() as u64 * self.work_per_flip();
         let of_run = |run: std::ops::Range<usize>| -> Vec<Flip> {
-            let mut change = Change::default();
+            let mut change = Retriangulation::default();
             samples[run].iter().map(|&sample| self.price(sample, &mut change)).collect()
         };
         if samples.len() <= RUN {
@@ -178,7 +179,7 @@ impl MeshError {
         self.mesh.apply(&mut change);
         self.is_kept[sample] ^= true;
         self.count = if self.is_kept[sample] { self.count + 1 } else { self.count - 1 };
-        self.misfits.resize(self.mesh.triangles.len(), Misfit::default());
+        self.misfits.resize(self.mesh.triangles.len(), TriangleError::default());
         for (&id, &corners) in change.old.iter().zip(&change.new) {
             self.misfits[id as usize] = self.misfit(corners);
             price += self.misfits[id as usize].cost;
@@ -201,7 +202,7 @@ impl MeshError {
         observer: &Observer,
         progress: impl Fn(usize, f64, f64) -> f64,
     ) -> Result<(), ModelError> {
-        let entry = |misfits: &[Misfit], id: u32| {
+        let entry = |misfits: &[TriangleError], id: u32| {
             (misfits[id as usize].error.to_bits(), misfits[id as usize].worst, id)
         };
         let (mut queue, mut cost): (BinaryHeap<_>, _) =
@@ -243,7 +244,7 @@ impl MeshError {
     }
 
     fn near(&self, sample: usize) -> Vec<usize> {
-        let (mut change, [column, row]) = (Change::default(), self.mesh.pixel(sample));
+        let (mut change, [column, row]) = (Retriangulation::default(), self.mesh.pixel(sample));
         self.plan(sample, &mut change);
         let moved = MOVES.iter().map(|step| [column + step[0], row + step[1]]);
         let inside = moved.filter(|&[column, row]| {
@@ -322,7 +323,7 @@ impl Search for MeshError {
     }
 
     fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
-        let mut change = Change::default();
+        let mut change = Retriangulation::default();
         if sample < self.is_kept.len() && !self.is_corner(sample) {
             self.plan(sample, &mut change);
         }

@@ -8,7 +8,9 @@ use self::mesh_error::{MeshError, Penalty};
 use super::required::Requiring;
 use crate::{
     error::Error,
-    model::interpolation::{Interpolation, Restoration, delaunay::Delaunay, facets::Facets},
+    model::interpolation::{
+        Interpolation, Restoration, delaunay::Delaunay, triangle_mesh::CornerValues,
+    },
 };
 
 /// Greedy insertion goes on to this many times the vertices that are wanted, for the solver to drop from.
@@ -32,7 +34,7 @@ const INNER_BOUND: f64 = 0.5;
 #[derive(Clone, Debug)]
 pub struct Triangulation {
     interpolation: Interpolation,
-    facets: Facets,
+    corner_values: CornerValues,
 }
 
 /// What a [`Triangulation`]'s search is for. It starts from greedy insertion that goes somewhat beyond that.
@@ -56,7 +58,9 @@ impl Triangulation {
     pub fn new(interpolation: Interpolation) -> Result<Self, Error> {
         let grid = interpolation.samples().grid();
         match grid.width().min(grid.height()) {
-            2.. => Ok(Self { facets: Facets::of(interpolation.samples()), interpolation }),
+            2.. => {
+                Ok(Self { corner_values: CornerValues::of(interpolation.samples()), interpolation })
+            }
             found => Err(Error::WrongLength {
                 what: "or more rows and columns for triangles",
                 expected: 2,
@@ -80,7 +84,7 @@ impl Triangulation {
                 ((samples.observed_count() * samples.channel_count()) as f64).recip(),
             ),
         };
-        let mut search = MeshError::new(samples, &self.facets, penalty);
+        let mut search = MeshError::new(samples, &self.corner_values, penalty);
         let corners = Delaunay::corner_samples(samples.grid().width(), samples.grid().height());
         let mut required: Vec<usize> = self
             .interpolation
@@ -104,7 +108,7 @@ impl Triangulation {
     /// # Errors
     /// Those of [`Interpolation::keep`].
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
-        self.interpolation.keep_faceted(kept, &self.facets)
+        self.interpolation.keep_as_triangles(kept, &self.corner_values)
     }
 
     /// [`keep`](Self::keep), and also any pixels that would be restored beyond their channel's bound.
@@ -116,7 +120,7 @@ impl Triangulation {
         let measured = self.interpolation.clone().refit_values(false);
         measured.check_bounds(bounds)?;
         measured.keep_until_within(kept.to_vec(), bounds, &|kept| {
-            measured.keep_faceted(kept, &self.facets)
+            measured.keep_as_triangles(kept, &self.corner_values)
         })
     }
 }

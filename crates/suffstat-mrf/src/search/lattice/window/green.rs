@@ -24,8 +24,8 @@ impl Green {
             let mut block = inverses.last().map_or_else(
                 || Mat::zeros(width, width),
                 |above| {
-                    let ties = &down[start - width..];
-                    Mat::from_fn(width, width, |i, j| -ties[i] * above[(i, j)] * ties[j])
+                    let strengths = &down[start - width..];
+                    Mat::from_fn(width, width, |i, j| -strengths[i] * above[(i, j)] * strengths[j])
                 },
             );
             (0..width).for_each(|i| block[(i, i)] += degrees[start + i] + data[start + i]);
@@ -48,10 +48,10 @@ impl Green {
             for (column, pixel) in (row * width..(row + 1) * width).enumerate() {
                 let (to, own) = (carried.col_mut(column), right_hand_sides.as_ref().col(pixel));
                 let above = pixel.checked_sub(width);
-                let (tie, above) =
+                let (strength, above) =
                     above.map_or((0.0, own), |i| (down[i], right_hand_sides.as_ref().col(i)));
                 faer::zip!(to, own, above).for_each(|faer::unzip!(to, own, above)| {
-                    *to = own + tie * above;
+                    *to = own + strength * above;
                 });
             }
             let block = right_hand_sides.as_mut().subcols_mut(row * width, width);
@@ -64,13 +64,14 @@ impl Green {
             );
         }
         for row in (up_to..height - 1).rev() {
-            let ties = &down[row * width..];
-            let pull = Mat::from_fn(width, width, |i, j| ties[i] * self.inverses[row][(i, j)]);
+            let strengths = &down[row * width..];
+            let coupled =
+                Mat::from_fn(width, width, |i, j| strengths[i] * self.inverses[row][(i, j)]);
             let (block, below) = right_hand_sides
                 .as_mut()
                 .subcols_mut(row * width, 2 * width)
                 .split_at_col_mut(width);
-            multiply_blocks(block, Accum::Add, below.as_ref(), pull.as_ref(), 1.0);
+            multiply_blocks(block, Accum::Add, below.as_ref(), coupled.as_ref(), 1.0);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use suffstat_info::{ModelError, WindowVisitor};
 
-use super::{local, scene::Scene};
+use super::{local, state::LatticeState};
 use crate::{
     data::{Grid, Rect},
     numeric::try_tasks,
@@ -30,7 +30,7 @@ pub(crate) fn sweep_work(grid: &Grid, kept: &[bool]) -> Option<u64> {
     side(grid, kept).map(|side| ((1500 + side.pow(3)) * kept.len()) as u64)
 }
 
-impl Scene<'_> {
+impl LatticeState<'_> {
     /// Visits windows that lie apart, on threads. Returns the pixels that were left flipped.
     pub(crate) fn visit(
         &self,

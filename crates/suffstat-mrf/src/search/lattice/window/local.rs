@@ -1,7 +1,7 @@
 //! The search in one window.
 //!
 //! Release the core's kept pixels, and let r be the data less the field that is left. With Φ the
-//! field's response to a unit force at each core pixel, G its part in the core, H = Φᵀ W Φ and b = Φᵀ W r,
+//! field's response to a unit source at each core pixel, G its part in the core, H = Φᵀ W Φ and b = Φᵀ W r,
 //! each objective is a form that [`Swept`] follows:
 //!
 //! | Objective | Matrix | Right-hand side | It falls by |
@@ -16,7 +16,7 @@ use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
 use super::{
     green::Green,
     number::{Dual, Number},
-    scene::{Objective, Scene},
+    state::{LatticeState, Objective},
     swept::Swept,
 };
 use crate::{
@@ -26,29 +26,29 @@ use crate::{
 
 /// Hands the window to `visit`, and returns the pixels that it left flipped.
 pub(super) fn search(
-    scene: &Scene<'_>,
+    state: &LatticeState<'_>,
     core: &Rect,
     region: &Rect,
     visit: impl FnOnce(&mut dyn Search) -> Result<(), ModelError>,
 ) -> Result<Vec<usize>, ModelError> {
-    let Some(response) = Response::new(scene, core, region) else { return Ok(Vec::new()) };
+    let Some(response) = Response::new(state, core, region) else { return Ok(Vec::new()) };
     let Response { pixels, green, gram, gaps, overlaps } = &response;
     let size = pixels.len();
-    match scene.objective {
+    match state.objective {
         Objective::Loss { precisions, .. } => {
             let mut matrix = green.clone();
             (0..size).for_each(|i| matrix[i * size + i] += precisions[pixels[i]].recip());
-            Window::run(scene, pixels, Swept::new(matrix, gaps.clone()), visit)
+            Window::run(state, pixels, Swept::new(matrix, gaps.clone()), visit)
         }
         Objective::RefittedError { .. } => {
-            Window::run(scene, pixels, Swept::new(gram.clone(), overlaps.clone()), visit)
+            Window::run(state, pixels, Swept::new(gram.clone(), overlaps.clone()), visit)
         }
         Objective::Error { .. } => {
             let dual = |(values, slopes): (&Vec<f64>, &Vec<f64>)| -> Vec<Dual> {
                 values.iter().zip(slopes).map(|(&value, &slope)| Dual { value, slope }).collect()
             };
             let right_hand_sides = gaps.iter().zip(overlaps).map(dual).collect();
-            Window::run(scene, pixels, Swept::new(dual((green, gram)), right_hand_sides), visit)
+            Window::run(state, pixels, Swept::new(dual((green, gram)), right_hand_sides), visit)
         }
     }
 }
@@ -66,22 +66,22 @@ struct Response {
 
 impl Response {
     /// `None` if the core has no valid pixel, or the region is numerically singular.
-    fn new(scene: &Scene<'_>, core: &Rect, region: &Rect) -> Option<Self> {
-        let (data, inner) = (scene.data, core.within(region));
+    fn new(state: &LatticeState<'_>, core: &Rect, region: &Rect) -> Option<Self> {
+        let (data, inner) = (state.data, core.within(region));
         let valid = core.pixels(data.grid.width()).zip(inner.pixels(region.width()));
         let (pixels, places): (Vec<usize>, Vec<usize>) =
             valid.filter(|&(pixel, _)| data.observed[pixel]).unzip();
         let size = Some(pixels.len()).filter(|&size| size > 0)?;
 
-        let hold = |pixel: usize| match scene.objective {
-            _ if !scene.kept[pixel] => 0.0,
+        let precision = |pixel: usize| match state.objective {
+            _ if !state.kept[pixel] => 0.0,
             Objective::Loss { precisions, .. } => precisions[pixel],
             _ => PIN,
         };
-        let mut holds: Vec<f64> = region.pixels(data.grid.width()).map(hold).collect();
-        places.iter().for_each(|&place| holds[place] = 0.0);
+        let mut diagonal: Vec<f64> = region.pixels(data.grid.width()).map(precision).collect();
+        places.iter().for_each(|&place| diagonal[place] = 0.0);
         let shape = Grid::part(region.width(), region.height());
-        let solver = Green::new(region.cut(scene.couplings, &shape, &mut holds), &holds)?;
+        let solver = Green::new(region.cut(state.couplings, &shape, &mut diagonal), &diagonal)?;
 
         let mut responses = Mat::zeros(size, region.area());
         places.iter().enumerate().for_each(|(i, &place)| responses[(i, place)] = 1.0);
@@ -89,15 +89,15 @@ impl Response {
             let columns: Vec<_> = places.iter().map(|&at| responses.col_as_slice(at)).collect();
             columns.concat()
         };
-        let is_loss = matches!(scene.objective, Objective::Loss { .. });
+        let is_loss = matches!(state.objective, Objective::Loss { .. });
         solver.solve(responses.as_mut(), inner.rows.start, usize::from(is_loss) * inner.rows.start);
         let green = in_core(&responses);
 
-        let (count, forces) = (data.sample_count(), core_forces(scene, &pixels));
-        let mut gaps: Vec<Vec<f64>> = (scene.residuals.chunks_exact(count))
+        let (count, sources) = (data.sample_count(), core_sources(state, &pixels));
+        let mut gaps: Vec<Vec<f64>> = (state.residuals.chunks_exact(count))
             .map(|residuals| pixels.iter().map(|&pixel| -residuals[pixel]).collect())
             .collect();
-        release(&mut gaps, &green, &forces);
+        add_sources(&mut gaps, &green, &sources);
         if is_loss {
             return Some(Self { pixels, green, gram: Vec::new(), gaps, overlaps: Vec::new() });
         }
@@ -108,13 +108,13 @@ impl Response {
             if !data.observed[pixel] {
                 response.fill(0.0);
             }
-            for (overlaps, residuals) in overlaps.iter_mut().zip(scene.residuals.chunks(count)) {
+            for (overlaps, residuals) in overlaps.iter_mut().zip(state.residuals.chunks(count)) {
                 add(overlaps, -residuals[pixel], response);
             }
         }
         solver.solve(responses.as_mut(), 0, inner.rows.start);
         let gram = in_core(&responses);
-        release(&mut overlaps, &gram, &forces);
+        add_sources(&mut overlaps, &gram, &sources);
         Some(Self { pixels, green, gram, gaps, overlaps })
     }
 }
@@ -123,26 +123,28 @@ fn add(sums: &mut [f64], factor: f64, terms: &[f64]) {
     sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
-/// For each channel, the force with which each of these pixels holds the current field.
-fn core_forces(scene: &Scene<'_>, pixels: &[usize]) -> Vec<Vec<f64>> {
-    let channels = scene.data.channels().zip(scene.residuals.chunks(scene.data.sample_count()));
+/// For each channel, the point source at each of these pixels that gives the current field.
+fn core_sources(state: &LatticeState<'_>, pixels: &[usize]) -> Vec<Vec<f64>> {
+    let channels = state.data.channels().zip(state.residuals.chunks(state.data.sample_count()));
     let of_channel = |(y, d): (&[f64], &[f64])| {
-        let force = |&i: &usize| match scene.kept[i] {
-            true => (scene.couplings.around(i))
+        let source = |&i: &usize| match state.kept[i] {
+            true => (state.couplings.around(i))
                 .map(|(j, strength)| strength * ((y[i] - y[j]) + (d[i] - d[j])))
                 .sum(),
             false => 0.0,
         };
-        pixels.iter().map(force).collect()
+        pixels.iter().map(source).collect()
     };
     channels.map(of_channel).collect()
 }
 
-/// Adds `matrix` times each channel's forces to its right-hand side.
-fn release(right_hand_sides: &mut [Vec<f64>], matrix: &[f64], forces: &[Vec<f64>]) {
-    for (sums, forces) in right_hand_sides.iter_mut().zip(forces) {
-        let terms = forces.iter().zip(matrix.chunks_exact(forces.len()));
-        terms.filter(|(force, _)| **force != 0.0).for_each(|(&force, row)| add(sums, force, row));
+/// Adds `matrix` times each channel's sources to its right-hand side.
+fn add_sources(right_hand_sides: &mut [Vec<f64>], matrix: &[f64], sources: &[Vec<f64>]) {
+    for (sums, sources) in right_hand_sides.iter_mut().zip(sources) {
+        let terms = sources.iter().zip(matrix.chunks_exact(sources.len()));
+        terms
+            .filter(|(source, _)| **source != 0.0)
+            .for_each(|(&source, row)| add(sums, source, row));
     }
 }
 
@@ -157,17 +159,17 @@ struct Window<'a, N> {
 
 impl<'a, N: Number> Window<'a, N> {
     fn run(
-        scene: &Scene<'a>,
+        state: &LatticeState<'a>,
         pixels: &'a [usize],
         mut swept: Swept<N>,
         visit: impl FnOnce(&mut dyn Search) -> Result<(), ModelError>,
     ) -> Result<Vec<usize>, ModelError> {
-        let is_kept: Vec<bool> = pixels.iter().map(|&pixel| scene.kept[pixel]).collect();
+        let is_kept: Vec<bool> = pixels.iter().map(|&pixel| state.kept[pixel]).collect();
         (0..pixels.len()).filter(|&i| is_kept[i]).for_each(|i| swept.flip(i));
-        let mut window = Self { objective: scene.objective, pixels, swept, is_kept, cost: 0.0 };
+        let mut window = Self { objective: state.objective, pixels, swept, is_kept, cost: 0.0 };
         visit(&mut window)?;
         let states = pixels.iter().zip(window.is_kept);
-        Ok(states.filter(|&(&pixel, kept)| kept != scene.kept[pixel]).map(|(&i, _)| i).collect())
+        Ok(states.filter(|&(&pixel, kept)| kept != state.kept[pixel]).map(|(&i, _)| i).collect())
     }
 
     #[inline]

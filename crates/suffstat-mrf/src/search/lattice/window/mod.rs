@@ -7,12 +7,12 @@ mod green;
 mod layout;
 mod local;
 mod number;
-mod scene;
+mod state;
 mod swept;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::{
     layout::sweep_work,
-    scene::{Objective, Scene},
+    state::{LatticeState, Objective},
 };

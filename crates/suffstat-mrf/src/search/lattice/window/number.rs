@@ -8,7 +8,7 @@ pub(super) trait Number: Copy + Default + Sub<Output = Self> + Mul<Output = Self
     fn value(self) -> f64;
 
     /// The part that prices a flip: the value, or the derivative if there is one.
-    fn worth(self) -> f64;
+    fn priced_part(self) -> f64;
 
     #[inline(always)]
     fn negated(self) -> Self {
@@ -28,7 +28,7 @@ impl Number for f64 {
     }
 
     #[inline(always)]
-    fn worth(self) -> f64 {
+    fn priced_part(self) -> f64 {
         self
     }
 }
@@ -72,7 +72,7 @@ impl Number for Dual {
     }
 
     #[inline(always)]
-    fn worth(self) -> f64 {
+    fn priced_part(self) -> f64 {
         self.slope
     }
 }

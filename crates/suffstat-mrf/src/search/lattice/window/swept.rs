@@ -38,7 +38,7 @@ impl<N: Number> Swept<N> {
     pub(super) fn gain(&self, index: usize) -> f64 {
         let right_hand_sides = self.rows[..self.channel_count].iter();
         let lost = right_hand_sides.fold(N::default(), |sum, row| sum - row[index] * row[index]);
-        -(lost * self.diagonal[index].recip()).worth()
+        -(lost * self.diagonal[index].recip()).priced_part()
     }
 
     pub(super) fn flip(&mut self, index: usize) {

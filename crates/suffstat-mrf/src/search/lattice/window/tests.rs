@@ -5,7 +5,7 @@ use suffstat_info::{Loss, Model, Scope};
 
 use super::{
     local,
-    scene::{Objective, Scene},
+    state::{LatticeState, Objective},
 };
 use crate::{
     data::{Couplings, Rect, Samples},
@@ -18,10 +18,10 @@ const HEIGHT: usize = 8;
 const WHOLE: Rect = Rect { rows: 0..HEIGHT, columns: 0..WIDTH };
 
 /// With the whole lattice as its margin, a window must follow the exact cost through any flips.
-fn check(scene: &Scene<'_>, core: &Rect, rng: &mut Pcg64, exact: impl Fn(&[bool]) -> f64) {
+fn check(state: &LatticeState<'_>, core: &Rect, rng: &mut Pcg64, exact: impl Fn(&[bool]) -> f64) {
     let mut claimed = 0.0;
 
-    let flipped = local::search(scene, core, &WHOLE, |window| {
+    let flipped = local::search(state, core, &WHOLE, |window| {
         for step in 0..20 {
             let mut flips = Vec::new();
             window.prices([Scope::Adds, Scope::Drops][step % 2], &mut flips)?;
@@ -31,9 +31,9 @@ fn check(scene: &Scene<'_>, core: &Rect, rng: &mut Pcg64, exact: impl Fn(&[bool]
         }
         Ok(())
     });
-    let mut kept = scene.kept.to_vec();
+    let mut kept = state.kept.to_vec();
     flipped.unwrap().into_iter().for_each(|pixel| kept[pixel] ^= true);
-    let change = exact(&kept) - exact(scene.kept);
+    let change = exact(&kept) - exact(state.kept);
     assert!((claimed - change).abs() < 1e-5 * (1.0 + change.abs()), "{claimed} against {change}");
 }
 
@@ -54,23 +54,23 @@ proptest! {
         let loss = Loss::new(&field).unwrap();
         let residuals = &field.condition(&weights(&kept)).unwrap().mode.residuals;
         let objective = Objective::Loss { precisions: &field.0.precisions, full_misfits: loss.full_misfits() };
-        let scene = Scene { data, couplings: &field.0.couplings, kept: &kept, residuals, objective };
-        check(&scene, &core, &mut rng, |kept| loss.of_weights(&weights(kept)).unwrap().value);
+        let state = LatticeState { data, couplings: &field.0.couplings, kept: &kept, residuals, objective };
+        check(&state, &core, &mut rng, |kept| loss.of_weights(&weights(kept)).unwrap().value);
 
         let couplings = Couplings::new(&data.grid, |_| rng.random_range(0.1..1.0));
         let target = Target { masses: Vec::new(), data: data.clone(), couplings: couplings.clone(), refits_values: false };
         let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
         let valid = || data.observed.iter().cycle();
         let error = |residuals: Vec<f64>| residuals.iter().zip(valid()).map(|(d, &valid)| d * d * f64::from(valid)).sum::<f64>();
-        let scene = Scene { couplings: &couplings, residuals: &fit(&kept), objective: Objective::Error { scale: 1.0 }, ..scene };
-        check(&scene, &core, &mut rng, |kept| error(fit(kept)));
+        let state = LatticeState { couplings: &couplings, residuals: &fit(&kept), objective: Objective::Error { scale: 1.0 }, ..state };
+        check(&state, &core, &mut rng, |kept| error(fit(kept)));
 
         // A window refits its core alone, so refitting every value can only do better than it claims.
         let target = Target { refits_values: true, ..target };
         let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
-        let scene = Scene { residuals: &fit(&kept), objective: Objective::RefittedError { scale: 1.0 }, ..scene };
+        let state = LatticeState { residuals: &fit(&kept), objective: Objective::RefittedError { scale: 1.0 }, ..state };
         let mut claimed = 0.0;
-        let added = local::search(&scene, &core, &WHOLE, |window| {
+        let added = local::search(&state, &core, &WHOLE, |window| {
             let mut flips = Vec::new();
             window.prices(Scope::Adds, &mut flips)?;
             let best = flips.iter().min_by(|a, b| a.price.total_cmp(&b.price)).unwrap();

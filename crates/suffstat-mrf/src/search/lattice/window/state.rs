@@ -3,7 +3,7 @@
 use crate::data::{Couplings, Standard};
 
 /// A lattice with its current subset.
-pub(crate) struct Scene<'a> {
+pub(crate) struct LatticeState<'a> {
     pub(crate) data: &'a Standard,
     pub(crate) couplings: &'a Couplings,
     pub(crate) kept: &'a [bool],

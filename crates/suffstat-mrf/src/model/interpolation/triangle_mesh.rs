@@ -2,24 +2,21 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    delaunay::{Delaunay, Plane},
-    kept::KeptSamples,
-};
-use crate::data::Samples;
+use super::delaunay::{Delaunay, Plane};
+use crate::data::{Grid, Samples};
 
 /// Refitting ends after so many steps of conjugate gradients, or when the gradient has fallen this far.
 const MAX_STEPS: usize = 200;
 const TOLERANCE: f64 = 1e-16;
 
-/// What triangles need beside the kept pixels.
+/// What triangles need beside the kept pixels. The stored record calls it `triangles`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Facets {
+pub(crate) struct CornerValues {
     /// Channel after channel, the values at the image's four corners. They serve for those that are holes.
     pub(crate) corners: Vec<f64>,
 }
 
-impl Facets {
+impl CornerValues {
     /// A corner that is a hole takes the value of the nearest valid pixel.
     pub(crate) fn of(samples: &Samples) -> Self {
         let (width, count) = (samples.grid().width(), samples.grid().sample_count());
@@ -56,21 +53,27 @@ pub struct Triangles {
     pub faces: Vec<[u32; 3]>,
 }
 
-pub(super) struct Faceted {
+pub(super) struct TriangleMesh {
     mesh: Delaunay,
     pub(super) triangles: Triangles,
 }
 
-impl Faceted {
-    pub(super) fn new(kept: &KeptSamples, facets: &Facets) -> Self {
-        let (width, height, count) = (kept.grid.width(), kept.grid.height(), kept.indices.len());
+impl TriangleMesh {
+    /// Through the `values`, channel after channel, at the ascending `kept` pixels.
+    pub(super) fn new(
+        grid: &Grid,
+        kept: &[usize],
+        values: &[f64],
+        corner_values: &CornerValues,
+    ) -> Self {
+        let (width, height, count) = (grid.width(), grid.height(), kept.len());
         let (mesh, corners) =
-            (Delaunay::of(width, height, &kept.indices), Delaunay::corner_samples(width, height));
+            (Delaunay::of(width, height, kept), Delaunay::corner_samples(width, height));
         let extra: Vec<usize> =
-            (0..4).filter(|&place| kept.indices.binary_search(&corners[place]).is_err()).collect();
+            (0..4).filter(|&place| kept.binary_search(&corners[place]).is_err()).collect();
         let pixels: Vec<usize> =
-            kept.indices.iter().copied().chain(extra.iter().map(|&place| corners[place])).collect();
-        let channels = kept.values.chunks_exact(count).zip(facets.corners.chunks_exact(4));
+            kept.iter().copied().chain(extra.iter().map(|&place| corners[place])).collect();
+        let channels = values.chunks_exact(count).zip(corner_values.corners.chunks_exact(4));
         let values = channels
             .flat_map(|(own, corners)| {
                 own.iter().copied().chain(extra.iter().map(|&place| corners[place]))
@@ -78,7 +81,7 @@ impl Faceted {
             .collect();
         let vertex = |pixel| {
             let sample = mesh.sample(pixel);
-            kept.indices.binary_search(&sample).unwrap_or_else(|_| {
+            kept.binary_search(&sample).unwrap_or_else(|_| {
                 count + pixels[count..].partition_point(|&other| other < sample)
             }) as u32
         };
@@ -109,7 +112,8 @@ impl Faceted {
     /// The values of the first `count` vertices that restore the samples with the least squared error.
     pub(super) fn refitted(&self, samples: &Samples, count: usize) -> Vec<f64> {
         let (Triangles { pixels, values, faces }, restored) = (&self.triangles, self.restored());
-        let (mut grams, mut pulls) = (vec![[[0.0; 3]; 3]; faces.len()], vec![0.0; values.len()]);
+        let (mut grams, mut right_hand_side) =
+            (vec![[[0.0; 3]; 3]; faces.len()], vec![0.0; values.len()]);
         for (((_, corners), face), gram) in self.mesh.live().zip(faces).zip(&mut grams) {
             let hats = [0, 1, 2]
                 .map(|own| Plane::through(corners, [0, 1, 2].map(|other| f64::from(other == own))));
@@ -126,11 +130,11 @@ impl Faceted {
                     let channels = samples
                         .channels()
                         .zip(restored.chunks_exact(samples.grid().sample_count()));
-                    for ((data, restored), pulls) in
-                        channels.zip(pulls.chunks_exact_mut(pixels.len()))
+                    for ((data, restored), right_hand_side) in
+                        channels.zip(right_hand_side.chunks_exact_mut(pixels.len()))
                     {
                         (0..3).for_each(|own| {
-                            pulls[face[own] as usize] +=
+                            right_hand_side[face[own] as usize] +=
                                 weights[own] * (data[sample] - restored[sample])
                         });
                     }
@@ -153,31 +157,31 @@ impl Faceted {
             product
         };
         let diagonal = times(&vec![1.0; count], true);
-        let of_channel = |(values, pulls): (&[f64], &[f64])| {
+        let of_channel = |(values, right_hand_side): (&[f64], &[f64])| {
             conjugate_gradients(
                 &|vector| times(vector, false),
                 &diagonal,
                 &values[..count],
-                &pulls[..count],
+                &right_hand_side[..count],
             )
         };
         values
             .chunks_exact(pixels.len())
-            .zip(pulls.chunks_exact(pixels.len()))
+            .zip(right_hand_side.chunks_exact(pixels.len()))
             .flat_map(of_channel)
             .collect()
     }
 }
 
-/// `start` plus the solution for the right-hand side `pulls`.
+/// `start` plus the solution for `right_hand_side`.
 fn conjugate_gradients(
     times: &dyn Fn(&[f64]) -> Vec<f64>,
     diagonal: &[f64],
     start: &[f64],
-    pulls: &[f64],
+    right_hand_side: &[f64],
 ) -> Vec<f64> {
     let (mut solution, mut residual, mut direction) =
-        (start.to_vec(), pulls.to_vec(), vec![0.0; start.len()]);
+        (start.to_vec(), right_hand_side.to_vec(), vec![0.0; start.len()]);
     let (mut first, mut last) = (None, f64::INFINITY);
     for _ in 0..MAX_STEPS {
         let size: f64 = residual
