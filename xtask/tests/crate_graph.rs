@@ -8,14 +8,15 @@ use std::{
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 
 /// Each published crate, and those of the workspace that it uses.
-const DESIGN: [(&str, &[&str]); 10] = [
+const DESIGN: [(&str, &[&str]); 11] = [
     ("suffstat", &["suffstat-gpis", "suffstat-info", "suffstat-mrf", "suffstat-select"]),
     ("suffstat-cli", &["suffstat-jobs"]),
-    ("suffstat-gpis", &["suffstat-info"]),
+    ("suffstat-gpis", &["suffstat-info", "suffstat-numeric"]),
     ("suffstat-info", &[]),
     ("suffstat-io", &[]),
     ("suffstat-jobs", &["suffstat", "suffstat-io", "suffstat-plot"]),
-    ("suffstat-mrf", &["suffstat-info"]),
+    ("suffstat-mrf", &["suffstat-info", "suffstat-numeric"]),
+    ("suffstat-numeric", &[]),
     ("suffstat-plot", &[]),
     ("suffstat-python", &["suffstat-cli", "suffstat-jobs"]),
     ("suffstat-select", &["suffstat-info"]),

@@ -2,9 +2,10 @@
 
 use std::f64::consts::PI;
 
+use suffstat_numeric::parallel;
+
 use crate::{
     neighbours::{Neighbour, Neighbours},
-    parallel,
     plane::Plane,
 };
 

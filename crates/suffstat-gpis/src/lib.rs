@@ -28,10 +28,8 @@
 //! Lengths are in any one unit, noises are standard deviations, and information is in nats. Outside
 //! is positive. [`Surface`], [`LiveMap`], [`Regression`] and [`Filler`] are stored through serde.
 
-mod cholesky;
 mod cloud;
 mod contact;
-mod dense;
 mod error;
 mod exact;
 mod footprint;
@@ -39,10 +37,8 @@ mod instances;
 mod kernel;
 mod level_set;
 mod linear;
-mod median;
 mod neighbours;
 mod optimise;
-mod parallel;
 mod placement;
 mod plane;
 mod radial;
@@ -51,7 +47,6 @@ mod regression;
 mod sample;
 mod surface;
 mod vector;
-mod version;
 mod winding;
 
 pub use cloud::{Cloud, CloudContacts, CloudNote, Orientation};

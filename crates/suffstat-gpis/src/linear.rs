@@ -9,13 +9,9 @@ use faer::{
     dyn_stack::{MemBuffer, MemStack},
     linalg::qr::no_pivoting::factor as qr,
 };
+use suffstat_numeric::dense::{solve_lower, solve_upper};
 
-use crate::{
-    Error,
-    dense::{solve_lower, solve_upper},
-    error,
-    kernel::point_count,
-};
+use crate::{Error, error, kernel::point_count};
 
 /// The weights that minimise the squared error. `features` holds `width` numbers for each value in turn.
 ///

@@ -125,16 +125,7 @@ impl Radial {
     }
 }
 
-/// Runs an `#[inline(always)]` closure with the widest vector instructions that the processor has.
-///
-/// The `FnOnce` bound matters. A closure handed straight to pulp is called through a shim that need not
-/// be inlined, and is then compiled without those instructions.
-#[inline(always)]
-pub(crate) fn widest<R>(work: impl FnOnce() -> R) -> R {
-    pulp::Arch::new().dispatch(work)
-}
-
-/// Compiles `$body` once for each kernel, with `$name` a constant, and runs it through [`widest`].
+/// Compiles `$body` once for each kernel, with `$name` a constant, and runs it through `with_simd`.
 /// What it calls must be `#[inline(always)]`.
 macro_rules! vectorised {
     ($radial:expr, |$name:ident| $body:expr) => {
@@ -142,7 +133,7 @@ macro_rules! vectorised {
     };
     (@each $radial:expr, $name:ident, $body:expr, $($variant:ident)*) => {
         match $radial {
-            $($crate::radial::Radial::$variant => $crate::radial::widest(
+            $($crate::radial::Radial::$variant => suffstat_numeric::with_simd(
                 #[inline(always)]
                 || {
                     let $name = $crate::radial::Radial::$variant;

@@ -5,10 +5,9 @@
 
 use std::f64::consts::PI;
 
-use crate::{
-    median::median_split,
-    vector::{add_scaled, dot, norm, squared_distance, sub},
-};
+use suffstat_numeric::median_split;
+
+use crate::vector::{add_scaled, dot, norm, squared_distance, sub};
 
 /// A group counts as one dipole from this many times its radius.
 const FAR: f64 = 2.5;

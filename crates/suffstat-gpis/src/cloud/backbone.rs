@@ -5,11 +5,11 @@
 //! the farthest that some shortest path through it extends on both sides. Reach falls steadily
 //! towards the end of an open outline, and drops at once on turning into a slip.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use suffstat_numeric::{parallel, upper_median};
 
 use crate::neighbours::{Neighbour, Neighbours};
-use crate::{median::median, parallel};
 
 /// Points closer than this, in cells, are linked.
 const LINK: f64 = 4.5;
@@ -26,7 +26,7 @@ pub(super) fn backbone<const D: usize>(
     populations: &[usize],
 ) -> Vec<bool> {
     let count = points.len();
-    let usual = median(populations.iter().map(|&population| population as f64));
+    let usual = upper_median(populations.iter().map(|&population| population as f64));
     let links_from = |from: usize| -> Vec<Link> {
         let link = |found: Neighbour| {
             let sparseness = usual / populations[from].min(populations[found.index]) as f64;

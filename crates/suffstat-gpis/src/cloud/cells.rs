@@ -2,10 +2,13 @@
 
 use std::array::from_fn;
 
+use suffstat_numeric::upper_median;
+
 use super::site::Site;
-use crate::median::median;
-use crate::sample::sample;
-use crate::vector::{Bounds, squared_distance};
+use crate::{
+    sample::sample,
+    vector::{Bounds, squared_distance},
+};
 
 /// The number of occupied cells aimed at.
 const TARGET: usize = 400;
@@ -31,10 +34,11 @@ impl<const D: usize> Grid<D> {
     pub(super) fn fitting(sites: &[Site<D>]) -> Option<Self> {
         const STEP: f64 = 1.06;
         let sites = sample(sites, SAMPLE);
-        let origin = from_fn(|axis| median(sites.iter().map(|site| site.point[axis])));
+        let origin = from_fn(|axis| upper_median(sites.iter().map(|site| site.point[axis])));
         let occupied = |side| Self { origin, side }.occupied(&sites);
         // The median distance, unlike the bounding box, takes no notice of far strays.
-        let extent = median(sites.iter().map(|site| squared_distance(site.point, origin))).sqrt();
+        let extent =
+            upper_median(sites.iter().map(|site| squared_distance(site.point, origin))).sqrt();
         let diagonal = Bounds::around(sites.iter().map(|site| site.point))?.diagonal();
         let mut side = (extent / TARGET as f64).max(1e-12 * diagonal);
         if side == 0.0 {
@@ -68,7 +72,8 @@ impl<const D: usize> Grid<D> {
         let mut keyed: Vec<_> = sites.iter().map(|site| (self.key(site), site)).collect();
         keyed.sort_by_key(|&(key, _)| key);
         let cell = |members: &[([i64; D], &Site<D>)]| {
-            let middle = from_fn(|axis| median(members.iter().map(|(_, site)| site.point[axis])));
+            let middle =
+                from_fn(|axis| upper_median(members.iter().map(|(_, site)| site.point[axis])));
             let gap = |site: &Site<D>| squared_distance(site.point, middle);
             let site =
                 members.iter().map(|(_, site)| **site).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;

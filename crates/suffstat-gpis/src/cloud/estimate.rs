@@ -1,13 +1,15 @@
 //! Outward normals for points that have none.
 
 use suffstat_info::{ModelError, Observer};
+use suffstat_numeric::parallel;
 
-use super::orient::{self, Trust};
-use super::sensor::{EDGE_ON, Sensor};
-use super::site::{Site, signed};
-use super::strays;
-use super::support::{JURY, Patch, Support, is_broad};
-use crate::parallel;
+use super::{
+    orient::{self, Trust},
+    sensor::{EDGE_ON, Sensor},
+    site::{Site, signed},
+    strays,
+    support::{JURY, Patch, Support, is_broad},
+};
 use crate::vector::{add_scaled, dot, unit};
 
 /// Above this roughness, the ray is a better guess than the plane's normal.

@@ -2,10 +2,14 @@
 
 use std::f64::consts::PI;
 
+use suffstat_numeric::{parallel, quantile};
+
 use super::site::{Site, signed};
-use crate::neighbours::Neighbours;
-use crate::vector::{add_scaled, dot, norm, sub};
-use crate::{median::quantile, parallel, winding::Dipole};
+use crate::{
+    neighbours::Neighbours,
+    vector::{add_scaled, dot, norm, sub},
+    winding::Dipole,
+};
 
 /// The neighbours that each point is compared with.
 const LINKS: usize = 12;

@@ -5,10 +5,14 @@
 //! no single bad normal can turn a region over. Two closed parts are never joined, however near: the
 //! few votes across a gap say less than their winding numbers do.
 
+use suffstat_numeric::{parallel, upper_median};
+
 use super::facet::Facet;
-use crate::vector::{add_scaled, dot, norm, sub};
-use crate::winding::{self, Dipole};
-use crate::{median::median, parallel, sample::sample};
+use crate::{
+    sample::sample,
+    vector::{add_scaled, dot, norm, sub},
+    winding::{self, Dipole},
+};
 
 /// Fewer points than this cannot show that they enclose anything.
 const MIN_CLOSED: usize = 30;
@@ -110,7 +114,7 @@ impl Forest {
                 }
             }
         }
-        let bar = median(strongest.iter().flatten().map(|vote| vote.sum.abs()));
+        let bar = upper_median(strongest.iter().flatten().map(|vote| vote.sum.abs()));
         let mut has_joined = false;
         for vote in strongest.into_iter().flatten().filter(|vote| vote.sum.abs() >= bar) {
             let [(a, sign_a), (b, sign_b)] = vote.parts.map(|part| self.root(part));

@@ -3,12 +3,18 @@
 //! Each connected part faces its convex side, unless the winding number of the parts around it says
 //! that it lies within a solid: then it bounds a cavity.
 
-use super::facet::{Facet, step_std};
-use super::forest::{Forest, PROBES, is_closed};
-use super::site::{Site, signed};
-use crate::vector::{Bounds, add_scaled, dot, norm, sub, unit};
-use crate::winding::Winding;
-use crate::{median::median, sample::sample};
+use suffstat_numeric::upper_median;
+
+use super::{
+    facet::{Facet, step_std},
+    forest::{Forest, PROBES, is_closed},
+    site::{Site, signed},
+};
+use crate::{
+    sample::sample,
+    vector::{Bounds, add_scaled, dot, norm, sub, unit},
+    winding::Winding,
+};
 
 /// The winding number above which a place is within a solid. On its surface it is a half.
 const WITHIN: f64 = 0.7;
@@ -61,7 +67,7 @@ pub(super) fn like<const D: usize>(
             let probes = sample(&part.0.iter().collect::<Vec<_>>(), PROBES);
             match part.direction().zip(sensor_direction).map(|(own, sensor)| dot(own, sensor)) {
                 Some(cosine) if cosine.abs() > 0.5 => cosine,
-                _ if median(probes.into_iter().map(winding)) > WITHIN => -convex_side(part),
+                _ if upper_median(probes.into_iter().map(winding)) > WITHIN => -convex_side(part),
                 _ => convex_side(part),
             }
         });

@@ -2,11 +2,10 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use suffstat_numeric::parallel;
+
 use super::site::Site;
-use crate::{
-    parallel,
-    vector::{add_scaled, unit},
-};
+use crate::vector::{add_scaled, unit};
 
 /// Merges each point into its first occurrence, and returns the number removed.
 pub(super) fn merge<const D: usize>(sites: &mut Vec<Site<D>>) -> usize {

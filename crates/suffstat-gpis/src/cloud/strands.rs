@@ -3,10 +3,17 @@
 //! The nearest neighbours of a point on such a *strand* all lie on it, and their plane is that of its
 //! noise or its bend. Strands are thinned until their points are as far apart as they are themselves.
 
-use super::sensor::Sensor;
-use super::site::{Site, points_of};
-use crate::neighbours::{Neighbour, Neighbours};
-use crate::{parallel, plane::Plane, sample::sample};
+use suffstat_numeric::parallel;
+
+use super::{
+    sensor::Sensor,
+    site::{Site, points_of},
+};
+use crate::{
+    neighbours::{Neighbour, Neighbours},
+    plane::Plane,
+    sample::sample,
+};
 
 /// Numbers of nearest points, each with the variance across over that along below which they are a
 /// strand. A few show strands that are close together, and many show noisy ones.

@@ -3,14 +3,18 @@
 use std::array::from_fn;
 
 use rustc_hash::FxHashMap;
+use suffstat_numeric::{parallel, quantile, upper_median};
 
-use super::sensor::Sensor;
-use super::site::{DENSE, Site, points_of};
-use super::support::{JURY, Patch, Support};
-use crate::median::{median, quantile};
-use crate::neighbours::Neighbours;
-use crate::vector::{add_scaled, dot, norm, sub, unit};
-use crate::{parallel, sample::sample};
+use super::{
+    sensor::Sensor,
+    site::{DENSE, Site, points_of},
+    support::{JURY, Patch, Support},
+};
+use crate::{
+    neighbours::Neighbours,
+    sample::sample,
+    vector::{add_scaled, dot, norm, sub, unit},
+};
 
 /// The points that a cloud's size and spacing are taken from.
 const SAMPLE: usize = 2000;
@@ -62,14 +66,14 @@ pub(super) fn drop_lone<const D: usize>(sites: &mut Vec<Site<D>>, sensor: Sensor
 }
 
 fn centre_of<const D: usize>(points: &[[f64; D]]) -> [f64; D] {
-    from_fn(|axis| median(points.iter().map(|point| point[axis])))
+    from_fn(|axis| upper_median(points.iter().map(|point| point[axis])))
 }
 
 /// A fill value in one column puts its points on a far plane, where they keep each other company.
 fn drop_fill_values<const D: usize>(sites: &mut Vec<Site<D>>) {
     let few = points_of(&sample(sites, SAMPLE));
     let centre = centre_of(&few);
-    let limit = FILL * median(few.iter().map(|&point| norm(sub(point, centre))));
+    let limit = FILL * upper_median(few.iter().map(|&point| norm(sub(point, centre))));
     let far_value = |site: &Site<D>| {
         let axis = (0..D).find(|&axis| (site.point[axis] - centre[axis]).abs() > limit)?;
         Some(site.point[axis].to_bits())
@@ -105,7 +109,7 @@ impl<const D: usize> Company<D> {
             tree.k_nearest(point, 3).last().map_or(0.0, |near| near.squared_distance.sqrt())
         };
         let tree = Neighbours::new(few);
-        let side = median(few.iter().map(|&point| gap(&tree, point)));
+        let side = upper_median(few.iter().map(|&point| gap(&tree, point)));
         let cell = |site: &Site<D>| sub(site.point, centre).map(|x| (x / side).floor() as i64);
         let mut counts = FxHashMap::<[i64; D], usize>::default();
         let has_room = |site: &&Site<D>| {
@@ -126,7 +130,7 @@ impl<const D: usize> Company<D> {
     fn radius_beside(&self, point: [f64; D]) -> f64 {
         let jury = |point| self.tree.k_nearest(point, JURY.min(self.sites.len() / 2) + 1);
         let radius = |point| jury(point).last().map_or(0.0, |far| far.squared_distance.sqrt());
-        median(jury(point).iter().skip(1).map(|near| radius(self.sites[near.index].point)))
+        upper_median(jury(point).iter().skip(1).map(|near| radius(self.sites[near.index].point)))
     }
 
     /// The lone points with normals, if they are many and fill a volume. On a sparse part of a surface
@@ -141,7 +145,7 @@ impl<const D: usize> Company<D> {
         });
         let (sites, slopes): (Vec<_>, Vec<_>) = sloped.unzip();
         // Random directions have a median of 0.71 in the plane, and 0.5 in space.
-        let is_random = median(slopes) > if D == 2 { 0.6 } else { 0.35 };
+        let is_random = upper_median(slopes) > if D == 2 { 0.6 } else { 0.35 };
         if sites.len() >= 2 * JURY && is_random { sites } else { Vec::new() }
     }
 }
@@ -162,19 +166,20 @@ pub(super) fn drop_off_planes<const D: usize>(
     // far wall by a few points.
     let leeway = if cloud.len() < DENSE || D == 2 { 2.0 } else { 1.0 };
     let range = |site: &Site<D>| support.sensor.range(site).unwrap_or(1.0);
-    let usual_angle = median(patches.iter().zip(&support.sites).map(|(p, s)| p.radius / range(s)));
-    let usual_radius = median(patches.iter().map(|patch| patch.radius));
+    let usual_angle =
+        upper_median(patches.iter().zip(&support.sites).map(|(p, s)| p.radius / range(s)));
+    let usual_radius = upper_median(patches.iter().map(|patch| patch.radius));
     let belongs = |site: &Site<D>| {
         let near = support.tree.k_nearest(site.point, JURY + 1);
         let radius = near[near.len() - 1].squared_distance.sqrt();
         let jury = || near[1..].iter().map(|found| &patches[found.index]);
         let planes = || jury().filter_map(|patch| patch.plane);
-        let their_radius = leeway * median(jury().map(|patch| patch.radius));
-        let height = median(planes().map(|plane| plane.distance(site.point)));
+        let their_radius = leeway * upper_median(jury().map(|patch| patch.radius));
+        let height = upper_median(planes().map(|plane| plane.distance(site.point)));
         // Where sparse points curve away, a sound one is off the planes but not alone.
         let gap = near[2].squared_distance.sqrt();
         let outlier = height.min(gap / 1.5) > 0.5 * their_radius
-            && height > 4.0 * median(planes().map(|plane| plane.variances[0])).sqrt();
+            && height > 4.0 * upper_median(planes().map(|plane| plane.variances[0])).sqrt();
         let scattered = radius > 2.5 * leeway * usual_radius.max(usual_angle * range(site))
             && 2 * jury().filter(|patch| patch.shapeless).count() >= JURY;
         !(outlier || scattered || radius > LONE * their_radius)

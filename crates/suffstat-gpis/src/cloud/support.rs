@@ -1,13 +1,18 @@
 //! Tangent planes, fitted to neighbourhoods in a sample of the cloud.
 
-use super::sensor::Sensor;
-use super::site::{DENSE, Site, points_of};
-use super::strands;
-use crate::neighbours::{Neighbour, Neighbours};
-use crate::plane::Plane;
-use crate::sample::sample;
-use crate::vector::{add_scaled, dot, unit};
-use crate::{median::median, parallel};
+use suffstat_numeric::{parallel, upper_median};
+
+use super::{
+    sensor::Sensor,
+    site::{DENSE, Site, points_of},
+    strands,
+};
+use crate::{
+    neighbours::{Neighbour, Neighbours},
+    plane::Plane,
+    sample::sample,
+    vector::{add_scaled, dot, unit},
+};
 
 /// Planes are fitted at no more points than this; the others borrow the nearest plane.
 const MAX_SUPPORT: usize = 200_000;
@@ -87,7 +92,7 @@ impl<'a, const D: usize> Support<'a, D> {
         let roughness = sizes.map(|size| {
             let rough = |near: &Vec<_>| self.plane(near, size).map_or(1.0, |p| p.roughness());
             // A plane has D degrees of freedom, which flatter a fit to few points.
-            median(probes.iter().map(rough)) * (size as f64 / (size - D) as f64).powi(2)
+            upper_median(probes.iter().map(rough)) * (size as f64 / (size - D) as f64).powi(2)
         });
         // Fewer points may all lie on one strand, whose plane is the smoothest of all.
         let least = if self.has_strands { 2 } else { 0 };

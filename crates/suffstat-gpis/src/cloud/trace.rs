@@ -3,13 +3,18 @@
 //! Successive errors in a trace are strongly correlated, so its thousands of points say no more
 //! than a few hundred independent ones. Lengths here are in cells of the grid that bins it.
 
-use super::backbone::backbone;
-use super::cells::Grid;
-use super::site::{Site, points_of};
-use crate::neighbours::Neighbours;
-use crate::plane::Plane;
-use crate::vector::{add_scaled, dot, norm, sub};
-use crate::{median::median, parallel};
+use suffstat_numeric::{parallel, upper_median};
+
+use super::{
+    backbone::backbone,
+    cells::Grid,
+    site::{Site, points_of},
+};
+use crate::{
+    neighbours::Neighbours,
+    plane::Plane,
+    vector::{add_scaled, dot, norm, sub},
+};
 
 /// Fewer points than this are separate touches.
 const MIN_POINTS: usize = 1000;
@@ -126,7 +131,7 @@ fn tangent<const D: usize>(
     point: [f64; D],
     trusted: bool,
 ) -> Option<Plane<D>> {
-    let spread = |line: &Plane<D>| median(window.iter().map(|&other| line.distance(other)));
+    let spread = |line: &Plane<D>| upper_median(window.iter().map(|&other| line.distance(other)));
     let pairs = (0..window.len()).flat_map(|b| (0..b).map(move |a| [window[a], window[b]]));
     let lines = pairs.filter_map(|pair| Plane::through(pair.into_iter()));
     let pull = if trusted { 0.5 } else { 0.0 };

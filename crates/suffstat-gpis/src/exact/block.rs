@@ -1,6 +1,6 @@
 //! The small Gaussian of one site's rows.
 
-use crate::cholesky::BadPivot;
+use suffstat_numeric::BadPivot;
 
 /// A value and a 3-D gradient.
 const MAX_ROWS: usize = 4;

@@ -7,13 +7,13 @@ use std::ops::Range;
 
 use faer::{ColRef, Mat, MatMut, MatRef};
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
-
-use super::block::Block;
-use crate::{
-    cholesky::Cholesky,
+use suffstat_numeric::{
+    Cholesky,
     dense::{add_product, column_blocks, inner_product, solve_lower, squared_norm},
     parallel,
 };
+
+use super::block::Block;
 
 /// Rows of V that one thread takes at a time.
 const ROW_BLOCK: usize = 1024;

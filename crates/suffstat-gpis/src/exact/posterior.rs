@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use faer::{ColRef, Mat};
 use suffstat_info::{ModelError, Posterior};
-
-use super::block::Block;
-use crate::{
-    Error,
-    cholesky::Cholesky,
+use suffstat_numeric::{
+    Cholesky,
     dense::{add_product, column_blocks, inner_product},
     parallel,
 };
+
+use super::block::Block;
+use crate::Error;
 
 /// Columns of the covariance that one thread takes at a time.
 const COLUMN_BLOCK: usize = 128;

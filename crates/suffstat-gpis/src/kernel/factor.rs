@@ -2,10 +2,12 @@
 
 use std::f64::consts::PI;
 
+use suffstat_numeric::with_simd;
+
 use super::Batch;
 use crate::{
     KernelKind,
-    radial::{decay, vectorised, widest},
+    radial::{decay, vectorised},
 };
 
 /// Every decaying kernel is 0 long before this square, and polynomials of it stay finite.
@@ -79,7 +81,7 @@ impl KernelFactor {
     /// What the kernel is a function of: the chosen axes' share of it.
     fn argument(&self, pairs: Pairs<'_>, chosen: Option<usize>, row: &mut [f64]) {
         row.fill(0.0);
-        widest(
+        with_simd(
             #[inline(always)]
             || match self.kind {
                 KernelKind::Linear => self.add_axes(
@@ -119,7 +121,7 @@ impl KernelFactor {
                     *entry = variance * radial.terms(*entry).value;
                 }
             }),
-            (_, KernelKind::Periodic) => widest(
+            (_, KernelKind::Periodic) => with_simd(
                 #[inline(always)]
                 || {
                     let rate = 2.0 / (shape * shape);
@@ -178,7 +180,7 @@ impl KernelFactor {
             let chosen = (!self.is_tied).then_some(axis);
             if self.kind == KernelKind::Periodic {
                 part.fill(0.0);
-                widest(
+                with_simd(
                     #[inline(always)]
                     || {
                         self.add_axes(

@@ -6,13 +6,16 @@ mod standard;
 
 use std::ops::Range;
 
+use suffstat_numeric::dense::dot;
+
+use crate::{Error, error};
+
 pub(crate) use self::standard::Parameter;
 pub use self::{
     factor::KernelFactor,
     formula::KernelFormula,
     standard::{KernelTerm, StandardKernel},
 };
-use crate::{Error, dense::dot, error};
 
 /// A batch of points, stored axis by axis so that loops over it use vector instructions.
 #[derive(Clone, Copy, Debug)]

@@ -2,11 +2,13 @@
 
 use std::ops::{Add, Mul};
 
+use suffstat_numeric::dense::dot;
+
 use super::{
     Batch, Kernel, KernelFormula, distance,
     factor::{KernelFactor, Pairs},
 };
-use crate::{Error, KernelKind, dense::dot, error, radial::THIN_PLATE_REACH};
+use crate::{Error, KernelKind, error, radial::THIN_PLATE_REACH};
 
 /// The entries of a composite kernel that are made at a time, on the stack.
 const PART: usize = 128;

@@ -2,14 +2,12 @@
 
 use faer::{Mat, MatRef};
 use serde::{Deserialize, Serialize};
-
-use crate::{
-    Error,
-    cholesky::Cholesky,
+use suffstat_numeric::{
+    Cholesky, Version,
     dense::{add_product, dot, product},
-    error,
-    version::Version,
 };
+
+use crate::{Error, error};
 
 /// Of `suffstat-placement`.
 const NEWEST_VERSION: u32 = 1;

@@ -2,14 +2,13 @@
 
 use faer::Mat;
 use suffstat_info::{Observer, Search};
+use suffstat_numeric::{
+    Cholesky,
+    dense::{dot, product},
+};
 
 use super::{modes, search::Residual};
-use crate::{
-    Error,
-    cholesky::Cholesky,
-    dense::{dot, product},
-    error,
-};
+use crate::{Error, error};
 
 /// The shrinkage that a history starts with.
 const FIRST_SHRINKAGE: f64 = 0.01;

@@ -4,11 +4,9 @@ use faer::{Mat, MatRef};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use suffstat_info::Observer;
+use suffstat_numeric::dense::{eigenvectors, product};
 
-use crate::{
-    Error,
-    dense::{eigenvectors, product},
-};
+use crate::Error;
 
 /// The most modes of a covariance. What they leave is taken as each column's own.
 pub(super) const MAX_MODES: usize = 256;

@@ -6,12 +6,12 @@
 
 use faer::{Mat, MatRef};
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
-
-use super::history::{History, squared_rows};
-use crate::{
-    cholesky::Cholesky,
+use suffstat_numeric::{
+    Cholesky,
     dense::{add_product, dot, product},
 };
+
+use super::history::{History, squared_rows};
 
 pub(super) struct Residual {
     loadings: Mat<f64>,

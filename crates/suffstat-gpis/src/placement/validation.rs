@@ -1,14 +1,14 @@
 //! Fitting the other columns to some sensors, and measuring the error on rows that the fit did not see.
 
 use faer::{Mat, MatRef};
-
-use super::{Filler, History};
-use crate::{
-    Error,
-    cholesky::Cholesky,
+use suffstat_numeric::{
+    Cholesky,
     dense::{add_product, product},
     parallel,
 };
+
+use super::{Filler, History};
+use crate::Error;
 
 /// Runs of rows are held out in turn, because neighbouring rows of a history are alike.
 const FOLDS: usize = 5;
@@ -95,10 +95,9 @@ impl History {
                     for &[row, column] in self.holes.iter().filter(|hole| rows.contains(&hole[0])) {
                         errors[(row - rows.start, column)] = 0.0;
                     }
-                    squares
-                        .iter_mut()
-                        .zip(errors.col_iter())
-                        .for_each(|(sum, errors)| *sum += crate::dense::squared_norm(errors));
+                    squares.iter_mut().zip(errors.col_iter()).for_each(|(sum, errors)| {
+                        *sum += suffstat_numeric::dense::squared_norm(errors)
+                    });
                     Ok(())
                 });
             outcomes.into_iter().collect::<Result<(), Error>>()?;
@@ -110,7 +109,7 @@ impl History {
         self.holes.iter().for_each(|hole| seen[hole[1]] -= 1.0);
         // A column that has never varied may yet, so each gets one more row, with the median error.
         let errors = squares[best].iter().zip(&seen).map(|(sum, seen)| sum / seen);
-        let usual = crate::median::median(errors.filter(|&square| square > 0.0));
+        let usual = suffstat_numeric::upper_median(errors.filter(|&square| square > 0.0));
         let mut stds: Vec<f64> = (0..columns)
             .map(|column| {
                 let prior = if self.variances[column] > 0.0 {

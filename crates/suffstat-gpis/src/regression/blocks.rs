@@ -1,7 +1,8 @@
 //! Parts of many points, whose summed evidence stands in for that of the whole.
 
+use suffstat_numeric::median_split;
+
 use super::data::Data;
-use crate::median::median_split;
 
 /// How finely the points are divided.
 #[derive(Clone, Copy)]

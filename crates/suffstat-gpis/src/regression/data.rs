@@ -1,13 +1,9 @@
 //! The measurements that a regression is fitted to.
 
 use faer::Mat;
+use suffstat_numeric::{BadPivot, Cholesky, dense::column_blocks, parallel};
 
-use crate::{
-    Batch, Error, Kernel,
-    cholesky::{BadPivot, Cholesky},
-    dense::column_blocks,
-    parallel,
-};
+use crate::{Batch, Error, Kernel};
 
 /// The columns of the covariance that one task fills.
 const COLUMN_BLOCK: usize = 32;

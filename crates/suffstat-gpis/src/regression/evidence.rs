@@ -3,15 +3,13 @@
 use std::{cell::Cell, f64::consts::TAU};
 
 use suffstat_info::Observer;
+use suffstat_numeric::{Cholesky, dense::dot, parallel};
 
 use super::{
     blocks::Blocking,
     data::{Data, average},
 };
-use crate::{
-    Batch, Error, Kernel, cholesky::Cholesky, dense::dot, kernel::prior_variance,
-    optimise::minimise, parallel,
-};
+use crate::{Batch, Error, Kernel, kernel::prior_variance, optimise::minimise};
 
 const MAX_EVALUATIONS: usize = 80;
 /// The noises to start from, as shares of the values' spread. The evidence often has one maximum that

@@ -17,12 +17,14 @@ use std::slice;
 
 use faer::MatMut;
 use serde::{Deserialize, Serialize};
+use suffstat_numeric::{Cholesky, dense::dot};
+
+use self::{data::Data, evidence::Solved};
+use crate::{Error, Kernel, StandardKernel, error};
 
 pub use self::{
     builder::RegressionBuilder, choice::Candidate, rows::RegressionPosterior, student::Tails,
 };
-use self::{data::Data, evidence::Solved};
-use crate::{Error, Kernel, StandardKernel, cholesky::Cholesky, dense::dot, error};
 
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///

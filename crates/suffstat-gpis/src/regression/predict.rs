@@ -4,17 +4,18 @@ use faer::{Mat, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
+use suffstat_numeric::{
+    dense::{add_product, dot, eigenvectors},
+    parallel,
+};
 
 use super::{
     Regression,
     data::{by_axis, check_domain},
 };
 use crate::{
-    Batch, Error, Kernel,
-    dense::{add_product, dot, eigenvectors},
-    error,
+    Batch, Error, Kernel, error,
     kernel::{point_count, prior_variance},
-    parallel,
 };
 
 /// The most numbers that one call draws.

@@ -1,9 +1,10 @@
 //! The stored form of a [`Regression`]. Once released, every version here must go on loading.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use suffstat_numeric::Version;
 
 use super::{Names, Regression, Tails};
-use crate::{Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error, version::Version};
+use crate::{Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error};
 
 /// Of `suffstat-regression`.
 const NEWEST_VERSION: u32 = 2;

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use faer::{Mat, MatMut};
 use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Search};
+use suffstat_numeric::dense::dot;
 
 use super::Regression;
 use crate::{
     Error, Kernel, SurfacePosterior,
-    dense::dot,
     exact::{Conditioning, Growth, Sites, Whole, model_error, row_misfits},
     kernel::prior_variance,
 };

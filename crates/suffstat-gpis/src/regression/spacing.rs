@@ -1,7 +1,9 @@
 //! How the points are spread along each coordinate, which starts and bounds the length scales.
 
+use suffstat_numeric::quantile;
+
 use super::data::{Data, average};
-use crate::{kernel::distance, median::quantile};
+use crate::kernel::distance;
 
 /// So many of the widest gaps are taken to lie between runs of points.
 const BREAKS: usize = 3;

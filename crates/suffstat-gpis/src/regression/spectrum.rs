@@ -2,8 +2,9 @@
 
 use std::f64::consts::{LN_2, TAU};
 
+use suffstat_numeric::{dense::dot, parallel, upper_median};
+
 use super::{data::Data, spacing::Axis};
-use crate::{dense::dot, median::median, parallel};
 
 /// A season must have come round this often.
 pub(super) const MIN_CYCLES: f64 = 2.5;
@@ -58,7 +59,7 @@ pub(super) fn peaks(data: &Data, places: &[f64], axis: &Axis) -> Vec<Peak> {
     let clear = (((count / OVERSAMPLING).max(1) as f64).ln() + 3.0) / LN_2;
     let peak = |index: usize| Peak {
         period: frequency(index).recip(),
-        is_clear: powers[index] > clear * median(around(index, BACKGROUND)),
+        is_clear: powers[index] > clear * upper_median(around(index, BACKGROUND)),
     };
     tops.into_iter().map(peak).collect()
 }

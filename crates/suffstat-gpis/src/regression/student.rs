@@ -4,11 +4,13 @@
 
 use std::f64::consts::TAU;
 
+use suffstat_numeric::{dense::dot, parallel, upper_median};
+
 use super::{
     data::Data,
     evidence::{Estimate, Evidence},
 };
-use crate::{Kernel, dense::dot, median::median, parallel};
+use crate::Kernel;
 
 /// The degrees of freedom, and the density's height at 0 for that number.
 const FREEDOM: f64 = 4.0;
@@ -76,10 +78,10 @@ impl Misfits {
 
     /// The held-out residuals, in robust stds from their median.
     fn deviations(&self) -> Vec<f64> {
-        let centre = median(self.0.iter().map(|misfit| misfit.held_out));
+        let centre = upper_median(self.0.iter().map(|misfit| misfit.held_out));
         let sizes: Vec<f64> =
             self.0.iter().map(|misfit| (misfit.held_out - centre).abs()).collect();
-        let std = (1.4826 * median(sizes.iter().copied())).max(1e-6);
+        let std = (1.4826 * upper_median(sizes.iter().copied())).max(1e-6);
         sizes.iter().map(|size| size / std).collect()
     }
 

@@ -6,13 +6,14 @@
 use std::array::from_fn;
 
 use suffstat_info::Observer;
+use suffstat_numeric::parallel;
 
 use super::{
     Surface,
     sidedness::Sided,
     site::{Normal, Site},
 };
-use crate::{Error, neighbours::Neighbours, parallel, vector::Bounds};
+use crate::{Error, neighbours::Neighbours, vector::Bounds};
 
 const MAX_ROUNDS: usize = 10;
 /// Real logs contradict themselves: people walk by, and doors open. A large fit tolerates one wrong

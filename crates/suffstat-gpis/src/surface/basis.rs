@@ -3,6 +3,7 @@
 use std::{array::from_fn, ops::Range};
 
 use faer::{Mat, MatMut};
+use suffstat_numeric::parallel;
 
 use super::{
     jet::Jet,
@@ -10,7 +11,6 @@ use super::{
     site::{Normal, Site},
 };
 use crate::{
-    parallel,
     radial::{Radial, Terms, vectorised},
     vector::{dot, sub},
 };

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use faer::Mat;
+use suffstat_numeric::{Cholesky, dense::inner_product, parallel, quantile};
 
 use super::{
     engine::Engine,
@@ -14,10 +15,7 @@ use super::{
     unknown_normals::refitted,
     z_order::z_order,
 };
-use crate::{
-    cholesky::Cholesky, dense::inner_product, median::quantile, neighbours::Neighbours, parallel,
-    sample::sample,
-};
+use crate::{neighbours::Neighbours, sample::sample};
 
 /// The witnesses that speak for a place: about one ring of neighbours on a surface.
 const RING: usize = 6;

@@ -3,13 +3,12 @@
 use std::array::from_fn;
 
 use rustc_hash::FxHashSet;
+use suffstat_numeric::{parallel, quantile, upper_median};
 
 use super::site::Site;
 use crate::{
     footprint::footprints,
-    median::{median, quantile},
     neighbours::Neighbours,
-    parallel,
     sample::sample,
     vector::{Bounds, sub},
     winding::{Dipole, Winding},
@@ -56,7 +55,8 @@ impl<const D: usize> Coverage<D> {
         let tree = Neighbours::new(&points);
         let footprints = footprints(&points, &tree);
 
-        let typical_reach = grain.max(REACH * median(footprints.iter().map(|foot| foot.radius)));
+        let typical_reach =
+            grain.max(REACH * upper_median(footprints.iter().map(|foot| foot.radius)));
         let reach = |radius: f64| (REACH * radius).clamp(grain, MAX_REACH_RATIO * typical_reach);
         let dipoles = thinned.iter().zip(&footprints).filter_map(|(site, footprint)| {
             let moment = site.normal.direction()?.map(|x| x * footprint.area);
@@ -66,7 +66,7 @@ impl<const D: usize> Coverage<D> {
         let on_surface = parallel::map(&sample(&points, PROBES), |&point| winding.at(point));
         Self {
             reaches: footprints.iter().map(|footprint| reach(footprint.radius)).collect(),
-            closure: (2.0 * median(on_surface)).clamp(0.0, 1.0),
+            closure: (2.0 * upper_median(on_surface)).clamp(0.0, 1.0),
             area: footprints.iter().map(|footprint| footprint.area).sum(),
             tree,
             typical_reach,
@@ -119,7 +119,7 @@ fn thinning_grain<const D: usize>(contacts: &[&Site<D>]) -> f64 {
     let points: Vec<_> = sample(contacts, SAMPLES).iter().map(|site| site.point).collect();
     let tree = Neighbours::new(&points);
     let spacing = |&point| Some(tree.k_nearest(point, 5).last()?.squared_distance.sqrt());
-    median(sample(&points, PROBES).iter().filter_map(spacing))
+    upper_median(sample(&points, PROBES).iter().filter_map(spacing))
 }
 
 /// The box around the points, without the few that a scan catches far off through doors and windows.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use suffstat_numeric::parallel;
+
 use super::{
     atlas::Atlas,
     estimate::comparable_log_evidence,
@@ -11,7 +13,7 @@ use super::{
     process::Process,
     site::{Site, row_count},
 };
-use crate::{Error, parallel, vector::Bounds};
+use crate::{Error, vector::Bounds};
 
 /// The most rows of an exact process: 1,024 contacts with normals in 3-D.
 pub(super) const MAX_EXACT_ROWS: usize = 4096;

@@ -4,6 +4,7 @@
 //! So the prior's gradient is held near unit length, and the normals' noise below it.
 
 use suffstat_info::Observer;
+use suffstat_numeric::{median_split, parallel, upper_median};
 
 use super::{
     prior::{self, Prior, SurfaceParameters},
@@ -13,9 +14,7 @@ use super::{
 };
 use crate::{
     Error, KernelKind,
-    median::{median, median_split},
     optimise::minimise,
-    parallel,
     radial::{Radial, THIN_PLATE_REACH},
     vector::{dot, squared_distance},
 };
@@ -249,7 +248,7 @@ fn spacing<const D: usize>(blocks: &[Vec<Site<D>>], least: f64) -> f64 {
             squares.filter(|&square| square > least * least).reduce(f64::min)
         })
     });
-    median(gaps).sqrt()
+    upper_median(gaps).sqrt()
 }
 
 /// Compact groups of sites, by repeated halving along the longest side.

@@ -1,7 +1,9 @@
 //! What a planner's queries need of a surface: nearest points, crossings, and what was seen.
 
+use suffstat_numeric::parallel;
+
 use super::{Surface, atlas::Atlas, distance::Foot, skin::Skin};
-use crate::{Error, parallel};
+use crate::Error;
 
 /// The searches that one task makes in a fitted surface, each of which takes many evaluations of the field.
 const FITTED_RUN: usize = 8;

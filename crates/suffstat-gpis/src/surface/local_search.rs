@@ -14,13 +14,14 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search, Stale};
+use suffstat_numeric::parallel;
 
 use self::{
     patch::Field,
     tree::{LEAF_SITES, Patch, Subset},
 };
 use super::{prior::Prior, site::Site};
-use crate::{neighbours::Neighbours, parallel};
+use crate::neighbours::Neighbours;
 
 /// A patch that prices additions holds at most this many kept sites, unless it is a leaf.
 const KEPT_AMONG_CANDIDATES: usize = 2;

@@ -45,6 +45,24 @@ mod z_order;
 use std::sync::{Arc, OnceLock};
 
 use suffstat_info::Observer;
+use suffstat_numeric::parallel;
+
+use self::{
+    calibration::Calibration,
+    coverage::Coverage,
+    engine::Engine,
+    free_space::FreeSpace,
+    jet::Jet,
+    prior::Prior,
+    site::{Site, check_point},
+    skin::Skin,
+    structure::Structure,
+};
+use crate::{
+    Contact, Error,
+    radial::{Radial, THIN_PLATE_REACH},
+    vector::{Bounds, squared_distance},
+};
 
 pub use self::{
     builder::SurfaceBuilder,
@@ -57,23 +75,7 @@ pub use self::{
     structure::Form,
     suggest::{Access, Touch},
 };
-use self::{
-    calibration::Calibration,
-    coverage::Coverage,
-    engine::Engine,
-    free_space::FreeSpace,
-    jet::Jet,
-    prior::Prior,
-    site::{Site, check_point},
-    skin::Skin,
-    structure::Structure,
-};
 pub(crate) use self::{live::MapRecord, record::Record};
-use crate::{
-    Contact, Error, parallel,
-    radial::{Radial, THIN_PLATE_REACH},
-    vector::{Bounds, squared_distance},
-};
 
 /// The surface is followed this share of the data's diagonal beyond the data.
 const MARGIN: f64 = 0.3;

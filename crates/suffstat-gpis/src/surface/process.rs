@@ -1,6 +1,11 @@
 //! An exact Gaussian process that observes values and gradients.
 
 use faer::{Mat, MatMut, MatRef};
+use suffstat_numeric::{
+    BadPivot, Cholesky,
+    dense::{inner_product, solve_lower},
+    parallel,
+};
 
 use super::{
     basis::{Basis, Coefficients},
@@ -8,12 +13,7 @@ use super::{
     prior::Prior,
     site::Site,
 };
-use crate::{
-    Error,
-    cholesky::{BadPivot, Cholesky},
-    dense::{inner_product, solve_lower},
-    parallel,
-};
+use crate::Error;
 
 /// Queries are whitened this many at a time: enough for matrix products to reach their full speed.
 pub(super) const QUERY_BLOCK: usize = 192;

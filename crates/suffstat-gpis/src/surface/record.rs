@@ -5,8 +5,8 @@ mod evidence;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use suffstat_numeric::Version;
 
-pub(super) use self::evidence::points;
 use self::evidence::{StoredCalibration, StoredFreeSpace};
 use super::{
     Surface, SurfaceParameters,
@@ -17,7 +17,9 @@ use super::{
     site::{Normal, Site, check_point},
     structure::{StoredStructure, Structure},
 };
-use crate::{Contact, Error, KernelKind, error, vector::Bounds, version::Version};
+use crate::{Contact, Error, KernelKind, error, vector::Bounds};
+
+pub(super) use self::evidence::points;
 
 /// Of `suffstat-surface`. Version 2 adds estimated normals, free space, the calibration, walls, creases
 /// and the atlas of a live map.

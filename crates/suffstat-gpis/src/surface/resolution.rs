@@ -1,13 +1,13 @@
 //! The cells in which a surface is traced: by default about as fine as its contacts lie, and finer
 //! around thin parts.
 
+use suffstat_numeric::{parallel, upper_median};
+
 use super::{Form, Surface, coverage::bulk, site::Site};
 use crate::{
     Error,
     level_set::{Cells, Detail},
-    median::median,
     neighbours::Neighbours,
-    parallel,
     sample::sample,
     vector::{Bounds, add_scaled, dot, norm, sub},
 };
@@ -65,8 +65,8 @@ impl<const D: usize> Surface<D> {
         let tree = Neighbours::new(&points);
         let gap = |&point| Some(tree.k_nearest(point, 2).last()?.squared_distance.sqrt());
         let gaps = points.iter().step_by(points.len() / 1000 + 1).filter_map(gap);
-        let gaps_along =
-            Some(side / median(gaps.filter(|&gap| gap > 0.0))).filter(|count| count.is_finite());
+        let gaps_along = Some(side / upper_median(gaps.filter(|&gap| gap > 0.0)))
+            .filter(|count| count.is_finite());
         let zoom = || bulk(&points).map_or(1.0, |bulk| (extent / longest(bulk)).min(MAX_ZOOM));
         let [least, most] = match resolution {
             Resolution::Coarse if D == 2 => [200.0, 2000.0],

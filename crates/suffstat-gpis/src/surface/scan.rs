@@ -1,12 +1,12 @@
 //! A surface that does not close by itself, and whose mesh keeps to its contacts.
 
 use suffstat_info::{ModelError, Observer};
+use suffstat_numeric::parallel;
 
 use super::{Surface, coverage::Coverage};
 use crate::{
     footprint::RING,
     level_set::{self, Cells, Field},
-    parallel,
 };
 
 /// The cells along the domain's diagonal that show whether a surface closes.

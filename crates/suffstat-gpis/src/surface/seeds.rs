@@ -1,9 +1,10 @@
 //! A surface's field as a tracer sees it, and where tracing starts.
 
+use suffstat_numeric::parallel;
+
 use super::{Surface, sharpen::sharpen};
 use crate::{
     level_set::Field,
-    parallel,
     vector::{add_scaled, norm},
 };
 

@@ -1,10 +1,9 @@
 //! Moving vertices onto the creases that cells have cut across.
 
+use suffstat_numeric::parallel;
+
 use super::jet::Jet;
-use crate::{
-    parallel,
-    vector::{add_scaled, dot, norm, sub, unit},
-};
+use crate::vector::{add_scaled, dot, norm, sub, unit};
 
 /// Normals that turn by more than about 30° along one link lie on two sheets.
 const CREASE: f64 = 0.87;

@@ -4,13 +4,12 @@
 //! only say where to look: answers come from the field itself.
 
 use suffstat_info::Observer;
+use suffstat_numeric::{median_split, parallel};
 
 use super::{Surface, coverage::Coverage, distance::Foot, resolution::Resolution, scan::FOLLOWED};
 use crate::{
     Error,
     level_set::{self, Field},
-    median::median_split,
-    parallel,
     sample::sample,
     vector::{Bounds, add_scaled, dot, norm, squared_distance, sub},
 };

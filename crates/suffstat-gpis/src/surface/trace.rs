@@ -1,6 +1,7 @@
 //! A surface's contours or mesh.
 
 use suffstat_info::Observer;
+use suffstat_numeric::parallel;
 
 use super::{
     Form, Surface,
@@ -10,7 +11,6 @@ use super::{
 use crate::{
     Contour, Error, Mesh,
     level_set::{self, Cells, Field},
-    parallel,
 };
 
 impl<const D: usize> Surface<D> {

@@ -3,8 +3,10 @@
 //! A smooth process carries a flat face on for ever, and is sure of it. So beyond the contacts' reach
 //! the std grows with the distance, except where the contacts enclose the place or a ray passed it.
 
+use suffstat_numeric::parallel;
+
 use super::{Surface, calibration::Calibration, sidedness::probability_inside};
-use crate::{neighbours::Neighbours, parallel};
+use crate::neighbours::Neighbours;
 
 impl<const D: usize> Surface<D> {
     /// Whether each point was seen: a ray passed it, or a contact lies near. Elsewhere the field is

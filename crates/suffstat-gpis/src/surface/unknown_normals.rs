@@ -5,6 +5,7 @@
 //! the tilts but seldom changes a side, so several starts are tried and the evidence chooses.
 
 use suffstat_info::Observer;
+use suffstat_numeric::parallel;
 
 use super::{
     SurfaceParameters,
@@ -15,7 +16,7 @@ use super::{
     site::{Normal, Site, row_count},
 };
 use crate::{
-    Error, parallel,
+    Error,
     radial::Radial,
     vector::{Bounds, add_scaled, dot, sub, unit},
 };

@@ -1,10 +1,9 @@
 //! An order of sites in which those that follow each other lie close together.
 
+use suffstat_numeric::parallel;
+
 use super::site::Site;
-use crate::{
-    parallel,
-    vector::{Bounds, sub},
-};
+use crate::vector::{Bounds, sub};
 
 const BITS_PER_AXIS: usize = 21;
 

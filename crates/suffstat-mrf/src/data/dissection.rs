@@ -6,7 +6,7 @@
 
 use std::sync::Mutex;
 
-use crate::numeric::join;
+use suffstat_numeric::parallel::join;
 
 /// Regions of at most this many pixels are eliminated as one dense block.
 const LEAF_PIXELS: usize = 26;

@@ -6,9 +6,10 @@ use std::{
 };
 
 use suffstat_info::Accuracy;
+use suffstat_numeric::median;
 
 use super::dissection::Dissection;
-use crate::{error::Error, numeric::median};
+use crate::error::Error;
 
 /// The positions of samples: a chain, evenly or unevenly spaced, or a lattice in row-major order.
 ///

@@ -1,6 +1,6 @@
 //! The samples of a signal that stand far off their neighbours.
 
-use crate::numeric::median;
+use suffstat_numeric::median;
 
 /// A running median of this many samples passes over spikes up to three samples wide.
 const WINDOW: usize = 7;

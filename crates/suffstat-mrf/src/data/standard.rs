@@ -1,10 +1,12 @@
 //! Samples in standard units, so that no result depends on an offset or a unit.
 
+use suffstat_numeric::upper_median;
+
 use super::{
     grid::{Edge, Grid},
     samples::Samples,
 };
-use crate::numeric::{Middle, by_chunks, tabulate};
+use crate::numeric::{by_chunks, tabulate};
 
 const CENTRE_SAMPLES: usize = 1000;
 
@@ -110,9 +112,8 @@ impl Scale {
         // A value of the data, so that centring whole numbers is exact, and a middling one, so that a
         // fill value does not take the others' digits.
         let observed = || channel.iter().copied().filter(|value| !value.is_nan());
-        let mut some: Vec<_> =
-            observed().step_by(observed().count() / CENTRE_SAMPLES + 1).collect();
-        let centre = Middle::of(&mut some).map_or(0.0, |middle| middle.upper);
+        let some: Vec<_> = observed().step_by(observed().count() / CENTRE_SAMPLES + 1).collect();
+        let centre = upper_median(some);
         let spreads = by_chunks(channel.len(), &|samples| {
             let distances = channel[samples].iter().map(|value| (value - centre).abs());
             distances.fold(0.0, |most, distance| if distance > most { distance } else { most })

@@ -1,12 +1,13 @@
 //! The steps, kinks and spikes of a signal.
 
 use suffstat_info::Observer;
+use suffstat_numeric::median;
 
 use super::{
     partition::{Series, Sums},
     spikes,
 };
-use crate::{data::Samples, error::Error, numeric::median};
+use crate::{data::Samples, error::Error};
 
 /// The most rounds of estimating the noise from the residuals, and the change in it that ends them.
 const ROUNDS: usize = 8;

@@ -2,11 +2,13 @@
 
 use std::f64::consts::{PI, TAU};
 
+use suffstat_numeric::parallel::by_ranges;
+
 use super::{diffusivity::Diffusivity, planes::Planes};
 use crate::{
     data::{Couplings, Grid},
     linalg,
-    numeric::{UNWATCHED, by_ranges, tabulate},
+    numeric::{UNWATCHED, tabulate},
 };
 
 /// The std of the window in which edges must run two ways, and the pixels to each side that a candidate beats.

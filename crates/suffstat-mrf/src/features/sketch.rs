@@ -1,6 +1,7 @@
 //! An image's posterior under couplings that come from that posterior, and the edges that are left in it.
 
 use suffstat_info::Observer;
+use suffstat_numeric::median;
 
 use super::{
     cielab::perceptual,
@@ -12,7 +13,7 @@ use crate::{
     data::{Couplings, Grid, Samples},
     error::Error,
     linalg,
-    numeric::{median, tabulate},
+    numeric::tabulate,
 };
 
 const ROUNDS: usize = 4;

@@ -1,6 +1,6 @@
 //! Lone samples that stand far from their neighbours.
 
-use crate::numeric::median;
+use suffstat_numeric::median;
 
 /// The samples to each side whose median a sample is held against, and whose steps give the local noise.
 const NEIGHBOURS: usize = 2;

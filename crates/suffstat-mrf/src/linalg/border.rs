@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use suffstat_numeric::with_simd;
+
 use super::underflow::flushed;
-use crate::{data::Front, numeric::vectorised};
+use crate::data::Front;
 
 /// A border this long lies in few enough runs of its parent's rows to be moved run by run.
 const RUNS_FROM: usize = 40;
@@ -51,7 +53,7 @@ pub(super) fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], par
         return;
     }
     let runs = runs(child);
-    vectorised(
+    with_simd(
         #[inline(always)]
         || {
             for (j, &column) in rows.iter().enumerate() {

@@ -1,8 +1,12 @@
 //! Preconditioned conjugate gradients.
 
 use suffstat_info::ModelError;
+use suffstat_numeric::{
+    dense::dot,
+    parallel::{by_ranges, for_each_run},
+};
 
-use crate::numeric::{Report, by_ranges, dot, share_out_runs};
+use crate::numeric::Report;
 
 const CHUNK: usize = 1 << 14;
 /// Far more than any system here needs; it bounds the time if rounding stalls the descent.
@@ -14,7 +18,7 @@ fn long_dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 fn update(target: &mut [f64], other: &[f64], combine: impl Fn(f64, f64) -> f64 + Sync) {
-    share_out_runs(target, CHUNK, &|place, target| {
+    for_each_run(target, CHUNK, &|place, target| {
         let other = &other[place * CHUNK..];
         target.iter_mut().zip(other).for_each(|(entry, &other)| *entry = combine(*entry, other));
     });

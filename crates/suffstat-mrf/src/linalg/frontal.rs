@@ -4,19 +4,16 @@
 //! parent. Solving and inverting then need only matrix products. Q is an M-matrix, so the terms of
 //! each product have one sign and the explicit inverse loses no accuracy.
 
-use faer::{Accum, MatMut, MatRef};
+use faer::{MatMut, MatRef};
 use suffstat_info::ModelError;
+use suffstat_numeric::dense::{TRIANGULAR_FROM, dot, set_product, subtract_symmetric};
 
 use super::{
     border::add_border,
     pivot_block::{BadPivot, invert_block},
-    product::{TRIANGULAR_FROM, multiply_blocks, subtract_symmetric},
     underflow::flush,
 };
-use crate::{
-    data::{Couplings, Dissection, Front},
-    numeric::dot,
-};
+use crate::data::{Couplings, Dissection, Front};
 
 pub(crate) struct FrontalFactor {
     pub(super) couplings: Couplings,
@@ -119,7 +116,7 @@ impl Matrix<'_> {
             MatMut::from_column_major_slice_mut(panels.own, size, pivots).split_at_row_mut(pivots);
         log_det += invert_block(a.as_ref(), inverse.as_mut())
             .map_err(|BadPivot(row)| ModelError::Singular { sample: pixels.own[row] as usize })?;
-        multiply_blocks(transfer.as_mut(), Accum::Replace, b.as_ref(), inverse.as_ref(), 1.0);
+        set_product(transfer.as_mut(), 1.0, b.as_ref(), inverse.as_ref());
         subtract_symmetric(c, transfer.as_ref(), b.as_ref().transpose());
         if size >= TRIANGULAR_FROM {
             flush(panels.own);

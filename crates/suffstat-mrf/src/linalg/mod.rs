@@ -8,7 +8,6 @@ mod frontal;
 mod marginals;
 mod multigrid;
 mod pivot_block;
-mod product;
 mod sweep;
 mod takahashi;
 mod tangent;
@@ -23,6 +22,5 @@ pub(crate) use self::{
     factor::Factor,
     marginals::Marginals,
     pivot_block::invert_block,
-    product::multiply_blocks,
     tiles::{Tile, Tiling},
 };

@@ -4,11 +4,12 @@
 //! five-point stencil, until the lattice is small enough to factor.
 
 use suffstat_info::ModelError;
+use suffstat_numeric::parallel::{for_each, for_each_run};
 
 use super::{conjugate::conjugate_gradients, factor::Factor};
 use crate::{
     data::{Couplings, Grid},
-    numeric::{Report, of_part, share_out, share_out_runs},
+    numeric::{Report, of_part},
 };
 
 /// The share of the residual's norm at which the solve ends.
@@ -62,7 +63,7 @@ impl Multigrid {
             let solution = conjugate_gradients(
                 channel.to_vec(),
                 |x, image| {
-                    share_out_runs(image, width, &|row, image| stencil.multiply(row, x, image));
+                    for_each_run(image, width, &|row, image| stencil.multiply(row, x, image));
                 },
                 |residual, correction| self.cycle(residual, correction),
                 |first| TOLERANCE.powi(2) * first,
@@ -77,7 +78,7 @@ impl Multigrid {
         let Self { couplings, diagonal, coarse, guess, carried: [below, solved] } = self;
         let (stencil, width) = (Stencil::new(couplings, diagonal), couplings.grid.width());
         let half = width.div_ceil(2);
-        share_out_runs(guess, width, &|row, guess| {
+        for_each_run(guess, width, &|row, guess| {
             let terms = residual[row * width..].iter().zip(&diagonal[row * width..]);
             for (entry, (residual, diagonal)) in guess.iter_mut().zip(terms) {
                 *entry = DAMPING * residual / diagonal;
@@ -85,7 +86,7 @@ impl Multigrid {
         });
 
         let pairs = below.chunks_mut(half).zip(correction.chunks_mut(2 * width));
-        share_out(pairs.enumerate(), |(pair, (below, scratch))| {
+        for_each(pairs.enumerate(), |(pair, (below, scratch))| {
             below.fill(0.0);
             for (image, row) in scratch.chunks_exact_mut(width).zip(2 * pair..) {
                 stencil.multiply(row, guess, image);
@@ -102,12 +103,12 @@ impl Multigrid {
                 factor.solve(solved);
             }
         }
-        share_out_runs(guess, width, &|row, guess| {
+        for_each_run(guess, width, &|row, guess| {
             let solved = &solved[row / 2 * half..][..half];
             guess.iter_mut().enumerate().for_each(|(column, entry)| *entry += solved[column / 2]);
         });
 
-        share_out_runs(correction, width, &|row, correction| {
+        for_each_run(correction, width, &|row, correction| {
             stencil.multiply(row, guess, correction);
             let start = row * width;
             let terms = guess[start..].iter().zip(&residual[start..]).zip(&diagonal[start..]);

@@ -1,9 +1,12 @@
 //! Inverting the dense, positive-definite block of a front's pivots.
 
-use faer::{Accum, MatMut, MatRef};
+use faer::{MatMut, MatRef};
+use suffstat_numeric::{
+    dense::{set_product, subtract_symmetric},
+    with_simd,
+};
 
-use super::product::{multiply_blocks, subtract_symmetric};
-use crate::numeric::{LogProduct, vectorised};
+use crate::numeric::LogProduct;
 
 /// The row at which a block proved not to be positive definite.
 pub(crate) struct BadPivot(pub(super) usize);
@@ -28,7 +31,7 @@ fn invert_small<const N: usize>(
     lower: MatRef<'_, f64>,
     mut inverse: MatMut<'_, f64>,
 ) -> Result<f64, BadPivot> {
-    vectorised(
+    with_simd(
         #[inline(always)]
         || {
             let size = lower.nrows().min(N);
@@ -87,12 +90,12 @@ fn invert_by_halves(lower: MatRef<'_, f64>, inverse: MatMut<'_, f64>) -> Result<
         MatMut::from_column_major_slice_mut(&mut scratch, rest, half + rest).split_at_col_mut(half);
 
     let first_log_det = invert_block(a, first.as_mut())?;
-    multiply_blocks(transfer.as_mut(), Accum::Replace, b, first.as_ref(), 1.0);
+    set_product(transfer.as_mut(), 1.0, b, first.as_ref());
     complement.copy_from(c);
     subtract_symmetric(complement.as_mut(), transfer.as_ref(), b.transpose());
     let last_log_det = invert_block(complement.as_ref(), last.as_mut())
         .map_err(|BadPivot(row)| BadPivot(half + row))?;
-    multiply_blocks(cross.as_mut(), Accum::Replace, last.as_ref(), transfer.as_ref(), -1.0);
+    set_product(cross.as_mut(), -1.0, last.as_ref(), transfer.as_ref());
     subtract_symmetric(first.as_mut(), transfer.as_ref().transpose(), cross.as_ref());
 
     mirror.copy_from(cross.as_ref().transpose());

@@ -2,13 +2,13 @@
 //!
 //! With the panel [A⁻¹; T], Σ_border,pivots = −Σ_border T and Σ_pivots = A⁻¹ − Tᵀ Σ_border,pivots.
 
-use faer::{Accum, MatMut, MatRef};
+use faer::{MatMut, MatRef};
+use suffstat_numeric::dense::{add_product, subtract_symmetric};
 
 use super::{
     border::inherit_border,
     frontal::{FrontalFactor, Panel},
     marginals::Marginals,
-    product::{multiply_blocks, subtract_symmetric},
 };
 use crate::data::Front;
 
@@ -61,7 +61,7 @@ pub(super) fn extend_to_pivots(
 ) {
     let matrix = MatMut::from_column_major_slice_mut(entries, front.size(), front.size());
     let (mut own, _, mut cross, border) = matrix.split_at_mut(front.pivots, front.pivots);
-    multiply_blocks(cross.as_mut(), Accum::Add, border.as_ref(), transfer, -1.0);
+    add_product(cross.as_mut(), -1.0, border.as_ref(), transfer);
     own.copy_from(own_part);
     subtract_symmetric(own, transfer.transpose(), cross.as_ref());
 }

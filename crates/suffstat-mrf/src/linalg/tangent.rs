@@ -2,12 +2,12 @@
 //!
 //! Each step of the elimination and of the selected inversion is differentiated; a dot marks a derivative.
 
-use faer::{Accum, MatMut, MatRef};
+use faer::{MatMut, MatRef};
+use suffstat_numeric::dense::{add_product, set_product, subtract_symmetric};
 
 use super::{
     border::{add_border, inherit_border},
     frontal::{FrontalFactor, Panel},
-    product::{multiply_blocks, subtract_symmetric},
     takahashi::extend_to_pivots,
     underflow::flush,
 };
@@ -51,21 +51,19 @@ fn eliminate(front: &Front, panels: &[f64], filling: &[f64], tangents: &mut [f64
     let mut stacked = vec![0.0; size * pivots];
     let mut stacked = MatMut::from_column_major_slice_mut(&mut stacked, size, pivots);
     stacked.as_mut().get_mut(pivots.., ..).copy_from(b);
-    multiply_blocks(
+    add_product(
         stacked.as_mut(),
-        Accum::Add,
+        -1.0,
         MatRef::from_column_major_slice(panels.own, size, pivots),
         a,
-        -1.0,
     );
     subtract_symmetric(c.as_mut(), b, transfer.transpose());
     subtract_symmetric(c, transfer, stacked.as_ref().get(pivots.., ..).transpose());
-    multiply_blocks(
+    set_product(
         MatMut::from_column_major_slice_mut(tangents.own, size, pivots),
-        Accum::Replace,
+        1.0,
         stacked.as_ref(),
         inverse,
-        1.0,
     );
     flush(tangents.own);
     entries
@@ -91,7 +89,7 @@ fn invert(
         MatRef::from_column_major_slice(&covariance, size, size).split_at(pivots, pivots);
     let dotted_cross =
         MatMut::from_column_major_slice_mut(&mut dotted, size, size).get_mut(pivots.., ..pivots);
-    multiply_blocks(dotted_cross, Accum::Replace, border, dotted_panel.transfer, -1.0);
+    set_product(dotted_cross, -1.0, border, dotted_panel.transfer);
     extend_to_pivots(front, &mut dotted, dotted_panel.inverse, panel.transfer);
     let dotted_own =
         MatMut::from_column_major_slice_mut(&mut dotted, size, size).get_mut(..pivots, ..pivots);

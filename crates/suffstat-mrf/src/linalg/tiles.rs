@@ -10,11 +10,12 @@ use std::{
 };
 
 use suffstat_info::ModelError;
+use suffstat_numeric::parallel::try_tasks;
 
 use super::factor::Factor;
 use crate::{
     data::{Couplings, Grid, Rect},
-    numeric::{Report, try_tasks},
+    numeric::Report,
 };
 
 /// The margin, in lengths over which influence fades by a factor of e.

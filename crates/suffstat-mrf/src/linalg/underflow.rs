@@ -1,6 +1,6 @@
 //! Keeping fading entries clear of subnormal numbers.
 
-use crate::numeric::vectorised;
+use suffstat_numeric::with_simd;
 
 /// Influence fades exponentially with distance. Below this it is far under rounding, and would go
 /// on to subnormal numbers, which some processors multiply a hundred times more slowly.
@@ -12,7 +12,7 @@ pub(super) fn flushed(value: f64) -> f64 {
 }
 
 pub(super) fn flush(values: &mut [f64]) {
-    vectorised(
+    with_simd(
         #[inline(always)]
         || values.iter_mut().for_each(|value| *value = flushed(*value)),
     );

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use suffstat_numeric::parallel;
+
 use super::{
     Atlas, Sighting, Update,
     chart::NEIGHBOURS,
     cluster::{CREDITS, Cluster, Standing},
     tree::Key,
 };
-use crate::parallel;
 
 /// The most strikes against one cluster that count in one batch, whose errors are not independent.
 const MAX_STRIKES: u8 = 2;

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use suffstat_numeric::parallel;
+
 use super::{
     Atlas, Page, Sighting,
     chart::{Chart, INNER, NEIGHBOURS},
@@ -12,7 +14,7 @@ use super::{
     tree::{Entry, Key, Marks},
 };
 use crate::{
-    Ray, parallel,
+    Ray,
     surface::{
         prior::Prior,
         site::{Normal, Site},

@@ -1,9 +1,10 @@
 //! The stored form of a [`LiveMap`]: its surface, settings and counters.
 
 use serde::{Deserialize, Serialize};
+use suffstat_numeric::Version;
 
 use super::{LiveMap, LiveMapBuilder, Retention, Scaling};
-use crate::{Error, Surface, error, surface::Record, version::Version};
+use crate::{Error, Surface, error, surface::Record};
 
 /// Of `suffstat-map`.
 const NEWEST_VERSION: u32 = 1;

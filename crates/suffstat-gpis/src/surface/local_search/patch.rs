@@ -2,11 +2,11 @@
 
 use faer::{Mat, MatMut};
 use suffstat_info::{Flip, ModelError};
+use suffstat_numeric::dense::inner_product;
 
 use super::tree::{Patch, arrange, centre};
 use crate::{
     Error,
-    dense::inner_product,
     exact::{Block, drop_ratio},
     surface::{prior::Prior, process::Process, search::misfits, site::Site},
 };

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use suffstat_numeric::{median_split, parallel};
+
 use crate::{
-    median::median_split,
     neighbours::{Neighbour, Neighbours},
-    parallel,
     surface::site::Site,
     vector::Bounds,
 };

@@ -2,11 +2,10 @@
 
 use std::{cell::RefCell, sync::Arc};
 
+use suffstat_numeric::parallel;
+
 use super::{Body, MAX_LEVEL, Node, Patches, cell::Position, patch::Patch};
-use crate::{
-    parallel,
-    surface::{jet::Jet, process::QUERY_BLOCK},
-};
+use crate::surface::{jet::Jet, process::QUERY_BLOCK};
 
 /// Weight below this is not worth a larger patch's evaluation.
 const NEGLIGIBLE: f64 = 1e-12;

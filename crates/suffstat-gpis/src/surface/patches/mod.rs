@@ -16,17 +16,20 @@ mod update;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use suffstat_numeric::parallel;
+
 use self::{
     cell::Cell,
     patch::Patch,
     summary::{Census, Summary},
 };
+use super::{prior::Prior, process::Process, site::Site, z_order::z_order};
+use crate::{Error, vector::Bounds};
+
 pub(super) use self::{
     cell::{CAPACITIES, Layout},
     update::Change,
 };
-use super::{prior::Prior, process::Process, site::Site, z_order::z_order};
-use crate::{Error, parallel, vector::Bounds};
 
 /// The most sites in the global process.
 const GLOBAL_SITES: usize = 128;

@@ -1,11 +1,11 @@
 //! One local process. It keeps only what its mean needs, and factors again when asked for a std.
 
 use faer::MatMut;
+use suffstat_numeric::factor_in_place;
 
 use super::summary::{Census, Summary};
 use crate::{
     Error,
-    cholesky::factor_in_place,
     surface::{
         basis::{Basis, Coefficients},
         jet::Jet,

@@ -3,9 +3,10 @@
 use std::{any::Any, array::from_fn};
 
 use suffstat_info::Observer;
+use suffstat_numeric::parallel;
 
 use crate::{
-    Error, Ray, Surface, SurfaceParameters, parallel,
+    Error, Ray, Surface, SurfaceParameters,
     radial::{Radial, THIN_PLATE_REACH},
     surface::{calibration::Calibration, prior::radial, resolution::Resolution},
     vector::{add_scaled, dot, norm, squared_distance, sub, unit},

@@ -2,9 +2,11 @@
 
 use std::array::from_fn;
 
+use suffstat_numeric::parallel;
+
 use super::{Access, candidate::Candidate};
 use crate::{
-    Surface, parallel,
+    Surface,
     surface::{
         atlas::{Atlas, Disc},
         calibration::DRIFT,

@@ -1,6 +1,7 @@
 //! What the paper's two methods ask of a discrete chain.
 
 use suffstat_info::{Cavity, Curvature, Model, ModelError};
+use suffstat_numeric::parallel::join;
 
 use super::{
     chain::DiscreteChain,
@@ -8,7 +9,6 @@ use super::{
     sweep::{Sweep, multiply, normalise},
     transition::Transition,
 };
-use crate::numeric::join;
 
 /// (H x)ᵢ = Cov(ℓᵢ, Σ xⱼ ℓⱼ), split into j < i, j = i and j > i.
 impl Curvature for DiscreteChain {

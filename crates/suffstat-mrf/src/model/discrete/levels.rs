@@ -1,6 +1,8 @@
 //! The evenly spaced values that a discrete chain may take.
 
-use crate::{data::without_spikes, model::gaussian::Field, numeric::Middle};
+use suffstat_numeric::upper_median;
+
+use crate::{data::without_spikes, model::gaussian::Field};
 
 /// The levels reach this many typical deviations, of noise and one step together, past the samples.
 const MARGIN: f64 = 5.0;
@@ -27,8 +29,8 @@ impl Span {
     fn around(field: &Field, counted: &[f64]) -> Self {
         let Field { data, couplings, precisions, .. } = field;
         let observed = || (0..data.sample_count()).filter(|&sample| data.observed[sample]);
-        let precision = typical(observed().map(|sample| precisions[sample]).collect());
-        let coupling = typical(couplings.strengths[..data.sample_count() - 1].to_vec());
+        let precision = upper_median(observed().map(|sample| precisions[sample]));
+        let coupling = upper_median(couplings.strengths[..data.sample_count() - 1].iter().copied());
         let step_variance = if coupling > 0.0 { coupling.recip() } else { 0.0 };
         let margin = MARGIN * (precision.recip() + step_variance).sqrt();
         let values = || {
@@ -47,9 +49,4 @@ impl Span {
     pub(super) fn level_count(&self, per_detail: f64) -> usize {
         (per_detail * self.length / self.detail + 1.0).ceil() as usize
     }
-}
-
-/// A value that occurs, even in a list of two kinds; 0 of nothing.
-fn typical(mut values: Vec<f64>) -> f64 {
-    Middle::of(&mut values).map_or(0.0, |middle| middle.upper)
 }

@@ -1,13 +1,13 @@
 //! A discrete chain conditioned on weighted samples.
 
 use suffstat_info::{Model, ModelError, Posterior, Stale};
+use suffstat_numeric::parallel::{for_each_run, join};
 
 use super::{
     chain::DiscreteChain,
     sweep::{Heading, Sweep, multiply, normalise},
     transition::sum,
 };
-use crate::numeric::{join, share_out_runs};
 
 /// The samples that one thread reads at a time.
 const SAMPLES_PER_TASK: usize = 64;
@@ -68,7 +68,7 @@ impl DiscretePosterior {
     /// Reads each sample's cavity: its distribution given the other samples, not normalised.
     pub(super) fn map_cavities(&self, read: impl Fn(usize, &mut [f64]) -> f64 + Sync) -> Vec<f64> {
         let mut readings = vec![0.0; self.weights.len()];
-        share_out_runs(&mut readings, SAMPLES_PER_TASK, &|place, readings| {
+        for_each_run(&mut readings, SAMPLES_PER_TASK, &|place, readings| {
             let mut cavity = vec![0.0; self.chain.state_count()];
             for (reading, sample) in readings.iter_mut().zip(place * SAMPLES_PER_TASK..) {
                 cavity.copy_from_slice(self.chain.row(&self.forward.messages, sample));

@@ -1,6 +1,6 @@
 //! The prior's factor on one edge, applied as a banded convolution.
 
-use crate::numeric::vectorised;
+use suffstat_numeric::with_simd;
 
 /// The most that one step costs, in nats. It bounds every message from below, so none underflows.
 pub(super) const MAX_STEP_ENERGY: f64 = 100.0;
@@ -57,7 +57,7 @@ impl Transition {
         let first = input.iter().position(|&value| value != 0.0).unwrap_or(0);
         let end = input.iter().rposition(|&value| value != 0.0).map_or(0, |last| last + 1);
         let (middle, background) = (self.taps.len() / 2, self.floor * sum(input));
-        vectorised(
+        with_simd(
             #[inline(always)]
             || {
                 for (block, output) in output.chunks_mut(BLOCK).enumerate() {

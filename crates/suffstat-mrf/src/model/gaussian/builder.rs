@@ -1,6 +1,7 @@
 //! Checking the parameters of a field, and estimating those that are not given.
 
 use suffstat_info::Observer;
+use suffstat_numeric::median;
 
 use super::{
     estimate::{self, CouplingParameters, Differences},
@@ -9,7 +10,6 @@ use super::{
 use crate::{
     data::{Couplings, Guide, Samples, Standard, standard_guide, without_spikes},
     error::{self, Error},
-    numeric::median,
 };
 
 /// The settings of a [`GaussianField`]. Whatever is not set is estimated from the samples.

@@ -1,9 +1,9 @@
 //! What the paper's two methods ask of a Gaussian field.
 
 use suffstat_info::{Cavity, Curvature, Model, ModelError};
+use suffstat_numeric::parallel::join;
 
 use super::{field::GaussianField, posterior::FieldPosterior};
-use crate::numeric::join;
 
 /// H = T (½ Σ∘Σ + (d dᵀ)∘Σ) T, summed over channels, with T = diag(1/σᵢ²) and d the residual.
 impl Curvature for GaussianField {

@@ -4,11 +4,12 @@ use std::convert::Infallible;
 
 use statrs::function::gamma::ln_gamma;
 use suffstat_info::ModelError;
+use suffstat_numeric::median;
 
 use super::mode::Mode;
 use crate::{
     data::{Couplings, Standard},
-    numeric::{Report, median, of_part},
+    numeric::{Report, of_part},
 };
 
 /// Turns a median absolute value into the standard deviation of a Gaussian.

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use suffstat_numeric::parallel::join;
+
 use crate::{
     data::{Couplings, Guide, Samples, Standard},
     error::Error,
-    numeric::join,
 };
 
 /// Parameters may lie this many times above or below the scale that the data set.

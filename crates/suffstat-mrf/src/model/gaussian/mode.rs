@@ -1,11 +1,12 @@
 //! The most probable field, found whole or in tiles.
 
 use suffstat_info::ModelError;
+use suffstat_numeric::parallel::join;
 
 use crate::{
     data::{Couplings, Standard},
     linalg::{Factor, Tiling},
-    numeric::{Report, join},
+    numeric::Report,
 };
 
 /// The most probable field under some weights, in standard units.

@@ -1,6 +1,7 @@
 //! A Gaussian field conditioned on weighted samples.
 
 use suffstat_info::{Accuracy, Model, ModelError, Posterior, Stale};
+use suffstat_numeric::dense::dot;
 
 use super::{
     field::GaussianField,
@@ -9,7 +10,7 @@ use super::{
 use crate::{
     data::{nearby, per_channel},
     linalg::{Factor, Marginals},
-    numeric::{UNWATCHED, dot, tabulate, tabulate_in_runs},
+    numeric::{UNWATCHED, tabulate, tabulate_in_runs},
 };
 
 /// The samples that one thread prices at a time.

@@ -4,11 +4,12 @@
 //! precision and W the mask of the valid samples, P Σ spreads a change of one kept value over the field.
 
 use suffstat_info::ModelError;
+use suffstat_numeric::parallel::join;
 
 use crate::{
     data::Couplings,
     linalg::{Factor, conjugate_gradients},
-    numeric::{Report, join, of_part},
+    numeric::{Report, of_part},
 };
 
 /// P. No coupling of an interpolation on a lattice is above 1.

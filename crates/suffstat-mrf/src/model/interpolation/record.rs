@@ -6,6 +6,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use suffstat_info::Observer;
+use suffstat_numeric::Version;
 
 use super::{
     Wrap,
@@ -37,7 +38,7 @@ impl<'de> Deserialize<'de> for KeptSamples {
 pub(crate) struct Record {
     // These two come first, so that another kind of file is named as such before its fields confuse.
     format: Format,
-    version: Version,
+    version: Version<KEPT_VERSION>,
     grid: StoredGrid,
     /// The first kept index, then the step to each next one.
     steps: Vec<usize>,
@@ -64,10 +65,6 @@ enum Format {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(try_from = "u32")]
-struct Version(u32);
-
-#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum StoredGrid {
     Chain(usize),
@@ -77,26 +74,10 @@ enum StoredGrid {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unreadable {
-    #[error(
-        "it has format version {0}, but this release reads only up to version {KEPT_VERSION}; upgrade suffstat"
-    )]
-    Version(u32),
     #[error("its {0} do not fit its grid")]
     Misfit(&'static str),
     #[error(transparent)]
     Grid(#[from] Error),
-}
-
-impl TryFrom<u32> for Version {
-    type Error = Unreadable;
-
-    fn try_from(version: u32) -> Result<Self, Unreadable> {
-        if (1..=KEPT_VERSION).contains(&version) {
-            Ok(Self(version))
-        } else {
-            Err(Unreadable::Version(version))
-        }
-    }
 }
 
 fn steps_between(ascending: impl Iterator<Item = usize>) -> Vec<usize> {
@@ -122,7 +103,7 @@ impl From<KeptSamples> for Record {
         };
         Self {
             format: Format::Kept,
-            version: Version(KEPT_VERSION),
+            version: Version::NEWEST,
             grid,
             steps: steps_between(kept.indices.iter().copied()),
             values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),

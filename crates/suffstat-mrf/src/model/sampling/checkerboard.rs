@@ -3,8 +3,9 @@
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
 use rand_pcg::Pcg64;
+use suffstat_numeric::parallel::for_each;
 
-use crate::{model::gaussian::Field, numeric::share_out};
+use crate::model::gaussian::Field;
 
 /// Samples that share a random stream. It is fixed, so that threads cannot change a result.
 const BLOCK: usize = 4096;
@@ -77,7 +78,7 @@ impl<'a> Checkerboard<'a> {
         {
             for colour in &self.colours {
                 let blocks = colour.chunks(BLOCK).zip(fresh.chunks_mut(BLOCK));
-                share_out(blocks.zip(&mut *streams), |((samples, fresh), rng)| {
+                for_each(blocks.zip(&mut *streams), |((samples, fresh), rng)| {
                     for (&i, value) in samples.iter().zip(fresh) {
                         let (std, linear) = (
                             self.conditional_stds[i],

@@ -2,12 +2,10 @@
 //! Bürkner, 2021).
 
 use statrs::distribution::{ContinuousCDF, Normal};
+use suffstat_numeric::median;
 
 use super::autocovariance::{mean, mean_autocovariances};
-use crate::{
-    error::{self, Error},
-    numeric::median,
-};
+use crate::error::{self, Error};
 
 /// Each half of a chain needs two draws to have a variance.
 const MIN_DRAWS: usize = 4;

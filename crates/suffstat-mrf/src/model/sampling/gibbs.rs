@@ -3,6 +3,7 @@
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
 use suffstat_info::{Model, ModelError, Observer};
+use suffstat_numeric::parallel::for_each;
 
 use super::{
     autocovariance::mean,
@@ -10,7 +11,7 @@ use super::{
     checkerboard::{ChainState, Checkerboard},
     convergence::Convergence,
 };
-use crate::{error::Error, model::gaussian::GaussianField, numeric::share_out};
+use crate::{error::Error, model::gaussian::GaussianField};
 
 /// Batches in each chain: few, so that each is long beside the autocorrelation time.
 const BATCHES: usize = 8;
@@ -187,7 +188,7 @@ impl Gibbs {
         let stride = REPORT_WORK.div_ceil(chains[0].batch.len());
         for start in sweeps.clone().step_by(stride) {
             let end = sweeps.end.min(start + stride);
-            share_out(chains.iter_mut(), |chain| (start..end).for_each(|_| sweep(chain)));
+            for_each(chains.iter_mut(), |chain| (start..end).for_each(|_| sweep(chain)));
             self.observer.report("sampling", end as f64 / (self.warm_up + self.sweeps) as f64)?;
         }
         Ok(())

@@ -6,6 +6,7 @@
 use std::cell::RefCell;
 
 use suffstat_info::{Cost, Flip, ModelError, Scope, Search, Stale};
+use suffstat_numeric::parallel::by_ranges;
 
 use super::{
     chord::Flank,
@@ -14,9 +15,10 @@ use super::{
 };
 use crate::{
     model::interpolation::Target,
-    numeric::by_ranges,
-    search::pricing::price_each,
-    search::subset::{Subset, check_observed},
+    search::{
+        pricing::price_each,
+        subset::{Subset, check_observed},
+    },
 };
 
 /// Gaps differ widely in length, so they are shared out in many more tasks than there are threads.

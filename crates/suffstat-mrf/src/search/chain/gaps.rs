@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use suffstat_info::{Flip, Stale};
+use suffstat_numeric::parallel::by_ranges;
 
-use crate::{numeric::by_ranges, search::subset::Subset};
+use crate::search::subset::Subset;
 
 /// The gaps that one thread prices at a time.
 const GAPS_PER_TASK: usize = 64;

@@ -8,13 +8,16 @@
 use std::ops::Range;
 
 use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale};
+use suffstat_numeric::parallel::join;
 
 use super::gaps::{best_of_each_gap, stale_on_chain, work_per_visit};
 use crate::{
     model::gaussian::GaussianField,
-    numeric::{LogProduct, join},
-    search::pricing::price_each,
-    search::subset::{Subset, check_observed},
+    numeric::LogProduct,
+    search::{
+        pricing::price_each,
+        subset::{Subset, check_observed},
+    },
 };
 
 pub(crate) struct ChainLoss {

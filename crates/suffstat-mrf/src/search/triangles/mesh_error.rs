@@ -4,6 +4,7 @@
 use std::collections::BinaryHeap;
 
 use suffstat_info::{Cost, Flip, ModelError, Observer, Scope, Search, Stale};
+use suffstat_numeric::parallel::by_ranges;
 
 use crate::{
     data::Samples,
@@ -11,7 +12,6 @@ use crate::{
         delaunay::{Corners, Delaunay, Pixel, Plane, Retriangulation},
         triangle_mesh::CornerValues,
     },
-    numeric::by_ranges,
 };
 
 /// The flips that one task prices.

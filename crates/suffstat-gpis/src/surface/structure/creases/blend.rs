@@ -1,9 +1,10 @@
 //! One continuous field from the joins, by a partition of unity over the contacts nearest to a point.
 
+use suffstat_numeric::parallel;
+
 use super::{Creased, join::Join};
 use crate::{
     neighbours::Neighbours,
-    parallel,
     surface::{Surface, jet::Jet},
     vector::sub,
 };

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use suffstat_numeric::{parallel, upper_median};
+
 use super::{
     Creased,
     blend::Joins,
@@ -10,9 +12,7 @@ use super::{
     segment::{Segmentation, labels},
     sheet::{Prediction, SheetPrior, Trend},
 };
-use crate::{
-    Error, median::median, neighbours::Neighbours, parallel, surface::structure::Evidence,
-};
+use crate::{Error, neighbours::Neighbours, surface::structure::Evidence};
 
 /// The smooth field predicts a contact from so many others: more than a sheet has, to favour it.
 const PREDICTORS: usize = 32;
@@ -46,9 +46,10 @@ impl<const D: usize> Creased<D> {
             return Ok(None);
         };
         let radius =
-            median(graph.near.iter().filter_map(|near| Some(near.last()?.squared_distance))).sqrt();
+            upper_median(graph.near.iter().filter_map(|near| Some(near.last()?.squared_distance)))
+                .sqrt();
         let deviation = (STD_PER_MEDIAN
-            * median(predictions.iter().flatten().map(|one| one.error)))
+            * upper_median(predictions.iter().flatten().map(|one| one.error)))
         .max(LEAST_DEVIATION * radius);
         let free = evidence.smooth.free_space.path_points(&evidence.smooth.domain, deviation);
         let joiner = Joiner {

@@ -10,12 +10,10 @@ use std::{
 };
 
 use faer::Mat;
+use suffstat_numeric::factor_in_place;
 
 use super::scale::{Graph, Scale};
-use crate::{
-    cholesky::factor_in_place,
-    vector::{dot, sub},
-};
+use crate::vector::{dot, sub};
 
 /// The prior stds of curvature that a patch chooses from, in inverse diagonals of the contacts.
 const CURVATURES: [f64; 3] = [0.3, 1.5, 6.0];

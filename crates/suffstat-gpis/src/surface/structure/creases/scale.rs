@@ -1,10 +1,10 @@
 //! The sizes that sheets are measured against, and the noise of the contacts on them.
 
+use suffstat_numeric::{parallel, quantile};
+
 use crate::{
     Error,
-    median::quantile,
     neighbours::{Neighbour, Neighbours},
-    parallel,
     surface::{SurfaceParameters, prior::Prior, site::Site, structure::Evidence},
     vector::{Bounds, squared_distance},
 };

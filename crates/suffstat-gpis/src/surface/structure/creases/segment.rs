@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use suffstat_numeric::{median_split, parallel, upper_median};
+
 use super::{
     quadrics,
     scale::{Graph, Scale},
@@ -9,8 +11,6 @@ use super::{
 };
 use crate::{
     Error,
-    median::{median, median_split},
-    parallel,
     surface::{engine::MAX_EXACT_ROWS, structure::Evidence},
     vector::dot,
 };
@@ -73,8 +73,8 @@ impl<const D: usize> Segmentation<D> {
             let held_out = || this.predictions.iter().flatten();
             this.scale = this.scale.rescaled(
                 evidence,
-                median(held_out().map(|one| one.value_misfit)),
-                median(held_out().map(|one| one.tilt_misfit)),
+                upper_median(held_out().map(|one| one.value_misfit)),
+                upper_median(held_out().map(|one| one.tilt_misfit)),
             );
         }
         if graph.contacts.len() * (D + 1) > MAX_EXACT_ROWS {
@@ -139,7 +139,7 @@ impl<const D: usize> Segmentation<D> {
                 borders.entry([a.min(b), a.max(b)]).or_default().push(cosine);
             }
         }
-        borders.retain(|_, cosines| median(cosines.iter().copied()) > ALIGNED);
+        borders.retain(|_, cosines| upper_median(cosines.iter().copied()) > ALIGNED);
         let gains = parallel::tasks(borders.into_keys(), |_, [a, b]| {
             let side = |own: usize, other: usize| {
                 graph.nearest_of(&self.groups[own], &self.groups[other], BORDER)

@@ -3,12 +3,11 @@
 use std::array::from_fn;
 
 use faer::Mat;
+use suffstat_numeric::{Cholesky, dense::inner_product};
 
 use super::scale::{Graph, Scale};
 use crate::{
     Error,
-    cholesky::Cholesky,
-    dense::inner_product,
     sample::sample,
     surface::{
         calibration::Calibration,

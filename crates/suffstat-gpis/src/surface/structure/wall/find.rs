@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use suffstat_numeric::parallel;
+
 use super::{Attachment, Rim, Sheet, Term, Wall, on_sheet, sides::Sides};
 use crate::{
     Error,
     neighbours::Neighbours,
-    parallel,
     surface::{
         engine::Engine,
         estimate::{Extent, comparable_log_evidence, estimate},

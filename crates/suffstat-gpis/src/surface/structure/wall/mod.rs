@@ -10,14 +10,14 @@ mod sides;
 
 use std::sync::Arc;
 
-pub(super) use self::record::Stored;
+use suffstat_numeric::parallel;
+
 use self::rim::Rim;
 use super::parts::Part;
 use crate::{
     Error,
     level_set::Field,
     neighbours::Neighbours,
-    parallel,
     surface::{
         calibration::Calibration,
         engine::Engine,
@@ -28,6 +28,8 @@ use crate::{
     },
     vector::{add_scaled, dot, sub, unit},
 };
+
+pub(super) use self::record::Stored;
 
 /// An attachment is believed up to this many spacings from its contacts.
 const ATTACHMENT_REACH: f64 = 1.2;

@@ -2,11 +2,11 @@
 
 use std::array::from_fn;
 
+use suffstat_numeric::{parallel, quantile, upper_median};
+
 use crate::{
     footprint::footprints,
-    median::{median, quantile},
     neighbours::Neighbours,
-    parallel,
     plane::Plane,
     surface::jet::Jet,
     vector::{add_scaled, dot, norm, sub, unit},
@@ -43,7 +43,7 @@ pub(super) struct Lid<const D: usize> {
 impl<const D: usize> Rim<D> {
     pub(super) fn new(points: Vec<[f64; D]>) -> Self {
         let tree = Neighbours::new(&points);
-        let area = median(footprints(&points, &tree).iter().map(|footprint| footprint.area));
+        let area = upper_median(footprints(&points, &tree).iter().map(|footprint| footprint.area));
         Self { spacing: area.powf(1.0 / (D as f64 - 1.0)), points, lid: None, tree }
     }
 
@@ -63,14 +63,15 @@ impl<const D: usize> Rim<D> {
             .collect();
         let lid = || {
             let first = Plane::through(outermost.iter().copied())?;
-            let tolerance = 3.0 * median(outermost.iter().map(|&point| first.distance(point)));
+            let tolerance =
+                3.0 * upper_median(outermost.iter().map(|&point| first.distance(point)));
             let plane = Plane::through(
                 outermost.iter().copied().filter(|&point| first.distance(point) <= tolerance),
             )?;
             let heights = |normal| {
                 self.points.iter().map(move |&point| dot(sub(point, plane.centre), normal))
             };
-            let depth = median(heights(plane.normal));
+            let depth = upper_median(heights(plane.normal));
             let normal = plane.normal.map(|x| -x * depth.signum());
             let top = quantile(heights(normal), 1.0 - 1.5 / self.points.len() as f64);
             let is_level = D == 3

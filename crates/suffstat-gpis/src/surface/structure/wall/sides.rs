@@ -1,8 +1,9 @@
 //! Which face of a wall each contact is on.
 
+use suffstat_numeric::upper_median;
+
 use crate::{
     level_set::pieces,
-    median::median,
     neighbours::Neighbours,
     surface::site::Site,
     vector::{add_scaled, dot, norm, sub},
@@ -72,7 +73,7 @@ impl Sides {
             signs: agreed_signs(&votes),
             is_level,
             opposed_share: 2.0 * depths.len() as f64 / pairs as f64,
-            thickness: median(depths),
+            thickness: upper_median(depths),
         }
     }
 }

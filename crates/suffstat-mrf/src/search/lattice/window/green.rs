@@ -1,11 +1,9 @@
 //! Many solves at once on a small lattice, by block elimination of its rows.
 
-use faer::{Accum, Mat, MatMut};
+use faer::{Mat, MatMut};
+use suffstat_numeric::dense::{add_product, set_product};
 
-use crate::{
-    data::Couplings,
-    linalg::{invert_block, multiply_blocks},
-};
+use crate::{data::Couplings, linalg::invert_block};
 
 /// The factor of diag(data) + Laplacian.
 pub(super) struct Green {
@@ -55,13 +53,7 @@ impl Green {
                 });
             }
             let block = right_hand_sides.as_mut().subcols_mut(row * width, width);
-            multiply_blocks(
-                block,
-                Accum::Replace,
-                carried.as_ref(),
-                self.inverses[row].as_ref(),
-                1.0,
-            );
+            set_product(block, 1.0, carried.as_ref(), self.inverses[row].as_ref());
         }
         for row in (up_to..height - 1).rev() {
             let strengths = &down[row * width..];
@@ -71,7 +63,7 @@ impl Green {
                 .as_mut()
                 .subcols_mut(row * width, 2 * width)
                 .split_at_col_mut(width);
-            multiply_blocks(block, Accum::Add, below.as_ref(), coupled.as_ref(), 1.0);
+            add_product(block, 1.0, below.as_ref(), coupled.as_ref());
         }
     }
 }

@@ -1,12 +1,10 @@
 //! Where the windows of one sweep lie.
 
 use suffstat_info::{ModelError, WindowVisitor};
+use suffstat_numeric::parallel::try_tasks;
 
 use super::{local, state::LatticeState};
-use crate::{
-    data::{Grid, Rect},
-    numeric::try_tasks,
-};
+use crate::data::{Grid, Rect};
 
 /// About how many kept pixels a core holds.
 const KEPT_IN_CORE: f64 = 10.0;

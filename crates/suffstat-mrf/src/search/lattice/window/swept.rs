@@ -2,8 +2,9 @@
 //!
 //! Only the rows of S, the right-hand sides r and the diagonal are carried along, so a flip takes |S| n steps.
 
+use suffstat_numeric::with_simd;
+
 use super::number::Number;
-use crate::numeric::vectorised;
 
 pub(super) struct Swept<N> {
     /// A, row by row.
@@ -42,7 +43,7 @@ impl<N: Number> Swept<N> {
     }
 
     pub(super) fn flip(&mut self, index: usize) {
-        vectorised(
+        with_simd(
             #[inline(always)]
             || {
                 let place = self.members.iter().position(|&member| member == index);

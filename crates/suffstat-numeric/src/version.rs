@@ -3,20 +3,23 @@
 use serde::{Deserialize, Serialize};
 
 /// A version of one format, of which this release reads all up to `NEWEST`.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "u32")]
-pub(crate) struct Version<const NEWEST: u32>(u32);
+pub struct Version<const NEWEST: u32>(u32);
 
 impl<const NEWEST: u32> Version<NEWEST> {
-    pub(crate) const FIRST: Self = Self(1);
-    pub(crate) const NEWEST: Self = Self(NEWEST);
+    /// The oldest version.
+    pub const FIRST: Self = Self(1);
+    /// The version that this release writes.
+    pub const NEWEST: Self = Self(NEWEST);
 }
 
+/// A file is newer than this release.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "it has format version {found}, but this release reads only up to version {newest}; upgrade suffstat"
 )]
-pub(crate) struct UnknownVersion {
+pub struct UnknownVersion {
     found: u32,
     newest: u32,
 }

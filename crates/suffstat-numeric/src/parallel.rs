@@ -2,16 +2,23 @@
 //!
 //! rayon compiles thousands of lines for each closure type that it meets, so it meets only `dyn` ones.
 
-use std::sync::Mutex;
+use std::{
+    ops::Range,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use rayon::prelude::*;
 
 /// The items that one task takes, if each costs about a microsecond, as a query of a k-d tree does.
 const RUN: usize = 128;
 
+/// A thread takes at most `batch` tasks at a time, which no other can then steal.
 #[inline(never)]
-fn run_tasks(count: usize, task: &(dyn Fn(usize) + Sync)) {
-    (0..count).into_par_iter().with_max_len(1).for_each(task);
+fn run_tasks(count: usize, batch: usize, task: &(dyn Fn(usize) + Sync)) {
+    (0..count).into_par_iter().with_max_len(batch).for_each(task);
 }
 
 #[inline(never)]
@@ -19,7 +26,8 @@ fn run_both(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send))
     rayon::join(first, second);
 }
 
-pub(crate) fn join<A: Send, B: Send>(
+/// What both jobs give.
+pub fn join<A: Send, B: Send>(
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
 ) -> (A, B) {
@@ -31,7 +39,7 @@ pub(crate) fn join<A: Send, B: Send>(
 }
 
 /// Runs one task for each item, which it is given with its number, and lists the results in order.
-pub(crate) fn tasks<T: Send, R: Send>(
+pub fn tasks<T: Send, R: Send>(
     items: impl IntoIterator<Item = T>,
     task: impl Fn(usize, T) -> R + Sync,
 ) -> Vec<R> {
@@ -39,7 +47,7 @@ pub(crate) fn tasks<T: Send, R: Send>(
     for item in items {
         slots.push(Mutex::new((Some(item), None)));
     }
-    run_tasks(slots.len(), &|place| {
+    run_tasks(slots.len(), 1, &|place| {
         if let Ok(mut slot) = slots[place].lock() {
             slot.1 = slot.0.take().map(|item| task(place, item));
         }
@@ -51,12 +59,51 @@ pub(crate) fn tasks<T: Send, R: Send>(
     results
 }
 
-/// `entry(0)` to `entry(count − 1)`, for entries too cheap to be a task each.
-pub(crate) fn tabulate<R: Send>(count: usize, entry: impl Fn(usize) -> R + Sync) -> Vec<R> {
-    let length = RUN.max(count / 1024);
-    let runs = tasks(0..count.div_ceil(length), |run, _| {
-        (run * length..count.min((run + 1) * length)).map(&entry).collect::<Vec<R>>()
+/// [`tasks`] for `task(0)` to `task(count − 1)`, which may fail. None starts after one has failed.
+pub fn try_tasks<T: Send, E: Send>(
+    count: usize,
+    task: &(dyn Fn(usize) -> Result<T, E> + Sync),
+) -> Result<Vec<T>, E> {
+    let has_failed = AtomicBool::new(false);
+    let attempt = |place, _| {
+        let run = || task(place).inspect_err(|_| has_failed.store(true, Ordering::Relaxed));
+        (!has_failed.load(Ordering::Relaxed)).then(run)
+    };
+    tasks(0..count, attempt).into_iter().flatten().collect()
+}
+
+/// Hands each item to `task`, in any order. For many items that cost about the same.
+pub fn for_each<T: Send>(items: impl Iterator<Item = T>, task: impl Fn(T) + Sync) {
+    let mut slots = Vec::with_capacity(items.size_hint().0);
+    for item in items {
+        slots.push(Mutex::new(Some(item)));
+    }
+    run_tasks(slots.len(), usize::MAX, &|place| {
+        if let Some(item) = slots[place].lock().ok().and_then(|mut slot| slot.take()) {
+            task(item);
+        }
     });
+}
+
+/// Hands `task` each run of `length` values, with its number.
+pub fn for_each_run(values: &mut [f64], length: usize, task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+    for_each(values.chunks_mut(length).enumerate(), |(place, run)| task(place, run));
+}
+
+/// What `part` gives for consecutive ranges of `0..count`, each of this `length`, in order.
+pub fn by_ranges<T: Send>(
+    count: usize,
+    length: usize,
+    part: &(dyn Fn(Range<usize>) -> T + Sync),
+) -> impl Iterator<Item = T> + use<T> {
+    let range = |place: usize| place * length..count.min((place + 1) * length);
+    tasks(0..count.div_ceil(length), |place, _| part(range(place))).into_iter()
+}
+
+/// `entry(0)` to `entry(count − 1)`, for entries too cheap to be a task each.
+pub fn tabulate<R: Send>(count: usize, entry: impl Fn(usize) -> R + Sync) -> Vec<R> {
+    let length = RUN.max(count / 1024);
+    let runs = by_ranges(count, length, &|run| run.map(&entry).collect::<Vec<R>>());
     let mut results = Vec::with_capacity(count);
     for mut run in runs {
         results.append(&mut run);
@@ -66,7 +113,7 @@ pub(crate) fn tabulate<R: Send>(count: usize, entry: impl Fn(usize) -> R + Sync)
 
 /// [`tabulate`] into a given list, with no allocation. Up to `run` entries are one task, and a list so
 /// short stays on the calling thread.
-pub(crate) fn fill<R: Send>(entries: &mut [R], run: usize, entry: impl Fn(usize) -> R + Sync) {
+pub fn fill<R: Send>(entries: &mut [R], run: usize, entry: impl Fn(usize) -> R + Sync) {
     fn halve<R: Send>(
         entries: &mut [R],
         first: usize,
@@ -86,18 +133,18 @@ pub(crate) fn fill<R: Send>(entries: &mut [R], run: usize, entry: impl Fn(usize)
 }
 
 /// [`tabulate`] over a list.
-pub(crate) fn map<T: Sync, R: Send>(items: &[T], entry: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub fn map<T: Sync, R: Send>(items: &[T], entry: impl Fn(&T) -> R + Sync) -> Vec<R> {
     tabulate(items.len(), |index| entry(&items[index]))
 }
 
 /// The items that pass, in order.
-pub(crate) fn filter<T: Copy + Sync>(items: &[T], passes: impl Fn(&T) -> bool + Sync) -> Vec<T> {
+pub fn filter<T: Copy + Sync>(items: &[T], passes: impl Fn(&T) -> bool + Sync) -> Vec<T> {
     items.iter().zip(map(items, passes)).filter(|entry| entry.1).map(|entry| *entry.0).collect()
 }
 
 /// Sorts pairs of a key and an index.
 #[inline(never)]
-pub(crate) fn sort_keyed(keyed: &mut [(u64, usize)]) {
+pub fn sort_keyed(keyed: &mut [(u64, usize)]) {
     keyed.par_sort_unstable();
 }
 
@@ -112,6 +159,14 @@ mod tests {
             assert_eq!(map(&plain, |&item| item), plain);
             assert_eq!(tasks(&plain, |place, &item| (place + item) / 2), plain);
             assert!(filter(&plain, |item| item % 2 == 0).into_iter().eq((0..count).step_by(2)));
+            assert!(by_ranges(count, 7, &|range| range).flatten().eq(0..count));
+            assert_eq!(try_tasks(count, &Ok::<_, ()>).as_ref(), Ok(&plain));
+            let (mut filled, mut runs) = (vec![0; count], vec![0.0; count]);
+            fill(&mut filled, 7, |index| index);
+            assert_eq!(filled, plain);
+            for_each_run(&mut runs, 7, &|place, run| run.fill(place as f64));
+            assert!(runs.into_iter().eq((0..count).map(|index| (index / 7) as f64)));
         }
+        assert_eq!(try_tasks(100, &|i| if i == 40 { Err(i) } else { Ok(i) }), Err(40));
     }
 }

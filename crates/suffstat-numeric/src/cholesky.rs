@@ -14,27 +14,29 @@ use faer::{
 use crate::{
     dense::{add_product, column_blocks, solve_lower, solve_upper},
     parallel,
+    simd::with_simd,
 };
 
 const BLOCK: usize = 192;
 
 /// The row at which a matrix proved not to be positive definite.
 #[derive(Debug)]
-pub(crate) struct BadPivot(pub(crate) usize);
+pub struct BadPivot(pub usize);
 
 /// L with L Lᵀ = A. What lies above the diagonal is never read.
 #[derive(Clone, Debug)]
-pub(crate) struct Cholesky {
+pub struct Cholesky {
     lower: Mat<f64>,
 }
 
 impl Cholesky {
-    pub(crate) fn empty() -> Self {
+    /// The factor of a matrix without rows.
+    pub fn empty() -> Self {
         Self { lower: Mat::new() }
     }
 
     /// Factors the matrix whose lower triangle is given.
-    pub(crate) fn new(mut matrix: Mat<f64>) -> Result<Self, BadPivot> {
+    pub fn new(mut matrix: Mat<f64>) -> Result<Self, BadPivot> {
         let size = matrix.nrows();
         let mut start = 0;
         while start < size {
@@ -62,42 +64,47 @@ impl Cholesky {
         Ok(Self { lower: matrix })
     }
 
-    pub(crate) fn size(&self) -> usize {
+    /// The number of rows.
+    #[inline]
+    pub fn size(&self) -> usize {
         self.lower.nrows()
     }
 
-    pub(crate) fn lower(&self) -> MatRef<'_, f64> {
+    /// L.
+    #[inline]
+    pub fn lower(&self) -> MatRef<'_, f64> {
         self.lower.as_ref()
     }
 
-    pub(crate) fn log_det(&self) -> f64 {
+    /// The logarithm of A's determinant.
+    pub fn log_det(&self) -> f64 {
         2.0 * self.lower.diagonal().column_vector().iter().map(|pivot| pivot.ln()).sum::<f64>()
     }
 
     /// Replaces `right` by L⁻¹ `right`, on this thread.
-    pub(crate) fn whiten(&self, right: MatMut<'_, f64>) {
+    pub fn whiten(&self, right: MatMut<'_, f64>) {
         solve_lower(self.lower(), right);
     }
 
     /// Replaces `right` by A⁻¹ `right`, on this thread.
-    pub(crate) fn solve(&self, mut right: MatMut<'_, f64>) {
+    pub fn solve(&self, mut right: MatMut<'_, f64>) {
         self.whiten(right.rb_mut());
         solve_upper(self.lower().transpose(), right);
     }
 
     /// A⁻¹ `right`.
-    pub(crate) fn solved(&self, mut right: Vec<f64>) -> Vec<f64> {
+    pub fn solved(&self, mut right: Vec<f64>) -> Vec<f64> {
         self.solve(MatMut::from_column_major_slice_mut(&mut right, self.size(), 1));
         right
     }
 
     /// L⁻¹, with zeros above the diagonal. The dot products of its columns are the entries of A⁻¹.
-    pub(crate) fn inverse_root(&self) -> Mat<f64> {
+    pub fn inverse_root(&self) -> Mat<f64> {
         self.by_trailing_blocks(solve_lower)
     }
 
     /// A⁻¹, of which only the lower triangle is valid.
-    pub(crate) fn inverse(&self) -> Mat<f64> {
+    pub fn inverse(&self) -> Mat<f64> {
         self.by_trailing_blocks(|trailing, mut columns| {
             solve_lower(trailing, columns.rb_mut());
             solve_upper(trailing.transpose(), columns);
@@ -116,7 +123,7 @@ impl Cholesky {
     }
 
     /// Extends A to [A B; Bᵀ C], given L⁻¹B and C's lower triangle. A failure changes nothing.
-    pub(crate) fn append(
+    pub fn append(
         &mut self,
         whitened: MatRef<'_, f64>,
         mut corner: Mat<f64>,
@@ -137,7 +144,7 @@ impl Cholesky {
     ///
     /// `right_hand_sides` are further rows (L⁻¹B)ᵀ. Afterwards their first columns are the same for the smaller
     /// factor, and the last ones hold what the deleted rows had explained.
-    pub(crate) fn remove(&mut self, rows: Range<usize>, mut right_hand_sides: MatMut<'_, f64>) {
+    pub fn remove(&mut self, rows: Range<usize>, mut right_hand_sides: MatMut<'_, f64>) {
         let (old, count) = (self.size(), rows.len());
         let new = old - count;
         for column in 0..old {
@@ -163,7 +170,7 @@ impl Cholesky {
 /// Rotates the columns `right - 1` and `right`.
 fn rotate(matrix: MatMut<'_, f64>, right: usize, cos: f64, sin: f64) {
     let (a, b) = matrix.two_cols_mut(right - 1, right);
-    crate::radial::widest(
+    with_simd(
         #[inline(always)]
         || {
             faer::zip!(a, b).for_each(|faer::unzip!(a, b)| {
@@ -174,7 +181,7 @@ fn rotate(matrix: MatMut<'_, f64>, right: usize, cos: f64, sin: f64) {
 }
 
 /// Factors on this thread, and without allocating unless the matrix is large.
-pub(crate) fn factor_in_place(block: MatMut<'_, f64>) -> Result<(), BadPivot> {
+pub fn factor_in_place(block: MatMut<'_, f64>) -> Result<(), BadPivot> {
     let size = block.nrows();
     let needed = factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
     let (mut small, mut large) = ([MaybeUninit::uninit(); 8192], None);
