@@ -6,13 +6,13 @@ use std::{
     path::PathBuf,
 };
 
-use suffstat_jobs::{Error, ErrorKind, Files, Message, Report, Setting};
+use suffstat_jobs::{Error, ErrorKind, Files, Message, Report};
 
 pub(crate) const BAD_DATA: u8 = 1;
 pub(crate) const BAD_USAGE: u8 = 2;
 
-fn flag(setting: Setting, value: Option<&str>) -> String {
-    let flag = format!("--{}", setting.name().replace('_', "-"));
+fn flag(name: &str, value: Option<&str>) -> String {
+    let flag = format!("--{}", name.replace('_', "-"));
     [&*flag].into_iter().chain(value).collect::<Vec<_>>().join(" ")
 }
 

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 use suffstat_gpis::{
     Batch, Filler, History, Kernel, KernelFormula, KernelKind::*, Regression, StandardKernel, Tails,
 };
-use suffstat_info::{Loss, Scope, Search};
+use suffstat_info::{Loss, Observer, Scope, Search};
 use suffstat_select::{Budget, Prune};
 
 fn normal(count: usize, seed: u64) -> Vec<f64> {
@@ -104,7 +104,7 @@ fn each_coordinate_gets_its_own_scale() {
     let (points, at) = (in_units(normal(240, 4)), in_units(normal(600, 5)));
     let model = Regression::builder(3, &points, &noisy(truth(&points), 0.05)).fit().unwrap();
     let ([error, coverage], scales) =
-        (error_and_coverage(&model, &at, &truth(&at)), model.kernel().length_scales());
+        (error_and_coverage(&model, &at, &truth(&at)), model.kernel().single().unwrap().scales());
     assert!(
         error < 0.1 && coverage > 0.85 && scales[2] > 10.0 * scales[0],
         "{error}, {coverage}, {scales:?}"
@@ -152,6 +152,42 @@ fn wild_values_are_discounted_but_a_step_is_not() {
 
     let step = noisy(places.iter().map(|&x| f64::from(x > 3.0)), 0.02);
     assert_eq!(Regression::builder(1, &places, &step).fit().unwrap().tails(), Tails::Gaussian);
+}
+
+#[test]
+fn stating_the_fitted_parameters_changes_nothing() {
+    let places: Vec<f64> = (0..120).map(|i| f64::from(i) / 20.0).collect();
+    let (tame, at) =
+        (noisy(places.iter().map(|x| 3.0 + x.sin()), 0.1), [0.35, 2.5, 4.5, 7.0, 60.0]);
+    let mut wild = tame.clone();
+    (wild[7], wild[50], wild[90]) = (1e3, 0.0, 4.0);
+    for (values, tails) in [(tame, Tails::Gaussian), (wild, Tails::Student)] {
+        let builder = Regression::builder(1, &places, &values);
+        let fitted = builder.clone().fit().unwrap();
+        assert_eq!(fitted.tails(), tails);
+        let stated = builder
+            .kernel(fitted.kernel().formula())
+            .length_scale(fitted.kernel().single().unwrap().length_scale())
+            .signal_std(fitted.kernel().signal_std())
+            .tails(tails)
+            .noise_std(fitted.noise_std().unwrap())
+            .prior_mean(fitted.prior_mean())
+            .prior_mean_std(fitted.prior_mean_std())
+            .fit()
+            .unwrap();
+        assert_eq!(stated.discounted(), fitted.discounted());
+        let [(mean, std), (stated_mean, stated_std)] =
+            [fitted, stated].map(|model| (model.mean(&at).unwrap(), model.std(&at).unwrap()));
+        for i in 0..at.len() {
+            let changes =
+                [stated_mean[i] - mean[i], stated_std[i] - std[i]].map(|change| change / std[i]);
+            assert!(
+                changes.iter().all(|change| change.abs() < 1e-3),
+                "{tails:?} at {}: {changes:?}",
+                at[i]
+            );
+        }
+    }
 }
 
 #[test]
@@ -280,7 +316,7 @@ fn the_cost_of_sensors_is_the_variance_left() {
         let prior = Mat::from_fn(13, 13, |i, j| {
             sums[(i, j)] / (rows - 1) as f64 * if i == j { 1.0 } else { 0.99 }
         });
-        let model = History::new(13, &past).unwrap();
+        let model = History::new(13, &past, &Observer::default()).unwrap();
         assert_follows(&mut model.search(), &|kept| {
             given(&prior, 0.0, kept)[1].diagonal().column_vector().sum()
         });
@@ -297,7 +333,7 @@ fn filled_columns_cover_later_rows_despite_holes_and_a_failed_sensor() {
     let (past, later) = all.split_at(300 * columns);
     let holed: Vec<f64> =
         past.iter().map(|&value| if rng.random_bool(0.2) { f64::NAN } else { value }).collect();
-    let model = History::new(columns, &holed).unwrap();
+    let model = History::new(columns, &holed, &Observer::default()).unwrap();
     let filler = model
         .filler(Prune::new(Budget::Count(6)).run(&mut model.search()).unwrap().kept())
         .unwrap();

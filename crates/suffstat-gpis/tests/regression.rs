@@ -44,14 +44,14 @@ fn assert_close(ours: &[f64], twin: impl IntoIterator<Item = f64>, tolerance: f6
 }
 
 fn textbook_gram(kernel: &StandardKernel, left: &[f64], right: &[f64]) -> Mat<f64> {
-    let (centre, length) = (kernel.centre(), kernel.length_scale());
+    let (centre, length) = (kernel.centre(), kernel.single().unwrap().length_scale());
     let d = centre.len();
     Mat::from_fn(left.len() / d, right.len() / d, |i, j| {
         let pair = |k| [left[i * d + k], right[j * d + k]].map(|x: f64| (x - centre[k]) / length);
         let r = (0..d).map(pair).map(|[a, b]| (a - b).powi(2)).sum::<f64>().sqrt();
         let [s3, s5] = [3f64, 5.0].map(|n| n.sqrt() * r);
         kernel.signal_std().powi(2)
-            * match kernel.kind() {
+            * match kernel.single().unwrap().kind() {
                 SquaredExponential => (-r * r / 2.0).exp(),
                 Matern32 => (1.0 + s3) * (-s3).exp(),
                 Matern52 => (1.0 + s5 + s5 * s5 / 3.0) * (-s5).exp(),
@@ -137,7 +137,12 @@ fn estimates_are_a_maximum_and_follow_a_rotation_a_shift_and_units() {
         let changes = (0..4).flat_map(|index| [(index, 0.8), (index, 1.25)]);
         // The thin plate's length scale may rest on its lower bound.
         for (index, factor) in changes.skip(usize::from(kind == ThinPlate)) {
-            let mut p = [kernel.length_scale(), kernel.signal_std(), noise, model.prior_mean()];
+            let mut p = [
+                kernel.single().unwrap().length_scale(),
+                kernel.signal_std(),
+                noise,
+                model.prior_mean(),
+            ];
             p[index] *= factor;
             let other = builder.clone().length_scale(p[0]).signal_std(p[1]).noise_std(p[2]);
             let gain = other.prior_mean(p[3]).fit().unwrap().log_evidence() - model.log_evidence();
@@ -226,13 +231,13 @@ fn a_stored_model_answers_the_same() {
         let builder = Regression::builder(2, &points, &values).kernel(kind);
         let model = builder.names(["a", "b"], "v").fit().unwrap();
         let text = serde_json::to_string(&model).unwrap();
-        assert!(text.starts_with(r#"{"format":"suffstat-regression","version":1,"#));
+        assert!(text.starts_with(r#"{"format":"suffstat-regression","version":3,"#));
         let load = serde_json::from_str::<Regression>;
         let loaded = load(&text).unwrap();
         assert_eq!(loaded.mean(&points).unwrap(), model.mean(&points).unwrap());
         assert_eq!(loaded.std(&points).unwrap(), model.std(&points).unwrap());
         assert_eq!(loaded.coordinate_names().unwrap(), ["a", "b"]);
-        let newer = text.replace(r#""version":1"#, r#""version":99"#);
+        let newer = text.replace(r#""version":3"#, r#""version":99"#);
         let longer = text.replace(r#""values":["#, r#""values":[1,"#);
         assert!(load(&newer).unwrap_err().to_string().contains("upgrade"));
         assert!(load(&longer).unwrap_err().to_string().contains("expected 30 values"));

@@ -5,9 +5,6 @@ use std::{fmt, io};
 
 use crate::message::{Message, ReadOption};
 
-/// The `remedy` field is plain text, so [`Cause::message`] recognises the one that names options.
-const CHOOSE_NO_COLUMNS: &str = "leave out --column and --time";
-
 /// A file that could not be read or written. It displays as one line: file, line, cause, remedy.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -28,7 +25,7 @@ impl Error {
             _ => self.path.display().to_string(),
         };
         let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
-        Message::new(format!("{file}{line}: ")).then(self.cause.message())
+        self.cause.message().at(file + &line)
     }
 }
 
@@ -81,6 +78,9 @@ pub enum Cause {
     /// No value column was named, and none holds numbers.
     #[error("{}", self.message())]
     NoValueColumn { available: Vec<String> },
+    /// Columns were named for a file that is not a table.
+    #[error("{}", self.message())]
+    ColumnsOfArray,
     /// A column of numbers holds a word.
     #[error(
         "{text:?} in column {column:?} is not a number; correct it, or write NA if it is missing"
@@ -145,26 +145,21 @@ pub enum Cause {
     Unwritable(String),
     /// The columns that look like a ray's origin do not match the coordinates.
     #[error("{}", self.message())]
-    #[non_exhaustive]
     WhichOrigins { candidates: Vec<String> },
     /// A point's origin lacks a coordinate. `row` counts data rows from 0.
     #[error("{}", self.message())]
-    #[non_exhaustive]
     MissingOrigin { row: usize },
     /// The column of hits holds something other than yes or no. `row` counts data rows from 0.
     #[error("{}", self.message())]
-    #[non_exhaustive]
     NotAHit { row: usize, column: String, text: String },
     /// The columns are not those of a pose.
     #[error(
         "{available:?} are not the columns of a pose; write one row `tx ty tz qx qy qz qw` for \
          each input, with or without a time before it"
     )]
-    #[non_exhaustive]
     WhichPose { available: Vec<String> },
     /// A row is not a rigid motion. `row` counts data rows from 0.
     #[error("data row {row} is not a pose: {problem}")]
-    #[non_exhaustive]
     NotAPose { row: usize, problem: String },
 }
 
@@ -176,69 +171,64 @@ impl Cause {
         };
         match self {
             Self::SeveralColumns { candidates } => {
-                Message::new(format!("{candidates:?} all hold numbers; choose with "))
-                    .option(Column)
-                    .words(", and name any time with ")
-                    .option(Time)
+                Message::from(format!("{candidates:?} all hold numbers; choose with "))
+                    .then(Column)
+                    .then(", and name any time with ")
+                    .then(Time)
             }
-            Self::NoValueColumn { available } => Message::new(format!(
+            Self::NoValueColumn { available } => Message::from(format!(
                 "found no column of values among {available:?}; name one with "
             ))
-            .option(Column),
-            Self::RepeatedTime { column, text, first_line } => Message::new(format!(
+            .then(Column),
+            Self::RepeatedTime { column, text, first_line } => Message::from(format!(
                 "time {text:?} in column {column:?} repeats line {first_line}; average the \
                  repeats with "
             ))
-            .option_set_to(RepeatedTimes, "mean")
-            .words(", or choose another ")
-            .option(Time),
-            Self::AllMissing => Message::new("every value is missing; check ")
-                .option(Column)
-                .words(" and ")
-                .option(Missing),
-            Self::WhichCoordinates { available } => Message::new(format!(
+            .then(RepeatedTimes.set_to("mean"))
+            .then(", or choose another ")
+            .then(Time),
+            Self::AllMissing => Message::from("every value is missing; check ")
+                .then(Column)
+                .then(" and ")
+                .then(Missing),
+            Self::WhichCoordinates { available } => Message::from(format!(
                 "cannot tell which of {available:?} are the coordinates; name two or three with "
             ))
-            .option(Coords),
-            Self::WhichNormals { candidates } => Message::new(format!(
+            .then(Coords),
+            Self::WhichNormals { candidates } => Message::from(format!(
                 "{candidates:?} are not one normal component for each coordinate; name those with "
             ))
-            .option(Normals)
-            .words(", or give ")
-            .option_set_to(Normals, "none"),
-            Self::WhichOrigins { candidates } => Message::new(format!(
+            .then(Normals)
+            .then(", or give ")
+            .then(Normals.set_to("none")),
+            Self::WhichOrigins { candidates } => Message::from(format!(
                 "{candidates:?} are not one origin column for each coordinate; name those with "
             ))
-            .option(Origins)
-            .words(", or give ")
-            .option_set_to(Origins, "none"),
-            Self::MissingOrigin { row } => Message::new(format!(
+            .then(Origins)
+            .then(", or give ")
+            .then(Origins.set_to("none")),
+            Self::MissingOrigin { row } => Message::from(format!(
                 "the origin in data row {row} is missing or not finite; fill it in, remove the \
                  row, or give "
             ))
-            .option_set_to(Origins, "none"),
-            Self::NotAHit { row, column, text } => Message::new(format!(
+            .then(Origins.set_to("none")),
+            Self::NotAHit { row, column, text } => Message::from(format!(
                 "data row {row} has {text:?} in column {column:?}; write 1 for a hit and 0 for a \
                  miss, or give "
             ))
-            .option_set_to(HitColumn, "none"),
-            Self::Dimension { columns, expected } => Message::new(format!(
+            .then(HitColumn.set_to("none")),
+            Self::Dimension { columns, expected } => Message::from(format!(
                 "the coordinates are {columns:?}, but {expected} are needed; name them with "
             ))
-            .option(Coords),
-            Self::Unsupported { what, remedy: CHOOSE_NO_COLUMNS } => {
-                Message::new(format!("{what} is not supported; leave out "))
-                    .option(Column)
-                    .words(" and ")
-                    .option(Time)
-            }
-            _ => Message::new(self.to_string()),
+            .then(Coords),
+            Self::ColumnsOfArray => Message::from(
+                "choosing columns of an array or picture is not supported; leave out ",
+            )
+            .then(Column)
+            .then(" and ")
+            .then(Time),
+            _ => Message::from(self.to_string()),
         }
-    }
-
-    pub(crate) fn columns_of_array() -> Self {
-        let what = "choosing columns of an array or picture".into();
-        Self::Unsupported { what, remedy: CHOOSE_NO_COLUMNS }
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Error {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Georeference, Message};
+use crate::{Cause, Message};
 
 /// How a file stores an image's values.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,6 +15,19 @@ pub enum BitDepth {
     Sixteen,
     /// Anything else, signed and 32-bit integers included. Written as `f32`.
     Float,
+}
+
+/// A GeoTIFF's placement and coordinate system: its tags, carried from file to file as they are.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Georeference {
+    pub(crate) pixel_scale: Vec<f64>,
+    pub(crate) tiepoints: Vec<f64>,
+    pub(crate) transformation: Vec<f64>,
+    pub(crate) rpc_coefficients: Vec<f64>,
+    pub(crate) key_directory: Vec<u16>,
+    pub(crate) double_params: Vec<f64>,
+    pub(crate) ascii_params: String,
 }
 
 /// A grey or colour image, upright.
@@ -37,7 +50,7 @@ pub struct Image {
     /// Where it lies on the Earth. Only a TIFF holds this.
     pub georeference: Option<Georeference>,
     /// Choices made in reading that the user should hear of.
-    pub messages: Vec<Message>,
+    pub notes: Vec<Message>,
 }
 
 /// An image's values as a file holds them: pixel by pixel, and in range.
@@ -71,7 +84,7 @@ impl Image {
             values,
             nodata: None,
             georeference: None,
-            messages: Vec::new(),
+            notes: Vec::new(),
         }
     }
 

@@ -1,4 +1,4 @@
-//! Sentences that mention reading options, which each front spells in its own way.
+//! Sentences that mention options, which each front spells in its own way.
 
 use std::fmt;
 
@@ -38,68 +38,83 @@ impl ReadOption {
             Self::HitColumn => "hit_column",
         }
     }
+
+    pub(crate) fn set_to(self, value: &'static str) -> Message {
+        Message::option(self.name(), Some(value))
+    }
 }
 
 /// One line for the user, with the options that it mentions kept apart from its words.
 ///
-/// It displays with each option as a long flag, such as `--repeated-times mean`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Message(Vec<Part>);
+/// It displays an option by its name, in backticks.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Message(Vec<Phrase>);
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-enum Part {
+enum Phrase {
     Words(String),
-    Option { option: ReadOption, value: Option<&'static str> },
+    Option { name: &'static str, value: Option<&'static str> },
 }
 
 impl Message {
-    /// The line, with `spell` called for each option and any value that is suggested for it.
+    /// A mention of the option with this name in snake case, and any value that is suggested for it.
+    pub fn option(name: &'static str, value: Option<&'static str>) -> Self {
+        Self(vec![Phrase::Option { name, value }])
+    }
+
+    /// This, followed by words, an option or another message.
+    #[must_use]
+    pub fn then(mut self, rest: impl Into<Self>) -> Self {
+        self.0.extend(rest.into().0);
+        self
+    }
+
+    /// Puts a place, such as a file's name, before it.
+    #[must_use]
+    pub fn at(self, place: impl fmt::Display) -> Self {
+        Self::from(format!("{place}: ")).then(self)
+    }
+
+    /// The line, with `spell` called on each option's name and any value that is suggested for it.
     ///
     /// ```
     /// use suffstat_io::Cause;
     ///
-    /// let line = Cause::AllMissing.message().spelled(&|option, _| format!("{}=", option.name()));
+    /// let line = Cause::AllMissing.message().spelled(&|name, _| format!("{name}="));
     /// assert_eq!(line, "every value is missing; check column= and missing=");
     /// ```
-    pub fn spelled(&self, spell: &dyn Fn(ReadOption, Option<&'static str>) -> String) -> String {
-        let parts = self.0.iter().map(|part| match part {
-            Part::Words(words) => words.clone(),
-            Part::Option { option, value } => spell(*option, *value),
+    pub fn spelled(&self, spell: &dyn Fn(&str, Option<&str>) -> String) -> String {
+        let phrases = self.0.iter().map(|phrase| match phrase {
+            Phrase::Words(words) => words.clone(),
+            Phrase::Option { name, value } => spell(name, *value),
         });
-        parts.collect()
+        phrases.collect()
     }
+}
 
-    pub(crate) fn new(words: impl Into<String>) -> Self {
-        Self(Vec::new()).words(words)
+impl From<String> for Message {
+    fn from(words: String) -> Self {
+        Self(vec![Phrase::Words(words)])
     }
+}
 
-    pub(crate) fn words(self, words: impl Into<String>) -> Self {
-        self.with(Part::Words(words.into()))
+impl From<&str> for Message {
+    fn from(words: &str) -> Self {
+        words.to_owned().into()
     }
+}
 
-    pub(crate) fn option(self, option: ReadOption) -> Self {
-        self.with(Part::Option { option, value: None })
-    }
-
-    pub(crate) fn option_set_to(self, option: ReadOption, value: &'static str) -> Self {
-        self.with(Part::Option { option, value: Some(value) })
-    }
-
-    pub(crate) fn then(self, rest: Self) -> Self {
-        rest.0.into_iter().fold(self, Self::with)
-    }
-
-    fn with(mut self, part: Part) -> Self {
-        self.0.push(part);
-        self
+impl From<ReadOption> for Message {
+    fn from(option: ReadOption) -> Self {
+        Self::option(option.name(), None)
     }
 }
 
 impl fmt::Display for Message {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spelled(&|option, value| {
-            let value = value.map(|value| format!(" {value}")).unwrap_or_default();
-            format!("--{}{value}", option.name().replace('_', "-"))
+        f.write_str(&self.spelled(&|name, value| match value {
+            Some(value) => format!("`{name}` = {value}"),
+            None => format!("`{name}`"),
         }))
     }
 }

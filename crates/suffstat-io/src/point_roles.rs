@@ -1,11 +1,10 @@
 //! Which columns are a point's coordinates, and which its normal and its ray.
 
-use crate::fields::Fields;
-use crate::unnamed_columns::{
-    Convention, UnnamedColumns, has_unit_length, is_unnamed, is_whole, numbers,
+use crate::{
+    Cause, Error, Message, PointOptions, ReadOption, Table,
+    unnamed_columns::{Convention, UnnamedColumns, has_unit_length, is_unnamed, is_whole, numbers},
+    vector_names::{Component, Vector, has_any, words},
 };
-use crate::vector_names::{Component, Vector, has_any, words};
-use crate::{Cause, Error, Message, PointOptions, ReadOption};
 
 const HIT_NAMES: [&str; 2] = ["hit", "ishit"];
 /// Marks the normals that were not measured. `suffstat surface` writes it beside its kept contacts.
@@ -50,12 +49,12 @@ pub(crate) struct Roles {
 
 impl Roles {
     pub(crate) fn assign(
-        fields: &dyn Fields,
+        table: &Table,
         options: &PointOptions,
         convention: Convention,
     ) -> Result<Self, Error> {
         let find = |names: &[String]| {
-            names.iter().map(|name| fields.column(name)).collect::<Result<Vec<_>, _>>()
+            names.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()
         };
         let declines_normals = options.normals == ["none"];
         let declines_origins = options.origins == ["none"];
@@ -72,57 +71,57 @@ impl Roles {
         };
         let taken: Vec<_> = roles.taken().collect();
         if let Some(again) = (1..taken.len()).find(|&i| taken[..i].contains(&taken[i])) {
-            let name = fields.names()[taken[again]].clone();
-            return Err(fields.error(Cause::ColumnUsedTwice { name }));
+            let name = table.names()[taken[again]].clone();
+            return Err(table.error(Cause::ColumnUsedTwice { name }));
         }
-        let free = (0..fields.names().len()).filter(|column| !taken.contains(column));
+        let free = (0..table.names().len()).filter(|column| !taken.contains(column));
         let called = |names: &[&str]| {
-            free.clone().find(|&column| names.contains(&&*words(&fields.names()[column]).concat()))
+            free.clone().find(|&column| names.contains(&&*words(&table.names()[column]).concat()))
         };
         roles.hit = roles.hit.or_else(|| called(&HIT_NAMES));
         roles.estimated = called(&[ESTIMATED_NAME]);
         let (mut normals, others): (Vec<_>, Vec<_>) =
-            Vector::all(fields.names(), free.clone()).partition(Vector::is_normal);
+            Vector::all(table.names(), free.clone()).partition(Vector::is_normal);
         if normals.is_empty() {
-            normals = Vector::all_ijk(fields.names(), free)
-                .filter(|ijk| is_direction(fields, ijk))
+            normals = Vector::all_ijk(table.names(), free)
+                .filter(|ijk| is_direction(table, ijk))
                 .collect();
         }
         let (mut origins, mut others): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|vector| vector.is_origin(fields.names()));
+            others.into_iter().partition(|vector| vector.is_origin(table.names()));
         let spoken_for: Vec<_> = normals.iter().chain(&origins).flat_map(Vector::columns).collect();
         if roles.coords.is_empty() {
-            let spare = roles.spare_numbers(fields);
+            let spare = roles.spare_numbers(table);
             if spare.iter().filter(|column| !spoken_for.contains(column)).count() < 2 {
                 // Nothing else could be the rays' ends, so these are the points themselves.
                 others.append(&mut origins);
             }
-            if is_unnamed(fields) {
+            if is_unnamed(table) {
                 let (dimension, seeks_normals) = (options.dimension, options.normals.is_empty());
-                let columns = UnnamedColumns { fields, convention, dimension, seeks_normals };
-                let reading = columns.read(&spare)?.ok_or_else(|| which_coords(fields))?;
+                let columns = UnnamedColumns { table, convention, dimension, seeks_normals };
+                let reading = columns.read(&spare)?.ok_or_else(|| which_coords(table))?;
                 roles.coords = reading.coords;
                 roles.normals.extend(reading.normals);
                 roles.notes.extend(reading.notes);
             } else {
-                roles.coords_by_name(fields, &others, &spoken_for, options.dimension)?;
+                roles.coords_by_name(table, &others, &spoken_for, options.dimension)?;
             }
         }
         let found = roles.coords.len();
         if !(2..=3).contains(&found) || options.dimension.is_some_and(|wanted| wanted != found) {
             let expected = options.dimension.map_or("2 or 3".into(), |wanted| wanted.to_string());
-            let columns = fields.listed(roles.coords);
-            return Err(fields.error(Cause::Dimension { columns, expected }));
+            let columns = table.listed(roles.coords);
+            return Err(table.error(Cause::Dimension { columns, expected }));
         }
         if declines_normals {
             roles.normals.clear();
         } else if roles.normals.is_empty() && !normals.is_empty() {
             roles.normals = roles
-                .components(fields, &normals)
-                .map_err(|candidates| fields.error(Cause::WhichNormals { candidates }))?;
+                .components(table, &normals)
+                .map_err(|candidates| table.error(Cause::WhichNormals { candidates }))?;
         } else if ![0, found].contains(&roles.normals.len()) {
             return Err(
-                fields.error(Cause::WhichNormals { candidates: fields.listed(roles.normals) })
+                table.error(Cause::WhichNormals { candidates: table.listed(roles.normals) })
             );
         }
         roles.estimated.take_if(|_| !options.normals.is_empty() || roles.normals.is_empty());
@@ -131,11 +130,11 @@ impl Roles {
         if declines_hit || options.hit.is_none() && !finds_rays {
             roles.hit = None;
         }
-        let which_origins = |candidates| fields.error(Cause::WhichOrigins { candidates });
+        let which_origins = |candidates| table.error(Cause::WhichOrigins { candidates });
         if finds_rays && options.origins.is_empty() && !origins.is_empty() {
-            roles.origins = roles.components(fields, &origins).map_err(which_origins)?;
+            roles.origins = roles.components(table, &origins).map_err(which_origins)?;
         } else if ![0, found].contains(&roles.origins.len()) {
-            return Err(which_origins(fields.listed(roles.origins)));
+            return Err(which_origins(table.listed(roles.origins)));
         }
         Ok(roles)
     }
@@ -145,22 +144,22 @@ impl Roles {
         vectors.copied().chain(self.hit).chain(self.estimated).chain(self.noise).chain(self.value)
     }
 
-    fn spare_numbers(&self, fields: &dyn Fields) -> Vec<usize> {
-        let mut spare = fields.numeric_columns();
+    fn spare_numbers(&self, table: &Table) -> Vec<usize> {
+        let mut spare = table.numeric_columns();
         spare.retain(|&column| self.taken().all(|taken| taken != column));
         spare
     }
 
     fn coords_by_name(
         &mut self,
-        fields: &dyn Fields,
+        table: &Table,
         vectors: &[Vector],
         spoken_for: &[usize],
         dimension: Option<usize>,
     ) -> Result<(), Error> {
-        let ambiguous = || which_coords(fields);
-        let words = |column: usize| words(&fields.names()[column]);
-        let mut spare = self.spare_numbers(fields);
+        let ambiguous = || which_coords(table);
+        let words = |column: usize| words(&table.names()[column]);
+        let mut spare = self.spare_numbers(table);
         spare.retain(|column| {
             !spoken_for.contains(column)
                 && !words(*column)
@@ -174,7 +173,7 @@ impl Roles {
                 return Err(ambiguous());
             }
             self.coords = spare;
-            self.note_coords(fields);
+            self.note_coords(table);
             return Ok(());
         }
         let rank = |vector: &Vector| (vector.stem.is_empty(), vector.is_called(&POSITION_WORDS));
@@ -185,7 +184,7 @@ impl Roles {
         let axes = if vector.axes[2].is_empty() { 0..2 } else { 0..3 };
         self.coords = vector.select(axes).ok_or_else(ambiguous)?;
         if vectors.len() > 1 && !vector.stem.is_empty() {
-            self.note_coords(fields);
+            self.note_coords(table);
         }
         spare.retain(|&column| {
             !vectors.iter().flat_map(Vector::columns).any(|other| other == column)
@@ -194,38 +193,34 @@ impl Roles {
             if spare.iter().any(|&column| has_any(&words(column), &HEIGHT_WORDS)) {
                 return Err(ambiguous());
             }
-            self.note_coords(fields);
+            self.note_coords(table);
         }
         Ok(())
     }
 
     /// Follows the coordinates' own axes, so that the coordinates `x,z` get the normal `nx,nz`.
     /// Fails with the candidates' names unless there is one vector that has those axes.
-    fn components(
-        &self,
-        fields: &dyn Fields,
-        vectors: &[Vector],
-    ) -> Result<Vec<usize>, Vec<String>> {
-        let axis = |&column: &usize| Some(Component::of(&fields.names()[column])?.axis);
+    fn components(&self, table: &Table, vectors: &[Vector]) -> Result<Vec<usize>, Vec<String>> {
+        let axis = |&column: &usize| Some(Component::of(&table.names()[column])?.axis);
         let named: Option<Vec<_>> = self.coords.iter().map(axis).collect();
         let axes = named.unwrap_or_else(|| (0..self.coords.len()).collect());
         let columns = if let [vector] = vectors { vector.select(axes) } else { None };
-        columns.ok_or_else(|| fields.listed(vectors.iter().flat_map(Vector::columns)))
+        columns.ok_or_else(|| table.listed(vectors.iter().flat_map(Vector::columns)))
     }
 
-    fn note_coords(&mut self, fields: &dyn Fields) {
-        let names = fields.listed(self.coords.iter().copied());
-        let choice = Message::new(format!("{names:?} were taken as the coordinates; "));
-        self.notes.push(choice.option(ReadOption::Coords).words(" sets them"));
+    fn note_coords(&mut self, table: &Table) {
+        let names = table.listed(self.coords.iter().copied());
+        let choice = Message::from(format!("{names:?} were taken as the coordinates; "));
+        self.notes.push(choice.then(ReadOption::Coords).then(" sets them"));
     }
 }
 
-fn which_coords(fields: &dyn Fields) -> Error {
-    fields.error(Cause::WhichCoordinates { available: fields.listed(0..fields.names().len()) })
+fn which_coords(table: &Table) -> Error {
+    table.error(Cause::WhichCoordinates { available: table.listed(0..table.names().len()) })
 }
 
 /// `i,j,k` also index a grid, and are then whole numbers of any size.
-fn is_direction(fields: &dyn Fields, ijk: &Vector) -> bool {
-    numbers(fields, &ijk.columns().collect::<Vec<_>>())
+fn is_direction(table: &Table, ijk: &Vector) -> bool {
+    numbers(table, &ijk.columns().collect::<Vec<_>>())
         .is_ok_and(|axes| has_unit_length(&axes) || !axes.iter().all(|axis| is_whole(axis)))
 }

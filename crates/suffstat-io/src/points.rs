@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use crate::cloud::{las, obj, pcd, ply, pts, stl};
-use crate::error::excerpt;
-use crate::fields::{Fields, Matrix};
-use crate::number::truth;
-use crate::point_roles::Roles;
-use crate::source::{extension, read_text};
-use crate::unnamed_columns::{Convention, is_unnamed, numbers};
-use crate::{Cause, Error, Message, PointOptions, ReadOption, Table};
+use crate::{
+    Cause, Error, Message, PointOptions, ReadOption, Table,
+    cloud::{las, obj, pcd, ply, pts, stl},
+    error::excerpt,
+    number::truth,
+    point_roles::Roles,
+    source::{extension, read_text},
+    unnamed_columns::{Convention, is_unnamed, numbers},
+};
 
 /// At least one point. Every number is finite and in the file's own units.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,9 +40,7 @@ pub struct Points {
     /// The names of the coordinates' columns; `x`, `y` and `z` if the file has none.
     pub coordinate_names: Vec<String>,
     /// Choices made in reading that the user should hear of.
-    pub notes: Vec<String>,
-    /// The notes, with the options left for a front to spell.
-    pub messages: Vec<Message>,
+    pub notes: Vec<Message>,
 }
 
 /// Reads a table (`csv`, `tsv`, `txt`, `dat`, or `-` for standard input), a cloud as text (`xyz`,
@@ -65,12 +64,12 @@ pub struct Points {
 /// is neither 0 nor 1; or if no row is complete.
 pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Points, Error> {
     let path = path.as_ref();
-    let plain = |fields: &dyn Fields| gather(fields, options, Convention::Table);
+    let plain = |table: &Table| gather(table, options, Convention::Table);
     let text = |convention| {
         let text = read_text(path).map_err(|cause| cause.in_file(path))?;
         match pts::parse(path, &text)? {
-            Some(fields) => gather(&fields, options, convention),
-            None => gather(&Table::of_text(path, text)?, options, convention),
+            Some(table) => gather(&table, options, convention),
+            None => gather(&Table::parse(path, text)?, options, convention),
         }
     };
     match extension(path).as_str() {
@@ -78,17 +77,17 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
         "xyz" | "pts" | "asc" => text(Convention::Xyz),
         "xyzn" => text(Convention::XyzNormal),
         "xyzrgb" => text(Convention::XyzColour),
-        "npy" => plain(&Matrix::read(path)?),
+        "npy" => plain(&Table::read_npy(path)?),
         "ply" => plain(&ply::read(path)?),
         "obj" => plain(&obj::read(path)?),
         "stl" => plain(&stl::read(path)?),
         "pcd" => {
-            let pcd::Scan { fields, viewpoint } = pcd::read(path)?;
-            Ok(Points { viewpoint, assumed_viewpoint: viewpoint.is_none(), ..plain(&fields)? })
+            let pcd::PcdCloud { table, viewpoint } = pcd::read(path)?;
+            Ok(Points { viewpoint, assumed_viewpoint: viewpoint.is_none(), ..plain(&table)? })
         }
         "las" | "laz" => {
-            let las::Survey { fields, records } = las::read(path)?;
-            let points = plain(&fields)?;
+            let las::LasCloud { table, records } = las::read(path)?;
+            let points = plain(&table)?;
             Ok(Points { rows: points.rows.iter().map(|&row| records[row]).collect(), ..points })
         }
         _ => Err(Cause::Extension {
@@ -99,40 +98,36 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
     }
 }
 
-fn gather(
-    fields: &dyn Fields,
-    options: &PointOptions,
-    convention: Convention,
-) -> Result<Points, Error> {
+fn gather(table: &Table, options: &PointOptions, convention: Convention) -> Result<Points, Error> {
     let Roles { coords, normals, origins, hit, estimated, noise, value, notes } =
-        Roles::assign(fields, &options.for_names(fields.names()), convention)?;
-    let mut messages: Vec<_> = fields.notes().iter().map(Message::new).chain(notes).collect();
-    let read = |columns: &[usize]| numbers(fields, columns);
+        Roles::assign(table, &options.for_names(table.names()), convention)?;
+    let mut notes = [table.notes(), &notes].concat();
+    let read = |columns: &[usize]| numbers(table, columns);
     let (axes, mut components) = (read(&coords)?, read(&normals)?);
-    messages.extend(estimated.and_then(|marks| forget_estimates(fields, marks, &mut components)));
+    notes.extend(estimated.and_then(|marks| forget_estimates(table, marks, &mut components)));
     let (noises, values) = (read(noise.as_slice())?, read(value.as_slice())?);
     if let Some(row) = noises.iter().flatten().position(|&std| std < 0.0) {
-        return Err(fields.error_at(row, Cause::NegativeNoise { row, value: noises[0][row] }));
+        return Err(table.error_at(row, Cause::NegativeNoise { row, value: noises[0][row] }));
     }
 
     let needed = || axes.iter().chain(&noises).chain(&values);
     let (rows, skipped): (Vec<_>, Vec<_>) =
         (0..axes[0].len()).partition(|&row| needed().all(|column| !column[row].is_nan()));
-    let needed_names = || fields.listed(coords.iter().copied().chain(noise).chain(value));
+    let needed_names = || table.listed(coords.iter().copied().chain(noise).chain(value));
     if rows.is_empty() {
-        return Err(fields.error(Cause::NoCompleteRow { columns: needed_names() }));
+        return Err(table.error(Cause::NoCompleteRow { columns: needed_names() }));
     }
     if let Some(first) = skipped.first() {
         let (count, names) = (skipped.len(), needed_names());
-        messages.push(Message::new(format!(
+        notes.push(Message::from(format!(
             "skipped {count} row(s) that lack one of {names:?}, first data row {first}"
         )));
     }
     let origins = read(&origins)?;
     if let Some(&row) = rows.iter().find(|&&row| origins.iter().any(|axis| axis[row].is_nan())) {
-        return Err(fields.error_at(row, Cause::MissingOrigin { row }));
+        return Err(table.error_at(row, Cause::MissingOrigin { row }));
     }
-    let hits = hit.map(|column| rows.iter().map(|&row| is_hit(fields, row, column)).collect());
+    let hits = hit.map(|column| rows.iter().map(|&row| is_hit(table, row, column)).collect());
     let interleaved = |columns: &[Vec<f64>]| {
         let mut numbers = Vec::with_capacity(rows.len() * columns.len());
         for &row in &rows {
@@ -142,9 +137,9 @@ fn gather(
         numbers
     };
     let if_any = |columns: &[Vec<f64>]| (!columns.is_empty()).then(|| interleaved(columns));
-    let name = |(&column, axis): (&usize, &str)| match is_unnamed(fields) {
+    let name = |(&column, axis): (&usize, &str)| match is_unnamed(table) {
         true => axis.to_owned(),
-        false => fields.names()[column].clone(),
+        false => table.names()[column].clone(),
     };
     Ok(Points {
         dimension: coords.len(),
@@ -158,20 +153,19 @@ fn gather(
         assumed_viewpoint: false,
         coordinate_names: coords.iter().zip(["x", "y", "z"]).map(name).collect(),
         rows,
-        notes: messages.iter().map(Message::to_string).collect(),
-        messages,
+        notes,
     })
 }
 
 /// Makes the marked normals missing, so that a guess does not come back as a measurement.
 fn forget_estimates(
-    fields: &dyn Fields,
+    table: &Table,
     marks: usize,
     components: &mut Vec<Vec<f64>>,
 ) -> Option<Message> {
     let count = components.first()?.len();
     let marked: Vec<_> =
-        (0..count).filter(|&row| truth(&fields.text(row, marks)) == Some(true)).collect();
+        (0..count).filter(|&row| truth(&table.written(row, marks)) == Some(true)).collect();
     for component in components.iter_mut() {
         marked.iter().for_each(|&row| component[row] = f64::NAN);
     }
@@ -179,19 +173,19 @@ fn forget_estimates(
         components.clear();
     }
     (!marked.is_empty()).then(|| {
-        Message::new(format!(
+        Message::from(format!(
             "{} normal(s) are marked as estimated, and count as missing; naming them with ",
             marked.len()
         ))
-        .option(ReadOption::Normals)
-        .words(" takes them as measured")
+        .then(ReadOption::Normals)
+        .then(" takes them as measured")
     })
 }
 
-fn is_hit(fields: &dyn Fields, row: usize, column: usize) -> Result<bool, Error> {
-    let text = fields.text(row, column);
+fn is_hit(table: &Table, row: usize, column: usize) -> Result<bool, Error> {
+    let text = table.written(row, column);
     truth(&text).ok_or_else(|| {
-        let (column, text) = (excerpt(&fields.names()[column], 60), excerpt(&text, 60));
-        fields.error_at(row, Cause::NotAHit { row, column, text })
+        let (column, text) = (excerpt(&table.names()[column], 60), excerpt(&text, 60));
+        table.error_at(row, Cause::NotAHit { row, column, text })
     })
 }

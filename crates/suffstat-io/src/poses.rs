@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use crate::fields::{Fields, Matrix};
-use crate::source::extension;
-use crate::vector_names::Vector;
-use crate::{Cause, Error, Table};
+use crate::{Cause, Error, Table, source::extension, vector_names::Vector};
 
 /// How far a quaternion's length may be from 1: enough for components rounded to two decimals.
 const LENGTH_TOLERANCE: f64 = 0.01;
@@ -68,22 +65,22 @@ impl Pose {
 pub fn read_poses(path: impl AsRef<Path>) -> Result<Vec<Pose>, Error> {
     let path = path.as_ref();
     match extension(path).as_str() {
-        "npy" => gather(&Matrix::read(path)?),
+        "npy" => gather(&Table::read_npy(path)?),
         _ => gather(&Table::read(path)?),
     }
 }
 
-fn gather(fields: &dyn Fields) -> Result<Vec<Pose>, Error> {
-    let columns = by_name(fields.names()).or_else(|| by_position(fields)).ok_or_else(|| {
-        fields.error(Cause::WhichPose { available: fields.listed(0..fields.names().len()) })
+fn gather(table: &Table) -> Result<Vec<Pose>, Error> {
+    let columns = by_name(table.names()).or_else(|| by_position(table)).ok_or_else(|| {
+        table.error(Cause::WhichPose { available: table.listed(0..table.names().len()) })
     })?;
     let columns: Vec<_> =
-        columns.into_iter().map(|column| fields.numbers(column)).collect::<Result<_, _>>()?;
+        columns.into_iter().map(|column| table.numbers(column)).collect::<Result<_, _>>()?;
     let rows: Vec<_> =
         (0..columns[0].len()).map(|row| std::array::from_fn(|part| columns[part][row])).collect();
     Pose::of_rows(&rows).map_err(|cause| match cause {
-        Cause::NotAPose { row, .. } => fields.error_at(row, cause),
-        _ => fields.error(cause),
+        Cause::NotAPose { row, .. } => table.error_at(row, cause),
+        _ => table.error(cause),
     })
 }
 
@@ -95,10 +92,10 @@ fn by_name(names: &[String]) -> Option<Vec<usize>> {
     Some([translation.select(0..3)?, quaternion.select(0..3)?, scalar].concat())
 }
 
-fn by_position(fields: &dyn Fields) -> Option<Vec<usize>> {
-    let numeric = fields.numeric_columns();
+fn by_position(table: &Table) -> Option<Vec<usize>> {
+    let numeric = table.numeric_columns();
     let columns = numeric.last_chunk::<7>().filter(|_| numeric.len() <= 8)?;
     // A header that puts w elsewhere describes another order.
-    let is_scalar = |&column: &usize| fields.names()[column].ends_with(['w', 'W']);
+    let is_scalar = |&column: &usize| table.names()[column].ends_with(['w', 'W']);
     (!columns[..6].iter().any(is_scalar)).then(|| columns.to_vec())
 }

@@ -11,14 +11,50 @@ pub enum RepeatedTimes {
     Mean,
 }
 
+/// What marks a hole. A text converts to the number that it spells, or else to a word.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Missing {
+    /// It may be infinite, and is matched at the file's own precision. A colour pixel is a hole if every
+    /// channel has it.
+    Number(f64),
+    /// A table's cell such as `unavailable`, in any letter case.
+    Word(String),
+}
+
+impl Missing {
+    /// The number, unless it is a word.
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = *self { Some(number) } else { None }
+    }
+
+    /// Whether a table's cell is this marker, without regard to the table's decimal mark.
+    pub fn is_cell(&self, cell: &str) -> bool {
+        match self {
+            Self::Number(number) => cell.parse() == Ok(*number),
+            Self::Word(word) => cell.eq_ignore_ascii_case(word),
+        }
+    }
+}
+
+impl From<f64> for Missing {
+    fn from(number: f64) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<&str> for Missing {
+    fn from(text: &str) -> Self {
+        text.replace('−', "-").parse().map_or_else(|_| Self::Word(text.into()), Self::Number)
+    }
+}
+
 /// How [`read_samples`](crate::read_samples) reads a file. By default it takes the evident time and value columns.
 #[derive(Debug, Clone, Default)]
 #[must_use]
 pub struct SampleOptions {
     pub(crate) columns: Vec<String>,
     pub(crate) time: Option<String>,
-    pub(crate) missing: Option<f64>,
-    pub(crate) missing_word: Option<String>,
+    pub(crate) missing: Option<Missing>,
     pub(crate) repeated_times: RepeatedTimes,
 }
 
@@ -33,15 +69,9 @@ impl SampleOptions {
         Self { time: Some(column.into()), ..self }
     }
 
-    /// The value that marks a hole, which may be infinite. It is matched at the file's own precision.
-    /// A colour pixel is a hole if every channel has it.
-    pub fn missing(self, missing: f64) -> Self {
-        Self { missing: Some(missing), ..self }
-    }
-
-    /// The word that marks a hole in a table, such as `unavailable`, in any letter case.
-    pub fn missing_word(self, word: impl Into<String>) -> Self {
-        Self { missing_word: Some(word.into()), ..self }
+    /// The number or word that marks a hole.
+    pub fn missing(self, missing: impl Into<Missing>) -> Self {
+        Self { missing: Some(missing.into()), ..self }
     }
 
     /// What to do with rows that share a time.

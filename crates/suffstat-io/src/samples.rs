@@ -49,11 +49,13 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
 
 fn read_table(path: &Path, options: &SampleOptions) -> Result<Signal, Error> {
     let text = read_text(path).map_err(|cause| cause.in_file(path))?;
-    let (text, matched) =
-        if options.marks_text() { options.blank_cells(&text) } else { (text, true) };
-    let mut signal = Signal::from_table(&Table::of_text(path, text)?, options)?;
+    let (text, matched) = match &options.missing {
+        Some(marker) if marker.marks_text() => marker.blank_cells(&text),
+        _ => (text, true),
+    };
+    let mut signal = Signal::from_table(&Table::parse(path, text)?, options)?;
     if !matched {
-        signal.note(matched_nothing());
+        signal.notes.push(matched_nothing());
     }
     Ok(signal)
 }
@@ -72,9 +74,9 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         }
     };
     if !options.columns.is_empty() || options.time.is_some() {
-        return Err(Cause::columns_of_array());
+        return Err(Cause::ColumnsOfArray);
     }
-    let (mut array, Metadata { nodata, georeference, mut messages }) = decode(&read_bytes(path)?)?;
+    let (mut array, Metadata { nodata, georeference, mut notes }) = decode(&read_bytes(path)?)?;
     let (height, width, channels) = match array.shape[..] {
         [samples] => (1, samples, 1),
         [height, width] => (height, width, 1),
@@ -87,13 +89,14 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             });
         }
     };
-    let matched = options.missing.map(|missing| {
+    let matched = options.missing.as_ref().map(|marker| {
+        let Some(missing) = marker.number() else { return false };
         let precision = array.precision;
         array.punch_holes(missing, channels)
             || nodata.is_some_and(|nodata| marks(precision.round(missing), precision.round(nodata)))
     });
-    if matched == Some(false) || options.missing_word.is_some() {
-        messages.push(matched_nothing());
+    if matched == Some(false) {
+        notes.push(matched_nothing());
     }
     if let Some(index) = array.values.iter().position(|value| value.is_infinite()) {
         let pixel = index / channels;
@@ -106,7 +109,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
     let Array { shape, mut values, depth, .. } = array;
     if shape.len() == 1 {
         let mut signal = Signal::in_sequence(values);
-        messages.into_iter().for_each(|message| signal.note(message));
+        signal.notes = notes;
         return Ok(SampleFile::Signal(signal));
     }
     let (short, long) = (height.min(width), height.max(width));
@@ -119,7 +122,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             "the {height}×{width} array was taken for an image; if it holds times and values, or \
              channels, save it as CSV and choose them with "
         );
-        messages.push(Message::new(taken).option(ReadOption::Column));
+        notes.push(Message::from(taken).then(ReadOption::Column));
     }
     if channels > 1 {
         let mut planes = Vec::with_capacity(values.len());
@@ -129,5 +132,5 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         values = planes;
     }
     let image = Image::new(width, height, channels, depth, values);
-    Ok(SampleFile::Image(Image { nodata, georeference, messages, ..image }))
+    Ok(SampleFile::Image(Image { nodata, georeference, notes, ..image }))
 }

@@ -1,9 +1,13 @@
 //! A table as a signal: which column is the time, which are values, and their order.
 
-use crate::number::Decimal;
-use crate::table::{SignalRoles, Texts};
-use crate::time::{Instants, TimeCells, is_clock};
-use crate::{Cause, Error, Message, RepeatedTimes, SampleOptions, Table, TimeAxis};
+use crate::{
+    Cause, Error, Message, RepeatedTimes, SampleOptions, Table, TimeAxis,
+    number::Decimal,
+    signal_roles::SignalRoles,
+    table::Texts,
+    time::stamp::is_clock,
+    time_column::{Instants, TimeCells},
+};
 
 /// One or more channels of samples in ascending time.
 #[derive(Debug, Clone)]
@@ -13,9 +17,7 @@ pub struct Signal {
     time: Option<TimeAxis>,
     /// `None` if sample `i` is row `i`.
     order: Option<RowOrder>,
-    messages: Vec<Message>,
-    /// The messages as they display.
-    notes: Vec<String>,
+    pub(crate) notes: Vec<Message>,
 }
 
 #[derive(Debug, Clone)]
@@ -63,18 +65,8 @@ impl Signal {
     }
 
     /// Choices made in reading that the user should hear of.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Message] {
         &self.notes
-    }
-
-    /// The [notes](Self::notes), with the options left for a front to spell.
-    pub fn messages(&self) -> &[Message] {
-        &self.messages
-    }
-
-    pub(crate) fn note(&mut self, message: Message) {
-        self.notes.push(message.to_string());
-        self.messages.push(message);
     }
 
     pub(crate) fn in_sequence(values: Vec<f64>) -> Self {
@@ -83,23 +75,20 @@ impl Signal {
             values,
             time: None,
             order: None,
-            messages: Vec::new(),
             notes: Vec::new(),
         }
     }
 
     pub(crate) fn from_table(table: &Table, options: &SampleOptions) -> Result<Self, Error> {
-        let mut messages: Vec<_> = table.notes().iter().map(Message::new).collect();
         let SignalRoles { time, channels, notes } = SignalRoles::assign(table, options)?;
-        messages.extend(notes);
+        let mut notes = [table.notes(), &notes].concat();
         let mut values = Vec::new();
         for &column in &channels {
             values.extend(table.numbers(column)?);
         }
-        messages.extend(options.punch_holes(&mut values));
+        notes.extend(options.missing.as_ref().and_then(|marker| marker.punch_holes(&mut values)));
         let channel_names = channels.iter().map(|&column| table.names()[column].clone()).collect();
-        let notes = messages.iter().map(Message::to_string).collect();
-        let mut signal = Self { channel_names, values, time: None, order: None, messages, notes };
+        let mut signal = Self { channel_names, values, time: None, order: None, notes };
         if let Some(cells) = time {
             signal.order_by_time(table, &cells, options.repeated_times)?;
         }
@@ -113,7 +102,7 @@ impl Signal {
         repeats: RepeatedTimes,
     ) -> Result<(), Error> {
         let Instants { unit, of_row, note } = Instants::read(cells)?;
-        note.into_iter().for_each(|note| self.note(Message::new(note)));
+        self.notes.extend(note.map(Message::from));
         let mut timed = Vec::with_capacity(table.row_count());
         for (row, instant) in of_row.into_iter().enumerate() {
             match instant {
@@ -135,7 +124,7 @@ impl Signal {
                         cells.error(fall[1].row, "goes back, perhaps past midnight; add the dates")
                     );
                 }
-                self.note(Message::new("the rows were not in order of time, and were sorted"));
+                self.notes.push("the rows were not in order of time, and were sorted".into());
             }
             let offset = |entry: &TimedRow| entry.instant.minus(origin);
             timed.sort_by(|a, b| offset(a).total_cmp(&offset(b)));

@@ -5,8 +5,7 @@
 //! 3. Adjacent columns after them are the normal if they have unit length.
 //! 4. Any others are passed over, with a note.
 
-use crate::fields::Fields;
-use crate::{Cause, Error, Message, ReadOption};
+use crate::{Cause, Error, Message, ReadOption, Table};
 
 /// A point with its intensity, colour, normal and one more. A wider array is more likely an image.
 const MAX_WIDTH: usize = 11;
@@ -25,7 +24,7 @@ pub(crate) enum Convention {
 }
 
 pub(crate) struct UnnamedColumns<'a> {
-    pub(crate) fields: &'a dyn Fields,
+    pub(crate) table: &'a Table,
     pub(crate) convention: Convention,
     /// The number of coordinates, if the caller knows it.
     pub(crate) dimension: Option<usize>,
@@ -46,29 +45,29 @@ impl UnnamedColumns<'_> {
         }
         let mut notes = Vec::new();
         if self.starts_with_index(spare)? {
-            let choice = Message::new("the first column numbers the rows and was passed over; ");
-            notes.push(choice.option(ReadOption::Coords).words(" sets the coordinates"));
+            let choice = Message::from("the first column numbers the rows and was passed over; ");
+            notes.push(choice.then(ReadOption::Coords).then(" sets the coordinates"));
             spare = &spare[1..];
         }
-        let columns = numbers(self.fields, spare)?;
+        let columns = numbers(self.table, spare)?;
         let Some(dimension) = self.coordinate_count(&columns) else { return Ok(None) };
         if dimension == 3 && rises(&columns[0]) {
             let doubt = format!(
                 "column {} was read as x, but only rises; if it is a time, give ",
                 spare[0]
             );
-            notes.push(Message::new(doubt).option(ReadOption::Coords));
+            notes.push(Message::from(doubt).then(ReadOption::Coords));
         }
         let (coords, rest) = spare.split_at(dimension);
         let normals = self.normals(rest, &columns[dimension..], dimension)?;
         let others: Vec<_> = rest.iter().filter(|column| !normals.contains(column)).collect();
         if !others.is_empty() {
-            let note = Message::new(format!("columns {others:?} were passed over"));
+            let note = Message::from(format!("columns {others:?} were passed over"));
             notes.push(
                 match self.seeks_normals && normals.is_empty() && others.len() >= dimension {
                     true => note
-                        .words(" as colours or the like; if they hold normals, name them with ")
-                        .option(ReadOption::Normals),
+                        .then(" as colours or the like; if they hold normals, name them with ")
+                        .then(ReadOption::Normals),
                     false => note,
                 },
             );
@@ -79,10 +78,10 @@ impl UnnamedColumns<'_> {
     /// pandas' header leaves its index without a name, so that two columns are called 0. Without a
     /// header, a column that counts by ones could be x, unless the width is then an unusual one.
     fn starts_with_index(&self, spare: &[usize]) -> Result<bool, Error> {
-        if spare[0] == 0 && self.fields.has_names() && self.fields.names()[1] == "0" {
+        if spare[0] == 0 && self.table.has_header() && self.table.names()[1] == "0" {
             return Ok(spare.len() > 2);
         }
-        let first = self.fields.numbers(spare[0])?;
+        let first = self.table.numbers(spare[0])?;
         let counts = rises(&first) && first.windows(2).all(|pair| pair[1] == pair[0] + 1.0);
         Ok(counts && ![2, 3, 6].contains(&spare.len()))
     }
@@ -131,20 +130,20 @@ impl UnnamedColumns<'_> {
             [] => Ok(Vec::new()),
             [start] => Ok(rest[start..start + dimension].to_vec()),
             _ => {
-                let candidates = self.fields.listed(rest.iter().copied());
-                Err(self.fields.error(Cause::WhichNormals { candidates }))
+                let candidates = self.table.listed(rest.iter().copied());
+                Err(self.table.error(Cause::WhichNormals { candidates }))
             }
         }
     }
 }
 
 /// Whether the header, if any, only numbers the columns, as pandas' does.
-pub(crate) fn is_unnamed(fields: &dyn Fields) -> bool {
-    !fields.has_names() || fields.names().iter().all(|name| name.parse::<usize>().is_ok())
+pub(crate) fn is_unnamed(table: &Table) -> bool {
+    !table.has_header() || table.names().iter().all(|name| name.parse::<usize>().is_ok())
 }
 
-pub(crate) fn numbers(fields: &dyn Fields, columns: &[usize]) -> Result<Vec<Vec<f64>>, Error> {
-    columns.iter().map(|&column| fields.numbers(column)).collect()
+pub(crate) fn numbers(table: &Table, columns: &[usize]) -> Result<Vec<Vec<f64>>, Error> {
+    columns.iter().map(|&column| table.numbers(column)).collect()
 }
 
 /// Whether nine in ten of the vectors that are neither missing nor zero have length 1.

@@ -5,14 +5,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use suffstat_io::Column;
+use suffstat_io::{Column, Table};
 
 use crate::{
     array::Columns,
     error::Error,
     files::{Files, distinct_name, format_among},
     report::Report,
-    table::Table,
 };
 
 /// Points to ask a model about. Columns are matched by name, or else by position.
@@ -32,7 +31,7 @@ impl Places {
     /// Those of [`Table::read`].
     pub fn table(&self) -> Result<Cow<'_, Table>, Error> {
         match self {
-            Self::File(path) => Table::read(path).map(Cow::Owned),
+            Self::File(path) => Ok(Cow::Owned(Table::read(path)?)),
             Self::Table(table) => Ok(Cow::Borrowed(table)),
         }
     }

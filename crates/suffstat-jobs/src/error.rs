@@ -4,7 +4,7 @@ use std::{fmt, io, iter};
 
 use suffstat::info::ModelError;
 
-use crate::message::{Message, Part, message};
+use crate::message::{Message, message};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -121,7 +121,7 @@ impl From<suffstat_io::Error> for Error {
             suffstat_io::Cause::Io(cause) => ErrorKind::System(cause.kind()),
             _ => ErrorKind::Data,
         };
-        Self::new(kind, Message(vec![Part::Reading(error.message())]))
+        Self::new(kind, error.message())
     }
 }
 

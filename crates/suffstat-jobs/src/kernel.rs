@@ -11,9 +11,10 @@ use crate::{
 /// A Gaussian process's prior and noise. Numbers are estimated unless given.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct KernelOptions {
-    /// The covariance function; for a surface, Matérn 3/2 unless given.
-    pub kernel: Option<KernelKind>,
+pub struct KernelOptions<K = KernelKind> {
+    /// The covariance function. For a surface it is Matérn 3/2 unless given; a regression takes a
+    /// formula such as `se+periodic*se`.
+    pub kernel: Option<K>,
     /// The distance over which values are alike, in the coordinates' units.
     pub length_scale: Option<f64>,
     /// The prior standard deviation of the field, in its own units.
@@ -24,7 +25,7 @@ pub struct KernelOptions {
     pub prior_mean: Option<f64>,
 }
 
-impl KernelOptions {
+impl<K> KernelOptions<K> {
     pub(crate) fn check(&self) -> Result<()> {
         in_range(&[
             (Setting::LengthScale, self.length_scale, Range::Positive),

@@ -50,7 +50,6 @@ mod report;
 mod solver;
 mod stored;
 mod surface;
-mod table;
 
 pub use suffstat::{
     Effort,
@@ -58,7 +57,7 @@ pub use suffstat::{
     info::{Observer, Progress},
     mrf::{Settled, StreamThinner},
 };
-pub use suffstat_io::{BitDepth, PointOptions, ReadOption, RepeatedTimes};
+pub use suffstat_io::{BitDepth, Missing, PointOptions, ReadOption, RepeatedTimes, Table};
 pub use suffstat_plot::Format;
 
 pub use crate::{
@@ -85,5 +84,4 @@ pub use crate::{
         AccessOptions, DepthCamera, FittedSurface, Inserted, LiveModel, LiveOptions, PointInput,
         Poses, ScanOptions, Shape, Suggestion, SurfaceModel, SurfaceOptions, TraceOptions, surface,
     },
-    table::Table,
 };

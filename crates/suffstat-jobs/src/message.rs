@@ -1,7 +1,6 @@
-//! Sentences that mention options, which each front spells in its own way.
+//! The options that messages mention, which each front spells in its own way.
 
-use std::fmt;
-
+pub use suffstat_io::Message;
 use suffstat_io::ReadOption;
 
 /// An option that a [`Message`] mentions.
@@ -33,6 +32,7 @@ pub enum Setting {
     NoiseColumn,
     NormalNoise,
     PriorMean,
+    PriorMeanStd,
     Value,
     Level,
     ProbeRadius,
@@ -89,6 +89,7 @@ impl Setting {
             Self::NoiseColumn => "noise_column",
             Self::NormalNoise => "normal_noise",
             Self::PriorMean => "prior_mean",
+            Self::PriorMeanStd => "prior_mean_std",
             Self::Value => "value",
             Self::Level => "level",
             Self::ProbeRadius => "probe_radius",
@@ -120,72 +121,16 @@ impl Setting {
     }
 }
 
-/// One line for the user: a note, or what an error says. It displays an option by its name.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Message(pub(crate) Vec<Part>);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
-    Words(String),
-    Setting(Setting),
-    Reading(suffstat_io::Message),
+impl From<Setting> for Message {
+    fn from(setting: Setting) -> Self {
+        Self::option(setting.name(), None)
+    }
 }
 
 /// A [`Message`] of texts and [`Setting`]s, one after another.
 macro_rules! message {
     ($($part:expr),+ $(,)?) => {
-        $crate::message::Message(vec![$($crate::message::Part::from($part)),+])
+        $crate::message::Message::default()$(.then($part))+
     };
 }
 pub(crate) use message;
-
-impl Message {
-    /// The line, with `spell` called for each option and any value that is suggested for it.
-    pub fn spelled(&self, spell: &dyn Fn(Setting, Option<&str>) -> String) -> String {
-        let parts = self.0.iter().map(|part| match part {
-            Part::Words(words) => words.clone(),
-            Part::Setting(setting) => spell(*setting, None),
-            Part::Reading(message) => {
-                message.spelled(&|option, value| spell(Setting::Reading(option), value))
-            }
-        });
-        parts.collect()
-    }
-
-    /// Puts a place, such as a file's name, before it.
-    pub(crate) fn at(mut self, place: impl fmt::Display) -> Self {
-        self.0.insert(0, format!("{place}: ").into());
-        self
-    }
-
-    pub(crate) fn of_reading(messages: &[suffstat_io::Message]) -> Vec<Self> {
-        messages.iter().map(|message| Self(vec![Part::Reading(message.clone())])).collect()
-    }
-}
-
-impl fmt::Display for Message {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.spelled(&|setting, value| match value {
-            Some(value) => format!("`{}` = {value}", setting.name()),
-            None => format!("`{}`", setting.name()),
-        }))
-    }
-}
-
-impl From<&str> for Part {
-    fn from(words: &str) -> Self {
-        Self::Words(words.into())
-    }
-}
-
-impl From<String> for Part {
-    fn from(words: String) -> Self {
-        Self::Words(words)
-    }
-}
-
-impl From<Setting> for Part {
-    fn from(setting: Setting) -> Self {
-        Self::Setting(setting)
-    }
-}

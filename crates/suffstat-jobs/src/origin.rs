@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use suffstat_io::Table;
+
 use crate::error::{Error, Result};
 
 /// A file, or by default the caller's arrays.
@@ -13,6 +15,10 @@ const ARRAYS: &str = "the input";
 impl Origin {
     pub(crate) fn file(path: &Path) -> Self {
         Self(Some(path.into()))
+    }
+
+    pub(crate) fn of(table: &Table) -> Self {
+        Self(table.path().map(Into::into))
     }
 
     /// What to call this input once `count` more have been joined to it.

@@ -37,7 +37,7 @@ impl Keep {
         .checked()
     }
 
-    fn checked(self) -> Result<Self> {
+    pub(crate) fn checked(self) -> Result<Self> {
         match self {
             Self::Count(0) => Err(usage!["expected a count of at least 1, or a share such as 5%"]),
             Self::Share(share) if !(share > 0.0 && share <= 1.0) => {

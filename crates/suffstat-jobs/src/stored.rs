@@ -2,10 +2,7 @@
 
 use std::path::Path;
 
-use serde::{
-    Deserialize,
-    de::{DeserializeOwned, IgnoredAny},
-};
+use serde::{Deserialize, de::DeserializeOwned};
 
 use crate::{
     error::{Error, Result, bad_data},
@@ -13,7 +10,7 @@ use crate::{
     message::Setting,
     origin::Origin,
     placement::{self, PlacementModel},
-    regression::{self, RegressionModel, RegressionRecord},
+    regression::{self, Envelope, RegressionModel},
     surface::{AnyMap, LiveModel, SurfaceModel},
 };
 
@@ -107,12 +104,6 @@ struct Heading {
 }
 
 #[derive(Deserialize)]
-struct RegressionHeading {
-    version: u32,
-    times: Option<IgnoredAny>,
-}
-
-#[derive(Deserialize)]
 struct SurfaceHeading {
     dimension: Option<usize>,
 }
@@ -124,6 +115,10 @@ enum Json<'a> {
 }
 
 impl Json<'_> {
+    fn origin(self) -> Origin {
+        if let Self::File(path) = self { Origin::file(path) } else { Origin::default() }
+    }
+
     fn parse<T: DeserializeOwned>(self) -> Result<T> {
         match self {
             Self::File(path) => Ok(suffstat_io::read_json(path)?),
@@ -136,12 +131,9 @@ impl Json<'_> {
     fn model(self, heading: &Heading) -> Result<Option<Model>> {
         Ok(match heading.format.as_deref() {
             Some(regression::FORMAT) => {
-                let record = match self.parse()? {
-                    RegressionHeading { version: regression::DATED_VERSION, times: Some(_) } => {
-                        self.parse()?
-                    }
-                    _ => RegressionRecord::undated(self.parse()?),
-                };
+                let mut envelope: Envelope = self.parse()?;
+                let regression = envelope.regression.take().map_or_else(|| self.parse(), Ok)?;
+                let record = self.origin().blame(envelope.around(regression))?;
                 Some(Model::Regression(RegressionModel::new(record)))
             }
             Some("suffstat-surface") => {
@@ -166,8 +158,7 @@ impl Json<'_> {
     }
 
     fn open(self) -> Result<Stored> {
-        let origin =
-            if let Self::File(path) = self { Origin::file(path) } else { Origin::default() };
+        let origin = self.origin();
         let heading: Heading = self.parse()?;
         if heading.format.as_deref() == Some(KEPT) {
             return Ok(Stored::Kept(Box::new(self.parse::<KeptRecord>()?.open(origin)?)));

@@ -21,7 +21,7 @@ fn circle() -> PointInput {
 }
 
 fn places(shape: &[usize], values: &[f64]) -> Places {
-    Places::Table(Table::of_array(array(shape, values.iter().copied()), None).unwrap())
+    Places::Table(Table::of_array(shape, values.to_vec(), None).unwrap())
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn the_caller_spells_the_options_in_an_error() {
     let refusal = |options: &ThinOptions| {
         let error = thin(&wave(), options, &Observer::default()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Usage);
-        error.message().spelled(&|setting, _| format!("{}=", setting.name()))
+        error.message().spelled(&|name, _| format!("{name}="))
     };
     options.max_rmse = Some(-1.0);
     assert_eq!(refusal(&options), "max_rmse= must be a finite number that is not negative, not -1");
@@ -98,7 +98,7 @@ fn arrays_that_do_not_fit_are_bad_data() {
         timed(&[0.0, f64::NAN]),
         Array::new(vec![2, 2], vec![0.0]).err(),
         SampleInput::of_array(array(&[3, 0], []), ArrayOptions::default()).err(),
-        Table::of_array(array(&[3, 0], []), None).err(),
+        Table::of_array(&[3, 0], vec![], None).err().map(Into::into),
         PointInput::of_array(array(&[1, 4], [0.0; 4])).err(),
         circle().normals(array(&[1, 2], [0.0; 2])).err(),
         Stored::from_json("{}").err(),
@@ -111,8 +111,13 @@ fn arrays_that_do_not_fit_are_bad_data() {
 fn a_saved_model_answers_as_it_did() {
     let observer = Observer::default();
     let line = array(&[20, 2], (0..20).map(f64::from).flat_map(|x| [x, (x / 4.0).sin()]));
-    let regression =
-        fit(&Table::of_array(line, None).unwrap(), "1", &FitOptions::default(), &observer).unwrap();
+    let regression = fit(
+        &Table::of_array(line.shape(), line.values().to_vec(), None).unwrap(),
+        "1",
+        &FitOptions::default(),
+        &observer,
+    )
+    .unwrap();
     let curve = surface(&circle(), &SurfaceOptions::default(), &observer).unwrap();
     let folder = tempfile::tempdir().unwrap();
     let paths = ["regression.json", "curve.json"].map(|name| folder.path().join(name));
@@ -138,7 +143,8 @@ fn a_saved_model_answers_as_it_did() {
 fn an_observer_stops_each_job() {
     let stop = Observer::new(|_| ControlFlow::Break(()));
     let kept = thin(&wave(), &ThinOptions::default(), &Observer::default()).unwrap().kept();
-    let table = Table::of_array(array(&[9, 2], (0..18).map(|i| f64::from(i).sin())), None).unwrap();
+    let table =
+        Table::of_array(&[9, 2], (0..18).map(|i| f64::from(i).sin()).collect(), None).unwrap();
     let curve = surface(&circle(), &SurfaceOptions::default(), &Observer::default()).unwrap();
     for error in [
         select(&wave(), &SelectOptions::default(), &stop).err(),

@@ -6,12 +6,12 @@ use pyo3::{
     exceptions::{PyKeyboardInterrupt, PyValueError},
     prelude::*,
 };
-use suffstat_jobs::{Error, ErrorKind, Message, Setting};
+use suffstat_jobs::{Error, ErrorKind, Message};
 
 fn spelled(message: &Message) -> String {
-    message.spelled(&|setting, value| {
+    message.spelled(&|name, value| {
         // `lambda` is reserved.
-        let name = if setting == Setting::Lambda { "lambda_" } else { setting.name() };
+        let name = if name == "lambda" { "lambda_" } else { name };
         value.map_or(format!("`{name}`"), |value| format!("{name}={value:?}"))
     })
 }

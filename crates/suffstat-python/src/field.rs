@@ -28,8 +28,10 @@ impl Samples {
         let mut options = FileOptions::default();
         options.columns = keywords.or_default("column")?;
         options.time = keywords.get("time")?;
-        options.missing = keywords.get("missing")?;
-        options.missing_word = keywords.get("missing_word")?;
+        options.missing = match keywords.get::<String>("missing") {
+            Ok(text) => text.as_deref().map(Into::into),
+            Err(_) => keywords.get::<f64>("missing")?.map(Into::into),
+        };
         options.repeated_times = keywords.word()?.unwrap_or_default();
         run(py, |_| SampleInput::read(&path, &options)).map(Self)
     }

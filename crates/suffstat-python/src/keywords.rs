@@ -56,7 +56,7 @@ impl<'py> Keywords<'py> {
         Ok(options)
     }
 
-    pub(crate) fn parameters(&self) -> PyResult<KernelOptions> {
+    pub(crate) fn parameters<K: Default>(&self) -> PyResult<KernelOptions<K>> {
         let mut options = KernelOptions::default();
         options.length_scale = self.get("length_scale")?;
         options.signal_std = self.get("signal_std")?;

@@ -28,12 +28,14 @@ impl Table {
 
     #[staticmethod]
     fn of_array(values: Numbers, names: Option<Vec<String>>) -> PyResult<Self> {
-        jobs::Table::of_array(values.0, names).map(Places::Table).map(Self).or_raise()
+        let (shape, values) = values.0.into_parts();
+        let table = jobs::Table::of_array(&shape, values, names).map_err(jobs::Error::from);
+        table.map(Places::Table).map(Self).or_raise()
     }
 
     #[staticmethod]
     fn of_text(py: Python<'_>, text: String) -> PyResult<Self> {
-        run(py, |_| jobs::Table::of_text(text)).map(Places::Table).map(Self)
+        run(py, |_| Ok(jobs::Table::of_text(text)?)).map(Places::Table).map(Self)
     }
 }
 
@@ -94,7 +96,8 @@ pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResul
     options.coords = keywords.or_default("coords")?;
     options.noise_column = keywords.get("noise_column")?;
     options.model = keywords.parameters()?;
-    options.formula = keywords.get("kernel")?;
+    options.model.kernel = keywords.get("kernel")?;
+    options.prior_mean_std = keywords.get("prior_mean_std")?;
     options.period = keywords.get("period")?;
     options.misfit = keywords.word()?;
     (options.keep, options.max_loss) = (keywords.keep()?, keywords.get("max_loss")?);

@@ -23,6 +23,14 @@ pub enum Error {
     #[cfg(feature = "mrf")]
     #[error(transparent)]
     Mrf(suffstat_mrf::Error),
+    /// No sensors were found that meet the bound on the error.
+    #[error("the bound is out of reach: {sensors} sensors leave {rmse} on held-out rows")]
+    RmseOutOfReach {
+        /// The number in the last set that was tried.
+        sensors: usize,
+        /// The error that they leave.
+        rmse: f64,
+    },
     /// An option does not go with the others, or with this kind of samples.
     #[error(transparent)]
     Unsuited(#[from] Unsuited),

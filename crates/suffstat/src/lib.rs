@@ -20,6 +20,7 @@
 //! | find the features of a signal or image | [`select`] | `mrf` |
 //! | keep samples that must restore on their own, which those of `select` do poorly | [`thin`] | `mrf` |
 //! | find the contacts that carry a surface | [`select_contacts`] | `gpis` |
+//! | choose the sensors that predict the rest | [`place`] | `gpis` |
 //! | grade anyone's choice | [`score`], [`score_contacts`] | |
 //!
 //! `select`, `thin` and `score` give what the commands of those names give. Their options are
@@ -34,6 +35,8 @@ mod contacts;
 mod error;
 #[cfg(feature = "mrf")]
 mod field;
+#[cfg(feature = "gpis")]
+mod place;
 
 #[cfg(feature = "gpis")]
 pub use contacts::{ContactSummary, score_contacts, select_contacts, select_contacts_with};
@@ -43,6 +46,8 @@ pub use field::{
     Couplings, ErrorBound, Interpolate, Levels, ModelOptions, ScoreOptions, SelectOptions, Summary,
     ThinOptions, Thinned, Weight, score, select, thin,
 };
+#[cfg(feature = "gpis")]
+pub use place::{PlaceOptions, Placed, SensorBudget, place};
 #[cfg(feature = "gpis")]
 pub use suffstat_gpis as gpis;
 pub use suffstat_info as info;

@@ -39,9 +39,7 @@ impl InputFlags {
         let mut options = FileOptions::default();
         options.columns = self.column.clone();
         options.time = self.time.clone();
-        options.missing =
-            self.missing.as_ref().and_then(|text| text.replace('−', "-").parse().ok());
-        options.missing_word = self.missing.clone().filter(|_| options.missing.is_none());
+        options.missing = self.missing.as_deref().map(Into::into);
         options.repeated_times = match self.repeated_times {
             RepeatedTimes::Refuse => jobs::RepeatedTimes::Refuse,
             RepeatedTimes::Mean => jobs::RepeatedTimes::Mean,

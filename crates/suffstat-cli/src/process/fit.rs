@@ -45,6 +45,9 @@ pub(crate) struct Fit {
     max_loss: Option<f64>,
     #[command(flatten)]
     model: ParameterFlags,
+    /// The standard error of the prior mean, as a report gives it [default: 0 if --prior-mean is given]
+    #[arg(long, value_name = "S", value_parser = flags::non_negative, allow_negative_numbers = true)]
+    prior_mean_std: Option<f64>,
     /// se, matern32, matern52, rq, periodic, linear, or sums and products such as 'se+periodic*se'; or thin-plate [default: chosen by the evidence; matern32 if its parameters are given]
     #[arg(long)]
     kernel: Option<String>,
@@ -72,7 +75,8 @@ impl Fit {
         options.coords = self.coords.clone();
         options.noise_column = self.noise_column.clone();
         options.model = self.model.options();
-        options.formula = self.kernel.clone();
+        options.model.kernel = self.kernel.clone();
+        options.prior_mean_std = self.prior_mean_std;
         options.period = self.period;
         options.misfit = self.misfit.as_deref().map(Misfit::named).transpose()?;
         (options.keep, options.max_loss) = (self.keep, self.max_loss);

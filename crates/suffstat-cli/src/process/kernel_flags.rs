@@ -68,7 +68,7 @@ impl KernelFlags {
 }
 
 impl ParameterFlags {
-    pub(super) fn options(&self) -> KernelOptions {
+    pub(super) fn options<K: Default>(&self) -> KernelOptions<K> {
         let mut options = KernelOptions::default();
         options.length_scale = self.length_scale;
         options.signal_std = self.signal_std;

@@ -12,7 +12,7 @@ fn dates_are_a_coordinate_in_days() {
     folder.write("in.csv", "date,v\n0,1\n2,3\n3,2\n");
     folder.run(&format!("fit in.csv --value v {MODEL} -o model.json"));
     assert!(
-        folder.text("model.json").starts_with(r#"{"format":"suffstat-regression","version":1"#)
+        folder.text("model.json").starts_with(r#"{"format":"suffstat-regression","version":3"#)
     );
     let expected = folder.ask("1\n2.5\n", "mean");
     for (table, places) in [
@@ -26,7 +26,7 @@ fn dates_are_a_coordinate_in_days() {
     ] {
         folder.write("in.csv", table);
         folder.run(&format!("fit in.csv --value v {MODEL} -o model.json"));
-        assert!(folder.text("model.json").contains(r#""version":2"#));
+        assert!(folder.text("model.json").contains(r#""times":[{"origin":"#));
         folder.run("query model.json in.csv -o own.csv");
         assert_close(&folder.column("own.csv", "mean"), &[1.0, 3.0, 2.0], 0.3);
         assert_close(

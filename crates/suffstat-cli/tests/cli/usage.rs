@@ -89,8 +89,7 @@ fn the_summary_is_for_people_and_the_json_has_its_keys() {
     assert!(summary.stdout.contains("suffstat thin") && summary.stderr.is_empty());
 
     let field = "samples kept loss_nats loss_exact sigma mu rho rmse_with_prior rmse_kept_only";
-    let process =
-        "points kept kernel length_scale signal_std noise normal_noise prior_mean log_evidence";
+    let process = "points kept kernel length_scale signal_std noise prior_mean log_evidence";
     for (line, keys) in [
         ("select log.csv", field),
         ("thin log.csv", field),
@@ -98,7 +97,7 @@ fn the_summary_is_for_people_and_the_json_has_its_keys() {
         ("fit soil.csv --value zinc", process),
         (
             "surface touches.csv --resolution 4",
-            &format!("{process} points_used vertices loss_nats loss_exact"),
+            &format!("{process} normal_noise points_used vertices loss_nats loss_exact"),
         ),
     ] {
         let report = folder.run(line).keys;

@@ -47,6 +47,12 @@ impl KernelFactor {
         &self.scales
     }
 
+    /// The geometric mean of the [`scales`](Self::scales), in the coordinates' units.
+    pub fn length_scale(&self) -> f64 {
+        let ratios: f64 = self.scales.iter().map(|scale| (scale / self.scales[0]).ln()).sum();
+        self.scales[0] * (ratios / self.scales.len() as f64).exp()
+    }
+
     /// The unitless parameter of a periodic or rational-quadratic kernel.
     pub fn shape(&self) -> Option<f64> {
         self.shape

@@ -41,7 +41,7 @@ impl<'a> Batch<'a> {
         Self { coordinates, dimension, stride: count, count }
     }
 
-    pub(crate) fn part(self, points: Range<usize>) -> Self {
+    pub(crate) fn slice(self, points: Range<usize>) -> Self {
         Self { coordinates: &self.coordinates[points.start..], count: points.len(), ..self }
     }
 

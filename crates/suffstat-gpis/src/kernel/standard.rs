@@ -11,7 +11,7 @@ use super::{
 use crate::{Error, KernelKind, error, radial::THIN_PLATE_REACH};
 
 /// The entries of a composite kernel that are made at a time, on the stack.
-const PART: usize = 128;
+const RUN: usize = 128;
 
 /// A built-in kernel: a [`KernelKind`] times the square of a signal std, or a sum of products of those.
 ///
@@ -118,9 +118,9 @@ impl StandardKernel {
         Ok(self)
     }
 
-    /// The family of the first factor.
-    pub fn kind(&self) -> KernelKind {
-        self.terms[0].factors[0].kind
+    /// Its factor, unless it is a sum or a product of several.
+    pub fn single(&self) -> Option<&KernelFactor> {
+        self.factors().nth(1).is_none().then(|| self.first_factor())
     }
 
     /// The families of all factors.
@@ -134,18 +134,6 @@ impl StandardKernel {
         &self.terms
     }
 
-    /// ℓ, in the coordinates' units: the geometric mean of the [`length_scales`](Self::length_scales).
-    pub fn length_scale(&self) -> f64 {
-        let scales = self.length_scales();
-        let ratios: f64 = scales.iter().map(|scale| (scale / scales[0]).ln()).sum();
-        scales[0] * (ratios / scales.len() as f64).exp()
-    }
-
-    /// The [scales](KernelFactor::scales) of the first factor.
-    pub fn length_scales(&self) -> &[f64] {
-        &self.terms[0].factors[0].scales
-    }
-
     /// The prior standard deviation at the centre, in the values' units.
     pub fn signal_std(&self) -> f64 {
         self.terms.iter().fold(0.0, |total, term| term.signal_std.hypot(total))
@@ -154,6 +142,10 @@ impl StandardKernel {
     /// The linear kernel's origin, and the middle of the thin plate's domain.
     pub fn centre(&self) -> &[f64] {
         &self.centre
+    }
+
+    pub(crate) fn first_factor(&self) -> &KernelFactor {
+        &self.terms[0].factors[0]
     }
 
     pub(crate) fn factors(&self) -> impl Iterator<Item = &KernelFactor> {
@@ -210,10 +202,10 @@ impl Kernel for StandardKernel {
         {
             return only.row(pairs, signal_std.powi(2), row);
         }
-        let (mut product, mut next) = ([0.0; PART], [0.0; PART]);
-        for (first, sums) in (0..others.count()).step_by(PART).zip(row.chunks_mut(PART)) {
+        let (mut product, mut next) = ([0.0; RUN], [0.0; RUN]);
+        for (first, sums) in (0..others.count()).step_by(RUN).zip(row.chunks_mut(RUN)) {
             let pairs =
-                Pairs { others: others.part(first..others.count().min(first + PART)), ..pairs };
+                Pairs { others: others.slice(first..others.count().min(first + RUN)), ..pairs };
             let (product, next) = (&mut product[..sums.len()], &mut next[..sums.len()]);
             sums.fill(0.0);
             for term in &self.terms {

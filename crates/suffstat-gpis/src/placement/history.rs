@@ -2,12 +2,12 @@
 
 use faer::Mat;
 use suffstat_info::{Observer, Search};
-use suffstat_numeric::{
-    Cholesky,
-    dense::{dot, product},
-};
+use suffstat_numeric::{Cholesky, dense::product};
 
-use super::{modes, search::Residual};
+use super::{
+    modes,
+    search::{self, SensorSearch},
+};
 use crate::{Error, error};
 
 /// The shrinkage that a history starts with.
@@ -19,13 +19,13 @@ const FIRST_SHRINKAGE: f64 = 0.01;
 /// Its covariance is that of the rows, in at most 256 modes, and shrunk toward its diagonal.
 ///
 /// ```
-/// use suffstat_gpis::History;
+/// use suffstat_gpis::{History, info::Observer};
 /// use suffstat_select::{Budget, Prune};
 ///
 /// // Thirty places along a string, which swings in two modes.
 /// let reading = |t: f64, x: f64| (1.3 * t).sin() * (0.1 * x).sin() + t.cos() * (0.2 * x).sin();
 /// let rows: Vec<f64> = (0..3000).map(|i| reading(f64::from(i / 30), f64::from(i % 30))).collect();
-/// let history = History::new(30, &rows)?;
+/// let history = History::new(30, &rows, &Observer::default())?;
 /// let sensors = Prune::new(Budget::Count(2)).run(&mut history.search())?;
 ///
 /// let filler = history.filler(sensors.kept())?;
@@ -48,23 +48,15 @@ pub struct History {
 
 impl History {
     /// The most sensors that may be chosen.
-    pub const MAX_SENSORS: usize = 1000;
+    pub const MAX_SENSORS: usize = search::MAX_SENSORS;
     /// The fewest rows.
     pub const MIN_ROWS: usize = 3;
 
     /// From rows of `columns` readings each, in which NaN is a hole.
     ///
     /// # Errors
-    /// Too few rows, a column with no reading, or a reading that is infinite.
-    pub fn new(columns: usize, rows: &[f64]) -> Result<Self, Error> {
-        Self::new_with(columns, rows, &Observer::default())
-    }
-
-    /// [`new`](Self::new), watched by an observer.
-    ///
-    /// # Errors
-    /// Those of [`new`](Self::new), or a stop by the observer.
-    pub fn new_with(columns: usize, rows: &[f64], observer: &Observer) -> Result<Self, Error> {
+    /// Too few rows, a column with no reading, a reading that is infinite, or a stop by the observer.
+    pub fn new(columns: usize, rows: &[f64], observer: &Observer) -> Result<Self, Error> {
         let count = crate::kernel::point_count(columns, rows)?;
         if count < Self::MIN_ROWS {
             return Err(Error::BadParameter {
@@ -150,7 +142,8 @@ impl History {
     /// The expected squared error of all columns together, given a changing set of sensors. It starts
     /// with none.
     pub fn search(&self) -> Box<dyn Search + Send> {
-        Box::new(Residual::new(self))
+        let (loadings, own) = self.shrunk();
+        Box::new(SensorSearch::new(loadings, own))
     }
 
     /// The graded sufficiency of some sensors: the nats that all columns would tell about the modes, less
@@ -189,16 +182,4 @@ impl History {
             _ => Ok(sensors),
         }
     }
-}
-
-/// The squared length of each row of W Wᵀ + diag(`own`).
-pub(super) fn squared_rows(loadings: &Mat<f64>, own: &[f64]) -> Vec<f64> {
-    let by_column = loadings.transpose().to_owned();
-    let mixed =
-        product(product(by_column.as_ref(), loadings.as_ref()).as_ref(), by_column.as_ref());
-    let square = |(column, own): (usize, &f64)| {
-        let loading = by_column.col_as_slice(column);
-        dot(loading, mixed.col_as_slice(column)) + own * (2.0 * dot(loading, loading) + own)
-    };
-    own.iter().enumerate().map(square).collect()
 }

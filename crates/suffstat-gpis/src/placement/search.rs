@@ -11,9 +11,9 @@ use suffstat_numeric::{
     dense::{add_product, dot, product},
 };
 
-use super::history::{History, squared_rows};
+pub(super) const MAX_SENSORS: usize = 1000;
 
-pub(super) struct Residual {
+pub(super) struct SensorSearch {
     loadings: Mat<f64>,
     own: Vec<f64>,
     /// The sensors, in the order of the factor's rows.
@@ -27,9 +27,9 @@ pub(super) struct Residual {
     work: u64,
 }
 
-impl Residual {
-    pub(super) fn new(history: &History) -> Self {
-        let (loadings, own) = history.shrunk();
+impl SensorSearch {
+    /// From W and the diagonal of Ψ.
+    pub(super) fn new(loadings: Mat<f64>, own: Vec<f64>) -> Self {
         let variance = |(column, own): (usize, &f64)| {
             own + loadings.row(column).iter().map(|x| x * x).sum::<f64>()
         };
@@ -100,7 +100,7 @@ impl Residual {
     }
 }
 
-impl Search for Residual {
+impl Search for SensorSearch {
     fn sample_count(&self) -> usize {
         self.own.len()
     }
@@ -130,7 +130,7 @@ impl Search for Residual {
             };
             flips.extend(self.order.iter().enumerate().map(drop));
             self.work += (self.own.len() * self.order.len().pow(2) / 8) as u64;
-        } else if self.order.len() < History::MAX_SENSORS {
+        } else if self.order.len() < MAX_SENSORS {
             let mut is_kept = vec![false; self.own.len()];
             self.order.iter().for_each(|&sensor| is_kept[sensor] = true);
             let price = |sample: usize| {
@@ -164,4 +164,16 @@ impl Search for Residual {
     fn work(&self) -> u64 {
         self.work
     }
+}
+
+/// The squared length of each row of W Wᵀ + diag(`own`).
+fn squared_rows(loadings: &Mat<f64>, own: &[f64]) -> Vec<f64> {
+    let by_column = loadings.transpose().to_owned();
+    let mixed =
+        product(product(by_column.as_ref(), loadings.as_ref()).as_ref(), by_column.as_ref());
+    let square = |(column, own): (usize, &f64)| {
+        let loading = by_column.col_as_slice(column);
+        dot(loading, mixed.col_as_slice(column)) + own * (2.0 * dot(loading, loading) + own)
+    };
+    own.iter().enumerate().map(square).collect()
 }

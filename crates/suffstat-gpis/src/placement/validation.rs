@@ -3,8 +3,8 @@
 use faer::{Mat, MatRef};
 use suffstat_numeric::{
     Cholesky,
-    dense::{add_product, product},
-    parallel,
+    dense::{add_product, product, squared_norm},
+    parallel, upper_median,
 };
 
 use super::{Filler, History};
@@ -95,9 +95,10 @@ impl History {
                     for &[row, column] in self.holes.iter().filter(|hole| rows.contains(&hole[0])) {
                         errors[(row - rows.start, column)] = 0.0;
                     }
-                    squares.iter_mut().zip(errors.col_iter()).for_each(|(sum, errors)| {
-                        *sum += suffstat_numeric::dense::squared_norm(errors)
-                    });
+                    squares
+                        .iter_mut()
+                        .zip(errors.col_iter())
+                        .for_each(|(sum, errors)| *sum += squared_norm(errors));
                     Ok(())
                 });
             outcomes.into_iter().collect::<Result<(), Error>>()?;
@@ -109,7 +110,7 @@ impl History {
         self.holes.iter().for_each(|hole| seen[hole[1]] -= 1.0);
         // A column that has never varied may yet, so each gets one more row, with the median error.
         let errors = squares[best].iter().zip(&seen).map(|(sum, seen)| sum / seen);
-        let usual = suffstat_numeric::upper_median(errors.filter(|&square| square > 0.0));
+        let usual = upper_median(errors.filter(|&square| square > 0.0));
         let mut stds: Vec<f64> = (0..columns)
             .map(|column| {
                 let prior = if self.variances[column] > 0.0 {

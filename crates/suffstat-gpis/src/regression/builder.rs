@@ -7,9 +7,9 @@ use suffstat_info::Observer;
 use super::{
     Names, Regression, Tails,
     blocks::Blocking,
-    choice::{Chosen, Contest},
+    choice::{Chosen, Comparison},
     data::{Data, check_domain},
-    evidence::{Evidence, Limits, Terms},
+    evidence::{Evidence, Given, Limits},
     spacing::{Spacing, or_one},
     starts::{Fixed, Start, Starts},
 };
@@ -53,6 +53,7 @@ pub struct RegressionBuilder<'a> {
     tails: Option<Tails>,
     noise: Noise<'a>,
     prior_mean: Option<f64>,
+    prior_mean_std: Option<f64>,
     names: Option<Names>,
     observer: Observer,
 }
@@ -80,6 +81,7 @@ impl Regression {
             tails: None,
             noise: Noise::Unknown,
             prior_mean: None,
+            prior_mean_std: None,
             names: None,
             observer: Observer::default(),
         }
@@ -87,15 +89,10 @@ impl Regression {
 }
 
 impl<'a> RegressionBuilder<'a> {
-    /// The kernel's family. It is [centred](crate::StandardKernel::new) on the centroid. If only its
-    /// parameters are given, it is Matérn 3/2.
-    pub fn kernel(self, kind: KernelKind) -> Self {
-        self.formula(kind.into())
-    }
-
-    /// A sum of products of families, in place of one.
-    pub fn formula(self, formula: KernelFormula) -> Self {
-        Self { formula: Some(formula), ..self }
+    /// The kernel's family, or a [sum of products](KernelFormula) of families. It is
+    /// [centred](crate::StandardKernel::new) on the centroid. If only its parameters are given, it is Matérn 3/2.
+    pub fn kernel(self, formula: impl Into<KernelFormula>) -> Self {
+        Self { formula: Some(formula.into()), ..self }
     }
 
     /// Fixes the length scale of every coordinate and factor, in the coordinates' units.
@@ -133,6 +130,12 @@ impl<'a> RegressionBuilder<'a> {
         Self { prior_mean: Some(prior_mean), ..self }
     }
 
+    /// Fixes the [standard error of the prior mean](Regression::prior_mean_std). Without it, a prior mean
+    /// that is given is exact.
+    pub fn prior_mean_std(self, prior_mean_std: f64) -> Self {
+        Self { prior_mean_std: Some(prior_mean_std), ..self }
+    }
+
     /// Names each coordinate and the value. The names are stored with the model.
     pub fn names(
         self,
@@ -157,8 +160,8 @@ impl<'a> RegressionBuilder<'a> {
     pub fn fit(self) -> Result<Regression, Error> {
         let data = self.data()?;
         let _span = tracing::debug_span!("regression", points = data.count()).entered();
-        let (starts, terms) =
-            (Starts { fixed: self.fixed, spacing: Spacing::of(&data) }, self.terms());
+        let (starts, given) =
+            (Starts { fixed: self.fixed, spacing: Spacing::of(&data) }, self.given());
         let formula = self.formula.clone().unwrap_or(KernelKind::default().into());
         let (sizes, spread) = (starts.round(), data.spread(self.prior_mean));
         let size = spread.unwrap_or(or_one(self.values[0].abs()));
@@ -166,22 +169,22 @@ impl<'a> RegressionBuilder<'a> {
         let first = starts.kernel(&formula, start).checked()?;
         check_domain(&first, self.dimension, self.points)?;
         let is_free =
-            starts.limits(&first, size).iter().any(Limits::is_free) || terms.noise_std.is_none();
+            starts.limits(&first, size).iter().any(Limits::is_free) || given.noise_std.is_none();
         if spread.is_none() || !is_free && self.tails != Some(Tails::Student) {
             return self.condition(self.as_given(data, first));
         }
 
         let is_open =
             self.formula.is_none() && self.fixed.length_scale.or(self.fixed.signal_std).is_none();
-        let evidence = Evidence::new(&terms, data, Blocking::QUICK);
-        let mut contest = Contest::open(&starts, evidence, &formula, Tails::Gaussian)?;
+        let evidence = Evidence::new(&given, data, Blocking::QUICK);
+        let mut comparison = Comparison::new(&starts, evidence, &formula, Tails::Gaussian)?;
         if self.tails.map_or(is_open, |tails| tails == Tails::Student) {
-            contest = contest.with_heavy_tails(self.tails.is_some())?;
+            comparison = comparison.with_heavy_tails(self.tails.is_some())?;
         }
         if is_open {
-            contest.try_other_kernels()?;
+            comparison.try_other_kernels()?;
         }
-        self.condition(contest.close()?)
+        self.condition(comparison.finish()?)
     }
 
     /// Like [`fit`](Self::fit), with this kernel in place of the family, length scale and signal std.
@@ -191,23 +194,23 @@ impl<'a> RegressionBuilder<'a> {
     /// # Errors
     /// As for [`fit`](Self::fit).
     pub fn fit_with<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
-        let (data, reach, terms) = (self.data()?, 1e4f64.ln(), self.terms());
+        let (data, span, given) = (self.data()?, 1e4f64.ln(), self.given());
         let _span = tracing::debug_span!("regression", points = data.count()).entered();
         let around = |value| {
             error::finite("a log parameter", value).map(|value| Limits {
-                low: value - reach,
-                high: value + reach,
+                low: value - span,
+                high: value + span,
                 step: 1.0,
             })
         };
         let limits: Vec<_> =
             kernel.log_parameters().into_iter().map(around).collect::<Result<_, _>>()?;
         check_domain(&kernel, self.dimension, self.points)?;
-        if data.spread(self.prior_mean).is_none() || limits.is_empty() && terms.noise_std.is_some()
+        if data.spread(self.prior_mean).is_none() || limits.is_empty() && given.noise_std.is_some()
         {
             return self.condition(self.as_given(data, kernel));
         }
-        let evidence = Evidence::new(&terms, data, Blocking::FINE);
+        let evidence = Evidence::new(&given, data, Blocking::FINE);
         let best = evidence.maximise(&|_| vec![kernel.clone()], &|_| limits.clone())?;
         self.condition(Chosen::of(evidence, best))
     }
@@ -251,14 +254,17 @@ impl<'a> RegressionBuilder<'a> {
         if let Some(names) = &self.names {
             error::length("coordinate names", self.dimension, names.coordinates.len())?;
         }
-        let own_noise = match self.noise {
-            Noise::Common(value) if error::finite("the noise std", value)? < 0.0 => {
-                return Err(Error::BadParameter {
-                    name: "the noise std",
-                    range: "at least 0",
-                    value,
-                });
+        for (name, std) in [
+            ("the noise std", self.given().noise_std),
+            ("the prior mean's std", self.prior_mean_std),
+        ] {
+            if let Some(value) = std
+                && error::finite(name, value)? < 0.0
+            {
+                return Err(Error::BadParameter { name, range: "at least 0", value });
             }
+        }
+        let own_noise = match self.noise {
             Noise::PerPoint(stds) => stds.to_vec(),
             _ => vec![0.0; count],
         };
@@ -270,13 +276,13 @@ impl<'a> RegressionBuilder<'a> {
         Ok(Data::new(self.dimension, self.points.to_vec(), self.values.to_vec(), own_noise))
     }
 
-    fn terms(&self) -> Terms<'_> {
+    fn given(&self) -> Given<'_> {
         let noise_std = match self.noise {
             Noise::Unknown => None,
             Noise::Common(std) => Some(std),
             Noise::PerPoint(_) => Some(0.0),
         };
-        Terms {
+        Given {
             noise_std,
             prior_mean: self.prior_mean,
             observer: &self.observer,
@@ -288,7 +294,7 @@ impl<'a> RegressionBuilder<'a> {
         let variances =
             self.points.chunks_exact(self.dimension).map(|point| prior_variance(&kernel, point));
         let noise_std =
-            self.terms().noise_std.unwrap_or_else(|| 0.01 * variances.fold(0.0, f64::max).sqrt());
+            self.given().noise_std.unwrap_or_else(|| 0.01 * variances.fold(0.0, f64::max).sqrt());
         Chosen { data, kernel, noise_std, candidates: Vec::new() }
     }
 
@@ -299,6 +305,7 @@ impl<'a> RegressionBuilder<'a> {
         let noise_std = (!matches!(self.noise, Noise::PerPoint(_))).then_some(noise_std);
         let model = Regression::conditioned(data, kernel, noise_std, self.prior_mean)?;
         self.observer.report("fitting", 1.0)?;
-        Ok(Regression { names: self.names.clone(), candidates, ..model })
+        let prior_mean_std = self.prior_mean_std.unwrap_or(model.prior_mean_std);
+        Ok(Regression { names: self.names.clone(), candidates, prior_mean_std, ..model })
     }
 }

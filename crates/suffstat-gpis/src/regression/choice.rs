@@ -16,7 +16,7 @@ use crate::{
 
 /// The nats that each estimated parameter must earn: about what three pay for when they fit only noise,
 /// one time in twenty.
-const PRICE: f64 = 1.5;
+const PENALTY: f64 = 1.5;
 /// Fewer points cannot tell a trend or a season from one smooth curve.
 const FEW_POINTS: usize = 24;
 /// If discounting leaves less than this share of the spread, the Gaussian fit is no guide.
@@ -24,6 +24,9 @@ const SPOILED: f64 = 0.9;
 /// The rounds of estimating the parameters under Student's noise, and the reweightings in each.
 const ROUNDS: usize = 3;
 const REWEIGHTINGS: usize = 3;
+/// The last reweightings end once no inflation changes by this share, or after this many.
+const SETTLED: f64 = 1e-3;
+const MAX_SETTLINGS: usize = 30;
 
 /// A model that a fit compared with others.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +46,7 @@ pub struct Candidate {
 pub(super) type Found = Estimate<StandardKernel>;
 
 /// Data under one noise law, and the best kernel for them so far.
-pub(super) struct Contest<'a> {
+pub(super) struct Comparison<'a> {
     starts: &'a Starts,
     pub(super) evidence: Evidence<'a>,
     pub(super) tails: Tails,
@@ -51,10 +54,10 @@ pub(super) struct Contest<'a> {
     pub(super) candidates: Vec<Candidate>,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> Comparison<'a> {
     /// Fits one formula: with one length scale, with one in proportion to each coordinate's extent, and
     /// with one free for each.
-    pub(super) fn open(
+    pub(super) fn new(
         starts: &'a Starts,
         evidence: Evidence<'a>,
         formula: &KernelFormula,
@@ -65,19 +68,19 @@ impl<'a> Contest<'a> {
             false => Vec::new(),
         };
         let best = starts.maximise(&evidence, formula, &starts.round(), &periods)?;
-        let mut contest = Self { starts, evidence, tails, best, candidates: Vec::new() };
-        contest.enter(contest.best.clone());
+        let mut comparison = Self { starts, evidence, tails, best, candidates: Vec::new() };
+        comparison.consider(comparison.best.clone());
         if starts.spacing.varying() > 1
             && starts.fixed.length_scale.is_none()
             && !formula.contains(ThinPlate)
         {
             let sizes = starts.spacing.sizes(|axis| 0.5 * axis.covered);
-            let mut stretched = starts.maximise(&contest.evidence, formula, &sizes, &periods)?;
-            contest.enter(stretched.clone());
+            let mut stretched = starts.maximise(&comparison.evidence, formula, &sizes, &periods)?;
+            comparison.consider(stretched.clone());
             stretched.kernel.factors_mut().for_each(|factor| factor.is_tied = false);
-            contest.refine(stretched)?;
+            comparison.refine(stretched)?;
         }
-        Ok(contest)
+        Ok(comparison)
     }
 
     fn candidate(&self, found: &Found) -> Candidate {
@@ -90,7 +93,8 @@ impl<'a> Contest<'a> {
             .count();
         // Proportions taken from the extents are a choice too, and so is a curve that is smooth without end.
         let is_stretched = kernel.factors().any(|factor| factor.is_tied && !factor.has_one_scale());
-        let choices = usize::from(is_stretched) + usize::from(kernel.kind() == SquaredExponential);
+        let choices = usize::from(is_stretched)
+            + usize::from(kernel.first_factor().kind == SquaredExponential);
         let offset = match self.tails {
             Tails::Gaussian => 0.0,
             Tails::Student => student::bound_offset(&self.evidence.data.inflation),
@@ -100,7 +104,7 @@ impl<'a> Contest<'a> {
             formula: kernel.formula(),
             tails: self.tails,
             parameters,
-            score: log_evidence + offset - PRICE * parameters as f64,
+            score: log_evidence + offset - PENALTY * parameters as f64,
         }
     }
 
@@ -108,7 +112,7 @@ impl<'a> Contest<'a> {
         self.candidate(&self.best).score
     }
 
-    fn enter(&mut self, found: Found) {
+    fn consider(&mut self, found: Found) {
         let candidate = self.candidate(&found);
         if candidate.score > self.score() {
             self.best = found;
@@ -117,10 +121,10 @@ impl<'a> Contest<'a> {
     }
 
     fn refine(&mut self, start: Found) -> Result<(), Error> {
-        self.starts.refine(&self.evidence, &start).map(|found| self.enter(found))
+        self.starts.refine(&self.evidence, &start).map(|found| self.consider(found))
     }
 
-    /// The contest under Student's noise, if that is `demanded` or explains the values better.
+    /// The comparison under Student's noise, if that is `demanded` or explains the values better.
     pub(super) fn with_heavy_tails(self, demanded: bool) -> Result<Self, Error> {
         let misfits = Misfits::of(&self.evidence, &self.best);
         let Some(misfits) = misfits.filter(|misfits| demanded || misfits.has_wild_value()) else {
@@ -128,7 +132,7 @@ impl<'a> Contest<'a> {
         };
         let evidence = self.inflated(misfits.first_inflation());
         let mut heavy = match evidence.spread < SPOILED * self.evidence.spread {
-            true => Self::open(self.starts, evidence, &self.best.kernel.formula(), Tails::Student)?,
+            true => Self::new(self.starts, evidence, &self.best.kernel.formula(), Tails::Student)?,
             false => Self {
                 evidence,
                 tails: Tails::Student,
@@ -143,15 +147,18 @@ impl<'a> Contest<'a> {
             heavy.reweigh(ROUNDS - 1)?;
         }
         heavy.candidates.push(heavy.candidate(&heavy.best));
-        let has_won = heavy.score() > self.score() + PRICE
-            && student::are_isolated(&heavy.evidence.data, heavy.best.kernel.length_scales());
+        let has_won = heavy.score() > self.score() + PENALTY
+            && student::are_isolated(
+                &heavy.evidence.data,
+                heavy.best.kernel.first_factor().scales(),
+            );
         Ok(if demanded || has_won { heavy } else { Self { candidates: heavy.candidates, ..self } })
     }
 
     fn inflated(&self, inflation: Vec<f64>) -> Evidence<'a> {
         let mut data = self.evidence.data.clone();
         data.inflation = inflation;
-        Evidence::new(self.evidence.terms, data, Blocking::QUICK)
+        Evidence::new(self.evidence.given, data, Blocking::QUICK)
     }
 
     fn reweigh(&mut self, rounds: usize) -> Result<(), Error> {
@@ -175,7 +182,7 @@ impl<'a> Contest<'a> {
                 factor.scales.iter_mut().for_each(|scale| *scale *= shortening);
             }
             self.refine(smoother)?;
-            if self.best.kernel.kind() != kind {
+            if self.best.kernel.first_factor().kind != kind {
                 break;
             }
         }
@@ -193,7 +200,7 @@ impl<'a> Contest<'a> {
     fn try_formula(&mut self, terms: &[&[KernelKind]], periods: &[f64]) -> Result<(), Error> {
         let found =
             self.starts.maximise(&self.evidence, &formula(terms), &self.starts.round(), periods)?;
-        self.enter(found);
+        self.consider(found);
         Ok(())
     }
 
@@ -238,12 +245,12 @@ impl<'a> Contest<'a> {
     }
 
     /// The data with their final inflation, and the best parameters for them on the finest blocks.
-    pub(super) fn close(mut self) -> Result<Chosen<StandardKernel>, Error> {
-        let terms = self.evidence.terms;
+    pub(super) fn finish(mut self) -> Result<Chosen<StandardKernel>, Error> {
+        let given = self.evidence.given;
         if self.tails == Tails::Student {
             self.reweigh(1)?;
             let typical = Misfits::of(&self.evidence, &self.best)
-                .filter(|_| terms.noise_std.is_none())
+                .filter(|_| given.noise_std.is_none())
                 .map_or(1.0, |misfits| misfits.typical_variance());
             self.evidence = self.inflated(
                 self.evidence
@@ -256,10 +263,28 @@ impl<'a> Contest<'a> {
             self.best.noise_std *= typical.sqrt();
         }
         if self.evidence.data.count() > Blocking::QUICK.whole {
-            self.evidence = Evidence::new(terms, self.evidence.data, Blocking::FINE);
+            self.evidence = Evidence::new(given, self.evidence.data, Blocking::FINE);
             self.best = self.starts.refine(&self.evidence, &self.best)?;
         }
+        if self.tails == Tails::Student {
+            self.settle_inflation();
+        }
         Ok(Chosen { candidates: self.candidates, ..Chosen::of(self.evidence, self.best) })
+    }
+
+    /// Reweights with the parameters held, until the inflation depends on them alone, and not on
+    /// whether they were given or estimated.
+    fn settle_inflation(&mut self) {
+        for _ in 0..MAX_SETTLINGS {
+            let Some(misfits) = Misfits::of(&self.evidence, &self.best) else { return };
+            let next: Vec<f64> = misfits.next_inflation().iter().map(|one| one.max(1.0)).collect();
+            let mut pairs = next.iter().zip(&self.evidence.data.inflation);
+            let is_settled = pairs.all(|(next, last)| (next / last - 1.0).abs() < SETTLED);
+            self.evidence = self.inflated(next);
+            if is_settled {
+                return;
+            }
+        }
     }
 }
 
@@ -281,7 +306,7 @@ impl<K: Kernel> Chosen<K> {
         Estimate { kernel, noise_std, .. }: Estimate<K>,
     ) -> Self {
         let noise_std = evidence
-            .terms
+            .given
             .noise_std
             .unwrap_or_else(|| evidence.noise_variance(&kernel, noise_std).sqrt());
         Self { data: evidence.data, kernel, noise_std, candidates: Vec::new() }

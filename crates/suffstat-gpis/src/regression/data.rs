@@ -86,7 +86,7 @@ impl Data {
             for (index, column) in (block * COLUMN_BLOCK..).zip(columns.col_iter_mut()) {
                 if let Some(column) = column.try_as_col_major_mut() {
                     let below = &mut column.as_slice_mut()[index..];
-                    kernel.row(self.point(index), self.batch().part(index..count), below);
+                    kernel.row(self.point(index), self.batch().slice(index..count), below);
                     below[0] += self.noise_variance(index, common_variance);
                 }
             }

@@ -85,7 +85,7 @@ pub(super) struct Estimate<K> {
 }
 
 /// What every search for one regression holds fixed, and who watches.
-pub(super) struct Terms<'a> {
+pub(super) struct Given<'a> {
     /// The common noise std, unless it is to be estimated.
     pub(super) noise_std: Option<f64>,
     pub(super) prior_mean: Option<f64>,
@@ -95,7 +95,7 @@ pub(super) struct Terms<'a> {
 
 /// The evidence of some data, as a function of the kernel and the noise.
 pub(super) struct Evidence<'a> {
-    pub(super) terms: &'a Terms<'a>,
+    pub(super) given: &'a Given<'a>,
     pub(super) data: Data,
     /// The size of the values.
     pub(super) spread: f64,
@@ -105,25 +105,26 @@ pub(super) struct Evidence<'a> {
 }
 
 impl<'a> Evidence<'a> {
-    pub(super) fn new(terms: &'a Terms<'a>, data: Data, blocking: Blocking) -> Self {
+    pub(super) fn new(given: &'a Given<'a>, data: Data, blocking: Blocking) -> Self {
         let rows = blocking.divide(&data);
         let blocks = rows.iter().map(|rows| data.subset(rows)).collect();
-        Self { terms, spread: data.spread(terms.prior_mean).unwrap_or(1.0), data, rows, blocks }
+        Self { given, spread: data.spread(given.prior_mean).unwrap_or(1.0), data, rows, blocks }
     }
 
     /// The point whose prior variance sets the noise floor.
-    fn loudest(&self, kernel: &impl Kernel) -> &[f64] {
+    fn most_variable(&self, kernel: &impl Kernel) -> &[f64] {
         let points = self.data.points.chunks_exact(self.data.dimension);
         let variances = points.map(|point| (prior_variance(kernel, point), point));
-        variances.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(&[], |loudest| loudest.1)
+        variances.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(&[], |most_variable| most_variable.1)
     }
 
     /// The common noise variance, floor and all.
     pub(super) fn noise_variance(&self, kernel: &impl Kernel, noise_std: f64) -> f64 {
-        match self.terms.noise_std {
+        match self.given.noise_std {
             Some(given) => given * given,
             None => {
-                noise_std * noise_std + NOISE_FLOOR * prior_variance(kernel, self.loudest(kernel))
+                noise_std * noise_std
+                    + NOISE_FLOOR * prior_variance(kernel, self.most_variable(kernel))
             }
         }
     }
@@ -137,13 +138,13 @@ impl<'a> Evidence<'a> {
         let variance = self.noise_variance(kernel, noise_std);
         let factors = parallel::tasks(&self.blocks, |_, block| block.factor(kernel, variance).ok());
         let factors: Vec<_> = factors.into_iter().collect::<Option<_>>()?;
-        let solved = Solved::new(&self.blocks, &factors, self.terms.prior_mean);
+        let solved = Solved::new(&self.blocks, &factors, self.given.prior_mean);
         solved.log_evidence.is_finite().then_some((factors, solved))
     }
 
     fn report(&self) -> Result<(), Error> {
-        let count = self.terms.evaluations.replace(self.terms.evaluations.get() + 1.0);
-        Ok(self.terms.observer.report("estimating", count / (count + 100.0))?)
+        let count = self.given.evaluations.replace(self.given.evaluations.get() + 1.0);
+        Ok(self.given.observer.report("estimating", count / (count + 100.0))?)
     }
 
     pub(super) fn at<K: Kernel>(&self, kernel: K, noise_std: f64) -> Result<Estimate<K>, Error> {
@@ -163,7 +164,7 @@ impl<'a> Evidence<'a> {
         let by_evidence =
             |a: &Estimate<K>, b: &Estimate<K>| b.log_evidence.total_cmp(&a.log_evidence);
         let mut best = Vec::new();
-        for share in &NOISE_STARTS[if self.terms.noise_std.is_some() { 1..2 } else { 0..3 }] {
+        for share in &NOISE_STARTS[if self.given.noise_std.is_some() { 1..2 } else { 0..3 }] {
             let tried =
                 starts(*share).into_iter().map(|kernel| self.at(kernel, share * self.spread));
             best.extend(tried.collect::<Result<Vec<_>, _>>()?.into_iter().min_by(by_evidence));
@@ -184,7 +185,7 @@ impl<'a> Evidence<'a> {
         start: &Estimate<K>,
         limits: &[Limits],
     ) -> Result<Estimate<K>, Error> {
-        let noise_limits = match self.terms.noise_std {
+        let noise_limits = match self.given.noise_std {
             Some(_) => Limits::of(1.0, 1.0),
             None => Limits::of(1e-6 * self.spread, 10.0 * self.spread),
         };
@@ -236,9 +237,9 @@ impl<'a> Evidence<'a> {
         .concat();
         let mut gradient: Vec<f64> =
             (0..=count).map(|index| columns.iter().map(|slopes| slopes[index]).sum()).collect();
-        if self.terms.noise_std.is_none() {
+        if self.given.noise_std.is_none() {
             let (by_variance, at, mut rises) =
-                (gradient[count], self.loudest(kernel), vec![0.0; count]);
+                (gradient[count], self.most_variable(kernel), vec![0.0; count]);
             kernel.row_gradient(
                 at,
                 Batch::of(at.len(), at),
@@ -270,7 +271,7 @@ fn column_slopes(
         let mut slopes = vec![excess[0] * block.inflation[column]; parameters + 1];
         kernel.row_gradient(
             block.point(column),
-            block.batch().part(column..count),
+            block.batch().slice(column..count),
             &excess,
             &mut slopes[..parameters],
         );
@@ -291,10 +292,10 @@ mod tests {
         let mut data = Data::new(2, points, values, vec![0.0; 30]);
         data.inflation[4] = 9.0;
         let observer = &Observer::default();
-        let terms =
-            Terms { noise_std: None, prior_mean: None, observer, evaluations: Cell::default() };
+        let given =
+            Given { noise_std: None, prior_mean: None, observer, evaluations: Cell::default() };
         let blocks = [0..12, 12..30].map(|part| data.subset(&part.collect::<Vec<_>>())).into();
-        let evidence = Evidence { blocks, ..Evidence::new(&terms, data, Blocking::FINE) };
+        let evidence = Evidence { blocks, ..Evidence::new(&given, data, Blocking::FINE) };
         let at = |[length, signal, noise]: [f64; 3]| {
             let kernel =
                 StandardKernel::new(KernelKind::Matern52, length.exp(), signal.exp(), &[0.0; 2]);

@@ -141,7 +141,7 @@ impl<K: Kernel> Regression<K> {
         self.prior_mean
     }
 
-    /// The standard error of an estimated prior mean, which every std allows for; 0 if it was given.
+    /// The standard error of the prior mean, which every std allows for; 0 if the mean alone was given.
     pub fn prior_mean_std(&self) -> f64 {
         self.prior_mean_std
     }

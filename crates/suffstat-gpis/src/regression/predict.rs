@@ -23,7 +23,7 @@ const MAX_DRAWN: usize = 1 << 27;
 /// Queries that share one pass over the factor.
 const QUERY_BLOCK: usize = 384;
 /// Kernel entries made at a time for the mean: few enough to stay in the first cache.
-const ROW_PART: usize = 512;
+const ROW_RUN: usize = 512;
 /// The means that one task finds.
 const MEAN_BLOCK: usize = 64;
 
@@ -35,11 +35,11 @@ impl<K: Kernel> Regression<K> {
     pub fn mean(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
         self.check(points, usize::MAX)?;
         let means = parallel::tasks(points.chunks(MEAN_BLOCK * self.dimension()), |_, points| {
-            let mut row = [0.0; ROW_PART];
+            let mut row = [0.0; ROW_RUN];
             let mean = |point| {
-                let parts = self.weights.chunks(ROW_PART).enumerate().map(|(part, weights)| {
-                    let (first, row) = (part * ROW_PART, &mut row[..weights.len()]);
-                    self.kernel.row(point, self.data.batch().part(first..first + row.len()), row);
+                let parts = self.weights.chunks(ROW_RUN).enumerate().map(|(part, weights)| {
+                    let (first, row) = (part * ROW_RUN, &mut row[..weights.len()]);
+                    self.kernel.row(point, self.data.batch().slice(first..first + row.len()), row);
                     dot(row, weights)
                 });
                 self.prior_mean + parts.sum::<f64>()

@@ -7,7 +7,7 @@ use super::{Names, Regression, Tails};
 use crate::{Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error};
 
 /// Of `suffstat-regression`.
-const NEWEST_VERSION: u32 = 2;
+const NEWEST_VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Record {
@@ -16,23 +16,25 @@ struct Record {
     version: Version<NEWEST_VERSION>,
     names: Option<Names>,
     dimension: usize,
-    kernel: KernelKind,
-    length_scale: f64,
-    signal_std: f64,
+    #[serde(default)]
+    terms: Vec<StoredTerm>,
     centre: Vec<f64>,
     prior_mean: f64,
+    #[serde(default)]
+    prior_mean_std: f64,
     noise: Noise,
     points: Vec<f64>,
     values: Vec<f64>,
-    /// It only widens the std, so version 1 may have it too.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    prior_mean_std: Option<f64>,
-    /// From version 2: the kernel, in place of the three keys that sum it up.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    terms: Option<Vec<StoredTerm>>,
-    /// From version 2: what each value's noise variance is multiplied by.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// What each value's noise variance is multiplied by.
+    #[serde(skip_serializing_if = "Option::is_none")]
     inflation: Option<Vec<f64>>,
+    // Versions 1 and 2 give a kernel of one factor and one scale by these, and then have no `terms`.
+    #[serde(skip_serializing)]
+    kernel: Option<KernelKind>,
+    #[serde(skip_serializing)]
+    length_scale: Option<f64>,
+    #[serde(skip_serializing)]
+    signal_std: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -88,18 +90,18 @@ enum Noise {
 impl Record {
     fn open(self) -> Result<Regression, Error> {
         error::length("coordinates of the centre", self.dimension, self.centre.len())?;
-        let kernel = match self.terms {
-            None => {
-                StandardKernel::new(self.kernel, self.length_scale, self.signal_std, &self.centre)?
+        let kernel = match (self.kernel, self.length_scale, self.signal_std) {
+            (Some(kind), Some(length_scale), Some(signal_std)) if self.terms.is_empty() => {
+                StandardKernel::new(kind, length_scale, signal_std, &self.centre)?
             }
-            Some(terms) => StandardKernel {
-                terms: terms.into_iter().map(StoredTerm::open).collect(),
-                centre: self.centre,
+            _ => {
+                let terms = self.terms.into_iter().map(StoredTerm::open).collect();
+                StandardKernel { terms, centre: self.centre }.checked()?
             }
-            .checked()?,
         };
         let mut builder = Regression::builder(self.dimension, &self.points, &self.values)
-            .prior_mean(self.prior_mean);
+            .prior_mean(self.prior_mean)
+            .prior_mean_std(self.prior_mean_std);
         if let Some(names) = self.names {
             builder = builder.names(names.coordinates, names.value);
         }
@@ -107,26 +109,19 @@ impl Record {
             Noise::Common(std) => builder.noise_std(*std),
             Noise::PerPoint(stds) => builder.noise_stds(stds),
         };
-        let prior_mean_std =
-            error::finite("the prior mean's std", self.prior_mean_std.unwrap_or(0.0))?;
-        Ok(Regression { prior_mean_std, ..builder.fit_inflated(kernel, self.inflation)? })
+        builder.fit_inflated(kernel, self.inflation)
     }
 }
 
 impl Serialize for Regression {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let first = &self.kernel.terms[0].factors[0];
-        let is_plain =
-            self.kernel.factors().count() == 1 && first.has_one_scale() && first.shape.is_none();
         let inflation = (self.tails() == Tails::Student).then(|| self.data.inflation.clone());
         let record = Record {
             format: Format::Regression,
-            version: if is_plain && inflation.is_none() { Version::FIRST } else { Version::NEWEST },
+            version: Version::NEWEST,
             names: self.names.clone(),
             dimension: self.dimension(),
-            kernel: self.kernel.kind(),
-            length_scale: self.kernel.length_scale(),
-            signal_std: self.kernel.signal_std(),
+            terms: self.kernel.terms.iter().map(StoredTerm::of).collect(),
             centre: self.kernel.centre().to_vec(),
             prior_mean: self.prior_mean,
             noise: self
@@ -134,9 +129,11 @@ impl Serialize for Regression {
                 .map_or_else(|| Noise::PerPoint(self.data.own_noise.clone()), Noise::Common),
             points: self.data.points.clone(),
             values: self.data.values.clone(),
-            prior_mean_std: Some(self.prior_mean_std).filter(|&std| std != 0.0),
-            terms: (!is_plain).then(|| self.kernel.terms.iter().map(StoredTerm::of).collect()),
+            prior_mean_std: self.prior_mean_std,
             inflation,
+            kernel: None,
+            length_scale: None,
+            signal_std: None,
         };
         record.serialize(serializer)
     }

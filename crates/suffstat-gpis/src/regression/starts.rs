@@ -51,7 +51,7 @@ impl Starts {
         vec![self.spacing.radius; self.spacing.axes.len()]
     }
 
-    /// Terms without a season go from long to short. A season drifts slowly.
+    /// Given without a season go from long to short. A season drifts slowly.
     pub(super) fn kernel(&self, formula: &KernelFormula, start: Start<'_>) -> StandardKernel {
         let is_seasonal = |kinds: &[KernelKind]| kinds.contains(&KernelKind::Periodic);
         let (plain, mut rank) = (formula.0.iter().filter(|kinds| !is_seasonal(kinds)).count(), 0);

@@ -121,7 +121,7 @@ pub(super) fn bound_offset(inflation: &[f64]) -> f64 {
 /// Whether there are discounted values, and most are alone. Those that lie together are a step or a peak.
 pub(super) fn are_isolated(data: &Data, scales: &[f64]) -> bool {
     let rows = discounted(&data.inflation);
-    let has_company = parallel::map(&rows, |&row| {
+    let is_clustered = parallel::map(&rows, |&row| {
         let square = |other: usize| -> f64 {
             let offsets = data.point(row).iter().zip(data.point(other)).zip(scales);
             offsets.map(|((a, b), scale)| ((a - b) / scale).powi(2)).sum()
@@ -132,5 +132,5 @@ pub(super) fn are_isolated(data: &Data, scales: &[f64]) -> bool {
             .min_by(|a, b| a.0.total_cmp(&b.0))
             .is_some_and(|(_, nearest)| data.inflation[nearest] >= DISCOUNTED)
     });
-    2 * has_company.into_iter().filter(|&has| has).count() < rows.len()
+    2 * is_clustered.into_iter().filter(|&has| has).count() < rows.len()
 }

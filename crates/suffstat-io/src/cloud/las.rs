@@ -1,29 +1,28 @@
 //! The ASPRS's LAS format for lidar, and LAZ, its compressed form.
 
-use std::io::Cursor;
-use std::panic::catch_unwind;
-use std::path::Path;
+use std::{io::Cursor, panic::catch_unwind, path::Path};
 
-use las::point::{Classification, Format};
-use las::{Header, Point, Reader, raw};
+use las::{
+    Header, Point, Reader,
+    point::{Classification, Format},
+    raw,
+};
 
 use super::overclaim;
-use crate::fields::Matrix;
-use crate::source::read_bytes;
-use crate::{Cause, Error, MAX_VALUES};
+use crate::{Cause, Error, MAX_VALUES, Table, source::read_bytes};
 
 const FORMAT: &str = "LAS";
 const NAMES: [&str; 5] = ["x", "y", "z", "intensity", "classification"];
 /// Points are unpacked so many at a time, so that memory follows the data and not the header.
 const BATCH: u64 = 4096;
 
-pub(crate) struct Survey {
-    pub(crate) fields: Matrix,
+pub(crate) struct LasCloud {
+    pub(crate) table: Table,
     /// Each row's place among the file's points, from 0.
     pub(crate) records: Vec<usize>,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Survey, Error> {
+pub(crate) fn read(path: &Path) -> Result<LasCloud, Error> {
     let survey = read_bytes(path).and_then(|bytes| {
         check_claims(&bytes)?;
         // The decompressor indexes by what it decodes, without checks.
@@ -37,7 +36,7 @@ fn malformed(detail: impl std::fmt::Display) -> Cause {
     Cause::malformed(FORMAT, detail)
 }
 
-fn decode(path: &Path, bytes: Vec<u8>) -> Result<Survey, Cause> {
+fn decode(path: &Path, bytes: Vec<u8>) -> Result<LasCloud, Cause> {
     let mut reader = Reader::new(Cursor::new(bytes)).map_err(malformed)?;
     let record_bytes = u64::from(reader.header().point_format().len());
     if reader.header().laz_vlr().is_ok_and(|packing| packing.items_size() != record_bytes) {
@@ -74,8 +73,8 @@ fn decode(path: &Path, bytes: Vec<u8>) -> Result<Survey, Cause> {
         format!("{outside} point(s) lie outside the bounds in the header; the file may be damaged")
     });
     let notes = note.into_iter().chain(doubt);
-    Ok(Survey {
-        fields: Matrix::named(path, NAMES.map(String::from).into(), values, notes),
+    Ok(LasCloud {
+        table: Table::named(path, NAMES.map(String::from).into(), values, notes),
         records,
     })
 }

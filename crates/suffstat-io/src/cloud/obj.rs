@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use super::{note_open_end, number, reserve};
-use crate::fields::Matrix;
-use crate::source::read_text;
-use crate::{Cause, Error};
+use crate::{Cause, Error, Table, source::read_text};
 
 const FORMAT: &str = "OBJ";
 const NAMES: [&str; 6] = ["x", "y", "z", "nx", "ny", "nz"];
 
-pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
+pub(crate) fn read(path: &Path) -> Result<Table, Error> {
     let text = read_text(path).map_err(|cause| cause.in_file(path))?;
     let (mut object, mut words) = (Object::default(), Vec::new());
     // The empty line ends a statement that the last line continues.
@@ -32,7 +30,7 @@ pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
     let unused = (normals.is_none() && !object.normals.is_empty())
         .then(|| "the vn lines do not give each vertex one normal, and were left out".into());
     let notes = unused.into_iter().chain(note_open_end(text.as_bytes()));
-    Ok(Matrix::named(path, names.iter().map(|&name| name.into()).collect(), values, notes))
+    Ok(Table::named(path, names.iter().map(|&name| name.into()).collect(), values, notes))
 }
 
 #[derive(Default)]

@@ -5,21 +5,19 @@ use std::path::Path;
 use pcd_rs::{DataKind, DynReader, Field, FieldDef, PcdMeta, ViewPoint};
 
 use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
-use crate::fields::Matrix;
-use crate::source::read_bytes;
-use crate::{Cause, Error, MAX_FILE_BYTES};
+use crate::{Cause, Error, MAX_FILE_BYTES, Table, source::read_bytes};
 
 const FORMAT: &str = "PCD";
 /// LZF's densest token turns 3 bytes into 264.
 const LZF_MAX_RATIO: u64 = 88;
 
-pub(crate) struct Scan {
-    pub(crate) fields: Matrix,
+pub(crate) struct PcdCloud {
+    pub(crate) table: Table,
     /// `None` for the default pose, which writers also leave when they know none.
     pub(crate) viewpoint: Option<[f64; 3]>,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Scan, Error> {
+pub(crate) fn read(path: &Path) -> Result<PcdCloud, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     let (header, body) =
@@ -38,7 +36,7 @@ pub(crate) fn read(path: &Path) -> Result<Scan, Error> {
     } else {
         read_binary(&whole_header, body, &meta, &mut values).map_err(in_file)?;
     }
-    Ok(Scan { fields: Matrix::named(path, names, values, note), viewpoint })
+    Ok(PcdCloud { table: Table::named(path, names, values, note), viewpoint })
 }
 
 /// Adds the entries that the Point Cloud Library lets a file leave out, and `pcd_rs` does not.

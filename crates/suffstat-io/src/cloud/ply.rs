@@ -1,22 +1,21 @@
 //! The vertices of a PLY file. Its other elements are read only to see that the file is whole.
 
-use std::collections::HashMap;
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
-use ply_rs_bw::parser::Parser;
-use ply_rs_bw::ply::{
-    ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
-    ScalarType,
+use ply_rs_bw::{
+    parser::Parser,
+    ply::{
+        ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
+        ScalarType,
+    },
 };
 
 use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
-use crate::fields::Matrix;
-use crate::source::read_bytes;
-use crate::{Cause, Error};
+use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "PLY";
 
-pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
+pub(crate) fn read(path: &Path) -> Result<Table, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     let (header_text, body) = split_header(&bytes, "end_header")
@@ -36,7 +35,7 @@ pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
     } else {
         read_binary(body, &header, &mut values).map_err(in_file)?;
     }
-    Ok(Matrix::named(path, names, values, note))
+    Ok(Table::named(path, names, values, note))
 }
 
 /// The header, if a body of `body_bytes` could hold all its elements with every list empty.

@@ -4,14 +4,12 @@
 use std::path::Path;
 
 use super::{note_open_end, number, overclaim};
-use crate::fields::Matrix;
-use crate::number::is_missing;
-use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES};
+use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES, Table, number::is_missing};
 
 const FORMAT: &str = "a list of points";
 
 /// `None` for any other text, which is a table's to read.
-pub(crate) fn parse(path: &Path, text: &str) -> Result<Option<Matrix>, Error> {
+pub(crate) fn parse(path: &Path, text: &str) -> Result<Option<Table>, Error> {
     let lines = text.lines().map(str::trim).zip(1..);
     let mut lines = lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')).peekable();
     let header = lines.next_if(|(line, _)| line.starts_with("//")).map(|(line, _)| &line[2..]);
@@ -28,7 +26,7 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<Option<Matrix>, Error> {
     let (mut values, mut scans) = (Vec::new(), Vec::new());
     for (line, line_number) in lines {
         if let Some(claimed) = line.parse().ok().filter(|_| is_counted) {
-            scans.push(Scan { line: line_number, claimed, found: 0 });
+            scans.push(Section { line: line_number, claimed, found: 0 });
             continue;
         }
         let row = cells(line, separator);
@@ -41,8 +39,8 @@ pub(crate) fn parse(path: &Path, text: &str) -> Result<Option<Matrix>, Error> {
     let names = header.map(|header| cells(header, separator).map(String::from).collect::<Vec<_>>());
     let note = note_open_end(text.as_bytes());
     Ok(Some(match names.filter(|names| names.len() == width && is_header(names)) {
-        Some(names) => Matrix::named(path, names, values, note),
-        None => Matrix::unnamed(path, width, values, note),
+        Some(names) => Table::named(path, names, values, note),
+        None => Table::unnamed(path, width, values, note),
     }))
 }
 
@@ -80,14 +78,14 @@ fn push_row<'a>(
     }
 }
 
-struct Scan {
+struct Section {
     /// Of its count, from 1.
     line: usize,
     claimed: u64,
     found: u64,
 }
 
-impl Scan {
+impl Section {
     fn check(&self) -> Result<(), Cause> {
         let Self { claimed, found, .. } = *self;
         if found < claimed {

@@ -3,20 +3,17 @@
 //! `stl_io` is not used here. It rounds text to single precision, stops at the first of several
 //! solids, and takes a binary file whose title starts with `solid` for text.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use super::{check_end, number, overclaim};
-use crate::fields::Matrix;
-use crate::source::read_bytes;
-use crate::{Cause, Error};
+use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "STL";
 const TITLE_BYTES: usize = 80;
 /// A normal, three corners and two spare bytes.
 const FACET_BYTES: usize = 50;
 
-pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
+pub(crate) fn read(path: &Path) -> Result<Table, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     // Within the size limit, a binary file's count of facets has a high byte that no text has.
@@ -32,7 +29,7 @@ pub(crate) fn read(path: &Path) -> Result<Matrix, Error> {
     // Adding zero turns −0 into 0.
     corners.retain(|corner| seen.insert(corner.map(|x| (x + 0.0).to_bits())));
     let names = ["x", "y", "z"].map(String::from).into();
-    Ok(Matrix::named(path, names, corners.into_flattened(), None))
+    Ok(Table::named(path, names, corners.into_flattened(), None))
 }
 
 fn binary_corners(bytes: &[u8]) -> Result<Vec<[f64; 3]>, Cause> {

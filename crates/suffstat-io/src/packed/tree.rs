@@ -6,7 +6,7 @@ use super::{
     coder::Coder,
     integers::{Integers, read_list, write_list},
     numbers,
-    texts::{self, Speller},
+    texts::{self, PrefixCoder},
 };
 use crate::MAX_VALUES;
 
@@ -76,7 +76,7 @@ const TAGS: [Tag; 12] = {
 
 pub(super) struct Tree<'a> {
     pub(super) coder: Coder<'a>,
-    speller: Speller,
+    prefixes: PrefixCoder,
     counts: Integers,
     /// Of the latest list of times.
     ticks: Vec<i64>,
@@ -84,7 +84,7 @@ pub(super) struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub(super) fn new(coder: Coder<'a>) -> Self {
-        Self { coder, speller: Speller::new(), counts: Integers::default(), ticks: Vec::new() }
+        Self { coder, prefixes: PrefixCoder::new(), counts: Integers::default(), ticks: Vec::new() }
     }
 
     fn word(&mut self, text: &str) -> Option<String> {
@@ -92,7 +92,7 @@ impl<'a> Tree<'a> {
             WORDS.iter().position(|&word| word == text).map_or(SPELLED, |place| place as u64),
             6,
         ) {
-            SPELLED => self.speller.code(&mut self.coder, text),
+            SPELLED => self.prefixes.code(&mut self.coder, text),
             place => WORDS.get(place as usize).map(|&word| word.into()),
         }
     }
@@ -151,7 +151,7 @@ impl<'a> Tree<'a> {
             numbers::write(&mut self.coder, &floats, &self.ticks);
         } else if let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
             self.open(Tag::Texts, count);
-            let ticks = texts::write(&mut self.coder, &mut self.speller, &words);
+            let ticks = texts::write(&mut self.coder, &mut self.prefixes, &words);
             self.note(ticks);
         } else {
             self.open(Tag::List, count);
@@ -188,7 +188,7 @@ impl<'a> Tree<'a> {
             Tag::Integers => read_list(&mut self.coder, count)?.into(),
             Tag::Floats => numbers::read(&mut self.coder, count, &self.ticks)?.into(),
             Tag::Texts => {
-                let (texts, ticks) = texts::read(&mut self.coder, &mut self.speller, count)?;
+                let (texts, ticks) = texts::read(&mut self.coder, &mut self.prefixes, count)?;
                 self.note(ticks);
                 texts.into()
             }

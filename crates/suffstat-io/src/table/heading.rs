@@ -1,7 +1,9 @@
 //! Which line above the data names the columns.
 
-use super::names::{TIME_NAMES, is_called, is_unit, mentions_time};
-use super::sample::{Row, Sample, is_value, is_word};
+use super::{
+    names::{TIME_NAMES, is_called, is_unit, mentions_time},
+    preview::{Preview, Row, is_value, is_word},
+};
 use crate::number::is_number;
 
 /// A logger puts at most this many lines, such as units and statistics, below its names.
@@ -9,7 +11,7 @@ const MOST_ANNOTATIONS: usize = 3;
 
 /// The names, and the lines directly below them that annotate the columns.
 pub(super) struct Heading {
-    /// The row of names in the sample.
+    /// The row of names in the preview.
     pub(super) row: usize,
     pub(super) last_line: usize,
 }
@@ -17,25 +19,27 @@ pub(super) struct Heading {
 impl Heading {
     /// The nearest row of words above row `first` that fits the data, or the row that it annotates.
     /// Failing that, names may be partly numbers.
-    pub(super) fn above(sample: &Sample, first: usize) -> Option<Self> {
-        let rows = &sample.rows[..first];
+    pub(super) fn above(preview: &Preview, first: usize) -> Option<Self> {
+        let rows = &preview.rows[..first];
         let is_words = |row: &Row| {
-            row.cells.iter().any(|cell| is_word(cell)) && !sample.value_cells(row).any(is_value)
+            row.cells.iter().any(|cell| is_word(cell)) && !preview.value_cells(row).any(is_value)
         };
-        let fits = |row: &Row| fits(sample, first, row);
+        let fits = |row: &Row| fits(preview, first, row);
         let Some(nearest) = rows
             .iter()
-            .rposition(|row| is_words(row) && (fits(row) || labels_rows(sample, first, row)))
+            .rposition(|row| is_words(row) && (fits(row) || labels_rows(preview, first, row)))
         else {
             let row = rows
                 .iter()
-                .rposition(|row| row.has_value() && fits(row) && spans(sample, first, row))?;
+                .rposition(|row| row.has_value() && fits(row) && spans(preview, first, row))?;
             return Some(Self { row, last_line: rows[row].line });
         };
         let upper = |row: usize| {
             row.checked_sub(1).filter(|&upper| {
                 let names = &rows[upper];
-                names.line + 1 == rows[row].line && !names.is_comment && spans(sample, first, names)
+                names.line + 1 == rows[row].line
+                    && !names.is_comment
+                    && spans(preview, first, names)
             })
         };
         if let Some(row) = upper(nearest).filter(|_| is_spoiled_value(&rows[nearest])) {
@@ -43,7 +47,7 @@ impl Heading {
         }
         // Settings come as a name and a value, line after line.
         let ends_settings = |row: usize| {
-            sample.width == 2
+            preview.width == 2
                 && !names_time(&rows[row])
                 && upper(row).is_some_and(|above| {
                     rows[above].filled_width() == 2 && !names_time(&rows[above])
@@ -51,57 +55,58 @@ impl Heading {
         };
         let annotated = |&row: &usize| {
             upper(row).filter(|&upper| {
-                !ends_settings(upper) && annotates(sample, &rows[row], &rows[upper])
+                !ends_settings(upper) && annotates(preview, &rows[row], &rows[upper])
             })
         };
         let chain = std::iter::successors(Some(nearest), annotated).take(1 + MOST_ANNOTATIONS);
-        let row = chain.filter(|&row| !has_gaps(sample, &rows[row])).last().unwrap_or(nearest);
+        let row = chain.filter(|&row| !has_gaps(preview, &rows[row])).last().unwrap_or(nearest);
         Some(Self { row, last_line: rows[nearest].line })
     }
 }
 
 /// Whether the row has a cell for each column of data, and is not a title padded with delimiters.
-fn spans(sample: &Sample, first: usize, row: &Row) -> bool {
-    let filled = sample.filled_width(first);
+fn spans(preview: &Preview, first: usize, row: &Row) -> bool {
+    let filled = preview.filled_width(first);
     let is_title = row.filled_width() == 1 && filled > 1;
     !is_title
-        && if sample.delimiter == b' ' {
-            row.cells.len() == sample.width
+        && if preview.delimiter == b' ' {
+            row.cells.len() == preview.width
         } else {
             row.cells.len() >= filled
         }
 }
 
 /// Names of another width than the data must stand directly above them, and not be split by spaces.
-fn fits(sample: &Sample, first: usize, row: &Row) -> bool {
-    let touches = row.line + 1 == sample.rows[first].line;
+fn fits(preview: &Preview, first: usize, row: &Row) -> bool {
+    let touches = row.line + 1 == preview.rows[first].line;
     let is_as_wide = [row.cells.len(), row.filled_width()]
         .iter()
-        .any(|&width| (sample.filled_width(first)..=sample.width).contains(&width));
-    let is_split = sample.delimiter != b' ' && row.filled_width() > 1;
-    !row.is_comment && (is_as_wide && (touches || spans(sample, first, row)) || touches && is_split)
+        .any(|&width| (preview.filled_width(first)..=preview.width).contains(&width));
+    let is_split = preview.delimiter != b' ' && row.filled_width() > 1;
+    !row.is_comment
+        && (is_as_wide && (touches || spans(preview, first, row)) || touches && is_split)
 }
 
 /// Whether `names` lacks one for a first column of row labels, as R and pandas' text leave it out.
 /// Labels are quoted or, unless commas might be decimal, are not numbers or count the rows.
-pub(super) fn labels_rows(sample: &Sample, first: usize, names: &Row) -> bool {
-    let data = sample.data(first);
+pub(super) fn labels_rows(preview: &Preview, first: usize, names: &Row) -> bool {
+    let data = preview.data(first);
     let counts_from =
         |start: usize| data.clone().zip(start..).all(|(row, i)| row.cells[0].parse() == Ok(i));
     let are_labels =
         || data.clone().all(|row| !is_number(&row.cells[0])) || counts_from(0) || counts_from(1);
     !names.is_comment
-        && names.cells.len() + 1 == sample.filled_width(first)
-        && names.line + 1 == sample.rows[first].line
-        && (names.starts_quoted && sample.rows[first].starts_quoted && are_labels()
-            || sample.delimiter == b' '
-                && (sample.rows[first].starts_quoted || names.cells.len() > 1 && are_labels())
-            || sample.delimiter == b'\t' && names.cells.len() > 1 && counts_from(1))
+        && names.cells.len() + 1 == preview.filled_width(first)
+        && names.line + 1 == preview.rows[first].line
+        && (names.starts_quoted && preview.rows[first].starts_quoted && are_labels()
+            || preview.delimiter == b' '
+                && (preview.rows[first].starts_quoted || names.cells.len() > 1 && are_labels())
+            || preview.delimiter == b'\t' && names.cells.len() > 1 && counts_from(1))
 }
 
 /// Whether a column of values has no cell in this row. The first may be an unnamed index.
-fn has_gaps(sample: &Sample, row: &Row) -> bool {
-    sample.value_cells(row).skip(usize::from(row.cells[0].is_empty())).any(str::is_empty)
+fn has_gaps(preview: &Preview, row: &Row) -> bool {
+    preview.value_cells(row).skip(usize::from(row.cells[0].is_empty())).any(str::is_empty)
 }
 
 fn names_time(row: &Row) -> bool {
@@ -110,7 +115,7 @@ fn names_time(row: &Row) -> bool {
 
 /// Names are complete and distinct, are not units, and include the time's. A row that falls short
 /// of that annotates the row above it.
-fn annotates(sample: &Sample, row: &Row, upper: &Row) -> bool {
+fn annotates(preview: &Preview, row: &Row, upper: &Row) -> bool {
     let words: Vec<_> = row.cells.iter().filter(|cell| is_word(cell)).collect();
     let units = words.iter().filter(|cell| is_unit(cell)).count();
     let repeats = words.windows(2).any(|pair| pair[0] == pair[1]);
@@ -118,9 +123,9 @@ fn annotates(sample: &Sample, row: &Row, upper: &Row) -> bool {
         !upper.has_value() && upper.cells.iter().any(|cell| is_called(cell, &TIME_NAMES));
     let is_setting = upper.has_value() && units < words.len();
     !is_setting
-        && (has_gaps(sample, row)
+        && (has_gaps(preview, row)
             || !names_time(row)
-                && (2 * units >= words.len() || repeats || upper_names_time && sample.width > 1))
+                && (2 * units >= words.len() || repeats || upper_names_time && preview.width > 1))
 }
 
 /// Such as `#DIV/0!`, `12 kg` or `about 3.5` atop a single column: a bad value, not its name.

@@ -1,15 +1,17 @@
 //! Where a table lies in its text.
 //!
-//! 1. The delimiter is the one that makes the most text numbers and times (`sample`).
-//! 2. The data begin at the first row without a word in a column of values (`sample`).
+//! 1. The delimiter is the one that makes the most text numbers and times (`delimiter`).
+//! 2. The data begin at the first row without a word in a column of values (`preview`).
 //! 3. The nearest line of words above them names the columns, unless it only annotates the line above
 //!    it (`heading`). Failing that, a comment or pandas' `numbering` does. All else above is a title.
 //! 4. Names and columns are matched from the left, after any unnamed row labels or a margin of settings.
 
-use super::heading::{Heading, labels_rows};
-use super::names::{is_time_unit, is_unit};
-use super::numbering::Numbering;
-use super::sample::{Row, Sample, is_value, is_word};
+use super::{
+    heading::{Heading, labels_rows},
+    names::{is_time_unit, is_unit},
+    numbering::Numbering,
+    preview::{Preview, Row, is_value, is_word},
+};
 use crate::number::{is_digits, is_number};
 
 pub(super) struct Layout {
@@ -29,8 +31,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn of(text: &str) -> Self {
-        let sample = Sample::best_split(text);
-        let Sample { delimiter, width, ref rows, .. } = sample;
+        let preview = Preview::best_split(text);
+        let Preview { delimiter, width, ref rows, .. } = preview;
         let mut layout = Self {
             delimiter,
             margin: 0,
@@ -41,18 +43,18 @@ impl Layout {
             first_line: 1,
             notes: Vec::new(),
         };
-        if let Some(margin) = margin(&sample) {
+        if let Some(margin) = margin(&preview) {
             let notes =
                 vec![format!("the first {margin} columns list settings, and were passed over")];
             return Self {
                 margin,
                 width: width - margin,
-                least_width: sample.filled_width(0) - margin,
+                least_width: preview.filled_width(0) - margin,
                 notes,
                 ..layout
             };
         }
-        let numbering = Numbering::of(&sample);
+        let numbering = Numbering::of(&preview);
         layout.notes.extend(match numbering {
             Some(Numbering::LikelyHeader) => Some(
                 "line 1 was read as pandas' numbering of the columns; if it is data, add a header"
@@ -65,7 +67,7 @@ impl Layout {
             _ => None,
         });
         let is_numbered = matches!(numbering, Some(Numbering::Header | Numbering::LikelyHeader));
-        let Some(first) = sample.first_data_row().filter(|_| !is_numbered) else {
+        let Some(first) = preview.first_data_row().filter(|_| !is_numbered) else {
             // With nothing but words too, the first row names the columns.
             if let Some(Row { cells, line, .. }) = rows.iter().find(|row| !row.is_comment) {
                 (layout.width, layout.least_width) = (cells.len(), cells.len());
@@ -73,29 +75,29 @@ impl Layout {
             }
             return layout;
         };
-        match Heading::above(&sample, first) {
-            Some(heading) => layout.name_by(&heading, &sample, first),
-            None => layout.find_without_heading(&sample, first),
+        match Heading::above(&preview, first) {
+            Some(heading) => layout.name_by(&heading, &preview, first),
+            None => layout.find_without_heading(&preview, first),
         }
         layout
     }
 
-    fn name_by(&mut self, heading: &Heading, sample: &Sample, first: usize) {
-        let row = &sample.rows[heading.row];
+    fn name_by(&mut self, heading: &Heading, preview: &Preview, first: usize) {
+        let row = &preview.rows[heading.row];
         let mut names = row.cells[..row.filled_width()].to_vec();
-        if labels_rows(sample, first, row) {
+        if labels_rows(preview, first, row) {
             names.insert(0, String::new());
         }
-        let (named, filled) = (names.len(), sample.filled_width(first));
+        let (named, filled) = (names.len(), preview.filled_width(first));
         let could_be_fractions = || {
             let is_whole = |row: &Row| {
                 row.cells[named..filled].iter().all(|cell| is_digits(cell))
                     && !row.cells.iter().any(|cell| cell.contains('.') && is_number(cell))
             };
-            sample.delimiter == b',' && sample.data(first).all(is_whole)
+            preview.delimiter == b',' && preview.data(first).all(is_whole)
         };
         self.width = self.width.max(row.cells.len());
-        if named > sample.width {
+        if named > preview.width {
             self.notes.push(format!("line {} has {named} names for rows of {filled} cells; the last columns were read as empty", row.line));
         } else if row.cells.len() < filled && named < filled && could_be_fractions() {
             // Decimal commas in a table of commas: every row is then reported as ragged.
@@ -104,9 +106,9 @@ impl Layout {
             self.notes.push(format!("line {} has {named} names for rows of {filled} cells; they were given to the first columns", row.line));
         }
         self.least_width =
-            if named > sample.width { filled } else { named.max(filled).min(self.width) };
+            if named > preview.width { filled } else { named.max(filled).min(self.width) };
         let units =
-            sample.rows.get(heading.row + 1).filter(|units| units.line <= heading.last_line);
+            preview.rows.get(heading.row + 1).filter(|units| units.line <= heading.last_line);
         if let Some(Row { line, .. }) =
             units.filter(|row| !row.cells.iter().any(|cell| is_unit(cell)))
         {
@@ -118,9 +120,9 @@ impl Layout {
         (self.header, self.first_line) = (Some(names), heading.last_line + 1);
     }
 
-    fn find_without_heading(&mut self, sample: &Sample, first: usize) {
-        let above = &sample.rows[..first];
-        let comments = || above.iter().rev().filter_map(|row| names_in_comment(row, sample));
+    fn find_without_heading(&mut self, preview: &Preview, first: usize) {
+        let above = &preview.rows[..first];
+        let comments = || above.iter().rev().filter_map(|row| names_in_comment(row, preview));
         let is_quotient = |name: &String| name.contains('/') && is_unit(name);
         let is_units = |names: &[String]| {
             names.iter().all(|name| is_unit(name)) || names.iter().any(is_quotient)
@@ -129,27 +131,27 @@ impl Layout {
         // Short or missing rows at the top are data too, not a title.
         let is_data = |row: &&Row| !row.is_comment && !row.cells.iter().any(|cell| is_word(cell));
         self.first_line =
-            above.iter().rev().take_while(is_data).last().unwrap_or(&sample.rows[first]).line;
+            above.iter().rev().take_while(is_data).last().unwrap_or(&preview.rows[first]).line;
     }
 }
 
 /// A comment with one word for each column. `columns: 2` is a setting.
-fn names_in_comment(row: &Row, sample: &Sample) -> Option<Vec<String>> {
+fn names_in_comment(row: &Row, preview: &Preview) -> Option<Vec<String>> {
     let mut cells = Some(row).filter(|row| row.is_comment)?.cells.clone();
     cells[0] = cells[0].trim_start_matches(['#', ' ']).to_owned();
-    if sample.delimiter == b' ' && cells[0].is_empty() {
+    if preview.delimiter == b' ' && cells[0].is_empty() {
         cells.remove(0);
     }
     let is_setting = cells.first()?.contains([':', '='])
-        || cells.iter().any(|cell| is_value(cell)) && sample.delimiter == b' ';
-    (cells.len() == sample.width && !is_setting).then_some(cells)
+        || cells.iter().any(|cell| is_value(cell)) && preview.delimiter == b' ';
+    (cells.len() == preview.width && !is_setting).then_some(cells)
 }
 
 /// The number of leading columns that list an instrument's settings beside the first rows of data:
-/// they begin with a name and a value, and are empty in the last row of the sample.
-fn margin(sample: &Sample) -> Option<usize> {
-    let top = sample.rows.first().filter(|row| row.cells.len() == sample.width)?;
-    let later = sample.data(0).last()?;
+/// they begin with a name and a value, and are empty in the last row of the preview.
+fn margin(preview: &Preview) -> Option<usize> {
+    let top = preview.rows.first().filter(|row| row.cells.len() == preview.width)?;
+    let later = preview.data(0).last()?;
     let margin =
         later.cells.iter().position(|cell| !cell.is_empty()).filter(|&margin| margin > 1)?;
     let is_filled = |cell: &String| cell.is_empty() || is_value(cell);

@@ -1,24 +1,28 @@
-//! Delimited text as named columns of cells.
+//! Named columns of cells, from delimited text or from an array.
 
+mod array;
+mod delimiter;
 mod heading;
 mod layout;
 mod names;
 mod numbering;
+mod preview;
 mod records;
-mod roles;
 mod rows;
-mod sample;
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use self::layout::Layout;
-pub(crate) use self::names::{is_called, mentions_time};
+pub(crate) use self::names::{TIME_NAMES, is_called, mentions_time};
 use self::records::Records;
-pub(crate) use self::roles::SignalRoles;
 use crate::error::excerpt;
 use crate::number::{DecimalMark, is_missing, is_number};
 use crate::source::read_text;
-use crate::{Cause, Error, MAX_COLUMNS};
+use crate::{Cause, Error, MAX_COLUMNS, Message};
+
+/// What errors call a table that is no file.
+const IN_MEMORY: &str = "the table";
 
 /// Many short texts in one allocation. [`crate::MAX_FILE_BYTES`] keeps the offsets within `u32`.
 #[derive(Debug, Clone, Default)]
@@ -41,7 +45,7 @@ impl Texts {
 }
 
 /// A table separated by commas, semicolons, tabs, bars or runs of spaces, in UTF-8 or UTF-16,
-/// perhaps gzipped.
+/// perhaps gzipped; or an array of numbers.
 ///
 /// Titles, units, `#` comments and blank lines are skipped. The header is optional and may be a
 /// comment. In a table of one column, a blank line between two rows is how spreadsheets save an
@@ -49,16 +53,19 @@ impl Texts {
 /// Rows and columns count from 0, and rows count data only.
 #[derive(Debug, Clone)]
 pub struct Table {
-    path: PathBuf,
+    /// `None` if it never was a file.
+    path: Option<PathBuf>,
     names: Vec<String>,
     has_header: bool,
     /// The first column whose unit, below its name, is one of time.
-    in_time_units: Option<usize>,
+    pub(crate) in_time_units: Option<usize>,
     delimiter: u8,
-    /// Row by row.
+    /// Row by row. An array has none, so none of its columns holds words or dates.
     cells: Texts,
     lines: Vec<u32>,
-    notes: Vec<String>,
+    /// An array's numbers, row by row.
+    array: Option<Vec<f64>>,
+    notes: Vec<Message>,
 }
 
 impl Table {
@@ -68,18 +75,43 @@ impl Table {
     /// If it is unreadable, not text, without data rows, ragged, or over a size limit.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        Self::of_text(path, read_text(path).map_err(|cause| cause.in_file(path))?)
+        Self::parse(path, read_text(path).map_err(|cause| cause.in_file(path))?)
     }
 
-    /// [`read`](Self::read) for a table that is already in memory. Errors call it `name`.
+    /// [`read`](Self::read) for a table that is already in memory.
     ///
     /// # Errors
     /// The text is empty or ragged.
-    pub fn parse(name: &str, text: String) -> Result<Self, Error> {
-        Self::of_text(Path::new(name), text)
+    pub fn of_text(text: String) -> Result<Self, Error> {
+        Ok(Self { path: None, ..Self::parse(Path::new(IN_MEMORY), text)? })
     }
 
-    pub(crate) fn of_text(path: &Path, mut text: String) -> Result<Self, Error> {
+    /// One column of cells that another table held, so that a mark in its numbers is a decimal one.
+    pub fn of_column<'a>(name: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut table = Self::empty(None, vec![name.into()]);
+        for (text, line) in texts.into_iter().zip(1..) {
+            table.cells.push(text);
+            table.lines.push(line);
+        }
+        table.delimiter = if table.cells.joined.contains(',') { b';' } else { b',' };
+        table
+    }
+
+    fn empty(path: Option<&Path>, names: Vec<String>) -> Self {
+        Self {
+            path: path.map(Path::to_owned),
+            names,
+            has_header: true,
+            in_time_units: None,
+            delimiter: b',',
+            cells: Texts::default(),
+            lines: Vec::new(),
+            array: None,
+            notes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn parse(path: &Path, mut text: String) -> Result<Self, Error> {
         if text.contains('\0') {
             let (what, remedy) = ("binary content".into(), "save the table as CSV in UTF-8");
             return Err(Cause::Unsupported { what, remedy }.in_file(path));
@@ -97,14 +129,11 @@ impl Table {
             _ => column.to_string(),
         };
         let mut table = Self {
-            path: path.to_owned(),
-            names: (0..width).map(name).collect(),
             has_header: header.is_some(),
             in_time_units: layout.in_time_units,
             delimiter,
-            cells: Texts::default(),
-            lines: Vec::new(),
-            notes: layout.notes.clone(),
+            notes: layout.notes.iter().cloned().map(Message::from).collect(),
+            ..Self::empty(Some(path), (0..width).map(name).collect())
         };
         table.fill(Records::new(&text, delimiter), &layout)?;
         if table.lines.is_empty() {
@@ -117,10 +146,17 @@ impl Table {
             if table.has_header
                 && before_name.is_some_and(|line| !line.trim().is_empty() && !line.starts_with('#'))
             {
-                table.notes.push(format!("the values were taken to start on line {first_line}"));
+                table
+                    .notes
+                    .push(format!("the values were taken to start on line {first_line}").into());
             }
         }
         Ok(table)
+    }
+
+    /// The file that it was read from, if any.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
     }
 
     /// The columns' names as written. An unnamed column is called by its number.
@@ -133,13 +169,13 @@ impl Table {
         self.has_header
     }
 
-    /// The number of data rows, at least 1.
+    /// The number of data rows.
     pub fn row_count(&self) -> usize {
-        self.lines.len()
+        self.array.as_ref().map_or(self.lines.len(), |array| array.len() / self.names.len())
     }
 
     /// Choices made in reading that the user should hear of.
-    pub fn notes(&self) -> &[String] {
+    pub fn notes(&self) -> &[Message] {
         &self.notes
     }
 
@@ -168,7 +204,8 @@ impl Table {
     /// The columns in which numbers are at least as common as words, among the first thousand
     /// filled cells. A stray word thus leaves a column numeric, for [`Self::numbers`] to report.
     pub fn numeric_columns(&self) -> Vec<usize> {
-        (0..self.names.len()).filter(|&column| self.mostly(column, is_number)).collect()
+        let is_numeric = |&column: &usize| self.array.is_some() || self.mostly(column, is_number);
+        (0..self.names.len()).filter(is_numeric).collect()
     }
 
     /// A column's values, with NaN for empty cells and for `NaN`, `NA`, `N/A`, `null` and `None`.
@@ -179,6 +216,9 @@ impl Table {
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Error> {
         if column >= self.names.len() {
             return Err(self.no_column(&column.to_string()));
+        }
+        if let Some(array) = &self.array {
+            return self.finite_column(array, column);
         }
         let mark = self.decimal_mark(column)?;
         let mut values = Vec::with_capacity(self.row_count());
@@ -200,9 +240,9 @@ impl Table {
         Ok(values)
     }
 
-    /// A cell without its quotes and surrounding spaces; `None` outside the table.
+    /// A cell without its quotes and surrounding spaces; `None` outside the table, and in an array.
     pub fn text(&self, row: usize, column: usize) -> Option<&str> {
-        (row < self.row_count() && column < self.names.len()).then(|| self.cell(row, column))
+        (row < self.lines.len() && column < self.names.len()).then(|| self.cell(row, column))
     }
 
     /// The line of the file on which a row starts, from 1; `None` outside the table.
@@ -210,12 +250,36 @@ impl Table {
         self.lines.get(row).map(|&line| line as usize)
     }
 
+    /// Whether the last row is labelled as a total or a mean.
+    pub fn ends_with_summary(&self) -> bool {
+        let label = self.cell(self.row_count().saturating_sub(1), 0);
+        ["total", "sum", "mean", "average"].iter().any(|word| word.eq_ignore_ascii_case(label))
+    }
+
+    /// Whether the table begins with the unnamed index that pandas and R save.
+    pub fn starts_with_row_numbers(&self) -> bool {
+        let is_unnamed = self.has_header
+            && self.names[0] == "0"
+            && self.names.get(1).is_some_and(|name| name != "1");
+        is_unnamed
+            && self.array.is_none()
+            && self.cells_of(0).all(|cell| cell.parse::<u32>().is_ok())
+    }
+
+    /// A cell's text, or an array's number as text.
+    pub(crate) fn written(&self, row: usize, column: usize) -> Cow<'_, str> {
+        match &self.array {
+            Some(array) => array[row * self.names.len() + column].to_string().into(),
+            None => self.cell(row, column).into(),
+        }
+    }
+
     pub(crate) fn cell(&self, row: usize, column: usize) -> &str {
         self.cells.get(row * self.names.len() + column).unwrap_or_default()
     }
 
     pub(crate) fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
-        (0..self.row_count()).map(move |row| self.cell(row, column))
+        (0..self.lines.len()).map(move |row| self.cell(row, column))
     }
 
     pub(crate) fn mostly(&self, column: usize, test: fn(&str) -> bool) -> bool {
@@ -249,11 +313,11 @@ impl Table {
     }
 
     pub(crate) fn error(&self, cause: Cause) -> Error {
-        cause.in_file(&self.path)
+        cause.in_file(self.path().unwrap_or(Path::new(IN_MEMORY)))
     }
 
     pub(crate) fn error_at(&self, row: usize, cause: Cause) -> Error {
-        cause.at_line(&self.path, self.lines[row] as usize)
+        Error { line: self.line(row), ..self.error(cause) }
     }
 
     /// Names for a message, cut to a readable length.

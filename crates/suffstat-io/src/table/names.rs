@@ -3,7 +3,7 @@
 use crate::vector_names::words;
 
 /// Names that mean time wherever they stand.
-pub(super) const TIME_NAMES: [&str; 6] = ["time", "date", "datetime", "timestamp", "unix", "epoch"];
+pub(crate) const TIME_NAMES: [&str; 6] = ["time", "date", "datetime", "timestamp", "unix", "epoch"];
 
 /// Symbols, in their own letter case, that may follow a prefix such as `k` or `m`.
 const UNIT_SYMBOLS: [&str; 22] = [

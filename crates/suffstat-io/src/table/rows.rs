@@ -12,7 +12,7 @@ impl Table {
         while records.advance() {
             if !self.lines.is_empty() && records.raw.starts_with("# name: ") {
                 let (what, remedy) = ("a second Octave variable".into(), "save them as one matrix");
-                return Err(Cause::Unsupported { what, remedy }.at_line(&self.path, records.line));
+                return Err(self.error_in(&records, Cause::Unsupported { what, remedy }));
             }
             if records.line < layout.first_line || records.is_comment() {
                 continue;
@@ -31,19 +31,17 @@ impl Table {
                 continue;
             }
             if !(layout.least_width..=width).contains(&found) {
-                return Err(
-                    Cause::Ragged { found, expected: width }.at_line(&self.path, records.line)
-                );
+                return Err(self.error_in(&records, Cause::Ragged { found, expected: width }));
             }
             (found..width).for_each(|_| self.cells.push(""));
             if records.raw.contains('\n') && records.raw.matches('"').count() % 2 == 1 {
-                return Err(Cause::malformed("a table", "a quotation mark is never closed")
-                    .at_line(&self.path, records.line));
+                return Err(self.error_in(
+                    &records,
+                    Cause::malformed("a table", "a quotation mark is never closed"),
+                ));
             }
             if self.cells.ends.len() > MAX_VALUES {
-                return Err(
-                    Cause::TooLarge { what: "cells", limit: MAX_VALUES }.in_file(&self.path)
-                );
+                return Err(self.error(Cause::TooLarge { what: "cells", limit: MAX_VALUES }));
             }
             self.lines.push(records.line as u32);
             if !is_empty || width == 1 {
@@ -54,6 +52,10 @@ impl Table {
         self.lines.truncate(filled_rows);
         self.cells.ends.truncate(filled_rows * width);
         Ok(())
+    }
+
+    fn error_in(&self, records: &Records, cause: Cause) -> Error {
+        Error { line: Some(records.line), ..self.error(cause) }
     }
 
     /// Turns the blank lines inside a single column into empty cells, unless it is double-spaced.
@@ -70,17 +72,16 @@ impl Table {
                 continue;
             }
             if lines.len() == MAX_VALUES {
-                return Err(
-                    Cause::TooLarge { what: "cells", limit: MAX_VALUES }.in_file(&self.path)
-                );
+                return Err(self.error(Cause::TooLarge { what: "cells", limit: MAX_VALUES }));
             }
             ends.push(self.cells.ends[row - 1]);
             lines.push(line);
         }
         if lines.len() > self.row_count() {
             let blank = lines.len() - self.row_count();
-            self.notes
-                .push(format!("{blank} blank line(s) between values were read as missing values"));
+            self.notes.push(
+                format!("{blank} blank line(s) between values were read as missing values").into(),
+            );
         }
         (self.cells.ends, self.lines) = (ends, lines);
         Ok(())

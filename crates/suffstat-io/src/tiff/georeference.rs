@@ -2,29 +2,19 @@
 
 use std::io::{Seek, Write};
 
-use serde::{Deserialize, Serialize};
-use tiff::TiffResult;
-use tiff::encoder::{DirectoryEncoder, TiffKindStandard};
-use tiff::tags::Tag;
+use tiff::{
+    TiffResult,
+    encoder::{DirectoryEncoder, TiffKindStandard},
+    tags::Tag,
+};
 
-use super::directories::{Tags, tag};
-use super::malformed;
-use crate::Cause;
+use super::{
+    directories::{Tags, tag},
+    malformed,
+};
+use crate::{Cause, Georeference};
 
 const RPC_COEFFICIENTS: u16 = 50844;
-
-/// A GeoTIFF's placement and coordinate system: its tags, carried from file to file as they are.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Georeference {
-    pixel_scale: Vec<f64>,
-    tiepoints: Vec<f64>,
-    transformation: Vec<f64>,
-    rpc_coefficients: Vec<f64>,
-    key_directory: Vec<u16>,
-    double_params: Vec<f64>,
-    ascii_params: String,
-}
 
 impl Georeference {
     pub(super) fn of(tags: &mut Tags) -> Result<Option<Self>, Cause> {

@@ -14,12 +14,11 @@ use tiff::TiffError;
 use tiff::tags::Tag;
 
 use self::directories::{Pages, Tags, TiffFile, tag};
-pub use self::georeference::Georeference;
 use self::page::Page;
 pub(crate) use self::write::encode;
 use crate::marker::marks;
 use crate::npy::Array;
-use crate::{BitDepth, Cause, Message};
+use crate::{BitDepth, Cause, Georeference, Message};
 
 const GDAL_METADATA: u16 = 42112;
 
@@ -28,7 +27,7 @@ const GDAL_METADATA: u16 = 42112;
 pub(crate) struct Metadata {
     pub(crate) nodata: Option<f64>,
     pub(crate) georeference: Option<Georeference>,
-    pub(crate) messages: Vec<Message>,
+    pub(crate) notes: Vec<Message>,
 }
 
 fn malformed(detail: impl std::fmt::Display) -> Cause {
@@ -87,8 +86,8 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
     if is_scaled(&tags.text(tag(GDAL_METADATA))?) {
         notes.push("the values are as stored; the file's scale and offset were not applied".into());
     }
-    let messages = notes.into_iter().map(Message::new).collect();
-    Ok((array, Metadata { nodata, georeference, messages }))
+    let notes = notes.into_iter().map(Message::from).collect();
+    Ok((array, Metadata { nodata, georeference, notes }))
 }
 
 fn nodata(tags: &mut Tags) -> Result<Option<f64>, Cause> {

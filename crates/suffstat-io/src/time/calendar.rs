@@ -10,13 +10,13 @@ const POSIX_FIRST_YEAR: i16 = 1969;
 
 /// How to read the dates that do not speak for themselves.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Calendar {
-    pub(super) order: Order,
+pub(crate) struct Calendar {
+    pub(crate) order: Order,
     /// A year of two digits lies in the hundred years from this one.
-    pub(super) first_year: i16,
+    pub(crate) first_year: i16,
 }
 
-pub(super) enum Verdict {
+pub(crate) enum Verdict {
     /// Every date speaks for itself.
     Needless,
     Proved(Calendar),
@@ -29,7 +29,7 @@ impl Calendar {
     /// An order is possible if it makes dates of as many rows as any. Of several, that of `known`
     /// is taken, or else the one that gives the shortest record. But daily rows in one order are
     /// monthly rows in the other, so day and month are told apart that way only if rows share days.
-    pub(super) fn infer(dates: &[WrittenDate], known: Option<Self>) -> Verdict {
+    pub(crate) fn infer(dates: &[WrittenDate], known: Option<Self>) -> Verdict {
         let mut open: Vec<_> = dates.iter().copied().filter(|date| !date.is_certain()).collect();
         let row_count = open.len();
         if row_count == 0 {
@@ -60,7 +60,7 @@ impl Calendar {
         }
     }
 
-    pub(super) fn date(self, written: WrittenDate) -> Option<Date> {
+    pub(crate) fn date(self, written: WrittenDate) -> Option<Date> {
         written.date(self.order, self.first_year)
     }
 }

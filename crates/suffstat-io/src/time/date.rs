@@ -24,7 +24,7 @@ const WEEKDAYS: [&str; 7] =
 
 /// The order of a date's fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Order {
+pub(crate) enum Order {
     #[serde(rename = "day_month_year")]
     Day,
     #[serde(rename = "month_day_year")]
@@ -34,9 +34,9 @@ pub(super) enum Order {
 }
 
 impl Order {
-    pub(super) const ALL: [Self; 3] = [Self::Day, Self::Month, Self::Year];
+    pub(crate) const ALL: [Self; 3] = [Self::Day, Self::Month, Self::Year];
 
-    pub(super) fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::Day => "day, month, year",
             Self::Month => "month, day, year",
@@ -46,14 +46,14 @@ impl Order {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Field {
+enum DateField {
     /// One or two digits.
     Short(i8),
     Year(i16),
     Month(i8),
 }
 
-impl Field {
+impl DateField {
     fn of(word: &str) -> Option<Self> {
         let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
         match digits.unwrap_or(word) {
@@ -73,8 +73,8 @@ fn named(word: &str, names: &[&str]) -> Option<usize> {
 
 /// Three fields, which need not be a day of the calendar.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) struct WrittenDate {
-    fields: [Field; 3],
+pub(crate) struct WrittenDate {
+    fields: [DateField; 3],
     /// Nobody writes the month first with dots.
     is_dotted: bool,
 }
@@ -82,20 +82,20 @@ pub(super) struct WrittenDate {
 impl WrittenDate {
     /// Numbers are joined by one of `-`, `/` and `.`; beside a month's name, by spaces and commas
     /// too, or by nothing. A month or a quarter stands for its first day. `year` is one written after the clock.
-    pub(super) fn parse(text: &str, year: Option<&str>) -> Option<Self> {
-        use Field::{Month, Short, Year};
+    pub(crate) fn parse(text: &str, year: Option<&str>) -> Option<Self> {
+        use DateField::{Month, Short, Year};
         if matches!(text.len(), 6 | 8) && is_digits(text) {
             return Self::packed(text);
         }
         if let (Some(day), Some(month), Some(year), None) =
             (text.get(..2), text.get(2..5), text.get(5..), year)
             && let [Some(day @ Short(_)), Some(month @ Month(_)), Some(year)] =
-                [day, month, year].map(Field::of)
+                [day, month, year].map(DateField::of)
         {
             return Some(Self::of([day, month, year]));
         }
         if let Some((year, quarter @ ("1" | "2" | "3" | "4"))) = text.split_once('Q') {
-            let year = Field::of(year.trim_end_matches(['-', ' ']))?;
+            let year = DateField::of(year.trim_end_matches(['-', ' ']))?;
             let month = Month(3 * quarter.parse::<i8>().ok()? - 2);
             return matches!(year, Year(_)).then(|| Self::of([year, month, Short(1)]));
         }
@@ -105,7 +105,7 @@ impl WrittenDate {
         let is_spare =
             |word: &str| has_name && (word.is_empty() || named(word, &WEEKDAYS).is_some());
         let mut fields =
-            text.split(joins).filter(|word| !is_spare(word)).chain(year).map(Field::of);
+            text.split(joins).filter(|word| !is_spare(word)).chain(year).map(DateField::of);
         let is_dotted = mark == Some('.') && !has_name;
         let fields = match (fields.next()??, fields.next()??, fields.next(), fields.next()) {
             (first, second, Some(third), None) => [first, second, third?],
@@ -121,31 +121,31 @@ impl WrittenDate {
     }
 
     /// From the digits YYYYMMDD, or three pairs in any order.
-    pub(super) fn packed(digits: &str) -> Option<Self> {
+    pub(crate) fn packed(digits: &str) -> Option<Self> {
         let (first, rest) = digits.split_at_checked(digits.len().checked_sub(4)?)?;
         let (second, third) = rest.split_at_checked(2)?;
-        Some(Self::of([Field::of(first)?, Field::of(second)?, Field::of(third)?]))
+        Some(Self::of([DateField::of(first)?, DateField::of(second)?, DateField::of(third)?]))
     }
 
-    fn of(fields: [Field; 3]) -> Self {
+    fn of(fields: [DateField; 3]) -> Self {
         Self { fields, is_dotted: false }
     }
 
     /// Whether it means the same in any column.
-    pub(super) fn is_certain(self) -> bool {
+    pub(crate) fn is_certain(self) -> bool {
         self.own_order().is_some()
     }
 
     fn own_order(self) -> Option<Order> {
         match self.fields {
-            [Field::Year(_), ..] => Some(Order::Year),
-            [Field::Month(_), _, Field::Year(_)] => Some(Order::Month),
-            [_, Field::Month(_), Field::Year(_)] => Some(Order::Day),
+            [DateField::Year(_), ..] => Some(Order::Year),
+            [DateField::Month(_), _, DateField::Year(_)] => Some(Order::Month),
+            [_, DateField::Month(_), DateField::Year(_)] => Some(Order::Day),
             _ => None,
         }
     }
 
-    fn year_month_day(self, order: Order) -> Option<[Field; 3]> {
+    fn year_month_day(self, order: Order) -> Option<[DateField; 3]> {
         let [first, second, third] = self.fields;
         match self.own_order().unwrap_or(order) {
             Order::Day => Some([third, second, first]),
@@ -155,8 +155,8 @@ impl WrittenDate {
     }
 
     /// Its year, if that has two digits.
-    pub(super) fn short_year(self, order: Order) -> Option<i16> {
-        if let [Field::Short(year), ..] = self.year_month_day(order)? {
+    pub(crate) fn short_year(self, order: Order) -> Option<i16> {
+        if let [DateField::Short(year), ..] = self.year_month_day(order)? {
             Some(year.into())
         } else {
             None
@@ -164,18 +164,18 @@ impl WrittenDate {
     }
 
     /// A year of two digits lies in the hundred years from `first_year`.
-    pub(super) fn date(self, order: Order, first_year: i16) -> Option<Date> {
-        let [year, Field::Short(month) | Field::Month(month), Field::Short(day)] =
+    pub(crate) fn date(self, order: Order, first_year: i16) -> Option<Date> {
+        let [year, DateField::Short(month) | DateField::Month(month), DateField::Short(day)] =
             self.year_month_day(order)?
         else {
             return None;
         };
         let year = match year {
-            Field::Year(year) => year,
-            Field::Short(year) => {
+            DateField::Year(year) => year,
+            DateField::Short(year) => {
                 first_year.checked_add(i16::from(year).checked_sub(first_year)?.rem_euclid(100))?
             }
-            Field::Month(_) => return None,
+            DateField::Month(_) => return None,
         };
         Date::new(year, month, day).ok()
     }

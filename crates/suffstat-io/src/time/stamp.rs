@@ -4,8 +4,8 @@ use super::date::WrittenDate;
 use super::zone::Zone;
 use crate::number::is_digits;
 
-pub(super) const SECOND: i128 = 1_000_000_000;
-pub(super) const DAY: i128 = 86_400 * SECOND;
+pub(crate) const SECOND: i128 = 1_000_000_000;
+pub(crate) const DAY: i128 = 86_400 * SECOND;
 
 /// Whether `cell` has the shape of a date or a clock reading, valid or not.
 pub(crate) fn looks_like_time(cell: &str) -> bool {
@@ -19,15 +19,15 @@ pub(crate) fn is_clock(cell: &str) -> bool {
 
 /// It has a date, a clock reading, or both.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Stamp<'a> {
-    pub(super) date: Option<WrittenDate>,
-    pub(super) clock: Option<Clock>,
-    pub(super) zone: Option<Zone<'a>>,
+pub(crate) struct Stamp<'a> {
+    pub(crate) date: Option<WrittenDate>,
+    pub(crate) clock: Option<Clock>,
+    pub(crate) zone: Option<Zone<'a>>,
 }
 
 /// Hours are not bounded, so that it may be an elapsed time.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Clock {
+pub(crate) struct Clock {
     is_negative: bool,
     hours: u64,
     minutes: u8,
@@ -58,7 +58,7 @@ impl Clock {
     }
 
     /// `HH`, `HHMM` or `HHMMSS[.f]`.
-    pub(super) fn packed(text: &str) -> Option<Self> {
+    pub(crate) fn packed(text: &str) -> Option<Self> {
         let (digits, fraction) = text.split_once(['.', ',']).unwrap_or((text, ""));
         let nanoseconds = nanoseconds(fraction).filter(|&n| n == 0 || digits.len() == 6)?;
         let pair =
@@ -73,7 +73,7 @@ impl Clock {
     }
 
     /// In nanoseconds; `None` if a field overflows. Second 60 is a leap second.
-    pub(super) fn elapsed(self) -> Option<i128> {
+    pub(crate) fn elapsed(self) -> Option<i128> {
         let minutes = 60 * i128::from(self.hours) + i128::from(self.minutes);
         let size =
             (60 * minutes + i128::from(self.seconds)) * SECOND + i128::from(self.nanoseconds);
@@ -85,7 +85,7 @@ impl Clock {
     }
 
     /// Nanoseconds since midnight, up to 24:00.
-    pub(super) fn time_of_day(self) -> Option<i128> {
+    pub(crate) fn time_of_day(self) -> Option<i128> {
         self.elapsed().filter(|elapsed| (0..=DAY).contains(elapsed))
     }
 }
@@ -99,7 +99,7 @@ fn nanoseconds(fraction: &str) -> Option<u32> {
 impl<'a> Stamp<'a> {
     /// The clock reading is found by its colon. The date or a count of days stands before it, and
     /// after it AM or PM, a zone, and in C's `ctime` the year. Bare digits are not a stamp.
-    pub(super) fn parse(cell: &'a str) -> Option<Self> {
+    pub(crate) fn parse(cell: &'a str) -> Option<Self> {
         let Some((before, mut clock, after)) = split_at_clock(cell) else {
             let date = Some(cell).filter(|cell| !is_digits(cell))?;
             return Some(Self {

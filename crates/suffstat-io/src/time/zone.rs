@@ -9,14 +9,14 @@ const SUMMER_TIMES: [(&str, &str); 5] =
 /// Letters such as `CST` mean different offsets in different countries, so they are not converted
 /// to UTC. Only the hour between summer and standard time is.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Zone<'a> {
+pub(crate) struct Zone<'a> {
     letters: &'a str,
     offset_seconds: i32,
 }
 
 impl<'a> Zone<'a> {
     /// Capital letters, an offset such as `+01:00`, `-0500` or `+01`, or both, as in `GMT-7`.
-    pub(super) fn parse(text: &'a str) -> Option<Self> {
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
         let (letters, offset) = text.split_at(text.find(['+', '-']).unwrap_or(text.len()));
         if letters != "z" && (letters.len() > 5 || !letters.bytes().all(|b| b.is_ascii_uppercase()))
         {
@@ -40,7 +40,7 @@ impl<'a> Zone<'a> {
     }
 
     /// The name of its standard time, and the seconds by which it is ahead of that.
-    pub(super) fn standard(self) -> (std::borrow::Cow<'a, str>, i32) {
+    pub(crate) fn standard(self) -> (std::borrow::Cow<'a, str>, i32) {
         if ["Z", "z", "UT", "UTC", "GMT"].contains(&self.letters) {
             return ("UTC".into(), self.offset_seconds);
         }

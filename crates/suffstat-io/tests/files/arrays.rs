@@ -158,7 +158,7 @@ fn pictures_read_back_with_their_depth_and_holes() {
         {
             let original = ramp(channels, depth);
             let mut back = image(extension, &encoded(extension, &original, missing), missing);
-            (back.nodata, back.messages) = (None, Vec::new());
+            (back.nodata, back.notes) = (None, Vec::new());
             assert_eq!(format!("{back:?}"), format!("{original:?}"), "{extension} {missing:?}");
         }
     }

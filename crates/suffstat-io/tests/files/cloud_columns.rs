@@ -56,7 +56,7 @@ fn unnamed_columns_are_normals_only_at_unit_length() {
         (".xyzrgb", "P 1 0 0", "[3, 4, 5]"),
     ] {
         let notes = assert_reads(extension, "", pattern).notes;
-        assert!(notes[0].contains(passed_over), "{pattern}: {notes:?}");
+        assert!(notes[0].to_string().contains(passed_over), "{pattern}: {notes:?}");
     }
     assert_eq!(read(".xyzn", "1 2 3 0 0 5\n").unwrap().normals.unwrap(), [0.0, 0.0, 5.0]);
     assert_eq!(read(".txt", "1 2 0.6 0.8\n").unwrap().normals.unwrap(), [0.6, 0.8]);

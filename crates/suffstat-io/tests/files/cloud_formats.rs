@@ -94,7 +94,7 @@ fn a_survey_keeps_its_millimetres_and_loses_its_noise() {
         let points = read(extension, survey(format, extension == ".laz")).unwrap();
         assert_eq!(points.rows, [0, 3, 4]);
         assert!((points.coordinates[3] - EASTING - 0.003).abs() < 1e-8);
-        assert!(points.notes[0].contains("2 point(s)"));
+        assert!(points.notes[0].to_string().contains("2 point(s)"));
     }
 }
 

@@ -221,7 +221,7 @@ proptest! {
         file.bytes.truncate(cut.index(whole));
         if let Ok(points) = file.read() {
             prop_assert!(whole - file.bytes.len() <= 2 && points.rows.len() == 3);
-            let is_noted = points.notes.iter().any(|note| note.contains("line end"));
+            let is_noted = points.notes.iter().any(|note| note.to_string().contains("line end"));
             prop_assert!(is_noted || file.bytes.ends_with(b"\r"));
         }
     }

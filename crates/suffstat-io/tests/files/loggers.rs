@@ -90,7 +90,11 @@ fn doubts_are_noted() {
     ] {
         let signal = read(content);
         assert_eq!(signal.sample_count(), samples, "{content}");
-        assert!(signal.notes().concat().contains(words), "{content}: {:?}", signal.notes());
+        assert!(
+            signal.notes().iter().any(|note| note.to_string().contains(words)),
+            "{content}: {:?}",
+            signal.notes()
+        );
     }
 }
 

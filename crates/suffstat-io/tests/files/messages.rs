@@ -5,7 +5,7 @@ use suffstat_io::{Message, PointOptions, SampleFile, SampleOptions, read_points,
 use crate::tables::saved;
 
 fn as_keywords(message: &Message) -> String {
-    message.spelled(&|option, value| format!("{}={}", option.name(), value.unwrap_or_default()))
+    message.spelled(&|name, value| format!("{name}={}", value.unwrap_or_default()))
 }
 
 #[test]
@@ -19,7 +19,7 @@ fn an_error_keeps_its_place_and_the_users_own_words() {
         )
     };
     assert_eq!(as_keywords(&error.message()), line("repeated_times=mean, or choose another time="));
-    assert_eq!(error.to_string(), line("--repeated-times mean, or choose another --time"));
+    assert_eq!(error.to_string(), line("`repeated_times` = mean, or choose another `time`"));
 }
 
 #[test]
@@ -35,10 +35,8 @@ fn notes_name_their_options() {
     let Ok(SampleFile::Signal(signal)) = read_samples(&file, &SampleOptions::default()) else {
         panic!("a table is a signal");
     };
-    assert!(as_keywords(&signal.messages()[0]).ends_with("guessed; time= sets it"));
-    assert!(signal.notes()[0].ends_with("guessed; --time sets it"));
+    assert!(as_keywords(&signal.notes()[0]).ends_with("guessed; time= sets it"));
 
     let points = read_points(saved("east,north\n1,2\n3,1\n"), &PointOptions::default()).unwrap();
-    assert!(as_keywords(&points.messages[0]).ends_with("coordinates; coords= sets them"));
-    assert!(points.notes[0].ends_with("coordinates; --coords sets them"));
+    assert!(as_keywords(&points.notes[0]).ends_with("coordinates; coords= sets them"));
 }

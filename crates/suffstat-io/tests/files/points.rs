@@ -47,7 +47,7 @@ fn logs_in_the_plane_have_two_dimensions() {
 #[test]
 fn doubt_is_refused_or_noted() {
     for content in ["1,2,3,4\n", "ax,ay,bx,by\n1,2,3,4\n", "x,y,depth\n1,2,3\n", "x,y,x\n1,2,3\n"] {
-        assert!(read(content).unwrap_err().to_string().contains("--coords"), "{content}");
+        assert!(read(content).unwrap_err().to_string().contains("`coords`"), "{content}");
     }
     let short = read("x,y,z,nx,ny\n1,2,3,0,1\n").unwrap_err();
     assert!(matches!(short.cause, Cause::WhichNormals { .. }));

@@ -105,6 +105,6 @@ fn a_narrow_array_is_noted_as_an_image() {
         let mut outputs = Outputs::new();
         outputs.npy(&path, &shape, &[1.0; 100]).unwrap();
         outputs.commit().unwrap();
-        assert_eq!(read(&path, &SampleOptions::default()).unwrap().messages.len(), notes);
+        assert_eq!(read(&path, &SampleOptions::default()).unwrap().notes.len(), notes);
     }
 }

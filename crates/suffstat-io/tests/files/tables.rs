@@ -166,8 +166,8 @@ fn refusals_name_the_line_and_the_cause() {
         ("date,y\n20230228,1\n20230229,2\n", Some(3), "not a valid time"),
         ("time,y\n0,1\n,2\n2,3\n", Some(3), "is missing"),
         ("time,y\n23:58,1\n23:59,2\n00:00,3\n", Some(4), "midnight"),
-        ("t,y\n0,1\n1,2\n1,3\n", Some(4), "--repeated-times mean"),
-        ("t,a,b\n0,1,2\n1,3,1\n", None, "[\"a\", \"b\"] all hold numbers; choose with --column"),
+        ("t,y\n0,1\n1,2\n1,3\n", Some(4), "`repeated_times` = mean"),
+        ("t,a,b\n0,1,2\n1,3,1\n", None, "[\"a\", \"b\"] all hold numbers; choose with `column`"),
     ] {
         let error = read_with(content, SampleOptions::default()).expect_err(content);
         let message = error.to_string();
@@ -190,4 +190,18 @@ fn utf16_is_read_in_either_byte_order_and_a_cut_character_is_no_digit() {
         let error = read_with(&bytes, SampleOptions::default()).unwrap_err();
         assert!(matches!(error.cause, Cause::NotANumber { .. }), "{error}");
     }
+}
+
+#[test]
+fn a_lone_column_keeps_its_decimal_mark_and_an_array_has_no_times() {
+    for texts in [["1.500", "2.250"], ["1,500", "2,250"]] {
+        assert_eq!(Table::of_column("t", texts).numbers(0).unwrap(), [1.5, 2.25]);
+    }
+    assert!(Table::of_column("date", ["20240229"]).times(0).is_some());
+    let array =
+        Table::of_array(&[1, 2], vec![20240229.0, 1.0], Some(vec!["date".into(), "v".into()]))
+            .unwrap();
+    assert!(array.times(0).is_none() && array.required_times(0).is_none());
+    assert_eq!(array.numbers(array.column("V").unwrap()).unwrap(), [1.0]);
+    assert!(Table::of_array(&[2, 2], vec![0.0; 3], None).is_err());
 }

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{RepeatedTimes, SampleFile, SampleOptions, read_samples};
+use suffstat_io::{Missing, RepeatedTimes, SampleFile, SampleOptions, read_samples};
 
 use super::{
     channels::Channels,
@@ -22,10 +22,8 @@ pub struct FileOptions {
     pub columns: Vec<String>,
     /// A table's time column, or `none` to read its rows in sequence; the evident one unless given.
     pub time: Option<String>,
-    /// The value that marks a hole.
-    pub missing: Option<f64>,
-    /// The word that marks a hole in a table.
-    pub missing_word: Option<String>,
+    /// The number or word that marks a hole.
+    pub missing: Option<Missing>,
     /// What to do with rows that share a time.
     pub repeated_times: RepeatedTimes,
 }
@@ -53,13 +51,13 @@ impl SampleInput {
     /// # Errors
     /// The file is unreadable, damaged or ambiguous, or every value is missing.
     pub fn read(path: &Path, options: &FileOptions) -> Result<Self, Error> {
-        let FileOptions { columns, time, missing, missing_word, repeated_times } = options;
+        let FileOptions { columns, time, missing, repeated_times } = options;
         let mut reading = SampleOptions::default().columns(columns).repeated_times(*repeated_times);
-        set_given!(reading: time_column(time), missing(*missing), missing_word(missing_word));
+        set_given!(reading: time_column(time), missing(missing.clone()));
         let (samples, layout, notes) = match read_samples(path, &reading)? {
             SampleFile::Image(image) => {
                 // The file's own marker comes first: it is known to suit the file's readers.
-                let missing = [image.nodata, *missing]
+                let missing = [image.nodata, missing.as_ref().and_then(Missing::number)]
                     .into_iter()
                     .flatten()
                     .find(|marker| marker.is_finite());
@@ -68,13 +66,13 @@ impl SampleInput {
                     missing,
                     georeference: image.georeference.map(Box::new),
                 };
-                let notes = Message::of_reading(&image.messages);
+                let notes = image.notes;
                 let samples = Grid::lattice(image.width, image.height)
                     .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
                 (samples, Layout::Image(raster), notes)
             }
             SampleFile::Signal(signal) => {
-                let notes = Message::of_reading(signal.messages());
+                let notes = signal.notes().to_vec();
                 let samples = signal_samples(&signal);
                 (samples, Layout::Signal(Arc::new(signal)), notes)
             }

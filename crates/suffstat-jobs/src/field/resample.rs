@@ -6,6 +6,7 @@ use suffstat::{
     info::Observer,
     mrf::{Resampling, Wrap},
 };
+use suffstat_io::Table;
 
 use super::{kept::Kept, source::Source, timeline::Timeline};
 use crate::{
@@ -14,8 +15,8 @@ use crate::{
     error::{Error, Result, noting, usage},
     files::extension,
     message::{Setting, message},
+    origin::Origin,
     report::{Report, count},
-    table::Table,
 };
 
 /// A signal that can be read at any time: lines between samples.
@@ -85,8 +86,8 @@ impl Curve {
     pub fn at(&self, times: &Places) -> Result<Answers, Error> {
         let table = &*times.table()?;
         noting(|notes| {
-            notes.extend(table.notes());
-            let (asked, texts) = table.origin.blame(self.read_times(table))?;
+            notes.extend_from_slice(table.notes());
+            let (asked, texts) = Origin::of(table).blame(self.read_times(table))?;
             let resampling = Resampling::new(&self.timeline.places, &asked);
             let outside = resampling.outside_count();
             notes.extend((outside > 0).then(|| {

@@ -8,7 +8,7 @@ use std::{
 };
 
 use suffstat::mrf::{Settled, StreamThinner};
-use suffstat_io::{ReadOption, RowStream};
+use suffstat_io::{Missing, ReadOption, RowStream};
 
 use super::{channels::value_names, input::FileOptions, source::headings, thin::bounds_for};
 use crate::{
@@ -126,29 +126,28 @@ pub fn thin_stream(
             write(format!("{index},{}", cells.collect::<Vec<_>>().join(",")))
         })
     };
-    let mut step = |thinner: &mut StreamThinner,
-                    texts: &mut VecDeque<_>|
-     -> Result<Option<Vec<Settled>>> {
-        if !rows.advance()? {
-            return Ok(None);
-        }
-        let place = time.map_or(Ok(read as f64), |column| rows.time(column))?;
-        let value =
-            |&column: &usize| match options.missing_word.as_deref() == Some(rows.text(column)) {
-                true => Ok(f64::NAN),
-                false => rows
-                    .number(column)
-                    .map(|value| if options.missing == Some(value) { f64::NAN } else { value }),
+    let mut step =
+        |thinner: &mut StreamThinner, texts: &mut VecDeque<_>| -> Result<Option<Vec<Settled>>> {
+            if !rows.advance()? {
+                return Ok(None);
+            }
+            let place = time.map_or(Ok(read as f64), |column| rows.time(column))?;
+            let value = |&column: &usize| match &options.missing {
+                Some(marker) if marker.is_cell(rows.text(column)) => Ok(f64::NAN),
+                Some(Missing::Number(marker)) => {
+                    rows.number(column).map(|value| if value == *marker { f64::NAN } else { value })
+                }
+                _ => rows.number(column),
             };
-        let values = columns.iter().map(value).collect::<Result<Vec<_>, _>>()?;
-        let settled = thinner.push(place, &values).map_err(|error| rows.error(error))?;
-        texts.extend(
-            time.filter(|_| !values.iter().any(|value| value.is_nan()))
-                .map(|column| (read, rows.text(column).to_owned())),
-        );
-        read += 1;
-        Ok(Some(settled))
-    };
+            let values = columns.iter().map(value).collect::<Result<Vec<_>, _>>()?;
+            let settled = thinner.push(place, &values).map_err(|error| rows.error(error))?;
+            texts.extend(
+                time.filter(|_| !values.iter().any(|value| value.is_nan()))
+                    .map(|column| (read, rows.text(column).to_owned())),
+            );
+            read += 1;
+            Ok(Some(settled))
+        };
     let ended = loop {
         match step(&mut thinner, &mut texts) {
             Ok(Some(settled)) => emit(settled, &mut texts)?,

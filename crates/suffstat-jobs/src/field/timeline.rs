@@ -1,12 +1,9 @@
 //! A signal's times as numbers that mean the same in another table, and round ones for an axis.
 
-use suffstat_io::DayScale;
+use suffstat_io::{DayScale, Table};
 
 use super::channels::Channels;
-use crate::{
-    error::{Result, bad_data},
-    table::Table,
-};
+use crate::error::{Result, bad_data};
 
 /// The most times from which a plot learns how they are written.
 const SAMPLED: usize = 2000;
@@ -19,11 +16,7 @@ pub(super) struct Timeline {
 
 impl Timeline {
     pub(super) fn of_texts<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Self> {
-        let lines = texts.map(|text| format!("0;\"{}\"\n", text.replace('"', "\"\"")));
-        Self::of_column(
-            &Table::of_text(["row;time\n".into()].into_iter().chain(lines).collect())?,
-            1,
-        )
+        Self::of_column(&Table::of_column("time", texts), 0)
     }
 
     pub(super) fn of_column(table: &Table, column: usize) -> Result<Self> {

@@ -13,6 +13,7 @@ use crate::{
     files::Files,
     memory::Need,
     message::{Message, message},
+    origin::Origin,
     report::{Report, count},
 };
 
@@ -70,7 +71,7 @@ impl PlacementModel {
                 Some(absent) => Err(bad_data![format!(
                     "the sensors are {sensors:?}, but no column is called {absent:?}; it may be empty"
                 )]),
-                None => sensors.iter().map(|name| table.column(name)).collect(),
+                None => sensors.iter().map(|name| Ok(table.column(name)?)).collect(),
             };
         }
         if width == sensors.len() && width != all {
@@ -80,7 +81,7 @@ impl PlacementModel {
             return Ok((0..width).collect());
         }
         match are_numbered {
-            true if width >= all => sensors.iter().map(|name| table.column(name)).collect(),
+            true if width >= all => sensors.iter().map(|name| Ok(table.column(name)?)).collect(),
             false if width == all => Ok(self.filler().sensors().to_vec()),
             _ => Err(bad_data![format!(
                 "without a header, give the {} sensors or all {all} columns, not {width}",
@@ -100,17 +101,17 @@ impl PlacementModel {
         };
         let (table, all) = (&readings.0, self.filler().stds().len());
         noting(|notes| {
-            notes.extend(table.notes());
+            notes.extend_from_slice(table.notes());
             let rows = table.row_count();
             Need { bytes: 32.0 * rows as f64 * all as f64, multiplies_matrices: false }
                 .check("ask for fewer rows")?;
-            let read =
-                readings.columns(&table.origin.blame(self.sensor_columns(&readings, notes))?)?;
+            let read = readings
+                .columns(&Origin::of(table).blame(self.sensor_columns(&readings, notes))?)?;
             let mut filled = Vec::with_capacity(rows);
             for row in 0..rows {
                 observer.report("filling", row as f64 / rows as f64)?;
                 let now: Vec<f64> = read.iter().map(|cells| cells[row]).collect();
-                filled.push(table.origin.blame(self.filler().fill(&now))?);
+                filled.push(Origin::of(table).blame(self.filler().fill(&now))?);
             }
             let mut columns = Columns::default();
             (0..all).for_each(|column| {

@@ -1,12 +1,7 @@
 //! Choosing the sensors that predict the rest best.
 
 use serde_json::Value;
-use suffstat::{
-    Budget,
-    gpis::{Filler, History},
-    info::Observer,
-    solvers::Selection,
-};
+use suffstat::{Placed, SensorBudget, gpis::History, info::Observer, solvers::Selection};
 use suffstat_plot::{Format, LossFigure};
 
 use super::{PlacementModel, Readings};
@@ -18,13 +13,8 @@ use crate::{
     message::{Message, Setting, message},
     origin::Origin,
     report::{Report, count, figure},
-    solver::{Keep, Method, SearchOptions, Solver},
+    solver::{Keep, SearchOptions},
 };
-
-/// Without a budget, each sensor must explain this share of the whole variance.
-const WORTHWHILE: f64 = 0.01;
-/// How often a bound on the error is tightened, until held-out rows meet it too.
-const TIGHTENINGS: usize = 8;
 
 /// The options of [`place`]. Without a budget, each sensor must explain 1% of the variance.
 #[derive(Clone, Debug, Default)]
@@ -63,17 +53,25 @@ pub fn place(
         (Setting::Keep, options.keep.is_some()),
         (Setting::MaxRmse, options.max_rmse.is_some()),
     ])?;
-    let (table, origin) = (&readings.0, readings.0.origin.clone());
+    let (table, origin) = (&readings.0, Origin::of(&readings.0));
     noting(|notes| {
-        notes.extend(table.notes());
-        let (columns, mut history) = history_of(readings, options, observer, notes)?;
-        let (selection, filler) = origin.blame(choose(&mut history, options, observer, notes))?;
+        notes.extend_from_slice(table.notes());
+        let (columns, values) = history_of(readings, options, notes)?;
+        let budget = origin.blame(options.budget(columns.len(), notes))?;
+        let placing =
+            suffstat::PlaceOptions { budget, search: options.search, observer: observer.clone() };
+        let Placed {
+            filler,
+            selection,
+            rmse_without_sensors: spread,
+            graded_sufficiency: sufficiency,
+            ..
+        } = origin
+            .blame(suffstat::place(columns.len(), &values, placing).map_err(in_terms_of_options))?;
         let sensors: Vec<usize> = filler.sensors().iter().map(|&sensor| columns[sensor]).collect();
         let name = |&column: &usize| {
             if table.has_header() { Value::from(&*table.names()[column]) } else { column.into() }
         };
-        let spread = (history.variances().iter().sum::<f64>() / columns.len() as f64).sqrt();
-        let sufficiency = history.graded_sufficiency(filler.sensors())?;
         let mut report = Report::new(notes);
         report
             .key("rows", table.row_count())
@@ -108,18 +106,23 @@ pub fn place(
     })
 }
 
-/// The candidate columns, and their history.
+fn in_terms_of_options(error: suffstat::Error) -> Error {
+    let suffstat::Error::RmseOutOfReach { sensors, rmse } = error else { return error.into() };
+    let left = format!("{} sensors leave {} on held-out rows", count(sensors), figure(rmse));
+    bad_data![Setting::MaxRmse, " is out of reach: ", left]
+}
+
+/// The candidate columns, and their readings row by row.
 fn history_of(
     readings: &Readings,
     options: &PlaceOptions,
-    observer: &Observer,
     notes: &mut Vec<Message>,
-) -> Result<(Vec<usize>, History)> {
+) -> Result<(Vec<usize>, Vec<f64>)> {
     let (table, rows) = (&readings.0, readings.0.row_count());
     let mut columns =
-        options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>>>()?;
+        options.columns.iter().map(|name| table.column(name)).collect::<Result<Vec<_>, _>>()?;
     if table.ends_with_summary() {
-        return table.origin.blame(Err(bad_data![
+        return Origin::of(table).blame(Err(bad_data![
             "its last row sums up the others, and is no reading; remove it"
         ]));
     }
@@ -136,7 +139,7 @@ fn history_of(
         .zip(cells)
         .partition(|(_, cells)| cells.iter().any(|cell| !cell.is_nan()));
     if read.is_empty() || rows < History::MIN_ROWS {
-        return table.origin.blame(Err(bad_data![
+        return Origin::of(table).blame(Err(bad_data![
             "a history needs a column of numbers for each sensor, and at least three rows"
         ]));
     }
@@ -165,68 +168,28 @@ fn history_of(
             message![format!("{} hole(s) were filled from the other columns", count(holes))]
         }),
     );
-    let history = table.origin.blame(History::new_with(columns.len(), &values, observer))?;
-    Ok((columns, history))
+    Ok((columns, values))
 }
 
-/// The best shrinkage depends on the sensors and they on it, so they are chosen again if it changes.
-fn choose(
-    history: &mut History,
-    options: &PlaceOptions,
-    observer: &Observer,
-    notes: &mut Vec<Message>,
-) -> Result<(Selection, Filler)> {
-    let candidates = history.variances().len();
-    let asked = match options.keep {
-        Some(Keep::Count(asked)) => asked,
-        Some(Keep::Share(share)) => (share * candidates as f64).round() as usize,
-        _ => 0,
-    };
-    if asked.min(candidates) > History::MAX_SENSORS {
-        return Err(usage![
-            Setting::Keep,
-            format!(" must come to at most {} sensors", count(History::MAX_SENSORS))
-        ]);
-    }
-    notes.extend((asked > candidates).then(|| {
-        message![format!("there are only {} candidates, so all are kept", count(candidates))]
-    }));
-    let mut budget = match (options.keep, options.max_rmse) {
-        (_, Some(bound)) => Budget::MaxCost(bound * bound * candidates as f64),
-        (None | Some(Keep::Auto), _) => {
-            Budget::Lambda(WORTHWHILE * history.variances().iter().sum::<f64>())
+impl PlaceOptions {
+    fn budget(&self, candidates: usize, notes: &mut Vec<Message>) -> Result<SensorBudget> {
+        let (budget, asked) = match self.keep.map(Keep::checked).transpose()? {
+            Some(Keep::Count(asked)) => (SensorBudget::Count(asked), asked),
+            Some(Keep::Share(share)) => {
+                (SensorBudget::Share(share), (share * candidates as f64).round() as usize)
+            }
+            _ => (self.max_rmse.map_or(SensorBudget::Auto, SensorBudget::MaxRmse), 0),
+        };
+        if asked.min(candidates) > History::MAX_SENSORS {
+            return Err(usage![
+                Setting::Keep,
+                format!(" must come to at most {} sensors", count(History::MAX_SENSORS))
+            ]);
         }
-        (Some(keep), _) => keep.budget()?,
-    };
-    let solve = |history: &History, budget| -> Result<_> {
-        let solver = Solver { method: Method::Prune, budget, search: options.search, observer };
-        let selection = solver.prune().run(&mut history.search())?;
-        let filler = history.filler(selection.kept())?;
-        Ok((selection, filler))
-    };
-    let mut best = solve(history, budget)?;
-    if best.1.shrinkage() != history.shrinkage() && !best.0.kept().is_empty() {
-        history.set_shrinkage(best.1.shrinkage())?;
-        best = solve(history, budget)?;
-    }
-    let Some(bound) = options.max_rmse else { return Ok(best) };
-    for _ in 0..TIGHTENINGS {
-        if best.1.rmse() <= bound || best.0.kept().len() >= History::MAX_SENSORS {
-            break;
-        }
-        budget = Budget::MaxCost(0.999 * best.0.cost().value * (bound / best.1.rmse()).powi(2));
-        best = solve(history, budget)?;
-    }
-    match best.1.rmse() <= bound {
-        true => Ok(best),
-        false => Err(bad_data![
-            Setting::MaxRmse,
-            format!(
-                " is out of reach: {} sensors leave {} on held-out rows",
-                count(best.0.kept().len()),
-                figure(best.1.rmse())
-            )
-        ]),
+        notes.extend((asked > candidates).then(|| {
+            message![format!("there are only {} candidates, so all are kept", count(candidates))]
+        }));
+        Ok(budget)
     }
 }
 

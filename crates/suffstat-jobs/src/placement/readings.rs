@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use suffstat_io::Table;
+
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},
     message::{Message, message},
     origin::Origin,
-    table::Table,
 };
 
 /// Columns with these names tell when a row was read.
@@ -44,12 +45,11 @@ impl Readings {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.to_string_lossy().to_lowercase();
         if !name.trim_end_matches(".gz").ends_with(".npy") {
-            return Table::read(path).map(Self);
+            return Ok(Self(Table::read(path)?));
         }
-        let ((shape, values), origin) = (suffstat_io::read_array(path)?, Origin::file(path));
-        let mut readings = origin.blame(Self::of_array(Array { shape, values }))?;
-        readings.0.origin = origin;
-        Ok(readings)
+        let (shape, values) = suffstat_io::read_array(path)?;
+        let readings = Origin::file(path).blame(Self::of_array(Array { shape, values }))?;
+        Ok(Self(readings.0.in_file(path)))
     }
 
     /// From an array of N × sensors, or of N × H × W, whose pixels are numbered row by row.
@@ -66,7 +66,7 @@ impl Readings {
                 )]);
             }
         };
-        Table::of_array(Array { shape, values }, None).map(Self)
+        Ok(Self(Table::of_array(&shape, values, None)?))
     }
 
     /// The columns of numbers that are not times or row numbers.
@@ -100,6 +100,6 @@ impl Readings {
     }
 
     pub(super) fn columns(&self, columns: &[usize]) -> Result<Vec<Vec<f64>>> {
-        columns.iter().map(|&column| self.0.numbers(column)).collect()
+        columns.iter().map(|&column| Ok(self.0.numbers(column)?)).collect()
     }
 }

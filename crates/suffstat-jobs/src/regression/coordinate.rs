@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use suffstat_io::{DayScale, Days, TimeCells};
+use suffstat_io::{DayScale, Days, Table, TimeCells};
 
 use crate::{
     error::Result,
     message::{Message, message},
-    table::Table,
 };
 
 pub(super) enum Coordinate<'a> {

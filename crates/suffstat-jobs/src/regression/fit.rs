@@ -6,7 +6,7 @@ use suffstat::{
     gpis::Regression,
     info::{Accuracy, Cost, Observer},
 };
-use suffstat_io::{Column, ReadOption};
+use suffstat_io::{Column, ReadOption, Table};
 use suffstat_plot::Format;
 
 use super::{
@@ -15,6 +15,7 @@ use super::{
     options::{Checked, FitOptions},
     record::RegressionRecord,
     roles::Roles,
+    rows::{Rows, place_of},
     summary::describe,
 };
 use crate::{
@@ -27,7 +28,6 @@ use crate::{
     origin::Origin,
     report::{Report, accuracy, count, figure},
     solver::Solver,
-    table::{Rows, Table},
 };
 
 /// The discounted rows that a note names.
@@ -59,7 +59,7 @@ pub fn fit(
 ) -> Result<FittedRegression, Error> {
     let checked = options.check()?;
     noting(|notes| {
-        notes.extend(table.notes());
+        notes.extend_from_slice(table.notes());
         let roles =
             Roles::assign(table, value, &options.coords, options.noise_column.as_deref(), notes)?;
         let (mut columns, mut times) = (Vec::new(), Vec::new());
@@ -79,8 +79,7 @@ pub fn fit(
             columns.push(table.numbers(column)?);
         }
         let rows = Rows::new(table, columns);
-        let whole = table
-            .origin
+        let whole = Origin::of(table)
             .blame(fit_rows(table, &roles, &rows, options, &checked, observer, notes))?;
         let value = table.names()[roles.value].clone();
         let coordinates: Vec<String> =
@@ -94,7 +93,8 @@ pub fn fit(
             Some(budget) => {
                 let solver =
                     Solver { method: options.method, budget, search: options.search, observer };
-                let chosen = table.origin.blame(solver.solve(&whole, || whole.search()))?.selection;
+                let chosen =
+                    Origin::of(table).blame(solver.solve(&whole, || whole.search()))?.selection;
                 if chosen.kept().is_empty() {
                     return Err(bad_data![
                         "no row is worth keeping within this budget; give a count to ",
@@ -138,14 +138,13 @@ pub fn fit(
         let times = texts
             .map(|all| all.map(|all| kept.iter().map(|&row| all[row].clone()).collect()))
             .collect();
-        let (model, origin) = (RegressionModel::new(record), table.origin.clone());
+        let (model, origin) = (RegressionModel::new(record), Origin::of(table));
         Ok(FittedRegression { model, origin, coordinates, value, kept, cells, times, report })
     })
 }
 
 fn note_discounted(table: &Table, rows: &[usize]) -> Option<Message> {
-    let places: Vec<_> =
-        rows.iter().take(NAMED_ROWS).filter_map(|&row| table.place_of(row)).collect();
+    let places: Vec<_> = rows.iter().take(NAMED_ROWS).map(|&row| place_of(table, row)).collect();
     let more = if rows.len() > NAMED_ROWS { ", …" } else { "" };
     (!rows.is_empty()).then(|| {
         message![
@@ -196,7 +195,7 @@ fn fit_rows(
         builder = builder.names(names, &table.names()[roles.value]);
     }
     set_given!(builder:
-        formula(checked.formula.clone()),
+        kernel(checked.formula.clone()),
         tails(checked.tails),
         period(options.period),
         length_scale(given.length_scale),
@@ -204,6 +203,7 @@ fn fit_rows(
         noise_std(given.noise),
         noise_stds(&noise_stds),
         prior_mean(given.prior_mean),
+        prior_mean_std(options.prior_mean_std),
     );
     let model = builder.fit().map_err(|error| rows.locate(error))?;
     if values.iter().all(|&value| value == values[0]) {

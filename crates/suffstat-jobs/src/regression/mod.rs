@@ -7,6 +7,7 @@ mod model;
 mod options;
 mod record;
 mod roles;
+mod rows;
 mod summary;
 
 pub use self::{
@@ -14,4 +15,4 @@ pub use self::{
     model::RegressionModel,
     options::FitOptions,
 };
-pub(crate) use record::{DATED_VERSION, FORMAT, RegressionRecord};
+pub(crate) use record::{Envelope, FORMAT};

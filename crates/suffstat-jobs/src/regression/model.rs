@@ -3,18 +3,17 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::info::Observer;
-
 use suffstat_plot::Format;
 
-use super::{figure::render, record::RegressionRecord, roles::model_coordinates};
+use super::{figure::render, record::RegressionRecord, roles::model_coordinates, rows::Rows};
 use crate::{
     answers::{Answers, Places},
     array::{Array, Columns},
     error::{Error, noting},
     files::Files,
     message::message,
+    origin::Origin,
     report::{Report, count},
-    table::Rows,
 };
 
 /// Points between two reports to the observer.
@@ -73,9 +72,9 @@ impl RegressionModel {
     /// Those of [`query`](crate::query()).
     pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
         let table = &*places.table()?;
-        let (model, origin) = (&self.0.regression, &table.origin);
+        let (model, origin) = (&self.0.regression, Origin::of(table));
         noting(|notes| {
-            notes.extend(table.notes());
+            notes.extend_from_slice(table.notes());
             let chosen = origin.blame(model_coordinates(table, &self.0, notes))?;
             let mut values = Vec::new();
             for (coordinate, scale) in chosen.iter().zip(&self.0.times) {

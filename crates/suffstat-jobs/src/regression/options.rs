@@ -23,9 +23,9 @@ pub struct FitOptions {
     /// A column holding each measurement's noise, as a standard deviation.
     pub noise_column: Option<String>,
     /// The prior and the noise. Without a kernel, length scale or signal std, the evidence chooses the kernel.
-    pub model: KernelOptions,
-    /// A kernel, or a sum of products such as `se+periodic*se`, in place of that of `model`.
-    pub formula: Option<String>,
+    pub model: KernelOptions<String>,
+    /// The standard error of the prior mean. Without it, a prior mean that is given is exact.
+    pub prior_mean_std: Option<f64>,
     /// The period of a periodic kernel, in the coordinates' units.
     pub period: Option<f64>,
     /// Quadratic or Student. Without it, the evidence chooses if it also chooses the kernel.
@@ -52,6 +52,7 @@ impl FitOptions {
         self.model.check()?;
         in_range(&[
             (Setting::Period, self.period, Range::Positive),
+            (Setting::PriorMeanStd, self.prior_mean_std, Range::NonNegative),
             (Setting::MaxLoss, self.max_loss, Range::NonNegative),
         ])?;
         at_most_one(&[
@@ -66,8 +67,7 @@ impl FitOptions {
             text.parse::<KernelFormula>()
                 .map_err(|error| usage![Setting::Kernel, format!(": {error}")])
         };
-        let formula =
-            self.formula.as_ref().map(parse).transpose()?.or(self.model.kernel.map(Into::into));
+        let formula = self.model.kernel.as_ref().map(parse).transpose()?;
         if self.period.is_some()
             && !formula.as_ref().is_some_and(|formula| formula.contains(KernelKind::Periodic))
         {

@@ -1,55 +1,37 @@
-//! `MODEL.json` for a regression.
+//! `MODEL.json` for a regression: the library's record, with one more key for its times.
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use suffstat::gpis::Regression;
 use suffstat_io::DayScale;
 
-pub(crate) const FORMAT: &str = "suffstat-regression";
-/// The version of a model with times. Without them it is the library's record.
-pub(crate) const DATED_VERSION: u32 = 2;
+use crate::error::{Result, bad_data};
 
-#[derive(Debug, Deserialize)]
-#[serde(try_from = "Dated<Regression, Vec<Option<DayScale>>>")]
+pub(crate) const FORMAT: &str = "suffstat-regression";
+
+#[derive(Debug, Serialize)]
 pub(crate) struct RegressionRecord {
+    #[serde(flatten)]
     pub(super) regression: Regression,
     /// For each coordinate, its scale if it is a time.
     pub(super) times: Vec<Option<DayScale>>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Dated<R, T> {
-    format: String,
-    version: u32,
-    times: T,
-    regression: R,
+/// The keys that the library passes over.
+#[derive(Deserialize)]
+pub(crate) struct Envelope {
+    times: Option<Vec<Option<DayScale>>>,
+    /// Version 2 nests the library's record here if there are times.
+    pub(crate) regression: Option<Regression>,
 }
 
-impl RegressionRecord {
-    pub(crate) fn undated(regression: Regression) -> Self {
-        Self { times: vec![None; regression.dimension()], regression }
-    }
-}
-
-impl TryFrom<Dated<Regression, Vec<Option<DayScale>>>> for RegressionRecord {
-    type Error = &'static str;
-
-    fn try_from(
-        Dated { times, regression, .. }: Dated<Regression, Vec<Option<DayScale>>>,
-    ) -> Result<Self, Self::Error> {
+impl Envelope {
+    pub(crate) fn around(self, regression: Regression) -> Result<RegressionRecord> {
+        let times = self.times.unwrap_or_else(|| vec![None; regression.dimension()]);
         match times.len() == regression.dimension() {
-            true => Ok(Self { regression, times }),
-            false => Err("its \"times\" do not fit its coordinates; the file is damaged"),
+            true => Ok(RegressionRecord { regression, times }),
+            false => {
+                Err(bad_data!["its \"times\" do not fit its coordinates; the file is damaged"])
+            }
         }
-    }
-}
-
-impl Serialize for RegressionRecord {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Self { regression, times } = self;
-        if times.iter().all(Option::is_none) {
-            return regression.serialize(serializer);
-        }
-        Dated { format: FORMAT.into(), version: DATED_VERSION, times, regression }
-            .serialize(serializer)
     }
 }

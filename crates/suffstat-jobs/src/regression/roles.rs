@@ -1,12 +1,12 @@
 //! Which columns of a table are which.
 
-use suffstat_io::ReadOption;
+use suffstat_io::{ReadOption, Table};
 
 use super::{coordinate::Coordinate, record::RegressionRecord};
 use crate::{
     error::{Result, bad_data, usage},
     message::{Message, Setting, message},
-    table::Table,
+    origin::Origin,
 };
 
 pub(super) struct Roles<'a> {
@@ -61,7 +61,7 @@ impl<'a> Roles<'a> {
         }
         if coordinates.is_empty() {
             let lack = format!("no other column holds numbers to predict {value_name:?} from");
-            return table.origin.blame(Err(bad_data![lack]));
+            return Origin::of(table).blame(Err(bad_data![lack]));
         }
         let coordinates = Coordinate::all(table, coordinates);
         let mut all: Vec<usize> =
@@ -79,7 +79,9 @@ impl<'a> Roles<'a> {
 /// A column by its name or number, or the first of a date and a time of day by both their names.
 fn column_called(table: &Table, name: &str) -> Result<usize> {
     let spells = |pair: &[String]| pair.join(" ").to_lowercase() == name.to_lowercase();
-    table.column(name).or_else(|error| table.names().windows(2).position(spells).ok_or(error))
+    Ok(table
+        .column(name)
+        .or_else(|error| table.names().windows(2).position(spells).ok_or(error))?)
 }
 
 /// By the model's names if the table uses any of them, and otherwise its columns in order.

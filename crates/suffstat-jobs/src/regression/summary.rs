@@ -62,8 +62,8 @@ pub(super) fn describe(report: &mut Report, record: &RegressionRecord, candidate
     let of_candidate = |one: &Candidate| json!({"kernel": one.formula.to_string(), "misfit": misfit(one.tails), "parameters": one.parameters, "score": one.score});
     report
         .key("kernel", kernel.formula().to_string())
-        .key("length_scale", kernel.length_scale())
-        .key("length_scales", kernel.length_scales())
+        .key("length_scale", kernel.single().map(KernelFactor::length_scale))
+        .key("length_scales", kernel.single().map(KernelFactor::scales))
         .key("periods", Value::from_iter(periods.copied()))
         .key(
             "units",
@@ -74,7 +74,6 @@ pub(super) fn describe(report: &mut Report, record: &RegressionRecord, candidate
         .key("signal_std", kernel.signal_std())
         .key("misfit", misfit(model.tails()))
         .key("noise", model.noise_std())
-        .key("normal_noise", None::<f64>)
         .key("prior_mean", model.prior_mean())
         .key("prior_mean_std", model.prior_mean_std())
         .line("Model", headline(record));

@@ -7,6 +7,7 @@ use suffstat::{
     gpis::{Reading, Surface},
     info::Observer,
 };
+use suffstat_io::Table;
 use suffstat_plot::Format;
 
 use super::{
@@ -22,8 +23,8 @@ use crate::{
     array::{Array, Columns},
     error::{Error, Result, bad_data, noting},
     files::Files,
+    origin::Origin,
     report::{Report, count},
-    table::Table,
 };
 
 /// `MODEL.json`: the library's record, and beside its keys the names of the coordinate columns.
@@ -303,9 +304,9 @@ fn points_in<const D: usize>(table: &Table, columns: &[usize]) -> Result<PointIn
     if columns.len() != D {
         let mismatch =
             format!("the surface is {D}-D, but {} column(s) hold numbers", columns.len());
-        return table.origin.blame(Err(bad_data![mismatch]));
+        return Origin::of(table).blame(Err(bad_data![mismatch]));
     }
     let columns =
-        columns.iter().map(|&column| table.numbers(column)).collect::<Result<Vec<_>>>()?;
+        columns.iter().map(|&column| table.numbers(column)).collect::<Result<Vec<_>, _>>()?;
     PointInput::of_array(Array::of_channels(vec![table.row_count()], &columns))
 }

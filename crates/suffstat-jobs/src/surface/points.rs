@@ -83,7 +83,7 @@ impl PointInput {
         };
         Self {
             origin: Origin::file(path),
-            notes: Message::of_reading(&points.messages),
+            notes: points.notes,
             coordinate_names: points.coordinate_names,
             coordinates: points.coordinates,
             normals: points.normals,

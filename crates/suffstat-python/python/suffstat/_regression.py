@@ -90,6 +90,7 @@ def fit(
     signal_std: float | None = None,
     noise: Data | None = None,
     prior_mean: float | None = None,
+    prior_mean_std: float | None = None,
     period: float | None = None,
     misfit: Literal["quadratic", "student"] | None = None,
     keep: int | str | None = None,
@@ -114,6 +115,8 @@ def fit(
         The prior and the noise's standard deviation, which may be one for each row. Numbers are
         estimated unless given. A kernel may be a formula, such as ``"se+periodic*se"``; without one
         the evidence chooses it, and the `misfit`.
+    prior_mean_std
+        The standard error of `prior_mean`, as the report gives it. Without it, a given mean is exact.
     misfit
         ``"student"`` discounts wild values, which the report lists.
     keep, max_loss, method, effort, seed

@@ -114,7 +114,7 @@ def read(
     missing: float | str | None = None,
     repeated_times: str = "refuse",
 ) -> tuple[_native.Samples, Labels | None]:
-    keywords: dict[str, Any] = {"missing_word" if isinstance(missing, str) else "missing": missing}
+    keywords: dict[str, Any] = {"missing": missing}
     if is_path(data):
         keywords |= {"column": names(column), "repeated_times": repeated_times}
         return _native.Samples.read(data, keywords | {"time": None if time is None else str(time)}), None

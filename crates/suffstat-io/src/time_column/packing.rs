@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calendar::Calendar;
-use super::date::{Order, WrittenDate};
-use super::stamp::{Clock, Stamp};
-use crate::Table;
-use crate::number::{is_digits, is_missing};
-use crate::table::mentions_time;
+use crate::{
+    Table,
+    number::{is_digits, is_missing},
+    table::mentions_time,
+    time::{
+        calendar::Calendar,
+        date::{Order, WrittenDate},
+        stamp::{Clock, Stamp},
+    },
+};
 
 /// Fewer rows than this spell a time of day by chance too often.
 const LEAST_CLOCK_ROWS: usize = 5;

@@ -3,37 +3,37 @@
 use std::ops::Range;
 
 use suffstat::gpis;
+use suffstat_io::Table;
 
-use super::cells::Table;
 use crate::error::Error;
 
-pub(crate) struct Rows<'a> {
+pub(super) struct Rows<'a> {
     table: &'a Table,
     /// The chosen columns in full, with NaN for missing cells.
-    pub(crate) columns: Vec<Vec<f64>>,
+    pub(super) columns: Vec<Vec<f64>>,
     complete: Vec<usize>,
 }
 
 impl<'a> Rows<'a> {
     /// `columns` are read from `table`.
-    pub(crate) fn new(table: &'a Table, columns: Vec<Vec<f64>>) -> Self {
+    pub(super) fn new(table: &'a Table, columns: Vec<Vec<f64>>) -> Self {
         let complete = (0..table.row_count())
             .filter(|&row| columns.iter().all(|column| !column[row].is_nan()))
             .collect();
         Self { table, columns, complete }
     }
 
-    pub(crate) fn incomplete(&self) -> usize {
+    pub(super) fn incomplete(&self) -> usize {
         self.table.row_count() - self.complete.len()
     }
 
     /// The row of the table that each of these complete rows is.
-    pub(crate) fn in_table(&self, complete: &[usize]) -> Vec<usize> {
+    pub(super) fn in_table(&self, complete: &[usize]) -> Vec<usize> {
         complete.iter().map(|&index| self.complete[index]).collect()
     }
 
     /// Some of the chosen columns, for each complete row in turn.
-    pub(crate) fn numbers(&self, columns: Range<usize>) -> Vec<f64> {
+    pub(super) fn numbers(&self, columns: Range<usize>) -> Vec<f64> {
         let columns = &self.columns[columns];
         self.complete
             .iter()
@@ -42,22 +42,27 @@ impl<'a> Rows<'a> {
     }
 
     /// Makes a whole column from a result for each complete row.
-    pub(crate) fn with_gaps(&self, results: &[f64]) -> Vec<f64> {
+    pub(super) fn with_gaps(&self, results: &[f64]) -> Vec<f64> {
         let mut column = vec![f64::NAN; self.table.row_count()];
         self.complete.iter().zip(results).for_each(|(&row, &result)| column[row] = result);
         column
     }
 
     /// Adds its place in the table to an error about one of the complete rows.
-    pub(crate) fn locate(&self, error: gpis::Error) -> Error {
+    pub(super) fn locate(&self, error: gpis::Error) -> Error {
         let place = match error {
             gpis::Error::BadPoint { index, .. }
             | gpis::Error::OutsideDomain { index }
             | gpis::Error::Singular { index } => {
-                self.complete.get(index).and_then(|&row| self.table.place_of(row))
+                self.complete.get(index).map(|&row| place_of(self.table, row))
             }
             _ => None,
         };
         place.into_iter().fold(error.into(), Error::at)
     }
+}
+
+/// Where the user finds a row: its line in a file, or its index in an array.
+pub(super) fn place_of(table: &Table, row: usize) -> String {
+    table.line(row).map_or(format!("row {row}"), |line| format!("line {line}"))
 }

@@ -1,15 +1,18 @@
 //! The cells that make up each row's time, in one column or several.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
 use super::packing::Packing;
-use super::stamp::{Clock, Stamp, is_clock, looks_like_time};
-use super::zone::Zone;
-use crate::error::excerpt;
-use crate::number::{is_digits, is_missing};
-use crate::table::{is_called, mentions_time};
-use crate::{Cause, Error, Table};
+use crate::{
+    Cause, Error, Table,
+    error::excerpt,
+    number::{is_digits, is_missing},
+    table::{is_called, mentions_time},
+    time::{
+        stamp::{Clock, Stamp, is_clock, looks_like_time},
+        zone::Zone,
+    },
+};
 
 /// The names of columns that each hold one field of a time, from the year down.
 const FIELD_NAMES: [&[&str]; 6] = [
@@ -46,15 +49,24 @@ enum Spread {
     Fields,
 }
 
-impl<'a> TimeCells<'a> {
+impl Table {
     /// The times that `column` is a part of, if it holds dates or clock readings.
-    pub fn dated(table: &'a Table, column: usize) -> Option<Self> {
-        (column < table.names().len() && holds_stamps(table, column))
-            .then(|| Self::around(table, column))
+    pub fn times(&self, column: usize) -> Option<TimeCells<'_>> {
+        (column < self.names().len() && holds_stamps(self, column))
+            .then(|| TimeCells::around(self, column))
     }
 
+    /// A column that has to hold times, so that reading it names the first cell that is none. `None` if it
+    /// has no text.
+    pub fn required_times(&self, column: usize) -> Option<TimeCells<'_>> {
+        self.text(0, column)?;
+        self.times(column).or_else(|| TimeCells::alone(self, column))
+    }
+}
+
+impl<'a> TimeCells<'a> {
     /// The times of the one column `column`, whatever it holds; `None` if there is no such column.
-    pub fn alone(table: &'a Table, column: usize) -> Option<Self> {
+    pub(crate) fn alone(table: &'a Table, column: usize) -> Option<Self> {
         (column < table.names().len()).then(|| Self {
             table,
             columns: column..column + 1,

@@ -2,13 +2,17 @@
 
 use jiff::civil::{self, Date};
 
-use super::calendar::{Calendar, Verdict};
-use super::column::TimeCells;
-use super::date::WrittenDate;
-use super::stamp::{Clock, DAY, SECOND};
-use super::{TimeUnit, zone::Zone};
-use crate::Error;
-use crate::number::Decimal;
+use super::{TimeUnit, cells::TimeCells};
+use crate::{
+    Error,
+    number::Decimal,
+    time::{
+        calendar::{Calendar, Verdict},
+        date::WrittenDate,
+        stamp::{Clock, DAY, SECOND},
+        zone::Zone,
+    },
+};
 
 const EPOCH: Date = civil::date(1970, 1, 1);
 

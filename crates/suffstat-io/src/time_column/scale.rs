@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::calendar::Calendar;
-use super::column::TimeCells;
-use super::instants::Stamps;
-use super::packing::Packing;
-use super::stamp::DAY;
-use crate::Error;
+use super::{cells::TimeCells, instants::Stamps, packing::Packing};
+use crate::{
+    Error,
+    time::{calendar::Calendar, stamp::DAY},
+};
 
 /// Where a coordinate in days starts, and how its times were written.
 #[derive(Debug, Clone, Serialize, Deserialize)]

@@ -3,12 +3,14 @@
 //! The time is the column with the strongest [`TimeSign`], the leftmost of equals. The value is the
 //! only other column of numbers that does not count the rows. Other times are mentioned in a note.
 
-use super::Table;
-use super::names::{TIME_NAMES, is_called, mentions_time};
-use crate::number::is_number;
-use crate::time::{TimeCells, looks_like_time};
-use crate::vector_names::words;
-use crate::{Cause, Error, Message, ReadOption, SampleOptions};
+use crate::{
+    Cause, Error, Message, ReadOption, SampleOptions, Table,
+    number::is_number,
+    table::{TIME_NAMES, is_called, mentions_time},
+    time::stamp::looks_like_time,
+    time_column::TimeCells,
+    vector_names::words,
+};
 
 /// Words that suggest time in a column that also runs one way: `T` may be a temperature.
 const TIME_HINTS: [&str; 20] = [
@@ -83,7 +85,7 @@ impl<'a> SignalRoles<'a> {
             }
         }
         let note =
-            |doubt: String| Message::new(doubt + "; ").option(ReadOption::Time).words(" sets it");
+            |doubt: String| Message::from(doubt + "; ").then(ReadOption::Time).then(" sets it");
         Ok(Self { time, channels, notes: doubts.into_iter().map(note).collect() })
     }
 }

@@ -1,7 +1,0 @@
-//! Tables, from files or from arrays.
-
-mod cells;
-mod rows;
-
-pub use cells::Table;
-pub(crate) use rows::Rows;
