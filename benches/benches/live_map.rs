@@ -1,6 +1,4 @@
 //! The latency of a live map. A control loop cares for the tail, so this prints percentiles.
-//!
-//! It uses only what the first release has, so the same file times that too.
 
 #[allow(dead_code)]
 #[path = "../../crates/suffstat-gpis/examples/pebble/mod.rs"]

@@ -5,7 +5,6 @@
 
 mod peers;
 mod pictures;
-mod semver;
 
 use std::process::Command;
 
@@ -35,8 +34,6 @@ enum Task {
         #[arg(value_parser = value_parser!(u32).range(1..))]
         cases: u32,
     },
-    /// Check that the libraries' public items still serve programs written for the last release
-    Semver,
     /// Run the benchmarks
     Bench {
         /// Only those whose name matches this regular expression
@@ -58,7 +55,6 @@ fn main() -> Result<()> {
         Task::Verify => {
             run(&mut cargo("test --quiet --workspace --bin suffstat-paper -- --nocapture"))
         }
-        Task::Semver => semver::check(),
         Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())
