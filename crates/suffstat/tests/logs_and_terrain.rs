@@ -96,6 +96,21 @@ fn every_grid_and_the_stream_hold_each_channels_bound() {
 }
 
 #[test]
+fn refitting_under_a_bound_keeps_the_candidate_that_takes_the_least_room() {
+    let ramp =
+        Samples::signal((0..400).map(|i| 0.37 * i as f64 + 0.05 * noise(i)).collect()).unwrap();
+    let kept_count = |stored_size| {
+        let options =
+            ThinOptions { refit_values: true, stored_size, ..ErrorBound::Max(vec![0.5]).into() };
+        let thinned = suffstat::thin(&ramp, options).unwrap();
+        assert_within(&ramp, thinned.restored().values(), &[0.5]);
+        thinned.kept().indices().len()
+    };
+    assert!(kept_count(None) < 5);
+    assert_eq!(kept_count(Some(|kept| 400 - kept.indices().len())), 400);
+}
+
+#[test]
 fn extremes_stay_and_the_band_follows_the_noise() {
     let values: Vec<f64> = (0..4000).map(|i| noise(i) * if i < 2000 { 0.1 } else { 3.0 }).collect();
     let samples = Samples::signal(values.clone()).unwrap();

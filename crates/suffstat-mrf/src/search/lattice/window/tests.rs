@@ -46,7 +46,7 @@ proptest! {
         let count = WIDTH * HEIGHT;
         let mut values: Vec<f64> = (0..count * channels).map(|_| rng.random_range(0.0..4.0)).collect();
         values[3 * WIDTH + 3] = f64::NAN;
-        let field = GaussianField::new(&Samples::image(WIDTH, HEIGHT, 1, values).unwrap()).unwrap();
+        let field = GaussianField::new(&Samples::image(WIDTH, HEIGHT, channels, values).unwrap()).unwrap();
         let (data, core) = (&field.0.data, Rect { rows: 2..7, columns: 1..6 });
         let kept: Vec<bool> = (0..count).map(|i| i == 0 || data.observed[i] && rng.random_bool(0.2)).collect();
         let weights = |kept: &[bool]| kept.iter().map(|&kept| f64::from(kept)).collect::<Vec<_>>();
