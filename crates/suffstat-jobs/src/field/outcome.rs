@@ -5,8 +5,8 @@ use suffstat::{Summary, Thinned, mrf::KeptSamples};
 #[derive(Clone, Debug)]
 pub(super) enum Outcome {
     /// Of `select` or `score`.
-    Graded(Summary),
-    Thinned(Thinned),
+    Graded(Box<Summary>),
+    Thinned(Box<Thinned>),
 }
 
 impl Outcome {

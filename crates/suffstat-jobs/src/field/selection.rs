@@ -100,7 +100,7 @@ impl Selection {
     }
 
     pub(super) fn of_summary(input: &SampleInput, summary: Summary, notes: &[Message]) -> Self {
-        let mut selection = Self::new(input, Outcome::Graded(summary), notes);
+        let mut selection = Self::new(input, Outcome::Graded(summary.into()), notes);
         if let Outcome::Graded(summary) = &selection.outcome {
             describe_information(&mut selection.report, input, summary);
         }
@@ -115,7 +115,7 @@ impl Selection {
     ) -> Self {
         let (kept, lost) = (kept_line(input, thinned.kept()), thinned.summary().map(lost_line));
         let (rmse, max_error) = (figure(thinned.rmse()), thinned.max_error());
-        let mut selection = Self::new(input, Outcome::Thinned(thinned), notes);
+        let mut selection = Self::new(input, Outcome::Thinned(thinned.into()), notes);
         selection
             .report
             .key("max_error", max_error)
