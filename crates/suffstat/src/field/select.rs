@@ -63,7 +63,7 @@ impl SelectOptions {
     fn select_on_field(&self, samples: &Samples) -> Result<Summary, Error> {
         let field = self.model.field(samples, &self.observer)?;
         let solved = self.solver().solve(&field, || field.search())?;
-        let scores = self.scores(&field, &solved, || field.effective_variances())?;
+        let scores = self.find_scores(&field, &solved, || field.effective_variances())?;
         // The search has found the loss, which spares conditioning on all the samples again.
         let (kept, loss) = (solved.selection.kept(), solved.selection.cost());
         let restoration = field.interpolation().keep(kept)?;
@@ -85,7 +85,7 @@ impl SelectOptions {
         let solved = self.solver().solve(&chain, || chain.search())?;
         // The variance that has the same entropy over that of the noise.
         let as_variance = |entropy: f64| parameters.noise_std.powi(2) * (2.0 * entropy).exp();
-        let scores = self.scores(&chain, &solved, || {
+        let scores = self.find_scores(&chain, &solved, || {
             Ok(chain.effective_entropies()?.into_iter().map(as_variance).collect())
         })?;
         let restoration = Interpolation::new(samples).keep(solved.selection.kept())?;
@@ -103,7 +103,7 @@ impl SelectOptions {
         Solver { method, budget: self.budget.into(), search, observer }
     }
 
-    fn scores(
+    fn find_scores(
         &self,
         model: &impl Model,
         solved: &Solved,
