@@ -9,6 +9,7 @@ mod field;
 mod information;
 mod keywords;
 mod live;
+mod load;
 mod placement;
 mod regression;
 mod results;
@@ -32,9 +33,10 @@ mod _native {
             sufficiency_score,
         },
         live::LiveMap,
+        load::{from_json, load},
         placement::{Placement, place},
         regression::{Regression, Table, fit},
-        results::{Report, from_json, load},
+        results::Report,
         surface::{Points, Shape, Surface, fit_surface},
     };
 
