@@ -30,11 +30,14 @@ fn mean_and_std<const D: usize>(surface: &Surface<D>, point: [f64; D]) -> [f64; 
 
 #[test]
 fn a_regression_gives_its_recorded_answers() {
-    let model: Regression = load(REGRESSION);
-    let at = |point: [f64; 2]| [model.mean(&point).unwrap()[0], model.std(&point).unwrap()[0]];
-    assert_eq!(model.value_name(), Some("height"));
-    assert_recorded(at([0.4, 0.6]), [1.77251198, 0.15356151]);
-    assert_recorded(at([1.5, -0.2]), [-2.4017045, 1.06737969]);
+    let old: Regression = serde_json::from_str(REGRESSION).unwrap();
+    let rewritten: Regression = load(&serde_json::to_string(&old).unwrap());
+    for model in [old, rewritten] {
+        let at = |point: [f64; 2]| [model.mean(&point).unwrap()[0], model.std(&point).unwrap()[0]];
+        assert_eq!(model.value_name(), Some("height"));
+        assert_recorded(at([0.4, 0.6]), [1.77251198, 0.15356151]);
+        assert_recorded(at([1.5, -0.2]), [-2.4017045, 1.06737969]);
+    }
 }
 
 #[test]

@@ -62,3 +62,21 @@ fn placed_sensors_fill_in_the_rest_by_name() {
     let row = ["a", "b", "twice", "a_std"].map(|name| folder.column("out.csv", name)[0]);
     assert_close(&row, &[0.5, 0.25, 2.0, 0.0], 0.01);
 }
+
+#[test]
+fn stating_the_reported_parameters_changes_nothing() {
+    let folder = Folder::new();
+    let (x, v) = (tabulate(20, |i| i), tabulate(20, |i| 5.0 + (0.3 * i).sin() + 0.1 * jitter(i)));
+    folder.write_table("in.csv", &[("x", &x), ("v", &v)]);
+    let answers = || ["mean", "std"].map(|column| folder.ask("3.5\n25\n900\n", column)).concat();
+    let (keys, estimated) = (folder.run("fit in.csv --value v -o model.json").keys, answers());
+    let flag = |key: &str| format!("--{} {}", key.replace('_', "-"), keys[key]).replace('"', "");
+    let flags = "kernel misfit length_scale signal_std noise prior_mean prior_mean_std"
+        .split(' ')
+        .map(flag);
+    folder.run(&format!(
+        "fit in.csv --value v -o model.json {}",
+        flags.collect::<Vec<_>>().join(" ")
+    ));
+    assert_close(&answers(), &estimated, 1e-9);
+}
