@@ -5,14 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use suffstat_io::{Column, Table};
+use suffstat_io::Table;
 
-use crate::{
-    array::Columns,
-    error::Error,
-    files::{Files, distinct_name, format_among},
-    report::Report,
-};
+use crate::{array::Columns, error::Error, files::Files, report::Report};
 
 /// Points to ask a model about. Columns are matched by name, or else by position.
 #[derive(Clone, Debug)]
@@ -64,17 +59,6 @@ impl Answers {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        format_among(path, &["csv"])?;
-        // The answers come last, and keep their names if a coordinate has one of them.
-        let mut names = Vec::new();
-        for (name, _) in self.columns.iter().collect::<Vec<_>>().into_iter().rev() {
-            names.push(distinct_name(name, &names));
-        }
-        let named = names.iter().rev().zip(self.columns.iter()).enumerate();
-        let cells = named.map(|(place, (name, (_, values)))| match self.times.get(place) {
-            Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
-            _ => Column::numbers(name, values),
-        });
-        Ok(files.outputs.csv(path, &cells.collect::<Vec<_>>())?)
+        files.dated_csv(path, &self.columns, &self.times)
     }
 }

@@ -85,8 +85,28 @@ impl Files {
     }
 
     pub(crate) fn csv(&mut self, path: &Path, columns: &Columns) -> Result<()> {
+        self.dated_csv(path, columns, &[])
+    }
+
+    /// `times` has, for each of the first columns, its cells as they were written if they are times.
+    pub(crate) fn dated_csv(
+        &mut self,
+        path: &Path,
+        columns: &Columns,
+        times: &[Option<Vec<String>>],
+    ) -> Result<()> {
         format_among(path, &["csv"])?;
-        Ok(self.outputs.csv(path, &cells(columns).collect::<Vec<_>>())?)
+        // Results come last, and keep their names if a coordinate has one of them.
+        let mut names = Vec::new();
+        for (name, _) in columns.iter().collect::<Vec<_>>().into_iter().rev() {
+            names.push(distinct_name(name, &names));
+        }
+        let named = names.iter().rev().zip(columns.iter()).enumerate();
+        let cells = named.map(|(place, (name, (_, values)))| match times.get(place) {
+            Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
+            _ => Column::numbers(name, values),
+        });
+        Ok(self.outputs.csv(path, &cells.collect::<Vec<_>>())?)
     }
 }
 

@@ -3,122 +3,80 @@
 pub use suffstat_io::Message;
 use suffstat_io::ReadOption;
 
-/// An option that a [`Message`] mentions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each is described at the field that has its name")]
-pub enum Setting {
-    /// An option of reading a file.
-    Reading(ReadOption),
-    Guide,
-    Keep,
-    MaxLoss,
-    Lambda,
-    MaxRmse,
-    MaxError,
-    RefitValues,
-    Method,
-    Effort,
-    Misfit,
-    Sigma,
-    Mu,
-    Rho,
-    Scores,
-    Std,
-    Kernel,
-    LengthScale,
-    SignalStd,
-    Noise,
-    NoiseColumn,
-    NormalNoise,
-    PriorMean,
-    PriorMeanStd,
-    Value,
-    Level,
-    ProbeRadius,
-    Viewpoint,
-    NoViewpoint,
-    FreeSpace,
-    Resolution,
-    MaxStd,
-    Suggest,
-    Save,
-    Orient,
-    Intrinsics,
-    DepthScale,
-    Poses,
-    Up,
-    Reachable,
-    Dimension,
-    Capacity,
-    OutlierGate,
-    Period,
-    KeepExtremes,
-    Weight,
-    Stream,
-    At,
-    Interpolate,
-    Edges,
-    Couplings,
+macro_rules! settings {
+    ($($variant:ident: $name:literal,)+) => {
+        /// An option that a [`Message`] mentions.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Setting {
+            /// An option of reading a file.
+            Reading(ReadOption),
+            $(#[doc = concat!("The option `", $name, "`.")] $variant,)+
+        }
+
+        impl Setting {
+            /// Its name in snake case, such as `max_error`.
+            pub fn name(self) -> &'static str {
+                match self {
+                    Self::Reading(option) => option.name(),
+                    $(Self::$variant => $name,)+
+                }
+            }
+        }
+    };
 }
 
-impl Setting {
-    /// Its name in snake case, such as `max_error`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Reading(option) => option.name(),
-            Self::Guide => "guide",
-            Self::Keep => "keep",
-            Self::MaxLoss => "max_loss",
-            Self::Lambda => "lambda",
-            Self::MaxRmse => "max_rmse",
-            Self::MaxError => "max_error",
-            Self::RefitValues => "refit_values",
-            Self::Method => "method",
-            Self::Effort => "effort",
-            Self::Misfit => "misfit",
-            Self::Sigma => "sigma",
-            Self::Mu => "mu",
-            Self::Rho => "rho",
-            Self::Scores => "scores",
-            Self::Std => "std",
-            Self::Kernel => "kernel",
-            Self::LengthScale => "length_scale",
-            Self::SignalStd => "signal_std",
-            Self::Noise => "noise",
-            Self::NoiseColumn => "noise_column",
-            Self::NormalNoise => "normal_noise",
-            Self::PriorMean => "prior_mean",
-            Self::PriorMeanStd => "prior_mean_std",
-            Self::Value => "value",
-            Self::Level => "level",
-            Self::ProbeRadius => "probe_radius",
-            Self::Viewpoint => "viewpoint",
-            Self::NoViewpoint => "no_viewpoint",
-            Self::FreeSpace => "free_space",
-            Self::Resolution => "resolution",
-            Self::MaxStd => "max_std",
-            Self::Suggest => "suggest",
-            Self::Save => "save",
-            Self::Orient => "orient",
-            Self::Intrinsics => "intrinsics",
-            Self::DepthScale => "depth_scale",
-            Self::Poses => "poses",
-            Self::Up => "up",
-            Self::Reachable => "reachable",
-            Self::Dimension => "dimension",
-            Self::Capacity => "capacity",
-            Self::OutlierGate => "outlier_gate",
-            Self::Period => "period",
-            Self::KeepExtremes => "keep_extremes",
-            Self::Weight => "weight",
-            Self::Stream => "stream",
-            Self::At => "at",
-            Self::Interpolate => "interpolate",
-            Self::Edges => "edges",
-            Self::Couplings => "couplings",
-        }
-    }
+settings! {
+    Guide: "guide",
+    Keep: "keep",
+    MaxLoss: "max_loss",
+    Lambda: "lambda",
+    MaxRmse: "max_rmse",
+    MaxError: "max_error",
+    RefitValues: "refit_values",
+    Method: "method",
+    Effort: "effort",
+    Misfit: "misfit",
+    Sigma: "sigma",
+    Mu: "mu",
+    Rho: "rho",
+    Scores: "scores",
+    Std: "std",
+    Kernel: "kernel",
+    LengthScale: "length_scale",
+    SignalStd: "signal_std",
+    Noise: "noise",
+    NoiseColumn: "noise_column",
+    NormalNoise: "normal_noise",
+    PriorMean: "prior_mean",
+    PriorMeanStd: "prior_mean_std",
+    Value: "value",
+    Level: "level",
+    ProbeRadius: "probe_radius",
+    Viewpoint: "viewpoint",
+    NoViewpoint: "no_viewpoint",
+    FreeSpace: "free_space",
+    Resolution: "resolution",
+    MaxStd: "max_std",
+    Suggest: "suggest",
+    Save: "save",
+    Orient: "orient",
+    Intrinsics: "intrinsics",
+    DepthScale: "depth_scale",
+    Poses: "poses",
+    Up: "up",
+    Reachable: "reachable",
+    Dimension: "dimension",
+    Capacity: "capacity",
+    OutlierGate: "outlier_gate",
+    Period: "period",
+    KeepExtremes: "keep_extremes",
+    Weight: "weight",
+    Stream: "stream",
+    At: "at",
+    Interpolate: "interpolate",
+    Edges: "edges",
+    Couplings: "couplings",
 }
 
 impl From<Setting> for Message {

@@ -6,7 +6,7 @@ use suffstat::{
     gpis::Regression,
     info::{Accuracy, Cost, Observer},
 };
-use suffstat_io::{Column, ReadOption, Table};
+use suffstat_io::{ReadOption, Table};
 use suffstat_plot::Format;
 
 use super::{
@@ -21,7 +21,7 @@ use super::{
 use crate::{
     array::Columns,
     error::{Error, Result, bad_data, noting},
-    files::{Files, distinct_name, format_among},
+    files::{Files, distinct_name},
     given::set_given,
     memory::Need,
     message::{Message, Setting, message},
@@ -41,7 +41,7 @@ pub struct FittedRegression {
     coordinates: Vec<String>,
     value: String,
     kept: Vec<usize>,
-    /// The cells of the kept rows, and for each coordinate its texts if it is a time.
+    /// The index and cells of the kept rows, and for each of the first columns its texts if it is a time.
     cells: Columns,
     times: Vec<Option<Vec<String>>>,
     report: Report,
@@ -127,17 +127,18 @@ pub fn fit(
         report.line("Evidence", format!("{} nats (log)", figure(log_evidence)));
 
         let mut cells = Columns::default();
+        cells.push("index", kept.iter().map(|&row| row as f64));
         let names = coordinates
             .iter()
             .chain([&value])
             .chain(roles.noise.map(|column| &table.names()[column]));
-        names
-            .zip(&rows.columns)
-            .for_each(|(name, column)| cells.push(name, kept.iter().map(|&row| column[row])));
-        let texts = roles.coordinates.iter().map(|coordinate| coordinate.texts(table));
-        let times = texts
-            .map(|all| all.map(|all| kept.iter().map(|&row| all[row].clone()).collect()))
-            .collect();
+        for (name, column) in names.zip(&rows.columns) {
+            let taken: Vec<_> = cells.iter().map(|(name, _)| name).collect();
+            cells.push(&distinct_name(name, &taken), kept.iter().map(|&row| column[row]));
+        }
+        let of_kept = |all: Vec<String>| kept.iter().map(|&row| all[row].clone()).collect();
+        let texts = roles.coordinates.iter().map(|coordinate| coordinate.texts(table).map(of_kept));
+        let times = [None].into_iter().chain(texts).collect();
         let (model, origin) = (RegressionModel::new(record), Origin::of(table));
         Ok(FittedRegression { model, origin, coordinates, value, kept, cells, times, report })
     })
@@ -240,18 +241,7 @@ impl FittedRegression {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        format_among(path, &["csv"])?;
-        let indices: Vec<f64> = self.kept.iter().map(|&row| row as f64).collect();
-        let mut names = vec!["index".to_owned()];
-        self.cells.iter().for_each(|(name, _)| names.push(distinct_name(name, &names)));
-        let mut columns = vec![Column::numbers(&names[0], &indices)];
-        for (place, (name, (_, values))) in names[1..].iter().zip(self.cells.iter()).enumerate() {
-            columns.push(match self.times.get(place) {
-                Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
-                _ => Column::numbers(name, values),
-            });
-        }
-        Ok(files.outputs.csv(path, &columns)?)
+        files.dated_csv(path, &self.cells, &self.times)
     }
 
     /// Its columns, parameters and evidence.
