@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use clap::builder::TypedValueParser;
-use suffstat_jobs::extension;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use suffstat_jobs::{Named, extension};
 
 fn number(text: &str, is_valid: impl Fn(f64) -> bool, wanted: &str) -> Result<f64, String> {
     text.parse()
@@ -35,4 +35,16 @@ pub(crate) fn file(extensions: &'static [&'static str]) -> impl TypedValueParser
             )),
         }
     })
+}
+
+/// Any of an option's words.
+pub(crate) fn word<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {
+    among(T::NAMES.iter().map(|&(word, _)| word))
+}
+
+/// One of these words of an option.
+pub(crate) fn among<T: Named + Send + Sync>(
+    words: impl IntoIterator<Item = impl Into<PossibleValue>>,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words).try_map(|word| T::named(&word))
 }

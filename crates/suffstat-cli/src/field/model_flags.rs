@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{Couplings, Error, FieldOptions, Named};
+use suffstat_jobs::{Couplings, Error, FieldOptions};
 
 use super::input_flags::read_guide;
 use crate::flags;
@@ -21,8 +21,8 @@ pub(super) struct ModelFlags {
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true)]
     rho: Option<f64>,
     /// Whose differences loosen an image's ties: the data's, as in the paper, or the posterior's, as in `features`
-    #[arg(long, value_parser = ["data", "posterior"], default_value = "data")]
-    couplings: String,
+    #[arg(long, value_parser = flags::word::<Couplings>(), default_value = "data")]
+    couplings: Couplings,
     #[command(flatten)]
     pub(super) guide: GuideFlag,
 }
@@ -41,7 +41,7 @@ impl ModelFlags {
         options.mu = self.mu;
         options.rho = self.rho;
         options.guide = read_guide(self.guide.path.as_deref())?;
-        options.couplings = Couplings::named(&self.couplings)?;
+        options.couplings = self.couplings;
         Ok(options)
     }
 }

@@ -6,7 +6,7 @@ use clap::Args;
 use suffstat_jobs::{self as jobs, Error, Files, Positions, Report};
 
 use super::{input_flags::InputFlags, model_flags::ModelFlags, output_flags::OutputFlags};
-use crate::{printing, progress};
+use crate::progress;
 
 /// Grade anyone's choice of samples
 #[derive(Args)]
@@ -31,8 +31,6 @@ impl Score {
         )?;
         let (input, kept) = (self.input.read()?, Positions::File(self.kept.clone()));
         let scored = jobs::score(&input, &kept, &self.model.options()?, &progress::bar())?;
-        printing::finish(&self.output.report(&scored)?, self.output.paths(), |files| {
-            self.output.save(files, &scored)
-        })
+        self.output.finish(&scored)
     }
 }

@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Keep, Misfit, Named, Report, SelectOptions};
+use suffstat_jobs::{self as jobs, Error, Files, Keep, Method, Misfit, Report, SelectOptions};
 
 use super::{input_flags::InputFlags, model_flags::ModelFlags, output_flags::OutputFlags};
 use crate::{
     flags, printing, progress,
-    search_flags::{Method, SearchFlags},
+    search_flags::{SearchFlags, method},
 };
 
 /// Study which samples tell most about a signal or image: keep those that lose the least information
@@ -31,15 +31,15 @@ pub(crate) struct Select {
     #[arg(allow_negative_numbers = true)]
     lambda: Option<f64>,
     /// The solver
-    #[arg(long, value_enum, default_value_t, help_heading = "Search")]
+    #[arg(long, value_parser = method(), default_value = "prune", help_heading = "Search")]
     method: Method,
     #[command(flatten)]
     search: SearchFlags,
     #[command(flatten)]
     model: ModelFlags,
     /// The law of a signal's noise; all but the first put the signal on a grid of levels, and make --rho 0 by default
-    #[arg(long, value_parser = ["quadratic", "absolute", "huber", "student"], default_value = "quadratic")]
-    misfit: String,
+    #[arg(long, value_parser = flags::word::<Misfit>(), default_value = "quadratic")]
+    misfit: Misfit,
     #[command(flatten)]
     pub(crate) output: OutputFlags,
     /// Draw the loss against the number of samples kept, to choose a budget (.png or .svg)
@@ -74,11 +74,11 @@ impl Select {
         options.keep = self.keep;
         options.max_loss = self.max_loss;
         options.lambda = self.lambda;
-        options.method = self.method.into();
+        options.method = self.method;
         options.search = self.search.options();
         options.model = self.model.options()?;
         options.scores = self.scores.is_some();
-        options.misfit = Misfit::named(&self.misfit)?;
+        options.misfit = self.misfit;
         Ok(options)
     }
 }

@@ -1,7 +1,7 @@
 //! `suffstat thin`.
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Keep, Named, Report, ThinOptions, Weight};
+use suffstat_jobs::{self as jobs, Error, Files, Interpolate, Keep, Report, ThinOptions, Weight};
 
 use super::{
     input_flags::{InputFlags, read_guide},
@@ -33,8 +33,8 @@ pub(crate) struct Thin {
     #[arg(long, help_heading = "Budget")]
     keep_extremes: bool,
     /// Count a signal's error for each sample, or for each unit of time
-    #[arg(long, value_parser = ["samples", "time"], default_value = "samples", help_heading = "Budget")]
-    weight: String,
+    #[arg(long, value_parser = flags::word::<Weight>(), default_value = "samples", help_heading = "Budget")]
+    weight: Weight,
     /// Read a table row by row in bounded memory, and write each kept row to one .csv or - as it settles
     #[arg(long, requires_all = ["max_error", "output"], help_heading = "Budget")]
     #[arg(conflicts_with_all = ["keep_extremes", "refit_values", "period", "plot", "path", "repeated_times"])]
@@ -43,8 +43,8 @@ pub(crate) struct Thin {
     #[arg(long, help_heading = "Restoring")]
     refit_values: bool,
     /// How an image is restored; triangles are also written by -o MESH.ply [default: laplace, or triangles with --max-error]
-    #[arg(long, value_parser = ["laplace", "triangles"], help_heading = "Restoring")]
-    interpolate: Option<String>,
+    #[arg(long, value_parser = flags::word::<Interpolate>(), help_heading = "Restoring")]
+    interpolate: Option<Interpolate>,
     /// A signal's values come round with this period, such as 360 for degrees
     #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true, help_heading = "Restoring")]
     period: Option<f64>,
@@ -68,9 +68,8 @@ impl Thin {
         options.max_rmse = self.max_rmse;
         options.max_error = self.max_error.clone();
         options.keep_extremes = self.keep_extremes;
-        options.weight = Weight::named(&self.weight)?;
-        options.interpolate =
-            self.interpolate.as_deref().map(jobs::Interpolate::named).transpose()?;
+        options.weight = self.weight;
+        options.interpolate = self.interpolate;
         options.period = self.period;
         options.refit_values = self.refit_values;
         options.guide = read_guide(self.guide.path.as_deref())?;

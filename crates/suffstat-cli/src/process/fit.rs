@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Keep, Misfit, Named, Report, Table};
+use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Keep, Method, Misfit, Report, Table};
 
 use super::kernel_flags::ParameterFlags;
 use crate::{
     flags, printing, progress,
-    search_flags::{Method, SearchFlags},
+    search_flags::{SearchFlags, method},
 };
 
 /// Fit a Gaussian process to one column of a table, as a function of the others
@@ -55,10 +55,10 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true)]
     period: Option<f64>,
     /// The noise's law; student discounts wild values [default: chosen with the kernel, and otherwise quadratic]
-    #[arg(long, value_parser = ["quadratic", "student"])]
-    misfit: Option<String>,
+    #[arg(long, value_parser = flags::among::<Misfit>(["quadratic", "student"]))]
+    misfit: Option<Misfit>,
     /// The solver that chooses the rows
-    #[arg(long, value_enum, default_value_t, help_heading = "Search")]
+    #[arg(long, value_parser = method(), default_value = "prune", help_heading = "Search")]
     method: Method,
     #[command(flatten)]
     search: SearchFlags,
@@ -78,9 +78,9 @@ impl Fit {
         options.model.kernel = self.kernel.clone();
         options.prior_mean_std = self.prior_mean_std;
         options.period = self.period;
-        options.misfit = self.misfit.as_deref().map(Misfit::named).transpose()?;
+        options.misfit = self.misfit;
         (options.keep, options.max_loss) = (self.keep, self.max_loss);
-        (options.method, options.search) = (self.method.into(), self.search.options());
+        (options.method, options.search) = (self.method, self.search.options());
         let fitted =
             jobs::fit(&Table::read(&self.table)?, &self.value, &options, &progress::bar())?;
         printing::finish(fitted.report(), self.paths(), |files| {

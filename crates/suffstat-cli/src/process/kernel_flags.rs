@@ -1,6 +1,9 @@
 //! The flags that set a Gaussian process's prior and noise.
 
-use clap::{Args, ValueEnum};
+use clap::{
+    Args,
+    builder::{PossibleValue, TypedValueParser},
+};
 use suffstat_jobs::{KernelKind, KernelOptions};
 
 use crate::flags;
@@ -9,8 +12,8 @@ use crate::flags;
 #[command(next_help_heading = "Model (numbers are estimated unless given)")]
 pub(super) struct KernelFlags {
     /// The covariance function
-    #[arg(long, value_enum, default_value_t)]
-    kernel: KernelName,
+    #[arg(long, value_parser = kernel(), default_value = "matern32")]
+    kernel: KernelKind,
     #[command(flatten)]
     numbers: ParameterFlags,
 }
@@ -32,37 +35,20 @@ pub(super) struct ParameterFlags {
     prior_mean: Option<f64>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum KernelName {
-    /// Squared exponential: infinitely smooth
-    Se,
-    /// Matérn 3/2: follows corners
-    #[default]
-    Matern32,
-    /// Matérn 5/2: smoother
-    Matern52,
-    /// Cubic thin plate: valid only near the data
-    ThinPlate,
-    /// A straight line or plane; for `fit` only
-    Linear,
-}
-
-impl KernelName {
-    fn kind(self) -> KernelKind {
-        match self {
-            Self::Se => KernelKind::SquaredExponential,
-            Self::Matern32 => KernelKind::Matern32,
-            Self::Matern52 => KernelKind::Matern52,
-            Self::ThinPlate => KernelKind::ThinPlate,
-            Self::Linear => KernelKind::Linear,
-        }
-    }
+fn kernel() -> impl TypedValueParser<Value = KernelKind> {
+    flags::among([
+        PossibleValue::new("se").help("Squared exponential: infinitely smooth"),
+        PossibleValue::new("matern32").help("Matérn 3/2: follows corners"),
+        PossibleValue::new("matern52").help("Matérn 5/2: smoother"),
+        PossibleValue::new("thin-plate").help("Cubic thin plate: valid only near the data"),
+        PossibleValue::new("linear").help("A straight line or plane; for `fit` only"),
+    ])
 }
 
 impl KernelFlags {
     pub(super) fn options(&self) -> KernelOptions {
         let mut options = self.numbers.options();
-        options.kernel = Some(self.kernel.kind());
+        options.kernel = Some(self.kernel);
         options
     }
 }

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::{
+    Args,
+    builder::{PossibleValue, TypedValueParser},
+};
 use suffstat_jobs::{
     DepthCamera, Error, Orientation, PointInput, PointOptions, Poses, ScanOptions, SurfaceOptions,
 };
@@ -21,8 +24,8 @@ pub(super) struct PointFlags {
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
     normals: Vec<String>,
     /// Whether to believe the signs of given normals
-    #[arg(long, value_enum, default_value_t, help_heading = "Input")]
-    orient: Orient,
+    #[arg(long, value_parser = orientation(), default_value = "given", help_heading = "Input")]
+    orient: Orientation,
     /// The columns of where each ray began, or `none` [default: ox,oy,oz]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
     origins: Vec<String>,
@@ -61,13 +64,11 @@ pub(super) struct PointFlags {
     level: Option<f64>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Orient {
-    /// Believe them
-    #[default]
-    Given,
-    /// Turn them to the convex side
-    Outward,
+fn orientation() -> impl TypedValueParser<Value = Orientation> {
+    flags::among([
+        PossibleValue::new("given").help("Believe them"),
+        PossibleValue::new("outward").help("Turn them to the convex side"),
+    ])
 }
 
 impl PointFlags {
@@ -105,10 +106,7 @@ impl PointFlags {
         options.probe_radius = self.probe_radius;
         options.viewpoint = Some(self.viewpoint.clone()).filter(|given| !given.is_empty());
         options.no_viewpoint = self.no_viewpoint;
-        options.orient = match self.orient {
-            Orient::Given => Orientation::Given,
-            Orient::Outward => Orientation::Outward,
-        };
+        options.orient = self.orient;
         options.free_space = self.free_space.as_deref().map(read).transpose()?;
         options.level = self.level;
         Ok(options)

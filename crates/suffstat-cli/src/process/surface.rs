@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use suffstat_jobs::{
-    self as jobs, Error, Files, FittedSurface, Keep, Report, Shape, SurfaceOptions,
+    self as jobs, Error, Files, FittedSurface, Keep, Method, Report, Shape, SurfaceOptions,
 };
 
 use super::{kernel_flags::KernelFlags, point_flags::PointFlags};
 use crate::{
     flags, printing, progress,
-    search_flags::{Method, SearchFlags},
+    search_flags::{SearchFlags, method},
 };
 
 /// Fit a curve or surface, with its uncertainty, to 2-D or 3-D contacts
@@ -29,7 +29,7 @@ pub(crate) struct SurfaceCommand {
     #[arg(allow_negative_numbers = true)]
     max_loss: Option<f64>,
     /// The solver that chooses the contacts
-    #[arg(long, value_enum, default_value_t, help_heading = "Search")]
+    #[arg(long, value_parser = method(), default_value = "prune", help_heading = "Search")]
     method: Method,
     #[command(flatten)]
     search: SearchFlags,
@@ -109,7 +109,7 @@ impl SurfaceCommand {
         let mut options = self.points.options(points.dimension())?;
         options.keep = self.keep;
         options.max_loss = self.max_loss;
-        options.method = self.method.into();
+        options.method = self.method;
         options.search = self.search.options();
         options.model = self.kernel.options();
         options.normal_noise = self.normal_noise;
