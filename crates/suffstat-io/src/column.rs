@@ -44,11 +44,8 @@ impl<'a> Column<'a> {
 pub(crate) fn encode_csv(sink: impl Write, columns: &[Column]) -> Result<(), Cause> {
     let rows = columns.first().map_or(0, Column::rows);
     if let Some(odd) = columns.iter().find(|column| column.rows() != rows) {
-        return Err(Cause::unwritable(format_args!(
-            "column {:?} has {} rows, not {rows}",
-            odd.name,
-            odd.rows()
-        )));
+        let (name, found) = (odd.name, odd.rows());
+        return Err(Cause::Unwritable(format!("column {name:?} has {found} rows, not {rows}")));
     }
     let mut writer = csv::WriterBuilder::new().comment(Some(b'#')).from_writer(sink);
     let mut cell = String::new();

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::message::{Message, ReadOption};
+use crate::{Message, ReadOption, message};
 
 /// A file that could not be read or written. It displays as one line: file, line, cause, remedy.
 #[derive(Debug, thiserror::Error)]
@@ -169,65 +169,53 @@ impl Cause {
         use ReadOption::{
             Column, Coords, HitColumn, Missing, Normals, Origins, RepeatedTimes, Time,
         };
+        let unmatched = |candidates: &[String], part: &str, option: ReadOption| {
+            let fault = format!("{candidates:?} are not one {part} for each coordinate");
+            message![fault, "; name those with ", option, ", or give ", option.set_to("none")]
+        };
         match self {
             Self::SeveralColumns { candidates } => {
-                Message::from(format!("{candidates:?} all hold numbers; choose with "))
-                    .then(Column)
-                    .then(", and name any time with ")
-                    .then(Time)
+                let choose = format!("{candidates:?} all hold numbers; choose with ");
+                message![choose, Column, ", and name any time with ", Time]
             }
-            Self::NoValueColumn { available } => Message::from(format!(
-                "found no column of values among {available:?}; name one with "
-            ))
-            .then(Column),
-            Self::RepeatedTime { column, text, first_line } => Message::from(format!(
-                "time {text:?} in column {column:?} repeats line {first_line}; average the \
-                 repeats with "
-            ))
-            .then(RepeatedTimes.set_to("mean"))
-            .then(", or choose another ")
-            .then(Time),
-            Self::AllMissing => Message::from("every value is missing; check ")
-                .then(Column)
-                .then(" and ")
-                .then(Missing),
-            Self::WhichCoordinates { available } => Message::from(format!(
-                "cannot tell which of {available:?} are the coordinates; name two or three with "
-            ))
-            .then(Coords),
-            Self::WhichNormals { candidates } => Message::from(format!(
-                "{candidates:?} are not one normal component for each coordinate; name those with "
-            ))
-            .then(Normals)
-            .then(", or give ")
-            .then(Normals.set_to("none")),
-            Self::WhichOrigins { candidates } => Message::from(format!(
-                "{candidates:?} are not one origin column for each coordinate; name those with "
-            ))
-            .then(Origins)
-            .then(", or give ")
-            .then(Origins.set_to("none")),
-            Self::MissingOrigin { row } => Message::from(format!(
-                "the origin in data row {row} is missing or not finite; fill it in, remove the \
-                 row, or give "
-            ))
-            .then(Origins.set_to("none")),
-            Self::NotAHit { row, column, text } => Message::from(format!(
-                "data row {row} has {text:?} in column {column:?}; write 1 for a hit and 0 for a \
-                 miss, or give "
-            ))
-            .then(HitColumn.set_to("none")),
-            Self::Dimension { columns, expected } => Message::from(format!(
-                "the coordinates are {columns:?}, but {expected} are needed; name them with "
-            ))
-            .then(Coords),
-            Self::ColumnsOfArray => Message::from(
-                "choosing columns of an array or picture is not supported; leave out ",
-            )
-            .then(Column)
-            .then(" and ")
-            .then(Time),
-            _ => Message::from(self.to_string()),
+            Self::NoValueColumn { available } => {
+                let name = format!("found no column of values among {available:?}; name one with ");
+                message![name, Column]
+            }
+            Self::RepeatedTime { column, text, first_line } => message![
+                format!("time {text:?} in column {column:?} repeats line {first_line}; "),
+                "average the repeats with ",
+                RepeatedTimes.set_to("mean"),
+                ", or choose another ",
+                Time
+            ],
+            Self::AllMissing => {
+                message!["every value is missing; check ", Column, " and ", Missing]
+            }
+            Self::WhichCoordinates { available } => {
+                let doubt = format!("cannot tell which of {available:?} are the coordinates");
+                message![doubt, "; name two or three with ", Coords]
+            }
+            Self::WhichNormals { candidates } => unmatched(candidates, "normal component", Normals),
+            Self::WhichOrigins { candidates } => unmatched(candidates, "origin column", Origins),
+            Self::MissingOrigin { row } => {
+                let fault = format!("the origin in data row {row} is missing or not finite");
+                message![fault, "; fill it in, remove the row, or give ", Origins.set_to("none")]
+            }
+            Self::NotAHit { row, column, text } => message![
+                format!("data row {row} has {text:?} in column {column:?}; "),
+                "write 1 for a hit and 0 for a miss, or give ",
+                HitColumn.set_to("none")
+            ],
+            Self::Dimension { columns, expected } => {
+                let fault = format!("the coordinates are {columns:?}, but {expected} are needed");
+                message![fault, "; name them with ", Coords]
+            }
+            Self::ColumnsOfArray => {
+                let fault = "choosing columns of an array or picture is not supported";
+                message![fault, "; leave out ", Column, " and ", Time]
+            }
+            _ => self.to_string().into(),
         }
     }
 
@@ -241,6 +229,10 @@ impl Cause {
 
     pub(crate) fn malformed(format: &'static str, detail: impl fmt::Display) -> Self {
         Self::Malformed { format, detail: excerpt(detail.to_string().trim(), 200) }
+    }
+
+    pub(crate) fn unsupported(what: impl Into<String>, remedy: &'static str) -> Self {
+        Self::Unsupported { what: what.into(), remedy }
     }
 
     pub(crate) fn unwritable(detail: impl fmt::Display) -> Self {

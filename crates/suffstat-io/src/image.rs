@@ -99,10 +99,10 @@ impl Image {
             )));
         }
         if !matches!(channels, 1..=4) {
-            return Err(Cause::Unsupported {
-                what: format!("a picture of {channels} channels"),
-                remedy: "write .npy",
-            });
+            return Err(Cause::unsupported(
+                format!("a picture of {channels} channels"),
+                "write .npy",
+            ));
         }
         let (lowest, highest) = match depth {
             BitDepth::Eight => (0.0, 255.0),

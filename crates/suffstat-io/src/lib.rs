@@ -75,4 +75,4 @@ pub use crate::samples::{SampleFile, read_samples};
 pub use crate::signal::Signal;
 pub use crate::source::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES, read_json};
 pub use crate::table::Table;
-pub use crate::time_column::{DayScale, Days, TimeAxis, TimeCells, TimeUnit};
+pub use crate::time_column::{DayScale, Days, TimeAxis, TimeCells};

@@ -8,7 +8,7 @@ use std::fmt;
 pub enum ReadOption {
     /// [`SampleOptions::columns`](crate::SampleOptions::columns).
     Column,
-    /// [`SampleOptions::time_column`](crate::SampleOptions::time_column).
+    /// [`SampleOptions::time`](crate::SampleOptions::time).
     Time,
     /// [`SampleOptions::missing`](crate::SampleOptions::missing).
     Missing,
@@ -90,6 +90,14 @@ impl Message {
         });
         phrases.collect()
     }
+}
+
+/// A [`Message`] of texts, options and other messages, one after another.
+#[macro_export]
+macro_rules! message {
+    ($($part:expr),+ $(,)?) => {
+        $crate::Message::default()$(.then($part))+
+    };
 }
 
 impl From<String> for Message {

@@ -1,12 +1,13 @@
 //! NumPy arrays, which are also the form that pictures are decoded into.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use crate::marker::marks;
-use crate::source::check_claim;
-use crate::{BitDepth, Cause};
+use crate::source::{check_claim, read_bytes};
+use crate::{BitDepth, Cause, Error};
 
 /// Values in C order: the last index runs fastest.
 pub(crate) struct Array {
@@ -20,10 +21,8 @@ pub(crate) struct Array {
 ///
 /// # Errors
 /// If the file is unreadable, damaged or over a size limit, or does not hold numbers.
-pub fn read_array(
-    path: impl AsRef<std::path::Path>,
-) -> Result<(Vec<usize>, Vec<f64>), crate::Error> {
-    let array = crate::source::read_bytes(path.as_ref()).and_then(|bytes| Array::decode(&bytes));
+pub fn read_array(path: impl AsRef<Path>) -> Result<(Vec<usize>, Vec<f64>), Error> {
+    let array = read_bytes(path.as_ref()).and_then(|bytes| Array::decode(&bytes));
     array.map(|array| (array.shape, array.values)).map_err(|cause| cause.in_file(path.as_ref()))
 }
 
@@ -127,10 +126,7 @@ fn malformed(detail: impl std::fmt::Display) -> Cause {
 }
 
 fn not_numbers(content: &str) -> Cause {
-    Cause::Unsupported {
-        what: format!("an array of {content}"),
-        remedy: "save it with astype(float)",
-    }
+    Cause::unsupported(format!("an array of {content}"), "save it with astype(float)")
 }
 
 /// npyz allocates the header's stated length, recurses into its brackets, and multiplies its

@@ -113,16 +113,13 @@ impl Roles {
             let columns = table.listed(roles.coords);
             return Err(table.error(Cause::Dimension { columns, expected }));
         }
+        let which_normals = |candidates| table.error(Cause::WhichNormals { candidates });
         if declines_normals {
             roles.normals.clear();
         } else if roles.normals.is_empty() && !normals.is_empty() {
-            roles.normals = roles
-                .components(table, &normals)
-                .map_err(|candidates| table.error(Cause::WhichNormals { candidates }))?;
+            roles.normals = roles.components(table, &normals).map_err(which_normals)?;
         } else if ![0, found].contains(&roles.normals.len()) {
-            return Err(
-                table.error(Cause::WhichNormals { candidates: table.listed(roles.normals) })
-            );
+            return Err(which_normals(table.listed(roles.normals)));
         }
         roles.estimated.take_if(|_| !options.normals.is_empty() || roles.normals.is_empty());
         // A field's values are measured at points, not at the ends of rays.

@@ -6,6 +6,7 @@ use crate::{
     Cause, Error, Message, PointOptions, ReadOption, Table,
     cloud::{las, obj, pcd, ply, pts, stl},
     error::excerpt,
+    message,
     number::truth,
     point_roles::Roles,
     source::{extension, read_text},
@@ -173,12 +174,9 @@ fn forget_estimates(
         components.clear();
     }
     (!marked.is_empty()).then(|| {
-        Message::from(format!(
-            "{} normal(s) are marked as estimated, and count as missing; naming them with ",
-            marked.len()
-        ))
-        .then(ReadOption::Normals)
-        .then(" takes them as measured")
+        let fact =
+            format!("{} normal(s) are marked as estimated, and count as missing", marked.len());
+        message![fact, "; naming them with ", ReadOption::Normals, " takes them as measured"]
     })
 }
 

@@ -27,10 +27,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
         ImageFormat::Jpeg => ("JPEG", JPEG_VALUES_PER_BYTE),
         ImageFormat::Pnm => ("PNM", 8),
         _ => {
-            return Err(Cause::Unsupported {
-                what: format!("{format:?} content under this extension"),
-                remedy: "save it as PNG",
-            });
+            return Err(Cause::unsupported(
+                format!("{format:?} content under this extension"),
+                "save it as PNG",
+            ));
         }
     };
     let malformed = |error| Cause::malformed(name, error);
@@ -98,10 +98,10 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> Result<(), Cause> {
     use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
     if !matches!(pixels.channels, 1 | 3) {
-        return Err(Cause::Unsupported {
-            what: format!("a PNG of {} channels", pixels.channels),
-            remedy: "write .tif or .npy",
-        });
+        return Err(Cause::unsupported(
+            format!("a PNG of {} channels", pixels.channels),
+            "write .tif or .npy",
+        ));
     }
     let values = pixels.values.iter();
     let (types, bytes): (_, Vec<u8>) = match depth {
@@ -111,10 +111,7 @@ pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> 
             values.flat_map(|&v| (v as u16).to_ne_bytes()).collect(),
         ),
         BitDepth::Float => {
-            return Err(Cause::Unsupported {
-                what: "a PNG of floating-point values".into(),
-                remedy: "write .tif or .npy",
-            });
+            return Err(Cause::unsupported("a PNG of floating-point values", "write .tif or .npy"));
         }
     };
     let colour = types[usize::from(pixels.channels == 3)][usize::from(pixels.has_alpha)];

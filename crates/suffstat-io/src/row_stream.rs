@@ -65,12 +65,8 @@ impl<R: BufRead> RowStream<R> {
     fn next_line(&mut self) -> Result<Option<String>, Error> {
         loop {
             let mut line = String::new();
-            let read = self
-                .source
-                .by_ref()
-                .take(MAX_LINE)
-                .read_line(&mut line)
-                .map_err(|error| Cause::from(error).in_file(&self.name))?;
+            let read = self.source.by_ref().take(MAX_LINE).read_line(&mut line);
+            let read = read.map_err(|error| Cause::from(error).in_file(&self.name))?;
             self.line += 1;
             match line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
                 _ if read == 0 => return Ok(None),
@@ -114,13 +110,10 @@ impl<R: BufRead> RowStream<R> {
                 None => return Ok(false),
             },
         };
-        match self.row.len() == self.names.len() {
+        let (found, expected) = (self.row.len(), self.names.len());
+        match found == expected {
             true => Ok(true),
-            false => Err(self.error(format!(
-                "it has {} cells, not {}",
-                self.row.len(),
-                self.names.len()
-            ))),
+            false => Err(self.error(format!("it has {found} cells, not {expected}"))),
         }
     }
 

@@ -50,32 +50,13 @@ impl From<&str> for Missing {
 
 /// How [`read_samples`](crate::read_samples) reads a file. By default it takes the evident time and value columns.
 #[derive(Debug, Clone, Default)]
-#[must_use]
 pub struct SampleOptions {
-    pub(crate) columns: Vec<String>,
-    pub(crate) time: Option<String>,
-    pub(crate) missing: Option<Missing>,
-    pub(crate) repeated_times: RepeatedTimes,
-}
-
-impl SampleOptions {
-    /// A table's value columns, by name or number: one channel each.
-    pub fn columns(self, columns: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { columns: columns.into_iter().map(Into::into).collect(), ..self }
-    }
-
+    /// A table's value columns, by name or number from 0: one channel each.
+    pub columns: Vec<String>,
     /// A table's time column, by name or number. `none` reads the rows in sequence.
-    pub fn time_column(self, column: impl Into<String>) -> Self {
-        Self { time: Some(column.into()), ..self }
-    }
-
+    pub time: Option<String>,
     /// The number or word that marks a hole.
-    pub fn missing(self, missing: impl Into<Missing>) -> Self {
-        Self { missing: Some(missing.into()), ..self }
-    }
-
+    pub missing: Option<Missing>,
     /// What to do with rows that share a time.
-    pub fn repeated_times(self, repeated_times: RepeatedTimes) -> Self {
-        Self { repeated_times, ..self }
-    }
+    pub repeated_times: RepeatedTimes,
 }

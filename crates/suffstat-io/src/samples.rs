@@ -83,10 +83,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         [height, width, channels @ 1..=4] => (height, width, channels),
         _ => {
             let what = format!("an array of shape {:?}", array.shape);
-            return Err(Cause::Unsupported {
-                what,
-                remedy: "give N, H×W, or H×W×C with at most 4 channels",
-            });
+            return Err(Cause::unsupported(what, "give N, H×W, or H×W×C with at most 4 channels"));
         }
     };
     let matched = options.missing.as_ref().map(|marker| {

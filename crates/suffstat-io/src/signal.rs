@@ -4,7 +4,6 @@ use crate::{
     Cause, Error, Message, RepeatedTimes, SampleOptions, Table, TimeAxis,
     number::Decimal,
     signal_roles::SignalRoles,
-    table::Texts,
     time::stamp::is_clock,
     time_column::{Instants, TimeCells},
 };
@@ -27,6 +26,25 @@ struct RowOrder {
 }
 
 impl Signal {
+    /// From [`values`](Self::values) in ascending time, with the row that each sample came from.
+    /// `None` if there are no values, or the lists do not fit each other.
+    pub fn new(
+        channel_names: Vec<String>,
+        values: Vec<f64>,
+        time: Option<TimeAxis>,
+        rows: &[usize],
+    ) -> Option<Self> {
+        let mut sample_of_row = vec![None; rows.len()];
+        for (&row, sample) in rows.iter().zip(0..) {
+            *sample_of_row.get_mut(row)? = Some(sample);
+        }
+        let fits = !values.is_empty()
+            && values.len() == channel_names.len() * rows.len()
+            && time.as_ref().is_none_or(|time| time.offsets.len() == rows.len());
+        let row_of_sample = rows.iter().map(|&row| row as u32).collect();
+        let order = Some(RowOrder { row_of_sample, sample_of_row });
+        fits.then_some(Self { channel_names, values, time, order, notes: Vec::new() })
+    }
     /// The number of samples in each channel, holes included; at least 1.
     pub fn sample_count(&self) -> usize {
         self.values.len() / self.channel_names.len()
@@ -70,13 +88,8 @@ impl Signal {
     }
 
     pub(crate) fn in_sequence(values: Vec<f64>) -> Self {
-        Self {
-            channel_names: vec!["value".into()],
-            values,
-            time: None,
-            order: None,
-            notes: Vec::new(),
-        }
+        let channel_names = vec!["value".into()];
+        Self { channel_names, values, time: None, order: None, notes: Vec::new() }
     }
 
     pub(crate) fn from_table(table: &Table, options: &SampleOptions) -> Result<Self, Error> {
@@ -101,19 +114,15 @@ impl Signal {
         cells: &TimeCells,
         repeats: RepeatedTimes,
     ) -> Result<(), Error> {
-        let Instants { unit, of_row, note } = Instants::read(cells)?;
+        let Instants { of_row, note } = Instants::read(cells)?;
         self.notes.extend(note.map(Message::from));
         let mut timed = Vec::with_capacity(table.row_count());
         for (row, instant) in of_row.into_iter().enumerate() {
+            let is_hole = |channel: &[f64]| channel[row].is_nan();
             match instant {
                 Some(instant) => timed.push(TimedRow { instant, row }),
-                None if self
-                    .values
-                    .chunks(table.row_count())
-                    .all(|channel| channel[row].is_nan()) => {}
-                None => {
-                    return Err(cells.error(row, "is missing; fill it in or remove the row"));
-                }
+                None if self.values.chunks(table.row_count()).all(is_hole) => {}
+                None => return Err(cells.error(row, "is missing; fill it in or remove the row")),
             }
         }
         let origin = timed.first().ok_or_else(|| table.error(Cause::AllMissing))?.instant;
@@ -130,8 +139,7 @@ impl Signal {
             timed.sort_by(|a, b| offset(a).total_cmp(&offset(b)));
         }
 
-        let name = cells.name();
-        let mut axis = TimeAxis { name, unit, offsets: Vec::new(), texts: Texts::default() };
+        let mut axis = TimeAxis::new(cells.name(), Vec::new(), []);
         let mut order =
             RowOrder { row_of_sample: Vec::new(), sample_of_row: vec![None; table.row_count()] };
         let mut channels = vec![Vec::new(); self.channel_names.len()];

@@ -57,7 +57,9 @@ pub use suffstat::{
     info::{Observer, Progress},
     mrf::{Settled, StreamThinner},
 };
-pub use suffstat_io::{BitDepth, Missing, PointOptions, ReadOption, RepeatedTimes, Table};
+pub use suffstat_io::{
+    BitDepth, Missing, PointOptions, ReadOption, RepeatedTimes, SampleOptions, Table,
+};
 pub use suffstat_plot::Format;
 
 pub use crate::{
@@ -66,9 +68,9 @@ pub use crate::{
     error::{Error, ErrorKind},
     field::{
         ArrayOptions, Couplings, Curve, DrawOptions, FeatureOptions, Features, FieldOptions,
-        FileOptions, Interpolate, Kept, Misfit, Positions, RestoreOptions, Restored, SampleInput,
-        SelectOptions, Selection, ThinOptions, TimeColumn, Weight, draw, features, restore, score,
-        select, thin, thin_file_stream, thin_stream,
+        Interpolate, Kept, Misfit, Positions, RestoreOptions, Restored, SampleInput, SelectOptions,
+        Selection, ThinOptions, TimeColumn, Weight, draw, features, restore, score, select, thin,
+        thin_stream,
     },
     files::{Files, extension},
     kernel::KernelOptions,

@@ -2,6 +2,7 @@
 
 pub use suffstat_io::Message;
 use suffstat_io::ReadOption;
+pub(crate) use suffstat_io::message;
 
 macro_rules! settings {
     ($($variant:ident: $name:literal,)+) => {
@@ -84,11 +85,3 @@ impl From<Setting> for Message {
         Self::option(setting.name(), None)
     }
 }
-
-/// A [`Message`] of texts and [`Setting`]s, one after another.
-macro_rules! message {
-    ($($part:expr),+ $(,)?) => {
-        $crate::message::Message::default()$(.then($part))+
-    };
-}
-pub(crate) use message;

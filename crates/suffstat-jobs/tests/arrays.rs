@@ -32,7 +32,7 @@ fn unsorted_timed_channels_give_what_their_file_gives() {
     let path = folder.path().join("log.csv");
     let lines = times.iter().zip(rows()).map(|(time, [a, b])| format!("{time},{a},{b}\n"));
     fs::write(&path, format!("time,a,b\n{}", lines.collect::<String>())).unwrap();
-    let (mut reading, mut meaning) = (FileOptions::default(), ArrayOptions::default());
+    let (mut reading, mut meaning) = (SampleOptions::default(), ArrayOptions::default());
     reading.columns = vec!["a".into(), "b".into()];
     meaning.channels = Some(reading.columns.clone());
     meaning.time = Some(TimeColumn::new("time", times.clone()));

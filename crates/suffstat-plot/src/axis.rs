@@ -56,6 +56,14 @@ impl Range {
         self.ticks_apart((self.half_length() / steps.max(2) as f64 * 2.0).max(1.0))
     }
 
+    /// At these places, with these labels.
+    pub(crate) fn ticks_at(self, labels: &[(f64, String)]) -> Vec<Tick> {
+        labels
+            .iter()
+            .map(|(at, label)| Tick { share: self.share(*at), label: label.clone() })
+            .collect()
+    }
+
     fn ticks_apart(self, least_step: f64) -> Vec<Tick> {
         let decade = least_step.log10().floor() as i32;
         let (digit, exponent) = [(1, decade), (2, decade), (5, decade)]

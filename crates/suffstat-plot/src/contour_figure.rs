@@ -8,7 +8,7 @@ use crate::colour_scale::Ramp;
 use crate::encode::Format;
 use crate::error::{Result, require};
 use crate::frame::{Frame, clip, is_finite};
-use crate::guides::{LegendEntry, Symbol, gutter};
+use crate::guides::{Key, gutter};
 use crate::std_scale::StdScale;
 use crate::theme;
 
@@ -33,6 +33,7 @@ impl<'a> ContourLine<'a> {
 }
 
 /// One panel with equal scales on both axes.
+#[derive(Default)]
 #[must_use]
 pub struct ContourFigure<'a> {
     title: &'a str,
@@ -48,16 +49,7 @@ pub struct ContourFigure<'a> {
 impl<'a> ContourFigure<'a> {
     /// A figure of these contours, on axes with these names.
     pub fn new(axis_names: [&'a str; 2], contours: Vec<ContourLine<'a>>) -> Self {
-        Self {
-            title: "",
-            subtitle: "",
-            axis_names,
-            contours,
-            points: &[],
-            kept: &[],
-            kept_normals: &[],
-            suggestions: &[],
-        }
+        Self { axis_names, contours, ..Self::default() }
     }
 
     /// The heading.
@@ -112,7 +104,7 @@ impl ContourFigure<'_> {
         let area = frame.area;
         let mut canvas = Canvas::titled(self.title, self.subtitle, area.height + 168.0);
         canvas.legend(self.legend());
-        canvas.axes(frame, self.axis_names);
+        canvas.axes(frame, self.axis_names, &[]);
 
         let lines: Vec<_> = self.contours.iter().map(|line| line.stations(frame)).collect();
         let input = frame.scatter(self.points.iter().copied(), MOST_DOTS);
@@ -159,20 +151,16 @@ impl ContourFigure<'_> {
         }
     }
 
-    fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |count: usize, symbol, colour, label| {
-            (count > 0).then_some(LegendEntry { symbol, colour, label })
-        };
+    fn legend(&self) -> [Key; 6] {
         let [red, green, blue] = Ramp::Curve.at(0.35).0;
-        let entries = [
-            entry(self.contours.len(), Symbol::Line, RGBColor(red, green, blue), "contour"),
-            entry(self.contours.len(), Symbol::Patch, theme::BAND, "95% band"),
-            entry(self.points.len(), Symbol::Dot, theme::DATA, "input"),
-            entry(self.kept.len(), Symbol::Dot, theme::INK, "kept"),
-            entry(self.kept_normals.len(), Symbol::Line, theme::MUTED, "normal"),
-            entry(self.suggestions.len(), Symbol::Dot, theme::SUGGESTION, "suggested next"),
-        ];
-        entries.into_iter().flatten()
+        [
+            Key::line(RGBColor(red, green, blue), "contour").only_if(!self.contours.is_empty()),
+            Key::patch(theme::BAND, "95% band").only_if(!self.contours.is_empty()),
+            Key::dot(theme::DATA, "input").only_if(!self.points.is_empty()),
+            Key::dot(theme::INK, "kept").only_if(!self.kept.is_empty()),
+            Key::line(theme::MUTED, "normal").only_if(!self.kept_normals.is_empty()),
+            Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
+        ]
     }
 
     fn draw_markers(&self, canvas: &mut Canvas, frame: Frame) {
@@ -253,16 +241,8 @@ mod tests {
     use super::*;
 
     fn figure<'a>(points: &'a [[f64; 2]], stds: &'a [f64]) -> ContourFigure<'a> {
-        ContourFigure {
-            title: "title",
-            subtitle: "subtitle",
-            axis_names: ["x", "y"],
-            contours: vec![ContourLine { points, stds, half_widths: stds }],
-            points,
-            kept: points,
-            kept_normals: &[],
-            suggestions: &[],
-        }
+        let line = ContourLine::new(points, stds, stds);
+        ContourFigure::new(["x", "y"], vec![line]).points(points).kept(points)
     }
 
     #[test]

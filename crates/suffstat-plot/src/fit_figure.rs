@@ -5,87 +5,49 @@ use crate::canvas::{Canvas, Point, Rect};
 use crate::encode::Format;
 use crate::error::{Result, require};
 use crate::frame::{Frame, is_finite};
-use crate::guides::{LegendEntry, Symbol, gutter};
+use crate::guides::{Key, gutter};
 use crate::theme;
 use crate::theme::BAND_STDS;
 
 const MOST_DOTS: usize = 20_000;
 
 /// The fit along its only coordinate.
-#[must_use]
+#[derive(Default)]
 pub struct FitCurve<'a> {
-    x_name: &'a str,
-    xs: &'a [f64],
-    grid: &'a [f64],
-    mean: &'a [f64],
-    std: &'a [f64],
-    ticks: &'a [(f64, String)],
-}
-
-impl<'a> FitCurve<'a> {
-    /// The observations lie at `xs`; `mean` and `std` were evaluated on the increasing `grid`.
-    pub fn new(
-        x_name: &'a str,
-        xs: &'a [f64],
-        grid: &'a [f64],
-        mean: &'a [f64],
-        std: &'a [f64],
-    ) -> Self {
-        Self { x_name, xs, grid, mean, std, ticks: &[] }
-    }
-
+    /// The coordinate's name.
+    pub x_name: &'a str,
+    /// Where the observations lie.
+    pub xs: &'a [f64],
+    /// The increasing places at which the fit was evaluated.
+    pub grid: &'a [f64],
+    /// Its mean there.
+    pub mean: &'a [f64],
+    /// Its standard deviation there.
+    pub std: &'a [f64],
     /// Places and their labels, such as dates, to mark instead of round numbers.
-    pub fn ticks(self, ticks: &'a [(f64, String)]) -> Self {
-        Self { ticks, ..self }
-    }
+    pub ticks: &'a [(f64, String)],
 }
 
 /// The curve, if there is one, beside a panel of prediction against observation.
-#[must_use]
+#[derive(Default)]
 pub struct FitFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    value_name: &'a str,
-    curve: Option<FitCurve<'a>>,
-    observed: &'a [f64],
-    predicted: &'a [f64],
-    predicted_std: &'a [f64],
+    /// The heading.
+    pub title: &'a str,
+    /// A line under the heading.
+    pub subtitle: &'a str,
+    /// What was observed.
+    pub value_name: &'a str,
+    /// The fit along its only coordinate.
+    pub curve: Option<FitCurve<'a>>,
+    /// The observations.
+    pub observed: &'a [f64],
+    /// The prediction of each from all the others.
+    pub predicted: &'a [f64],
+    /// The standard deviation of each prediction.
+    pub predicted_std: &'a [f64],
 }
 
-impl<'a> FitFigure<'a> {
-    /// A figure of each observation against its prediction from all the others.
-    pub fn new(
-        value_name: &'a str,
-        observed: &'a [f64],
-        predicted: &'a [f64],
-        predicted_std: &'a [f64],
-    ) -> Self {
-        Self {
-            title: "",
-            subtitle: "",
-            value_name,
-            curve: None,
-            observed,
-            predicted,
-            predicted_std,
-        }
-    }
-
-    /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
-    /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
-    /// The fit along its only coordinate.
-    pub fn curve(self, curve: Option<FitCurve<'a>>) -> Self {
-        Self { curve, ..self }
-    }
-
+impl FitFigure<'_> {
     /// The bytes of the figure's file. Fails if the slices disagree in length.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let count = self.observed.len();
@@ -94,31 +56,23 @@ impl<'a> FitFigure<'a> {
 
         let side = if self.curve.is_some() { 500.0 } else { 720.0 };
         let mut canvas = Canvas::titled(self.title, self.subtitle, side + 120.0);
-        canvas.legend(self.legend());
+        canvas.legend([
+            Key::dot(theme::INK, "data").only_if(self.curve.is_some()),
+            Key::line(theme::ESTIMATE, "mean").only_if(self.curve.is_some()),
+            Key::patch(theme::BAND, "95% interval"),
+            Key::dot(theme::ESTIMATE, "prediction"),
+            Key::line(theme::RESTORED, "prediction = observation"),
+        ]);
         let range = Range::of(self.observed.iter().chain(self.predicted).copied()).padded(0.07);
         let free = theme::WIDTH - side;
         let left = if self.curve.is_some() { free - theme::MARGIN } else { free / 2.0 };
         let area = Rect { left, top: theme::HEADER + 40.0, width: side, height: side };
         self.draw_predictions(&mut canvas, Frame { area, across: range, up: range });
         if let Some(curve) = &self.curve {
-            self.draw_curve(
-                &mut canvas,
-                curve,
-                Rect { left: 0.0, width: left - gutter(range), ..area },
-            )?;
+            let room = Rect { left: 0.0, width: left - gutter(range), ..area };
+            self.draw_curve(&mut canvas, curve, room)?;
         }
         canvas.encode(format)
-    }
-
-    fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |symbol, colour, label| LegendEntry { symbol, colour, label };
-        let curve =
-            [entry(Symbol::Dot, theme::INK, "data"), entry(Symbol::Line, theme::ESTIMATE, "mean")];
-        self.curve.is_some().then_some(curve).into_iter().flatten().chain([
-            entry(Symbol::Patch, theme::BAND, "95% interval"),
-            entry(Symbol::Dot, theme::ESTIMATE, "prediction"),
-            entry(Symbol::Line, theme::RESTORED, "prediction = observation"),
-        ])
     }
 
     fn dot_radius(&self) -> f64 {
@@ -128,7 +82,7 @@ impl<'a> FitFigure<'a> {
     fn draw_predictions(&self, canvas: &mut Canvas, frame: Frame) {
         let Frame { area, .. } = frame;
         let titles = ["observed", "predicted"].map(|kind| format!("{kind} {}", self.value_name));
-        canvas.axes(frame, [&titles[0], &titles[1]]);
+        canvas.axes(frame, [&titles[0], &titles[1]], &[]);
         canvas.caption(area, "Each value predicted from the others (leave-one-out)", area.width);
         let pairs = || self.observed.iter().zip(self.predicted).map(|(&x, &y)| [x, y]);
         let mut drawn = std::collections::HashSet::new();
@@ -166,7 +120,7 @@ impl<'a> FitFigure<'a> {
         let area = Rect { left: gutter(up), width: room.width - gutter(up), ..room };
         let frame = Frame { area, across, up };
 
-        canvas.labelled_axes(frame, [x_name, self.value_name], ticks);
+        canvas.axes(frame, [x_name, self.value_name], ticks);
         canvas.caption(area, "Fit", area.width);
         canvas.polygon(band().map(|edge| frame.at(edge)).collect::<Vec<_>>(), theme::BAND);
         let data = xs.iter().zip(self.observed).map(|(&x, &y)| [x, y]);

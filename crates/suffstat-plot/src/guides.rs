@@ -13,16 +13,36 @@ const LABEL: TextStyle = TextStyle::new(theme::LABEL_SIZE, theme::MUTED);
 const TICK: TextStyle = TextStyle::new(theme::TICK_SIZE, theme::MUTED);
 const TICK_LENGTH: f64 = 5.0;
 
-pub(crate) enum Symbol {
+enum Symbol {
     Line,
     Dot,
     Patch,
 }
 
-pub(crate) struct LegendEntry {
-    pub symbol: Symbol,
-    pub colour: RGBColor,
-    pub label: &'static str,
+/// One entry of a legend.
+pub(crate) struct Key {
+    symbol: Symbol,
+    colour: RGBColor,
+    label: &'static str,
+    is_shown: bool,
+}
+
+impl Key {
+    pub(crate) fn line(colour: RGBColor, label: &'static str) -> Self {
+        Self { symbol: Symbol::Line, colour, label, is_shown: true }
+    }
+
+    pub(crate) fn dot(colour: RGBColor, label: &'static str) -> Self {
+        Self { symbol: Symbol::Dot, ..Self::line(colour, label) }
+    }
+
+    pub(crate) fn patch(colour: RGBColor, label: &'static str) -> Self {
+        Self { symbol: Symbol::Patch, ..Self::line(colour, label) }
+    }
+
+    pub(crate) fn only_if(self, is_shown: bool) -> Self {
+        Self { is_shown, ..self }
+    }
 }
 
 /// The width of the widest label.
@@ -47,9 +67,9 @@ impl Canvas {
     }
 
     /// One row of entries under the subtitle.
-    pub(crate) fn legend(&mut self, entries: impl IntoIterator<Item = LegendEntry>) {
+    pub(crate) fn legend(&mut self, keys: impl IntoIterator<Item = Key>) {
         let (mut x, y) = (theme::MARGIN, theme::HEADER - 22.0);
-        for LegendEntry { symbol, colour, label } in entries {
+        for Key { symbol, colour, label, .. } in keys.into_iter().filter(|key| key.is_shown) {
             let patch = Rect { left: x, top: y - 7.0, width: 26.0, height: 14.0 };
             match symbol {
                 Symbol::Line => self.line([[x, y], [patch.right(), y]], 3.0, colour),
@@ -81,31 +101,19 @@ impl Canvas {
         self.text(text, [panel.x(0.5), panel.y(0.5)], style, f64::INFINITY);
     }
 
-    /// Draws a grid in a panel, and labelled axes below and left of it.
-    pub(crate) fn axes(&mut self, frame: Frame, titles: [&str; 2]) {
-        self.labelled_axes(frame, titles, &[]);
-    }
-
-    /// With these places marked along the bottom, if there are any, instead of round numbers.
-    pub(crate) fn labelled_axes(
-        &mut self,
-        frame: Frame,
-        [across_title, up_title]: [&str; 2],
-        labels: &[(f64, String)],
-    ) {
+    /// Draws a grid in a panel, and labelled axes below and left of it. Any `labels` are marked along
+    /// the bottom instead of round numbers.
+    pub(crate) fn axes(&mut self, frame: Frame, titles: [&str; 2], labels: &[(f64, String)]) {
         let Frame { area, across, up } = frame;
         let across = match labels {
             [] => across.ticks((area.width / 90.0) as usize),
-            _ => labels
-                .iter()
-                .map(|(place, label)| Tick { share: across.share(*place), label: label.clone() })
-                .collect(),
+            _ => across.ticks_at(labels),
         };
         let up = up.ticks((area.height / 70.0) as usize);
         self.grid(area, &across, &up);
         self.outline(area, theme::RULE);
-        self.bottom_axis(area, &across, across_title);
-        self.left_axis(area, &up, up_title, label_width(&up));
+        self.bottom_axis(area, &across, titles[0]);
+        self.left_axis(area, &up, titles[1], label_width(&up));
     }
 
     /// Names a panel, above it.
@@ -151,12 +159,7 @@ impl Canvas {
     }
 
     /// A level colour bar, labelled below. It ends in a point if values go beyond it.
-    pub(crate) fn colour_bar(&mut self, bar: Rect, scale: ColourScale, title: &str) {
-        self.ticked_bar(bar, scale, &scale.range.ticks(6), title);
-    }
-
-    /// As [`Self::colour_bar`], with these ticks.
-    pub(crate) fn ticked_bar(
+    pub(crate) fn colour_bar(
         &mut self,
         mut bar: Rect,
         scale: ColourScale,

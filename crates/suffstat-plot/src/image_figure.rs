@@ -7,7 +7,7 @@ use crate::canvas::{Canvas, Point, Rect};
 use crate::colour_scale::{ColourScale, Ramp};
 use crate::encode::Format;
 use crate::error::{Result, require};
-use crate::guides::{LegendEntry, Symbol, label_width};
+use crate::guides::{Key, label_width};
 use crate::raster::Cells;
 use crate::theme;
 
@@ -22,100 +22,44 @@ const CAPTION_HEIGHT: f64 = 40.0;
 const FOOT_HEIGHT: f64 = 132.0;
 
 /// How an image's values become colours.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub enum Palette {
     /// Black at 0 and white at this value: grey for one channel, RGB for three.
     Photograph(f64),
     /// Over the data's own range: a perceptual map for one channel, RGB for three.
+    #[default]
     Perceptual,
-}
-
-/// An estimate of the image, laid out like its data.
-#[must_use]
-pub struct Reconstruction<'a> {
-    caption: &'a str,
-    values: &'a [f64],
-}
-
-impl<'a> Reconstruction<'a> {
-    /// An estimate, and the words above its panel.
-    pub fn new(caption: &'a str, values: &'a [f64]) -> Self {
-        Self { caption, values }
-    }
 }
 
 /// Panels for the input, the kept pixels, each reconstruction and the uncertainty.
 ///
 /// With two reconstructions, the last one's error completes the grid. Of an image with neither one
 /// nor three channels, the first is shown.
-#[must_use]
+#[derive(Default)]
 pub struct ImageFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    width: usize,
-    height: usize,
-    channels: usize,
-    data: &'a [f64],
-    value_label: &'a str,
-    palette: Palette,
-    kept: &'a [usize],
-    reconstructions: Vec<Reconstruction<'a>>,
-    std: &'a [f64],
-}
-
-impl<'a> ImageFigure<'a> {
-    /// A figure of `data`: one row-major plane for each channel, with NaN for a hole.
-    pub fn new(width: usize, height: usize, channels: usize, data: &'a [f64]) -> Self {
-        Self {
-            title: "",
-            subtitle: "",
-            width,
-            height,
-            channels,
-            data,
-            value_label: "",
-            palette: Palette::Perceptual,
-            kept: &[],
-            reconstructions: Vec::new(),
-            std: &[],
-        }
-    }
-
     /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
+    pub title: &'a str,
     /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
+    pub subtitle: &'a str,
+    /// In pixels.
+    pub width: usize,
+    /// In pixels.
+    pub height: usize,
+    /// The number of planes.
+    pub channels: usize,
+    /// One row-major plane for each channel, with NaN for a hole.
+    pub data: &'a [f64],
     /// The values' name or unit.
-    pub fn value_label(self, value_label: &'a str) -> Self {
-        Self { value_label, ..self }
-    }
-
-    /// The colours; [`Palette::Perceptual`] by default.
-    pub fn palette(self, palette: Palette) -> Self {
-        Self { palette, ..self }
-    }
-
+    pub value_label: &'a str,
+    /// The colours.
+    pub palette: Palette,
     /// Row-major indices of the kept pixels.
-    pub fn kept(self, kept: &'a [usize]) -> Self {
-        Self { kept, ..self }
-    }
-
-    /// Estimates of the image, a panel each.
-    pub fn reconstructions(self, reconstructions: Vec<Reconstruction<'a>>) -> Self {
-        Self { reconstructions, ..self }
-    }
-
+    pub kept: &'a [usize],
+    /// Estimates of the image, laid out like its data, each after the words above its panel.
+    pub reconstructions: Vec<(&'a str, &'a [f64])>,
     /// Posterior standard deviations: one plane, or one for each channel.
-    pub fn std(self, std: &'a [f64]) -> Self {
-        Self { std, ..self }
-    }
+    pub std: &'a [f64],
 }
 
 struct Panel {
@@ -129,13 +73,6 @@ struct Panel {
 struct Bar {
     scale: ColourScale,
     title: String,
-}
-
-impl Panel {
-    fn mapped(caption: &str, cells: Cells, values: &[f64], bar: Bar) -> Self {
-        let pixels = cells.paint(values, bar.scale);
-        Self { caption: caption.to_owned(), pixels, bar: Some(bar), dots: Vec::new() }
-    }
 }
 
 impl ImageFigure<'_> {
@@ -157,7 +94,9 @@ impl ImageFigure<'_> {
         let slot_height = CAPTION_HEIGHT + height + FOOT_HEIGHT;
         let body = panels.len().div_ceil(columns) as f64 * slot_height + 10.0;
         let mut canvas = Canvas::titled(self.title, self.subtitle, body);
-        canvas.legend(self.legend());
+        let has_holes = self.data.iter().any(|value| !value.is_finite());
+        let hole = Key::patch(theme::HOLE, "hole (no value)").only_if(has_holes);
+        canvas.legend([Key::dot(theme::INK, "kept pixel"), hole]);
         let across = pixel_ticks(self.width, width);
         let mut down = pixel_ticks(self.height, height);
         down.iter_mut().for_each(|tick| tick.share = 1.0 - tick.share);
@@ -175,7 +114,8 @@ impl ImageFigure<'_> {
             canvas.left_axis(area, &down, "row", labels);
             if let Some(Bar { scale, title }) = panel.bar {
                 let (top, width) = (area.bottom() + 58.0, width.max(400.0));
-                canvas.colour_bar(Rect { left, top, width, height: 12.0 }, scale, &title);
+                let bar = Rect { left, top, width, height: 12.0 };
+                canvas.colour_bar(bar, scale, &scale.range.ticks(6), &title);
             }
         }
         canvas.encode(format)
@@ -190,24 +130,17 @@ impl ImageFigure<'_> {
         require(values > 0, "there is no image to plot")?;
         require(self.kept.iter().all(|&i| i < pixels), "a kept pixel lies outside the image")?;
         let complete = self.data.len() == values
-            && self.reconstructions.iter().all(|estimate| estimate.values.len() == values)
+            && self.reconstructions.iter().all(|(_, estimate)| estimate.len() == values)
             && [0, pixels, values].contains(&self.std.len());
         require(complete, &format!("a panel does not have the image's {values} values to plot"))?;
         Ok(())
-    }
-
-    fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |symbol, colour, label| LegendEntry { symbol, colour, label };
-        let has_holes = self.data.iter().any(|value| !value.is_finite());
-        let hole = has_holes.then(|| entry(Symbol::Patch, theme::HOLE, "hole (no value)"));
-        [entry(Symbol::Dot, theme::INK, "kept pixel")].into_iter().chain(hole)
     }
 
     fn panels(&self, cells: Cells, zoom: f64) -> Vec<Panel> {
         let scale = self.value_scale(cells);
         let picture = |caption, values| self.picture(caption, values, cells, scale);
         let mut panels = vec![picture("Input", self.data)];
-        panels.extend(self.reconstructions.iter().map(|r| picture(r.caption, r.values)));
+        panels.extend(self.reconstructions.iter().map(|&(name, values)| picture(name, values)));
         // The input and two reconstructions fill a row, where they are easiest to compare.
         let kept_slot = if panels.len() == 2 { 1 } else { panels.len() };
         panels.insert(kept_slot, self.kept_panel(cells, zoom));
@@ -215,10 +148,10 @@ impl ImageFigure<'_> {
             let std = self.channel_means(cells, self.std.len(), |value| self.std[value]);
             panels.push(self.spread("Uncertainty", "standard deviation", cells, &std));
         }
-        if let [_, last] = &self.reconstructions[..] {
-            let error = |value: usize| (last.values[value] - self.data[value]).abs();
+        if let [_, (caption, last)] = &self.reconstructions[..] {
+            let error = |value: usize| (last[value] - self.data[value]).abs();
             let errors = self.channel_means(cells, self.data.len(), error);
-            let caption = format!("{}: error", last.caption);
+            let caption = format!("{caption}: error");
             panels.push(self.spread(&caption, "absolute error", cells, &errors));
         }
         panels
@@ -259,7 +192,8 @@ impl ImageFigure<'_> {
     fn spread(&self, caption: &str, quantity: &str, cells: Cells, values: &[f64]) -> Panel {
         let scale = ColourScale::robust(Ramp::Uncertainty, values);
         let title = format!("{quantity} ({})", self.value_label);
-        Panel::mapped(caption, cells, values, Bar { scale, title })
+        let (pixels, bar) = (cells.paint(values, scale), Some(Bar { scale, title }));
+        Panel { caption: caption.to_owned(), pixels, bar, dots: Vec::new() }
     }
 
     /// The mask itself, or dots if it is sparse, or its density if the image is cut down.
@@ -302,17 +236,14 @@ mod tests {
 
     fn figure(width: usize, height: usize, data: &[f64]) -> ImageFigure<'_> {
         ImageFigure {
-            title: "title",
-            subtitle: "subtitle",
             width,
             height,
             channels: data.len() / (width * height),
             data,
-            value_label: "level",
             palette: Palette::Photograph(255.0),
             kept: &[0],
-            reconstructions: vec![Reconstruction { caption: "estimate", values: data }],
-            std: &[],
+            reconstructions: vec![("estimate", data)],
+            ..Default::default()
         }
     }
 

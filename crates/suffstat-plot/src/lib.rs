@@ -4,8 +4,8 @@
 //! use suffstat_plot::{Format, SignalChannel, SignalFigure};
 //!
 //! let (times, data, restored) = ([0.0, 1.0, 2.0], [0.0, 1.1, 2.0], [0.0, 1.0, 2.0]);
-//! let channel = SignalChannel::new("level", &data, &restored);
-//! let figure = SignalFigure::new("day", &times, vec![channel]).kept(&[0, 2]).title("A tank");
+//! let level = SignalChannel { name: "level", data: &data, kept_only: &restored, ..Default::default() };
+//! let figure = SignalFigure { times: &times, channels: vec![level], kept: &[0, 2], ..Default::default() };
 //! assert!(figure.render(Format::Svg)?.starts_with(b"<svg"));
 //! # Ok::<(), suffstat_plot::Error>(())
 //! ```
@@ -37,7 +37,7 @@ pub use contour_figure::{ContourFigure, ContourLine};
 pub use encode::Format;
 pub use error::Error;
 pub use fit_figure::{FitCurve, FitFigure};
-pub use image_figure::{ImageFigure, Palette, Reconstruction};
+pub use image_figure::{ImageFigure, Palette};
 pub use loss_figure::LossFigure;
 pub use map_figure::{MapFigure, Occupancy};
 pub use mesh_figure::MeshFigure;

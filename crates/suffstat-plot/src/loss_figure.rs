@@ -5,43 +5,29 @@ use crate::canvas::{Canvas, Point, Rect};
 use crate::encode::Format;
 use crate::error::Result;
 use crate::frame::{Frame, is_finite};
-use crate::guides::{LegendEntry, Symbol, gutter, label_width};
+use crate::guides::{Key, gutter, label_width};
 use crate::theme;
 
 const PANEL_HEIGHT: f64 = 640.0;
 
 /// Each point is a number of samples kept and a cost; they may come in any order.
-#[must_use]
+#[derive(Default)]
 pub struct LossFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    cost_label: &'a str,
-    curve: &'a [[f64; 2]],
-    relaxed: &'a [[f64; 2]],
-    chosen: [f64; 2],
+    /// The heading.
+    pub title: &'a str,
+    /// A line under the heading.
+    pub subtitle: &'a str,
+    /// The cost's name and unit.
+    pub cost_label: &'a str,
+    /// The costs of subsets.
+    pub curve: &'a [[f64; 2]],
+    /// A lower bound, against the sum of relaxed weights.
+    pub relaxed: &'a [[f64; 2]],
+    /// The subset to mark.
+    pub chosen: [f64; 2],
 }
 
-impl<'a> LossFigure<'a> {
-    /// A figure of the costs of subsets, with one of them marked.
-    pub fn new(cost_label: &'a str, curve: &'a [[f64; 2]], chosen: [f64; 2]) -> Self {
-        Self { title: "", subtitle: "", cost_label, curve, relaxed: &[], chosen }
-    }
-
-    /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
-    /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
-    /// A lower bound, against the sum of relaxed weights.
-    pub fn relaxed(self, relaxed: &'a [[f64; 2]]) -> Self {
-        Self { relaxed, ..self }
-    }
-
+impl LossFigure<'_> {
     /// The bytes of the figure's file. Points that keep less than one sample are left out.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let [curve, relaxed, chosen] = [self.curve, self.relaxed, &[self.chosen]].map(in_decades);
@@ -56,17 +42,11 @@ impl<'a> LossFigure<'a> {
             |points: &[Point]| points.iter().map(|&point| frame.at(point)).collect::<Vec<_>>();
 
         let mut canvas = Canvas::titled(self.title, self.subtitle, PANEL_HEIGHT + 90.0);
-        let entries = [
-            (&curve, Symbol::Line, theme::ESTIMATE, "subsets"),
-            (&relaxed, Symbol::Line, theme::DATA, "lower bound from relaxed weights"),
-            (&chosen, Symbol::Dot, theme::RESTORED, "chosen"),
-        ];
-        let drawn = entries.into_iter().filter(|(points, ..)| !points.is_empty());
-        canvas.legend(drawn.map(|(_, symbol, colour, label)| LegendEntry {
-            symbol,
-            colour,
-            label,
-        }));
+        canvas.legend([
+            Key::line(theme::ESTIMATE, "subsets").only_if(!curve.is_empty()),
+            Key::line(theme::DATA, "lower bound from relaxed weights").only_if(!relaxed.is_empty()),
+            Key::dot(theme::RESTORED, "chosen").only_if(!chosen.is_empty()),
+        ]);
         let (counts, costs) = (count_ticks(across), up.ticks(9));
         canvas.grid(area, &counts, &costs);
         canvas.outline(area, theme::RULE);
@@ -132,8 +112,7 @@ mod tests {
     #[test]
     fn the_bound_is_named_only_if_it_is_drawn() {
         let svg = |curve, relaxed| {
-            let (title, subtitle, cost_label, chosen) = ("title", "subtitle", "nats", [1.0, 0.0]);
-            let figure = LossFigure { title, subtitle, cost_label, curve, relaxed, chosen };
+            let figure = LossFigure { curve, relaxed, chosen: [1.0, 0.0], ..Default::default() };
             String::from_utf8(figure.render(Format::Svg).unwrap()).unwrap()
         };
         assert!(svg(&[[9.0, 0.0], [2.0, 5.0]], &[[8.5, 0.0], [1.5, 3.0]]).contains("lower bound"));

@@ -8,7 +8,7 @@ use crate::canvas::{Canvas, Point, Rect};
 use crate::encode::Format;
 use crate::error::{Result, require};
 use crate::frame::{Frame, is_finite};
-use crate::guides::{LegendEntry, Symbol, gutter, label_width};
+use crate::guides::{Key, gutter, label_width};
 use crate::theme;
 
 /// In pixels.
@@ -39,6 +39,7 @@ impl Occupancy {
 }
 
 /// One panel with equal scales on both axes, filled by a raster of [`Occupancy`].
+#[derive(Default)]
 #[must_use]
 pub struct MapFigure<'a> {
     title: &'a str,
@@ -60,17 +61,7 @@ impl<'a> MapFigure<'a> {
         columns: usize,
         cells: &'a [Occupancy],
     ) -> Self {
-        Self {
-            title: "",
-            subtitle: "",
-            axis_names,
-            corners,
-            columns,
-            cells,
-            walls: &[],
-            sensors: &[],
-            suggestions: &[],
-        }
+        Self { axis_names, corners, columns, cells, ..Self::default() }
     }
 
     /// The heading.
@@ -105,7 +96,14 @@ impl<'a> MapFigure<'a> {
         let frame = self.frame();
         let area = frame.area;
         let mut canvas = Canvas::titled(self.title, self.subtitle, area.height + 76.0);
-        canvas.legend(self.legend());
+        canvas.legend([
+            Key::line(theme::INK, "wall"),
+            Key::patch(theme::FREE, "free"),
+            Key::patch(theme::SOLID, "solid"),
+            Key::patch(theme::UNSEEN, "unseen"),
+            Key::dot(theme::ESTIMATE, "sensor").only_if(!self.sensors.is_empty()),
+            Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
+        ]);
         let pixel = |column: u32, row: u32| {
             let cell = self.cells[row as usize * columns + column as usize];
             let RGBColor(red, green, blue) = cell.colour();
@@ -141,21 +139,6 @@ impl<'a> MapFigure<'a> {
             .map(|side| side.round().max(1.0));
         let left = left + ((room - width) / 2.0).floor();
         Frame { area: Rect { left, top: theme::HEADER + 6.0, width, height }, across, up }
-    }
-
-    fn legend(&self) -> impl Iterator<Item = LegendEntry> {
-        let entry = |is_shown: bool, symbol, colour, label| {
-            is_shown.then_some(LegendEntry { symbol, colour, label })
-        };
-        let entries = [
-            entry(true, Symbol::Line, theme::INK, "wall"),
-            entry(true, Symbol::Patch, theme::FREE, "free"),
-            entry(true, Symbol::Patch, theme::SOLID, "solid"),
-            entry(true, Symbol::Patch, theme::UNSEEN, "unseen"),
-            entry(!self.sensors.is_empty(), Symbol::Dot, theme::ESTIMATE, "sensor"),
-            entry(!self.suggestions.is_empty(), Symbol::Dot, theme::SUGGESTION, "suggested next"),
-        ];
-        entries.into_iter().flatten()
     }
 }
 

@@ -11,7 +11,7 @@ use crate::colour_scale::Ramp;
 use crate::encode::Format;
 use crate::error::{Result, require};
 use crate::frame::is_finite;
-use crate::guides::{LegendEntry, Symbol};
+use crate::guides::Key;
 use crate::std_scale::StdScale;
 use crate::theme;
 use crate::z_buffer::{Fragment, ZBuffer};
@@ -111,15 +111,10 @@ impl MeshFigure<'_> {
 
         let body = 2.0 * (height + GAP);
         let mut canvas = Canvas::titled(self.title, self.subtitle, body + 92.0);
-        let entry = |points: &[Vector], colour, label| {
-            (!points.is_empty()).then_some(LegendEntry { symbol: Symbol::Dot, colour, label })
-        };
-        let contacts = entry(self.shown_contacts(), theme::INK, "contact");
-        canvas.legend(contacts.into_iter().chain(entry(
-            self.suggestions,
-            theme::SUGGESTION,
-            "suggested next",
-        )));
+        canvas.legend([
+            Key::dot(theme::INK, "contact").only_if(!self.shown_contacts().is_empty()),
+            Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
+        ]);
         for (index, view) in views.into_iter().enumerate() {
             let left = theme::MARGIN + (index % 3) as f64 * (width + GAP);
             let top = theme::HEADER + (index / 3) as f64 * (height + GAP);

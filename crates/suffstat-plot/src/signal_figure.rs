@@ -2,14 +2,14 @@
 
 use plotters::style::RGBColor;
 
-use crate::axis::{Range, Tick};
+use crate::axis::Range;
 use crate::canvas::{Anchor, Canvas, Point, Rect, TextStyle};
 use crate::encode::Format;
 use crate::envelope::{Column, stretches};
 use crate::error::{Result, require};
-use crate::guides::{LegendEntry, Symbol, label_width};
+use crate::guides::{Key, label_width};
+use crate::theme;
 use crate::theme::BAND_STDS;
-use crate::{font, theme};
 
 /// More dots than this would bury the curves, so only the strip shows the kept samples.
 const MOST_DOTS: usize = 1200;
@@ -18,91 +18,39 @@ const CAPTION_HEIGHT: f64 = 46.0;
 const STRIP_HEIGHT: f64 = 22.0;
 
 /// One channel. Each slice has a value for every sample, in the data's units; NaN is a gap.
-#[must_use]
+#[derive(Default)]
 pub struct SignalChannel<'a> {
-    name: &'a str,
-    data: &'a [f64],
-    with_prior: Option<&'a [f64]>,
-    std: Option<&'a [f64]>,
-    kept_only: &'a [f64],
-}
-
-impl<'a> SignalChannel<'a> {
-    /// A channel, and its restoration from the kept samples alone.
-    pub fn new(name: &'a str, data: &'a [f64], kept_only: &'a [f64]) -> Self {
-        Self { name, data, with_prior: None, std: None, kept_only }
-    }
-
+    /// What it is called.
+    pub name: &'a str,
+    /// The input.
+    pub data: &'a [f64],
     /// The posterior mean under the prior's couplings.
-    pub fn with_prior(self, with_prior: Option<&'a [f64]>) -> Self {
-        Self { with_prior, ..self }
-    }
-
+    pub with_prior: Option<&'a [f64]>,
     /// The standard deviation around that mean, or else around the restoration.
-    pub fn std(self, std: Option<&'a [f64]>) -> Self {
-        Self { std, ..self }
-    }
+    pub std: Option<&'a [f64]>,
+    /// The restoration from the kept samples alone.
+    pub kept_only: &'a [f64],
 }
 
 /// A panel for each reconstruction of each channel, over a strip that marks the kept samples.
-#[must_use]
+#[derive(Default)]
 pub struct SignalFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    time_label: &'a str,
-    times: &'a [f64],
-    time_text: Option<&'a dyn Fn(usize) -> String>,
-    channels: Vec<SignalChannel<'a>>,
-    kept: &'a [usize],
-    ticks: &'a [(f64, String)],
-    shows_segments: bool,
-}
-
-impl<'a> SignalFigure<'a> {
-    /// A figure of channels sampled at increasing `times`.
-    pub fn new(time_label: &'a str, times: &'a [f64], channels: Vec<SignalChannel<'a>>) -> Self {
-        Self {
-            title: "",
-            subtitle: "",
-            time_label,
-            times,
-            time_text: None,
-            channels,
-            kept: &[],
-            ticks: &[],
-            shows_segments: false,
-        }
-    }
-
     /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
+    pub title: &'a str,
     /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
-    /// A sample's time as it was written. If given, ticks lie at samples and show this.
-    pub fn time_text(self, time_text: Option<&'a dyn Fn(usize) -> String>) -> Self {
-        Self { time_text, ..self }
-    }
-
-    /// Times and their labels, such as round dates, to mark instead.
-    pub fn ticks(self, ticks: &'a [(f64, String)]) -> Self {
-        Self { ticks, ..self }
-    }
-
-    /// Calls the restoration segments, and the kept samples features.
-    pub fn as_segments(self) -> Self {
-        Self { shows_segments: true, ..self }
-    }
-
+    pub subtitle: &'a str,
+    /// What the times are called.
+    pub time_label: &'a str,
+    /// The increasing times of the samples.
+    pub times: &'a [f64],
+    /// The channels, of which the first eight are shown.
+    pub channels: Vec<SignalChannel<'a>>,
     /// Indices of the kept samples.
-    pub fn kept(self, kept: &'a [usize]) -> Self {
-        Self { kept, ..self }
-    }
+    pub kept: &'a [usize],
+    /// Times and their labels, such as round dates, to mark instead of round numbers.
+    pub ticks: &'a [(f64, String)],
+    /// Calls the restoration segments, and the kept samples features.
+    pub shows_segments: bool,
 }
 
 struct Panel<'a> {
@@ -175,7 +123,11 @@ impl SignalFigure<'_> {
         let mut area = Rect { left, top: theme::HEADER - height, width, height };
         let span = Range::of(self.times.iter().copied()).padded(0.008);
         let xs: Vec<f64> = self.times.iter().map(|&time| area.x(span.share(time))).collect();
-        let time_ticks = self.time_ticks(span, width);
+        let time_ticks = match self.ticks {
+            [] if self.times.iter().all(|time| time.fract() == 0.0) => span.whole_ticks(12),
+            [] => span.ticks(12),
+            labels => span.ticks_at(labels),
+        };
 
         for panel in &panels {
             area.top += height + CAPTION_HEIGHT;
@@ -212,48 +164,17 @@ impl SignalFigure<'_> {
         if self.kept.len() <= MOST_DOTS { self.kept } else { &[] }
     }
 
-    fn legend(&self, panels: &[Panel]) -> impl Iterator<Item = LegendEntry> {
+    fn legend(&self, panels: &[Panel]) -> [Key; 5] {
         let with_prior = panels.iter().any(|panel| panel.channel.with_prior.is_some());
         let with_band = panels.iter().any(|panel| panel.std.is_some());
         [
-            (true, Symbol::Line, theme::DATA, "data"),
-            (
-                !self.dots().is_empty(),
-                Symbol::Dot,
-                theme::INK,
-                self.either("kept sample", "feature"),
-            ),
-            (with_prior, Symbol::Line, theme::ESTIMATE, "reconstruction"),
-            (with_band, Symbol::Patch, theme::BAND, "95% band"),
-            (true, Symbol::Line, theme::RESTORED, self.either("restoration", "segments")),
+            Key::line(theme::DATA, "data"),
+            Key::dot(theme::INK, self.either("kept sample", "feature"))
+                .only_if(!self.dots().is_empty()),
+            Key::line(theme::ESTIMATE, "reconstruction").only_if(with_prior),
+            Key::patch(theme::BAND, "95% band").only_if(with_band),
+            Key::line(theme::RESTORED, self.either("restoration", "segments")),
         ]
-        .into_iter()
-        .filter_map(|(shown, symbol, colour, label)| {
-            shown.then_some(LegendEntry { symbol, colour, label })
-        })
-    }
-
-    fn time_ticks(&self, span: Range, width: f64) -> Vec<Tick> {
-        if !self.ticks.is_empty() {
-            return self
-                .ticks
-                .iter()
-                .map(|(time, label)| Tick { share: span.share(*time), label: label.clone() })
-                .collect();
-        }
-        let Some(text) = self.time_text else {
-            let whole = self.times.iter().all(|time| time.fract() == 0.0);
-            return if whole { span.whole_ticks(12) } else { span.ticks(12) };
-        };
-        let label = font::width(&text(0), theme::TICK_SIZE);
-        let count = (width / (label + 70.0)).clamp(2.0, 10.0).floor();
-        let first_from = |share| self.times.partition_point(|&time| span.share(time) < share);
-        let mut samples: Vec<usize> = (0..count as usize)
-            .map(|slot| first_from((slot as f64 + 0.5) / count).min(self.times.len() - 1))
-            .collect();
-        samples.dedup();
-        let tick = |sample| Tick { share: span.share(self.times[sample]), label: text(sample) };
-        samples.into_iter().map(tick).collect()
     }
 
     /// A histogram of the kept samples with one bin to a column of pixels.
@@ -270,12 +191,8 @@ impl SignalFigure<'_> {
         let base = [[strip.left, strip.bottom()], [strip.right(), strip.bottom()]];
         canvas.line(base, 1.0, theme::RULE);
         let style = TextStyle::new(theme::TICK_SIZE, theme::MUTED).anchored(Anchor::End);
-        canvas.text(
-            self.either("kept", "found"),
-            [strip.left - 9.0, strip.y(0.4)],
-            style,
-            strip.left,
-        );
+        let label = self.either("kept", "found");
+        canvas.text(label, [strip.left - 9.0, strip.y(0.4)], style, strip.left);
     }
 }
 
@@ -320,17 +237,9 @@ mod tests {
     fn svg(data: &[f64], kept: &[usize]) -> Result<String> {
         let times: Vec<f64> = (0..data.len()).map(|sample| sample as f64).collect();
         let (with_prior, std) = (Some(data), Some(data));
-        let figure = SignalFigure {
-            ticks: &[],
-            shows_segments: false,
-            title: "title",
-            subtitle: "subtitle",
-            time_label: "day",
-            times: &times,
-            time_text: Some(&|sample| format!("day {sample}")),
-            channels: vec![SignalChannel { name: "flow", data, with_prior, std, kept_only: data }],
-            kept,
-        };
+        let channels = vec![SignalChannel { name: "flow", data, with_prior, std, kept_only: data }];
+        let ticks = &[(times[data.len() - 1], "last day".into())];
+        let figure = SignalFigure { times: &times, channels, kept, ticks, ..Default::default() };
         Ok(String::from_utf8(figure.render(Format::Svg)?).unwrap())
     }
 
@@ -338,7 +247,7 @@ mod tests {
     fn degenerate_signals_are_drawn() {
         for data in [&[0.0][..], &[3.0, 3.0], &[f64::NAN, f64::NAN], &[f64::MIN, f64::MAX]] {
             let svg = svg(data, &[0]).unwrap();
-            assert!(svg.contains(&format!("day {}", data.len() - 1)), "{data:?}");
+            assert!(svg.contains("last day"), "{data:?}");
         }
     }
 

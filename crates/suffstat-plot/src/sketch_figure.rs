@@ -6,7 +6,7 @@ use crate::axis::Range;
 use crate::canvas::{Canvas, Rect};
 use crate::encode::Format;
 use crate::error::{Result, require};
-use crate::guides::{LegendEntry, Symbol};
+use crate::guides::Key;
 use crate::theme;
 
 /// Of each kind, the strongest are drawn, up to this many.
@@ -14,32 +14,23 @@ const MOST_DOTS: usize = 150;
 const TALLEST: f64 = 900.0;
 
 /// The image in grey, and its edges.
-#[must_use]
+#[derive(Default)]
 pub struct SketchFigure<'a> {
-    title: &'a str,
-    width: usize,
-    data: &'a [f64],
-    edges: &'a [f64],
-    junctions: &'a [usize],
-    corners: &'a [usize],
+    /// The heading.
+    pub title: &'a str,
+    /// In pixels.
+    pub width: usize,
+    /// Channel after channel, row by row.
+    pub data: &'a [f64],
+    /// A strength for each pixel.
+    pub edges: &'a [f64],
+    /// The pixels to mark as junctions, the strongest first.
+    pub junctions: &'a [usize],
+    /// Those to mark as corners.
+    pub corners: &'a [usize],
 }
 
-impl<'a> SketchFigure<'a> {
-    /// `data` holds channel after channel, row by row, and `edges` a strength for each pixel.
-    pub fn new(width: usize, data: &'a [f64], edges: &'a [f64]) -> Self {
-        Self { title: "", width, data, edges, junctions: &[], corners: &[] }
-    }
-
-    /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
-    /// The pixels to mark, the strongest first.
-    pub fn keypoints(self, junctions: &'a [usize], corners: &'a [usize]) -> Self {
-        Self { junctions, corners, ..self }
-    }
-
+impl SketchFigure<'_> {
     /// The bytes of the figure's file. Fails if the slices do not make one image.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let count = self.edges.len();
@@ -51,42 +42,27 @@ impl<'a> SketchFigure<'a> {
         let (rows, room) = (count / self.width, theme::WIDTH / 2.0 - theme::MARGIN - 12.0);
         let zoom = (room / self.width as f64).min(TALLEST / rows as f64);
         let [width, height] = [self.width, rows].map(|side| (side as f64 * zoom).round().max(8.0));
-        let mut canvas = Canvas::titled(
-            self.title,
-            "The strongest junctions and corners, by effective variance.",
-            height + 70.0,
-        );
+        let subtitle = "The strongest junctions and corners, by effective variance.";
+        let mut canvas = Canvas::titled(self.title, subtitle, height + 70.0);
         let kinds = [
             (self.corners, theme::ESTIMATE, "corner"),
             (self.junctions, theme::RESTORED, "junction"),
         ];
-        canvas.legend(kinds.into_iter().map(|(_, colour, label)| LegendEntry {
-            symbol: Symbol::Dot,
-            colour,
-            label,
-        }));
+        canvas.legend(kinds.map(|(_, colour, label)| Key::dot(colour, label)));
 
         let grey: Vec<f64> =
             (0..count).map(|pixel| self.data[pixel..].iter().step_by(count).sum()).collect();
         let (range, strongest) =
             (Range::of(grey.iter().copied()), Range::of(self.edges.iter().copied().chain([0.0])));
-        let panels: [(_, &dyn Fn(usize) -> f64); 2] = [
-            ("Image", &|pixel| range.share(grey[pixel])),
-            ("Edges", &|pixel| {
-                if self.edges[pixel] > 0.0 {
-                    1.0 - (3.0 * strongest.share(self.edges[pixel])).min(1.0)
-                } else {
-                    1.0
-                }
-            }),
-        ];
+        let edge = |pixel: usize| match self.edges[pixel] > 0.0 {
+            true => 1.0 - (3.0 * strongest.share(self.edges[pixel])).min(1.0),
+            false => 1.0,
+        };
+        let panels: [(_, &dyn Fn(usize) -> f64); 2] =
+            [("Image", &|pixel| range.share(grey[pixel])), ("Edges", &edge)];
         for (slot, (caption, lightness)) in panels.into_iter().enumerate() {
-            let area = Rect {
-                left: theme::MARGIN + slot as f64 * (room + 24.0),
-                top: theme::HEADER + 40.0,
-                width,
-                height,
-            };
+            let left = theme::MARGIN + slot as f64 * (room + 24.0);
+            let area = Rect { left, top: theme::HEADER + 40.0, width, height };
             canvas.picture(self.picture(rows, zoom, lightness), area);
             canvas.outline(area, theme::RULE);
             canvas.caption(area, caption, room);

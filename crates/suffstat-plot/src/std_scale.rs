@@ -65,7 +65,7 @@ impl StdScale {
     pub(crate) fn draw(self, canvas: &mut Canvas, x: f64, top: f64) {
         let bar = Rect { left: x - 280.0, top, width: 560.0, height: 14.0 };
         let note = if self.logarithmic { " (log scale)" } else { "" };
-        canvas.ticked_bar(bar, self.scale, &self.ticks(), &format!("standard deviation{note}"));
+        canvas.colour_bar(bar, self.scale, &self.ticks(), &format!("standard deviation{note}"));
     }
 }
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use suffstat_jobs::{
-    self as jobs, ArrayOptions, BitDepth, DrawOptions, FieldOptions, FileOptions, Positions,
-    RestoreOptions, SampleInput, SelectOptions, Stored, ThinOptions, TimeColumn,
+    self as jobs, ArrayOptions, BitDepth, DrawOptions, FieldOptions, Positions, RestoreOptions,
+    SampleInput, SampleOptions, SelectOptions, Stored, ThinOptions, TimeColumn,
 };
 
 use crate::{
@@ -25,14 +25,15 @@ pub(crate) struct Samples(pub(crate) SampleInput);
 impl Samples {
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Self> {
-        let mut options = FileOptions::default();
-        options.columns = keywords.or_default("column")?;
-        options.time = keywords.get("time")?;
-        options.missing = match keywords.get::<String>("missing") {
-            Ok(text) => text.as_deref().map(Into::into),
-            Err(_) => keywords.get::<f64>("missing")?.map(Into::into),
+        let options = SampleOptions {
+            columns: keywords.or_default("column")?,
+            time: keywords.get("time")?,
+            missing: match keywords.get::<String>("missing") {
+                Ok(text) => text.as_deref().map(Into::into),
+                Err(_) => keywords.get::<f64>("missing")?.map(Into::into),
+            },
+            repeated_times: keywords.word()?.unwrap_or_default(),
         };
-        options.repeated_times = keywords.word()?.unwrap_or_default();
         run(py, |_| SampleInput::read(&path, &options)).map(Self)
     }
 

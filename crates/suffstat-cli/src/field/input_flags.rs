@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, ValueEnum};
-use suffstat_jobs::{self as jobs, Error, FileOptions, SampleInput};
+use clap::Args;
+use suffstat_jobs::{Error, RepeatedTimes, SampleInput, SampleOptions};
+
+use crate::flags;
 
 #[derive(Args)]
 pub(super) struct InputFlags {
@@ -19,15 +21,8 @@ pub(super) struct InputFlags {
     #[arg(long, value_name = "V", value_parser = marker, allow_hyphen_values = true, help_heading = "Input")]
     missing: Option<String>,
     /// What to do with rows that share a time
-    #[arg(long, value_enum, default_value_t, value_name = "HOW", help_heading = "Input")]
+    #[arg(long, value_parser = flags::word::<RepeatedTimes>(), default_value = "refuse", value_name = "HOW", help_heading = "Input")]
     repeated_times: RepeatedTimes,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum RepeatedTimes {
-    #[default]
-    Refuse,
-    Mean,
 }
 
 impl InputFlags {
@@ -35,16 +30,13 @@ impl InputFlags {
         SampleInput::read(&self.input, &self.options())
     }
 
-    pub(super) fn options(&self) -> FileOptions {
-        let mut options = FileOptions::default();
-        options.columns = self.column.clone();
-        options.time = self.time.clone();
-        options.missing = self.missing.as_deref().map(Into::into);
-        options.repeated_times = match self.repeated_times {
-            RepeatedTimes::Refuse => jobs::RepeatedTimes::Refuse,
-            RepeatedTimes::Mean => jobs::RepeatedTimes::Mean,
-        };
-        options
+    pub(super) fn options(&self) -> SampleOptions {
+        SampleOptions {
+            columns: self.column.clone(),
+            time: self.time.clone(),
+            missing: self.missing.as_deref().map(Into::into),
+            repeated_times: self.repeated_times,
+        }
     }
 }
 
@@ -57,5 +49,5 @@ fn marker(text: &str) -> Result<String, &'static str> {
 }
 
 pub(super) fn read_guide(path: Option<&Path>) -> Result<Option<SampleInput>, Error> {
-    path.map(|path| SampleInput::read(path, &FileOptions::default())).transpose()
+    path.map(|path| SampleInput::read(path, &SampleOptions::default())).transpose()
 }

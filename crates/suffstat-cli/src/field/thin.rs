@@ -80,6 +80,6 @@ impl Thin {
 
     fn stream(&self) -> Result<Report, Error> {
         let outputs: Vec<_> = self.output.paths().map(|path| &**path).collect();
-        jobs::thin_file_stream(&self.input.input, &outputs, &self.input.options(), &self.max_error)
+        jobs::thin_stream(&self.input.input, &outputs, &self.input.options(), &self.max_error)
     }
 }

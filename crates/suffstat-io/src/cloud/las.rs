@@ -59,11 +59,8 @@ fn decode(path: &Path, bytes: Vec<u8>) -> Result<LasCloud, Cause> {
     if total == 0 {
         return Err(Cause::Empty);
     } else if records.is_empty() {
-        let what = "a survey whose every point is withheld or classed as noise".into();
-        return Err(Cause::Unsupported {
-            what,
-            remedy: "clear those marks, or choose another file",
-        });
+        let what = "a survey whose every point is withheld or classed as noise";
+        return Err(Cause::unsupported(what, "clear those marks, or choose another file"));
     }
     let rejected = total - records.len();
     let note = (rejected > 0)

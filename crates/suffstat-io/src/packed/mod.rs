@@ -57,10 +57,7 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Cause> {
         return Err(damaged("its checksum is wrong, so it is damaged or cut short"));
     }
     if version != VERSION {
-        return Err(Cause::Unsupported {
-            what: format!("version {version} of .suff"),
-            remedy: "upgrade suffstat",
-        });
+        return Err(Cause::unsupported(format!("version {version} of .suff"), "upgrade suffstat"));
     }
     let value =
         Tree::new(Coder::reader(body)).read(0).ok_or_else(|| damaged("its content is damaged"))?;

@@ -50,10 +50,10 @@ impl Compression {
             50001 => "WebP",
             _ => "this",
         };
-        Err(Cause::Unsupported {
-            what: format!("a TIFF with {name} compression"),
-            remedy: "save it with Deflate, LZW or ZSTD",
-        })
+        Err(Cause::unsupported(
+            format!("a TIFF with {name} compression"),
+            "save it with Deflate, LZW or ZSTD",
+        ))
     }
 
     pub(super) fn takes_a_predictor(&self) -> bool {

@@ -50,10 +50,7 @@ impl<'a> TiffFile<'a> {
 
     /// Passes over overviews and thumbnails, and refuses a stack.
     pub(super) fn pages(&mut self) -> Result<Pages, Cause> {
-        let stack = || Cause::Unsupported {
-            what: "a TIFF of several pages".into(),
-            remedy: "save the one that you want",
-        };
+        let stack = || Cause::unsupported("a TIFF of several pages", "save the one that you want");
         let (mut picture, mut overview, mut mask) = (None, None, None);
         let (mut next, mut seen) = (self.decoder.ifd_pointer(), HashSet::new());
         while let Some(pointer) = next {

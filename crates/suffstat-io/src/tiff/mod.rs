@@ -42,7 +42,7 @@ fn unreadable(error: TiffError) -> Cause {
 }
 
 fn unsupported(what: impl Into<String>) -> Cause {
-    Cause::Unsupported { what: what.into(), remedy: "save one grey or RGB picture" }
+    Cause::unsupported(what, "save one grey or RGB picture")
 }
 
 /// Height × width × bands, upright, with NaN in the holes.

@@ -2,40 +2,32 @@
 
 use crate::table::Texts;
 
-/// What one step of 1 in [`TimeAxis::offsets`] means.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum TimeUnit {
-    /// The times are numbers, in whatever unit the file uses.
-    AsWritten,
-    /// The times are dates.
-    Days,
-    /// The times include a time of day.
-    Seconds,
-}
-
 /// The times of a signal's samples.
 #[derive(Debug, Clone)]
 pub struct TimeAxis {
     pub(crate) name: String,
-    pub(crate) unit: TimeUnit,
     pub(crate) offsets: Vec<f64>,
     pub(crate) texts: Texts,
 }
 
 impl TimeAxis {
+    /// From its name, its [`offsets`](Self::offsets), and how each time is written.
+    pub fn new<'a>(
+        name: String,
+        offsets: Vec<f64>,
+        written: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        let mut texts = Texts::default();
+        written.into_iter().for_each(|text| texts.push(text));
+        Self { name, offsets, texts }
+    }
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The unit of the offsets.
-    pub fn unit(&self) -> TimeUnit {
-        self.unit
-    }
-
     /// Each sample's time after the first: from 0, strictly ascending, and rounded only after the
-    /// subtraction.
+    /// subtraction. Dates count in days, or in seconds if they have a time of day.
     pub fn offsets(&self) -> &[f64] {
         &self.offsets
     }

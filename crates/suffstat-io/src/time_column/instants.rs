@@ -2,7 +2,7 @@
 
 use jiff::civil::{self, Date};
 
-use super::{TimeUnit, cells::TimeCells};
+use super::cells::TimeCells;
 use crate::{
     Error,
     number::Decimal,
@@ -26,7 +26,6 @@ const OTHER_KIND: &str =
 
 /// Times row by row; `None` where the cell is missing.
 pub(crate) struct Instants {
-    pub(crate) unit: TimeUnit,
     pub(crate) of_row: Vec<Option<Decimal>>,
     pub(crate) note: Option<String>,
 }
@@ -38,7 +37,7 @@ impl Instants {
             let of_row = each_row(cells, |text| {
                 mark.plain(text).and_then(|plain| Decimal::parse(&plain)).ok_or(UNREADABLE)
             })?;
-            return Ok(Self { unit: TimeUnit::AsWritten, of_row, note: None });
+            return Ok(Self { of_row, note: None });
         }
         let Stamps { nanoseconds, has_clock, note, .. } = Stamps::read(cells, None)?;
         let decimal = |nanoseconds: i128| match has_clock {
@@ -48,12 +47,8 @@ impl Instants {
             }
             true => Decimal { digits: nanoseconds, exponent: -9 },
         };
-        let unit = if has_clock { TimeUnit::Seconds } else { TimeUnit::Days };
-        Ok(Self {
-            unit,
-            of_row: nanoseconds.into_iter().map(|row| row.map(decimal)).collect(),
-            note,
-        })
+        let of_row = nanoseconds.into_iter().map(|row| row.map(decimal)).collect();
+        Ok(Self { of_row, note })
     }
 }
 
@@ -113,22 +108,13 @@ impl Stamps {
                 };
                 Some(local - i128::from(offset) * SECOND)
             });
-            nanoseconds.push(
-                instant
-                    .map(|valid| valid.ok_or_else(|| cells.error(row, UNREADABLE)))
-                    .transpose()?,
-            );
+            let instant = instant.map(|valid| valid.ok_or_else(|| cells.error(row, UNREADABLE)));
+            nanoseconds.push(instant.transpose()?);
         }
         let note = note.or_else(|| cells.doubt());
         let has_clock = written.iter().flatten().any(|(_, clock, _)| clock.is_some());
-        Ok(Self {
-            nanoseconds,
-            has_date: !dates.is_empty(),
-            has_clock,
-            calendar,
-            zone: zone.flatten(),
-            note,
-        })
+        let has_date = !dates.is_empty();
+        Ok(Self { nanoseconds, has_date, has_clock, calendar, zone: zone.flatten(), note })
     }
 }
 

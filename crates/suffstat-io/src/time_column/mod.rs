@@ -9,7 +9,7 @@ mod instants;
 mod packing;
 mod scale;
 
-pub use axis::{TimeAxis, TimeUnit};
+pub use axis::TimeAxis;
 pub use cells::TimeCells;
 pub(crate) use instants::Instants;
 pub use scale::{DayScale, Days};

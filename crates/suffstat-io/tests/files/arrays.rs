@@ -6,24 +6,20 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use suffstat_io::{
-    BitDepth, Cause, Error, Image, Outputs, SampleFile, SampleOptions, read_samples,
-};
+use suffstat_io::{BitDepth, Cause, Error, Image, SampleFile, SampleOptions, read_samples};
 use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{CMYK8, Gray8, Gray64Float, GrayI32};
 use tiff::{TiffResult, tags::Tag};
 
+use crate::scratch::{as_image, saved, written};
+
 fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<SampleFile, Error> {
-    let file = tempfile::Builder::new().suffix(&format!(".{extension}")).tempfile().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    read_samples(file, &missing.into_iter().fold(SampleOptions::default(), SampleOptions::missing))
+    let options = SampleOptions { missing: missing.map(Into::into), ..Default::default() };
+    read_samples(saved(extension, bytes), &options)
 }
 
 fn image(extension: &str, bytes: &[u8], missing: Option<f64>) -> Image {
-    match read(extension, bytes, missing).unwrap() {
-        SampleFile::Image(image) => image,
-        SampleFile::Signal(_) => panic!("expected an image"),
-    }
+    as_image(read(extension, bytes, missing).unwrap())
 }
 
 fn npy(element: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
@@ -34,11 +30,7 @@ fn npy(element: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
 }
 
 fn encoded(extension: &str, image: &Image, missing: Option<f64>) -> Vec<u8> {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, mut outputs) = (folder.path().join("out").with_extension(extension), Outputs::new());
-    outputs.image(&path, image, missing).unwrap();
-    outputs.commit().unwrap();
-    std::fs::read(path).unwrap()
+    written(extension, |outputs, path| outputs.image(path, image, missing)).unwrap()
 }
 
 /// 3 wide and 2 high, with a hole in the second pixel.
@@ -53,11 +45,8 @@ fn turned_jpeg() -> Vec<u8> {
     let pixels: Vec<u8> = (0..128).map(|i| if i % 16 < 8 { 0 } else { 200 }).collect();
     let mut bytes = Cursor::new(Vec::new());
     let mut encoder = JpegEncoder::new_with_quality(&mut bytes, 100);
-    encoder
-        .set_exif_metadata(
-            b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0".into(),
-        )
-        .unwrap();
+    let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    encoder.set_exif_metadata(exif.into()).unwrap();
     encoder.write_image(&pixels, 16, 8, ExtendedColorType::L8).unwrap();
     bytes.into_inner()
 }
@@ -185,10 +174,8 @@ fn false_claims_and_infinity_are_refused() {
         ("npy", b"\x93NUMPY\x02\x00\xff\xff\xff\xff{".into()),
         ("pgm", b"P5\n16000 16000\n255\nabc".into()),
     ] {
-        assert!(matches!(
-            read(extension, &bytes, None).unwrap_err().cause,
-            Cause::Malformed { .. }
-        ));
+        let cause = read(extension, &bytes, None).unwrap_err().cause;
+        assert!(matches!(cause, Cause::Malformed { .. }));
     }
     let infinite = npy("<f8", "False", "(1,)", &f64::INFINITY.to_le_bytes());
     assert!(matches!(read("npy", &infinite, None).unwrap_err().cause, Cause::Infinite { .. }));

@@ -5,21 +5,9 @@ use std::io::Cursor;
 use las::point::{Classification, Format};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use suffstat_io::{Error, PointOptions, Points, read_points};
+use suffstat_io::PointOptions;
 
-fn read_with(
-    extension: &str,
-    bytes: impl AsRef<[u8]>,
-    options: PointOptions,
-) -> Result<Points, Error> {
-    let file = tempfile::Builder::new().suffix(extension).tempfile().unwrap();
-    std::fs::write(&file, bytes).unwrap();
-    read_points(file, &options)
-}
-
-fn read(extension: &str, bytes: impl AsRef<[u8]>) -> Result<Points, Error> {
-    read_with(extension, bytes, PointOptions::default())
-}
+use crate::scratch::{points as read, points_with as read_with};
 
 #[test]
 fn a_ply_property_may_have_any_name() {
@@ -27,7 +15,7 @@ fn a_ply_property_may_have_any_name() {
                 property float z\nproperty float scalar_Roughness_(0.05)\n\
                 property float Höhe über 0\nend_header\n1 2 3 4 5\n";
     let options = PointOptions::default().value_column("scalar_Roughness_(0.05)");
-    let points = read_with(".ply", text, options).unwrap();
+    let points = read_with("ply", text, options).unwrap();
     assert_eq!((points.coordinates, points.values), (vec![1.0, 2.0, 3.0], Some(vec![4.0])));
 }
 
@@ -35,7 +23,7 @@ fn a_ply_property_may_have_any_name() {
 fn a_pcd_needs_no_version_or_shape() {
     let header = "FIELDS x y z\nSIZE 1 1 1\nTYPE U U U\nPOINTS 1\nDATA";
     for body in ["ascii\n1 2 3\n", "binary\n\x01\x02\x03"] {
-        assert_eq!(read(".pcd", format!("{header} {body}")).unwrap().coordinates, [1.0, 2.0, 3.0]);
+        assert_eq!(read("pcd", format!("{header} {body}")).unwrap().coordinates, [1.0, 2.0, 3.0]);
     }
 }
 
@@ -57,8 +45,8 @@ fn an_stl_gives_each_vertex_once() {
     for bytes in [text.into_bytes(), binary] {
         let expected = [facets[0].as_flattened(), &facets[1][2]].concat();
         let expected: Vec<f64> = expected.into_iter().map(f64::from).collect();
-        assert_eq!(read(".STL", &bytes).unwrap().coordinates, expected);
-        assert!(read(".stl", &bytes[..bytes.len() - 10]).is_err());
+        assert_eq!(read("STL", &bytes).unwrap().coordinates, expected);
+        assert!(read("stl", &bytes[..bytes.len() - 10]).is_err());
     }
 }
 
@@ -90,8 +78,8 @@ fn survey(format: u8, is_compressed: bool) -> Vec<u8> {
 
 #[test]
 fn a_survey_keeps_its_millimetres_and_loses_its_noise() {
-    for (format, extension) in [(1, ".las"), (1, ".laz"), (6, ".las"), (6, ".laz")] {
-        let points = read(extension, survey(format, extension == ".laz")).unwrap();
+    for (format, extension) in [(1, "las"), (1, "laz"), (6, "las"), (6, "laz")] {
+        let points = read(extension, survey(format, extension == "laz")).unwrap();
         assert_eq!(points.rows, [0, 3, 4]);
         assert!((points.coordinates[3] - EASTING - 0.003).abs() < 1e-8);
         assert!(points.notes[0].to_string().contains("2 point(s)"));
@@ -104,8 +92,8 @@ proptest! {
     #[test]
     fn a_cut_survey_is_refused_or_whole(is_compressed: bool, cut: Index) {
         let bytes = survey(1, is_compressed);
-        if let Ok(points) = read(".las", &bytes[..cut.index(bytes.len())]) {
-            prop_assert_eq!(points, read(".las", bytes).unwrap());
+        if let Ok(points) = read("las", &bytes[..cut.index(bytes.len())]) {
+            prop_assert_eq!(points, read("las", bytes).unwrap());
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use suffstat_io::{Cause, Error, PointOptions, Points, read_points};
+use suffstat_io::{Cause, Error, PointOptions, Points};
+
+use crate::scratch::{are_whole_and_finite, points, points_with};
 
 /// Coordinates and normals that single precision holds exactly.
 const ROWS: [[f32; 6]; 3] = [
@@ -23,14 +25,8 @@ impl File {
         Self { extension, bytes: [header.as_bytes(), body.as_ref()].concat() }
     }
 
-    fn read_with(&self, options: PointOptions) -> Result<Points, Error> {
-        let file = tempfile::Builder::new().suffix(self.extension).tempfile().unwrap();
-        std::fs::write(&file, &self.bytes).unwrap();
-        read_points(&file, &options).inspect_err(|error| assert_eq!(error.path, file.path()))
-    }
-
     fn read(&self) -> Result<Points, Error> {
-        self.read_with(PointOptions::default())
+        points(self.extension, &self.bytes)
     }
 
     #[track_caller]
@@ -52,7 +48,7 @@ fn ply_header(format: &str) -> String {
 fn text_ply(line_end: &str) -> File {
     let rows = ROWS.map(|[x, y, z, a, b, c]| format!("{x} {y} {z} 2 7 7 9 {a} {b} {c} \n"));
     let text = format!("{}5\n{}3 0 1 2\n", ply_header("ascii"), rows.concat());
-    File::new(".PLY", &text.replace('\n', line_end), "")
+    File::new("PLY", &text.replace('\n', line_end), "")
 }
 
 fn binary_ply(format: &str, single: fn(f32) -> [u8; 4], double: fn(f64) -> [u8; 8]) -> File {
@@ -63,7 +59,7 @@ fn binary_ply(format: &str, single: fn(f32) -> [u8; 4], double: fn(f64) -> [u8; 
         body.extend(row[3..].iter().flat_map(|&value| double(value.into())));
     }
     body.extend([3, 0, 1, 2]);
-    File::new(".ply", &ply_header(format), body)
+    File::new("ply", &ply_header(format), body)
 }
 
 /// Organised as 2 by 2, with padding and a descriptor. The last point is missing.
@@ -93,13 +89,13 @@ fn pcd(data: &str) -> File {
             [sizes.concat(), packed].concat()
         }
     };
-    File::new(".pcd", &header, body)
+    File::new("pcd", &header, body)
 }
 
 fn obj(faces: &str, normal_order: [usize; 3]) -> File {
     let vertices = ROWS.map(|[x, y, z, ..]| format!("v {x} {y} \\\n {z} 1 0 0 # red\n"));
     let normals = normal_order.map(|i| ROWS[i]).map(|[.., a, b, c]| format!("vn {a} {b} {c}\n"));
-    File::new(".obj", &format!("o part\n{}vt 0 0\n{}", vertices.concat(), normals.concat()), faces)
+    File::new("obj", &format!("o part\n{}vt 0 0\n{}", vertices.concat(), normals.concat()), faces)
 }
 
 /// The forms whose header says how much follows.
@@ -133,14 +129,14 @@ fn every_form_gives_the_same_points() {
     for file in all_forms() {
         let points = file.read().unwrap();
         assert_eq!((points.coordinates, points.normals), (part(0), Some(part(3))), "{file:?}");
-        assert_eq!(points.notes.len(), usize::from(file.extension == ".pcd"));
+        assert_eq!(points.notes.len(), usize::from(file.extension == "pcd"));
     }
 }
 
 #[test]
 fn options_name_a_clouds_fields() {
     let options = PointOptions::default().coords(["X", "2"]).value_column("quality");
-    let points = text_ply("\n").read_with(options).unwrap();
+    let points = points_with("ply", text_ply("\n").bytes, options).unwrap();
     assert_eq!(points.coordinates, [1.0, 3.0, 4.0, 0.125, -7.0, 9.0]);
     assert_eq!(points.values.unwrap(), [9.0; 3]);
 }
@@ -148,7 +144,7 @@ fn options_name_a_clouds_fields() {
 #[test]
 fn text_keeps_its_digits_and_its_gaps() {
     let header = format!("ply\nformat ascii 1.0\nelement vertex 2\n{XYZ}end_header\n");
-    let points = File::new(".ply", &header, "nan nan nan\n\n3600000.01 .5 1.\n").read().unwrap();
+    let points = File::new("ply", &header, "nan nan nan\n\n3600000.01 .5 1.\n").read().unwrap();
     assert_eq!((points.coordinates, points.rows), (vec![3_600_000.01, 0.5, 1.0], vec![1]));
 }
 
@@ -176,7 +172,7 @@ fn normals_that_belong_to_faces_are_left_out() {
 fn false_claims_are_refused() {
     for file in counted_forms() {
         let (old, new) = match file.extension {
-            ".pcd" => ("POINTS 4", "POINTS 4000000000"),
+            "pcd" => ("POINTS 4", "POINTS 4000000000"),
             _ => ("vertex 3", "vertex 4000000000"),
         };
         replaced(file, old, new).assert_refused("claims 4000000000");
@@ -185,7 +181,7 @@ fn false_claims_are_refused() {
         "ply\nformat binary_little_endian 1.0\nelement nothing 4000000000000\nelement vertex 1\n\
          {XYZ}property list uint double seen_by\nend_header\n"
     );
-    File::new(".ply", &header, [[0; 4], [0; 4], [0; 4], [255; 4]].concat())
+    File::new("ply", &header, [[0; 4], [0; 4], [0; 4], [255; 4]].concat())
         .assert_refused("past the end");
     replaced(text_ply("\n"), "3 0 1 2", "4000000000 0 1 2").assert_refused("4000000001");
     replaced(pcd("binary"), "COUNT 1", "COUNT 18446744073709551615").assert_refused("claims");
@@ -208,7 +204,7 @@ fn bad_content_is_located() {
     replaced(pcd("ascii"), "-2.5", "-2 5").assert_refused("line 12: 11 field(s)");
     obj("v 1 2", [0, 1, 2]).assert_refused("2 of its 3");
     obj("f 1 2 4\n", [0, 1, 2]).assert_refused("vertex 4");
-    File::new(".obj", "# nothing\n", "").assert_refused("no data");
+    File::new("obj", "# nothing\n", "").assert_refused("no data");
 }
 
 proptest! {
@@ -239,9 +235,7 @@ proptest! {
         }
         file.bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(file.bytes.len())));
         if let Ok(points) = file.read() {
-            prop_assert_eq!(points.coordinates.len(), points.dimension * points.rows.len());
-            let mut numbers = points.coordinates.iter().chain(points.normals.iter().flatten());
-            prop_assert!(numbers.all(|number| number.is_finite()));
+            prop_assert!(are_whole_and_finite(&points));
         }
     }
 }

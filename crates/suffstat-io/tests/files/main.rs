@@ -10,4 +10,5 @@ mod messages;
 mod outputs;
 mod points;
 mod rasters;
+mod scratch;
 mod tables;

@@ -2,7 +2,9 @@
 
 use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{DefaultElement, Property};
-use suffstat_io::{Cause, Error, MeshData, Outputs};
+use suffstat_io::{Cause, Error, MeshData};
+
+use crate::scratch;
 
 const TRIANGLES: [[u32; 3]; 4] = [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]];
 const MAP_OFFSET: f64 = 3.6e6;
@@ -11,19 +13,16 @@ fn tetrahedron(offset: f64) -> [[f64; 3]; 4] {
     [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]].map(|v| v.map(|x| offset + f64::from(x) / 3.0))
 }
 
-fn written(name: &str, vertices: &[[f64; 3]]) -> Result<Vec<u8>, Error> {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, mut outputs) = (folder.path().join(name), Outputs::new());
+fn written(extension: &str, vertices: &[[f64; 3]]) -> Result<Vec<u8>, Error> {
     let (stds, colours) = (&[0.1, 0.2, 0.3, 0.4], &[[1, 2, 3]; 4]);
-    outputs.mesh(&path, MeshData::new(vertices, &TRIANGLES).stds(stds).colours(colours))?;
-    outputs.commit()?;
-    Ok(std::fs::read(path).unwrap())
+    let mesh = MeshData::new(vertices, &TRIANGLES).stds(stds).colours(colours);
+    scratch::written(extension, |outputs, path| outputs.mesh(path, mesh))
 }
 
 #[test]
 fn ply_keeps_every_field() {
     let vertices = tetrahedron(MAP_OFFSET);
-    let bytes = written("mesh.PLY", &vertices).unwrap();
+    let bytes = written("PLY", &vertices).unwrap();
     let ply = Parser::<DefaultElement>::new().read_ply(&mut &bytes[..]).unwrap().payload;
     assert_eq!(ply["vertex"][2]["y"], Property::Double(vertices[2][1]));
     assert_eq!(ply["vertex"][2]["std"], Property::Double(0.3));
@@ -35,7 +34,7 @@ fn ply_keeps_every_field() {
 #[test]
 fn obj_reads_back_exactly() {
     let vertices = tetrahedron(MAP_OFFSET);
-    let text = String::from_utf8(written("mesh.obj", &vertices).unwrap()).unwrap();
+    let text = String::from_utf8(written("obj", &vertices).unwrap()).unwrap();
     let numbers: Vec<f64> = text.split_whitespace().filter_map(|word| word.parse().ok()).collect();
     assert_eq!(&numbers[..12], vertices.as_flattened());
     assert!(text.ends_with("f 2 3 4\n"));
@@ -43,32 +42,27 @@ fn obj_reads_back_exactly() {
 
 #[test]
 fn stl_is_closed_or_refused() {
-    let bytes = written("mesh.stl", &tetrahedron(0.0)).unwrap();
+    let bytes = written("stl", &tetrahedron(0.0)).unwrap();
     let stl = stl_io::read_stl(&mut std::io::Cursor::new(bytes)).unwrap();
     stl.validate().unwrap();
     assert_eq!((stl.vertices.len(), stl.faces[0].normal.0), (4, [0.0, 0.0, -1.0]));
     for offset in [MAP_OFFSET, 1e9] {
-        let error = written("mesh.stl", &tetrahedron(offset)).unwrap_err();
+        let error = written("stl", &tetrahedron(offset)).unwrap_err();
         assert!(matches!(error.cause, Cause::SinglePrecision));
     }
 }
 
 #[test]
 fn a_bad_mesh_or_extension_is_refused() {
-    assert!(written("mesh.ply", &tetrahedron(0.0)[..3]).is_err());
-    assert!(written("mesh.ply", &tetrahedron(f64::NAN)).is_err());
-    assert!(written("mesh.vtk", &tetrahedron(0.0)).is_err());
+    assert!(written("ply", &tetrahedron(0.0)[..3]).is_err());
+    assert!(written("ply", &tetrahedron(f64::NAN)).is_err());
+    assert!(written("vtk", &tetrahedron(0.0)).is_err());
 }
 
 #[test]
 fn a_bare_ply_holds_only_positions() {
-    let folder = tempfile::tempdir().unwrap();
-    let (path, corners) =
-        (folder.path().join("bare.ply"), [[0.0; 3], [1.0, 0.0, 0.5], [0.0, 2.0, 0.25]]);
-    let mut outputs = Outputs::new();
-    outputs.mesh(&path, MeshData::new(&corners, &[[0, 1, 2]])).unwrap();
-    outputs.commit().unwrap();
-    let bytes = std::fs::read(path).unwrap();
+    let mesh = MeshData::new(&[[0.0; 3], [1.0, 0.0, 0.5], [0.0, 2.0, 0.25]], &[[0, 1, 2]]);
+    let bytes = scratch::written("ply", |outputs, path| outputs.mesh(path, mesh)).unwrap();
     let body = bytes.windows(11).position(|window| window == b"end_header\n").unwrap() + 11;
     assert_eq!(bytes.len() - body, 3 * 24 + 13);
     assert_eq!(bytes[body + 24..body + 32], 1f64.to_le_bytes());

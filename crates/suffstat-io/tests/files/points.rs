@@ -2,16 +2,12 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use suffstat_io::{Cause, Error, Outputs, PointOptions, Points, read_points};
+use suffstat_io::{Cause, Error, PointOptions, Points};
 
-fn read_with(content: impl AsRef<[u8]>, options: PointOptions) -> Result<Points, Error> {
-    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
-    std::fs::write(&file, content).unwrap();
-    read_points(file, &options)
-}
+use crate::scratch::{are_whole_and_finite, points, points_with, written};
 
 fn read(content: &str) -> Result<Points, Error> {
-    read_with(content, PointOptions::default())
+    points("csv", content)
 }
 
 #[test]
@@ -51,7 +47,7 @@ fn doubt_is_refused_or_noted() {
     }
     let short = read("x,y,z,nx,ny\n1,2,3,0,1\n").unwrap_err();
     assert!(matches!(short.cause, Cause::WhichNormals { .. }));
-    let flat = read_with("x,y\n1,2\n", PointOptions::default().dimension(3)).unwrap_err();
+    let flat = points_with("csv", "x,y\n1,2\n", PointOptions::default().dimension(3)).unwrap_err();
     assert!(matches!(flat.cause, Cause::Dimension { .. }));
     let coloured = read("1 2 3 255 128 0\n").unwrap();
     assert_eq!((coloured.normals, coloured.notes.len()), (None, 1));
@@ -60,13 +56,15 @@ fn doubt_is_refused_or_noted() {
 #[test]
 fn options_name_the_columns() {
     let options = || PointOptions::default().coords(["x", "2"]).noise_column("S").value_column("v");
-    let points = read_with("x,y,z,nx,ny,nz,s,v\n1,2,3,4,5,6,7,8\n", options()).unwrap();
+    let points = points_with("csv", "x,y,z,nx,ny,nz,s,v\n1,2,3,4,5,6,7,8\n", options()).unwrap();
     assert_eq!((points.coordinates, points.normals.unwrap()), (vec![1.0, 3.0], vec![4.0, 6.0]));
     assert_eq!((points.noise_stds.unwrap(), points.values.unwrap()), (vec![7.0], vec![8.0]));
-    assert_eq!(read_with("x,y,z,s,v\n1,2,3,-1,0\n", options()).unwrap_err().line, Some(2));
-    let twice = read_with("x,y\n1,2\n", PointOptions::default().coords(["x", "x"])).unwrap_err();
+    assert_eq!(points_with("csv", "x,y,z,s,v\n1,2,3,-1,0\n", options()).unwrap_err().line, Some(2));
+    let twice =
+        points_with("csv", "x,y\n1,2\n", PointOptions::default().coords(["x", "x"])).unwrap_err();
     assert!(matches!(twice.cause, Cause::ColumnUsedTwice { .. }));
-    let bare = read_with("x,y,nx,ny\n1,2,0,1\n", PointOptions::default().normals(["none"]));
+    let bare =
+        points_with("csv", "x,y,nx,ny\n1,2,0,1\n", PointOptions::default().normals(["none"]));
     assert_eq!(bare.unwrap().normals, None);
 }
 
@@ -80,12 +78,9 @@ fn a_missing_coordinate_skips_the_row_and_a_missing_normal_is_zero() {
 
 #[test]
 fn an_array_has_one_point_a_row() {
-    let folder = tempfile::tempdir().unwrap();
     let read = |shape: &[usize], last: f64| {
-        let (path, mut outputs) = (folder.path().join("points.npy"), Outputs::new());
-        outputs.npy(&path, shape, &[1.0, 2.0, 3.0, 4.0, 5.0, last]).unwrap();
-        outputs.commit().unwrap();
-        read_points(&path, &PointOptions::default())
+        let values = [1.0, 2.0, 3.0, 4.0, 5.0, last];
+        points("npy", written("npy", |outputs, path| outputs.npy(path, shape, &values))?)
     };
     assert_eq!(read(&[3, 2], f64::NAN).unwrap().coordinates, [1.0, 2.0, 3.0, 4.0]);
     assert_eq!(read(&[2, 3], 6.0).unwrap().coordinate_names, ["x", "y", "z"]);
@@ -107,12 +102,8 @@ proptest! {
             *place.get_mut(&mut bytes) = byte;
         }
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
-        match read_with(bytes, PointOptions::default()) {
-            Ok(points) => {
-                prop_assert_eq!(points.coordinates.len(), points.dimension * points.rows.len());
-                let mut numbers = points.coordinates.iter().chain(points.normals.iter().flatten());
-                prop_assert!(numbers.all(|number| number.is_finite()));
-            }
+        match points_with("csv", bytes, PointOptions::default()) {
+            Ok(points) => prop_assert!(are_whole_and_finite(&points)),
             Err(error) => prop_assert!(error.to_string().contains(".csv")),
         }
     }
@@ -145,12 +136,10 @@ fn an_orientation_a_lone_vector_and_unnamed_columns_are_no_origins() {
 
 #[test]
 fn a_cloud_has_rays_among_its_properties() {
-    let file = tempfile::Builder::new().suffix(".ply").tempfile().unwrap();
     let properties =
         ["x", "y", "z", "ox", "oy", "oz"].map(|name| format!("property float {name}\n"));
     let header = format!("ply\nformat ascii 1.0\nelement vertex 1\n{}", properties.concat());
-    std::fs::write(&file, header + "property uchar hit\nend_header\n1 2 3 4 5 6 0\n").unwrap();
-    let points = read_points(file, &PointOptions::default()).unwrap();
+    let points = points("ply", header + "property uchar hit\nend_header\n1 2 3 4 5 6 0\n").unwrap();
     assert_eq!((points.origins.unwrap(), points.hits.unwrap()), (vec![4.0, 5.0, 6.0], vec![false]));
 }
 

@@ -2,22 +2,19 @@
 
 use std::path::Path;
 
-use suffstat_io::{
-    BitDepth, Cause, Error, Image, Outputs, SampleFile, SampleOptions, read_samples,
-};
+use suffstat_io::{BitDepth, Cause, Error, Image, SampleOptions, read_samples};
 use tiff::encoder::{TiffEncoder, colortype::Gray8};
 use tiff::tags::Tag;
 
-fn read(path: &Path, options: &SampleOptions) -> Result<Image, Error> {
-    match read_samples(path, options)? {
-        SampleFile::Image(image) => Ok(image),
-        SampleFile::Signal(_) => panic!("expected an image"),
-    }
+use crate::scratch::{as_image, saved, written};
+
+fn read(path: impl AsRef<Path>) -> Result<Image, Error> {
+    read_samples(path, &SampleOptions::default()).map(as_image)
 }
 
 fn specimen(name: &str) -> Result<Image, Error> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files/rasters");
-    read(&folder.join(name).with_extension("tif"), &SampleOptions::default())
+    read(folder.join(name).with_extension("tif"))
 }
 
 #[test]
@@ -64,12 +61,12 @@ fn a_tiff_is_turned_upright() {
         [3, 6, 2, 5, 1, 4],
     ];
     for (orientation, values) in (1u16..).zip(upright) {
-        let file = tempfile::Builder::new().suffix(".tif").tempfile().unwrap();
+        let file = saved("tif", "");
         let mut encoder = TiffEncoder::new(file.as_file()).unwrap();
         let mut page = encoder.new_image::<Gray8>(3, 2).unwrap();
         page.encoder().write_tag(Tag::Orientation, orientation).unwrap();
         page.write_data(&[1, 2, 3, 4, 5, 6]).unwrap();
-        let image = read(file.path(), &SampleOptions::default()).unwrap();
+        let image = read(&file).unwrap();
         assert_eq!(image.width, if orientation < 5 { 3 } else { 2 });
         assert_eq!(image.values, values.map(f64::from), "{orientation}");
     }
@@ -78,8 +75,6 @@ fn a_tiff_is_turned_upright() {
 #[test]
 fn no_valid_pixel_is_rounded_into_a_hole() {
     use BitDepth::{Eight, Float, Sixteen};
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("out.tif");
     let nan = f64::NAN;
     for (depth, channels, marker, values, expected) in [
         (Sixteen, 1, 0.0, vec![0.3, -8.0, nan], vec![1.0, 1.0, nan]),
@@ -89,22 +84,16 @@ fn no_valid_pixel_is_rounded_into_a_hole() {
         (Float, 2, 1.0, vec![1.0 + 1e-12, 5.0], vec![1f32.next_up().into(), 5.0]),
     ] {
         let image = Image::new(values.len() / channels, 1, channels, depth, values);
-        let mut outputs = Outputs::new();
-        outputs.image(&path, &image, Some(marker)).unwrap();
-        outputs.commit().unwrap();
-        let back = read(&path, &SampleOptions::default()).unwrap();
+        let bytes = written("tif", |outputs, path| outputs.image(path, &image, Some(marker)));
+        let back = read(saved("tif", bytes.unwrap())).unwrap();
         assert_eq!(format!("{:?}", back.values), format!("{expected:?}"));
     }
 }
 
 #[test]
 fn a_narrow_array_is_noted_as_an_image() {
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("in.npy");
     for (shape, notes) in [([50, 2], 1), ([2, 50], 1), ([10, 10], 0)] {
-        let mut outputs = Outputs::new();
-        outputs.npy(&path, &shape, &[1.0; 100]).unwrap();
-        outputs.commit().unwrap();
-        assert_eq!(read(&path, &SampleOptions::default()).unwrap().notes.len(), notes);
+        let bytes = written("npy", |outputs, path| outputs.npy(path, &shape, &[1.0; 100]));
+        assert_eq!(read(saved("npy", bytes.unwrap())).unwrap().notes.len(), notes);
     }
 }

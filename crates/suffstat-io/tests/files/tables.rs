@@ -1,20 +1,16 @@
 //! Tables as people save them.
 
 use suffstat_io::{
-    Cause, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table, TimeUnit, read_samples,
+    Cause, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table, read_samples,
 };
 
-pub(crate) fn saved(content: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
-    let file = tempfile::Builder::new().suffix(".csv").tempfile().unwrap();
-    std::fs::write(&file, content).unwrap();
-    file
-}
+use crate::scratch::saved;
 
 pub(crate) fn read_with(
     content: impl AsRef<[u8]>,
     options: SampleOptions,
 ) -> Result<Signal, Error> {
-    match read_samples(saved(content), &options)? {
+    match read_samples(saved("csv", content), &options)? {
         SampleFile::Signal(signal) => Ok(signal),
         SampleFile::Image(_) => panic!("a table is a signal"),
     }
@@ -71,7 +67,7 @@ fn one_column() {
 
 #[test]
 fn missing_values_keep_their_places() {
-    let options = SampleOptions::default().missing(65535.0);
+    let options = SampleOptions { missing: Some(65535.0.into()), ..Default::default() };
     let signal = read_with("t,y\n0,\n1,NA\n2,5\n3,null\n4,65535\n5,NaN\n", options).unwrap();
     assert_eq!(shown(signal.values()), "[NaN, NaN, 5.0, NaN, NaN, NaN]");
     assert_eq!(shown(read("NA\n#N/A\n2\n\"\"\n").values()), "[NaN, NaN, 2.0, NaN]");
@@ -80,52 +76,53 @@ fn missing_values_keep_their_places() {
 
 #[test]
 fn times_keep_their_steps() {
-    for (first, second, step, unit) in [
-        ("1700000000000000001", "1700000000000000004", 3.0, TimeUnit::AsWritten),
-        ("1700000000000.001", "1.700000000000002e12", 0.001, TimeUnit::AsWritten),
-        ("20240228", "20240301", 2.0, TimeUnit::Days),
-        ("20240228.0", "20240301.0", 2.0, TimeUnit::Days),
-        ("2023-02-28", "2023-03-01", 1.0, TimeUnit::Days),
-        ("2024-02", "2024-03", 29.0, TimeUnit::Days),
-        ("01.02.2024", "01.03.2024", 29.0, TimeUnit::Days),
-        ("1/2/2024 11:00 AM", "1/13/2024 1:00 PM", 957600.0, TimeUnit::Seconds),
-        ("2024-03-31T01:30:00+01:00", "2024-03-31T03:30:00+02:00", 3600.0, TimeUnit::Seconds),
-        ("2024-02-29 12:00:00", "2024-02-29 12:00:00.000000001", 1e-9, TimeUnit::Seconds),
-        ("202402282330", "202403010000", 88200.0, TimeUnit::Seconds),
-        ("2024022823", "2024022901", 7200.0, TimeUnit::Seconds),
-        ("20240228235959", "20240229000001", 2.0, TimeUnit::Seconds),
-        ("20240228T235959Z", "20240229T000001Z", 2.0, TimeUnit::Seconds),
-        ("1709164799", "1709164801", 2.0, TimeUnit::AsWritten),
-        ("202312", "202401", 31.0, TimeUnit::Days),
-        ("20240228235959900", "20240229000000150", 0.25, TimeUnit::Seconds),
-        ("2024-02-28T23", "2024-02-29T0130", 9000.0, TimeUnit::Seconds),
-        ("2024-02-28_23-59-59", "2024-02-29_00-00-01", 2.0, TimeUnit::Seconds),
-        ("28/Feb/2024:23:59:59 +0000", "29FEB2024:00:00:01 Z", 2.0, TimeUnit::Seconds),
-        ("2024-02-29T01:00+01:00[Europe/Paris]", "2024-02-29T01:00Z", 3600.0, TimeUnit::Seconds),
-        ("2023Q4", "2024Q1", 92.0, TimeUnit::Days),
-        ("28-Feb-2024", "1 March 2024", 2.0, TimeUnit::Days),
-        ("28-FEB-24", "01-MAR-24", 2.0, TimeUnit::Days),
-        ("Feb 2024", "Mar 2024", 29.0, TimeUnit::Days),
-        ("12/31/68", "01/01/69", 1.0, TimeUnit::Days),
-        ("31.12.99", "01.01.00", 1.0, TimeUnit::Days),
-        ("Wed Feb 28 23:00:00 UTC 2024", "Thu Feb 29 00:00:00 UTC 2024", 3600.0, TimeUnit::Seconds),
-        ("2024-03-31 01:30 CET", "2024-03-31 03:30 CEST", 3600.0, TimeUnit::Seconds),
-        ("2024-11-03 01:30 EDT", "2024-11-03 01:30 EST", 3600.0, TimeUnit::Seconds),
-        ("23:30:00", "125:00:00", 365400.0, TimeUnit::Seconds),
-        ("59:59.5", "60:01.0", 1.5, TimeUnit::Seconds),
-        ("0 days 23:00:00", "1 days 01:00:00", 7200.0, TimeUnit::Seconds),
-        ("9:59:59.5", "10:00:01", 1.5, TimeUnit::Seconds),
+    for (first, second, step) in [
+        ("1700000000000000001", "1700000000000000004", 3.0),
+        ("1700000000000.001", "1.700000000000002e12", 0.001),
+        ("20240228", "20240301", 2.0),
+        ("20240228.0", "20240301.0", 2.0),
+        ("2023-02-28", "2023-03-01", 1.0),
+        ("2024-02", "2024-03", 29.0),
+        ("01.02.2024", "01.03.2024", 29.0),
+        ("1/2/2024 11:00 AM", "1/13/2024 1:00 PM", 957600.0),
+        ("2024-03-31T01:30:00+01:00", "2024-03-31T03:30:00+02:00", 3600.0),
+        ("2024-02-29 12:00:00", "2024-02-29 12:00:00.000000001", 1e-9),
+        ("202402282330", "202403010000", 88200.0),
+        ("2024022823", "2024022901", 7200.0),
+        ("20240228235959", "20240229000001", 2.0),
+        ("20240228T235959Z", "20240229T000001Z", 2.0),
+        ("1709164799", "1709164801", 2.0),
+        ("202312", "202401", 31.0),
+        ("20240228235959900", "20240229000000150", 0.25),
+        ("2024-02-28T23", "2024-02-29T0130", 9000.0),
+        ("2024-02-28_23-59-59", "2024-02-29_00-00-01", 2.0),
+        ("28/Feb/2024:23:59:59 +0000", "29FEB2024:00:00:01 Z", 2.0),
+        ("2024-02-29T01:00+01:00[Europe/Paris]", "2024-02-29T01:00Z", 3600.0),
+        ("2023Q4", "2024Q1", 92.0),
+        ("28-Feb-2024", "1 March 2024", 2.0),
+        ("28-FEB-24", "01-MAR-24", 2.0),
+        ("Feb 2024", "Mar 2024", 29.0),
+        ("12/31/68", "01/01/69", 1.0),
+        ("31.12.99", "01.01.00", 1.0),
+        ("Wed Feb 28 23:00:00 UTC 2024", "Thu Feb 29 00:00:00 UTC 2024", 3600.0),
+        ("2024-03-31 01:30 CET", "2024-03-31 03:30 CEST", 3600.0),
+        ("2024-11-03 01:30 EDT", "2024-11-03 01:30 EST", 3600.0),
+        ("23:30:00", "125:00:00", 365400.0),
+        ("59:59.5", "60:01.0", 1.5),
+        ("0 days 23:00:00", "1 days 01:00:00", 7200.0),
+        ("9:59:59.5", "10:00:01", 1.5),
     ] {
         let signal = read(format!("time,y\n{first},1\n{second},2\n"));
         let time = signal.time().unwrap();
-        assert_eq!((time.offsets(), time.unit()), (&[0.0, step][..], unit), "{first}");
+        assert_eq!(time.offsets(), [0.0, step], "{first}");
         assert_eq!(time.texts().collect::<Vec<_>>(), [first, second]);
     }
 }
 
 #[test]
 fn samples_map_to_rows_and_back() {
-    let options = SampleOptions::default().columns(["B", "1"]).repeated_times(RepeatedTimes::Mean);
+    let (columns, repeated_times) = (vec!["B".into(), "1".into()], RepeatedTimes::Mean);
+    let options = SampleOptions { columns, repeated_times, ..Default::default() };
     let signal = read_with("t,a,b\n9,1,10\n5,2,\n5,4,30\n2,8,40\n", options).unwrap();
     assert_eq!(signal.channel_names(), ["b", "a"]);
     assert_eq!(signal.values(), [40.0, 30.0, 10.0, 8.0, 3.0, 1.0]);
@@ -135,7 +132,8 @@ fn samples_map_to_rows_and_back() {
 
 #[test]
 fn a_table_knows_its_cells_and_lines() {
-    let table = Table::read(saved("Title\r\n\r\nName,X\r\na,1\r\n\r\n\"b,c\",2\r\n")).unwrap();
+    let table =
+        Table::read(saved("csv", "Title\r\n\r\nName,X\r\na,1\r\n\r\n\"b,c\",2\r\n")).unwrap();
     assert_eq!((table.column("x").unwrap(), table.numeric_columns()), (1, vec![1]));
     assert_eq!((table.text(1, 0), table.line(1), table.text(0, 2)), (Some("b,c"), Some(6), None));
     assert!(matches!(table.column("z").unwrap_err().cause, Cause::NoSuchColumn { .. }));

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use suffstat::mrf::Samples;
-use suffstat_io::BitDepth;
+use suffstat_io::{BitDepth, Signal, TimeAxis};
 
 use super::{
-    channels::{Channels, value_names},
     input::{Layout, SampleInput, signal_samples},
-    source::Raster,
+    source::{Raster, value_names},
 };
 use crate::{
     array::Array,
@@ -51,11 +50,14 @@ impl TimeColumn {
         Self { texts, ..self }
     }
 
-    /// The rows by rising time, and this column in that order, counted from its first time.
-    fn sorted(self, row_count: usize) -> Result<(Vec<usize>, Self)> {
+    /// The rows by rising time, and this column in that order.
+    fn sorted(self, row_count: usize) -> Result<(Vec<usize>, TimeAxis)> {
         let Self { name, numbers, texts } = self;
         if numbers.len() != row_count || texts.len() != row_count {
             return Err(bad_data![format!("each of the {row_count} rows needs one time")]);
+        }
+        if u32::try_from(texts.iter().map(String::len).sum::<usize>()).is_err() {
+            return Err(bad_data!["the times take more than 4 GB as text; split the input"]);
         }
         if let Some(row) = numbers.iter().position(|time| !time.is_finite()) {
             return Err(bad_data![format!("the time of row {row} is missing or infinite")]);
@@ -69,48 +71,8 @@ impl TimeColumn {
             )]);
         }
         let numbers = rows.iter().map(|&row| numbers[row] - numbers[rows[0]]).collect();
-        let texts = rows.iter().map(|&row| texts[row].clone()).collect();
-        Ok((rows, Self { name, numbers, texts }))
-    }
-}
-
-#[derive(Debug)]
-struct ArraySignal {
-    names: Vec<String>,
-    by_channel: Vec<f64>,
-    /// By sample.
-    time: Option<TimeColumn>,
-    row_of_sample: Vec<usize>,
-    sample_of_row: Vec<usize>,
-}
-
-impl Channels for ArraySignal {
-    fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    fn by_channel(&self) -> &[f64] {
-        &self.by_channel
-    }
-
-    fn time_name(&self) -> Option<&str> {
-        Some(&self.time.as_ref()?.name)
-    }
-
-    fn offsets(&self) -> Option<&[f64]> {
-        Some(&self.time.as_ref()?.numbers)
-    }
-
-    fn time_text(&self, sample: usize) -> Option<&str> {
-        Some(self.time.as_ref()?.texts.get(sample)?)
-    }
-
-    fn row_of(&self, sample: usize) -> Option<usize> {
-        self.row_of_sample.get(sample).copied()
-    }
-
-    fn sample_of(&self, row: usize) -> Option<usize> {
-        self.sample_of_row.get(row).copied()
+        let axis = TimeAxis::new(name, numbers, rows.iter().map(|&row| &*texts[row]));
+        Ok((rows, axis))
     }
 }
 
@@ -153,9 +115,8 @@ impl SampleInput {
             .flat_map(|channel| rows.iter().map(move |row| values[row * channel_count + channel]))
             .map(|value| if Some(value) == options.missing { f64::NAN } else { value })
             .collect();
-        let mut sample_of_row = vec![0; row_count];
-        rows.iter().enumerate().for_each(|(sample, &row)| sample_of_row[row] = sample);
-        let signal = ArraySignal { names, by_channel, time, row_of_sample: rows, sample_of_row };
+        let signal = Signal::new(names, by_channel, time, &rows)
+            .ok_or_else(|| bad_data!["the array is empty"])?;
         let samples = signal_samples(&signal)?;
         Ok(Self { notes, ..Self::unnamed(samples, Layout::Signal(Arc::new(signal))) })
     }
@@ -174,12 +135,7 @@ impl SampleInput {
     }
 
     fn unnamed(samples: Samples, layout: Layout) -> Self {
-        Self {
-            origin: Origin::default(),
-            name: Origin::default(),
-            samples,
-            layout,
-            notes: Vec::new(),
-        }
+        let origin = Origin::default();
+        Self { name: origin.clone(), origin, samples, layout, notes: Vec::new() }
     }
 }

@@ -7,7 +7,7 @@ use suffstat::{
     info::Observer,
     mrf::{ChangeKind, KeypointKind, Segments, Sketch},
 };
-use suffstat_io::Column;
+use suffstat_io::{Column, TimeAxis};
 use suffstat_plot::{Format, SignalChannel, SignalFigure, SketchFigure};
 
 use super::{
@@ -104,8 +104,7 @@ fn keypoints(input: &SampleInput, observer: &Observer) -> Result<(Vec<Feature>, 
 impl Features {
     /// An image's edges: a strength on lines one pixel wide, and 0 elsewhere.
     pub fn edges(&self) -> Option<Array> {
-        matches!(self.input.layout, Layout::Image(_))
-            .then(|| self.input.source().array(self.input.samples.grid(), &self.fitted))
+        matches!(self.input.layout, Layout::Image(_)).then(|| self.input.array(&self.fitted))
     }
 
     /// Saves the [`edges`](Self::edges) in the format of `path`, as floats.
@@ -116,12 +115,7 @@ impl Features {
         if matches!(self.input.layout, Layout::Signal(_)) {
             return Err(usage![Setting::Edges, " is for images"]);
         }
-        self.input.source().in_floats().save_values(
-            files,
-            path,
-            self.input.samples.grid(),
-            &self.fitted,
-        )
+        self.input.save_floats(files, path, &self.fitted)
     }
 
     /// The features themselves are under the key `features`.
@@ -135,24 +129,18 @@ impl Features {
             let width = self.input.samples.grid().width();
             return json!({"row": sample / width, "col": sample % width, "kind": kind, "nats": nats});
         };
-        let mut cells =
-            json!({"index": signal.row_of(sample).unwrap_or(sample), "kind": kind, "nats": nats});
-        signal.time_text(sample).into_iter().for_each(|text| cells["time"] = text.into());
+        let mut cells = json!({"index": signal.row_of_sample(sample).unwrap_or(sample), "kind": kind, "nats": nats});
+        signal.time().into_iter().for_each(|time| cells["time"] = time.text(sample).into());
         cells
     }
 
     fn describe(&mut self) {
         let all: Vec<Value> = self.found.iter().map(|feature| self.cells(feature)).collect();
         let (samples, noun) = (self.input.samples.observed_count(), self.input.noun());
-        self.report.line(
-            "Found",
-            format!(
-                "{} feature(s) in {} {noun} from {}",
-                count(all.len()),
-                count(samples),
-                self.input.name.name()
-            ),
-        );
+        let (found, samples_read, name) =
+            (count(all.len()), count(samples), self.input.name.name());
+        self.report
+            .line("Found", format!("{found} feature(s) in {samples_read} {noun} from {name}"));
         for (feature, cells) in self.found.iter().zip(&all).take(SHOWN) {
             let place = match (cells["time"].as_str(), cells.get("index")) {
                 (Some(time), _) => time.to_owned(),
@@ -171,10 +159,8 @@ impl Features {
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
         format_among(path, &["csv"])?;
-        let (heading, rows) = (
-            self.cells(&Feature { sample: 0, kind: "", nats: 0.0 }),
-            self.found.iter().map(|feature| self.cells(feature)).collect::<Vec<_>>(),
-        );
+        let heading = self.cells(&Feature { sample: 0, kind: "", nats: 0.0 });
+        let rows: Vec<_> = self.found.iter().map(|feature| self.cells(feature)).collect();
         let names: Vec<&String> =
             heading.as_object().into_iter().flat_map(|cells| cells.keys()).collect();
         let numbers: Vec<Vec<f64>> = names
@@ -194,30 +180,34 @@ impl Features {
     /// # Errors
     /// The picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        let title = self.input.origin.title(&format!("{} feature(s)", count(self.found.len())));
-        let (marked, length): (Vec<usize>, _) = (
-            self.found.iter().map(|feature| feature.sample).collect(),
-            self.input.samples.grid().sample_count(),
-        );
-        let Layout::Signal(signal) = &self.input.layout else {
-            let (samples, place) =
-                (&self.input.samples, |one: &Feature| (one.sample, one.kind == "junction"));
-            let (junctions, corners): (Vec<_>, Vec<_>) =
-                self.found.iter().map(place).partition(|&(_, is_junction)| is_junction);
-            let [junctions, corners] = [junctions, corners]
-                .map(|found| found.into_iter().map(|(pixel, _)| pixel).collect::<Vec<_>>());
-            let figure = SketchFigure::new(samples.grid().width(), samples.values(), &self.fitted);
-            return Ok(figure.title(&title).keypoints(&junctions, &corners).render(format)?);
+        let title = &self.input.origin.title(&format!("{} feature(s)", count(self.found.len())));
+        let marked = |kind: Option<&str>| -> Vec<usize> {
+            let found = self.found.iter().filter(|one| kind.is_none_or(|kind| one.kind == kind));
+            found.map(|one| one.sample).collect()
         };
-        let (times, ticks) = timeline::axis(&**signal, length);
-        let channels = signal
-            .names()
-            .iter()
-            .zip(signal.by_channel().chunks(length))
-            .zip(self.fitted.chunks(length));
+        let Layout::Signal(signal) = &self.input.layout else {
+            let (width, data) = (self.input.samples.grid().width(), self.input.samples.values());
+            let (junctions, corners) = (&marked(Some("junction")), &marked(Some("corner")));
+            let figure =
+                SketchFigure { title, width, data, edges: &self.fitted, junctions, corners };
+            return Ok(figure.render(format)?);
+        };
+        let ((times, ticks), length) = (timeline::axis(signal), signal.sample_count());
+        let curves = signal.values().chunks(length).zip(self.fitted.chunks(length));
         let channels =
-            channels.map(|((name, data), fitted)| SignalChannel::new(name, data, fitted)).collect();
-        let figure = SignalFigure::new(signal.time_name().unwrap_or("sample"), &times, channels);
-        Ok(figure.as_segments().title(&title).ticks(&ticks).kept(&marked).render(format)?)
+            signal.channel_names().iter().zip(curves).map(|(name, (data, kept_only))| {
+                SignalChannel { name, data, kept_only, ..Default::default() }
+            });
+        let figure = SignalFigure {
+            title,
+            subtitle: "",
+            time_label: signal.time().map_or("sample", TimeAxis::name),
+            times: &times,
+            channels: channels.collect(),
+            kept: &marked(None),
+            ticks: &ticks,
+            shows_segments: true,
+        };
+        Ok(figure.render(format)?)
     }
 }

@@ -3,13 +3,10 @@
 use std::borrow::Cow;
 
 use suffstat::{Summary, solvers::Solved};
-use suffstat_io::BitDepth;
-use suffstat_plot::{
-    Format, ImageFigure, LossFigure, Palette, Reconstruction, SignalChannel, SignalFigure,
-};
+use suffstat_io::{BitDepth, Signal, TimeAxis};
+use suffstat_plot::{Format, ImageFigure, LossFigure, Palette, SignalChannel, SignalFigure};
 
 use super::{
-    channels::Channels,
     input::{Layout, SampleInput},
     outcome::Outcome,
 };
@@ -52,33 +49,41 @@ pub(super) fn render(
         },
     };
     match &input.layout {
-        Layout::Signal(signal) => render_signal(&**signal, outcome, &story, format),
+        Layout::Signal(signal) => render_signal(signal, outcome, &story, format),
         Layout::Image(raster) => render_image(input, raster.depth, outcome, &story, format),
     }
 }
 
 fn render_signal(
-    signal: &dyn Channels,
+    signal: &Signal,
     outcome: &Outcome,
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
     let unwrapped = outcome.summary().filter(|_| outcome.kept().wrap().is_some());
-    let values = unwrapped.map_or(signal.by_channel(), |summary| summary.samples().values());
-    let count = values.len() / signal.names().len();
-    let (times, ticks) = super::timeline::axis(signal, count);
-    let channels = signal.names().iter().enumerate().map(|(channel, name)| {
+    let values = unwrapped.map_or(signal.values(), |summary| summary.samples().values());
+    let count = signal.sample_count();
+    let (times, ticks) = super::timeline::axis(signal);
+    let channels = signal.channel_names().iter().enumerate().map(|(channel, name)| {
         let part = || channel * count..(channel + 1) * count;
-        SignalChannel::new(name, &values[part()], &outcome.kept_only()[part()])
-            .with_prior(story.with_prior.map(|values| &values[part()]))
-            .std(Some(&story.std[part()]))
+        SignalChannel {
+            name,
+            data: &values[part()],
+            with_prior: story.with_prior.map(|values| &values[part()]),
+            std: Some(&story.std[part()]),
+            kept_only: &outcome.kept_only()[part()],
+        }
     });
-    let figure =
-        SignalFigure::new(signal.time_name().unwrap_or("sample"), &times, channels.collect())
-            .title(&story.title)
-            .subtitle(&story.subtitle)
-            .ticks(&ticks)
-            .kept(outcome.kept().indices());
+    let figure = SignalFigure {
+        title: &story.title,
+        subtitle: &story.subtitle,
+        time_label: signal.time().map_or("sample", TimeAxis::name),
+        times: &times,
+        channels: channels.collect(),
+        kept: outcome.kept().indices(),
+        ticks: &ticks,
+        shows_segments: false,
+    };
     Ok(figure.render(format)?)
 }
 
@@ -98,26 +103,26 @@ fn render_image(
         _ => (Palette::Perceptual, "value"),
     };
     let outside_holes = |values: &[f64]| -> Vec<f64> {
-        values
-            .iter()
-            .zip(samples.values())
-            .map(|(&value, data)| if data.is_nan() { f64::NAN } else { value })
-            .collect()
+        let pairs = values.iter().zip(samples.values());
+        pairs.map(|(&value, data)| if data.is_nan() { f64::NAN } else { value }).collect()
     };
     let with_prior = story.with_prior.map(outside_holes);
-    let with_prior =
-        with_prior.iter().map(|values| Reconstruction::new("With the prior's edges", values));
-    let alone = Reconstruction::new("From the kept pixels alone", outcome.kept_only());
-    let grid = samples.grid();
-    Ok(ImageFigure::new(grid.width(), grid.height(), samples.channel_count(), samples.values())
-        .title(&story.title)
-        .subtitle(&story.subtitle)
-        .value_label(value_label)
-        .palette(palette)
-        .kept(outcome.kept().indices())
-        .reconstructions(with_prior.chain([alone]).collect())
-        .std(&outside_holes(&story.std))
-        .render(format)?)
+    let with_prior = with_prior.iter().map(|values| ("With the prior's edges", &values[..]));
+    let alone = ("From the kept pixels alone", outcome.kept_only());
+    let figure = ImageFigure {
+        title: &story.title,
+        subtitle: &story.subtitle,
+        width: samples.grid().width(),
+        height: samples.grid().height(),
+        channels: samples.channel_count(),
+        data: samples.values(),
+        value_label,
+        palette,
+        kept: outcome.kept().indices(),
+        reconstructions: with_prior.chain([alone]).collect(),
+        std: &outside_holes(&story.std),
+    };
+    Ok(figure.render(format)?)
 }
 
 /// The loss against the number of samples kept.
@@ -129,10 +134,13 @@ pub(super) fn render_losses(solved: &Solved, origin: &Origin, format: Format) ->
             path.points().iter().rev().map(|point| point.weights().iter().sum::<f64>().ceil());
         counts.map(|count| [count, path.lower_bound(count as usize)])
     });
-    let chosen = [solved.selection.kept().len() as f64, solved.selection.cost().value];
-    Ok(LossFigure::new("loss (nats)", &curve, chosen)
-        .title(&origin.title("information lost against samples kept"))
-        .subtitle("The subsets that the solver passed through. Only the chosen one was improved by exchange.")
-        .relaxed(&bounds.collect::<Vec<_>>())
-        .render(format)?)
+    let figure = LossFigure {
+        title: &origin.title("information lost against samples kept"),
+        subtitle: "The subsets that the solver passed through. Only the chosen one was improved by exchange.",
+        cost_label: "loss (nats)",
+        curve: &curve,
+        relaxed: &bounds.collect::<Vec<_>>(),
+        chosen: [solved.selection.kept().len() as f64, solved.selection.cost().value],
+    };
+    Ok(figure.render(format)?)
 }

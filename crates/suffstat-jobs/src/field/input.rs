@@ -3,30 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{Missing, RepeatedTimes, SampleFile, SampleOptions, read_samples};
+use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, TimeAxis, read_samples};
 
 use super::{
-    channels::Channels,
     fill_value,
     footprint::Footprint,
     refusal,
     source::{Raster, Source},
 };
-use crate::{error::Error, given::set_given, message::Message, origin::Origin};
-
-/// How a signal or an image is read from a file. Columns go by name, or by number from 0.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct FileOptions {
-    /// A table's value columns, one channel each; the evident one if empty.
-    pub columns: Vec<String>,
-    /// A table's time column, or `none` to read its rows in sequence; the evident one unless given.
-    pub time: Option<String>,
-    /// The number or word that marks a hole.
-    pub missing: Option<Missing>,
-    /// What to do with rows that share a time.
-    pub repeated_times: RepeatedTimes,
-}
+use crate::{array::Array, error::Error, files::Files, message::Message, origin::Origin};
 
 /// A signal or an image, with what is needed to answer in its own terms. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -41,7 +26,7 @@ pub struct SampleInput {
 
 #[derive(Clone, Debug)]
 pub(super) enum Layout {
-    Signal(Arc<dyn Channels>),
+    Signal(Arc<Signal>),
     Image(Raster),
 }
 
@@ -50,22 +35,14 @@ impl SampleInput {
     ///
     /// # Errors
     /// The file is unreadable, damaged or ambiguous, or every value is missing.
-    pub fn read(path: &Path, options: &FileOptions) -> Result<Self, Error> {
-        let FileOptions { columns, time, missing, repeated_times } = options;
-        let mut reading = SampleOptions::default().columns(columns).repeated_times(*repeated_times);
-        set_given!(reading: time_column(time), missing(missing.clone()));
-        let (samples, layout, notes) = match read_samples(path, &reading)? {
+    pub fn read(path: &Path, options: &SampleOptions) -> Result<Self, Error> {
+        let (samples, layout, notes) = match read_samples(path, options)? {
             SampleFile::Image(image) => {
                 // The file's own marker comes first: it is known to suit the file's readers.
-                let missing = [image.nodata, missing.as_ref().and_then(Missing::number)]
-                    .into_iter()
-                    .flatten()
-                    .find(|marker| marker.is_finite());
-                let raster = Raster {
-                    depth: image.depth,
-                    missing,
-                    georeference: image.georeference.map(Box::new),
-                };
+                let markers = [image.nodata, options.missing.as_ref().and_then(Missing::number)];
+                let missing = markers.into_iter().flatten().find(|marker| marker.is_finite());
+                let georeference = image.georeference.map(Box::new);
+                let raster = Raster { depth: image.depth, missing, georeference };
                 let notes = image.notes;
                 let samples = Grid::lattice(image.width, image.height)
                     .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
@@ -83,11 +60,24 @@ impl SampleInput {
 
     pub(super) fn source(&self) -> Source {
         match self.layout {
-            Layout::Signal(ref signal) => {
-                Source::of_signal(&**signal, self.samples.grid().sample_count())
-            }
+            Layout::Signal(ref signal) => Source::of_signal(signal),
             Layout::Image(ref raster) => Source::Image(raster.clone()),
         }
+    }
+
+    /// One value for each sample and channel, in its shape and order.
+    pub(super) fn array(&self, values: &[f64]) -> Array {
+        self.source().array(self.samples.grid(), values)
+    }
+
+    /// Saves such values in the format of `path`, whatever its bit depth.
+    pub(super) fn save_floats(
+        &self,
+        files: &mut Files,
+        path: &Path,
+        values: &[f64],
+    ) -> Result<(), Error> {
+        self.source().in_floats().save_values(files, path, self.samples.grid(), values)
     }
 
     /// What was noted in reading it and its guide, and any fill value that seems to have been read as data.
@@ -116,13 +106,12 @@ impl SampleInput {
 }
 
 /// Even steps need no time axis, which keeps the stored file small.
-pub(super) fn signal_samples(signal: &dyn Channels) -> Result<Samples, mrf::Error> {
-    let values = signal.by_channel().to_vec();
-    let grid = match signal.offsets() {
+pub(super) fn signal_samples(signal: &Signal) -> Result<Samples, mrf::Error> {
+    let grid = match signal.time().map(TimeAxis::offsets) {
         Some(times) if times.windows(2).any(|pair| pair[1] - pair[0] != times[1]) => {
             Grid::timed_chain(times.to_vec())
         }
-        _ => Grid::chain(values.len() / signal.names().len()),
+        _ => Grid::chain(signal.sample_count()),
     };
-    Samples::planar(grid?, values)
+    Samples::planar(grid?, signal.values().to_vec())
 }

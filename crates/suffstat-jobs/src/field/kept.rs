@@ -6,10 +6,7 @@ use serde::{Deserialize, Serialize};
 use suffstat::mrf::KeptSamples;
 use suffstat_io::{pack, read_json, read_packed};
 
-use super::{
-    channels::value_names,
-    source::{Raster, Source, Times},
-};
+use super::source::{Raster, Source, Times, value_names};
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},

@@ -1,7 +1,6 @@
 //! The jobs for signals and images.
 
 mod arrays;
-mod channels;
 mod draws;
 mod features;
 mod figure;
@@ -27,7 +26,7 @@ pub use self::{
     arrays::{ArrayOptions, TimeColumn},
     draws::{DrawOptions, draw},
     features::{FeatureOptions, Features, features},
-    input::{FileOptions, SampleInput},
+    input::SampleInput,
     kept::Kept,
     model::FieldOptions,
     resample::Curve,
@@ -35,7 +34,7 @@ pub use self::{
     score::{Positions, score},
     select::{SelectOptions, select},
     selection::Selection,
-    stream::{thin_file_stream, thin_stream},
+    stream::thin_stream,
     thin::{ThinOptions, thin},
 };
 pub(crate) use kept::KeptRecord;

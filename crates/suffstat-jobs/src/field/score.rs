@@ -83,7 +83,7 @@ fn stored_positions(
 /// The sample of a signal's row or an image's pixel; `None` is a position outside the input.
 fn sample_at(index: Option<usize>, input: &SampleInput) -> Result<usize> {
     let sample = match &input.layout {
-        Layout::Signal(signal) => index.and_then(|row| signal.sample_of(row)),
+        Layout::Signal(signal) => index.and_then(|row| signal.sample_of_row(row)),
         Layout::Image(_) => index.filter(|&pixel| pixel < input.samples.grid().sample_count()),
     };
     match sample {

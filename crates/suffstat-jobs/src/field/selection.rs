@@ -64,9 +64,7 @@ impl Selection {
 
     /// One number for each sample, in the input's shape, if they were asked for.
     pub fn scores(&self) -> Option<Array> {
-        Some(
-            self.input.source().array(self.input.samples.grid(), self.outcome.summary()?.scores()?),
-        )
+        Some(self.input.array(self.outcome.summary()?.scores()?))
     }
 
     /// Saves the [scores](Self::scores) in the format of `path`.
@@ -77,7 +75,7 @@ impl Selection {
         let scores = self.outcome.summary().and_then(Summary::scores);
         let scores =
             scores.ok_or_else(|| usage!["there are no scores; select with ", Setting::Scores])?;
-        self.input.source().in_floats().save_values(files, path, self.input.samples.grid(), scores)
+        self.input.save_floats(files, path, scores)
     }
 
     /// Draws the data, the kept samples, the reconstruction and its uncertainty.

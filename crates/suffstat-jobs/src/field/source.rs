@@ -4,9 +4,8 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::{self, Grid, KeptSamples, Samples};
-use suffstat_io::{BitDepth, Column, Georeference, Image};
+use suffstat_io::{BitDepth, Column, Georeference, Image, Signal};
 
-use super::channels::{Channels, value_names};
 use crate::{
     array::{Array, Columns},
     error::{Result, usage},
@@ -57,15 +56,14 @@ pub(super) struct Times {
 }
 
 impl Source {
-    pub(super) fn of_signal(signal: &dyn Channels, sample_count: usize) -> Self {
-        let rows: Vec<usize> =
-            (0..sample_count).filter_map(|sample| signal.row_of(sample)).collect();
-        let texts = (0..sample_count).filter_map(|sample| signal.time_text(sample));
+    pub(super) fn of_signal(signal: &Signal) -> Self {
+        let rows: Vec<usize> = (0..).map_while(|sample| signal.row_of_sample(sample)).collect();
         Self::Signal {
-            channels: signal.names().to_vec(),
-            time: signal
-                .time_name()
-                .map(|name| Times { name: name.into(), texts: texts.map(String::from).collect() }),
+            channels: signal.channel_names().to_vec(),
+            time: signal.time().map(|time| Times {
+                name: time.name().into(),
+                texts: time.texts().map(String::from).collect(),
+            }),
             rows: rows.iter().enumerate().any(|(sample, &row)| sample != row).then_some(rows),
         }
     }
@@ -201,6 +199,13 @@ impl Source {
 impl Times {
     fn column<'a>(&'a self, name: &'a str, samples: &[usize]) -> Column<'a> {
         Column::text(name, samples.iter().map(|&sample| &*self.texts[sample]))
+    }
+}
+
+pub(super) fn value_names(channel_count: usize) -> Vec<String> {
+    match channel_count {
+        1 => vec!["value".into()],
+        _ => (0..channel_count).map(|channel| format!("value{channel}")).collect(),
     }
 }
 

@@ -8,9 +8,12 @@ use std::{
 };
 
 use suffstat::mrf::{Settled, StreamThinner};
-use suffstat_io::{Missing, ReadOption, RowStream};
+use suffstat_io::{Missing, ReadOption, RowStream, SampleOptions};
 
-use super::{channels::value_names, input::FileOptions, source::headings, thin::bounds_for};
+use super::{
+    source::{headings, value_names},
+    thin::bounds_for,
+};
 use crate::{
     error::{Error, ErrorKind, Result, bad_data, usage},
     message::{Setting, message},
@@ -20,7 +23,7 @@ use crate::{
 const TIME_NAMES: [&str; 6] = ["time", "timestamp", "date", "datetime", "t", "seconds"];
 
 /// The time column, if there is one, and the value columns.
-fn roles(names: &[String], options: &FileOptions) -> Result<(Option<usize>, Vec<usize>)> {
+fn roles(names: &[String], options: &SampleOptions) -> Result<(Option<usize>, Vec<usize>)> {
     let column = |name: &String| {
         let by_name = names.iter().position(|other| other.eq_ignore_ascii_case(name));
         by_name
@@ -54,14 +57,17 @@ fn roles(names: &[String], options: &FileOptions) -> Result<(Option<usize>, Vec<
     Ok((time, values))
 }
 
-/// [`thin_stream`] from a file to the only one of `outputs`, a `.csv`. For either, `-` is the standard stream.
+/// Reads a table's rows from `input`, and writes the kept ones to the only one of `outputs`, a `.csv`, as
+/// they settle. For either, `-` is the standard stream. The lines between the kept rows stay within
+/// `max_error`, one for all columns or one for each, of every row.
 ///
 /// # Errors
-/// Those of [`thin_stream`], other outputs, or a file that cannot be opened.
-pub fn thin_file_stream(
+/// Other outputs, or a file that cannot be opened. A row that cannot be read, or whose time is not later
+/// than the last; the rows before it are written first.
+pub fn thin_stream(
     input: &Path,
     outputs: &[&Path],
-    options: &FileOptions,
+    options: &SampleOptions,
     max_error: &[f64],
 ) -> Result<Report, Error> {
     let is_plain = |path: &Path| {
@@ -78,28 +84,13 @@ pub fn thin_file_stream(
         true => Box::new(io::stdin().lock()),
         false => Box::new(BufReader::new(File::open(input).map_err(|error| failed(input, error))?)),
     };
-    let sink: Box<dyn Write> = match output == "-" {
+    let mut sink: Box<dyn Write> = match output == "-" {
         true => Box::new(io::stdout().lock()),
         false => Box::new(io::LineWriter::new(
             File::create(output).map_err(|error| failed(output, error))?,
         )),
     };
-    thin_stream(source, input, sink, options, max_error)
-}
-
-/// Reads a table's rows from `source`, and writes the kept ones to `sink` as they settle. The lines between
-/// them stay within `max_error`, one for all columns or one for each, of every row.
-///
-/// # Errors
-/// A row that cannot be read, or whose time is not later than the last. The rows before it are written first.
-pub fn thin_stream(
-    source: impl BufRead,
-    name: &Path,
-    mut sink: impl Write,
-    options: &FileOptions,
-    max_error: &[f64],
-) -> Result<Report, Error> {
-    let mut rows = RowStream::open(source, name)?;
+    let mut rows = RowStream::open(source, input)?;
     let (time, columns) = roles(rows.names(), options)?;
     let mut thinner = StreamThinner::new(&bounds_for(max_error, columns.len())?)?;
     let mut write = |line: String| {

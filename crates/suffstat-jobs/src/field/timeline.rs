@@ -1,9 +1,7 @@
 //! A signal's times as numbers that mean the same in another table, and round ones for an axis.
 
-use suffstat_io::{DayScale, Table};
-
-use super::channels::Channels;
 use crate::error::{Result, bad_data};
+use suffstat_io::{DayScale, Signal, Table};
 
 /// The most times from which a plot learns how they are written.
 const SAMPLED: usize = 2000;
@@ -49,13 +47,14 @@ impl Timeline {
 }
 
 /// Where a plot puts each sample, and the dates to mark if its times are such.
-pub(super) fn axis(signal: &dyn Channels, count: usize) -> (Vec<f64>, Vec<(f64, String)>) {
-    let Some(offsets) = signal.offsets() else {
+pub(super) fn axis(signal: &Signal) -> (Vec<f64>, Vec<(f64, String)>) {
+    let count = signal.sample_count();
+    let Some((time, offsets)) = signal.time().map(|time| (time, time.offsets())) else {
         return ((0..count).map(|sample| sample as f64).collect(), Vec::new());
     };
     let samples = (0..count).step_by(count / SAMPLED + 1).chain([count - 1]);
     let Ok(Timeline { places, scale }) =
-        Timeline::of_texts(samples.filter_map(|sample| signal.time_text(sample)))
+        Timeline::of_texts(samples.filter_map(|sample| time.text(sample)))
     else {
         return (offsets.to_vec(), Vec::new());
     };

@@ -214,16 +214,14 @@ impl Placement {
             |count: usize, cost: f64| [count as f64, (cost / filler.stds().len() as f64).sqrt()];
         let curve: Vec<_> =
             self.selection.curve().iter().map(|one| point(one.count, one.cost)).collect();
-        Ok(LossFigure::new(
-            "RMSE",
-            &curve,
-            point(self.selection.kept().len(), self.selection.cost().value),
-        )
-        .title(&self.origin.title("error against the number of sensors"))
-        .subtitle(&format!(
+        let subtitle = &format!(
             "As the history's covariance expects it. On held-out rows the chosen sensors left {}.",
             figure(filler.rmse())
-        ))
-        .render(format)?)
+        );
+        let title = &self.origin.title("error against the number of sensors");
+        let chosen = point(self.selection.kept().len(), self.selection.cost().value);
+        let figure =
+            LossFigure { title, subtitle, cost_label: "RMSE", curve: &curve, relaxed: &[], chosen };
+        Ok(figure.render(format)?)
     }
 }

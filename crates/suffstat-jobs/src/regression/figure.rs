@@ -35,11 +35,16 @@ pub(super) fn render(
         Some(scale) if ticks.is_empty() => format!("{coordinate} ({})", scale.unit()),
         _ => coordinate.into(),
     };
-    let curve = (model.dimension() == 1)
-        .then(|| FitCurve::new(&label, model.points(), &grid, &mean, &std).ticks(&ticks));
-    Ok(FitFigure::new(value, observed, &predicted, &predicted_std)
-        .title(title)
-        .subtitle(&headline(record))
-        .curve(curve)
-        .render(format)?)
+    let xs = model.points();
+    let curve = FitCurve { x_name: &label, xs, grid: &grid, mean: &mean, std: &std, ticks: &ticks };
+    let figure = FitFigure {
+        title,
+        subtitle: &headline(record),
+        value_name: value,
+        curve: (model.dimension() == 1).then_some(curve),
+        observed,
+        predicted: &predicted,
+        predicted_std: &predicted_std,
+    };
+    Ok(figure.render(format)?)
 }
