@@ -27,7 +27,8 @@ impl<'a, M: Model> Loss<'a, M> {
     pub fn new(model: &'a M) -> Result<Self, ModelError> {
         let weights = model.full_weights();
         let full = model.condition(&weights)?;
-        let mut full_misfits = one_for_each(full.expected_misfits(), weights.len())?;
+        let mut full_misfits = full.expected_misfits();
+        ModelError::check_length(weights.len(), full_misfits.len())?;
         for (misfit, _) in
             full_misfits.iter_mut().zip(&weights).filter(|(_, weight)| **weight == 0.0)
         {
@@ -91,12 +92,5 @@ impl<'a, M: Model> Loss<'a, M> {
         terms
             .map(|((ratio, full), &weight)| if weight > 0.0 { ratio - full } else { ratio + full })
             .collect()
-    }
-}
-
-fn one_for_each(list: Vec<f64>, expected: usize) -> Result<Vec<f64>, ModelError> {
-    match list.len() {
-        found if found == expected => Ok(list),
-        found => Err(ModelError::WrongLength { expected, found }),
     }
 }

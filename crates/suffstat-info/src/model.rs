@@ -112,12 +112,7 @@ pub trait Model: Sync {
     /// The wrong number of weights, one outside [0, 1], weight on a missing sample, or no weight at
     /// all under an improper prior.
     fn check_weights(&self, weights: &[f64]) -> Result<(), ModelError> {
-        if weights.len() != self.sample_count() {
-            return Err(ModelError::WrongLength {
-                expected: self.sample_count(),
-                found: weights.len(),
-            });
-        }
+        ModelError::check_length(self.sample_count(), weights.len())?;
         for (sample, &weight) in weights.iter().enumerate() {
             if !(0.0..=1.0).contains(&weight) {
                 return Err(ModelError::BadWeight { sample, weight });

@@ -61,3 +61,13 @@ pub enum ModelError {
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),
 }
+
+impl ModelError {
+    /// Checks that a list of length `found` has one entry for each of `expected` samples.
+    ///
+    /// # Errors
+    /// It has not.
+    pub fn check_length(expected: usize, found: usize) -> Result<(), Self> {
+        if found == expected { Ok(()) } else { Err(Self::WrongLength { expected, found }) }
+    }
+}

@@ -13,6 +13,7 @@ pub struct Recondition<'a, M: Model> {
     weights: Vec<f64>,
     posterior: Option<M::Posterior>,
     passes: u64,
+    work_per_pass: u64,
 }
 
 impl<'a, M: Model> Recondition<'a, M> {
@@ -26,7 +27,14 @@ impl<'a, M: Model> Recondition<'a, M> {
             weights: model.full_weights(),
             posterior: None,
             passes: 1,
+            work_per_pass: model.sample_count() as u64 * WORK_PER_SAMPLE,
         })
+    }
+
+    /// What conditioning the model once really costs, in the steps of [`Search::work`].
+    #[must_use]
+    pub fn work_per_pass(self, work_per_pass: u64) -> Self {
+        Self { work_per_pass, ..self }
     }
 
     fn with_posterior<T>(
@@ -99,6 +107,6 @@ impl<M: Model> Search for Recondition<'_, M> {
     }
 
     fn work(&self) -> u64 {
-        self.passes * self.weights.len() as u64 * WORK_PER_SAMPLE
+        self.passes * self.work_per_pass
     }
 }

@@ -150,6 +150,10 @@ pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error>
     }
 }
 
+pub(crate) fn bounds(bounds: &[f64]) -> Result<(), Error> {
+    bounds.iter().try_for_each(|&bound| non_negative("the greatest error", bound).map(drop))
+}
+
 pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
     if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
 }

@@ -1,10 +1,8 @@
 //! The paper's continuation in λ.
 
-use suffstat_info::{Cost, Curvature, ModelError, Observer, Search};
+use suffstat_info::{Cost, Curvature, ModelError, Search};
 
-use crate::{
-    Budget, Effort, Error, Prune, Selection, barrier::Interior, budget::Goal, walk::move_to,
-};
+use crate::{Budget, Error, Prune, Selection, barrier::Interior, budget::Goal, walk::move_to};
 
 /// The greatest factor between one λ of the path and the next.
 const STRIDE: f64 = 4.0;
@@ -117,22 +115,9 @@ impl Continuation {
         Self { rounding: Prune::new(budget) }
     }
 
-    /// How far to refine the weights, and how long to improve the subset.
-    #[must_use]
-    pub fn effort(self, effort: Effort) -> Self {
-        Self { rounding: self.rounding.effort(effort) }
-    }
-
-    /// The seed of the exchange step.
-    #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
-        Self { rounding: self.rounding.seed(seed) }
-    }
-
-    /// Who watches the progress.
-    #[must_use]
-    pub fn observer(self, observer: Observer) -> Self {
-        Self { rounding: self.rounding.observer(observer) }
+    /// A solver with the budget, effort, seed and observer of `rounding`, which rounds its weights.
+    pub fn rounded_by(rounding: Prune) -> Self {
+        Self { rounding }
     }
 
     /// The path, and a subset rounded from its end. `search` must be of the same model's loss.
@@ -140,13 +125,7 @@ impl Continuation {
     /// # Errors
     /// Those of [`relax`](Self::relax), or a search over other samples.
     pub fn run(&self, model: &impl Curvature, search: &mut dyn Search) -> Result<Rounded, Error> {
-        if search.sample_count() != model.sample_count() {
-            return Err(ModelError::WrongLength {
-                expected: model.sample_count(),
-                found: search.sample_count(),
-            }
-            .into());
-        }
+        ModelError::check_length(model.sample_count(), search.sample_count())?;
         let path = self.relax(model)?;
         let wanted =
             match self.rounding.budget().goal(search.observed_count(), search.min_kept())? {

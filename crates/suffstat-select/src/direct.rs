@@ -86,13 +86,7 @@ impl Direct {
     /// # Errors
     /// Those of [`run`](Self::run), or not one score for each sample.
     pub fn run_ranked(&self, model: &impl Model, scores: &[f64]) -> Result<Selection, Error> {
-        if scores.len() != model.sample_count() {
-            return Err(ModelError::WrongLength {
-                expected: model.sample_count(),
-                found: scores.len(),
-            }
-            .into());
-        }
+        ModelError::check_length(model.sample_count(), scores.len())?;
         let mut ranking: Vec<usize> =
             (0..scores.len()).filter(|&sample| model.is_observed(sample)).collect();
         ranking.sort_by_key(|&sample| rank(-scores[sample]));

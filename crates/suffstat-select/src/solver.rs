@@ -2,7 +2,7 @@
 
 use suffstat_info::{Cavity, Curvature, ModelError, Observer, Search};
 
-use crate::{Budget, Continuation, Direct, Effort, Error, LambdaPath, Prune, Rounded, Selection};
+use crate::{Budget, Continuation, Direct, Effort, Error, LambdaPath, Prune, Selection};
 
 /// Which solver to run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,19 +65,16 @@ impl Solver<'_> {
         model: &(impl Curvature + Cavity),
         search: impl FnOnce() -> Result<Box<dyn Search + Send + 'a>, ModelError>,
     ) -> Result<Solved, Error> {
-        let (SearchOptions { effort, seed }, observer) = (self.search, self.observer.clone());
-        Ok(match self.method {
-            Method::Prune => Solved { selection: self.prune().run(&mut search()?)?, path: None },
-            Method::Direct => Solved {
-                selection: Direct::new(self.budget).observer(observer).run(model)?,
-                path: None,
-            },
-            Method::Continuation => {
-                let solver =
-                    Continuation::new(self.budget).effort(effort).seed(seed).observer(observer);
-                let Rounded { path, selection } = solver.run(model, &mut *search()?)?;
-                Solved { selection, path: Some(path) }
+        let (selection, path) = match self.method {
+            Method::Prune => (self.prune().run(&mut search()?)?, None),
+            Method::Direct => {
+                (Direct::new(self.budget).observer(self.observer.clone()).run(model)?, None)
             }
-        })
+            Method::Continuation => {
+                let rounded = Continuation::rounded_by(self.prune()).run(model, &mut *search()?)?;
+                (rounded.selection, Some(rounded.path))
+            }
+        };
+        Ok(Solved { selection, path })
     }
 }

@@ -96,12 +96,7 @@ impl Conditioning<'_> {
 impl SurfacePosterior {
     /// Between rows, H = ½ Σ∘Σ + (d dᵀ)∘Σ; a sample's entry is the sum over its rows.
     pub(crate) fn hessian_product(&self, direction: &[f64]) -> Result<Vec<f64>, ModelError> {
-        if direction.len() != self.rows.len() {
-            return Err(ModelError::WrongLength {
-                expected: self.rows.len(),
-                found: direction.len(),
-            });
-        }
+        ModelError::check_length(self.rows.len(), direction.len())?;
         let size = self.residuals.len();
         let (mut along, mut product) = (vec![0.0; size], vec![0.0; size]);
         self.rows.iter().zip(direction).for_each(|(rows, &x)| along[rows.clone()].fill(x));
@@ -127,11 +122,8 @@ impl SurfacePosterior {
     /// C (I − C)⁻¹, where C is that given all.
     pub(crate) fn effective_entropies(&self) -> Vec<f64> {
         let entropy = |rows: &Range<usize>| {
-            let block = Block::new(
-                rows.len(),
-                |i, j| self.covariance[(rows.start + i, rows.start + j)],
-                |_| 0.0,
-            );
+            let mut block = self.block(rows);
+            block.vector.fill(0.0);
             block
                 .forms()
                 .map_or(f64::NEG_INFINITY, |forms| 0.5 * forms.log_det + block.log_flip_ratio(-1.0))

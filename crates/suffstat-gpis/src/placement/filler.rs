@@ -15,16 +15,27 @@ const NEWEST_VERSION: u32 = 1;
 /// Predicts every column of a [`History`](super::History) from some sensors. It is stored through serde, as
 /// the versioned record `suffstat-placement`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(into = "Record", try_from = "Record")]
-pub struct Filler {
+#[serde(try_from = "Record")]
+pub struct Filler(pub(super) Record);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub(super) format: Format,
+    pub(super) version: Version<NEWEST_VERSION>,
     pub(super) sensors: Vec<usize>,
+    pub(super) shrinkage: f64,
     pub(super) means: Vec<f64>,
     pub(super) stds: Vec<f64>,
     /// For each column in turn, its weight on each sensor.
     pub(super) gains: Vec<f64>,
     /// Of the sensors.
     pub(super) covariance: Vec<f64>,
-    pub(super) shrinkage: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) enum Format {
+    #[serde(rename = "suffstat-placement")]
+    Placement,
 }
 
 /// One reading of every column.
@@ -40,22 +51,22 @@ pub struct Filled {
 impl Filler {
     /// The columns that are measured, in ascending order.
     pub fn sensors(&self) -> &[usize] {
-        &self.sensors
+        &self.0.sensors
     }
 
     /// Each column's root-mean-square error on held-out rows, if every sensor is read.
     pub fn stds(&self) -> &[f64] {
-        &self.stds
+        &self.0.stds
     }
 
     /// The root mean square of the [`stds`](Self::stds), the sensors' zeros included.
     pub fn rmse(&self) -> f64 {
-        (dot(&self.stds, &self.stds) / self.stds.len() as f64).sqrt()
+        (dot(&self.0.stds, &self.0.stds) / self.0.stds.len() as f64).sqrt()
     }
 
     /// The [shrinkage](super::History::shrinkage) that predicted held-out rows best.
     pub fn shrinkage(&self) -> f64 {
-        self.shrinkage
+        self.0.shrinkage
     }
 
     /// All columns, from a reading for each sensor. A sensor that reads NaN is filled in too, and widens the stds.
@@ -63,20 +74,21 @@ impl Filler {
     /// # Errors
     /// Another number of readings, or one that is infinite.
     pub fn fill(&self, readings: &[f64]) -> Result<Filled, Error> {
-        let count = self.sensors.len();
+        let Record { sensors, means, stds, gains: all_gains, covariance, .. } = &self.0;
+        let count = sensors.len();
         error::length("readings", count, readings.len())?;
         let (failed, read): (Vec<usize>, Vec<usize>) =
             (0..count).partition(|&i| readings[i].is_nan());
         let mut excess = vec![0.0; count];
         for &i in &read {
-            excess[i] = error::finite("a reading", readings[i])? - self.means[self.sensors[i]];
+            excess[i] = error::finite("a reading", readings[i])? - means[sensors[i]];
         }
-        let gains = MatRef::from_column_major_slice(&self.gains, count, self.means.len());
-        let mut std = self.stds.clone();
+        let gains = MatRef::from_column_major_slice(all_gains, count, means.len());
+        let mut std = stds.clone();
         if !failed.is_empty() {
             let part = |rows: &[usize], columns: &[usize]| {
                 Mat::from_fn(rows.len(), columns.len(), |i, j| {
-                    self.covariance[rows[i] * count + columns[j]]
+                    covariance[rows[i] * count + columns[j]]
                 })
             };
             let factor = Cholesky::new(part(&read, &read))
@@ -101,63 +113,26 @@ impl Filler {
             }
         }
         let expected = |(column, mean): (usize, &f64)| {
-            mean + dot(&self.gains[column * count..][..count], &excess)
+            mean + dot(&all_gains[column * count..][..count], &excess)
         };
-        let mut mean: Vec<f64> = self.means.iter().enumerate().map(expected).collect();
-        read.iter().for_each(|&i| mean[self.sensors[i]] = readings[i]);
+        let mut mean: Vec<f64> = means.iter().enumerate().map(expected).collect();
+        read.iter().for_each(|&i| mean[sensors[i]] = readings[i]);
         Ok(Filled { mean, std })
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Record {
-    format: Format,
-    version: Version<NEWEST_VERSION>,
-    sensors: Vec<usize>,
-    shrinkage: f64,
-    means: Vec<f64>,
-    stds: Vec<f64>,
-    gains: Vec<f64>,
-    covariance: Vec<f64>,
-}
-
-#[derive(Serialize, Deserialize)]
-enum Format {
-    #[serde(rename = "suffstat-placement")]
-    Placement,
-}
-
-impl From<Filler> for Record {
-    fn from(Filler { sensors, means, stds, gains, covariance, shrinkage }: Filler) -> Self {
-        Self {
-            format: Format::Placement,
-            version: Version::NEWEST,
-            sensors,
-            shrinkage,
-            means,
-            stds,
-            gains,
-            covariance,
-        }
     }
 }
 
 impl TryFrom<Record> for Filler {
     type Error = Error;
 
-    fn try_from(
-        Record { sensors, shrinkage, means, stds, gains, covariance, .. }: Record,
-    ) -> Result<Self, Error> {
+    fn try_from(record: Record) -> Result<Self, Error> {
+        let Record { sensors, means, stds, gains, covariance, .. } = &record;
         error::length("stds", means.len(), stds.len())?;
         error::length("gains", means.len() * sensors.len(), gains.len())?;
         error::length("covariances", sensors.len().pow(2), covariance.len())?;
         if let Some(&sensor) = sensors.iter().find(|&&sensor| sensor >= means.len()) {
-            return Err(Error::BadParameter {
-                name: "a sensor",
-                range: "one of the columns",
-                value: sensor as f64,
-            });
+            let (name, range) = ("a sensor", "one of the columns");
+            return Err(Error::BadParameter { name, range, value: sensor as f64 });
         }
-        Ok(Self { sensors, means, stds, gains, covariance, shrinkage })
+        Ok(Self(record))
     }
 }

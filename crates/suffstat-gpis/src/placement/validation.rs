@@ -2,12 +2,15 @@
 
 use faer::{Mat, MatRef};
 use suffstat_numeric::{
-    Cholesky,
+    Cholesky, Version,
     dense::{add_product, product, squared_norm},
     parallel, upper_median,
 };
 
-use super::{Filler, History};
+use super::{
+    Filler, History,
+    filler::{Format, Record},
+};
 use crate::Error;
 
 /// Runs of rows are held out in turn, because neighbouring rows of a history are alike.
@@ -126,13 +129,15 @@ impl History {
         let flat = |matrix: Mat<f64>| {
             (0..matrix.ncols()).flat_map(|column| matrix.col_as_slice(column).to_vec()).collect()
         };
-        Ok(Filler {
+        Ok(Filler(Record {
+            format: Format::Placement,
+            version: Version::NEWEST,
             sensors,
             means: self.means.clone(),
             stds,
             gains: flat(gains),
             covariance: flat(covariance),
             shrinkage: SHRINKAGES[best],
-        })
+        }))
     }
 }

@@ -106,13 +106,27 @@ impl Couplings {
         self.strengths.iter().map(place).collect()
     }
 
-    /// The sum of the strengths at each sample.
-    pub(crate) fn degrees(&self) -> Vec<f64> {
-        let mut degrees = vec![0.0; self.grid.sample_count()];
+    /// The diagonal of the precision matrix: each sample's strengths summed, and its own `data`.
+    pub(crate) fn diagonal(&self, data: &[f64]) -> Vec<f64> {
+        let mut diagonal = vec![0.0; data.len()];
         self.for_each(|i, j, strength| {
-            degrees[i] += strength;
-            degrees[j] += strength;
+            diagonal[i] += strength;
+            diagonal[j] += strength;
         });
-        degrees
+        diagonal.iter_mut().zip(data).for_each(|(entry, own)| *entry += own);
+        diagonal
+    }
+
+    /// The energy of the field that misses `data` by `residuals`, where `precisions` holds wᵢ/σᵢ².
+    pub(crate) fn energy(&self, data: &Standard, precisions: &[f64], residuals: &[f64]) -> f64 {
+        let mut twice_energy = 0.0;
+        for (y, d) in data.channels().zip(residuals.chunks_exact(precisions.len())) {
+            twice_energy +=
+                precisions.iter().zip(d).map(|(precision, d)| precision * d * d).sum::<f64>();
+            self.for_each(|i, j, strength| {
+                twice_energy += strength * ((y[i] - y[j]) + (d[i] - d[j])).powi(2);
+            });
+        }
+        0.5 * twice_energy
     }
 }

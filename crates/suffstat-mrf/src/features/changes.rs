@@ -7,7 +7,10 @@ use super::{
     partition::{Series, Sums},
     spikes,
 };
-use crate::{data::Samples, error::Error};
+use crate::{
+    data::Samples,
+    error::{self, Error},
+};
 
 /// The most rounds of estimating the noise from the residuals, and the change in it that ends them.
 const ROUNDS: usize = 8;
@@ -193,13 +196,7 @@ impl Segments {
     /// An image, or a stop by the observer.
     pub fn find(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
         let (grid, count) = (samples.grid(), samples.grid().sample_count());
-        if !grid.is_one_row() {
-            return Err(Error::WrongLength {
-                what: "rows of a signal",
-                expected: 1,
-                found: grid.height(),
-            });
-        }
+        error::length("rows of a signal", 1, grid.height())?;
         let at = |samples: &[usize], values: &[f64]| -> Vec<f64> {
             samples.iter().map(|&sample| values[sample]).collect()
         };

@@ -48,8 +48,7 @@ impl FrontalFactor {
     pub(super) fn new(couplings: &Couplings, data: &[f64]) -> Result<Self, ModelError> {
         let dissection = couplings.grid.dissection();
         let mut panels = dissection.take_storage();
-        let mut diagonal = couplings.degrees();
-        diagonal.iter_mut().zip(data).for_each(|(entry, own)| *entry += own);
+        let diagonal = couplings.diagonal(data);
         let matrix = Matrix { diagonal: &diagonal, strengths: &couplings.strengths };
         let log_det = matrix.eliminate(&dissection.root, &dissection.order, &mut panels)?.log_det;
         Ok(Self { couplings: couplings.clone(), panels, log_det })

@@ -1,6 +1,7 @@
 //! What a selected inversion gives.
 
 /// The entries of Σ = Q⁻¹ that pricing needs.
+#[derive(Default)]
 pub(crate) struct Marginals {
     /// Σᵢᵢ.
     pub(crate) variances: Vec<f64>,

@@ -40,8 +40,7 @@ impl Multigrid {
         data: &[f64],
         exact_up_to: usize,
     ) -> Result<Self, ModelError> {
-        let mut diagonal = couplings.degrees();
-        diagonal.iter_mut().zip(data).for_each(|(entry, own)| *entry += own);
+        let diagonal = couplings.diagonal(data);
         let (merged, merged_data) = merge(couplings, data);
         let coarse = match merged_data.len() <= exact_up_to {
             true => Coarse::Exact(Factor::new(&merged, &merged_data)?),

@@ -104,9 +104,7 @@ impl Interpolation {
     }
 
     pub(super) fn check_bounds(&self, bounds: &[f64]) -> Result<(), Error> {
-        bounds
-            .iter()
-            .try_for_each(|&bound| error::non_negative("the greatest error", bound).map(drop))?;
+        error::bounds(bounds)?;
         error::length("bounds", self.samples().channel_count(), bounds.len())
     }
 

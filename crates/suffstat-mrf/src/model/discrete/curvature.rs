@@ -18,12 +18,7 @@ impl Curvature for DiscreteChain {
         direction: &[f64],
     ) -> Result<Vec<f64>, ModelError> {
         let DiscretePosterior { chain, forward, backward, weights } = posterior;
-        if direction.len() != weights.len() {
-            return Err(ModelError::WrongLength {
-                expected: weights.len(),
-                found: direction.len(),
-            });
-        }
+        ModelError::check_length(weights.len(), direction.len())?;
         let means = posterior.map_marginals(|i, marginal| dot(marginal, chain.excesses(i)));
         let (before, after) = join(
             || covariances_upstream(posterior, [forward, backward], &means, direction),

@@ -63,13 +63,7 @@ impl GaussianField {
 
     /// A field with some parameters given.
     pub fn builder(samples: &Samples) -> FieldBuilder<'_> {
-        FieldBuilder::new(samples)
-    }
-}
-
-impl<'a> FieldBuilder<'a> {
-    fn new(samples: &'a Samples) -> Self {
-        Self {
+        FieldBuilder {
             samples,
             noise: NoiseSetting::Estimated,
             smoothness: None,
@@ -79,7 +73,9 @@ impl<'a> FieldBuilder<'a> {
             observer: Observer::default(),
         }
     }
+}
 
+impl<'a> FieldBuilder<'a> {
     /// σ: the standard deviation of every sample's noise.
     pub fn noise_std(self, noise_std: f64) -> Self {
         Self { noise: NoiseSetting::Same(noise_std), ..self }

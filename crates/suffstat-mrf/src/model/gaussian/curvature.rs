@@ -13,12 +13,7 @@ impl Curvature for GaussianField {
         direction: &[f64],
     ) -> Result<Vec<f64>, ModelError> {
         let (precisions, residuals) = (&posterior.field.0.precisions, &posterior.mode.residuals);
-        if direction.len() != precisions.len() {
-            return Err(ModelError::WrongLength {
-                expected: precisions.len(),
-                found: direction.len(),
-            });
-        }
+        ModelError::check_length(precisions.len(), direction.len())?;
         let filling: Vec<f64> =
             direction.iter().zip(precisions).map(|(x, precision)| x * precision).collect();
         let mut shifts: Vec<f64> =

@@ -6,7 +6,7 @@ use statrs::function::gamma::ln_gamma;
 use suffstat_info::ModelError;
 use suffstat_numeric::median;
 
-use super::mode::Mode;
+use super::mode::Solution;
 use crate::{
     data::{Couplings, Standard},
     numeric::{Report, of_part},
@@ -155,7 +155,7 @@ pub(crate) fn by_likelihood(
         report(0.0)?;
         let precisions: Vec<f64> =
             relative_precisions.iter().map(|precision| precision / stiffness).collect();
-        let mode = Mode::find(data, shape, &precisions, &report)?;
+        let mode = Solution::new(data, shape, &precisions, |_| Default::default(), &report)?.mode;
         let energy = mode.energy * stiffness;
         let variance = match (noise_std, smoothness) {
             (Some(std), _) => std * std,

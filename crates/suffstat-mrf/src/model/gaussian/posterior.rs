@@ -66,13 +66,9 @@ pub struct FieldPosterior {
 impl FieldPosterior {
     fn new(field: &GaussianField, weights: &[f64]) -> Result<Self, ModelError> {
         let precisions = tabulate(weights.len(), |i| weights[i] * field.0.precisions[i]);
-        let marginals = |factor: &Factor| {
-            let Marginals { variances, prior_shares } = factor.marginals();
-            [variances, prior_shares]
-        };
-        let Solution { mode, extras: [variances, prior_shares], factor } =
-            Solution::new(&field.0.data, &field.0.couplings, &precisions, marginals, UNWATCHED)?;
-        let marginals = Marginals { variances, prior_shares };
+        let (data, couplings) = (&field.0.data, &field.0.couplings);
+        let Solution { mode, marginals, factor } =
+            Solution::new(data, couplings, &precisions, Factor::marginals, UNWATCHED)?;
         Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
     }
 

@@ -54,20 +54,16 @@ pub struct Restoration {
 impl GaussianField {
     /// How the kept samples are restored on their own: with the field's guide, if it has one.
     pub fn interpolation(&self) -> Interpolation {
-        Interpolation::guided(self.samples(), self.0.guide.clone())
+        Interpolation { guide: self.0.guide.clone(), ..Interpolation::new(self.samples()) }
     }
 }
 
 impl Interpolation {
     /// Plain interpolation through the measured values.
     pub fn new(samples: &Samples) -> Self {
-        Self::guided(samples, None)
-    }
-
-    fn guided(samples: &Samples, guide: Option<Guide>) -> Self {
         Self {
             samples: samples.clone(),
-            guide,
+            guide: None,
             refits_values: false,
             balances_channels: false,
             weighs_time: false,

@@ -37,9 +37,8 @@ impl<'a> Checkerboard<'a> {
     pub(super) fn new(field: &'a Field, weights: &[f64]) -> Self {
         let precisions: Vec<f64> =
             weights.iter().zip(&field.precisions).map(|(weight, full)| weight * full).collect();
-        let diagonal = field.couplings.degrees().into_iter().zip(&precisions);
-        let conditional_stds =
-            diagonal.map(|(degree, data)| (degree + data).sqrt().recip()).collect();
+        let diagonal = field.couplings.diagonal(&precisions);
+        let conditional_stds = diagonal.iter().map(|entry| entry.sqrt().recip()).collect();
         let width = field.data.grid.width();
         let colours = [0, 1].map(|colour| {
             (0..weights.len()).filter(|i| (i / width + i % width) % 2 == colour).collect()
@@ -105,15 +104,6 @@ impl<'a> Checkerboard<'a> {
 
     /// Minus the log density of a state, up to a constant.
     pub(super) fn energy(&self, state: &ChainState) -> f64 {
-        let channels = state.residuals.chunks_exact(self.precisions.len());
-        let mut twice_energy = 0.0;
-        for (y, d) in self.field.data.channels().zip(channels) {
-            twice_energy +=
-                self.precisions.iter().zip(d).map(|(data, d)| data * d * d).sum::<f64>();
-            self.field.couplings.for_each(|i, j, strength| {
-                twice_energy += strength * ((y[i] - y[j]) + (d[i] - d[j])).powi(2);
-            });
-        }
-        0.5 * twice_energy
+        self.field.couplings.energy(&self.field.data, &self.precisions, &state.residuals)
     }
 }

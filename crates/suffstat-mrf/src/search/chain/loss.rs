@@ -23,7 +23,6 @@ use crate::{
 pub(crate) struct ChainLoss {
     field: GaussianField,
     kept: Subset,
-    observed_count: usize,
     /// For a kept sample, the prior variance of the step to the next kept one.
     spans: Vec<f64>,
     full_misfits: Vec<f64>,
@@ -88,7 +87,6 @@ impl ChainLoss {
             || Beliefs { variances: vec![0.0; count], means: vec![0.0; data.values.len()] };
         let mut search = Self {
             field: field.clone(),
-            observed_count: kept.len(),
             kept,
             spans: vec![0.0; count],
             full_misfits: field.condition(&field.full_weights())?.expected_misfits(),
@@ -253,7 +251,7 @@ impl Search for ChainLoss {
     }
 
     fn observed_count(&self) -> usize {
-        self.observed_count
+        self.field.samples().observed_count()
     }
 
     fn min_kept(&self) -> usize {

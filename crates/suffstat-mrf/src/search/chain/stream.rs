@@ -54,9 +54,7 @@ impl StreamThinner {
     /// No bound, or one that is negative or not finite.
     pub fn new(bounds: &[f64]) -> Result<Self, Error> {
         bounds.first().ok_or(Error::NoSamples)?;
-        bounds
-            .iter()
-            .try_for_each(|&bound| error::non_negative("the greatest error", bound).map(drop))?;
+        error::bounds(bounds)?;
         let (bounds, channels) = (
             bounds.iter().map(|bound| bound * (1.0 - MARGIN)).collect(),
             vec![Vec::new(); bounds.len()],
@@ -77,13 +75,7 @@ impl StreamThinner {
     /// Not one value for each bound, an infinite value, or a time that is not later than the last.
     pub fn push(&mut self, time: f64, values: &[f64]) -> Result<Vec<Settled>, Error> {
         let sample = self.pushed;
-        if values.len() != self.bounds.len() {
-            return Err(Error::WrongLength {
-                what: "values",
-                expected: self.bounds.len(),
-                found: values.len(),
-            });
-        }
+        error::length("values", self.bounds.len(), values.len())?;
         if let Some(&value) = values.iter().find(|value| value.abs() > 1e100) {
             return Err(Error::BadValue { sample, value });
         }

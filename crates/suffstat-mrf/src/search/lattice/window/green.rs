@@ -15,7 +15,7 @@ pub(super) struct Green {
 impl Green {
     /// `None` if the matrix is numerically singular.
     pub(super) fn new(couplings: Couplings, data: &[f64]) -> Option<Self> {
-        let (width, degrees) = (couplings.grid.width(), couplings.degrees());
+        let (width, diagonal) = (couplings.grid.width(), couplings.diagonal(data));
         let (along, down) = couplings.strengths.split_at(data.len());
         let mut inverses: Vec<Mat<f64>> = Vec::with_capacity(couplings.grid.height());
         for start in (0..data.len()).step_by(width) {
@@ -26,7 +26,7 @@ impl Green {
                     Mat::from_fn(width, width, |i, j| -strengths[i] * above[(i, j)] * strengths[j])
                 },
             );
-            (0..width).for_each(|i| block[(i, i)] += degrees[start + i] + data[start + i]);
+            (0..width).for_each(|i| block[(i, i)] += diagonal[start + i]);
             (1..width).for_each(|i| block[(i, i - 1)] -= along[start + i - 1]);
             let mut inverse = Mat::zeros(width, width);
             invert_block(block.as_ref(), inverse.as_mut()).ok()?;
