@@ -19,8 +19,7 @@ const QUERY: &str = "query stored.json at.csv -o out.csv";
 
 /// Each kind of stored file, and the command that reads it.
 static SPECIMENS: LazyLock<[(String, &str); 4]> = LazyLock::new(|| {
-    let folder = Folder::new();
-    folder.write("in.csv", contact_table(&ball(4)));
+    let folder = Folder::with("in.csv", contact_table(&ball(4)));
     folder.run("fit in.csv --value nx --coords x,y,z -o regression.json");
     folder.run("surface in.csv --resolution 2 --save surface.json");
     [
@@ -32,8 +31,7 @@ static SPECIMENS: LazyLock<[(String, &str); 4]> = LazyLock::new(|| {
 });
 
 fn load(content: &str, line: &str) -> Ended {
-    let folder = Folder::new();
-    folder.write("stored.json", content);
+    let folder = Folder::with("stored.json", content);
     folder.write("at.csv", "x,y,z\n0.5,0.5,0.5\n");
     folder.attempt(line)
 }

@@ -34,6 +34,13 @@ impl Folder {
         Self(TempDir::new().unwrap())
     }
 
+    /// A folder that holds one file.
+    pub(crate) fn with(name: &str, content: impl AsRef<[u8]>) -> Self {
+        let folder = Self::new();
+        folder.write(name, content);
+        folder
+    }
+
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

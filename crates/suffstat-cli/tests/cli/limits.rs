@@ -98,8 +98,7 @@ fn a_file_past_the_limit_on_bytes_or_past_the_memory() {
 
 #[test]
 fn a_table_that_is_too_wide_or_too_long_to_fit() {
-    let folder = Folder::new();
-    folder.write("wide.csv", format!("{}1\n", "1,".repeat(1 << 14)).repeat(2));
+    let folder = Folder::with("wide.csv", format!("{}1\n", "1,".repeat(1 << 14)).repeat(2));
     capped(&folder, "select wide.csv").assert_refused(1, &["wide.csv", "16384 columns"]);
     folder.write("long.csv", format!("x,y\n{}", "1,2\n".repeat(20_001)));
     capped(&folder, "fit long.csv --value y").assert_refused(1, &["long.csv", "20000"]);
@@ -115,8 +114,10 @@ fn kept_samples_that_claim_too_large_a_grid() {
 
 #[test]
 fn a_job_past_the_memory_is_refused_with_its_size() {
-    let folder = Folder::new();
-    folder.write("in.npy", [npy(1000), (0..1_000_000).map(|i| (i % 251) as u8).collect()].concat());
+    let folder = Folder::with(
+        "in.npy",
+        [npy(1000), (0..1_000_000).map(|i| (i % 251) as u8).collect()].concat(),
+    );
     folder.write("large.npy", [npy(6000), vec![0; 36_000_000]].concat());
     folder.write("k.csv", "index\n0\n");
     folder.write(

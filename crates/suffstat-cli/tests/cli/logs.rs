@@ -2,23 +2,17 @@
 
 use crate::folder::{Folder, assert_close};
 
-fn log(folder: &Folder) {
+fn with_log() -> Folder {
     let row = |hour: u32| {
         format!("{:02}.03.2024 {:02}:00,{}\n", 1 + hour / 24, hour % 24, (350 + 2 * hour) % 360)
     };
-    folder.write(
-        "in.csv",
-        format!(
-            "time,degrees\n{}",
-            (0..200).filter(|hour| hour % 7 != 3).map(row).collect::<String>()
-        ),
-    );
+    let rows: String = (0..200).filter(|hour| hour % 7 != 3).map(row).collect();
+    Folder::with("in.csv", format!("time,degrees\n{rows}"))
 }
 
 #[test]
 fn a_compact_file_restores_as_the_json_does_and_at_other_times() {
-    let folder = Folder::new();
-    log(&folder);
+    let folder = with_log();
     let thin = folder.run("thin in.csv --max-error 0.1 --period 360 -o kept.suff -o kept.json");
     assert!(thin.keys["kept"] == 2 && thin.keys["bytes"] == folder.bytes("kept.suff").len());
     folder.run("restore kept.suff -o packed.csv");
@@ -33,8 +27,7 @@ fn a_compact_file_restores_as_the_json_does_and_at_other_times() {
 
 #[test]
 fn a_stream_keeps_the_times_and_features_find_the_jumps() {
-    let folder = Folder::new();
-    log(&folder);
+    let folder = with_log();
     folder.run("thin in.csv --stream --max-error 0.1 -o kept.csv");
     assert!(
         folder

@@ -4,8 +4,7 @@ use crate::folder::Folder;
 
 #[test]
 fn a_geotiff_keeps_its_holes_and_its_place() {
-    let folder = Folder::new();
-    folder.write("in.tif", include_bytes!("rasters/nodata_9999.tif"));
+    let folder = Folder::with("in.tif", include_bytes!("rasters/nodata_9999.tif"));
     assert_eq!(folder.run("thin in.tif -o k.json").number("missing"), 60.0);
     folder.run("restore k.json -o back.tif --std std.tif");
     let [before, after, std] = ["in.tif", "back.tif", "std.tif"].map(|name| folder.image(name));
@@ -40,8 +39,7 @@ fn any_number_or_word_marks_a_hole() {
 
 #[test]
 fn a_marker_that_matches_nothing_is_noted() {
-    let folder = Folder::new();
-    folder.write("in.csv", "v\n1\n2\n4\n");
+    let folder = Folder::with("in.csv", "v\n1\n2\n4\n");
     folder.write("in.pgm", "P2\n3 1\n255\n1 2 4\n");
     for name in ["in.csv", "in.pgm"] {
         for marker in ["-1e+9", "-inf", "nan", "gone"] {

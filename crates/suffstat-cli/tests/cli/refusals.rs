@@ -6,8 +6,7 @@ use crate::{folder::Folder, scenes::disc};
 
 #[track_caller]
 fn assert_refused(line: &str, name: &str, content: &[u8], words: &[&str]) {
-    let folder = Folder::new();
-    folder.write(name, content);
+    let folder = Folder::with(name, content);
     let output = line.rsplit(' ').next().unwrap();
     folder.write(output, "earlier");
     let ended = folder.attempt(&format!("{line} {name} --json"));
@@ -75,8 +74,7 @@ fn an_absent_file_or_folder_is_named() {
 
 #[test]
 fn a_position_that_cannot_be_kept_is_located() {
-    let folder = Folder::new();
-    folder.write("in.csv", "y\n1\nNA\n3\n");
+    let folder = Folder::with("in.csv", "y\n1\nNA\n3\n");
     for (position, cause) in [("3", "outside"), ("1", "a hole"), ("0.5", "whole numbers")] {
         folder.write("k.csv", format!("index\n0\n{position}\n"));
         folder.attempt("score in.csv --kept k.csv").assert_refused(1, &["k.csv, line 3", cause]);

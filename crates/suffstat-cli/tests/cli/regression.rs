@@ -7,8 +7,7 @@ use crate::{
 
 #[test]
 fn given_parameters_give_the_textbook_posterior() {
-    let folder = Folder::new();
-    folder.write("in.csv", "x,v\n0,2\n");
+    let folder = Folder::with("in.csv", "x,v\n0,2\n");
     let model = "--kernel se --length-scale 1 --signal-std 1 --noise 1 --prior-mean 0";
     folder.run(&format!("fit in.csv --value v {model} -o model.json"));
     folder.write("at.csv", "x\n0\n1\n");

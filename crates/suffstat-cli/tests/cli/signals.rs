@@ -93,8 +93,7 @@ fn standard_input_is_read_as_the_file_is() {
 
 #[test]
 fn rows_and_times_come_back_as_they_were_written() {
-    let folder = Folder::new();
-    folder.write(
+    let folder = Folder::with(
         "in.csv",
         "Day;Level\n2024-03-04;1,5\n2024-03-01;4,5\n2024-02-28;2,5\n2024-02-27;1,5\n",
     );
@@ -108,8 +107,7 @@ fn rows_and_times_come_back_as_they_were_written() {
 
 #[test]
 fn repeated_times_are_averaged_on_request() {
-    let folder = Folder::new();
-    folder.write("in.csv", "t,y\n0,1\n1,2\n1,4\n2,1\n");
+    let folder = Folder::with("in.csv", "t,y\n0,1\n1,2\n1,4\n2,1\n");
     folder.run("select in.csv --repeated-times mean --keep 100% -o k.csv");
     assert_eq!(folder.column("k.csv", "value"), [1.0, 3.0, 1.0]);
 }
@@ -213,8 +211,7 @@ fn an_offset_or_a_unit_does_not_change_the_selection() {
 
 #[test]
 fn a_name_stays_text_in_tables_and_pictures() {
-    let folder = Folder::new();
-    folder.write("in.csv", "=SUM(A1)<script>&\n1\n3\n2\n");
+    let folder = Folder::with("in.csv", "=SUM(A1)<script>&\n1\n3\n2\n");
     folder.run("thin in.csv --keep 2 -o k.json --plot p.svg");
     let picture = folder.text("p.svg");
     assert!(picture.contains("&lt;script&gt;&amp;") && !picture.contains("<script"));

@@ -6,15 +6,9 @@ pub(crate) const SIGNAL: &str = include_str!("stored/signal.json");
 pub(crate) const IMAGE: &str = include_str!("stored/image.json");
 const HOLE: f64 = f64::NAN;
 
-fn with_kept(content: &str) -> Folder {
-    let folder = Folder::new();
-    folder.write("k.json", content);
-    folder
-}
-
 #[test]
 fn a_stored_signal_gives_its_recorded_values() {
-    let folder = with_kept(SIGNAL);
+    let folder = Folder::with("k.json", SIGNAL);
     folder.run("restore k.json -o out.csv --std std.csv");
     assert_close(&folder.column("out.csv", "level"), &[1.5, 2.5, 4.5, HOLE, 3.5, 2.5], 1e-12);
     assert_close(
@@ -27,7 +21,7 @@ fn a_stored_signal_gives_its_recorded_values() {
 
 #[test]
 fn a_stored_image_gives_its_recorded_values() {
-    let folder = with_kept(IMAGE);
+    let folder = Folder::with("k.json", IMAGE);
     folder.run("restore k.json -o out.npy --std std.npy");
     let values = [
         [1151.738672, 1253.477345, 1250.0, 1592.729189],
@@ -49,14 +43,15 @@ fn a_stored_image_gives_its_recorded_values() {
 #[test]
 fn the_library_and_the_command_read_each_others_files() {
     let kept: suffstat::mrf::KeptSamples = serde_json::from_str(SIGNAL).unwrap();
-    let folder = with_kept(&serde_json::to_string(&kept).unwrap());
+    let folder = Folder::with("k.json", serde_json::to_string(&kept).unwrap());
     folder.run("restore k.json -o out.csv");
     assert_close(&folder.column("out.csv", "value"), kept.restore().unwrap().values(), 0.0);
 }
 
 #[test]
 fn a_newer_version_or_another_kind_of_file_is_named() {
-    let folder = with_kept(&SIGNAL.replace("\"version\":1", "\"version\":99,\"grid\":\"new\""));
+    let folder =
+        Folder::with("k.json", SIGNAL.replace("\"version\":1", "\"version\":99,\"grid\":\"new\""));
     let words = ["k.json", "version 99", "upgrade"];
     folder.attempt("restore k.json -o out.csv").assert_refused(1, &words);
 

@@ -8,8 +8,7 @@ const MODEL: &str = "--kernel se --length-scale 2 --signal-std 1 --noise 0.1 --p
 
 #[test]
 fn dates_are_a_coordinate_in_days() {
-    let folder = Folder::new();
-    folder.write("in.csv", "date,v\n0,1\n2,3\n3,2\n");
+    let folder = Folder::with("in.csv", "date,v\n0,1\n2,3\n3,2\n");
     folder.run(&format!("fit in.csv --value v {MODEL} -o model.json"));
     assert!(
         folder.text("model.json").starts_with(r#"{"format":"suffstat-regression","version":3"#)
@@ -43,8 +42,8 @@ fn dates_are_a_coordinate_in_days() {
 
 #[test]
 fn a_model_reads_digits_as_it_did_and_leaves_out_a_constant_date() {
-    let folder = Folder::new();
-    folder.write("in.csv", "month,saved,v\n202312,2024-05-01,1\n202401,2024-05-01,3\n");
+    let folder =
+        Folder::with("in.csv", "month,saved,v\n202312,2024-05-01,1\n202401,2024-05-01,3\n");
     let fit = folder.run(&format!("fit in.csv --value v {MODEL} -o model.json"));
     assert_eq!(fit.keys["coords"], serde_json::json!(["month"]));
     assert_close(&folder.ask("202401\n20231201\n", "mean"), &[3.0 / 1.01, 1.0 / 1.01], 1e-9);

@@ -98,6 +98,14 @@ impl Case {
         kept
     }
 
+    /// Every subset of the observed samples but the empty one.
+    pub(crate) fn all_subsets(&self) -> impl Iterator<Item = Vec<usize>> {
+        (1..1u32 << self.observed.len()).map(|bits| {
+            let members = self.observed.iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
+            members.map(|(_, &sample)| sample).collect()
+        })
+    }
+
     pub(crate) fn posterior(&self, kept: &[usize]) -> Gaussian {
         let count = self.prior.nrows();
         let mut precision = self.prior.clone();

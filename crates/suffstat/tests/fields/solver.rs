@@ -22,19 +22,9 @@ fn subsets_are_the_best_or_nearly() {
     for seed in 0..40 {
         let case = if seed % 2 == 0 { Case::new(12, 1, 1, seed) } else { Case::new(6, 2, 1, seed) };
         let (loss, count) = (Loss::new(&case.field).unwrap(), 2 + seed as usize % 3);
-        let masks =
-            (0u32..1 << case.observed.len()).filter(|mask| mask.count_ones() as usize == count);
-        let subset = |mask: u32| {
-            case.observed
-                .iter()
-                .enumerate()
-                .filter(|(bit, _)| mask >> bit & 1 == 1)
-                .map(|(_, &i)| i)
-                .collect::<Vec<_>>()
-        };
-        let best = masks
-            .map(|mask| loss.of_subset(&subset(mask)).unwrap().value)
-            .fold(f64::INFINITY, f64::min);
+        let subsets = case.all_subsets().filter(|kept| kept.len() == count);
+        let best =
+            subsets.map(|kept| loss.of_subset(&kept).unwrap().value).fold(f64::INFINITY, f64::min);
         ratios.push(prune(&case, Budget::Count(count)).cost().value / best);
     }
     assert!(ratios.iter().all(|ratio| (1.0 - 1e-9..1.25).contains(ratio)), "{ratios:?}");

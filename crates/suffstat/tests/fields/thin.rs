@@ -105,10 +105,7 @@ proptest! {
             let restoration = interpolation.keep(kept).unwrap();
             restoration.values().iter().zip(case.samples.values()).all(|(a, b)| b.is_nan() || (a - b).abs() <= bound)
         };
-        let subset = |bits: u32| -> Vec<usize> {
-            case.observed.iter().enumerate().filter(|(i, _)| bits >> i & 1 == 1).map(|(_, &sample)| sample).collect()
-        };
-        let fewest = (1..1 << case.observed.len()).map(subset).filter(|kept| is_within(kept)).map(|kept| kept.len()).min();
+        let fewest = case.all_subsets().filter(|kept| is_within(kept)).map(|kept| kept.len()).min();
         let ours = interpolation.within(&[bound; 2]).unwrap();
         assert!(is_within(ours.kept().indices()));
         assert_eq!(Some(ours.kept().indices().len()), fewest);
