@@ -28,8 +28,9 @@ fn main() {
     }
     let (pebble, mut rng) = (pebble::Pebble::new(0), Pcg64::seed_from_u64(1));
     let mut map = LiveMap::builder(SurfaceParameters::for_object(100.0, 0.2)).build().unwrap();
+    let mut inserted = 0;
     for size in [1_000, 100_000] {
-        while map.len() < size {
+        for _ in std::mem::replace(&mut inserted, size)..size {
             map.insert(pebble.touch_at_random(&mut rng)).unwrap();
         }
         let [mut inserts, mut removals, mut means, mut queries] = [const { Vec::new() }; 4];
@@ -48,7 +49,7 @@ fn main() {
                 allocation_counter::measure(|| _ = black_box(map.surface().query(contact.point)))
                     .count_total;
             if let Admission::Admitted(id) = timed(&mut inserts, || map.insert(contact).unwrap()) {
-                timed(&mut removals, || map.remove(id).unwrap());
+                timed(&mut removals, || map.remove(id));
             }
         }
         println!("live map of {size} contacts: {allocations} allocations in {TRIALS} queries");

@@ -8,10 +8,11 @@ use std::{
 use cargo_metadata::{DependencyKind, Metadata, MetadataCommand, Package};
 
 /// Each published crate, and those of the workspace that it uses.
-const DESIGN: [(&str, &[&str]); 11] = [
+const DESIGN: [(&str, &[&str]); 12] = [
     ("suffstat", &["suffstat-gpis", "suffstat-info", "suffstat-mrf", "suffstat-select"]),
     ("suffstat-cli", &["suffstat-jobs"]),
-    ("suffstat-gpis", &["suffstat-info", "suffstat-numeric"]),
+    ("suffstat-geometry", &["suffstat-info", "suffstat-numeric"]),
+    ("suffstat-gpis", &["suffstat-geometry", "suffstat-info", "suffstat-numeric"]),
     ("suffstat-info", &[]),
     ("suffstat-io", &[]),
     ("suffstat-jobs", &["suffstat", "suffstat-io", "suffstat-plot"]),

@@ -13,7 +13,7 @@ use suffstat_gpis::{Contact, Surface};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const RANDOM_TOUCHES: usize = 200;
-/// The first round is random. After each, the kernel is estimated anew and the error measured.
+/// The first round is random. After each, the error is measured.
 const ROUND: usize = 10;
 
 /// The probe's noise is stated, for random and chosen touches alike. Chosen ones have no close pairs
@@ -65,8 +65,8 @@ impl Trial {
             for _ in 0..ROUND {
                 let next = surface.suggest(1)?.pop().ok_or("there is nothing to touch")?;
                 let contact = self.pebble.touch(next.point, &mut self.rng);
-                surface.add(contact)?;
                 contacts.push(contact);
+                surface = fit(&contacts)?;
             }
         }
     }

@@ -70,9 +70,6 @@ pub enum Error {
     /// Contacts without normals fit a field that is zero everywhere.
     #[error("nothing tells inside from outside; give normals, or a point known to be inside")]
     NoOrientation,
-    /// The linear kernel was asked of a surface.
-    #[error("the linear kernel is for regression only: its level sets are planes")]
-    LinearSurface,
     /// A kernel that has no place in a surface was asked of one.
     #[error("the {kernel} kernel is for regression only")]
     #[non_exhaustive]
@@ -109,7 +106,7 @@ pub enum Error {
 }
 
 /// Squares of numbers beyond this could overflow.
-const MAX_MAGNITUDE: f64 = 1e100;
+pub(crate) const MAX_MAGNITUDE: f64 = 1e100;
 
 pub(crate) fn finite(name: &'static str, value: f64) -> Result<f64, Error> {
     match value.abs() <= MAX_MAGNITUDE {
@@ -127,6 +124,18 @@ pub(crate) fn positive(name: &'static str, value: f64) -> Result<f64, Error> {
 
 pub(crate) fn length(what: &'static str, expected: usize, found: usize) -> Result<(), Error> {
     if expected == found { Ok(()) } else { Err(Error::WrongLength { what, expected, found }) }
+}
+
+/// Refuses such numbers in the point that has this index.
+pub(crate) fn check_point<const D: usize>(
+    what: &'static str,
+    point: [f64; D],
+    index: usize,
+) -> Result<(), Error> {
+    all_finite(what, &point, D).map_err(|error| match error {
+        Error::BadPoint { what, value, .. } => Error::BadPoint { index, what, value },
+        other => other,
+    })
 }
 
 /// Refuses NaN and huge numbers in a list that holds `stride` of them for each point.

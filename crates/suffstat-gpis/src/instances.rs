@@ -10,7 +10,7 @@ use suffstat_info::{Cavity, Curvature, Model};
 
 use crate::{
     Cloud, LiveMap, LiveMapBuilder, Surface, SurfaceBuilder,
-    surface::{MapRecord, Record},
+    surface::{MapRecord, SurfaceRecord},
 };
 
 #[used]
@@ -22,17 +22,16 @@ macro_rules! name {
 
 fn entry_points<const D: usize>() {
     name![
-        Cloud::<D>::contacts_with,
+        Cloud::<D>::contacts,
         LiveMap::<D>::insert,
         LiveMap::<D>::insert_all,
         <LiveMap<D> as TryFrom<MapRecord>>::try_from,
         <MapRecord as From<LiveMap<D>>>::from,
-        LiveMap::<D>::reestimate_with,
+        LiveMap::<D>::reestimate,
         LiveMap::<D>::remove,
         LiveMapBuilder::<D>::build,
-        <Record as From<Surface<D>>>::from,
-        <Surface<D> as TryFrom<Record>>::try_from,
-        Surface::<D>::add,
+        <SurfaceRecord as From<Surface<D>>>::from,
+        <Surface<D> as TryFrom<SurfaceRecord>>::try_from,
         Surface::<D>::cast_into,
         Surface::<D>::clear_into,
         Surface::<D>::condition,
@@ -44,12 +43,11 @@ fn entry_points<const D: usize>() {
         Surface::<D>::mean,
         Surface::<D>::query,
         Surface::<D>::query_all,
-        Surface::<D>::remove,
         Surface::<D>::search,
         Surface::<D>::seen,
         Surface::<D>::signed_distances_into,
         Surface::<D>::suggest_for,
-        Surface::<D>::with_normal_noise_std,
+        Surface::<D>::search_with_normal_noise,
         SurfaceBuilder::<D>::fit,
     ];
 }

@@ -32,38 +32,31 @@ mod cloud;
 mod contact;
 mod error;
 mod exact;
-mod footprint;
 mod instances;
 mod kernel;
-mod level_set;
 mod linear;
-mod neighbours;
 mod optimise;
 mod placement;
-mod plane;
 mod radial;
-mod ray;
 mod regression;
-mod sample;
 mod surface;
-mod vector;
-mod winding;
 
-pub use cloud::{Cloud, CloudContacts, CloudNote, Orientation};
+pub use cloud::{Cloud, CloudContacts};
 pub use contact::{Contact, NormalSource};
 pub use error::Error;
 pub use exact::SurfacePosterior;
 pub use kernel::{Batch, Kernel, KernelFactor, KernelFormula, KernelTerm, StandardKernel};
-pub use level_set::{Contour, Mesh};
 pub use linear::{LinearRegression, least_squares};
 pub use placement::{Filled, Filler, History};
 pub use radial::KernelKind;
-pub use ray::Ray;
 pub use regression::{
     Candidate, Regression, RegressionBuilder, RegressionPosterior, Residual, Tails,
 };
+pub use suffstat_geometry::{
+    self as geometry, Capsule, CloudNote, Contour, Mesh, Orientation, Ray,
+};
 pub use suffstat_info as info;
 pub use surface::{
-    Access, Admission, Capsule, ContactId, Distance, Form, Hit, Insertion, LiveMap, LiveMapBuilder,
-    Reading, Surface, SurfaceBuilder, SurfaceParameters, Touch,
+    Access, Admission, ContactId, Distance, Form, Hit, Insertion, LiveMap, LiveMapBuilder, Reading,
+    Surface, SurfaceBuilder, SurfaceParameters, Touch, TraceOptions,
 };

@@ -46,7 +46,7 @@ impl fmt::Display for KernelKind {
 }
 
 /// The thin plate's length scale over the diameter of its domain.
-pub(crate) const THIN_PLATE_REACH: f64 = 1.5;
+pub(crate) const THIN_PLATE_SCALE: f64 = 1.5;
 
 /// A kernel of unit variance and unit length scale that depends only on distance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

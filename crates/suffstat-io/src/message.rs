@@ -20,7 +20,7 @@ pub enum ReadOption {
     Normals,
     /// [`PointOptions::origins`](crate::PointOptions::origins).
     Origins,
-    /// [`PointOptions::hit_column`](crate::PointOptions::hit_column).
+    /// [`PointOptions::hit`](crate::PointOptions::hit).
     HitColumn,
 }
 

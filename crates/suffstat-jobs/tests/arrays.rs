@@ -186,7 +186,7 @@ fn a_depth_image_and_its_pose_come_from_arrays() {
     let points = PointInput::join(vec![wall], Some(&poses)).unwrap();
     let mut options = SurfaceOptions::default();
     options.trace.resolution = Some(6);
-    let kept = surface(&points, &options, &Observer::default()).unwrap().kept();
+    let kept = surface(&points, &options, &Observer::default()).unwrap().kept().clone();
     for (name, expected) in [("x", 3.0), ("ox", 1.0)] {
         assert!(kept.get(name).unwrap().iter().all(|value| (value - expected).abs() < 1e-12));
     }

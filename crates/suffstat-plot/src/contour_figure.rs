@@ -18,69 +18,34 @@ const SPARSE: usize = 1500;
 const NORMAL_LENGTH: f64 = 16.0;
 
 /// One contour; a closed one ends on its first point. Each slice has a value for every point.
-#[must_use]
 pub struct ContourLine<'a> {
-    points: &'a [[f64; 2]],
-    stds: &'a [f64],
-    half_widths: &'a [f64],
-}
-
-impl<'a> ContourLine<'a> {
-    /// A contour, its stds, and the half widths of its 95% band along the normal.
-    pub fn new(points: &'a [[f64; 2]], stds: &'a [f64], half_widths: &'a [f64]) -> Self {
-        Self { points, stds, half_widths }
-    }
+    /// In their order along it.
+    pub points: &'a [[f64; 2]],
+    /// They set its colour.
+    pub stds: &'a [f64],
+    /// Of its 95% band, along the normal.
+    pub half_widths: &'a [f64],
 }
 
 /// One panel with equal scales on both axes.
 #[derive(Default)]
-#[must_use]
 pub struct ContourFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    axis_names: [&'a str; 2],
-    contours: Vec<ContourLine<'a>>,
-    points: &'a [[f64; 2]],
-    kept: &'a [[f64; 2]],
-    kept_normals: &'a [[f64; 2]],
-    suggestions: &'a [[f64; 2]],
-}
-
-impl<'a> ContourFigure<'a> {
-    /// A figure of these contours, on axes with these names.
-    pub fn new(axis_names: [&'a str; 2], contours: Vec<ContourLine<'a>>) -> Self {
-        Self { axis_names, contours, ..Self::default() }
-    }
-
     /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
+    pub title: &'a str,
     /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
+    pub subtitle: &'a str,
+    /// Across, and then up.
+    pub axis_names: [&'a str; 2],
+    /// The curves.
+    pub contours: Vec<ContourLine<'a>>,
     /// All of the input.
-    pub fn points(self, points: &'a [[f64; 2]]) -> Self {
-        Self { points, ..self }
-    }
-
+    pub points: &'a [[f64; 2]],
     /// The points that the contours rest on.
-    pub fn kept(self, kept: &'a [[f64; 2]]) -> Self {
-        Self { kept, ..self }
-    }
-
-    /// One for each kept point; zero or NaN where it has none.
-    pub fn kept_normals(self, kept_normals: &'a [[f64; 2]]) -> Self {
-        Self { kept_normals, ..self }
-    }
-
+    pub kept: &'a [[f64; 2]],
+    /// None, or one for each kept point; zero or NaN where it has none.
+    pub kept_normals: &'a [[f64; 2]],
     /// Places to touch next, best first.
-    pub fn suggestions(self, suggestions: &'a [[f64; 2]]) -> Self {
-        Self { suggestions, ..self }
-    }
+    pub suggestions: &'a [[f64; 2]],
 }
 
 /// A point of a contour, in pixels.
@@ -241,8 +206,14 @@ mod tests {
     use super::*;
 
     fn figure<'a>(points: &'a [[f64; 2]], stds: &'a [f64]) -> ContourFigure<'a> {
-        let line = ContourLine::new(points, stds, stds);
-        ContourFigure::new(["x", "y"], vec![line]).points(points).kept(points)
+        let contours = vec![ContourLine { points, stds, half_widths: stds }];
+        ContourFigure {
+            axis_names: ["x", "y"],
+            contours,
+            points,
+            kept: points,
+            ..Default::default()
+        }
     }
 
     #[test]

@@ -40,55 +40,28 @@ impl Occupancy {
 
 /// One panel with equal scales on both axes, filled by a raster of [`Occupancy`].
 #[derive(Default)]
-#[must_use]
 pub struct MapFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    axis_names: [&'a str; 2],
-    corners: [[f64; 2]; 2],
-    columns: usize,
-    cells: &'a [Occupancy],
-    walls: &'a [&'a [[f64; 2]]],
-    sensors: &'a [[f64; 2]],
-    suggestions: &'a [[f64; 2]],
+    /// The heading.
+    pub title: &'a str,
+    /// A line under the heading.
+    pub subtitle: &'a str,
+    /// Across, and then up.
+    pub axis_names: [&'a str; 2],
+    /// The lower left, and the upper right.
+    pub corners: [[f64; 2]; 2],
+    /// The cells in a row.
+    pub columns: usize,
+    /// Row by row from the top.
+    pub cells: &'a [Occupancy],
+    /// The points along each wall.
+    pub walls: &'a [&'a [[f64; 2]]],
+    /// Where the rays began.
+    pub sensors: &'a [[f64; 2]],
+    /// Places to touch next, best first.
+    pub suggestions: &'a [[f64; 2]],
 }
 
-impl<'a> MapFigure<'a> {
-    /// A map between a lower left and an upper right corner. The cells go row by row from the top.
-    pub fn new(
-        axis_names: [&'a str; 2],
-        corners: [[f64; 2]; 2],
-        columns: usize,
-        cells: &'a [Occupancy],
-    ) -> Self {
-        Self { axis_names, corners, columns, cells, ..Self::default() }
-    }
-
-    /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
-    /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
-    /// The points along each wall.
-    pub fn walls(self, walls: &'a [&'a [[f64; 2]]]) -> Self {
-        Self { walls, ..self }
-    }
-
-    /// Where the rays began.
-    pub fn sensors(self, sensors: &'a [[f64; 2]]) -> Self {
-        Self { sensors, ..self }
-    }
-
-    /// Places to touch next, best first.
-    pub fn suggestions(self, suggestions: &'a [[f64; 2]]) -> Self {
-        Self { suggestions, ..self }
-    }
-
+impl MapFigure<'_> {
     /// The bytes of the figure's file. Fails unless the cells fill at least one whole row.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         let (count, columns) = (self.cells.len(), self.columns);
@@ -157,18 +130,21 @@ mod tests {
 
     const CORNERS: [[f64; 2]; 2] = [[5e5, 4e6], [5e5 + 8.0, 4e6 + 2.0]];
 
+    fn map(columns: usize, cells: &[Occupancy]) -> MapFigure<'_> {
+        MapFigure { corners: CORNERS, columns, cells, ..Default::default() }
+    }
+
     #[test]
     fn both_axes_have_one_scale() {
-        let Rect { width, height, .. } =
-            MapFigure::new(["x", "y"], CORNERS, 1, &[Free]).frame().area;
+        let Rect { width, height, .. } = map(1, &[Free]).frame().area;
         assert!(width > 1000.0 && (width - 4.0 * height).abs() <= 3.0);
     }
 
     #[test]
     fn degenerate_walls_are_drawn_and_ragged_cells_refused() {
         let walls = [&[][..], &CORNERS[..1], &[[f64::NAN; 2]], &CORNERS];
-        let figure = |columns| MapFigure::new(["x", "y"], CORNERS, columns, &[Free, Solid, Unseen]);
-        assert!(figure(3).walls(&walls).render(Format::Svg).unwrap().starts_with(b"<svg"));
+        let figure = |columns| MapFigure { walls: &walls, ..map(columns, &[Free, Solid, Unseen]) };
+        assert!(figure(3).render(Format::Svg).unwrap().starts_with(b"<svg"));
         assert!([0, 2].iter().all(|&columns| figure(columns).render(Format::Svg).is_err()));
     }
 }

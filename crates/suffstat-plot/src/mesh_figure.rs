@@ -33,42 +33,21 @@ const ON_SURFACE: f64 = 24.0;
 const BACKDROP: [u8; 3] = [246, 248, 250];
 
 /// Six views: a row with z upright and a row with y upright.
-#[must_use]
 pub struct MeshFigure<'a> {
-    title: &'a str,
-    subtitle: &'a str,
-    vertices: &'a [[f64; 3]],
-    triangles: &'a [[u32; 3]],
-    stds: &'a [f64],
-    contacts: &'a [[f64; 3]],
-    suggestions: &'a [[f64; 3]],
-}
-
-impl<'a> MeshFigure<'a> {
-    /// Triangles are anticlockwise as seen from the front, and each vertex has a std.
-    pub fn new(vertices: &'a [[f64; 3]], triangles: &'a [[u32; 3]], stds: &'a [f64]) -> Self {
-        Self { title: "", subtitle: "", vertices, triangles, stds, contacts: &[], suggestions: &[] }
-    }
-
     /// The heading.
-    pub fn title(self, title: &'a str) -> Self {
-        Self { title, ..self }
-    }
-
+    pub title: &'a str,
     /// A line under the heading.
-    pub fn subtitle(self, subtitle: &'a str) -> Self {
-        Self { subtitle, ..self }
-    }
-
+    pub subtitle: &'a str,
+    /// The mesh's points.
+    pub vertices: &'a [[f64; 3]],
+    /// Anticlockwise as seen from the front.
+    pub triangles: &'a [[u32; 3]],
+    /// One for each vertex.
+    pub stds: &'a [f64],
     /// The points that the mesh rests on.
-    pub fn contacts(self, contacts: &'a [[f64; 3]]) -> Self {
-        Self { contacts, ..self }
-    }
-
+    pub contacts: &'a [[f64; 3]],
     /// Places to touch next, best first.
-    pub fn suggestions(self, suggestions: &'a [[f64; 3]]) -> Self {
-        Self { suggestions, ..self }
-    }
+    pub suggestions: &'a [[f64; 3]],
 }
 
 /// What all views share.

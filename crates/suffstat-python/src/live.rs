@@ -70,7 +70,7 @@ impl LiveMap {
 
     fn remove(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<usize> {
         let map = &mut *self.lock(py)?;
-        run(py, |_| map.remove(&ids))
+        run(py, |_| Ok(map.remove(&ids)))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {

@@ -38,20 +38,15 @@ fn camera(keywords: &Keywords<'_>) -> PyResult<Option<DepthCamera>> {
 impl Points {
     #[staticmethod]
     fn read(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Self> {
-        let names = |name| keywords.or_default::<Vec<String>>(name);
-        let mut columns = PointOptions::default()
-            .coords(names("coords")?)
-            .normals(names("normals")?)
-            .origins(names("origins")?);
-        type Setter = fn(PointOptions, String) -> PointOptions;
-        let setters: [(_, Setter); 3] = [
-            ("hit", PointOptions::hit_column),
-            ("noise_column", PointOptions::noise_column),
-            ("value", PointOptions::value_column),
-        ];
-        for (name, set) in setters {
-            columns = keywords.get(name)?.into_iter().fold(columns, set);
-        }
+        let columns = PointOptions {
+            coords: keywords.or_default("coords")?,
+            normals: keywords.or_default("normals")?,
+            origins: keywords.or_default("origins")?,
+            hit: keywords.get("hit")?,
+            noise: keywords.get("noise_column")?,
+            value: keywords.get("value")?,
+            ..Default::default()
+        };
         let mut options = ScanOptions::default();
         (options.columns, options.camera) = (columns, camera(&keywords)?);
         run(py, |_| PointInput::read_scans(&[path], &options)).map(Self)
@@ -166,7 +161,7 @@ impl Surface {
     }
 
     fn kept<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
-        self.fitted.as_ref().map(|fitted| columns(py, &fitted.kept())).transpose()
+        self.fitted.as_ref().map(|fitted| columns(py, fitted.kept())).transpose()
     }
 
     /// Without options, the shape that the fit traced.

@@ -1,8 +1,8 @@
 //! Recipes for surfaces.
 
 use suffstat_gpis::Surface;
-use suffstat_info::Cost;
-use suffstat_select::{Budget, Prune};
+use suffstat_info::{Cost, Observer};
+use suffstat_select::{Budget, Method, Nats, SearchOptions, Solver};
 
 use crate::Error;
 
@@ -17,35 +17,46 @@ pub struct ContactSummary<const D: usize> {
     loss: Cost,
 }
 
-/// Finds the contacts that carry a surface's information.
-///
-/// # Errors
-/// A budget that is out of range, or a singular covariance.
-pub fn select_contacts<const D: usize>(
-    surface: &Surface<D>,
-    budget: Budget,
-) -> Result<ContactSummary<D>, Error> {
-    select_contacts_with(surface, &Prune::new(budget))
+/// The options of [`select_contacts`]. A budget alone converts to them.
+#[derive(Clone, Debug, Default)]
+pub struct ContactOptions {
+    /// How many contacts to keep; 5% by default.
+    pub budget: Budget<Nats>,
+    /// The solver. All but pruning need an [exact](Surface::is_exact) surface.
+    pub method: Method,
+    /// How it searches.
+    pub search: SearchOptions,
+    /// Who watches the progress.
+    pub observer: Observer,
 }
 
-/// [`select_contacts`] with the solver's effort, seed or observer set.
+impl From<Budget<Nats>> for ContactOptions {
+    fn from(budget: Budget<Nats>) -> Self {
+        Self { budget, ..Self::default() }
+    }
+}
+
+/// Finds the contacts that carry a surface's information, as `suffstat surface --keep` does.
 ///
-/// For a budget by count or share, contacts are chosen as if the normals' noise were at least 0.3,
-/// which spreads them over the shape. The result and its loss use the surface's own noise.
+/// To a count or a share, contacts are pruned as if the normals' noise were at least 0.3, which spreads
+/// them over the shape. The result and its loss use the surface's own noise.
 ///
 /// # Errors
-/// Those of [`select_contacts`], or a stop by the observer.
-pub fn select_contacts_with<const D: usize>(
+/// A budget that is out of range, a singular covariance, or a stop by the observer.
+pub fn select_contacts<const D: usize>(
     surface: &Surface<D>,
-    solver: &Prune,
+    options: impl Into<ContactOptions>,
 ) -> Result<ContactSummary<D>, Error> {
-    if matches!(solver.budget(), Budget::Count(_) | Budget::Share(_))
+    let ContactOptions { budget, method, search, observer } = &options.into();
+    let solver = Solver { method: *method, budget: (*budget).into(), search: *search, observer };
+    if *method == Method::Prune
+        && matches!(budget, Budget::Count(_) | Budget::Share(_))
         && surface.parameters().normal_noise_std < CHOOSING_NORMAL_NOISE
     {
-        let doubting = surface.with_normal_noise_std(CHOOSING_NORMAL_NOISE)?;
-        return score_contacts(surface, solver.run(&mut doubting.search()?)?.kept());
+        let mut doubting = surface.search_with_normal_noise(CHOOSING_NORMAL_NOISE)?;
+        return score_contacts(surface, solver.prune().run(&mut doubting)?.kept());
     }
-    let selection = solver.run(&mut surface.search()?)?;
+    let selection = solver.solve(surface, || surface.search())?.selection;
     ContactSummary::assemble(surface, selection.kept(), selection.cost())
 }
 

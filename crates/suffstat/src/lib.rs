@@ -39,7 +39,7 @@ mod field;
 mod place;
 
 #[cfg(feature = "gpis")]
-pub use contacts::{ContactSummary, score_contacts, select_contacts, select_contacts_with};
+pub use contacts::{ContactOptions, ContactSummary, score_contacts, select_contacts};
 pub use error::{Error, Unsuited};
 #[cfg(feature = "mrf")]
 pub use field::{

@@ -77,21 +77,16 @@ impl PointFlags {
     }
 
     pub(super) fn read(&self) -> Result<PointInput, Error> {
-        let mut options = PointOptions::default()
-            .coords(&self.coords)
-            .normals(&self.normals)
-            .origins(&self.origins);
-        if let Some(column) = &self.hit_column {
-            options = options.hit_column(column);
-        }
-        if let Some(column) = &self.noise_column {
-            options = options.noise_column(column);
-        }
-        if let Some(column) = &self.value {
-            options = options.value_column(column);
-        }
         let mut scans = ScanOptions::default();
-        scans.columns = options;
+        scans.columns = PointOptions {
+            coords: self.coords.clone(),
+            normals: self.normals.clone(),
+            origins: self.origins.clone(),
+            hit: self.hit_column.clone(),
+            noise: self.noise_column.clone(),
+            value: self.value.clone(),
+            ..Default::default()
+        };
         if !self.intrinsics.is_empty() {
             scans.camera = Some(DepthCamera::new(&self.intrinsics, self.depth_scale)?);
         }

@@ -28,7 +28,7 @@ impl Made {
         folder.write(name, content);
         let outputs = "--resolution 12 -o mesh.ply -o mesh.obj --save model.json";
         let report = folder.run(&format!("surface {name} {outputs} {flags}"));
-        let options = PointOptions::default().value_column("std");
+        let options = PointOptions { value: Some("std".into()), ..Default::default() };
         let points = read_points(folder.path("mesh.ply"), &options).unwrap();
         let corners = |line: &str| {
             let numbers = line.split(' ').map(|number| number.parse::<usize>().unwrap() - 1);

@@ -22,7 +22,7 @@ fn trace(folder: &Folder, output: &str, flags: &str) -> Vec<Vertex> {
     let (heights, stds) = if output.ends_with(".csv") {
         (folder.column(output, "y"), folder.column(output, "std"))
     } else {
-        let options = PointOptions::default().value_column("std");
+        let options = PointOptions { value: Some("std".into()), ..Default::default() };
         let points = read_points(folder.path(output), &options).unwrap();
         (points.coordinates.into_iter().skip(2).step_by(3).collect(), points.values.unwrap())
     };

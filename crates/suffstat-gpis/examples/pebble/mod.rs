@@ -6,6 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::{StandardNormal, UnitSphere};
 use rand_pcg::Pcg64;
 use suffstat_gpis::Contact;
+use suffstat_gpis::geometry::vector::{dot, norm};
 
 /// In millimetres.
 pub(crate) const NOISE_STD: f64 = 0.2;
@@ -22,10 +23,6 @@ struct Bump {
     sharpness: f64,
 }
 
-fn length(vector: [f64; 3]) -> f64 {
-    vector.iter().map(|x| x * x).sum::<f64>().sqrt()
-}
-
 impl Pebble {
     pub(crate) fn new(seed: u64) -> Self {
         let mut rng = Pcg64::seed_from_u64(seed);
@@ -39,20 +36,18 @@ impl Pebble {
 
     /// How far a point lies beyond the surface, along the ray from the centre.
     fn excess(&self, point: [f64; 3]) -> f64 {
-        let cosine = |bump: &Bump| {
-            (0..3).map(|axis| bump.direction[axis] * point[axis]).sum::<f64>() / length(point)
-        };
+        let cosine = |bump: &Bump| dot(bump.direction, point) / norm(point);
         let relief: f64 = self
             .bumps
             .iter()
             .map(|bump| bump.height * (bump.sharpness * (cosine(bump) - 1.0)).exp())
             .sum();
-        length(point) - 40.0 * relief.exp()
+        norm(point) - 40.0 * relief.exp()
     }
 
     /// Where the ray from the centre through `target` meets the surface.
     pub(crate) fn surface_point(&self, target: [f64; 3]) -> [f64; 3] {
-        target.map(|x| x * (1.0 - self.excess(target) / length(target)))
+        target.map(|x| x * (1.0 - self.excess(target) / norm(target)))
     }
 
     /// The gradient of the excess at a point of the surface. Its radial part is 1.
@@ -64,7 +59,7 @@ impl Pebble {
     pub(crate) fn random_point(&self, rng: &mut Pcg64) -> [f64; 3] {
         loop {
             let point = self.surface_point(rng.sample(UnitSphere));
-            let area_per_steradian = length(point).powi(2) * length(self.gradient(point));
+            let area_per_steradian = norm(point).powi(2) * norm(self.gradient(point));
             if rng.random_range(0.0..MAX_AREA_PER_STERADIAN) < area_per_steradian {
                 return point;
             }
@@ -77,7 +72,7 @@ impl Pebble {
         let gradient = self.gradient(point);
         Contact::new(
             point.map(|x| x + NOISE_STD * rng.sample::<f64, _>(StandardNormal)),
-            gradient.map(|x| x / length(gradient)),
+            gradient.map(|x| x / norm(gradient)),
         )
     }
 

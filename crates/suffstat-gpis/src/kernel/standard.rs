@@ -8,7 +8,7 @@ use super::{
     Batch, Kernel, KernelFormula, distance,
     factor::{KernelFactor, Pairs},
 };
-use crate::{Error, KernelKind, error, radial::THIN_PLATE_REACH};
+use crate::{Error, KernelKind, error, radial::THIN_PLATE_SCALE};
 
 /// The entries of a composite kernel that are made at a time, on the stack.
 const RUN: usize = 128;
@@ -223,7 +223,7 @@ impl Kernel for StandardKernel {
         let holds = |factor: &KernelFactor| {
             let shortest = factor.scales.iter().copied().fold(f64::INFINITY, f64::min);
             factor.kind != KernelKind::ThinPlate
-                || distance(point, &self.centre) <= shortest / (2.0 * THIN_PLATE_REACH)
+                || distance(point, &self.centre) <= shortest / (2.0 * THIN_PLATE_SCALE)
         };
         point.len() == self.centre.len() && self.factors().all(holds)
     }

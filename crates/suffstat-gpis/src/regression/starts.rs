@@ -7,11 +7,11 @@ use super::{
 };
 use crate::{
     Error, KernelFactor, KernelFormula, KernelKind, KernelTerm, StandardKernel, kernel::Parameter,
-    radial::THIN_PLATE_REACH,
+    radial::THIN_PLATE_SCALE,
 };
 
 /// The thin plate's least length scale, in radii of the points.
-const PLATE: f64 = 4.0 * THIN_PLATE_REACH;
+const PLATE: f64 = 4.0 * THIN_PLATE_SCALE;
 /// The peaks of the spectrum that are tried as a period.
 const TRIED_PEAKS: usize = 3;
 
@@ -51,7 +51,7 @@ impl Starts {
         vec![self.spacing.radius; self.spacing.axes.len()]
     }
 
-    /// Given without a season go from long to short. A season drifts slowly.
+    /// Terms without a season go from long to short. A season drifts slowly.
     pub(super) fn kernel(&self, formula: &KernelFormula, start: Start<'_>) -> StandardKernel {
         let is_seasonal = |kinds: &[KernelKind]| kinds.contains(&KernelKind::Periodic);
         let (plain, mut rank) = (formula.0.iter().filter(|kinds| !is_seasonal(kinds)).count(), 0);

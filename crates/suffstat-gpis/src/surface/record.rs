@@ -1,74 +1,137 @@
-//! The stored form of a [`Surface`]: its observations and parameters. Loading factors it again.
-
-mod evidence;
-
-use std::sync::Arc;
+//! The stored formats as plain data: `suffstat-surface` and `suffstat-map`.
+//!
+//! A record holds observations and parameters, and loading fits them again. Lists of points are flat.
+//! Older versions have the same layout, less the keys that are optional here and with some that are
+//! passed over: the `drift` of a calibration, and a map's `retention` and the `members` of its clusters.
 
 use serde::{Deserialize, Serialize};
+use suffstat_geometry::Bounds;
 use suffstat_numeric::Version;
 
-use self::evidence::{StoredCalibration, StoredFreeSpace};
-use super::{
-    Surface, SurfaceParameters,
-    atlas::StoredAtlas,
-    engine::Engine,
-    patches::{CAPACITIES, Layout},
-    prior::Prior,
-    site::{Normal, Site, check_point},
-    structure::{StoredStructure, Structure},
+use super::process::{Normal, Prior, Site, SurfaceParameters};
+use crate::{
+    Contact, Error, KernelKind,
+    error::{self, check_point},
 };
-use crate::{Contact, Error, KernelKind, error, vector::Bounds};
-
-pub(super) use self::evidence::points;
-
-/// Of `suffstat-surface`. Version 2 adds estimated normals, free space, the calibration, walls, creases
-/// and the atlas of a live map.
-const NEWEST_VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Record {
-    format: Format,
-    version: Version<NEWEST_VERSION>,
-    dimension: usize,
-    kernel: KernelKind,
-    length_scale: f64,
-    signal_std: f64,
-    noise: f64,
-    normal_noise: f64,
-    prior_mean: f64,
+pub(crate) struct SurfaceRecord {
+    format: SurfaceFormat,
+    version: Version<3>,
+    pub(crate) dimension: usize,
+    pub(crate) kernel: KernelKind,
+    #[serde(flatten)]
+    pub(crate) parameters: StoredParameters,
     /// The low and the high corner of the region in which the surface is traced.
-    domain: [Vec<f64>; 2],
+    pub(crate) domain: [Vec<f64>; 2],
     /// Absent for an exact surface.
     #[serde(skip_serializing_if = "Option::is_none")]
-    patches: Option<StoredLayout>,
-    sites: Vec<StoredSite>,
+    pub(super) patches: Option<StoredLayout>,
+    pub(super) sites: Vec<StoredSite>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    free_space: Option<StoredFreeSpace>,
+    pub(super) free_space: Option<StoredFreeSpace>,
+    /// Of the smooth fit. Versions 1 and 2 may lack it, and it is then found on loading.
     #[serde(skip_serializing_if = "Option::is_none")]
-    calibration: Option<StoredCalibration>,
+    pub(super) calibration: Option<StoredCalibration>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    structure: Option<StoredStructure>,
-    /// Of a live map. It holds the contacts, and `sites` is empty.
+    pub(super) structure: Option<StoredStructure>,
+    /// Of a live map. It holds the contacts and the free space, and `sites` is empty.
     #[serde(skip_serializing_if = "Option::is_none")]
-    atlas: Option<StoredAtlas>,
+    pub(super) atlas: Option<StoredAtlas>,
 }
 
-/// A corner and the side of the largest cells, and the most sites in a patch.
-#[derive(Serialize, Deserialize)]
-struct StoredLayout {
-    origin: Vec<f64>,
-    side: f64,
-    capacity: usize,
+impl SurfaceRecord {
+    /// With no observations yet.
+    pub(crate) fn new<const D: usize>(prior: &Prior, domain: Bounds<D>) -> Self {
+        Self {
+            format: SurfaceFormat::Surface,
+            version: Version::NEWEST,
+            dimension: D,
+            kernel: prior.parameters.kernel,
+            parameters: StoredParameters::of(prior),
+            domain: [domain.low.into(), domain.high.into()],
+            patches: None,
+            sites: Vec::new(),
+            free_space: None,
+            calibration: None,
+            structure: None,
+            atlas: None,
+        }
+    }
+
+    pub(crate) fn prior<const D: usize>(&self) -> Result<Prior, Error> {
+        error::length("dimensions", D, self.dimension)?;
+        self.parameters.open(self.kernel)
+    }
 }
 
 #[derive(Serialize, Deserialize)]
-enum Format {
+enum SurfaceFormat {
     #[serde(rename = "suffstat-surface")]
     Surface,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct StoredSite {
+pub(crate) struct MapRecord {
+    pub(crate) format: MapFormat,
+    pub(crate) version: Version<2>,
+    pub(crate) dimension: usize,
+    /// Version 1 calls it `scaling`.
+    #[serde(alias = "scaling")]
+    pub(crate) parameters: ParameterSource,
+    pub(super) lambda: Option<f64>,
+    pub(super) outlier_gate: Option<f64>,
+    pub(super) capacity: usize,
+    pub(super) next_id: u64,
+    pub(super) reviewed: usize,
+    pub(crate) surface: SurfaceRecord,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum MapFormat {
+    #[serde(rename = "suffstat-map")]
+    Map,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum ParameterSource {
+    Stated,
+    Estimated,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredParameters {
+    length_scale: f64,
+    signal_std: f64,
+    noise: f64,
+    normal_noise: f64,
+    /// Version 2 leaves it out of a creased surface's sheets.
+    #[serde(default)]
+    prior_mean: f64,
+}
+
+impl StoredParameters {
+    pub(crate) fn of(prior: &Prior) -> Self {
+        let SurfaceParameters { length_scale, signal_std, prior_mean, .. } = prior.parameters;
+        let (noise, normal_noise) = (prior.parameters.noise_std, prior.parameters.normal_noise_std);
+        Self { length_scale, signal_std, noise, normal_noise, prior_mean }
+    }
+
+    pub(crate) fn open(&self, kernel: KernelKind) -> Result<Prior, Error> {
+        Prior::new(SurfaceParameters {
+            kernel,
+            length_scale: self.length_scale,
+            signal_std: self.signal_std,
+            noise_std: self.noise,
+            normal_noise_std: self.normal_noise,
+            prior_mean: self.prior_mean,
+        })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredSite {
     point: Vec<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     value: Option<f64>,
@@ -86,20 +149,13 @@ pub(super) struct StoredSite {
 }
 
 impl StoredSite {
-    pub(super) fn of<const D: usize>(site: &Site<D>) -> Self {
+    pub(crate) fn of<const D: usize>(site: &Site<D>) -> Self {
+        let (normal, is_estimate) = (site.normal.direction(), site.has_estimated_normal());
         Self {
             point: site.point.to_vec(),
             value: Some(site.value).filter(|&value| value != 0.0),
-            gradient: if let Normal::Measured(normal) = site.normal {
-                Some(normal.into())
-            } else {
-                None
-            },
-            direction: if let Normal::Estimated(normal) = site.normal {
-                Some(normal.into())
-            } else {
-                None
-            },
+            gradient: normal.filter(|_| !is_estimate).map(Vec::from),
+            direction: normal.filter(|_| is_estimate).map(Vec::from),
             noise: site.noise_std,
             weight: Some(site.weight).filter(|&weight| weight != 1.0),
             anchor: site.is_anchor,
@@ -107,14 +163,16 @@ impl StoredSite {
     }
 
     /// `index` names the site in an error.
-    pub(super) fn open<const D: usize>(&self, index: usize) -> Result<Site<D>, Error> {
-        let point = vector("coordinate", &self.point, index)?;
+    pub(crate) fn open<const D: usize>(&self, index: usize) -> Result<Site<D>, Error> {
+        let point = open_vector("coordinate", &self.point, index)?;
         let contact = Contact { noise_std: self.noise, ..Contact::without_normal(point) };
         Ok(Site {
             value: error::finite("a value", self.value.unwrap_or(0.0))?,
             normal: match (&self.gradient, &self.direction) {
-                (Some(gradient), _) => Normal::Measured(vector("gradient", gradient, index)?),
-                (_, Some(direction)) => Normal::Estimated(vector("direction", direction, index)?),
+                (Some(gradient), _) => Normal::Measured(open_vector("gradient", gradient, index)?),
+                (_, Some(direction)) => {
+                    Normal::Estimated(open_vector("direction", direction, index)?)
+                }
                 _ => Normal::Unknown,
             },
             weight: error::positive("a weight", self.weight.unwrap_or(1.0))?,
@@ -124,148 +182,165 @@ impl StoredSite {
     }
 }
 
-impl<const D: usize> From<Surface<D>> for Record {
-    #[inline(never)]
-    fn from(surface: Surface<D>) -> Self {
-        let SurfaceParameters {
-            kernel,
-            length_scale,
-            signal_std,
-            noise_std,
-            normal_noise_std,
-            prior_mean,
-        } = surface.parameters();
-        let atlas = surface.engine.atlas().map(StoredAtlas::of);
-        let sites = if atlas.is_some() { &[] } else { surface.engine.sites() };
-        let sites: Vec<_> = sites.iter().map(StoredSite::of).collect();
-        let free_space =
-            (!surface.free_space.is_empty()).then(|| StoredFreeSpace::of(&surface.free_space));
-        let calibration = surface.calibration.as_deref().map(StoredCalibration::of);
-        let is_plain = free_space.is_none()
-            && calibration.is_none()
-            && atlas.is_none()
-            && surface.structure.is_none()
-            && sites.iter().all(|site| site.direction.is_none());
-        Self {
-            format: Format::Surface,
-            version: if is_plain { Version::FIRST } else { Version::NEWEST },
-            dimension: D,
-            kernel,
-            length_scale,
-            signal_std,
-            noise: noise_std,
-            normal_noise: normal_noise_std,
-            prior_mean,
-            domain: [surface.domain.low.to_vec(), surface.domain.high.to_vec()],
-            patches: match &surface.engine {
-                Engine::Exact(_) | Engine::Live(_) => None,
-                Engine::Patched { patches, .. } => Some(StoredLayout {
-                    origin: patches.layout.origin.to_vec(),
-                    side: patches.layout.side,
-                    capacity: patches.layout.capacity,
-                }),
-            },
-            sites,
-            atlas,
-            free_space,
-            calibration,
-            structure: surface.structure.as_ref().map(|structure| structure.stored()),
-        }
-    }
+/// A corner and the side of the largest cells, and the most sites in a patch.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredLayout {
+    pub(crate) origin: Vec<f64>,
+    pub(crate) side: f64,
+    pub(super) capacity: usize,
 }
 
-pub(super) fn vector<const D: usize>(
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredFreeSpace {
+    pub(crate) cell: f64,
+    pub(super) hits: Vec<Fan>,
+    pub(super) misses: Vec<Fan>,
+    pub(crate) inside: Vec<f64>,
+    pub(crate) outside: Vec<f64>,
+}
+
+/// Consecutive rays from one origin.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Fan {
+    pub(crate) origin: Vec<f64>,
+    pub(super) ends: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredCalibration {
+    pub(crate) scale: f64,
+    pub(super) roughness: f64,
+    pub(crate) points: Vec<f64>,
+    pub(crate) misfits: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StoredStructure {
+    Wall(Box<StoredWall>),
+    Creased(StoredCreases),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredSheet {
+    #[serde(flatten)]
+    pub(crate) parameters: StoredParameters,
+    /// Numbers of samples.
+    pub(super) members: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredWall {
+    pub(super) thickness: f64,
+    pub(super) sheet: StoredSheet,
+    /// For each member, whether the sheet's gradient is its normal, and not the opposite.
+    pub(super) in_front: Vec<bool>,
+    pub(super) rim: Vec<f64>,
+    /// A point of a level rim and then its normal, or empty.
+    pub(super) lid: Vec<f64>,
+    pub(super) attachment: Option<StoredAttachment>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredAttachment {
+    pub(super) solid: StoredSheet,
+    pub(super) in_front: bool,
+    pub(crate) points: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredCreases {
+    pub(super) sheets: Vec<StoredFace>,
+    pub(super) joins: Vec<StoredJoin>,
+    pub(super) unexplained: f64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredFace {
+    pub(crate) centre: Vec<f64>,
+    pub(crate) gradient: Vec<f64>,
+    #[serde(flatten)]
+    pub(super) sheet: StoredSheet,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredJoin {
+    pub(crate) centre: Vec<f64>,
+    pub(crate) radius: f64,
+    pub(crate) terms: Vec<Vec<usize>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredAtlas {
+    pub(super) clock: u64,
+    pub(super) clusters: Vec<StoredCluster>,
+    /// Of the inducing points.
+    pub(super) net_spacing: f64,
+    /// The ids of the clusters that are inducing points.
+    pub(super) net: Vec<u64>,
+    pub(crate) cell: f64,
+    pub(super) ray_lengths: RayLengths,
+    /// The place of each block of cells, and its bits in hexadecimal, as JSON's numbers hold too few.
+    pub(super) swept: Vec<(Vec<i64>, String)>,
+    /// Each centre and radius.
+    pub(super) voids: Vec<(Vec<f64>, f64)>,
+    /// Each origin and end, and the contact's noise if it hit.
+    pub(super) recent: Vec<(Vec<f64>, Vec<f64>, Option<f64>)>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredCluster {
+    pub(super) id: u64,
+    /// The position of its first contact.
+    pub(crate) first: Vec<f64>,
+    pub(crate) mean: StoredSite,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) bare: bool,
+    pub(super) born: u64,
+    #[serde(rename = "standing")]
+    pub(super) belief: Belief,
+}
+
+/// The lengths of a live map's rays so far.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct RayLengths {
+    pub(crate) count: f64,
+    /// A geometric mean is not swayed by a few very long rays.
+    pub(super) sum_of_logs: f64,
+}
+
+/// How far a cluster is still believed. Times count batches.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Belief {
+    pub(super) last_touched: u64,
+    pub(super) credit: u8,
+    /// When it, or surface beside it, was first contradicted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) doubted_since: Option<u64>,
+    /// Surface beside it has gone, so less evidence tells that it has too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_suspect: bool,
+    /// The clusters next to it that have been forgotten since it was touched.
+    pub(super) lost: u8,
+}
+
+/// One stored point or direction. `index` names it in an error.
+pub(super) fn open_vector<const D: usize>(
     what: &'static str,
     numbers: &[f64],
     index: usize,
 ) -> Result<[f64; D], Error> {
-    let vector = numbers.try_into().map_err(|_| Error::WrongLength {
-        what: "dimensions",
-        expected: D,
-        found: numbers.len(),
-    })?;
+    error::length("dimensions", D, numbers.len())?;
+    let vector = std::array::from_fn(|axis| numbers[axis]);
     check_point(what, vector, index).map(|()| vector)
 }
 
-impl<const D: usize> TryFrom<Record> for Surface<D> {
-    type Error = Error;
-
-    #[inline(never)]
-    fn try_from(record: Record) -> Result<Self, Error> {
-        let Record { kernel, length_scale, signal_std, noise, normal_noise, prior_mean, .. } =
-            record;
-        error::length("dimensions", D, record.dimension)?;
-        let (count, limit) =
-            (record.sites.iter().filter(|site| !site.anchor).count(), Self::MAX_POINTS);
-        if count > limit {
-            return Err(Error::TooManyPoints { count, limit });
-        }
-        let prior = Prior::new(SurfaceParameters {
-            kernel,
-            length_scale,
-            signal_std,
-            noise_std: noise,
-            normal_noise_std: normal_noise,
-            prior_mean,
-        })?;
-        let domain = Bounds {
-            low: vector("domain", &record.domain[0], 0)?,
-            high: vector("domain", &record.domain[1], 1)?,
-        };
-        error::positive("the domain's size", domain.sides()[domain.longest_axis()])?;
-        if let Some(atlas) = record.atlas {
-            return Ok(Self::plain(Engine::Live(atlas.open(prior)?), domain));
-        }
-        let site = |(index, stored): (usize, &StoredSite)| stored.open(index);
-        let sites: Vec<Site<D>> =
-            record.sites.iter().enumerate().map(site).collect::<Result<_, Error>>()?;
-        let mut surface = match record.patches {
-            Some(layout) => {
-                Self::plain(Engine::patched(prior, layout.open(&sites)?, sites)?, domain)
-            }
-            None => Self::assemble(prior, sites, domain)?,
-        };
-        surface.free_space = Arc::new(
-            record.free_space.map(|stored| stored.open(&domain)).transpose()?.unwrap_or_default(),
-        );
-        surface.calibration =
-            record.calibration.map(StoredCalibration::open).transpose()?.map(Arc::new);
-        surface.structure = record
-            .structure
-            .map(|stored| Structure::open(stored, &surface))
-            .transpose()?
-            .map(Arc::new);
-        Ok(surface)
-    }
+pub(super) fn open_points<const D: usize>(flat: &[f64]) -> Result<&[[f64; D]], Error> {
+    error::length("coordinates", flat.len().next_multiple_of(D), flat.len())?;
+    error::all_finite("coordinate", flat, D).map(|()| flat.as_chunks().0)
 }
 
-impl StoredLayout {
-    fn open<const D: usize>(self, sites: &[Site<D>]) -> Result<Layout<D>, Error> {
-        let Self { origin, side, capacity } = self;
-        let layout = Layout {
-            origin: vector("origin", &origin, 0)?,
-            side: error::positive("the side of a patch", side)?,
-            capacity,
-        };
-        if !(CAPACITIES[0]..=CAPACITIES[1]).contains(&capacity) {
-            return Err(Error::BadParameter {
-                name: "the capacity of a patch",
-                range: "from 80 to 256",
-                value: capacity as f64,
-            });
-        }
-        let reach = sites
-            .iter()
-            .map(|site| crate::vector::squared_distance(site.point, layout.origin))
-            .fold(0.0, f64::max)
-            .sqrt();
-        if reach > 1e10 * side {
-            return Err(Error::BadParameter {
-                name: "the side of a patch",
-                range: "in proportion to the data",
-                value: side,
-            });
-        }
-        Ok(layout)
-    }
+/// The error for a stored number that no release would have written.
+pub(super) fn damaged(name: &'static str, range: &'static str, value: f64) -> Error {
+    Error::BadParameter { name, range, value }
 }

@@ -3,54 +3,16 @@
 use std::ops::ControlFlow;
 
 use proptest::prelude::*;
-use rand::{RngExt, SeedableRng};
-use rand_distr::UnitSphere;
-use rand_pcg::Pcg64;
+use suffstat_geometry::vector::{add_scaled, norm};
 use suffstat_info::{Curvature, Loss, Model, ModelError, Observer, Posterior, Scope};
 
 use super::{
-    Surface, SurfaceParameters,
-    engine::Engine,
-    estimate::{NegativeLogEvidence, negative_log_evidence},
-    prior::Prior,
-    process::Process,
-    site::Normal,
+    live::LiveMap,
+    posterior::Surface,
+    queries::TraceOptions,
+    shapes::{KERNELS, PROBE, assert_close, fixed, sphere},
 };
-use crate::{
-    Cloud, Contact, Error, KernelKind, LiveMap,
-    vector::{add_scaled, norm},
-};
-
-const KERNELS: [KernelKind; 4] = [
-    KernelKind::SquaredExponential,
-    KernelKind::Matern32,
-    KernelKind::Matern52,
-    KernelKind::ThinPlate,
-];
-
-/// Noisy touches of the unit sphere; one in five has no normal.
-pub(super) fn sphere(count: usize, seed: u64) -> Vec<Contact<3>> {
-    let mut rng = Pcg64::seed_from_u64(seed);
-    let touch = |index: usize| {
-        let normal: [f64; 3] = rng.sample(UnitSphere);
-        let point = add_scaled(normal, rng.random_range(-0.01..0.01), normal);
-        if index % 5 == 4 { Contact::without_normal(point) } else { Contact::new(point, normal) }
-    };
-    (0..count).map(touch).collect()
-}
-
-fn fixed(contacts: &[Contact<3>], kernel: KernelKind) -> Surface<3> {
-    let length_scale = if kernel == KernelKind::ThinPlate { 12.0 } else { 1.5 };
-    let builder = Surface::builder().contacts(contacts).kernel(kernel).length_scale(length_scale);
-    builder.signal_std(0.8).noise_std(0.02).normal_noise_std(0.1).prior_mean(0.5).fit().unwrap()
-}
-
-#[track_caller]
-fn assert_close(ours: f64, twin: f64, tolerance: f64) {
-    assert!((ours - twin).abs() <= tolerance * (1.0 + twin.abs()), "{ours} against {twin}");
-}
-
-const PROBE: [f64; 3] = [0.3, -0.6, 0.5];
+use crate::{Contact, Error, KernelKind, cloud::Cloud};
 
 proptest! {
     #![proptest_config(suffstat_testkit::config(16))]
@@ -64,57 +26,6 @@ proptest! {
             let at = |step| surface.mean(add_scaled(PROBE, step, std::array::from_fn(|i| f64::from(i == axis)))).unwrap();
             assert_close(reading.gradient[axis], (at(1e-5) - at(-1e-5)) / 2e-5, 1e-6);
         }
-    }
-
-    #[test]
-    fn the_evidence_has_the_stated_slopes(kernel in 0..4usize, seed: u64) {
-        let Engine::Exact(process) = fixed(&sphere(11, seed), KERNELS[kernel]).engine else { panic!("not exact") };
-        for (which, slope) in negative_log_evidence(&process).slopes.into_iter().enumerate() {
-            let at = |step: f64| {
-                let mut p: SurfaceParameters = process.prior.parameters;
-                *[&mut p.length_scale, &mut p.signal_std, &mut p.noise_std, &mut p.normal_noise_std][which] *= step.exp();
-                -Process::new(Prior::new(p).unwrap(), process.sites.clone()).unwrap().log_evidence()
-            };
-            assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
-        }
-    }
-
-    #[test]
-    fn an_estimated_normal_is_a_slope_between_two_values(kernel in 0..4usize, seed: u64) {
-        let Engine::Exact(measured) = fixed(&sphere(11, seed), KERNELS[kernel]).engine else { panic!("not exact") };
-        let mut sites = measured.sites.clone();
-        sites.iter_mut().step_by(2).for_each(|site| site.normal = site.normal.direction().map_or(Normal::Unknown, Normal::Estimated));
-        let process = Process::new(measured.prior, sites.clone()).unwrap();
-        // The posterior mean misses each observation by its weight times its noise variance.
-        let (direction, point) = (sites[0].normal.direction().unwrap(), sites[0].point);
-        let at = |step| process.mean(add_scaled(point, step, direction));
-        let miss = process.weights[1] * process.noises()[1] * process.prior.gradient_unit();
-        assert_close((at(1e-6) - at(-1e-6)) / 2e-6, 1.0 - miss, 1e-4);
-        let NegativeLogEvidence { slopes, mean_slope, .. } = negative_log_evidence(&process);
-        for (which, slope) in [slopes[0], mean_slope].into_iter().enumerate() {
-            let at = |step: f64| {
-                let mut p = process.prior.parameters;
-                *[&mut p.length_scale, &mut p.prior_mean][which] *= step.exp();
-                -Process::new(Prior::new(p).unwrap(), sites.clone()).unwrap().log_evidence()
-            };
-            assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
-        }
-    }
-
-    #[test]
-    fn adding_and_removing_equal_a_fresh_fit(kernel in 0..4usize, gone in 0..16usize, seed: u64) {
-        let mut contacts = sphere(16, seed);
-        let mut surface = fixed(&contacts[..10], KERNELS[kernel]);
-        for &contact in &contacts[10..] {
-            let before = surface.query(PROBE).unwrap().std;
-            surface.add(contact).unwrap();
-            assert!(surface.query(PROBE).unwrap().std <= before + 1e-12);
-        }
-        surface.remove(gone).unwrap();
-        contacts.remove(gone);
-        let [ours, twin] = [surface, fixed(&contacts, KERNELS[kernel])].map(|surface| surface.query(PROBE).unwrap());
-        assert_close(ours.mean, twin.mean, 1e-9);
-        assert_close(ours.std, twin.std, 1e-9);
     }
 
     #[test]
@@ -225,7 +136,7 @@ fn degenerate_contacts_give_a_model_or_an_error() {
     ));
     assert!(matches!(
         Surface::builder().contacts(&[one]).kernel(KernelKind::Linear).fit(),
-        Err(Error::LinearSurface)
+        Err(Error::RegressionKernel { .. })
     ));
     assert!(matches!(
         fixed(&sphere(9, 0), KernelKind::ThinPlate).query([9.0; 3]),
@@ -234,22 +145,14 @@ fn degenerate_contacts_give_a_model_or_an_error() {
 }
 
 #[test]
-fn a_record_reads_back_as_it_was() {
-    let surface =
-        Surface::builder().contacts(&sphere(20, 2)).outside(&[[0.9, 0.0, 0.0]]).fit().unwrap();
-    let text = serde_json::to_string(&surface).unwrap();
-    let loaded: Surface<3> = serde_json::from_str(&text).unwrap();
-    assert_eq!(loaded.engine.sites(), surface.engine.sites());
-    assert_close(loaded.mean(PROBE).unwrap(), surface.mean(PROBE).unwrap(), 1e-9);
-    assert!(serde_json::from_str::<Surface<2>>(&text).is_err());
-}
-
-#[test]
 fn a_one_sided_scan_ends_near_its_contacts() {
     let cap: Vec<_> = sphere(400, 3).into_iter().filter(|contact| contact.point[2] > 0.8).collect();
     let builder = Surface::builder().contacts(&cap).length_scale(2.0).signal_std(0.8);
     let surface = builder.prior_mean(0.5).noise_std(0.01).normal_noise_std(0.1).fit().unwrap();
-    let [seen, whole] = [surface.mesh(Some(16)).unwrap(), surface.whole_mesh(Some(16)).unwrap()];
+    let [seen, whole] = [
+        surface.mesh(Some(16)).unwrap(),
+        surface.mesh(TraceOptions::from(Some(16)).whole()).unwrap(),
+    ];
     let lowest = |mesh: &crate::Mesh| mesh.vertices().iter().map(|v| v[2]).fold(1.0, f64::min);
     let [seen_to, whole_to] = [&seen, &whole].map(lowest);
     assert!(!seen.is_closed() && seen_to > 0.6 && seen_to > whole_to + 0.1, "{seen_to} {whole_to}");
@@ -261,16 +164,32 @@ fn an_observer_stops_tracing_normals_and_reestimation() {
     let is_stopped = |error| matches!(error, Some(Error::Model(ModelError::Stopped)));
     let contacts = sphere(30, 4);
     let surface = fixed(&contacts, KernelKind::Matern32);
-    assert!(is_stopped(surface.mesh_with(None, &stop).err()));
-    assert!(is_stopped(surface.whole_mesh_with(None, &stop).err()));
+    let watched = TraceOptions::default().observer(stop.clone());
+    assert!(is_stopped(surface.mesh(watched.clone()).err()));
+    assert!(is_stopped(surface.mesh(watched.clone().whole()).err()));
     let curve = Surface::fit(&[Contact::new([0.0; 2], [1.0, 0.0])]).unwrap();
-    assert!(is_stopped(curve.contours_with(None, &stop).err()));
+    assert!(is_stopped(curve.contours(watched).err()));
 
     let points: Vec<_> = contacts.iter().map(|contact| contact.point).collect();
-    assert!(is_stopped(Cloud::new(&points).contacts_with(&stop).err()));
+    assert!(is_stopped(Cloud::new(&points).observer(stop.clone()).contacts().err()));
 
-    let mut map = LiveMap::builder(surface.parameters()).build().unwrap();
+    let mut map = LiveMap::builder(surface.parameters()).observer(stop).build().unwrap();
     contacts.iter().for_each(|&contact| _ = map.insert(contact).unwrap());
-    assert!(is_stopped(map.reestimate_with(&stop).err()));
+    assert!(is_stopped(map.reestimate().err()));
     assert_eq!(map.surface().parameters(), surface.parameters());
+}
+
+#[test]
+fn a_steep_field_gives_the_same_distance_and_std() {
+    let points: Vec<_> = (0..49).map(|i| [f64::from(i % 7), f64::from(i / 7)]).collect();
+    let distance = |scale: f64, level: f64| {
+        let values: Vec<_> = points.iter().map(|point| scale * point[0]).collect();
+        let builder = Surface::builder().measured(&points, &values, scale * level);
+        let builder = builder.length_scale(9.0).signal_std(4.0 * scale).noise_std(0.01 * scale);
+        builder.prior_mean(-scale * level).fit().unwrap().distance([1.0, 3.0]).unwrap()
+    };
+    let (gentle, steep) = (distance(1.0, 3.5).unwrap(), distance(50.0, 3.5).unwrap());
+    assert!((steep.signed + 2.5).abs() < 0.02, "{steep:?}");
+    assert!((steep.std / gentle.std - 1.0).abs() < 1e-4);
+    assert_eq!(distance(1.0, 100.0), None);
 }

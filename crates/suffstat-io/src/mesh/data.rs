@@ -4,28 +4,21 @@ use crate::Cause;
 
 /// A mesh for [`Outputs::mesh`](crate::Outputs::mesh).
 #[derive(Debug, Clone, Copy)]
-#[must_use]
 pub struct MeshData<'a> {
-    pub(super) vertices: &'a [[f64; 3]],
-    pub(super) triangles: &'a [[u32; 3]],
-    pub(super) stds: Option<&'a [f64]>,
-    pub(super) colours: Option<&'a [[u8; 3]]>,
+    /// Positions in any unit.
+    pub vertices: &'a [[f64; 3]],
+    /// Indices into them, anticlockwise when seen from outside.
+    pub triangles: &'a [[u32; 3]],
+    /// A standard deviation for each vertex. Only PLY stores it, as `std` and as `quality`.
+    pub stds: Option<&'a [f64]>,
+    /// Red, green and blue for each vertex. Only PLY stores them.
+    pub colours: Option<&'a [[u8; 3]]>,
 }
 
 impl<'a> MeshData<'a> {
-    /// Positions in any unit, and indices into them, anticlockwise when seen from outside.
+    /// A mesh without stds or colours.
     pub fn new(vertices: &'a [[f64; 3]], triangles: &'a [[u32; 3]]) -> Self {
         Self { vertices, triangles, stds: None, colours: None }
-    }
-
-    /// A standard deviation for each vertex. Only PLY stores it, as `std` and as `quality`.
-    pub fn stds(self, stds: &'a [f64]) -> Self {
-        Self { stds: Some(stds), ..self }
-    }
-
-    /// Red, green and blue for each vertex. Only PLY stores them.
-    pub fn colours(self, colours: &'a [[u8; 3]]) -> Self {
-        Self { colours: Some(colours), ..self }
     }
 
     pub(super) fn check(&self) -> Result<(), Cause> {

@@ -102,6 +102,11 @@ fn estimated_normals_are_missing_unless_they_are_named() {
     let text = "x,y,nx,ny,estimated_normal\n1,2,0,1,0\n3,4,1,0,1\n";
     let points = read("csv", text).unwrap();
     assert_eq!((points.normals.unwrap(), points.notes.len()), (vec![0.0, 1.0, 0.0, 0.0], 1));
-    let named = read_with("csv", text, PointOptions::default().normals(["nx", "ny"])).unwrap();
+    let named = read_with(
+        "csv",
+        text,
+        PointOptions { normals: ["nx", "ny"].map(String::from).into(), ..Default::default() },
+    )
+    .unwrap();
     assert_eq!(named.normals.unwrap(), [0.0, 1.0, 1.0, 0.0]);
 }

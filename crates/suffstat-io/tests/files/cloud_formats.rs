@@ -14,7 +14,8 @@ fn a_ply_property_may_have_any_name() {
     let text = "ply\nformat ascii 1.0\nelement vertex 1\nproperty float x\nproperty float y\n\
                 property float z\nproperty float scalar_Roughness_(0.05)\n\
                 property float Höhe über 0\nend_header\n1 2 3 4 5\n";
-    let options = PointOptions::default().value_column("scalar_Roughness_(0.05)");
+    let options =
+        PointOptions { value: Some("scalar_Roughness_(0.05)".into()), ..Default::default() };
     let points = read_with("ply", text, options).unwrap();
     assert_eq!((points.coordinates, points.values), (vec![1.0, 2.0, 3.0], Some(vec![4.0])));
 }

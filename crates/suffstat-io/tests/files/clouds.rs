@@ -135,7 +135,11 @@ fn every_form_gives_the_same_points() {
 
 #[test]
 fn options_name_a_clouds_fields() {
-    let options = PointOptions::default().coords(["X", "2"]).value_column("quality");
+    let options = PointOptions {
+        coords: ["X", "2"].map(String::from).into(),
+        value: Some("quality".into()),
+        ..Default::default()
+    };
     let points = points_with("ply", text_ply("\n").bytes, options).unwrap();
     assert_eq!(points.coordinates, [1.0, 3.0, 4.0, 0.125, -7.0, 9.0]);
     assert_eq!(points.values.unwrap(), [9.0; 3]);

@@ -15,7 +15,8 @@ fn tetrahedron(offset: f64) -> [[f64; 3]; 4] {
 
 fn written(extension: &str, vertices: &[[f64; 3]]) -> Result<Vec<u8>, Error> {
     let (stds, colours) = (&[0.1, 0.2, 0.3, 0.4], &[[1, 2, 3]; 4]);
-    let mesh = MeshData::new(vertices, &TRIANGLES).stds(stds).colours(colours);
+    let mesh =
+        MeshData { vertices, triangles: &TRIANGLES, stds: Some(stds), colours: Some(colours) };
     scratch::written(extension, |outputs, path| outputs.mesh(path, mesh))
 }
 

@@ -47,7 +47,9 @@ fn doubt_is_refused_or_noted() {
     }
     let short = read("x,y,z,nx,ny\n1,2,3,0,1\n").unwrap_err();
     assert!(matches!(short.cause, Cause::WhichNormals { .. }));
-    let flat = points_with("csv", "x,y\n1,2\n", PointOptions::default().dimension(3)).unwrap_err();
+    let flat =
+        points_with("csv", "x,y\n1,2\n", PointOptions { dimension: Some(3), ..Default::default() })
+            .unwrap_err();
     assert!(matches!(flat.cause, Cause::Dimension { .. }));
     let coloured = read("1 2 3 255 128 0\n").unwrap();
     assert_eq!((coloured.normals, coloured.notes.len()), (None, 1));
@@ -55,16 +57,25 @@ fn doubt_is_refused_or_noted() {
 
 #[test]
 fn options_name_the_columns() {
-    let options = || PointOptions::default().coords(["x", "2"]).noise_column("S").value_column("v");
+    let options = || PointOptions {
+        coords: ["x", "2"].map(String::from).into(),
+        noise: Some("S".into()),
+        value: Some("v".into()),
+        ..Default::default()
+    };
     let points = points_with("csv", "x,y,z,nx,ny,nz,s,v\n1,2,3,4,5,6,7,8\n", options()).unwrap();
     assert_eq!((points.coordinates, points.normals.unwrap()), (vec![1.0, 3.0], vec![4.0, 6.0]));
     assert_eq!((points.noise_stds.unwrap(), points.values.unwrap()), (vec![7.0], vec![8.0]));
     assert_eq!(points_with("csv", "x,y,z,s,v\n1,2,3,-1,0\n", options()).unwrap_err().line, Some(2));
-    let twice =
-        points_with("csv", "x,y\n1,2\n", PointOptions::default().coords(["x", "x"])).unwrap_err();
+    let coords = vec!["x".into(); 2];
+    let twice = points_with("csv", "x,y\n1,2\n", PointOptions { coords, ..Default::default() })
+        .unwrap_err();
     assert!(matches!(twice.cause, Cause::ColumnUsedTwice { .. }));
-    let bare =
-        points_with("csv", "x,y,nx,ny\n1,2,0,1\n", PointOptions::default().normals(["none"]));
+    let bare = points_with(
+        "csv",
+        "x,y,nx,ny\n1,2,0,1\n",
+        PointOptions { normals: ["none"].map(String::from).into(), ..Default::default() },
+    );
     assert_eq!(bare.unwrap().normals, None);
 }
 

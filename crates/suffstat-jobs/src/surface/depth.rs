@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use suffstat::gpis::geometry::depth_noise_stds;
 use suffstat_io::{BitDepth, SampleFile, SampleOptions, read_samples};
 
-use super::{depth_noise::noise_stds, points::PointInput};
+use super::points::PointInput;
 use crate::{
     array::Array,
     checks::{Range, in_range},
@@ -129,7 +130,7 @@ impl PointInput {
                 Setting::DepthScale
             ]);
         }
-        let stds = noise_stds(&values, width, &pixels).into_iter();
+        let stds = depth_noise_stds(&values, width, &pixels).into_iter();
         let likely_noise_stds =
             Some(stds.map(|std| std / camera.depth_scale.unwrap_or(1.0)).collect());
         Ok(Self { rows: pixels, likely_noise_stds, ..points })

@@ -9,7 +9,10 @@ use super::{
     points::{PointInput, vectors},
     shape::Shape,
 };
-use crate::error::{Result, usage};
+use crate::{
+    array::Array,
+    error::{Error, Result, usage},
+};
 
 /// Half the width of a 95% band, in standard deviations.
 const BAND: f64 = 1.96;
@@ -31,6 +34,25 @@ pub(super) struct Drawing {
     /// One for each ray, whether its contact was kept or not.
     pub(super) ray_origins: Vec<f64>,
     pub(super) suggestions: Vec<f64>,
+}
+
+impl SurfaceModel {
+    /// Draws a shape that was [traced](Self::trace) from it, without the contacts.
+    ///
+    /// # Errors
+    /// The picture cannot be encoded.
+    pub fn plot(&self, shape: &Shape, format: Format) -> Result<Vec<u8>, Error> {
+        let drawing = Drawing {
+            title: "A surface and its uncertainty".into(),
+            subtitle: shape.describe(),
+            points: PointInput::of_array(Array::new(vec![0, self.dimension()], Vec::new())?)?,
+            kept: Vec::new(),
+            kept_normals: Vec::new(),
+            ray_origins: Vec::new(),
+            suggestions: Vec::new(),
+        };
+        drawing.render(self, shape, format)
+    }
 }
 
 impl Drawing {
@@ -73,13 +95,18 @@ impl Drawing {
         let walls: Vec<_> = contours.iter().map(Contour::points).collect();
         let (sensors, suggestions) = (vectors(&self.ray_origins), vectors(&self.suggestions));
         let shown = [&walls.concat(), vectors(&self.kept), sensors, suggestions].concat();
-        let grid = OccupancyGrid::around(&shown, surface);
-        let figure = MapFigure::new(self.axis_names(), grid.corners, grid.columns, &grid.cells)
-            .title(&self.title)
-            .subtitle(&self.subtitle)
-            .walls(&walls)
-            .sensors(sensors)
-            .suggestions(suggestions);
+        let OccupancyGrid { corners, columns, cells } = OccupancyGrid::around(&shown, surface);
+        let figure = MapFigure {
+            title: &self.title,
+            subtitle: &self.subtitle,
+            axis_names: self.axis_names(),
+            corners,
+            columns,
+            cells: &cells,
+            walls: &walls,
+            sensors,
+            suggestions,
+        };
         Ok(figure.render(format)?)
     }
 
@@ -97,26 +124,36 @@ impl Drawing {
                 .collect())
         };
         let half_widths = contours.iter().map(half_widths).collect::<Result<Vec<_>>>()?;
-        let lines = (contours.iter().zip(&half_widths))
-            .map(|(contour, widths)| ContourLine::new(contour.points(), contour.stds(), widths));
+        let lines = (contours.iter().zip(&half_widths)).map(|(line, half_widths)| ContourLine {
+            points: line.points(),
+            stds: line.stds(),
+            half_widths,
+        });
         let shows_normals = vectors::<2>(&self.kept).len() <= MOST_NORMALS
             && self.kept_normals.iter().all(|component| !component.is_nan());
-        let figure = ContourFigure::new(self.axis_names(), lines.collect())
-            .title(&self.title)
-            .subtitle(&self.subtitle)
-            .points(vectors(&self.points.coordinates))
-            .kept(vectors(&self.kept))
-            .kept_normals(if shows_normals { vectors(&self.kept_normals) } else { &[] })
-            .suggestions(vectors(&self.suggestions));
+        let figure = ContourFigure {
+            title: &self.title,
+            subtitle: &self.subtitle,
+            axis_names: self.axis_names(),
+            contours: lines.collect(),
+            points: vectors(&self.points.coordinates),
+            kept: vectors(&self.kept),
+            kept_normals: if shows_normals { vectors(&self.kept_normals) } else { &[] },
+            suggestions: vectors(&self.suggestions),
+        };
         Ok(figure.render(format)?)
     }
 
     fn mesh(&self, mesh: &Mesh, format: Format) -> Result<Vec<u8>> {
-        let figure = MeshFigure::new(mesh.vertices(), mesh.triangles(), mesh.stds())
-            .title(&self.title)
-            .subtitle(&self.subtitle)
-            .contacts(vectors(&self.kept))
-            .suggestions(vectors(&self.suggestions));
+        let figure = MeshFigure {
+            title: &self.title,
+            subtitle: &self.subtitle,
+            vertices: mesh.vertices(),
+            triangles: mesh.triangles(),
+            stds: mesh.stds(),
+            contacts: vectors(&self.kept),
+            suggestions: vectors(&self.suggestions),
+        };
         Ok(figure.render(format)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Fitting a surface to observations, and keeping those that the budget allows.
 
 use suffstat::{
-    Budget,
+    Budget, ContactOptions,
     gpis::Surface,
     info::{Cost, Model, Observer},
 };
@@ -11,7 +11,6 @@ use crate::{
     error::Result,
     given::set_given,
     message::{Message, message},
-    solver::{Method, Solver},
 };
 
 /// A surface, and which of the observations it was given.
@@ -51,15 +50,9 @@ impl<const D: usize> Fitted<D> {
                 )]);
             }
             Some(budget) => {
-                let solver =
-                    Solver { method: options.method, budget, search: options.search, observer };
-                let summary = match options.method {
-                    Method::Prune => suffstat::select_contacts_with(&surface, &solver.prune())?,
-                    _ => {
-                        let solved = solver.solve(&surface, || surface.search())?;
-                        suffstat::score_contacts(&surface, solved.selection.kept())?
-                    }
-                };
+                let SurfaceOptions { method, search, .. } = *options;
+                let choice = ContactOptions { budget, method, search, observer: observer.clone() };
+                let summary = suffstat::select_contacts(&surface, choice)?;
                 let (surface, kept) = (summary.surface().clone(), summary.kept().to_vec());
                 return Ok(Self { surface, kept, loss: summary.loss(), log_evidence });
             }

@@ -2,7 +2,10 @@
 
 use std::path::Path;
 
-use suffstat::{gpis::NormalSource, info::Observer};
+use suffstat::{
+    gpis::{Contact, NormalSource},
+    info::Observer,
+};
 use suffstat_plot::Format;
 
 use super::{
@@ -33,12 +36,7 @@ pub struct FittedSurface {
     model: SurfaceModel,
     shape: Shape,
     kept_rows: Vec<usize>,
-    /// Which input each kept contact came from; empty if there is only one.
-    kept_frames: Vec<usize>,
-    /// Empty if no kept contact has a ray. One without has its own point: a ray of no length.
-    kept_origins: Vec<f64>,
-    /// Whether each kept contact's normal is a guess.
-    kept_estimates: Vec<bool>,
+    kept: Columns,
     drawing: Drawing,
     report: Report,
 }
@@ -141,7 +139,7 @@ fn surface_in<const D: usize>(
         describe_touches(&mut report, &touches);
     }
 
-    let contacts = || kept.iter().map(|&sample| observations.contacts[sample]);
+    let contacts: Vec<_> = kept.iter().map(|&sample| observations.contacts[sample]).collect();
     let [noise, length] =
         [surface.parameters().noise_std, surface.parameters().length_scale].map(figure);
     let drawing = Drawing {
@@ -152,32 +150,41 @@ fn surface_in<const D: usize>(
             (None, None) => format!("Noise {noise}, length scale {length}."),
         },
         points: points.clone(),
-        kept: contacts().flat_map(|contact| contact.point).collect(),
-        kept_normals: contacts()
-            .flat_map(|contact| contact.normal.unwrap_or([f64::NAN; D]))
-            .collect(),
+        kept: flat(&contacts, |one| one.point),
+        kept_normals: flat(&contacts, |one| one.normal.unwrap_or([f64::NAN; D])),
         ray_origins: observations.ray_origins().flatten().collect(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
     let indices = || kept.iter().map(|&sample| observations.indices[sample]);
-    let kept_rows = indices().map(|index| points.rows[index]).collect();
-    let kept_frames = points.frames_of(indices());
-    let kept_origins = match contacts().any(|contact| contact.origin.is_some()) {
-        true => contacts().flat_map(|contact| contact.origin.unwrap_or(contact.point)).collect(),
-        false => Vec::new(),
-    };
-    let kept_estimates =
-        contacts().map(|contact| contact.normal_source == NormalSource::Estimated).collect();
-    Ok(FittedSurface {
-        model,
-        shape,
-        kept_rows,
-        kept_frames,
-        kept_origins,
-        kept_estimates,
-        drawing,
-        report,
-    })
+    let kept_rows: Vec<_> = indices().map(|index| points.rows[index]).collect();
+    let kept = table_of(&contacts, &kept_rows, &points.frames_of(indices()));
+    Ok(FittedSurface { model, shape, kept_rows, kept, drawing, report })
+}
+
+/// `frames` is empty if there was only one input.
+fn table_of<const D: usize>(contacts: &[Contact<D>], rows: &[usize], frames: &[usize]) -> Columns {
+    let mut columns = Columns::default();
+    columns.push("index", rows.iter().map(|&row| row as f64));
+    columns.push_vectors("", D, &flat(contacts, |one| one.point));
+    if contacts.iter().any(|one| one.normal.is_some()) {
+        columns.push_vectors("n", D, &flat(contacts, |one| one.normal.unwrap_or([f64::NAN; D])));
+    }
+    if contacts.iter().any(|one| one.origin.is_some()) {
+        // A contact without a ray has one of no length.
+        columns.push_vectors("o", D, &flat(contacts, |one| one.origin.unwrap_or(one.point)));
+    }
+    if !frames.is_empty() {
+        columns.push("frame", frames.iter().map(|&frame| frame as f64));
+    }
+    let estimates = contacts.iter().map(|one| one.normal_source == NormalSource::Estimated);
+    if estimates.clone().any(|is| is) {
+        columns.push("estimated_normal", estimates.map(f64::from));
+    }
+    columns
+}
+
+fn flat<const D: usize>(contacts: &[Contact<D>], vector: fn(&Contact<D>) -> [f64; D]) -> Vec<f64> {
+    contacts.iter().flat_map(vector).collect()
 }
 
 impl FittedSurface {
@@ -204,23 +211,8 @@ impl FittedSurface {
     /// The kept contacts: `index`, the coordinates, and the normals and origins if any has one.
     /// If inputs were joined, `frame` numbers them from 0. If any normal was estimated,
     /// `estimated_normal` marks it with 1, and it reads back as missing.
-    pub fn kept(&self) -> Columns {
-        let (mut columns, dimension) = (Columns::default(), self.model.dimension());
-        columns.push("index", self.kept_rows.iter().map(|&row| row as f64));
-        columns.push_vectors("", dimension, &self.drawing.kept);
-        if self.drawing.kept_normals.iter().any(|component| !component.is_nan()) {
-            columns.push_vectors("n", dimension, &self.drawing.kept_normals);
-        }
-        if !self.kept_origins.is_empty() {
-            columns.push_vectors("o", dimension, &self.kept_origins);
-        }
-        if !self.kept_frames.is_empty() {
-            columns.push("frame", self.kept_frames.iter().map(|&frame| frame as f64));
-        }
-        if self.kept_estimates.contains(&true) {
-            columns.push("estimated_normal", self.kept_estimates.iter().map(|&is| f64::from(is)));
-        }
-        columns
+    pub fn kept(&self) -> &Columns {
+        &self.kept
     }
 
     /// Saves the [kept contacts](Self::kept) as `.csv`.
@@ -228,7 +220,7 @@ impl FittedSurface {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.csv(path, &self.kept())
+        files.csv(path, &self.kept)
     }
 
     /// Saves the mesh (`.ply`, `.obj`, `.stl`) or the contours (`.csv`, or drawn as `.svg`).

@@ -119,12 +119,10 @@ impl LiveModel {
     }
 
     /// Takes contacts out, and returns how many of them were there.
-    ///
-    /// # Errors
-    /// The map cannot be refitted.
-    pub fn remove(&mut self, ids: &[u64]) -> Result<usize, Error> {
-        let mut remove = |&id: &u64| with_map!(&mut self.0, |map| map.remove(ContactId::from(id)));
-        ids.iter().map(|id| Ok(usize::from(remove(id)?))).sum()
+    pub fn remove(&mut self, ids: &[u64]) -> usize {
+        ids.iter()
+            .filter(|&&id| with_map!(&mut self.0, |map| map.remove(ContactId::from(id))))
+            .count()
     }
 
     /// Saves it whole, with its ids and settings, as `.json`.

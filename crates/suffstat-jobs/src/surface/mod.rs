@@ -5,14 +5,12 @@
 
 mod access;
 mod depth;
-mod depth_noise;
 mod figure;
 mod fitting;
 mod job;
 mod live;
 mod model;
 mod observations;
-mod occlusion;
 mod occupancy;
 mod options;
 mod planner;

@@ -4,15 +4,13 @@ use std::{fmt, path::Path, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use suffstat::{
-    gpis::{Reading, Surface},
+    gpis::{self, Reading, Surface},
     info::Observer,
 };
-use suffstat_io::Table;
-use suffstat_plot::Format;
+use suffstat_io::{PointOptions, Table};
 
 use super::{
     access::AccessOptions,
-    figure::Drawing,
     options::TraceOptions,
     planner,
     points::{PointInput, place_columns, vectors},
@@ -103,56 +101,27 @@ impl SurfaceModel {
     pub fn trace(&self, options: &TraceOptions, observer: &Observer) -> Result<Shape, Error> {
         options.check(self.dimension())?;
         let TraceOptions { resolution, max_std, whole } = *options;
+        let tracing = gpis::TraceOptions::from(resolution).observer(observer.clone());
+        let tracing = if whole { tracing.whole() } else { tracing };
         Ok(match &*self.0 {
             AnyRecord::Planar(record) => {
-                let contours = match whole {
-                    true => record.surface.whole_contours_with(resolution, observer)?,
-                    false => record.surface.contours_with(resolution, observer)?,
-                };
+                let contours = record.surface.contours(tracing)?;
                 let max_std = max_std.unwrap_or(f64::INFINITY);
                 Shape::Contours(
                     contours.iter().flat_map(|contour| contour.trimmed(max_std)).collect(),
                 )
             }
             AnyRecord::Spatial(record) => {
-                let mesh = match whole {
-                    true => record.surface.whole_mesh_with(resolution, observer)?,
-                    false => record.surface.mesh_with(resolution, observer)?,
-                };
+                let mesh = record.surface.mesh(tracing)?;
                 Shape::Mesh(max_std.map(|max_std| mesh.trimmed(max_std)).unwrap_or(mesh))
             }
         })
     }
 
-    /// Draws a shape that was [traced](Self::trace) from it, without the contacts.
+    /// The most informative places that the probe can reach, best first; fewer if the surface has no room.
     ///
     /// # Errors
-    /// The picture cannot be encoded.
-    pub fn plot(&self, shape: &Shape, format: Format) -> Result<Vec<u8>, Error> {
-        let drawing = Drawing {
-            title: "A surface and its uncertainty".into(),
-            subtitle: shape.describe(),
-            points: PointInput::of_array(Array::new(vec![0, self.dimension()], Vec::new())?)?,
-            kept: Vec::new(),
-            kept_normals: Vec::new(),
-            ray_origins: Vec::new(),
-            suggestions: Vec::new(),
-        };
-        drawing.render(self, shape, format)
-    }
-
-    /// The most informative places to touch next, best first; fewer if the surface has no room.
-    ///
-    /// # Errors
-    /// More than [`SurfaceOptions::MAX_SUGGESTIONS`](crate::SurfaceOptions::MAX_SUGGESTIONS).
-    pub fn suggest(&self, count: usize) -> Result<Vec<Suggestion>, Error> {
-        self.suggest_for(count, &AccessOptions::default())
-    }
-
-    /// [`suggest`](Self::suggest), among the places that the probe can reach.
-    ///
-    /// # Errors
-    /// Too many, or options that do not suit the surface.
+    /// More than [`SurfaceOptions::MAX_SUGGESTIONS`](crate::SurfaceOptions::MAX_SUGGESTIONS), or options that do not suit the surface.
     pub fn suggest_for(
         &self,
         count: usize,
@@ -233,7 +202,8 @@ impl<const D: usize> SurfaceRecord<D> {
         match places {
             Places::File(path) => {
                 let names = if has_names { &*self.coordinates } else { &[] };
-                let points = PointInput::read(path, &place_columns(D).likely_coords(names))?;
+                let options = PointOptions { likely_coords: names.to_vec(), ..place_columns(D) };
+                let points = PointInput::read(path, &options)?;
                 let found = &points.coordinate_names;
                 let axis =
                     |name: &String| names.iter().position(|own| own.eq_ignore_ascii_case(name));

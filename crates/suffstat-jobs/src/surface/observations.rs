@@ -3,12 +3,11 @@
 use std::borrow::Cow;
 
 use suffstat::{
-    gpis::{Cloud, Contact, Ray, Surface, SurfaceBuilder},
+    gpis::{Cloud, Contact, Ray, Surface, SurfaceBuilder, geometry::is_visible_from_origin},
     info::Observer,
 };
 
 use super::{
-    occlusion::is_visible_from_origin,
     options::SurfaceOptions,
     points::{PointInput, Viewpoint, vectors},
     rays::Rays,
@@ -57,17 +56,20 @@ impl<'a, const D: usize> Observations<'a, D> {
         let likely = points.likely_noise_stds.as_deref().filter(|_| options.model.noise.is_none());
         let noise_stds = points.noise_stds.as_deref().or(likely).map(|stds| pick(stds, &hits));
         // A cloud takes an origin for every point or for none. A ray of no length says nothing.
-        let starts: Option<Vec<_>> = (hits.iter().any(|&hit| origins[hit].is_some()))
-            .then(|| hits.iter().map(|&hit| origins[hit].unwrap_or(places[hit])).collect());
-        let mut cloud = Cloud::new(&ends).orient(options.orient);
+        let starts: Option<Vec<_>> = match hits.iter().any(|&hit| origins[hit].is_some()) {
+            true => Some(hits.iter().map(|&hit| origins[hit].unwrap_or(places[hit])).collect()),
+            false => {
+                assumed_viewpoint(points, options, notes).map(|origin| vec![origin; hits.len()])
+            }
+        };
+        let mut cloud = Cloud::new(&ends).orient(options.orient).observer(observer.clone());
         set_given!(cloud:
             normals(&normals),
             noise_stds(&noise_stds),
             origins(&starts),
             probe_radius(options.probe_radius),
-            viewpoint(starts.is_none().then(|| assumed_viewpoint(points, options, notes)).flatten()),
         );
-        let found = points.origin.blame(cloud.contacts_with(observer))?;
+        let found = points.origin.blame(cloud.contacts())?;
         notes.extend(found.notes().iter().map(|note| message![note.to_string()]));
         let (mut contacts, indices) =
             (found.contacts().to_vec(), pick(&hits, found.indices()).into_owned());

@@ -1,6 +1,7 @@
 //! A curve's plane as a raster of free, solid and unseen space.
 
 use suffstat::gpis::Surface;
+use suffstat::gpis::geometry::{Bounds, vector::add_scaled};
 use suffstat_plot::Occupancy;
 
 /// Cells along the longer side: about two pixels each in a figure.
@@ -17,18 +18,12 @@ pub(super) struct OccupancyGrid {
 }
 
 impl OccupancyGrid {
-    /// Square cells over the box around `points`, of which there is at least one.
+    /// Square cells over the box around `points`.
     pub(super) fn around(points: &[[f64; 2]], surface: &Surface<2>) -> Self {
-        let extreme = |pick: fn(f64, f64) -> f64| {
-            [0, 1].map(|axis| points.iter().map(|point| point[axis]).fold(f64::NAN, pick))
-        };
-        let (low, high) = (extreme(f64::min), extreme(f64::max));
-        let side = ((high[0] - low[0]).max(high[1] - low[1]) / CELLS).max(f64::MIN_POSITIVE);
-        let counts =
-            [0, 1].map(|axis| ((high[axis] - low[axis]) / side + 2.0 * MARGIN * CELLS).ceil());
-        let corners = [-0.5, 0.5].map(|half| {
-            [0, 1].map(|axis| low[axis].midpoint(high[axis]) + half * counts[axis] * side)
-        });
+        let bounds = Bounds::around(points.iter().copied()).unwrap_or(Bounds::point([0.0; 2]));
+        let side = (bounds.longest_side() / CELLS).max(f64::MIN_POSITIVE);
+        let counts = bounds.sides().map(|length| (length / side + 2.0 * MARGIN * CELLS).ceil());
+        let corners = [-0.5, 0.5].map(|half| add_scaled(bounds.centre(), half * side, counts));
         let ([[left, _], [_, top]], [columns, rows]) =
             (corners, counts.map(|count| count as usize));
         let centre = |cell: usize| {

@@ -1,7 +1,7 @@
 //! What can be set for a surface.
 
 use suffstat::{
-    Budget,
+    Budget, Nats,
     gpis::{Orientation, Surface},
 };
 
@@ -131,8 +131,12 @@ impl SurfaceOptions {
         Ok(())
     }
 
-    pub(super) fn budget(&self) -> Result<Option<Budget>> {
-        Ok(self.keep.map(Keep::budget).transpose()?.or(self.max_loss.map(Budget::MaxCost)))
+    pub(super) fn budget(&self) -> Result<Option<Budget<Nats>>> {
+        Ok(self
+            .keep
+            .map(Keep::budget)
+            .transpose()?
+            .or(self.max_loss.map(Nats).map(Budget::MaxCost)))
     }
 }
 

@@ -109,21 +109,18 @@ impl PointInput {
             )]);
         };
         Ok(Self {
+            coordinate_names: ["x", "y", "z"].map(String::from)[..dimension].into(),
+            coordinates: points.values,
+            frames: vec![Frame { point_count: count, viewpoint: Viewpoint::Unknown, pose: None }],
+            rows: (0..count).collect(),
             origin: Origin::default(),
             notes: Vec::new(),
-            coordinate_names: ["x", "y", "z"][..dimension]
-                .iter()
-                .map(|&name| name.into())
-                .collect(),
-            coordinates: points.values,
             normals: None,
             noise_stds: None,
             likely_noise_stds: None,
             values: None,
             ray_origins: None,
             hits: None,
-            frames: vec![Frame { point_count: count, viewpoint: Viewpoint::Unknown, pose: None }],
-            rows: (0..count).collect(),
         })
     }
 
@@ -193,7 +190,8 @@ impl PointInput {
 }
 
 pub(super) fn place_columns(dimension: usize) -> PointOptions {
-    PointOptions::default().dimension(dimension).origins(["none"]).hit_column("none")
+    let (origins, hit) = (vec!["none".into()], Some("none".into()));
+    PointOptions { dimension: Some(dimension), origins, hit, ..Default::default() }
 }
 
 fn shaped(what: &str, array: Array, shape: &[usize]) -> Result<Vec<f64>> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use suffstat::gpis::{Contact, Contour, Mesh};
+use suffstat::gpis::{Contact, Contour, Mesh, geometry::vector::distance};
 use suffstat_io::MeshData;
 use suffstat_plot::std_colours;
 
@@ -64,9 +64,9 @@ impl Shape {
             }
             Self::Mesh(mesh) => {
                 Self::check_path(3, path)?;
-                let colours = &std_colours(mesh.stds());
-                let data = MeshData::new(mesh.vertices(), mesh.triangles());
-                Ok(files.outputs.mesh(path, data.stds(mesh.stds()).colours(colours))?)
+                let (stds, colours) = (Some(mesh.stds()), &std_colours(mesh.stds()));
+                let bare = MeshData::new(mesh.vertices(), mesh.triangles());
+                Ok(files.outputs.mesh(path, MeshData { stds, colours: Some(colours), ..bare })?)
             }
         }
     }
@@ -99,16 +99,14 @@ impl Shape {
             ),
         };
         let vertices = vectors::<D>(&flat);
-        let square =
-            |a: [f64; D], b: [f64; D]| (0..D).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>();
         let cell =
-            sides.iter().map(|&[a, b]| square(vertices[a], vertices[b])).fold(0.0, f64::max).sqrt();
+            sides.iter().map(|&[a, b]| distance(vertices[a], vertices[b])).fold(0.0, f64::max);
         // Of a large mesh, one vertex in so many is enough, as they lie its root times as far apart.
         let stride = vertices.len() / 20_000 + 1;
-        let limit = (2.0 * cell * (stride as f64).sqrt() + slack).powi(2);
+        let limit = 2.0 * cell * (stride as f64).sqrt() + slack;
         let probes = contacts.iter().step_by(contacts.len() / PROBES + 1);
         let is_missed = |contact: &&Contact<D>| {
-            vertices.iter().step_by(stride).all(|&vertex| square(vertex, contact.point) > limit)
+            vertices.iter().step_by(stride).all(|&vertex| distance(vertex, contact.point) > limit)
         };
         probes.clone().filter(is_missed).count() as f64 / probes.count().max(1) as f64
     }

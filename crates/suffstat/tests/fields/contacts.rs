@@ -3,11 +3,10 @@
 use std::{f64::consts::TAU, ops::ControlFlow};
 
 use suffstat::{
-    Budget, Error,
+    Budget, ContactOptions, Error, Nats,
     gpis::{Contact, KernelKind, Surface},
     info::{Loss, ModelError, Observer},
-    score_contacts, select_contacts, select_contacts_with,
-    solvers::Prune,
+    score_contacts, select_contacts,
 };
 
 use crate::{
@@ -88,7 +87,7 @@ fn a_greatest_loss_is_met_with_fewer_contacts_the_looser_it_is() {
     let surface = ellipse(0.2);
     let loss = Loss::new(&surface).unwrap();
     let counts = [2.0, 10.0, 50.0].map(|limit| {
-        let summary = select_contacts(&surface, Budget::MaxCost(limit)).unwrap();
+        let summary = select_contacts(&surface, Budget::MaxCost(Nats(limit))).unwrap();
         assert!(loss.of_subset(summary.kept()).unwrap().value <= limit);
         summary.kept().len()
     });
@@ -99,9 +98,7 @@ fn a_greatest_loss_is_met_with_fewer_contacts_the_looser_it_is() {
 fn a_bad_budget_is_refused_and_an_observer_stops_the_choice() {
     let surface = ellipse(0.05);
     assert!(matches!(select_contacts(&surface, Budget::Share(1.5)), Err(Error::Solver(_))));
-    let solver = Prune::new(Budget::Count(5)).observer(Observer::new(|_| ControlFlow::Break(())));
-    assert!(matches!(
-        select_contacts_with(&surface, &solver),
-        Err(Error::Model(ModelError::Stopped))
-    ));
+    let observer = Observer::new(|_| ControlFlow::Break(()));
+    let options = ContactOptions { observer, ..Budget::Count(5).into() };
+    assert!(matches!(select_contacts(&surface, options), Err(Error::Model(ModelError::Stopped))));
 }

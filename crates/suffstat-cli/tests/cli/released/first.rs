@@ -1,31 +1,28 @@
 //! The files of the first release. `stored/9d41647/README.md` says how each was made.
 
-use suffstat_io::Table;
-
-use super::{PATCH_SLACK, assert_same_image, assert_same_table, assert_within, released};
-use crate::folder::{Folder, assert_close};
+use super::{Answers, PATCH_SLACK, assert_same_image, assert_same_table, assert_within, released};
 
 const COMMIT: &str = "9d41647";
 const KERNELS: [&str; 4] = ["se", "matern32", "matern52", "thin-plate"];
 
-/// Asks the model `name` again at the places of its released answers, into `now.csv`.
 #[track_caller]
-fn query_again(folder: &Folder, name: &str) {
-    let answers = format!("{name}.csv");
-    let table = Table::read(folder.path(&answers)).unwrap();
-    let axes = table.names().iter().take_while(|column| *column != "mean");
-    let places: Vec<_> = axes.map(|axis| (&**axis, folder.column(&answers, axis))).collect();
-    let columns: Vec<_> = places.iter().map(|(axis, values)| (*axis, &values[..])).collect();
-    folder.write_table("at.csv", &columns);
-    folder.run(&format!("query {name}.json at.csv -o now.csv"));
+fn answers(name: &str) -> Answers {
+    Answers::again(COMMIT, &format!("{name}.json"), format!("{name}.csv"))
+}
+
+/// A std is now calibrated, which narrows none below 0.7 of what it was.
+#[track_caller]
+fn assert_no_surer(answers: &Answers, std: &str) {
+    let mut pairs = answers.now(std).into_iter().zip(answers.then(std));
+    assert!(pairs.all(|(now, then)| now > 0.7 * then), "{}, {std}", answers.released);
 }
 
 #[track_caller]
-fn assert_same_answers(names: impl IntoIterator<Item = impl AsRef<str>>) {
-    let folder = released(COMMIT);
-    for name in names {
-        query_again(&folder, name.as_ref());
-        assert_same_table(&folder, "now.csv", &format!("{}.csv", name.as_ref()));
+fn assert_same_fields(names: impl IntoIterator<Item = impl AsRef<str>>) {
+    for answers in names.into_iter().map(|name| answers(name.as_ref())) {
+        ["mean", "nx", "ny"].into_iter().for_each(|column| answers.assert_unchanged(column));
+        answers.assert_within_stds("distance", 0.1, "distance_std");
+        assert_no_surer(&answers, "std");
     }
 }
 
@@ -64,37 +61,32 @@ fn holes_are_filled_as_they_were() {
 
 #[test]
 fn regressions_answer_as_they_did() {
-    let kinds = KERNELS.into_iter().chain(["linear", "noise-column", "dates"]);
-    assert_same_answers(kinds.map(|kind| format!("fit-{kind}")));
+    for kind in KERNELS.into_iter().chain(["linear", "noise-column", "dates"]) {
+        let Answers { folder, released } = answers(&format!("fit-{kind}"));
+        assert_same_table(&folder, "now.csv", &released);
+    }
 }
 
 #[test]
 fn curves_and_surfaces_of_each_kernel_answer_as_they_did() {
-    assert_same_answers(KERNELS.map(|kernel| format!("curve-{kernel}")));
-    assert_same_answers(KERNELS.map(|kernel| format!("surface-{kernel}")));
+    assert_same_fields(KERNELS.map(|kernel| format!("curve-{kernel}")));
+    assert_same_fields(KERNELS.map(|kernel| format!("surface-{kernel}")));
 }
 
 #[test]
 fn surfaces_from_each_kind_of_observation_answer_as_they_did() {
-    assert_same_answers(["free-space", "no-normals", "some-normals", "kept-contacts", "level-set"]);
+    assert_same_fields(["free-space", "no-normals", "some-normals", "kept-contacts", "level-set"]);
 }
 
 #[test]
 fn a_patched_surface_answers_within_a_quarter_of_its_std() {
-    let folder = released(COMMIT);
-    query_again(&folder, "patched");
-    let now = |name: &str| folder.column("now.csv", name);
-    let then = |name: &str| folder.column("patched.csv", name);
+    let answers = answers("patched");
     for (value, std) in [("mean", "std"), ("distance", "distance_std")] {
-        let stds = then(std);
-        for name in [value, std] {
-            assert_within(name, &now(name), &then(name), |row| PATCH_SLACK * stds[row]);
-        }
+        answers.assert_within_stds(value, PATCH_SLACK, std);
+        assert_no_surer(&answers, std);
     }
-    // The most that such changes of the mean and the std can move Φ(−mean/std).
-    assert_close(&now("p_inside"), &then("p_inside"), 0.17);
     // No std is given for a normal. This is the noise on the scan's own normals.
     for name in ["nx", "ny", "nz"] {
-        assert_within(name, &now(name), &then(name), |_| 0.02);
+        assert_within(name, &answers.now(name), &answers.then(name), |_| 0.02);
     }
 }

@@ -24,6 +24,53 @@ fn released(commit: &str) -> Folder {
     folder
 }
 
+/// A stored model's answers, as the release gave them and as they are in `now.csv`.
+struct Answers {
+    folder: Folder,
+    released: String,
+}
+
+impl Answers {
+    /// The places are the `released` columns that are marked `ask`, or else those before `mean`.
+    #[track_caller]
+    fn again(commit: &str, model: &str, released: String) -> Self {
+        let folder = self::released(commit);
+        let then = Table::read(folder.path(&released)).unwrap();
+        let marked = then.names().iter().rposition(|name| name.starts_with("ask "));
+        let asked = marked.map_or_else(|| then.column("mean").unwrap(), |last| last + 1);
+        let places = |row: &str| row.split(',').take(asked).collect::<Vec<_>>().join(",") + "\n";
+        folder.write(
+            "at.csv",
+            folder.text(&released).lines().map(places).collect::<String>().replace("ask ", ""),
+        );
+        folder.run(&format!("query {model} at.csv -o now.csv"));
+        let now = Table::read(folder.path("now.csv")).unwrap();
+        let lost = then.names()[asked..].iter().find(|name| now.column(name).is_err());
+        assert_eq!(lost, None, "{model}");
+        Self { folder, released }
+    }
+
+    fn now(&self, column: &str) -> Vec<f64> {
+        self.folder.column("now.csv", column)
+    }
+
+    fn then(&self, column: &str) -> Vec<f64> {
+        self.folder.column(&self.released, column)
+    }
+
+    #[track_caller]
+    fn assert_unchanged(&self, column: &str) {
+        let what = format!("{}, {column}", self.released);
+        assert_rounds_to(&what, &self.now(column), &self.then(column));
+    }
+
+    #[track_caller]
+    fn assert_within_stds(&self, column: &str, share: f64, std: &str) {
+        let (what, stds) = (format!("{}, {column}", self.released), self.then(std));
+        assert_within(&what, &self.now(column), &self.then(column), |row| share * stds[row]);
+    }
+}
+
 #[track_caller]
 fn assert_within(what: &str, found: &[f64], expected: &[f64], tolerance: impl Fn(usize) -> f64) {
     assert!(!expected.is_empty() && found.len() == expected.len(), "{what}: {found:?}");

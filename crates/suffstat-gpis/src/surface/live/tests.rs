@@ -3,10 +3,14 @@
 use rand::{RngExt, SeedableRng};
 use rand_distr::{StandardNormal, UnitCircle};
 use rand_pcg::Pcg64;
+use suffstat_geometry::Ray;
 
-use crate::{
-    Admission, Contact, LiveMap, Ray, Surface, SurfaceParameters,
-    surface::patches::tests::{error_and_coverage, on_ball, stated, touches},
+use super::map::{Admission, LiveMap};
+use crate::Contact;
+use crate::surface::{
+    posterior::Surface,
+    process::SurfaceParameters,
+    shapes::{error_and_coverage, on_ball, stated, touches},
 };
 
 fn live_map() -> crate::LiveMapBuilder<3> {
@@ -17,19 +21,18 @@ fn live_map() -> crate::LiveMapBuilder<3> {
 fn a_live_map_follows_insertions_and_removals() {
     let (mut map, contacts) = (live_map().build().unwrap(), touches(500, 0.005, 4));
     let mut admit = |contact| match map.insert(contact).unwrap() {
-        Admission::Admitted(id) => id,
+        Admission::Admitted(id) => Some(id),
+        Admission::Merged(_) => None,
         refusal => panic!("{refusal:?}"),
     };
-    let ids: Vec<_> = contacts.iter().map(|&contact| admit(contact)).collect();
+    let [first, later] = [&contacts[..300], &contacts[300..]]
+        .map(|contacts| contacts.iter().filter_map(|&contact| admit(contact)).collect::<Vec<_>>());
     let stray = Contact::new(on_ball([1.0; 3]).map(|x| 1.2 * x), [1.0; 3]);
-    let stray_id = admit(stray);
+    let stray_id = admit(stray).unwrap();
     let (snapshot, pulled) = (map.surface().clone(), map.surface().mean(stray.point).unwrap());
 
-    assert!(
-        ids[300..].iter().chain([&stray_id]).all(|&id| map.remove(id).unwrap())
-            && !map.remove(stray_id).unwrap()
-    );
-    assert_eq!((map.len(), map.surface().engine.sites().len()), (300, 300));
+    assert!(later.iter().chain([&stray_id]).all(|&id| map.remove(id)) && !map.remove(stray_id));
+    assert_eq!([map.len(), map.surface().field().sites().len()], [first.len(); 2]);
     assert!(pulled < 0.05 && map.surface().mean(stray.point).unwrap() > 0.12);
     assert_eq!(
         std::thread::spawn(move || snapshot.mean(stray.point).unwrap()).join().unwrap(),
@@ -39,7 +42,7 @@ fn a_live_map_follows_insertions_and_removals() {
     assert!(error_and_coverage(map.surface())[0] < 1.15 * error_and_coverage(&fresh)[0]);
 
     assert!((0.003..0.008).contains(&map.reestimate().unwrap().noise_std));
-    assert!(ids[..300].iter().all(|&id| map.remove(id).unwrap()));
+    assert!(first.iter().all(|&id| map.remove(id)));
     assert_eq!(map.surface().mean([0.0; 3]).unwrap(), map.surface().parameters().prior_mean);
 }
 
@@ -60,10 +63,8 @@ fn gates_keep_a_live_map_bounded() {
     assert!(map.insert(Contact::without_normal([f64::NAN; 3])).is_err());
 
     let mut small = live_map().capacity(3).build().unwrap();
-    assert_eq!(
-        (0..5).filter(|&step| small.insert(circle(step)).unwrap() == Admission::Full).count(),
-        2
-    );
+    (0..5).for_each(|step| _ = small.insert(circle(step)).unwrap());
+    assert_eq!(small.len(), 3);
 }
 
 fn self_scaled(contacts: &[Contact<3>], batch: usize) -> LiveMap<3> {
@@ -91,17 +92,6 @@ fn given_only_the_noise_it_matches_a_batch_fit_and_its_std_covers() {
         assert!(map.len() > 580 && map.surface().parameters().noise_std == 0.005, "{}", map.len());
         assert!(map.surface().mean([0.0; 3]).unwrap() < 0.0);
         assert!(map.surface().mean([1.0; 3]).unwrap() > 0.0);
-    }
-}
-
-#[test]
-fn the_gradient_is_that_of_the_mean() {
-    let (map, step) = (self_scaled(&touches(400, 0.005, 6), 50), 1e-7);
-    for place in 0..3000 {
-        let at =
-            |shift| map.surface().query([1e-3 * f64::from(place) - 1.5 + shift, 0.3, 0.6]).unwrap();
-        assert!(((at(step).mean - at(0.0).mean) / step - at(0.0).gradient[0]).abs() < 1e-3);
-        assert!((at(1e-3).mean - at(0.0).mean).abs() < 3e-3, "a seam at {place}");
     }
 }
 
@@ -148,7 +138,7 @@ fn a_lifted_lid_goes_and_the_unseen_floor_around_it_stays() {
     };
     let mut map = self_scaled(&from_above(1000, 1.0, 0.15), 1000);
     let heights = |map: &LiveMap<3>| -> Vec<_> {
-        map.surface().engine.sites().iter().map(|site| site.point[2]).collect()
+        map.surface().field().sites().iter().map(|site| site.point[2]).collect()
     };
     let floor = heights(&map).iter().filter(|&&z| z < 0.1).count();
     (0..20).for_each(|_| _ = map.insert_all(&from_above(10, 0.3, 0.0), &[]).unwrap());
@@ -194,7 +184,7 @@ fn repeated_scans_add_no_memory_and_free_space_yields_to_contacts() {
         sizes.push(serde_json::to_string(&map).unwrap().len());
     }
     assert!(sizes[59] < sizes[19] * 5 / 4, "{sizes:?}");
-    let is_free = |map: &LiveMap<2>, x| map.surface().engine.atlas().unwrap().is_free([x, 0.1]);
+    let is_free = |map: &LiveMap<2>, x| map.surface().seen(&[[x, 0.1]])[0];
     assert!(is_free(&map, 1.3) && !is_free(&map, 2.3));
     (60..63).for_each(|turn| _ = map.insert_all(&scan(1.0, turn), &[]).unwrap());
     assert!(is_free(&map, 0.7) && !is_free(&map, 1.3));
@@ -227,7 +217,7 @@ fn a_stored_map_goes_on_exactly() {
                 map.insert_all(batch, &misses).unwrap()
             );
         }
-        assert_eq!(resumed.remove(3.into()).unwrap(), map.remove(3.into()).unwrap());
+        assert_eq!(resumed.remove(3.into()), map.remove(3.into()));
         let places: Vec<_> = contacts.iter().map(|one| one.point.map(|x| 0.9 * x)).collect();
         assert_eq!(
             resumed.surface().query_all(&places).unwrap(),

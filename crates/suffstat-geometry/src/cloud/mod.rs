@@ -1,0 +1,26 @@
+//! From raw points to points with outward normals.
+
+mod backbone;
+mod bins;
+mod depth_noise;
+mod estimate;
+mod facet;
+mod flips;
+mod forest;
+mod misfit;
+mod note;
+mod occlusion;
+mod orient;
+mod oriented;
+mod planes;
+mod point;
+mod repeats;
+mod sensor;
+mod strands;
+mod strays;
+mod trace;
+
+pub use self::{
+    depth_noise::depth_noise_stds, flips::Orientation, note::CloudNote,
+    occlusion::is_visible_from_origin, oriented::OrientedCloud, point::CloudPoint,
+};

@@ -1,0 +1,79 @@
+//! Contacts too close for their noise to tell apart, which the charts see as one site.
+
+use suffstat_geometry::{
+    tuning::SAME_FACE,
+    vector::{add_scaled, dot, sub, unit},
+};
+
+use crate::surface::{
+    process::{Normal, Site},
+    record::Belief,
+    tuning::{CREDITS, MAX_WEIGHT},
+};
+
+impl Belief {
+    fn touched(now: u64, credit: u8) -> Self {
+        Self { last_touched: now, credit, doubted_since: None, is_suspect: false, lost: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cluster<const D: usize> {
+    /// The running mean. An estimated normal here only tells the outer side.
+    pub(crate) site: Site<D>,
+    /// No contact has told the outer side, so it is a guess.
+    pub(super) is_bare: bool,
+    /// The batch of its first contact, or 0 if the map was still sparse.
+    pub(crate) born: u64,
+    pub(crate) belief: Belief,
+}
+
+impl<const D: usize> Cluster<D> {
+    /// `outward` is asked for a guess if the site has no normal.
+    pub(crate) fn new(mut site: Site<D>, now: u64, outward: impl FnOnce() -> Normal<D>) -> Self {
+        let is_bare = site.normal == Normal::Unknown;
+        if is_bare {
+            site.normal = outward();
+        }
+        Self { site, is_bare, born: now, belief: Belief::touched(now, CREDITS[0]) }
+    }
+
+    /// Whether a nearby contact is on the same face. Rays meet one face from a whole half space.
+    pub(super) fn faces_like(&self, site: &Site<D>) -> bool {
+        match (self.site.normal, site.normal) {
+            (Normal::Measured(own), Normal::Measured(new)) => dot(own, new) > SAME_FACE,
+            (own, new) => {
+                let cosine = own.direction().zip(new.direction()).map(|(own, new)| dot(own, new));
+                self.is_bare || cosine.is_none_or(|cosine| cosine > -0.5)
+            }
+        }
+    }
+
+    pub(crate) fn touch(&mut self, site: &Site<D>, now: u64, noise_std: f64) {
+        self.average_in(site, noise_std);
+        let gain = u8::from(self.belief.last_touched < now);
+        self.belief = Belief::touched(now, self.belief.credit.saturating_add(gain).min(CREDITS[1]));
+    }
+
+    fn average_in(&mut self, new: &Site<D>, noise_std: f64) {
+        let old = self.site;
+        let precision = |site: &Site<D>| site.weight / site.noise_std.unwrap_or(noise_std).powi(2);
+        let (total, count) = (precision(&old) + precision(new), old.weight + new.weight);
+        let mean = |old, new| unit(add_scaled(old, count.recip(), sub(new, old))).unwrap_or(old);
+        self.site = Site {
+            point: add_scaled(old.point, precision(new) / total, sub(new.point, old.point)),
+            normal: match (old.normal, new.normal) {
+                (_, Normal::Unknown) | (Normal::Measured(_), Normal::Estimated(_)) => old.normal,
+                (Normal::Measured(old), Normal::Measured(new)) => Normal::Measured(mean(old, new)),
+                (Normal::Estimated(old), Normal::Estimated(new)) if !self.is_bare => {
+                    Normal::Estimated(mean(old, new))
+                }
+                _ => new.normal,
+            },
+            noise_std: old.noise_std.or(new.noise_std).map(|_| (count / total).sqrt()),
+            weight: count.min(MAX_WEIGHT),
+            ..old
+        };
+        self.is_bare &= new.normal == Normal::Unknown;
+    }
+}

@@ -1,0 +1,76 @@
+//! Places to touch, found around an atlas's loneliest contacts so that the cost does not grow with the map.
+
+use std::array::from_fn;
+
+use suffstat_geometry::{
+    Bounds, Foot, Surfels, project,
+    tuning::{GRAZING, NEIGHBOURS, RING, SAME_FACE},
+    vector::{add_scaled, cross, distance, dot, rejection, sub, unit},
+};
+use suffstat_numeric::parallel;
+
+use super::{Atlas, chart::Chart};
+use crate::surface::{
+    field::support::Proposal,
+    tuning::{CLUSTER_REACH, PROPOSAL_RING},
+};
+
+impl<const D: usize> Atlas<D> {
+    /// The charts around a point, the nearest first.
+    fn charts_near(&self, point: [f64; D]) -> impl Iterator<Item = &Chart<D>> {
+        let near = self.charts.nearest::<NEIGHBOURS>(point).into_iter().flatten();
+        near.filter_map(|near| near.item.chart.as_deref())
+    }
+
+    /// Places in a ring around the clusters whose neighbours are farthest, and halfway to those neighbours.
+    pub(super) fn around_loneliest(
+        &self,
+        count: usize,
+        within: Option<Bounds<D>>,
+    ) -> Vec<Proposal<D>> {
+        let loneliest = self.charts.least(count, |hull| hull.reach.recip()).into_iter();
+        let mut charts: Vec<_> = loneliest.filter_map(|one| one.chart.as_deref()).collect();
+        charts.retain(|chart| {
+            within.is_none_or(|within| within.grown(chart.gap).contains(chart.foot.point))
+        });
+        let around = |_, &Chart { foot: Foot { point, normal, .. }, gap, .. }: &Chart<D>| {
+            // Two contacts have surface between them, unless it turns through nearly a right angle.
+            let near = self
+                .charts_near(point)
+                .skip(1)
+                .filter(|other| dot(other.foot.normal, normal) > GRAZING);
+            let between =
+                near.take(2 * D).map(|other| add_scaled(point, 0.5, sub(other.foot.point, point)));
+            let ring =
+                tangents(normal).into_iter().map(|way| add_scaled(point, PROPOSAL_RING * gap, way));
+            between.chain(ring).filter_map(|place| self.proposal(place, gap)).collect::<Vec<_>>()
+        };
+        parallel::tasks(charts, around).into_iter().flatten().collect()
+    }
+
+    /// Its error goes by the distance to the nearest contact on its face. The std would keep the probe
+    /// at creases and rims, where further touches do not lower it.
+    fn proposal(&self, place: [f64; D], gap: f64) -> Option<Proposal<D>> {
+        let foot = project(self, place, 0.5 * gap, self.tolerance())
+            .filter(|foot| distance(foot.point, place) <= CLUSTER_REACH * gap)?;
+        let nearest = self
+            .charts_near(foot.point)
+            .find(|other| dot(other.foot.normal, foot.normal) > SAME_FACE)?;
+        Some(Proposal { foot, clearance: Some(distance(nearest.foot.point, foot.point)) })
+    }
+}
+
+/// Unit vectors square to a normal: both in 2-D, and a ring of them in 3-D.
+fn tangents<const D: usize>(normal: [f64; D]) -> Vec<[f64; D]> {
+    let least = (0..D).min_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs()));
+    let Some(first) = unit(rejection(from_fn(|axis| f64::from(Some(axis) == least)), normal))
+    else {
+        return Vec::new();
+    };
+    let count = if D == 2 { 2 } else { RING };
+    let turned = |step| {
+        let (sin, cos) = (std::f64::consts::TAU * step as f64 / count as f64).sin_cos();
+        add_scaled(first.map(|x| cos * x), sin, cross(normal, first))
+    };
+    (0..count).map(turned).collect()
+}

@@ -1,0 +1,237 @@
+//! Changing an atlas.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use suffstat_geometry::{
+    ImplicitField, Key,
+    tuning::NEGLIGIBLE,
+    vector::{distance, unit},
+};
+use suffstat_numeric::parallel;
+
+use super::{
+    Atlas, Charted, Extremes, chart::Chart, cluster::Cluster, contradiction::Measurement,
+    inducing::InducingPoints,
+};
+use crate::surface::{
+    process::{Normal, Prior, Site},
+    tuning::{CLUSTER_REACH, INDUCING_POINTS, INNER, PREDICTORS, SPARSE},
+};
+
+/// A batch of changes. The charts catch up in [`refit`](Self::refit).
+pub(crate) struct Update<'a, const D: usize> {
+    pub(crate) atlas: &'a mut Atlas<D>,
+    /// The clusters that came, changed or went since the charts were fitted, by id.
+    changed: BTreeMap<u64, Key<D>>,
+    pub(super) is_all_stale: bool,
+    /// The ids of the clusters that have left the map.
+    gone: Vec<u64>,
+}
+
+impl<const D: usize> Atlas<D> {
+    pub(crate) fn update(&mut self) -> Update<'_, D> {
+        self.clock = self.clock.saturating_add(1);
+        Update::new(self)
+    }
+
+    /// The sites of a cluster and its neighbours, nearest first, and their distances. None is newer
+    /// than all of the [`INNER`] ones.
+    pub(super) fn neighbourhood(&self, key: Key<D>) -> (Vec<Site<D>>, Vec<f64>) {
+        let inner = self.charts.nearest::<INNER>(key.point).into_iter().flatten();
+        let newest = inner.map(|near| near.item.cluster.born).max().unwrap_or(0);
+        let near =
+            self.charts.nearest_that::<PREDICTORS>(key.point, |one| one.cluster.born <= newest);
+        let mut near: Vec<_> = near.into_iter().flatten().collect();
+        near.sort_by_key(|near| near.item.key != key);
+        near.iter().map(|near| (near.item.cluster.site, near.squared_distance.sqrt())).unzip()
+    }
+
+    fn charted(&self, old: &Charted<D>) -> Charted<D> {
+        let (sites, distances) = self.neighbourhood(old.key);
+        // The neighbour that a square grid has last at one spacing.
+        let gap = distances[(2 * D - 2).min(distances.len() - 1)];
+        let gap = gap.min(0.5 * self.prior.parameters.length_scale).max(self.cluster_radius());
+        let chart = Chart::new(self.prior, &sites, gap).map(Arc::new);
+        // The allowance is for the rounding of a root.
+        let radius = |count: usize| {
+            distances.get(count - 1).map_or(f64::INFINITY, |last| last * (1.0 + NEGLIGIBLE))
+        };
+        let extremes = Extremes {
+            influence: radius(PREDICTORS),
+            worth: chart.as_ref().map_or(0.0, |chart| chart.worth),
+        };
+        Charted {
+            chart,
+            reach: CLUSTER_REACH * gap,
+            inner_radius: radius(INNER),
+            extremes,
+            ..old.clone()
+        }
+    }
+
+    /// A guess at the outer side for a contact that does not tell it: that of the nearest cluster.
+    fn outward(&self, point: [f64; D]) -> Normal<D> {
+        let [nearest] = self.charts.nearest(point);
+        let side = nearest.and_then(|near| match near.item {
+            Charted { chart: Some(_), .. } => unit(self.jet(point).gradient),
+            Charted { cluster, .. } => cluster.site.normal.direction(),
+        });
+        side.map_or(Normal::Unknown, Normal::Estimated)
+    }
+}
+
+impl<'a, const D: usize> Update<'a, D> {
+    pub(crate) fn new(atlas: &'a mut Atlas<D>) -> Self {
+        atlas.sites = Arc::default();
+        Self { atlas, changed: BTreeMap::new(), is_all_stale: false, gone: Vec::new() }
+    }
+
+    pub(crate) fn atlas(&self) -> &Atlas<D> {
+        self.atlas
+    }
+
+    pub(crate) fn set_prior(&mut self, prior: Prior) {
+        (self.atlas.prior, self.is_all_stale) = (prior, true);
+    }
+
+    pub(super) fn edit(&mut self, key: Key<D>, change: impl FnOnce(&mut Cluster<D>)) {
+        if let Some(mut one) = self.atlas.charts.get(key).cloned() {
+            change(Arc::make_mut(&mut one.cluster));
+            self.atlas.charts.set(one);
+        }
+    }
+
+    fn note(&mut self, key: Key<D>) {
+        self.changed.insert(key.id, key);
+        self.atlas.inducing.offer(key, self.atlas.cluster_radius());
+    }
+
+    pub(crate) fn insert(&mut self, key: Key<D>, cluster: Cluster<D>) {
+        let (cluster, extremes) = (Arc::new(cluster), Extremes::default());
+        self.atlas.charts.set(Charted {
+            key,
+            cluster,
+            chart: None,
+            reach: 0.0,
+            inner_radius: f64::INFINITY,
+            extremes,
+        });
+        self.atlas.cluster_count += 1;
+    }
+
+    /// Adds a contact, and returns the key of its cluster, which has the contact's id if it is new.
+    pub(crate) fn add(&mut self, id: u64, site: Site<D>) -> Key<D> {
+        let atlas = &*self.atlas;
+        let (now, noise_std) = (atlas.clock, atlas.noise_std());
+        let home = atlas.charts.nearest::<3>(site.point).into_iter().flatten().find(|near| {
+            near.squared_distance <= atlas.cluster_radius().powi(2)
+                && near.item.cluster.faces_like(&site)
+        });
+        let key = match home.map(|near| near.item.key) {
+            Some(key) => {
+                self.edit(key, |cluster| cluster.touch(&site, now, noise_std));
+                key
+            }
+            None => {
+                let mut cluster = Cluster::new(site, now, || atlas.outward(site.point));
+
+                if atlas.cluster_count < SPARSE {
+                    cluster.born = 0;
+                }
+                self.atlas.push_back_voids(&site);
+                self.insert(Key { id, point: site.point }, cluster);
+                Key { id, point: site.point }
+            }
+        };
+        self.note(key);
+        key
+    }
+
+    pub(crate) fn delete(&mut self, key: Key<D>) {
+        let atlas = &mut *self.atlas;
+        let Some(_) = atlas.charts.take(key) else { return };
+        self.gone.push(key.id);
+        self.changed.insert(key.id, key);
+        atlas.cluster_count -= 1;
+        let finest = atlas.cluster_radius();
+        if atlas.inducing.spacing > 0.0 && atlas.cluster_count <= INDUCING_POINTS / 2 {
+            atlas.inducing = InducingPoints::new(0.0, atlas.keys().collect());
+        } else if atlas.inducing.remove(key) {
+            for near in atlas.charts.nearest::<PREDICTORS>(key.point).into_iter().flatten() {
+                atlas.inducing.offer(near.item.key, finest);
+            }
+        }
+    }
+
+    /// Evicts the clusters of least worth until `capacity` are left.
+    pub(crate) fn evict(&mut self, capacity: usize) {
+        while self.atlas.cluster_count > capacity {
+            self.refit();
+            let (charts, excess) = (&self.atlas.charts, self.atlas.cluster_count - capacity);
+            let mut chosen = BTreeMap::new();
+            for entry in charts.least(excess, |hull| hull.summary.worth) {
+                // A cluster may be worth little only because of a neighbour that is about to go.
+                let mut near = self.atlas.around(entry.key.point).into_iter().flatten();
+                if !near.any(|near| chosen.contains_key(&near.item.key.id)) {
+                    chosen.insert(entry.key.id, entry.key);
+                }
+            }
+            chosen.into_values().for_each(|key| self.delete(key));
+        }
+    }
+
+    pub(super) fn refit(&mut self) {
+        let (atlas, changed) = (&*self.atlas, std::mem::take(&mut self.changed));
+        let is_all_stale = std::mem::take(&mut self.is_all_stale);
+        let stale = if is_all_stale || 4 * changed.len() > atlas.cluster_count {
+            atlas.charts.items()
+        } else {
+            let mut stale = Vec::new();
+            for key in changed.values() {
+                let is_new =
+                    atlas.charts.get(*key).is_some_and(|own| own.cluster.born == atlas.clock);
+                atlas.charts.covering(
+                    key.point,
+                    |hull| hull.summary.influence,
+                    |entry| {
+                        if !is_new || distance(entry.key.point, key.point) <= entry.inner_radius {
+                            stale.push(entry);
+                        }
+                    },
+                );
+            }
+            stale.sort_unstable_by_key(|entry| entry.key.id);
+            stale.dedup_by_key(|entry| entry.key.id);
+            stale
+        };
+        let fresh = parallel::tasks(&stale, |_, old| atlas.charted(old));
+        let has_reshaped = stale.iter().zip(&fresh).any(|(old, new)| {
+            old.is_wall() != new.is_wall() && atlas.inducing.keys.contains(&old.key)
+        });
+        let atlas = &mut *self.atlas;
+        fresh.into_iter().for_each(|entry| atlas.charts.set(entry));
+        if is_all_stale || has_reshaped || atlas.inducing.process.is_none() {
+            let inducing = atlas.inducing.keys.iter().filter_map(|&key| atlas.charts.get(key));
+            // From afar, a thin wall has air on both sides.
+            let from_afar = |one: &Charted<D>| match one.is_wall() && atlas.inducing.spacing > 0.0 {
+                true => Site { normal: Normal::Unknown, ..one.cluster.site },
+                false => one.cluster.site,
+            };
+            let sites = inducing.map(from_afar).collect();
+            atlas.inducing.fit(atlas.prior, sites);
+        }
+    }
+
+    /// Takes in the free space of these readings, and brings the field up to date.
+    pub(crate) fn finish(mut self, readings: &[Measurement<D>]) -> Vec<u64> {
+        let is_renewed = self.is_all_stale;
+        self.refit();
+        if is_renewed {
+            self.atlas.carve_again();
+        }
+        let beams: Vec<_> =
+            readings.iter().filter_map(|reading| self.atlas.beam(reading)).collect();
+        self.atlas.take_in(&beams);
+        self.gone
+    }
+}

@@ -1,0 +1,180 @@
+//! What every kind of field gives a surface.
+
+use std::sync::Arc;
+
+use suffstat_geometry::{ImplicitField, Jet};
+use suffstat_numeric::parallel;
+
+use crate::Error;
+use crate::surface::{
+    process::{Prior, Process, Site, samples_of},
+    record::{StoredStructure, SurfaceRecord},
+    uncertainty::{Calibration, HeldOut},
+};
+
+/// What a surface is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Form {
+    /// One smooth sheet.
+    Smooth,
+    /// A thin wall, such as a cup's: one sheet, touched from both sides.
+    #[non_exhaustive]
+    Wall {
+        /// In the units of the coordinates.
+        thickness: f64,
+    },
+    /// Smooth sheets that meet in creases.
+    #[non_exhaustive]
+    Creased {
+        /// How many.
+        sheets: usize,
+    },
+}
+
+/// A posterior over implicit fields. Its mean is the [`ImplicitField`].
+pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
+    fn prior(&self) -> &Prior;
+
+    /// What was observed: the samples in their order, and any anchors.
+    fn sites(&self) -> &[Site<D>];
+
+    /// The log density of the sites under the prior.
+    fn log_evidence(&self) -> f64;
+
+    /// The field's own stds. A field of sheets gives their calibrated ones.
+    fn stds(&self, points: &[[f64; D]]) -> Vec<f64>;
+
+    /// Writes its part of a record.
+    fn store(&self, record: &mut SurfaceRecord);
+
+    /// Samples as predicted without themselves, by which its stds are calibrated.
+    fn held_out(&self) -> Vec<HeldOut<D>> {
+        Vec::new()
+    }
+
+    /// Whether many stds cost far less together than one at a time.
+    fn batches_stds(&self) -> bool {
+        true
+    }
+
+    /// The jet and the std at one point. If stds are not batched, it allocates nothing.
+    fn read(&self, point: [f64; D]) -> (Jet<D>, f64) {
+        (self.jet(point), self.stds(&[point])[0])
+    }
+
+    /// Points from which every piece of the surface can be reached.
+    fn landmarks(&self) -> Vec<[f64; D]> {
+        samples_of(self.sites()).map(|site| site.point).collect()
+    }
+
+    /// The one exact process that it is, if it is one.
+    fn process(&self) -> Option<&Process<D>> {
+        None
+    }
+
+    /// What it is made of, if that is more than one smooth sheet.
+    fn structure(&self) -> Option<&dyn Structure<D>> {
+        None
+    }
+}
+
+/// A field of several sheets. As the paper cuts its prior at edges, these cut the surface's.
+pub(crate) trait Structure<const D: usize>: ImplicitField<D> + Send {
+    fn form(&self) -> Form;
+
+    /// From its sheets' stds, and the doubt about where they end.
+    fn calibrated_stds(&self, points: &[[f64; D]]) -> Vec<f64>;
+
+    fn record(&self) -> StoredStructure;
+
+    /// The smooth fit that it beat.
+    fn smooth(&self) -> &Calibrated<D>;
+
+    /// Independent processes, of which no two observe the same sample.
+    fn sheets(&self) -> Vec<&Sheet<D>>;
+
+    /// The same sheets and joins, given only some samples, of which `smooth` is the fit. `numbers` holds
+    /// each sample's number among the kept ones. `None` if too little is left of the structure.
+    fn keeping(
+        &self,
+        smooth: &Calibrated<D>,
+        numbers: &[Option<usize>],
+    ) -> Result<Option<Calibrated<D>>, Error>;
+}
+
+/// Its parameters, samples and evidence are those of the smooth fit.
+impl<const D: usize, S: Structure<D>> SurfaceField<D> for S {
+    fn prior(&self) -> &Prior {
+        self.smooth().field.prior()
+    }
+
+    fn sites(&self) -> &[Site<D>] {
+        self.smooth().field.sites()
+    }
+
+    fn log_evidence(&self) -> f64 {
+        self.smooth().field.log_evidence()
+    }
+
+    fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        self.calibrated_stds(points)
+    }
+
+    fn store(&self, record: &mut SurfaceRecord) {
+        self.smooth().field.store(record);
+        record.structure = Some(self.record());
+    }
+
+    fn structure(&self) -> Option<&dyn Structure<D>> {
+        Some(self)
+    }
+}
+
+/// A field, with what corrects its stds. Clones are cheap.
+#[derive(Clone)]
+pub(crate) struct Calibrated<const D: usize> {
+    pub(crate) field: Arc<dyn SurfaceField<D>>,
+    pub(crate) calibration: Arc<Calibration<D>>,
+}
+
+impl<const D: usize> Calibrated<D> {
+    /// By the field's own held-out samples.
+    pub(crate) fn new(field: Arc<dyn SurfaceField<D>>) -> Self {
+        Self::by(&field.held_out(), field)
+    }
+
+    pub(crate) fn by(held_out: &[HeldOut<D>], field: Arc<dyn SurfaceField<D>>) -> Self {
+        Self {
+            calibration: Arc::new(Calibration::of(held_out, field.prior(), field.sites())),
+            field,
+        }
+    }
+
+    /// Of a field that calibrates each of its parts.
+    pub(crate) fn already(field: Arc<dyn SurfaceField<D>>) -> Self {
+        Self { field, calibration: Arc::default() }
+    }
+
+    pub(crate) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        let own = self.field.stds(points);
+        parallel::tabulate(points.len(), |index| self.calibration.apply(points[index], own[index]))
+    }
+
+    /// Itself, or the smooth fit that its structure beat.
+    pub(crate) fn smooth(&self) -> &Self {
+        self.field.structure().map_or(self, |structure| structure.smooth())
+    }
+
+    pub(crate) fn form(&self) -> Form {
+        self.field.structure().map_or(Form::Smooth, |structure| structure.form())
+    }
+}
+
+/// A smooth field of some of a surface's samples.
+#[derive(Clone)]
+pub(crate) struct Sheet<const D: usize> {
+    pub(crate) fit: Calibrated<D>,
+    /// The sample that each of its sites stands for, in ascending order.
+    pub(crate) members: Vec<usize>,
+}

@@ -1,0 +1,35 @@
+//! The kinds of field that a surface can have. Each implements [`SurfaceField`], and gets every query.
+//!
+//! | Field | For |
+//! |---|---|
+//! | `exact` | Up to about a thousand contacts: one process |
+//! | `patches` | More: local processes on an octree |
+//! | `wall` | A thin wall, as one sheet with a thickness |
+//! | `creases` | Smooth sheets that meet in sharp edges |
+//! | `atlas` | A live map: a small process around each cluster of contacts |
+
+mod atlas;
+mod creases;
+mod exact;
+mod held_out;
+mod interface;
+mod patches;
+mod smooth;
+mod stacked;
+mod support;
+mod traced;
+mod wall;
+
+pub use self::interface::Form;
+pub(crate) use self::{
+    atlas::{Atlas, Measurement, Update, worth_of},
+    creases::Creased,
+    held_out::predicted,
+    interface::{Calibrated, SurfaceField},
+    patches::{Layout, Patches},
+    smooth::{SmoothFit, smooth_field},
+    stacked::stacked,
+    support::{Proposal, Proposals, Support},
+    traced::{Traced, coverage_of},
+    wall::Wall,
+};

@@ -1,0 +1,177 @@
+//! The patched surface: local processes on a tree of cubes, blended into a coarse global one.
+//!
+//! Each cell of the tree has a patch that observes the sites in and around it, or a summary of them if
+//! they are many; the cell is split if that summary hides detail. At a point, the smallest patches speak
+//! first, weighted by a smooth partition of unity and by how near their sites are. Whatever weight they
+//! leave goes to larger ones, and last to the global process. So holes close at the scale of the hole,
+//! and no patch depends on another.
+
+mod blend;
+mod cell;
+mod merge;
+mod patch;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use suffstat_geometry::{Bounds, tuning::LARGE_SAMPLE, z_order};
+use suffstat_numeric::parallel;
+
+pub(crate) use self::cell::Layout;
+use self::{cell::Cell, merge::Merged, patch::Patch};
+use super::{
+    held_out::{Fold, predicted},
+    interface::SurfaceField,
+};
+use crate::Error;
+use crate::surface::{
+    process::{Prior, Process, Site},
+    record::{StoredSite, SurfaceRecord},
+    tuning::GLOBAL_SITES,
+    uncertainty::HeldOut,
+};
+
+/// Cells are halved no more often, which keeps their numbers small.
+const MAX_LEVEL: u32 = 20;
+
+pub(crate) struct Patches<const D: usize> {
+    prior: Prior,
+    layout: Layout<D>,
+    /// In the caller's order.
+    sites: Vec<Site<D>>,
+    tops: BTreeMap<Cell<D>, Node<D>>,
+    global: Process<D>,
+}
+
+struct Node<const D: usize> {
+    cell: Cell<D>,
+    patch: Patch<D>,
+    body: Body<D>,
+}
+
+enum Body<const D: usize> {
+    Leaf {
+        /// A few of the samples that the cell owns. Each site is owned by one leaf.
+        landmarks: Vec<[f64; D]>,
+        /// The share of the sites that it observes which it owns.
+        owned_share: f64,
+    },
+    /// By corner; absent for a child that observes nothing.
+    Split(Vec<Option<Node<D>>>),
+}
+
+impl<const D: usize> Patches<D> {
+    pub(crate) fn new(prior: Prior, layout: Layout<D>, sites: Vec<Site<D>>) -> Result<Self, Error> {
+        let _span = tracing::info_span!("patches", sites = sites.len()).entered();
+        // Neighbours then lie together in memory too, which halves the time of a large cloud.
+        let ordered = parallel::map(&z_order(&sites, |site| site.point), |&&site| site);
+        let mut views: BTreeMap<Cell<D>, Vec<&Site<D>>> = BTreeMap::new();
+        for site in &ordered {
+            layout
+                .position(site.point)
+                .top_cells()
+                .for_each(|cell| views.entry(cell).or_default().push(site));
+        }
+        let region =
+            Bounds::around(sites.iter().map(|site| site.point)).unwrap_or(Bounds::point([0.0; D]));
+        let grow = |_, (cell, observed)| Ok((cell, Node::grow(&prior, &layout, cell, observed)?));
+        let (global, tops) = parallel::join(
+            || Process::new(prior, Merged::new(&prior, region, ordered.iter(), GLOBAL_SITES).sites),
+            || parallel::tasks(views, grow).into_iter().collect::<Result<_, Error>>(),
+        );
+        Ok(Self { prior, layout, sites, tops: tops?, global: global? })
+    }
+
+    /// Visits each leaf's patch, with its landmarks and the share of its sites that it owns.
+    fn for_each_leaf(&self, mut visit: impl FnMut(&Patch<D>, &[[f64; D]], f64)) {
+        let mut pending: Vec<_> = self.tops.values().collect();
+        while let Some(node) = pending.pop() {
+            match &node.body {
+                Body::Leaf { landmarks, owned_share } => {
+                    visit(&node.patch, landmarks, *owned_share)
+                }
+                Body::Split(children) => pending.extend(children.iter().flatten()),
+            }
+        }
+    }
+}
+
+impl<const D: usize> SurfaceField<D> for Patches<D> {
+    fn prior(&self) -> &Prior {
+        &self.prior
+    }
+
+    fn sites(&self) -> &[Site<D>] {
+        &self.sites
+    }
+
+    /// The leaves', each counted for the share of its sites that it owns.
+    fn log_evidence(&self) -> f64 {
+        let mut sum = 0.0;
+        self.for_each_leaf(|patch, _, owned_share| sum += patch.log_evidence * owned_share);
+        sum
+    }
+
+    fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        self.blended_stds(points)
+    }
+
+    fn store(&self, record: &mut SurfaceRecord) {
+        record.sites = self.sites.iter().map(StoredSite::of).collect();
+        record.patches = Some(self.layout.stored());
+    }
+
+    /// Patches merge their sites, so they are fitted once more without some. Very many sites are not
+    /// worth that: their noise is most of their error.
+    fn held_out(&self) -> Vec<HeldOut<D>> {
+        if self.sites.len() > LARGE_SAMPLE {
+            return Vec::new();
+        }
+        let Fold { hidden, shown } = Fold::new(&self.sites, 0);
+        Self::new(self.prior, self.layout, shown)
+            .map_or(Vec::new(), |rest| predicted(&rest, &hidden))
+    }
+
+    fn landmarks(&self) -> Vec<[f64; D]> {
+        let mut points = Vec::new();
+        self.for_each_leaf(|_, landmarks, _| points.extend(landmarks));
+        points
+    }
+}
+
+impl<const D: usize> Node<D> {
+    fn grow(
+        prior: &Prior,
+        layout: &Layout<D>,
+        cell: Cell<D>,
+        observed: Vec<&Site<D>>,
+    ) -> Result<Self, Error> {
+        // A cell that only sees its neighbours' sites leaves its say to larger cells.
+        let has_own = observed.iter().any(|site| cell.has_weight_at(layout.position(site.point)));
+        let heeded = if has_own { &observed[..] } else { &[] };
+        let Merged { sites, hides_detail } =
+            Merged::new(prior, layout.view_of(cell), heeded.iter().copied(), layout.capacity);
+        let patch = Patch::new(prior, sites)?;
+        if !hides_detail || cell.level == MAX_LEVEL {
+            let owned: Vec<_> =
+                observed.iter().filter(|site| cell.owns(layout.position(site.point))).collect();
+            let few = owned.iter().step_by(owned.len() / 3 + 1).filter(|site| !site.is_anchor);
+            let (landmarks, owned_share) =
+                (few.map(|site| site.point).collect(), owned.len() as f64 / observed.len() as f64);
+            return Ok(Self { cell, patch, body: Body::Leaf { landmarks, owned_share } });
+        }
+        let mut views = vec![Vec::new(); 1 << D];
+        for site in observed {
+            cell.children_observing(layout.position(site.point))
+                .for_each(|corner| views[corner].push(site));
+        }
+        let grow = |corner, view: Vec<&Site<D>>| {
+            (!view.is_empty())
+                .then(|| Self::grow(prior, layout, cell.child(corner), view))
+                .transpose()
+        };
+        let children = parallel::tasks(views, grow).into_iter().collect::<Result<_, _>>()?;
+        Ok(Self { cell, patch, body: Body::Split(children) })
+    }
+}

@@ -1,0 +1,62 @@
+//! One local process. It keeps only what its mean needs, and factors again when asked for a std.
+
+use faer::MatMut;
+use suffstat_geometry::Jet;
+use suffstat_numeric::factor_in_place;
+
+use crate::Error;
+use crate::surface::{
+    process::{Basis, Coefficients, Prior, Process, Site, stds_given},
+    tuning::{FULL_TRUST, PATCH_REACH},
+};
+
+#[derive(Debug)]
+pub(crate) struct Patch<const D: usize> {
+    pub(crate) basis: Basis<D>,
+    pub(crate) coefficients: Vec<Coefficients<D>>,
+    noises: Vec<f64>,
+
+    pub(crate) log_evidence: f64,
+}
+
+impl<const D: usize> Patch<D> {
+    pub(crate) fn new(prior: &Prior, sites: Vec<Site<D>>) -> Result<Self, Error> {
+        let process = Process::new(*prior, sites)?;
+        let (noises, log_evidence) = (process.noises(), process.log_evidence());
+        Ok(Self { basis: process.basis, coefficients: process.coefficients, noises, log_evidence })
+    }
+
+    /// How far to trust this patch at a point, from 0 to 1, with the gradient per side of its cell.
+    pub(super) fn trust(&self, prior: &Prior, point: [f64; D], side: f64) -> Jet<D> {
+        let side = side / prior.parameters.length_scale;
+        let density = self.basis.density(self.basis.place(point), PATCH_REACH * side, FULL_TRUST);
+        Jet {
+            value: density.value / FULL_TRUST,
+            gradient: density.gradient.map(|slope| slope * side / FULL_TRUST),
+        }
+        .smooth_step()
+    }
+
+    /// In kernel units. Allocates only if `scratch` must grow.
+    pub(super) fn stds_into(&self, points: &[[f64; D]], scratch: &mut Vec<f64>, stds: &mut [f64]) {
+        let rows = self.basis.row_count();
+        let needed = rows * (rows + points.len());
+        scratch.resize(needed.max(scratch.len()), 0.0);
+        let (matrix, columns) = scratch.split_at_mut(rows * rows);
+        let mut matrix = MatMut::from_column_major_slice_mut(matrix, rows, rows);
+        for site in 0..self.basis.site_count() {
+            self.basis.columns(
+                self.basis.place_of(site),
+                self.basis.directions(site),
+                site,
+                matrix.as_mut().get_mut(.., self.basis.rows(site)),
+            );
+        }
+        self.noises.iter().enumerate().for_each(|(row, noise)| matrix[(row, row)] += noise);
+        match factor_in_place(matrix.as_mut()) {
+            Ok(()) => stds_given(&self.basis, matrix.as_ref(), points, columns, stds),
+            // It factored when it was fitted; should rounding now differ, claim no more than the prior.
+            Err(_) => stds.fill(1.0),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Smooth fields, exact or patched as their size asks, and the sheets that are made of them.
+
+use std::sync::Arc;
+
+use suffstat_geometry::Bounds;
+use suffstat_info::{ModelError, Observer};
+
+use super::{
+    interface::{Calibrated, Sheet, SurfaceField},
+    patches::{Layout, Patches},
+};
+use crate::Error;
+use crate::surface::{
+    process::{Given, Prior, Process, Site, row_count, samples_of},
+    record::{StoredParameters, StoredSheet},
+    tuning::MAX_EXACT_ROWS,
+    uncertainty::FreeSpace,
+};
+
+/// Anchors do not count toward the limit of an exact process, unless they double it.
+pub(crate) fn smooth_field<const D: usize>(
+    prior: Prior,
+    sites: Vec<Site<D>>,
+) -> Result<Arc<dyn SurfaceField<D>>, Error> {
+    const { assert!(D == 2 || D == 3, "surfaces have two or three dimensions") };
+    let rows: usize = samples_of(&sites).map(Site::row_count).sum();
+    Ok(match Bounds::around(samples_of(&sites).map(|site| site.point)) {
+        Some(data) if rows > MAX_EXACT_ROWS || row_count(&sites) > 2 * MAX_EXACT_ROWS => {
+            Arc::new(Patches::new(prior, Layout::over(data, samples_of(&sites).count()), sites)?)
+        }
+        _ => Arc::new(Process::new(prior, sites)?),
+    })
+}
+
+/// What a structure is found from.
+pub(crate) struct SmoothFit<'a, const D: usize> {
+    pub(crate) smooth: &'a Calibrated<D>,
+    /// Its samples, each with a measured normal.
+    pub(crate) contacts: &'a [Site<D>],
+    pub(crate) free_space: &'a FreeSpace<D>,
+    pub(crate) given: &'a Given,
+    pub(crate) observer: &'a Observer,
+}
+
+impl<const D: usize> Sheet<D> {
+    pub(crate) fn new(
+        prior: Prior,
+        members: Vec<usize>,
+        sites: Vec<Site<D>>,
+    ) -> Result<Self, Error> {
+        Ok(Self { fit: Calibrated::new(smooth_field(prior, sites)?), members })
+    }
+
+    pub(crate) fn field(&self) -> &dyn SurfaceField<D> {
+        &*self.fit.field
+    }
+
+    /// Given only the samples that have `numbers`. With none of its own, it is its prior.
+    pub(crate) fn keeping(&self, numbers: &[Option<usize>]) -> Result<Self, Error> {
+        let sites = self.members.iter().zip(self.field().sites());
+        let (members, sites) =
+            sites.filter_map(|(&member, site)| Some((numbers[member]?, *site))).unzip();
+        Self::new(*self.field().prior(), members, sites)
+    }
+
+    pub(crate) fn stored(&self) -> StoredSheet {
+        StoredSheet {
+            parameters: StoredParameters::of(self.field().prior()),
+            members: self.members.clone(),
+        }
+    }
+
+    /// `observed` makes a site of a member's place in the list and its sample of the `smooth` fit.
+    pub(crate) fn open(
+        stored: StoredSheet,
+        smooth: &Calibrated<D>,
+        observed: impl Fn(usize, &Site<D>) -> Site<D>,
+    ) -> Result<Self, Error> {
+        let contacts: Vec<_> = samples_of(smooth.field.sites()).collect();
+        let site = |(place, &sample): (usize, &usize)| match contacts.get(sample) {
+            Some(contact) => Ok(observed(place, contact)),
+            None => Err(ModelError::NoSuchSample { sample, count: contacts.len() }),
+        };
+        let sites = stored.members.iter().enumerate().map(site).collect::<Result<_, _>>()?;
+        Self::new(
+            stored.parameters.open(smooth.field.prior().parameters.kernel)?,
+            stored.members,
+            sites,
+        )
+    }
+}

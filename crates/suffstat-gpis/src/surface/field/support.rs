@@ -1,0 +1,43 @@
+//! Where a field is backed by evidence.
+
+use suffstat_geometry::{Bounds, Coverage, Foot, Ray, Surfels};
+
+/// A point of the surface that may be worth touching.
+pub(crate) struct Proposal<const D: usize> {
+    pub(crate) foot: Foot<D>,
+    /// The distance to the nearest contact on its face, if the error to expect goes by that and not by
+    /// the field's std.
+    pub(crate) clearance: Option<f64>,
+}
+
+pub(crate) struct Proposals<const D: usize> {
+    pub(crate) list: Vec<Proposal<D>>,
+    /// Whether a greater breadth would give no more.
+    pub(crate) is_complete: bool,
+}
+
+/// A spatial index of a field's surface and contacts. A field that never changes is
+/// [`Traced`](super::traced::Traced) into one. A field that does change keeps its own up to date.
+///
+/// The first two methods may build what they return, on threads, so call them before a parallel loop.
+pub(crate) trait Support<const D: usize>: Send + Sync {
+    fn surfels(&self) -> &dyn Surfels<D>;
+
+    /// Of the contacts, or of a few that show what they enclose.
+    fn coverage(&self) -> &Coverage<D>;
+
+    /// How far a point lies beyond the contacts' reach, where the surface is a guess; otherwise not positive.
+    fn beyond(&self, point: [f64; D]) -> f64;
+
+    /// Whether a ray passed the point, or a contact lies near.
+    fn is_seen(&self, point: [f64; D]) -> bool;
+
+    /// The side of the cells in which that is known.
+    fn cell(&self) -> f64;
+
+    /// Visits the contacts near a ray, and perhaps others.
+    fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D]));
+
+    /// Places to touch, at least around the `breadth` loneliest contacts. Those outside a box may be left out.
+    fn proposals(&self, breadth: usize, within: Option<Bounds<D>>) -> Proposals<D>;
+}

@@ -1,0 +1,163 @@
+//! The support of a field that does not change, found by tracing it when it is first needed.
+
+use std::sync::{Arc, OnceLock};
+
+use suffstat_geometry::{
+    Bounds, Coverage, Ray, SurfelTree, Surfels, Tracer, Trim, tuning::COINCIDENT,
+};
+use suffstat_numeric::parallel;
+
+use super::{
+    interface::{Calibrated, Form, SurfaceField},
+    support::{Proposal, Proposals, Support},
+};
+use crate::surface::{
+    process::{Domain, Site, are_contacts, samples_of},
+    tuning::BAND,
+    uncertainty::FreeSpace,
+};
+
+pub(crate) struct Traced<const D: usize> {
+    fit: Calibrated<D>,
+    domain: Domain<D>,
+    free_space: FreeSpace<D>,
+    /// Whether the level set may be a guess far from the samples. Measured values lie off theirs and
+    /// speak for it from afar, and a wall ends at its rim.
+    may_stray: OnceLock<bool>,
+    coverage: OnceLock<Arc<Coverage<D>>>,
+    surfels: OnceLock<SurfelTree<D>>,
+}
+
+/// The value is made outside the lock, since a thread that waits for a parallel loop takes other tasks,
+/// which could ask for it again.
+fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let value = make();
+        cell.get_or_init(|| value)
+    })
+}
+
+/// Contacts that their noise cannot tell apart cover the surface as one.
+pub(crate) fn coverage_of<const D: usize>(
+    field: &dyn SurfaceField<D>,
+    domain: &Domain<D>,
+) -> Arc<Coverage<D>> {
+    let grain = match are_contacts(field.sites()) {
+        true => BAND * field.prior().parameters.noise_std,
+        // The noise of measured values is no length.
+        false => COINCIDENT * domain.bounds.diagonal(),
+    };
+    Arc::new(Coverage::new(
+        &samples_of(field.sites()).map(Site::oriented).collect::<Vec<_>>(),
+        grain,
+    ))
+}
+
+impl<const D: usize> Traced<D> {
+    /// `coverage` is that of the field's samples, if it is already known.
+    pub(crate) fn new(
+        fit: Calibrated<D>,
+        domain: Domain<D>,
+        free_space: FreeSpace<D>,
+        coverage: OnceLock<Arc<Coverage<D>>>,
+    ) -> Self {
+        Self {
+            fit,
+            domain,
+            free_space,
+            coverage,
+            may_stray: OnceLock::new(),
+            surfels: OnceLock::new(),
+        }
+    }
+
+    fn may_stray(&self) -> bool {
+        *self.may_stray.get_or_init(|| {
+            are_contacts(self.fit.field.sites()) && !matches!(self.fit.form(), Form::Wall { .. })
+        })
+    }
+
+    fn shared_coverage(&self) -> &Arc<Coverage<D>> {
+        cached(&self.coverage, || coverage_of(&*self.fit.field, &self.domain))
+    }
+
+    /// Whether it is a map of walls from rays. Its level set away from them is the edge of what is unseen.
+    fn is_map(&self) -> bool {
+        self.free_space.has_rays() && self.may_stray() && self.coverage().is_open()
+    }
+
+    pub(crate) fn tracer(&self) -> Tracer<'_, D> {
+        let (field, domain) = (&*self.fit.field, self.domain);
+        Tracer {
+            field,
+            domain: domain.bounds,
+            is_defined: Arc::new(move |point| domain.is_defined(point)),
+            coverage: self.shared_coverage().clone(),
+            samples: samples_of(field.sites()).map(Site::oriented).collect(),
+            landmarks: field.landmarks(),
+            noise_std: field.prior().parameters.noise_std,
+        }
+    }
+
+    /// What a mesh or a suggestion leaves out.
+    pub(crate) fn trim(&self) -> Trim {
+        match self.may_stray() {
+            false => Trim::Never,
+            // Under the short length scale of a large scene, each wall closes behind itself.
+            true if self.fit.smooth().field.process().is_none() && self.is_map() => Trim::Always,
+            true => Trim::IfOneSided,
+        }
+    }
+
+    fn surfel_tree(&self) -> &SurfelTree<D> {
+        cached(&self.surfels, || {
+            self.tracer().surfels(if self.is_map() { Trim::Always } else { Trim::Never })
+        })
+    }
+}
+
+impl<const D: usize> Support<D> for Traced<D> {
+    fn surfels(&self) -> &dyn Surfels<D> {
+        self.surfel_tree()
+    }
+
+    fn coverage(&self) -> &Coverage<D> {
+        self.shared_coverage()
+    }
+
+    fn beyond(&self, point: [f64; D]) -> f64 {
+        if self.may_stray() { self.coverage().beyond(point) } else { 0.0 }
+    }
+
+    fn is_seen(&self, point: [f64; D]) -> bool {
+        let (coverage, FreeSpace { grid, outside, .. }) = (self.coverage(), &self.free_space);
+        grid.contains(point)
+            || coverage.covers(point)
+            || outside
+                .nearest(point)
+                .is_some_and(|near| near.distance() <= coverage.typical_reach())
+    }
+
+    fn cell(&self) -> f64 {
+        if self.free_space.has_rays() {
+            self.free_space.grid.side()
+        } else {
+            self.coverage().typical_reach()
+        }
+    }
+
+    fn contacts_along(&self, _: Ray<D>, visit: &mut dyn FnMut([f64; D])) {
+        samples_of(self.fit.field.sites())
+            .filter(|site| site.value == 0.0)
+            .for_each(|site| visit(site.point));
+    }
+
+    fn proposals(&self, _: usize, _: Option<Bounds<D>>) -> Proposals<D> {
+        let (mut feet, tracer) = (self.surfel_tree().feet(), self.tracer());
+        if let Some(among) = tracer.among(self.trim()) {
+            feet = parallel::filter(&feet, |foot| among.covers(foot.point));
+        }
+        let list = feet.into_iter().map(|foot| Proposal { foot, clearance: None }).collect();
+        Proposals { list, is_complete: true }
+    }
+}

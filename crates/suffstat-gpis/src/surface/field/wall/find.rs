@@ -1,0 +1,243 @@
+//! Finding a wall among contacts, and deciding whether to believe it.
+
+use std::sync::Arc;
+
+use suffstat_geometry::{
+    Chord, Foot, ImplicitField, Neighbours, Ray, Stretch, march, sample,
+    tuning::{GRAZING, LEAST_PART, PARALLEL, PROBES, RING, ROUNDS},
+    vector::{dot, unit},
+};
+use suffstat_numeric::parallel;
+
+use super::{Attachment, Term, Wall, on_sheet, rim::Rim, sides::Sides};
+use crate::Error;
+use crate::surface::{
+    field::{
+        interface::{Sheet, SurfaceField},
+        smooth::SmoothFit,
+    },
+    process::{
+        Extent, Prior, Site, comparable_log_evidence, diagonal, estimate, points_of, samples_of,
+    },
+    tuning::{ATTACHMENT_LINK, MINOR_SHARE, MOST_MISFIT, OUTLIER},
+};
+
+/// A contact on the wall, and the sign of the sheet on its face.
+#[derive(Clone, Copy, PartialEq)]
+struct Member {
+    sample: usize,
+    side: f64,
+}
+
+impl<const D: usize> Wall<D> {
+    pub(crate) fn find(evidence: &SmoothFit<'_, D>) -> Result<Option<Self>, Error> {
+        let (contacts, sides) = (evidence.contacts, Sides::of(evidence.contacts));
+        if sides.opposed_share < LEAST_PART || sides.thickness <= 0.0 {
+            return Ok(None);
+        }
+        let level = (0..contacts.len()).filter(|&sample| sides.is_level[sample]);
+        let mut members: Vec<_> =
+            level.map(|sample| Member { sample, side: sides.signs[sample] }).collect();
+        let (mut half_thickness, mut round) = (0.5 * sides.thickness, 0);
+        let mut prior = None;
+        let sheet = loop {
+            evidence.observer.report("walls", round as f64 / ROUNDS as f64)?;
+            let in_front = members.iter().filter(|member| member.side > 0.0).count();
+            let is_one_sided = (in_front.min(members.len() - in_front) as f64)
+                < LEAST_PART * contacts.len() as f64;
+            if members.len() < contacts.len() / if round == 0 { 4 } else { 2 }
+                || round > 0 && is_one_sided
+            {
+                return Ok(None);
+            }
+            let sites: Vec<_> = members
+                .iter()
+                .map(|member| on_sheet(&contacts[member.sample], member.side, half_thickness))
+                .collect();
+            // The parameters hardly move with the last few contacts.
+            let fitted =
+                prior.filter(|_| round > 1).map_or_else(|| estimated(&sites, evidence), Ok)?;
+            let sheet = Sheet::new(
+                *prior.insert(fitted),
+                members.iter().map(|member| member.sample).collect(),
+                sites,
+            )?;
+            round += 1;
+            if round == ROUNDS {
+                break sheet;
+            }
+            if !is_one_sided {
+                half_thickness = best_half_thickness(&sheet, half_thickness);
+            }
+            members = sorted_again(&sheet, contacts, half_thickness);
+        };
+        // Contacts on the rim itself are on no face, but show best where it is.
+        let slack = half_thickness + OUTLIER * sheet.field().prior().parameters.noise_std;
+        let faces = Rim::new(points_of(sheet.field().sites()));
+        let is_within = |point: &[f64; D]| {
+            let middle = sheet.field().jet(*point);
+            middle.value.abs() < slack
+                && faces.beyond(*point, middle.gradient).value < faces.spacing
+        };
+        let points = contacts.iter().enumerate().filter(|(sample, contact)| {
+            sheet.members.binary_search(sample).is_ok() || is_within(&contact.point)
+        });
+        let rim = Arc::new(
+            Rim::new(points.map(|(_, contact)| contact.point).collect())
+                .levelled(&|point| sheet.field().jet(point).gradient),
+        );
+        let mut wall =
+            Self { smooth: evidence.smooth.clone(), sheet, half_thickness, rim, attachment: None };
+        let others: Vec<_> = (0..contacts.len())
+            .filter(|sample| wall.sheet.members.binary_search(sample).is_err())
+            .collect();
+        let rest: Vec<_> = others.iter().map(|&sample| contacts[sample]).collect();
+        let smooth = &*evidence.smooth.field;
+        // Saying which face a contact is on takes a bit.
+        let gain = log_evidence_of(wall.sheet.field())?
+            + comparable_log_evidence(*smooth.prior(), &rest)?
+            - contacts.len() as f64 * 2f64.ln()
+            - log_evidence_of(smooth)?;
+        if gain <= 0.0 || half_thickness <= 0.0 || wall.rim.spacing <= 0.0 {
+            return Ok(None);
+        }
+        wall.attachment = wall.attachment_among(&others, evidence)?;
+        Ok(wall.is_consistent(evidence).then_some(wall))
+    }
+
+    /// From the contacts that stand clear of the wall in groups, on the face that has most of them.
+    fn attachment_among(
+        &self,
+        others: &[usize],
+        evidence: &SmoothFit<'_, D>,
+    ) -> Result<Option<Attachment<D>>, Error> {
+        let (contacts, spacing) = (evidence.contacts, self.rim.spacing);
+        let clearance = self.half_thickness
+            + OUTLIER * self.sheet.field().prior().parameters.noise_std
+            + 0.1 * spacing;
+        let height = |&sample: &usize| self.sheet.field().value(contacts[sample].point);
+        let mut clear: Vec<_> =
+            others.iter().copied().filter(|sample| height(sample).abs() > clearance).collect();
+        let side = clear.iter().map(|sample| height(sample).signum()).sum::<f64>().signum();
+        clear.retain(|sample| side * height(sample) > 0.0);
+        let points: Vec<_> = clear.iter().map(|&sample| contacts[sample].point).collect();
+        let tree = Neighbours::new(&points);
+        let is_accompanied =
+            |point: &[f64; D]| tree.within(*point, ATTACHMENT_LINK * spacing).len() >= RING / 2;
+        let points: Vec<_> = points.iter().copied().filter(is_accompanied).collect();
+        let stands_out =
+            |point: &&[f64; D]| self.sheet.field().value(**point).abs() > clearance + 0.5 * spacing;
+        if points.iter().filter(stands_out).count() < RING {
+            return Ok(None);
+        }
+        let tree = Neighbours::new(&points);
+        let is_near = |&sample: &usize| {
+            let Site { point, normal, .. } = contacts[sample];
+            let is_other_face = side * height(&sample) < clearance
+                && side
+                    * dot(
+                        normal.direction().unwrap_or([0.0; D]),
+                        self.sheet.field().jet(point).gradient,
+                    )
+                    < -GRAZING;
+            !is_other_face && !tree.within(point, 1.5 * ATTACHMENT_LINK * spacing).is_empty()
+        };
+        let members: Vec<_> = (0..contacts.len()).filter(is_near).collect();
+        let sites: Vec<_> = members.iter().map(|&sample| contacts[sample]).collect();
+        Ok(Some(Attachment::new(
+            Sheet::new(estimated(&sites, evidence)?, members, sites)?,
+            side,
+            points,
+        )))
+    }
+
+    /// Whether it passes through nearly all contacts, and nearly no ray passes through it.
+    fn is_consistent(&self, evidence: &SmoothFit<'_, D>) -> bool {
+        let slack =
+            OUTLIER * self.sheet.field().prior().parameters.noise_std + 0.25 * self.rim.spacing;
+        let missed = parallel::filter(evidence.contacts, |contact| {
+            self.jet(contact.point).value.abs() > slack
+        })
+        .len();
+        let rays: Vec<_> = evidence.free_space.beams.iter().map(|beam| beam.ray).collect();
+        let (rays, size) = (sample(&rays, PROBES), diagonal(evidence.contacts));
+        let is_in_face = |foot: &Foot<D>| {
+            let gradient = self.sheet.field().jet(foot.point).gradient;
+            self.field(foot.point, self.half_thickness).1 == Term::Face
+                && self.rim.beyond(foot.point, gradient).value < -self.rim.spacing
+        };
+        let pierced = parallel::filter(&rays, |ray| {
+            // Back from where it ended, once clear of the wall there.
+            let (entry, exit) = (2.0 * (slack + self.half_thickness), ray.length().min(size));
+            let chord = Chord { stretch: Stretch { entry, exit }, reach: size };
+            let back = Ray::new(ray.end, ray.origin).line();
+            back.and_then(|back| march(self, back, chord, 0.1 * self.half_thickness, &is_in_face))
+                .is_some()
+        });
+        missed as f64 <= MINOR_SHARE * evidence.contacts.len() as f64
+            && pierced.len() as f64 <= MINOR_SHARE * rays.len() as f64
+    }
+}
+
+/// Of a field's samples alone, in a form that can be compared between fields.
+fn log_evidence_of<const D: usize>(field: &dyn SurfaceField<D>) -> Result<f64, Error> {
+    let contacts: Vec<_> = samples_of(field.sites()).copied().collect();
+    match field.process() {
+        Some(process) if process.sites.len() == contacts.len() => Ok(process.log_evidence()),
+        _ => comparable_log_evidence(*field.prior(), &contacts),
+    }
+}
+
+fn estimated<const D: usize>(
+    sites: &[Site<D>],
+    evidence: &SmoothFit<'_, D>,
+) -> Result<Prior, Error> {
+    let size =
+        Some(diagonal(sites)).filter(|&size| size > 0.0).unwrap_or(diagonal(evidence.contacts));
+    estimate(sites, evidence.given, Extent { data: size, domain: size }, evidence.observer)
+}
+
+/// The h of greatest evidence, by generalised least squares. Patches leave it as it is.
+fn best_half_thickness<const D: usize>(sheet: &Sheet<D>, old: f64) -> f64 {
+    let Some(process) = sheet.field().process() else { return old };
+    let mut sides = vec![0.0; process.basis.row_count()];
+    for (index, site) in process.sites.iter().enumerate() {
+        sides[process.basis.rows(index).start] =
+            site.value.signum() / process.prior.parameters.signal_std;
+    }
+    let along = |weights: &[f64]| {
+        sides.iter().zip(weights).map(|(side, weight)| side * weight).sum::<f64>()
+    };
+    (old - along(&process.weights) / along(&process.factor.solved(sides.clone())))
+        .clamp(0.5 * old, 2.0 * old)
+}
+
+/// The contacts that lie on a face of this sheet. One that the sheet was fitted to is judged without itself.
+fn sorted_again<const D: usize>(
+    sheet: &Sheet<D>,
+    contacts: &[Site<D>],
+    half_thickness: f64,
+) -> Vec<Member> {
+    let stds = sheet.field().stds(&points_of(contacts));
+    let spacing = Rim::new(points_of(contacts)).spacing;
+    let misfits = &sheet.fit.calibration.misfits;
+    let member = |sample: usize| {
+        let (contact, jet) = (&contacts[sample], sheet.field().jet(contacts[sample].point));
+        let cosine = dot(unit(jet.gradient)?, contact.normal.direction()?);
+        // Where the sheet is unsure, it must not adopt whatever lies about.
+        let variance = stds[sample].min(half_thickness.max(0.15 * spacing)).powi(2)
+            + sheet.field().prior().value_noise_variance(contact)
+            + (0.3 * half_thickness).powi(2);
+        let is_near =
+            (jet.value - half_thickness.copysign(cosine)).powi(2) < OUTLIER.powi(2) * variance;
+        let held_out = sheet
+            .members
+            .binary_search(&sample)
+            .ok()
+            .filter(|_| misfits.len() == sheet.members.len());
+        let is_predicted = held_out.is_none_or(|place| misfits[place] < MOST_MISFIT);
+        (cosine.abs() > PARALLEL && is_near && is_predicted)
+            .then_some(Member { sample, side: cosine.signum() })
+    };
+    parallel::tabulate(contacts.len(), member).into_iter().flatten().collect()
+}

@@ -1,0 +1,56 @@
+//! A wall to its stored form and back.
+
+use std::sync::Arc;
+
+use super::{
+    Attachment, Wall, on_sheet,
+    rim::{Lid, Rim},
+};
+use crate::surface::{
+    field::interface::{Calibrated, Sheet},
+    record::{StoredAttachment, StoredWall, open_points},
+};
+use crate::{Error, error};
+
+fn side(in_front: bool) -> f64 {
+    if in_front { 1.0 } else { -1.0 }
+}
+
+impl<const D: usize> Wall<D> {
+    pub(crate) fn stored(&self) -> StoredWall {
+        StoredWall {
+            thickness: 2.0 * self.half_thickness,
+            sheet: self.sheet.stored(),
+            in_front: self.sheet.field().sites().iter().map(|site| site.value > 0.0).collect(),
+            rim: self.rim.points.concat(),
+            lid: self.rim.lid.map_or(Vec::new(), |lid| [lid.point, lid.normal].concat()),
+            attachment: self.attachment.as_ref().map(|attachment| StoredAttachment {
+                solid: attachment.solid.stored(),
+                in_front: attachment.side > 0.0,
+                points: attachment.points.concat(),
+            }),
+        }
+    }
+
+    pub(crate) fn open(stored: StoredWall, smooth: Calibrated<D>) -> Result<Self, Error> {
+        let half_thickness = 0.5 * error::positive("the thickness", stored.thickness)?;
+        error::length("sides", stored.sheet.members.len(), stored.in_front.len())?;
+        let mut rim = Rim::new(open_points(&stored.rim)?.to_vec());
+        rim.lid =
+            open_points(&stored.lid)?.first_chunk().map(|&[point, normal]| Lid { point, normal });
+        error::positive("the spacing of a wall's contacts", rim.spacing)?;
+        let attachment = |stored: StoredAttachment| -> Result<_, Error> {
+            let solid = Sheet::open(stored.solid, &smooth, |_, contact| *contact)?;
+            Ok(Attachment::new(solid, side(stored.in_front), open_points(&stored.points)?.to_vec()))
+        };
+        Ok(Self {
+            sheet: Sheet::open(stored.sheet, &smooth, |place, contact| {
+                on_sheet(contact, side(stored.in_front[place]), half_thickness)
+            })?,
+            attachment: stored.attachment.map(attachment).transpose()?,
+            rim: Arc::new(rim),
+            half_thickness,
+            smooth,
+        })
+    }
+}

@@ -1,0 +1,125 @@
+//! Where a wall ends: where its contacts no longer surround a place.
+
+use suffstat_geometry::{
+    Jet, Neighbours, Plane, footprints,
+    tuning::NEIGHBOURS,
+    vector::{add_scaled, cross, dot, norm, rejection, sub, unit},
+};
+use suffstat_numeric::{parallel, quantile, upper_median};
+
+use crate::surface::tuning::{RIM_CONTACTS, RIM_MARGIN, RIM_TURNS, WALL_REACH};
+
+pub(crate) struct Rim<const D: usize> {
+    /// The contacts on the wall, kept or not.
+    pub(crate) points: Vec<[f64; D]>,
+    /// The side of the square of wall that each has; in 2-D a length.
+    pub(crate) spacing: f64,
+    /// If the rim is level, as most vessels' are: the plane that it lies in.
+    pub(crate) lid: Option<Lid<D>>,
+    tree: Neighbours<D>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lid<const D: usize> {
+    pub(crate) point: [f64; D],
+    /// Of unit length, away from the wall.
+    pub(crate) normal: [f64; D],
+}
+
+impl<const D: usize> Rim<D> {
+    pub(crate) fn new(points: Vec<[f64; D]>) -> Self {
+        let tree = Neighbours::new(&points);
+        let area = upper_median(footprints(&points, &tree).iter().map(|footprint| footprint.area));
+        Self { spacing: area.powf(1.0 / (D as f64 - 1.0)), points, lid: None, tree }
+    }
+
+    /// Gives it a lid if its outermost contacts lie in a plane, with all the others to one side.
+    pub(super) fn levelled(self, gradient: &(dyn Fn([f64; D]) -> [f64; D] + Sync)) -> Self {
+        let hull =
+            parallel::map(&self.points, |&point| self.beyond_hull(point, gradient(point)).value);
+        // A rim is about as many spacings long as the wall is wide.
+        let bar = quantile(hull.iter().copied(), 1.0 - (hull.len() as f64).sqrt().max(2.0).recip());
+        let outermost: Vec<_> = self
+            .points
+            .iter()
+            .zip(hull)
+            .filter(|entry| entry.1 >= bar)
+            .map(|entry| *entry.0)
+            .collect();
+        let lid = || {
+            let first = Plane::through(outermost.iter().copied())?;
+            let tolerance =
+                3.0 * upper_median(outermost.iter().map(|&point| first.distance(point)));
+            let plane = Plane::through(
+                outermost.iter().copied().filter(|&point| first.distance(point) <= tolerance),
+            )?;
+            let heights = |normal| {
+                self.points.iter().map(move |&point| dot(sub(point, plane.centre), normal))
+            };
+            let depth = upper_median(heights(plane.normal));
+            let normal = plane.normal.map(|x| -x * depth.signum());
+            let top = quantile(heights(normal), 1.0 - 1.5 / self.points.len() as f64);
+            let is_level = D == 3
+                && outermost.len() >= NEIGHBOURS
+                && tolerance.max(top) < self.spacing
+                && depth.abs() > 1.5 * self.spacing;
+            is_level.then(|| Lid { point: add_scaled(plane.centre, top, normal), normal })
+        };
+        Self { lid: lid(), ..self }
+    }
+
+    /// How far a place lies beyond the rim, along a sheet with this gradient.
+    pub(crate) fn beyond(&self, place: [f64; D], gradient: [f64; D]) -> Jet<D> {
+        let hull = self.beyond_hull(place, gradient);
+        let Some(Lid { point, normal }) = self.lid else { return hull };
+        Jet { value: dot(sub(place, point), normal), gradient: normal }
+            .max(hull + Jet::constant(-1.5 * self.spacing))
+    }
+
+    /// How far it lies outside the hull of the contacts near it.
+    fn beyond_hull(&self, place: [f64; D], gradient: [f64; D]) -> Jet<D> {
+        let near = self.tree.k_nearest(place, if D == 2 { RIM_CONTACTS / 3 } else { RIM_CONTACTS });
+        let Some((last, ring)) = near.split_last().filter(|(_, ring)| !ring.is_empty()) else {
+            return Jet::constant(f64::MAX);
+        };
+        let normal = unit(gradient).unwrap_or([0.0; D]);
+        let height = ring
+            .iter()
+            .map(|near| dot(sub(place, self.points[near.index]), normal).abs())
+            .fold(f64::MAX, f64::min);
+        // Each offset is unrolled onto the tangent plane, so that contacts round a bend count in full.
+        let unrolled = |index: usize| {
+            let offset = sub(place, self.points[index]);
+            let along = rejection(offset, normal);
+            let length = (dot(offset, offset) - height * height).max(0.0).sqrt();
+            along.map(|x| x * length / norm(along).max(0.3 * length).max(f64::MIN_POSITIVE))
+        };
+        let offsets: Vec<_> = ring
+            .iter()
+            .map(|near| {
+                (
+                    near.squared_distance / last.squared_distance.max(f64::MIN_POSITIVE),
+                    unrolled(near.index),
+                )
+            })
+            .collect();
+        let centre = offsets
+            .iter()
+            .fold([0.0; D], |sum, &(farness, offset)| add_scaled(sum, 1.0 - farness, offset));
+        let outward = unit(centre).unwrap_or([0.0; D]);
+        let sideways = cross(normal, outward);
+        // The farthest contacts count for less, so that the rim does not jump as they come and go.
+        let past_all = |turn: f64| {
+            let way = unit(add_scaled(outward, turn, sideways)).unwrap_or(outward);
+            let past = offsets
+                .iter()
+                .map(|&(farness, offset)| dot(offset, way) + farness.powi(4) * self.spacing);
+            Jet { value: past.fold(f64::MAX, f64::min) - RIM_MARGIN * self.spacing, gradient: way }
+        };
+        let hull = RIM_TURNS.into_iter().map(past_all).fold(Jet::constant(f64::MIN), Jet::max);
+        hull.max(
+            Jet::length(sub(place, self.points[ring[0].index]))
+                + Jet::constant(-WALL_REACH * self.spacing),
+        )
+    }
+}

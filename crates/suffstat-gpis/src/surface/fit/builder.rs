@@ -1,0 +1,278 @@
+//! Gathering the observations and parameters of a surface.
+
+use std::sync::{Arc, OnceLock};
+
+use suffstat_geometry::{
+    Bounds, Ray,
+    tuning::{DENSE, RING},
+};
+use suffstat_info::Observer;
+
+use super::{anchors::Anchoring, unknown_normals::fit_with_normals};
+use crate::surface::{
+    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of},
+    posterior::Surface,
+    process::{Domain, Extent, Given, Normal, Prior, Site, estimate, points_of, samples_of},
+    tuning::{DOMAIN_MARGIN, ENCLOSING},
+    uncertainty::{Beam, FreeSpace, Sided, affordable_cell},
+};
+use crate::{
+    Contact, Error, KernelKind,
+    error::{self, check_point},
+};
+
+/// The observations and settings of a [`Surface`]. Parameters that are not set are estimated by maximum
+/// evidence, summed over spatial blocks of up to 640 rows (160 contacts with normals in 3-D).
+///
+/// | Setting | Units | Estimated within |
+/// |---|---|---|
+/// | [`length_scale`](Self::length_scale) | length | 3 spacings (at most 0.02 diagonals of the data) to 3 diagonals |
+/// | [`signal_std`](Self::signal_std) | length | what keeps the prior's gradient from 0.4 to 3 |
+/// | [`noise_std`](Self::noise_std) | length | 0.002 spacings (at most 2 × 10⁻⁵ diagonals) to 0.05 diagonals |
+/// | [`normal_noise_std`](Self::normal_noise_std) | none | 0.005 to 0.5 |
+/// | [`prior_mean`](Self::prior_mean) | length | a quarter of the diagonal, or the length scale if that is less |
+///
+/// For [`measured`](Self::measured) values alone, the mean and both stds follow the values instead.
+///
+/// The std is calibrated by holding samples out, whether the parameters were set or estimated. Of a surface
+/// of contacts, it also grows with the distance from anything observed.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct SurfaceBuilder<'a, const D: usize> {
+    contacts: &'a [Contact<D>],
+    misses: &'a [Ray<D>],
+    inside: &'a [[f64; D]],
+    outside: &'a [[f64; D]],
+    measured_points: &'a [[f64; D]],
+    measured_values: &'a [f64],
+    measured_noise_stds: Option<&'a [f64]>,
+    level: f64,
+    given: Given,
+    is_smooth: bool,
+    observer: Observer,
+}
+
+impl<const D: usize> Surface<D> {
+    /// Fits contacts with every parameter estimated.
+    ///
+    /// # Errors
+    /// Those of [`SurfaceBuilder::fit`].
+    pub fn fit(contacts: &[Contact<D>]) -> Result<Self, Error> {
+        Self::builder().contacts(contacts).fit()
+    }
+
+    /// For other observations, or to fix parameters.
+    pub fn builder<'a>() -> SurfaceBuilder<'a, D> {
+        SurfaceBuilder::default()
+    }
+}
+
+impl<'a, const D: usize> SurfaceBuilder<'a, D> {
+    /// Points on the surface. [`Cloud`](crate::Cloud) finds the normals of raw points.
+    pub fn contacts(self, contacts: &'a [Contact<D>]) -> Self {
+        Self { contacts, ..self }
+    }
+
+    /// Rays that ended without touching anything. Like the ray to each contact that has an
+    /// [origin](Contact::origin), their whole path is free.
+    pub fn misses(self, misses: &'a [Ray<D>]) -> Self {
+        Self { misses, ..self }
+    }
+
+    /// Points known to be inside. A sign is matched by its first two moments, an approximation.
+    pub fn inside(self, inside: &'a [[f64; D]]) -> Self {
+        Self { inside, ..self }
+    }
+
+    /// Points known to be outside, such as a probe's path; treated like [`inside`](Self::inside).
+    pub fn outside(self, outside: &'a [[f64; D]]) -> Self {
+        Self { outside, ..self }
+    }
+
+    /// Measurements of a field whose level set at `level` is the surface.
+    ///
+    /// The surface's field is the measured one minus `level`, so inside is where it is lower. As samples
+    /// for selection, these points are numbered after the contacts.
+    pub fn measured(self, points: &'a [[f64; D]], values: &'a [f64], level: f64) -> Self {
+        Self { measured_points: points, measured_values: values, level, ..self }
+    }
+
+    /// A noise of its own for each [`measured`](Self::measured) value.
+    pub fn measured_noise_stds(self, noise_stds: &'a [f64]) -> Self {
+        Self { measured_noise_stds: Some(noise_stds), ..self }
+    }
+
+    /// The kernel; Matérn 3/2 by default. Those that are for regression only are refused.
+    pub fn kernel(self, kernel: KernelKind) -> Self {
+        Self { given: Given { kernel, ..self.given }, ..self }
+    }
+
+    /// Fixes the distance over which the field is correlated.
+    pub fn length_scale(self, length_scale: f64) -> Self {
+        Self { given: Given { length_scale: Some(length_scale), ..self.given }, ..self }
+    }
+
+    /// Fixes the field's standard deviation far from all data.
+    pub fn signal_std(self, signal_std: f64) -> Self {
+        Self { given: Given { signal_std: Some(signal_std), ..self.given }, ..self }
+    }
+
+    /// Fixes the standard deviation of a contact along its normal.
+    pub fn noise_std(self, noise_std: f64) -> Self {
+        Self { given: Given { noise_std: Some(noise_std), ..self.given }, ..self }
+    }
+
+    /// Fixes the standard deviation of each component of a unit normal.
+    pub fn normal_noise_std(self, normal_noise_std: f64) -> Self {
+        Self { given: Given { normal_noise_std: Some(normal_noise_std), ..self.given }, ..self }
+    }
+
+    /// Fixes the field's value far from all data.
+    pub fn prior_mean(self, prior_mean: f64) -> Self {
+        Self { given: Given { prior_mean: Some(prior_mean), ..self.given }, ..self }
+    }
+
+    /// Fits one smooth sheet, even where a thin wall or creases would explain the contacts better.
+    ///
+    /// Those are tried for 12 to 2,048 contacts that all have measured normals, unless the length scale,
+    /// the signal std or the prior mean is set, or there are inside or outside points.
+    pub fn smooth(self) -> Self {
+        Self { is_smooth: true, ..self }
+    }
+
+    /// Who watches the progress.
+    pub fn observer(self, observer: Observer) -> Self {
+        Self { observer, ..self }
+    }
+
+    /// Estimates what was not set, and fits the surface.
+    ///
+    /// # Errors
+    /// No points or too many; a number that is not finite; a parameter out of range; nothing that tells
+    /// inside from outside; or a singular covariance.
+    #[inline(never)]
+    pub fn fit(&self) -> Result<Surface<D>, Error> {
+        let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
+        let (sites, sided) = (self.sites()?, self.sided()?);
+        for (index, miss) in self.misses.iter().enumerate() {
+            check_point("miss's origin", miss.origin, index)?;
+            check_point("miss's end", miss.end, index)?;
+        }
+        let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
+        if self.inside.is_empty()
+            && sites.iter().all(|site| site.normal.direction().is_none() && site.value == 0.0)
+        {
+            return Err(Error::NoOrientation);
+        }
+        // A single point has no size of its own.
+        let size = Some(data.diagonal())
+            .filter(|&size| size > 0.0)
+            .or(self.given.length_scale)
+            .unwrap_or(1.0);
+        let is_measured = self.contacts.is_empty();
+        let bounds = if is_measured && data.diagonal() > 0.0 {
+            data
+        } else {
+            data.grown(DOMAIN_MARGIN * size)
+        };
+
+        let extent = Extent { data: size, domain: bounds.diagonal() };
+        let estimate = |sites: &[Site<D>]| {
+            let prior = estimate(sites, &self.given, extent, &self.observer)?;
+            Domain::new(bounds, &prior).check(points_of(sites)).map(|()| prior)
+        };
+        let origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
+        let field = fit_with_normals(sites, &origins, &estimate, &self.observer)?;
+        let (domain, coverage) = (Domain::new(bounds, field.prior()), OnceLock::new());
+        domain.check(sided.iter().map(|sided| sided.point))?;
+
+        let covered = || coverage.get_or_init(|| coverage_of(&*field, &domain));
+        let beams = self.beams(field.prior());
+        let wanted = if beams.is_empty() { size } else { covered().typical_reach() };
+        let cell = affordable_cell(&beams, bounds, wanted);
+        let free_space = FreeSpace::new(beams, sided, bounds, cell);
+        // Without measured normals, nothing stops a solid from running on past its last contacts.
+        let is_enclosed = field.process().is_some()
+            && field.sites().iter().all(Site::has_estimated_normal)
+            && covered().closure() > ENCLOSING;
+        let anchoring = Anchoring { free_space: &free_space, domain, observer: &self.observer };
+        let mut field = anchoring.respect_free_space(field)?;
+        if is_enclosed {
+            field = anchoring.close_off(field, data)?;
+        }
+        let fit = self.best_form(Calibrated::new(field), &free_space)?;
+        Ok(Surface::new(fit, free_space, domain, coverage))
+    }
+
+    /// The smooth fit, unless a wall or creases explain the contacts better.
+    fn best_form(
+        &self,
+        smooth: Calibrated<D>,
+        free_space: &FreeSpace<D>,
+    ) -> Result<Calibrated<D>, Error> {
+        let Given { kernel, length_scale, signal_std, prior_mean, .. } = self.given;
+        let contacts: Vec<_> = samples_of(smooth.field.sites()).copied().take(DENSE + 1).collect();
+        let is_touched =
+            |site: &Site<D>| site.value == 0.0 && matches!(site.normal, Normal::Measured(_));
+        let is_prior_stated =
+            length_scale.or(signal_std).or(prior_mean).is_some() || kernel == KernelKind::ThinPlate;
+        // Two sheets take two rings of contacts. A point on a known side is a hard fact, which only the
+        // smooth fit observes.
+        if self.is_smooth
+            || is_prior_stated
+            || !(2 * RING..=DENSE).contains(&contacts.len())
+            || !contacts.iter().all(is_touched)
+            || !free_space.sided.is_empty()
+        {
+            return Ok(smooth);
+        }
+        let _span = tracing::info_span!("structure").entered();
+        let Self { given, observer, .. } = self;
+        let evidence =
+            SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
+        if let Some(wall) = Wall::find(&evidence)? {
+            return Ok(Calibrated::already(Arc::new(wall)));
+        }
+        Ok(Creased::find(&evidence)?
+            .map_or(smooth, |creased| Calibrated::already(Arc::new(creased))))
+    }
+
+    fn sided(&self) -> Result<Vec<Sided<D>>, Error> {
+        let signs =
+            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
+        let sided = signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).enumerate();
+        sided
+            .map(|(index, sided)| check_point("coordinate", sided.point, index).map(|()| sided))
+            .collect()
+    }
+
+    fn beams(&self, prior: &Prior) -> Vec<Beam<D>> {
+        let hits = self.contacts.iter().filter_map(|contact| {
+            let contact_noise = contact.noise_std.or(Some(prior.parameters.noise_std));
+            Some(Beam { ray: Ray::new(contact.origin?, contact.point), contact_noise })
+        });
+        let misses = self.misses.iter().map(|&ray| Beam { ray, contact_noise: None });
+        hits.chain(misses).filter(|beam| beam.ray.origin != beam.ray.end).collect()
+    }
+
+    fn sites(&self) -> Result<Vec<Site<D>>, Error> {
+        let count = self.contacts.len() + self.measured_points.len();
+        if count > Surface::<D>::MAX_POINTS {
+            return Err(Error::TooManyPoints { count, limit: Surface::<D>::MAX_POINTS });
+        }
+        let (points, noise_stds) = (self.measured_points, self.measured_noise_stds);
+        error::length("values", points.len(), self.measured_values.len())?;
+        error::length("noise stds", points.len(), noise_stds.map_or(points.len(), <[_]>::len))?;
+        error::all_finite("value", self.measured_values, 1)?;
+        let level = error::finite("the level", self.level)?;
+        let touched = |(index, contact)| Site::of_contact(contact, index);
+        let measured = |(index, &point)| {
+            let noise_std = noise_stds.map(|stds| stds[index]);
+            let site =
+                Site::of_contact(&Contact { noise_std, ..Contact::without_normal(point) }, index)?;
+            Ok(Site { value: self.measured_values[index] - level, ..site })
+        };
+        let contacts = self.contacts.iter().enumerate().map(touched);
+        contacts.chain(points.iter().enumerate().map(measured)).collect()
+    }
+}

@@ -1,0 +1,8 @@
+//! From observations to a surface. [`SurfaceBuilder::fit`] has the steps.
+
+mod anchors;
+mod builder;
+mod unknown_normals;
+
+pub(crate) use self::anchors::Anchoring;
+pub use self::builder::SurfaceBuilder;

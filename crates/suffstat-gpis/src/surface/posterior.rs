@@ -1,0 +1,218 @@
+//! A surface, and what it says about one point.
+//!
+//! A smooth process carries a flat face on for ever, and is sure of it. So beyond the contacts' reach
+//! the std grows with the distance, except where the contacts enclose the place or a ray passed it.
+
+use std::sync::{Arc, OnceLock};
+
+use suffstat_geometry::{Coverage, Jet, ZeroSet, vector::unit};
+use suffstat_numeric::parallel;
+
+use super::{
+    field::{Atlas, Calibrated, Form, Support, SurfaceField, Traced},
+    process::{Domain, SurfaceParameters},
+    record::SurfaceRecord,
+    tuning::DRIFT,
+    uncertainty::{FreeSpace, probability_inside},
+};
+use crate::{Error, error::MAX_MAGNITUDE};
+
+/// The field at a point: negative inside, positive outside, and close to a distance only near contacts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Reading<const D: usize> {
+    /// The posterior mean, in the units of the coordinates, or of the values if they were measured.
+    pub mean: f64,
+    /// The posterior standard deviation, in the same units, without observation noise.
+    pub std: f64,
+    /// The gradient of the mean.
+    pub gradient: [f64; D],
+}
+
+impl<const D: usize> Reading<D> {
+    /// The outward unit normal of the level set through the point, unless the field is flat there.
+    pub fn normal(&self) -> Option<[f64; D]> {
+        unit(self.gradient)
+    }
+
+    /// The probability that the point is inside: Φ(−mean/std).
+    pub fn p_inside(&self) -> f64 {
+        probability_inside(self.mean, self.std)
+    }
+}
+
+/// A curve (`D` = 2) or surface (`D` = 3): the zero level set of a Gaussian process.
+///
+/// A contact observes that the field is 0 and, with a normal, that its gradient is that normal.
+/// A normal that was not measured is an unknown of the fit, and the path of a ray is outside.
+/// Outside is positive. It never changes, so a clone is cheap and can go to another thread; a
+/// [`LiveMap`](crate::LiveMap) takes contacts as they come. It serialises as the versioned record that
+/// `suffstat surface --save` writes.
+///
+/// Up to 4,096 observed numbers (1,024 contacts with normals in 3-D) it is one exact process. Beyond that
+/// it is an approximation that takes linear time: local processes blended into a coarse global one.
+///
+/// As a [`Model`](suffstat_info::Model), its samples are its contacts and measured points, in the order
+/// given. Only an exact surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+#[serde(into = "SurfaceRecord", try_from = "SurfaceRecord")]
+pub struct Surface<const D: usize> {
+    pub(crate) fit: Calibrated<D>,
+    pub(super) free_space: FreeSpace<D>,
+    pub(crate) domain: Domain<D>,
+    /// Meshes are made from it.
+    pub(super) traced: Arc<Traced<D>>,
+    /// That, unless the field keeps its own.
+    pub(super) support: Arc<dyn Support<D>>,
+}
+
+impl<const D: usize> std::fmt::Debug for Surface<D> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Surface")
+            .field("parameters", &self.parameters())
+            .field("form", &self.form())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<const D: usize> Surface<D> {
+    /// The most contacts and measured points that a surface takes.
+    pub const MAX_POINTS: usize = 1 << 25;
+
+    /// `coverage` is that of the field's samples, if it is already known.
+    pub(crate) fn new(
+        fit: Calibrated<D>,
+        free_space: FreeSpace<D>,
+        domain: Domain<D>,
+        coverage: OnceLock<Arc<Coverage<D>>>,
+    ) -> Self {
+        let traced = Arc::new(Traced::new(fit.clone(), domain, free_space.clone(), coverage));
+        Self { fit, free_space, domain, support: traced.clone(), traced }
+    }
+
+    pub(super) fn of_atlas(atlas: Arc<Atlas<D>>) -> Self {
+        let (fit, free_space) = (Calibrated::already(atlas.clone()), atlas.free_space.clone());
+        Self {
+            support: atlas.clone(),
+            ..Self::new(fit, free_space, atlas.domain(), OnceLock::new())
+        }
+    }
+
+    pub(super) fn field(&self) -> &dyn SurfaceField<D> {
+        &*self.fit.field
+    }
+
+    /// Its zero level set, indexed. Call it before a parallel loop.
+    pub(super) fn zero_set(&self) -> ZeroSet<'_, D> {
+        ZeroSet { field: self.field(), surfels: self.support.surfels() }
+    }
+
+    /// The parameters, given or estimated.
+    pub fn parameters(&self) -> SurfaceParameters {
+        self.field().prior().parameters
+    }
+
+    /// Whether it is smooth, a thin wall, or creased. The evidence chooses, unless the builder was told
+    /// to keep it [smooth](crate::SurfaceBuilder::smooth). [`parameters`](Self::parameters) and
+    /// [`log_evidence`](Self::log_evidence) are always those of the smooth fit.
+    pub fn form(&self) -> Form {
+        self.fit.form()
+    }
+
+    /// Whether this is one exact process, and not a blend of patches or a live map's.
+    pub fn is_exact(&self) -> bool {
+        self.fit.smooth().field.process().is_some()
+    }
+
+    /// The log density of the observations under these parameters, in nats. For a patched surface it is
+    /// a sum over patches, of their summaries where points are dense.
+    pub fn log_evidence(&self) -> f64 {
+        self.field().log_evidence()
+    }
+
+    /// The field at a point.
+    ///
+    /// # Errors
+    /// A point that is not finite, or outside the thin-plate kernel's domain.
+    #[inline(never)]
+    pub fn query(&self, point: [f64; D]) -> Result<Reading<D>, Error> {
+        self.domain.check([point]).map(|()| self.reading(point))
+    }
+
+    /// The field at many points; much faster than one at a time.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    #[inline(never)]
+    pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
+        self.domain.check(points.iter().copied())?;
+        if !self.field().batches_stds() {
+            return Ok(parallel::map(points, |&point| self.reading(point)));
+        }
+        let stds = self.stds(points);
+        Ok(parallel::tabulate(points.len(), |index| {
+            let Jet { value, gradient } = self.field().jet(points[index]);
+            Reading { mean: value, std: stds[index], gradient }
+        }))
+    }
+
+    /// The field's mean alone, which costs far less than its std.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    #[inline(never)]
+    pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
+        self.domain.check([point]).map(|()| self.field().value(point))
+    }
+
+    /// Whether each point was seen: a ray passed it, or a contact lies near. Elsewhere the field is
+    /// an inference, however small its std.
+    ///
+    /// "Near" follows the local spacing of the contacts, and rays are recorded in cells of about the
+    /// typical spacing. A point that is not finite was not seen.
+    #[inline(never)]
+    pub fn seen(&self, points: &[[f64; D]]) -> Vec<bool> {
+        self.support.coverage();
+        parallel::map(points, |&point| self.is_seen(point))
+    }
+
+    pub(super) fn is_seen(&self, point: [f64; D]) -> bool {
+        point.iter().all(|x| x.abs() < MAX_MAGNITUDE) && self.support.is_seen(point)
+    }
+
+    pub(crate) fn reading(&self, point: [f64; D]) -> Reading<D> {
+        let (Jet { value, gradient }, std) = self.field().read(point);
+        let std = self.widened(point, self.fit.calibration.apply(point, std), || value);
+        Reading { mean: value, std, gradient }
+    }
+
+    pub(crate) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
+        let stds = self.fit.stds(points);
+        self.support.coverage();
+        parallel::tabulate(points.len(), |index| {
+            self.widened(points[index], stds[index], || self.field().value(points[index]))
+        })
+    }
+
+    /// A calibrated std, with the doubt that comes of being beyond the contacts.
+    fn widened(&self, point: [f64; D], std: f64, mean: impl FnOnce() -> f64) -> f64 {
+        let beyond = self.support.beyond(point);
+        if beyond <= 0.0 {
+            return std;
+        }
+        let (mean, coverage) = (mean(), self.support.coverage());
+        // The winding number confirms a solid at 1, a room at −1, and the air around a closed object at 0.
+        let winding = coverage.winding_number(point);
+        let if_inside = winding.clamp(0.0, 1.0);
+        let if_outside = (-winding).clamp(0.0, 1.0).max(coverage.closure() * (1.0 - if_inside));
+        let inside = probability_inside(mean, std);
+        let doubt = 1.0 - inside * if_inside - (1.0 - inside) * if_outside;
+        let (std, grid) = (std.hypot(DRIFT * doubt * beyond), &self.free_space.grid);
+        match grid.contains(point) {
+            false => std,
+            // No solid reaches further into a cell that a ray passed than the cell is long.
+            true if mean > 0.0 => std.min(0.5 * (mean + grid.side() * (D as f64).sqrt())),
+            true => std.max(-mean),
+        }
+    }
+}

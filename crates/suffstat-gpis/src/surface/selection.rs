@@ -1,0 +1,155 @@
+//! Choosing among a surface's samples.
+
+use std::sync::OnceLock;
+
+use faer::Mat;
+use suffstat_geometry::{sample, tuning::SAMPLE};
+use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Search};
+
+use super::{
+    field::{Calibrated, SurfaceField, predicted, smooth_field, stacked},
+    fit::Anchoring,
+    posterior::Surface,
+    process::{
+        Prior, Process, Site, SurfaceParameters, exact_search, samples_of, search_in_windows,
+    },
+    uncertainty::can_calibrate,
+};
+use crate::{
+    Error, SurfacePosterior,
+    exact::{Conditioning, model_error},
+};
+
+impl<const D: usize> Surface<D> {
+    /// The same prior given only the listed samples, and all that is known of free space: the
+    /// rays of dropped contacts still hold. Those contacts also calibrate the std.
+    ///
+    /// # Errors
+    /// A sample that is out of range, or a singular covariance.
+    #[inline(never)]
+    pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
+        let weights = self.subset_weights(kept)?;
+        let sites = weighted_sites(self.field(), &weights);
+        let anchoring = Anchoring {
+            free_space: &self.free_space,
+            domain: self.domain,
+            observer: &Observer::default(),
+        };
+        let field = anchoring.respect_free_space(smooth_field(*self.field().prior(), sites)?)?;
+
+        let dropped =
+            samples_of(self.field().sites()).zip(&weights).filter(|entry| *entry.1 == 0.0);
+        let dropped: Vec<_> = dropped.map(|entry| *entry.0).collect();
+        let smooth = match can_calibrate(dropped.len()) {
+            true => Calibrated::by(&predicted(&*field, &sample(&dropped, SAMPLE)), field),
+            false => Calibrated::new(field),
+        };
+        let mut next = 0..;
+        let numbers: Vec<_> =
+            weights.iter().map(|&weight| (weight > 0.0).then(|| next.next())?).collect();
+        let structured =
+            self.field().structure().map(|structure| structure.keeping(&smooth, &numbers));
+        let fit = structured.transpose()?.flatten().unwrap_or(smooth);
+        Ok(Self::new(fit, self.free_space.clone(), self.domain, OnceLock::new()))
+    }
+
+    /// A search of the sufficiency loss over the samples, starting with none kept. On a patched
+    /// surface its cost is summed over patches, and says that it is approximate. So it does with free
+    /// space or estimated normals, which are Gaussian observations only once they are linearised.
+    ///
+    /// # Errors
+    /// The covariance is numerically singular.
+    #[inline(never)]
+    pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
+        self.search_of(&*stacked(&self.fit.field).map_err(model_error)?)
+    }
+
+    /// [`search`](Self::search) under another noise of the normals, with the surface as one smooth sheet.
+    ///
+    /// # Errors
+    /// A noise that is not positive, or so small that the covariance is singular.
+    #[inline(never)]
+    pub fn search_with_normal_noise(
+        &self,
+        normal_noise_std: f64,
+    ) -> Result<Box<dyn Search + Send>, Error> {
+        let prior = Prior::new(SurfaceParameters { normal_noise_std, ..self.parameters() })?;
+        Ok(self.search_of(&*smooth_field(prior, self.field().sites().to_vec())?)?)
+    }
+
+    fn search_of(&self, field: &dyn SurfaceField<D>) -> Result<Box<dyn Search + Send>, ModelError> {
+        let Some(process) = field.process() else {
+            return search_in_windows(field.prior(), field.sites());
+        };
+        let is_linearised = |site: &Site<D>| site.is_anchor || site.has_estimated_normal();
+        let is_exact = self.free_space.is_empty() && !process.sites.iter().any(is_linearised);
+        Ok(Box::new(exact_search(
+            process,
+            if is_exact { Accuracy::Exact } else { Accuracy::Approximate },
+        )?))
+    }
+}
+
+/// The anchors, and the samples that have any weight.
+fn weighted_sites<const D: usize>(field: &dyn SurfaceField<D>, weights: &[f64]) -> Vec<Site<D>> {
+    let mut weights = weights.iter();
+    let weighted = field.sites().iter().map(|site| match site.is_anchor {
+        true => *site,
+        false => Site { weight: site.weight * weights.next().unwrap_or(&0.0), ..*site },
+    });
+    weighted.filter(|site| site.weight > 0.0).collect()
+}
+
+impl<const D: usize> Model for Surface<D> {
+    type Posterior = SurfacePosterior;
+
+    fn sample_count(&self) -> usize {
+        samples_of(self.field().sites()).count()
+    }
+
+    #[inline(never)]
+    fn condition(&self, weights: &[f64]) -> Result<SurfacePosterior, ModelError> {
+        self.check_weights(weights)?;
+        let field = stacked(&self.fit.field).map_err(model_error)?;
+        let all = field.process().ok_or_else(|| model_error(Error::Patched))?;
+        let given = Process::new(all.prior, weighted_sites(all, weights)).map_err(model_error)?;
+        let mut cross = Mat::zeros(given.basis.row_count(), all.basis.row_count());
+        for (index, site) in all.sites.iter().enumerate() {
+            given.basis.columns_of(site, cross.get_mut(.., all.basis.rows(index)));
+        }
+        let conditioning = Conditioning {
+            factor: &given.factor,
+            solved: &given.weights,
+            log_partition: given.log_partition(),
+            cross,
+            gram: all.basis.gram(),
+            targets: all.targets(),
+            noise_variances: all.noises(),
+        };
+        let rows = (0..all.sites.len())
+            .filter(|&site| !all.sites[site].is_anchor)
+            .map(|site| all.basis.rows(site))
+            .collect();
+        Ok(conditioning.posterior(rows, weights))
+    }
+}
+
+impl<const D: usize> Curvature for Surface<D> {
+    fn hessian_product(
+        &self,
+        posterior: &SurfacePosterior,
+        direction: &[f64],
+    ) -> Result<Vec<f64>, ModelError> {
+        posterior.hessian_product(direction)
+    }
+
+    fn hessian_diagonal(&self, posterior: &SurfacePosterior) -> Vec<f64> {
+        posterior.hessian_diagonal()
+    }
+}
+
+impl<const D: usize> Cavity for Surface<D> {
+    fn effective_entropies(&self) -> Result<Vec<f64>, ModelError> {
+        Ok(self.condition(&self.full_weights())?.effective_entropies())
+    }
+}

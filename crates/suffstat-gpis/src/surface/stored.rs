@@ -1,0 +1,71 @@
+//! A surface to its [record](SurfaceRecord) and back. One version is written, and all are read.
+
+use std::sync::{Arc, OnceLock};
+
+use suffstat_geometry::Bounds;
+
+use super::{
+    field::{Atlas, Calibrated, Creased, Layout, Patches, Wall, smooth_field},
+    posterior::Surface,
+    process::{Domain, Site, samples_of},
+    record::{StoredStructure, SurfaceRecord, open_vector},
+    uncertainty::{Calibration, FreeSpace},
+};
+use crate::{Error, error};
+
+impl<const D: usize> From<Surface<D>> for SurfaceRecord {
+    #[inline(never)]
+    fn from(surface: Surface<D>) -> Self {
+        let mut record = Self::new(surface.field().prior(), surface.domain.bounds);
+        record.free_space = (!surface.free_space.is_empty()).then(|| surface.free_space.stored());
+        record.calibration = Some(surface.fit.smooth().calibration.stored());
+        surface.field().store(&mut record);
+        record
+    }
+}
+
+impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
+    type Error = Error;
+
+    #[inline(never)]
+    fn try_from(record: SurfaceRecord) -> Result<Self, Error> {
+        let prior = record.prior::<D>()?;
+        if let Some(atlas) = record.atlas {
+            return Ok(Self::of_atlas(Arc::new(Atlas::open(atlas, prior)?)));
+        }
+        let [low, high] = &record.domain;
+        let bounds =
+            Bounds { low: open_vector("domain", low, 0)?, high: open_vector("domain", high, 1)? };
+        let size = error::positive("the domain's size", bounds.longest_side())?;
+        let sites = record.sites.into_iter().enumerate().map(|(index, stored)| stored.open(index));
+        let sites: Vec<Site<D>> = sites.collect::<Result<_, _>>()?;
+        let (count, domain) = (samples_of(&sites).count(), Domain::new(bounds, &prior));
+        if count > Self::MAX_POINTS {
+            return Err(Error::TooManyPoints { count, limit: Self::MAX_POINTS });
+        }
+        domain.check(sites.iter().map(|site| site.point))?;
+
+        let field = match record.patches {
+            Some(layout) => Arc::new(Patches::new(prior, Layout::open(layout, &sites)?, sites)?),
+            None => smooth_field(prior, sites)?,
+        };
+        let smooth = match record.calibration {
+            Some(stored) => Calibrated { field, calibration: Arc::new(Calibration::open(stored)?) },
+            None => Calibrated::new(field),
+        };
+        let fit = match record.structure {
+            Some(StoredStructure::Wall(wall)) => {
+                Calibrated::already(Arc::new(Wall::open(*wall, smooth)?))
+            }
+            Some(StoredStructure::Creased(creases)) => {
+                Calibrated::already(Arc::new(Creased::open(creases, smooth)?))
+            }
+            None => smooth,
+        };
+        let free_space = match record.free_space {
+            Some(stored) => FreeSpace::open(stored, bounds, prior.parameters.noise_std)?,
+            None => FreeSpace::empty(size),
+        };
+        Ok(Self::new(fit, free_space, domain, OnceLock::new()))
+    }
+}

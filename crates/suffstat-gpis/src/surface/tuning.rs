@@ -1,0 +1,221 @@
+//! The statistical thresholds of surfaces, each with its unit and its reason.
+//!
+//! Those of plain geometry, such as the angles at which normals count as alike, are in
+//! [`suffstat_geometry::tuning`]. A *spacing* is the distance between neighbouring contacts.
+
+// Bands and tests, in standard deviations.
+
+/// The share of the truth that a band must hold,
+pub(crate) const COVERAGE: f64 = 0.95;
+/// and a normal law's half-width for that share. Within it, a sign or a contact is in no doubt.
+pub(crate) const BAND: f64 = 1.96;
+/// Chance alone seldom goes this far, among the two thousand contacts of a wall or a creased surface.
+pub(crate) const OUTLIER: f64 = 3.5;
+/// Nor this far, among the hundreds of thousands of readings that a live map is tested against.
+pub(crate) const CONTRADICTION: f64 = 4.5;
+/// Of the noise: no voxel or cell of free space is smaller. It would see only a slice of the scatter.
+pub(crate) const FINEST_CELL: f64 = 4.0;
+
+// Processes and their parameters.
+
+/// The most rows of one exact process: 1,024 contacts with normals in 3-D, which factor in a second.
+pub(crate) const MAX_EXACT_ROWS: usize = 4096;
+/// Evidence is summed over spatial blocks of at most this many rows, which are cheap to invert.
+pub(crate) const BLOCK_ROWS: usize = 640;
+/// Of more rows than an exact process takes, only so many blocks are used,
+pub(crate) const SAMPLED_BLOCKS: usize = 48;
+/// of so many rows. Many small ones cost less than a few large ones, and depend less on one odd region.
+pub(crate) const SAMPLED_BLOCK_ROWS: usize = 160;
+/// The nearest sites that a local process is given: two rings. They screen off those beyond.
+pub(crate) const PREDICTORS: usize = 18;
+/// As a share of the contacts' diagonal: the field far from them all. It is at most the length scale,
+/// so that the size of a building does not decide the smoothness of its walls.
+pub(crate) const PRIOR_MEAN_SHARE: f64 = 0.25;
+/// The least noise that is estimated for a unit normal, so that exact data still fit.
+pub(crate) const LEAST_NORMAL_NOISE: f64 = 0.005;
+/// As a share of the contacts' diagonal: the surface is followed this far beyond them.
+pub(crate) const DOMAIN_MARGIN: f64 = 0.3;
+/// An estimated normal is turned by this many times its gap to the fitted gradient, which halves the rounds.
+pub(crate) const OVER_RELAXATION: f64 = 1.6;
+/// Guessed normals settle which side is outside if this share of them, net, agree with a start.
+pub(crate) const CLEAR_MAJORITY: f64 = 0.5;
+
+// Calibration.
+
+/// The share of the variance that follows the local misfit. The rest keeps smooth parts in view, as a
+/// feature can hide between contacts that agree.
+pub(crate) const LOCAL_SHARE: f64 = 0.5;
+/// Where contacts cannot be left out one by one, one in so many is, which leaves the spacing about as it was.
+pub(crate) const FOLDS: usize = 8;
+/// Touches miss the hollows of an object, so held-out ones are easier to predict than its whole surface,
+/// and without measured normals nothing hints at one. On simulated probing of five objects the std
+/// was short by this factor.
+pub(crate) const UNREACHED: f64 = 1.2;
+/// No data can say how much of the scatter is the surface's own detail. This share of the noise is allowed.
+pub(crate) const ROUGHNESS: f64 = 0.4;
+/// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
+/// a uniform law, over d.
+pub(crate) const DRIFT: f64 = 0.577;
+
+// Free space.
+
+/// As a share of its distance from the nearest contact: the radius that one free point speaks for.
+pub(crate) const FREE_BALL: f64 = 0.5;
+/// The least and the most rounds of adding anchors and fitting again.
+pub(crate) const ANCHOR_ROUNDS: [usize; 2] = [2, 10];
+/// Real logs contradict themselves, so a large fit stops when this share of the wrong places outlasts a round.
+pub(crate) const STALLED: f64 = 0.6;
+/// Contacts of this closure enclose a solid,
+pub(crate) const ENCLOSING: f64 = 0.6;
+/// which then ends within this share of their diagonal,
+pub(crate) const SHELL: f64 = 0.2;
+/// as is checked at so many places along each side of that box.
+pub(crate) const SHELL_STEPS: usize = 16;
+/// In diagonals of the domain: a fit follows rays this far beyond it, to take in the sensor.
+pub(crate) const HORIZON: f64 = 3.0;
+/// A fit makes its cells larger until rays pass no more than about this many, for memory,
+pub(crate) const MAX_FREE_CELLS: f64 = 2e6;
+/// and take no more than about this many steps, which is about a second.
+pub(crate) const MAX_RAY_STEPS: f64 = 5e7;
+/// In cells: a live map cannot wait for all rays, and doubles its cells while the typical one is longer.
+pub(crate) const TYPICAL_RAY: f64 = 128.0;
+/// In cells: it follows no ray further, so that a wild one costs little.
+pub(crate) const LONGEST_RAY: f64 = 4096.0;
+
+// Patches. Lengths are in sides of a patch's cell.
+
+/// A patch observes the sites this far beyond its cell,
+pub(crate) const PATCH_MARGIN: f64 = 0.35;
+/// and its weight falls from 1 to 0 within this of each face, well inside what it observes.
+pub(crate) const PATCH_BLEND: f64 = 0.15;
+/// A patch has no say this far from all its sites. The next larger one knows as much there.
+pub(crate) const PATCH_REACH: f64 = 0.75;
+/// The density of sites at which a patch is trusted fully: that of one site at 0.57 of the reach.
+pub(crate) const FULL_TRUST: f64 = 0.45;
+/// The least and the greatest capacity of a patch, in sites. More average more noise away, at a cubic cost.
+pub(crate) const CAPACITIES: [usize; 2] = [80, 256];
+/// The sites of the coarse process that gives the far field: enough for a shape's outline.
+pub(crate) const GLOBAL_SITES: usize = 128;
+/// The share of the normals' scatter among merged sites that counts as noise on their mean,
+pub(crate) const MERGED_SCATTER: f64 = 0.05;
+/// and the share of the field's roughness among them that does.
+pub(crate) const MERGED_ROUGHNESS: f64 = 0.1;
+
+// Choosing among many sites.
+
+/// A window that prices additions holds at most so many kept sites, and an addition makes stale what
+/// is nearer to it than so many.
+pub(crate) const KEPT_AROUND: usize = 2;
+/// However few are kept, additions are priced in at least this many windows, so that they spread.
+pub(crate) const MIN_PRICED_WINDOWS: usize = 64;
+
+// Thin walls. Lengths are in spacings.
+
+/// As a share of the contacts: a stretch of a face holds more, and a wall may leave no more unexplained.
+pub(crate) const MINOR_SHARE: f64 = 0.04;
+/// Neighbours on one stretch lie off each other's tangent planes by less than this share of their distance.
+pub(crate) const LEVEL_STEP: f64 = 0.15;
+/// The weight of a vote on two contacts' faces if they lie round a bend, where it is less sure.
+pub(crate) const BEND_VOTE: f64 = 0.2;
+/// A held-out contact on a face has at most this squared error over its variance. On a rounded rim it has more.
+pub(crate) const MOST_MISFIT: f64 = 5.0;
+/// The contacts of an attachment, such as a handle, lie within this of one another,
+pub(crate) const ATTACHMENT_LINK: f64 = 2.0;
+/// and it is believed up to this far from them.
+pub(crate) const ATTACHMENT_REACH: f64 = 1.2;
+/// The std of the thickness from place to place, as a share of it.
+pub(crate) const THICKNESS_SPREAD: f64 = 0.07;
+/// A rim is the hull of so many contacts: about four spacings around, so that it runs straight.
+pub(crate) const RIM_CONTACTS: usize = 48;
+/// The directions in which that hull is sought, as tangents of their angle to the way out from its centre.
+pub(crate) const RIM_TURNS: [f64; 9] = [0.0, -0.15, 0.15, -0.32, 0.32, -0.55, 0.55, -0.9, 0.9];
+/// The true rim lies about this far beyond the hull,
+pub(crate) const RIM_MARGIN: f64 = 0.1;
+/// with this std.
+pub(crate) const RIM_STD: f64 = 0.3;
+/// No wall lies this far from every contact.
+pub(crate) const WALL_REACH: f64 = 3.0;
+
+// Creases. A *join* says how the sheets meet within some radius of one contact.
+
+/// The contacts of a join in 2-D and in 3-D, which reach about three spacings from its middle.
+pub(crate) const JOIN_CONTACTS: [usize; 2] = [10, 30];
+/// The shares of them that it is asked to explain, until it does.
+pub(crate) const JOIN_SHARES: [f64; 3] = [1.0, 0.67, 0.4];
+/// A join has a say where its centre is at most this share of its radius further off than the nearest.
+pub(crate) const JOIN_OVERLAP: f64 = 0.18;
+/// Between these shares of its radius it gives way to the smooth field. Contacts are seldom so far from
+/// a point of the surface that they cover.
+pub(crate) const JOIN_FADE: [f64; 2] = [0.55, 1.0];
+/// The std gives way sooner, as a face that was never touched may begin there.
+pub(crate) const JOIN_STD_FADE: [f64; 2] = [0.35, 0.8];
+/// However exact the contacts, a sheet is known beyond them only to this share of a join's radius.
+pub(crate) const JOIN_DEVIATION: f64 = 0.004;
+/// As a share of the contacts' diagonal: a sheet's length scale. It bends over its whole width, or not at all.
+pub(crate) const SHEET_LENGTH: f64 = 0.6;
+/// The stds of a sheet's slope about its plane's that the evidence chooses from: from flat to a cylinder.
+pub(crate) const SHEET_SLOPES: [f64; 6] = [0.012, 0.03, 0.07, 0.15, 0.35, 0.8];
+/// That std is at least so many standard errors of the plane's own slope.
+pub(crate) const PLANE_ERRORS: f64 = 1.5;
+/// So many of a sheet's contacts are enough to choose it.
+pub(crate) const SHEET_SAMPLE: usize = 48;
+/// The log prior odds against a contact's being on no sheet,
+pub(crate) const STRAY_NATS: f64 = 3.0;
+/// and against a crease between two regions.
+pub(crate) const CREASE_NATS: f64 = 2.0;
+/// Contacts are sorted into sheets by their density, which flatters it. So they must also lie nearer to
+/// the sheets than to the smooth field, by so many standard errors.
+pub(crate) const ERROR_SIGNIFICANCE: f64 = 1.0;
+/// In inverse diagonals of the contacts: the prior stds of curvature that a quadric chooses from.
+pub(crate) const CURVATURES: [f64; 3] = [0.3, 1.5, 6.0];
+/// The prior precision of its constant and linear coefficients, which are of the order of 1.
+pub(crate) const PLANE_PRECISION: f64 = 0.1;
+/// As a share of the diagonal: no real face is a quadric more closely than this.
+pub(crate) const QUADRIC_NOISE: f64 = 2e-4;
+
+// Live maps. A *chart* is the small process around one cluster of contacts.
+
+/// The charts that are blended at a point: those at the corners of a square around it.
+pub(crate) const BLENDED: usize = 4;
+/// A new cluster refits only the charts that have it among so many nearest. The others take it in when
+/// they next gain one of those.
+pub(crate) const INNER: usize = 8;
+/// Until a map has this many clusters, each is too valuable to be left out of any chart.
+pub(crate) const SPARSE: usize = 512;
+/// A chart's std heeds so many rows, of its nearest clusters. Leaving out the rest can only widen it.
+pub(crate) const STD_ROWS: usize = 20;
+/// A chart's estimated normals start from planes, so that turning them this often is enough.
+pub(crate) const CHART_ROUNDS: usize = 2;
+/// In spacings: a cluster's reach. Random contacts leave under 1% of a surface unreached.
+pub(crate) const CLUSTER_REACH: f64 = 1.5;
+/// A cluster counts as no more contacts than this. So it follows a slow drift, and a sensor's bias,
+/// which repetition does not average away, stays within the std.
+pub(crate) const MAX_WEIGHT: f64 = 25.0;
+/// The contradictions that a new cluster takes to be forgotten, so that one wild reading erases nothing,
+/// and the most that repeated contacts earn.
+pub(crate) const CREDITS: [u8; 2] = [2, 4];
+/// The most inducing points, whose process gives the far field. It is fitted within one insertion's time.
+pub(crate) const INDUCING_POINTS: usize = 48;
+/// In noise deviations: how closely a live map's queries find its surface.
+pub(crate) const LIVE_TOLERANCE: f64 = 0.1;
+/// The rays that are kept whole, and the most of one batch that carve voids.
+pub(crate) const RECENT_RAYS: usize = 512;
+/// The neighbourhoods from which the parameters are estimated as the map grows, in tens of milliseconds.
+pub(crate) const ESTIMATE_CHARTS: usize = 10;
+/// In noise deviations: an object is taken to be at least this large until contacts show its size.
+pub(crate) const SMALLEST_OBJECT: f64 = 50.0;
+/// In length scales or sides of a patch: points further apart leave too few digits for what lies near each.
+pub(crate) const MAX_SPAN: f64 = 1e9;
+
+// Suggestions.
+
+/// As a share of the distance over which the error is correlated: places this close are one place,
+pub(crate) const SAME_PLACE: f64 = 0.5;
+/// and a ray that passed this close has shown that nothing is there.
+pub(crate) const TRIED: f64 = 0.25;
+/// As a share of the domain's diagonal: the shortest approach.
+pub(crate) const SHORTEST_APPROACH: f64 = 0.01;
+/// A live map is first searched around so many of its loneliest contacts,
+pub(crate) const BREADTH: usize = 64;
+/// at this share of the spacing from each, which is the middle of a square of them.
+pub(crate) const PROPOSAL_RING: f64 = 0.7;

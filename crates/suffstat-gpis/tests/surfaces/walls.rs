@@ -1,0 +1,79 @@
+//! Thin walls, from simulated contacts on both faces.
+
+use std::f64::consts::PI;
+
+use suffstat_gpis::{
+    Contact, Form, Mesh, Surface,
+    info::{Loss, Model},
+};
+
+use crate::solids::{Solid, THICKNESS};
+
+fn volume(mesh: &Mesh) -> f64 {
+    let cone = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|vertex| mesh.vertices()[vertex as usize]);
+        (0..3)
+            .map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]))
+            .sum::<f64>()
+    };
+    mesh.triangles().iter().map(cone).sum::<f64>() / 6.0
+}
+
+#[test]
+fn a_bowl_holds_water_and_its_band_covers() {
+    let surface = Surface::fit(&Solid::Bowl.touches(120)).unwrap();
+    let Form::Wall { thickness, .. } = surface.form() else { panic!("{:?}", surface.form()) };
+    assert!((thickness / THICKNESS - 1.0).abs() < 0.15, "{thickness}");
+    let mesh = surface.mesh(Some(24)).unwrap();
+    assert!(mesh.is_closed() && mesh.triangles().len() == 2 * mesh.vertices().len() - 4);
+    assert!((volume(&mesh) / (2.0 * PI * THICKNESS) - 1.0).abs() < 0.2, "{}", volume(&mesh));
+    let [_, coverage] = Solid::Bowl.error_and_coverage(&surface);
+    assert!(coverage > 0.9, "{coverage}");
+    for (height, clearance) in [(-0.7, 0.285), (-1.0, -0.015), (-1.2, 0.185)] {
+        let found = surface.distance([0.0, 0.0, height]).unwrap().unwrap();
+        assert!((found.signed - clearance).abs() < 0.02, "{found:?}");
+    }
+    assert!(surface.suggest(1).unwrap()[0].point[2] < 0.1);
+}
+
+#[test]
+fn a_wall_can_be_refused() {
+    let contacts = Solid::Bowl.touches::<3>(60);
+    assert!(matches!(Surface::fit(&contacts).unwrap().form(), Form::Wall { .. }));
+    assert_eq!(Surface::builder().contacts(&contacts).smooth().fit().unwrap().form(), Form::Smooth);
+}
+
+#[test]
+fn the_loss_of_a_wall_is_that_of_conditioning_again_in_any_unit() {
+    let kept: Vec<_> = (0..60).step_by(3).collect();
+    let [metres, millimetres] = [1.0, 1000.0].map(|unit| {
+        let scaled = |contact: Contact<3>| {
+            Contact::new(contact.point.map(|x| unit * x), contact.normal.unwrap())
+        };
+        let surface =
+            Surface::fit(&Solid::Bowl.touches::<3>(60).into_iter().map(scaled).collect::<Vec<_>>())
+                .unwrap();
+        let mut search = surface.search().unwrap();
+        search.flip(&kept).unwrap();
+        let (ours, twin) = (
+            search.cost().unwrap().value,
+            Loss::new(&surface).unwrap().of_subset(&kept).unwrap().value,
+        );
+        assert!(
+            surface.sample_count() == 60 && (ours / twin - 1.0).abs() < 1e-6,
+            "{ours} against {twin}"
+        );
+        ours
+    });
+    assert!((metres / millimetres - 1.0).abs() < 0.02, "{metres} against {millimetres}");
+}
+
+#[test]
+fn an_arc_seen_from_both_sides_is_one_thin_outline() {
+    let arc = Surface::fit(&Solid::Bowl.touches::<2>(120)).unwrap();
+    assert!(matches!(arc.form(), Form::Wall { .. }));
+    let contours = arc.contours(None).unwrap();
+    assert!(contours.len() == 1 && contours[0].is_closed());
+    let is_on_arc = |[x, y]: &[f64; 2]| (x.hypot(*y) - 1.0).abs() < THICKNESS && *y < 0.05;
+    assert!(contours[0].points().iter().all(is_on_arc));
+}
