@@ -45,6 +45,7 @@ settings! {
     Std: "std",
     Kernel: "kernel",
     LengthScale: "length_scale",
+    LengthScales: "length_scales",
     SignalStd: "signal_std",
     Noise: "noise",
     NoiseColumn: "noise_column",

@@ -97,6 +97,7 @@ pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResul
     options.noise_column = keywords.get("noise_column")?;
     options.model = keywords.parameters()?;
     options.model.kernel = keywords.get("kernel")?;
+    options.length_scales = keywords.get("length_scales")?;
     options.prior_mean_std = keywords.get("prior_mean_std")?;
     options.period = keywords.get("period")?;
     options.misfit = keywords.word()?;

@@ -45,6 +45,9 @@ pub(crate) struct Fit {
     max_loss: Option<f64>,
     #[command(flatten)]
     model: ParameterFlags,
+    /// A length scale for each coordinate, as a report gives them
+    #[arg(long, value_name = "L,L…", value_delimiter = ',', value_parser = flags::positive)]
+    length_scales: Option<Vec<f64>>,
     /// The standard error of the prior mean, as a report gives it [default: 0 if --prior-mean is given]
     #[arg(long, value_name = "S", value_parser = flags::non_negative, allow_negative_numbers = true)]
     prior_mean_std: Option<f64>,
@@ -76,6 +79,7 @@ impl Fit {
         options.noise_column = self.noise_column.clone();
         options.model = self.model.options();
         options.model.kernel = self.kernel.clone();
+        options.length_scales = self.length_scales.clone();
         options.prior_mean_std = self.prior_mean_std;
         options.period = self.period;
         options.misfit = self.misfit;

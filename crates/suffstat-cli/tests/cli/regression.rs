@@ -65,17 +65,16 @@ fn placed_sensors_fill_in_the_rest_by_name() {
 #[test]
 fn stating_the_reported_parameters_changes_nothing() {
     let folder = Folder::new();
-    let (x, v) = (tabulate(20, |i| i), tabulate(20, |i| 5.0 + (0.3 * i).sin() + 0.1 * jitter(i)));
-    folder.write_table("in.csv", &[("x", &x), ("v", &v)]);
-    let answers = || ["mean", "std"].map(|column| folder.ask("3.5\n25\n900\n", column)).concat();
+    let (x, y) = (tabulate(40, |i| i), tabulate(40, |i| 100.0 * (7.0 * i % 10.0)));
+    let v =
+        tabulate(40, |i| 5.0 + (0.3 * i).sin() + (0.3 * (7.0 * i % 10.0)).cos() + 0.1 * jitter(i));
+    folder.write_table("in.csv", &[("x", &x), ("y", &y), ("v", &v)]);
+    let answers = || ["mean", "std"].map(|of| folder.ask("3.5,50\n45,0\n900,0\n", of)).concat();
     let (keys, estimated) = (folder.run("fit in.csv --value v -o model.json").keys, answers());
-    let flag = |key: &str| format!("--{} {}", key.replace('_', "-"), keys[key]).replace('"', "");
-    let flags = "kernel misfit length_scale signal_std noise prior_mean prior_mean_std"
-        .split(' ')
-        .map(flag);
-    folder.run(&format!(
-        "fit in.csv --value v -o model.json {}",
-        flags.collect::<Vec<_>>().join(" ")
-    ));
+    assert_ne!(keys["length_scales"][0], keys["length_scales"][1]);
+    let stated = "kernel misfit length_scales signal_std noise prior_mean prior_mean_std";
+    let flag = |key: &str| format!(" --{} {}", key.replace('_', "-"), keys[key]);
+    let flags = stated.split(' ').map(flag).collect::<String>().replace(['"', '[', ']'], "");
+    folder.run(&format!("fit in.csv --value v -o model.json{flags}"));
     assert_close(&answers(), &estimated, 1e-9);
 }

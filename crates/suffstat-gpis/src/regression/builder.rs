@@ -97,7 +97,13 @@ impl<'a> RegressionBuilder<'a> {
 
     /// Fixes the length scale of every coordinate and factor, in the coordinates' units.
     pub fn length_scale(self, length_scale: f64) -> Self {
-        Self { fixed: Fixed { length_scale: Some(length_scale), ..self.fixed }, ..self }
+        let scales = vec![length_scale; self.dimension.min(self.points.len())];
+        self.length_scales(&scales)
+    }
+
+    /// Fixes a length scale for each coordinate, in every factor.
+    pub fn length_scales(self, scales: &[f64]) -> Self {
+        Self { fixed: Fixed { length_scales: Some(scales.into()), ..self.fixed }, ..self }
     }
 
     /// Fixes the prior standard deviation of each term, in the values' units.
@@ -160,8 +166,11 @@ impl<'a> RegressionBuilder<'a> {
     pub fn fit(self) -> Result<Regression, Error> {
         let data = self.data()?;
         let _span = tracing::debug_span!("regression", points = data.count()).entered();
+        if let Some(scales) = &self.fixed.length_scales {
+            error::length("length scales", self.dimension, scales.len())?;
+        }
         let (starts, given) =
-            (Starts { fixed: self.fixed, spacing: Spacing::of(&data) }, self.given());
+            (Starts { fixed: self.fixed.clone(), spacing: Spacing::of(&data) }, self.given());
         let formula = self.formula.clone().unwrap_or(KernelKind::default().into());
         let (sizes, spread) = (starts.round(), data.spread(self.prior_mean));
         let size = spread.unwrap_or(or_one(self.values[0].abs()));
@@ -174,8 +183,9 @@ impl<'a> RegressionBuilder<'a> {
             return self.condition(self.as_given(data, first));
         }
 
-        let is_open =
-            self.formula.is_none() && self.fixed.length_scale.or(self.fixed.signal_std).is_none();
+        let is_open = self.formula.is_none()
+            && self.fixed.length_scales.is_none()
+            && self.fixed.signal_std.is_none();
         let evidence = Evidence::new(&given, data, Blocking::QUICK);
         let mut comparison = Comparison::new(&starts, evidence, &formula, Tails::Gaussian)?;
         if self.tails.map_or(is_open, |tails| tails == Tails::Student) {

@@ -71,7 +71,7 @@ impl<'a> Comparison<'a> {
         let mut comparison = Self { starts, evidence, tails, best, candidates: Vec::new() };
         comparison.consider(comparison.best.clone());
         if starts.spacing.varying() > 1
-            && starts.fixed.length_scale.is_none()
+            && starts.fixed.length_scales.is_none()
             && !formula.contains(ThinPlate)
         {
             let sizes = starts.spacing.sizes(|axis| 0.5 * axis.covered);

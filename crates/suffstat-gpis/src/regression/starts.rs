@@ -16,9 +16,10 @@ const PLATE: f64 = 4.0 * THIN_PLATE_SCALE;
 const TRIED_PEAKS: usize = 3;
 
 /// The parameters of a built-in kernel that the user has fixed.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Fixed {
-    pub(super) length_scale: Option<f64>,
+    /// One for each coordinate.
+    pub(super) length_scales: Option<Vec<f64>>,
     pub(super) signal_std: Option<f64>,
     pub(super) period: Option<f64>,
 }
@@ -42,8 +43,11 @@ pub(super) struct Start<'a> {
 }
 
 impl Starts {
-    fn fixed_scale(&self, kind: KernelKind) -> Option<f64> {
-        if kind == KernelKind::Periodic { self.fixed.period } else { self.fixed.length_scale }
+    fn fixed_scales(&self, kind: KernelKind) -> Option<Vec<f64>> {
+        match kind {
+            KernelKind::Periodic => Some(vec![self.fixed.period?; self.spacing.axes.len()]),
+            _ => self.fixed.length_scales.clone(),
+        }
     }
 
     /// The same size along every coordinate.
@@ -66,8 +70,8 @@ impl Starts {
                 let times = |share: f64| start.sizes.iter().map(|size| share * size).collect();
                 KernelFactor::new(
                     kind,
-                    match (self.fixed_scale(kind), kind) {
-                        (Some(given), _) => vec![given; start.sizes.len()],
+                    match (self.fixed_scales(kind), kind) {
+                        (Some(given), _) => given,
                         (_, KernelKind::Periodic) => start.periods.to_vec(),
                         (_, KernelKind::ThinPlate) => times(PLATE),
                         (_, KernelKind::Linear) => times(1.0),
@@ -111,7 +115,7 @@ impl Starts {
             .filter(|&(index, _)| factor.is_tied || index == axis)
             .filter_map(|(_, (own, &scale))| Some(((*own)?, scale)))
             .collect();
-        if moved.is_empty() || self.fixed_scale(factor.kind).is_some() {
+        if moved.is_empty() || self.fixed_scales(factor.kind).is_some() {
             return Limits::of(now, now);
         }
         let finest =

@@ -200,6 +200,7 @@ fn fit_rows(
         tails(checked.tails),
         period(options.period),
         length_scale(given.length_scale),
+        length_scales(&options.length_scales),
         signal_std(given.signal_std),
         noise_std(given.noise),
         noise_stds(&noise_stds),

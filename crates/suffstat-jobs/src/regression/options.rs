@@ -24,6 +24,8 @@ pub struct FitOptions {
     pub noise_column: Option<String>,
     /// The prior and the noise. Without a kernel, length scale or signal std, the evidence chooses the kernel.
     pub model: KernelOptions<String>,
+    /// One for each coordinate, in place of the model's one length scale.
+    pub length_scales: Option<Vec<f64>>,
     /// The standard error of the prior mean. Without it, a prior mean that is given is exact.
     pub prior_mean_std: Option<f64>,
     /// The period of a periodic kernel, in the coordinates' units.
@@ -50,6 +52,10 @@ pub(super) struct Checked {
 impl FitOptions {
     pub(super) fn check(&self) -> Result<Checked> {
         self.model.check()?;
+        at_most_one(&[
+            (Setting::LengthScale, self.model.length_scale.is_some()),
+            (Setting::LengthScales, self.length_scales.is_some()),
+        ])?;
         in_range(&[
             (Setting::Period, self.period, Range::Positive),
             (Setting::PriorMeanStd, self.prior_mean_std, Range::NonNegative),

@@ -1,5 +1,6 @@
 """Gaussian-process regression."""
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -87,6 +88,7 @@ def fit(
     noise_column: str | int | None = None,
     kernel: str | None = None,
     length_scale: float | None = None,
+    length_scales: Sequence[float] | None = None,
     signal_std: float | None = None,
     noise: Data | None = None,
     prior_mean: float | None = None,
@@ -115,6 +117,8 @@ def fit(
         The prior and the noise's standard deviation, which may be one for each row. Numbers are
         estimated unless given. A kernel may be a formula, such as ``"se+periodic*se"``; without one
         the evidence chooses it, and the `misfit`.
+    length_scales
+        One for each coordinate, in place of `length_scale`.
     prior_mean_std
         The standard error of `prior_mean`, as the report gives it. Without it, a given mean is exact.
     misfit
