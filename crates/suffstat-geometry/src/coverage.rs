@@ -1,5 +1,7 @@
 //! Which places lie among some points, as judged by their own spacing, and what the points enclose.
 
+use std::hash::Hash;
+
 use rustc_hash::FxHashSet;
 use suffstat_numeric::{parallel, upper_median};
 
@@ -32,10 +34,7 @@ impl<const D: usize> Coverage<D> {
     /// Points within `grain` of each other count as one, and no reach is smaller.
     pub fn new(all: &[OrientedPoint<D>], grain: f64) -> Self {
         let grain = grain.max(thinning_grain(all));
-        let (origin, mut occupied) =
-            (all.first().map_or([0.0; D], |one| one.point), FxHashSet::default());
-        let voxel = |point| sub(point, origin).map(|x| (x / grain).floor() as i64);
-        let thinned: Vec<_> = all.iter().filter(|one| occupied.insert(voxel(one.point))).collect();
+        let thinned = thinned(all, grain, |_| ());
         let points: Vec<_> = thinned.iter().map(|one| one.point).collect();
         let tree = Neighbours::new(&points);
         let footprints = footprints(&points, &tree);
@@ -99,6 +98,17 @@ impl<const D: usize> Coverage<D> {
         let near = self.tree.nearest(place);
         near.map_or(f64::INFINITY, |near| near.distance() / self.reaches[near.index])
     }
+}
+
+/// The first point of each `kind` in each voxel of this side.
+pub(crate) fn thinned<K: Hash + Eq, const D: usize>(
+    all: &[OrientedPoint<D>],
+    side: f64,
+    kind: fn(&OrientedPoint<D>) -> K,
+) -> Vec<&OrientedPoint<D>> {
+    let mut occupied = FxHashSet::default();
+    let voxel = |point| sub(point, all[0].point).map(|x| (x / side).floor() as i64);
+    all.iter().filter(|one| occupied.insert((voxel(one.point), kind(one)))).collect()
 }
 
 /// The spacing of a sample of many points; 0 for few.

@@ -48,7 +48,7 @@ impl<const D: usize> Plane<D> {
 
     /// The cosine between its normal and a ray below which the ray does not show its side: two standard
     /// errors of the slope of a plane through `count` points.
-    pub fn edge_on_cosine(&self, count: usize) -> f64 {
+    pub(crate) fn edge_on_cosine(&self, count: usize) -> f64 {
         (2.0 * (self.roughness() / count as f64).sqrt()).max(EDGE_ON)
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use suffstat_numeric::parallel;
 
 use super::{lattice::Cells, points::loose_points};
-use crate::tuning::{COINCIDENT, PARALLEL, RING};
-use crate::vector::{dot, norm};
+use crate::tuning::{COINCIDENT, GRAZING, PARALLEL, RING};
+use crate::vector::{distance, dot, norm};
 use crate::{Bounds, Chord, Foot, ImplicitField, Line, Surfel, Surfels, Tree, project};
 
 /// Whether a zero of the field at a point is surface.
@@ -59,7 +59,11 @@ impl<const D: usize> SurfelTree<D> {
         };
         let mut tree = Tree::of(surfels(traced).collect());
         for new in surfels(samples) {
-            let is_alike = |old: &Surfel<D>| dot(old.foot.normal, new.foot.normal) > PARALLEL;
+            let is_alike = |old: &Surfel<D>| {
+                let (Foot { point, normal, .. }, old) = (new.foot, old.foot);
+                dot(old.normal, normal) > PARALLEL
+                    && old.height(point).abs() <= GRAZING * distance(old.point, point)
+            };
             let mut is_shown = false;
             tree.covering(new.foot.point, |hull| 0.5 * hull.reach, |old| is_shown |= is_alike(old));
             if !is_shown {

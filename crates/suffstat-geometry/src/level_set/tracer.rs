@@ -13,8 +13,8 @@ use super::{
     resolution::{Resolution, Sampled},
     surfel_tree::SurfelTree,
 };
-use crate::sample::sample;
-use crate::tuning::{CLOSING_CELLS, FOOTPRINT, LARGE_SAMPLE, LEAST_COVERED, WIDEST_GAP};
+use crate::coverage::thinned;
+use crate::tuning::{CELLS_ACROSS, CLOSING_CELLS, FOOTPRINT, LEAST_COVERED, WIDEST_GAP};
 use crate::{Bounds, Coverage, ImplicitField, Jet, OrientedPoint, project};
 
 /// The points whose stds are found between two reports to an observer.
@@ -46,8 +46,6 @@ pub struct Tracer<'a, const D: usize> {
     pub samples: Vec<OrientedPoint<D>>,
     /// Of those samples.
     pub coverage: Arc<Coverage<D>>,
-    /// Points from which every piece of the surface can be reached.
-    pub landmarks: Vec<[f64; D]>,
     /// No part thinner than twice this is real.
     pub noise_std: f64,
 }
@@ -87,6 +85,17 @@ impl<const D: usize> Tracer<'_, D> {
             .cells(resolution)
     }
 
+    /// A sample for each way that the surface faces in each voxel, so that no part is left without one,
+    /// however few samples it has.
+    fn landmarks(&self, voxel: f64) -> Vec<[f64; D]> {
+        let facing = |one: &OrientedPoint<D>| {
+            let normal = one.normal?;
+            let axis = (0..D).max_by_key(|&axis| normal[axis].abs().to_bits())?;
+            Some((axis, normal[axis] > 0.0))
+        };
+        thinned(&self.samples, voxel, facing).into_iter().map(|one| one.point).collect()
+    }
+
     /// Runs `trace` on the field and the seeds that suit these cells.
     fn follow<T>(
         &self,
@@ -99,8 +108,8 @@ impl<const D: usize> Tracer<'_, D> {
         // A noisy contact or a measured point lies off the level set. A last step of half a cell will do.
         let stride = 0.1 * self.domain.diagonal();
         let tolerance = (0.5 * cells.finest()).powi(2) / stride;
-        let feet =
-            parallel::map(&self.landmarks, |&point| project(field, point, stride, tolerance));
+        let landmarks = self.landmarks(CELLS_ACROSS * cells.size);
+        let feet = parallel::map(&landmarks, |&point| project(field, point, stride, tolerance));
         let seeds: Vec<_> = feet.into_iter().flatten().map(|foot| foot.point).collect();
         match among {
             Some(coverage) => trace(&Confined { field, coverage }, &seeds),
@@ -144,7 +153,7 @@ impl<const D: usize> Tracer<'_, D> {
         let is_supported = move |point| {
             is_defined(point) && coverage.as_ref().is_none_or(|among| among.covers(point))
         };
-        let samples = sample(&self.landmarks, LARGE_SAMPLE);
+        let samples = self.landmarks(cells.size);
         SurfelTree::near(self.field, &cells, &traced, &samples, Arc::new(is_supported))
     }
 }

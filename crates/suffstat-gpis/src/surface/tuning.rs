@@ -2,6 +2,8 @@
 //!
 //! Those of plain geometry, such as the angles at which normals count as alike, are in
 //! [`suffstat_geometry::tuning`]. A *spacing* is the distance between neighbouring contacts.
+//!
+//! Loading fits patches and charts again, so a change to their thresholds moves the means of stored models.
 
 // Bands and tests, in standard deviations.
 
@@ -96,6 +98,8 @@ pub(crate) const FULL_TRUST: f64 = 0.45;
 pub(crate) const CAPACITIES: [usize; 2] = [80, 256];
 /// The sites of the coarse process that gives the far field: enough for a shape's outline.
 pub(crate) const GLOBAL_SITES: usize = 128;
+/// 53°: normals further apart are never merged. A voxel spans more of a bend than two neighbours do.
+pub(crate) const MERGED_COSINE: f64 = 0.6;
 /// The share of the normals' scatter among merged sites that counts as noise on their mean,
 pub(crate) const MERGED_SCATTER: f64 = 0.05;
 /// and the share of the field's roughness among them that does.
@@ -184,6 +188,8 @@ pub(crate) const INNER: usize = 8;
 pub(crate) const SPARSE: usize = 512;
 /// A chart's std heeds so many rows, of its nearest clusters. Leaving out the rest can only widen it.
 pub(crate) const STD_ROWS: usize = 20;
+/// 84°: a ray that is further from a chart's normal does not tell its sign.
+pub(crate) const SIDE_COSINE: f64 = 0.1;
 /// A chart's estimated normals start from planes, so that turning them this often is enough.
 pub(crate) const CHART_ROUNDS: usize = 2;
 /// In spacings: a cluster's reach. Random contacts leave under 1% of a surface unreached.

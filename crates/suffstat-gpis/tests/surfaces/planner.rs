@@ -100,6 +100,26 @@ fn a_cast_ends_at_the_first_change_of_sign_that_fine_steps_find() {
 }
 
 #[test]
+fn no_post_that_a_patched_field_holds_is_overlooked() {
+    let rng = &mut Pcg64::seed_from_u64(8);
+    let (posts, mut contacts): (Vec<_>, _) =
+        ((0..20).map(|_| anywhere(rng, 6.0)).collect(), ring([0.0; 2], -10.0, 4000, rng));
+    contacts.iter_mut().for_each(|one| one.origin = Some(one.point.map(|x| 0.9 * x)));
+    contacts.extend(posts.iter().flat_map(|&post| ring(post, 0.04, 8, rng)));
+    let room = Surface::fit(&contacts).unwrap();
+    let held: Vec<_> = posts.into_iter().filter(|&post| room.mean(post).unwrap() < 0.0).collect();
+    assert!(!room.is_exact() && held.len() >= 15, "{}", held.len());
+    let outline: Vec<_> =
+        room.contours(None).unwrap().iter().flat_map(|one| one.points().to_vec()).collect();
+    for post in held {
+        let beside = add_scaled(post, 0.2, [1.0, 0.0]);
+        let (gap, hit) = (room.distance(beside).unwrap(), room.cast(beside, [-1.0, 0.0]).unwrap());
+        assert!(gap.unwrap().signed.abs() < 0.2 && hit.unwrap().range < 0.2, "{gap:?} {hit:?}");
+        assert!(outline.iter().any(|&on| distance(on, post) < 0.1), "{post:?}");
+    }
+}
+
+#[test]
 fn the_bands_of_distances_and_ranges_cover_a_disc() {
     let (rng, mut covered) = (&mut Pcg64::seed_from_u64(3), [0; 2]);
     for _ in 0..10 {

@@ -51,7 +51,14 @@ fn a_placement_fills_as_it_did() {
 
 #[test]
 fn each_form_of_surface_gives_the_means_that_it_gave() {
-    for name in ["surface-rays", "surface-wall", "surface-creased", "map"] {
+    for name in [
+        "surface-rays",
+        "surface-wall",
+        "surface-creased",
+        "surface-serrated",
+        "map",
+        "map-grazing",
+    ] {
         let answers = answers(name);
         answers.assert_unchanged("mean");
         assert_distances_within_their_bands(&answers);

@@ -7,7 +7,7 @@ use suffstat_numeric::parallel;
 
 use crate::Error;
 use crate::surface::{
-    process::{Prior, Process, Site, samples_of},
+    process::{Prior, Process, Site},
     record::{StoredStructure, SurfaceRecord},
     uncertainty::{Calibration, HeldOut},
 };
@@ -61,11 +61,6 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
     /// The jet and the std at one point. If stds are not batched, it allocates nothing.
     fn read(&self, point: [f64; D]) -> (Jet<D>, f64) {
         (self.jet(point), self.stds(&[point])[0])
-    }
-
-    /// Points from which every piece of the surface can be reached.
-    fn landmarks(&self) -> Vec<[f64; D]> {
-        samples_of(self.sites()).map(|site| site.point).collect()
     }
 
     /// The one exact process that it is, if it is one.

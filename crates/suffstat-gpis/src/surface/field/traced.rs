@@ -94,7 +94,7 @@ impl<const D: usize> Traced<D> {
             is_defined: Arc::new(move |point| domain.is_defined(point)),
             coverage: self.shared_coverage().clone(),
             samples: samples_of(field.sites()).map(Site::oriented).collect(),
-            landmarks: field.landmarks(),
+
             noise_std: field.prior().parameters.noise_std,
         }
     }

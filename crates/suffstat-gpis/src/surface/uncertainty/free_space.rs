@@ -57,7 +57,7 @@ impl<const D: usize> FreeSpace<D> {
         cell: f64,
     ) -> Self {
         let (mut grid, mut near, mut far) =
-            (RayGrid::new(domain.low, cell), Vec::new(), Vec::new());
+            (RayGrid::new(horizon(domain).low, cell), Vec::new(), Vec::new());
         grid.sweep(within_horizon(&beams, domain), |point| {
             if domain.contains(point) { &mut near } else { &mut far }.push(point)
         });
@@ -151,11 +151,15 @@ impl<const D: usize> FreeSpace<D> {
     }
 }
 
+fn horizon<const D: usize>(domain: Bounds<D>) -> Bounds<D> {
+    domain.grown(HORIZON * domain.diagonal())
+}
+
 fn within_horizon<const D: usize>(
     beams: &[Beam<D>],
     domain: Bounds<D>,
 ) -> impl Iterator<Item = Ray<D>> + Clone {
-    let horizon = domain.grown(HORIZON * domain.diagonal());
+    let horizon = horizon(domain);
     beams.iter().filter_map(move |beam| horizon.clip(beam.ray))
 }
 

@@ -9,7 +9,7 @@ use suffstat_geometry::{
 use super::compact::{CompactProcess, local_process};
 use crate::surface::{
     process::{Normal, Prior, Process, Site},
-    tuning::STD_ROWS,
+    tuning::{SIDE_COSINE, STD_ROWS},
 };
 
 #[derive(Debug)]
@@ -48,7 +48,7 @@ pub(super) fn with_plane_normals<const D: usize>(sites: &[Site<D>]) -> Vec<Site<
             .filter(|plane| points.len() > D && plane.roughness() < ROUGH);
         let Some(plane) = plane else { return *site };
         let cosine = dot(plane.normal, side);
-        let normal = match cosine.abs() < plane.edge_on_cosine(2 * D + 1) {
+        let normal = match cosine.abs() < SIDE_COSINE {
             true => Normal::Unknown,
             false => Normal::Estimated(signed(plane.normal, cosine)),
         };

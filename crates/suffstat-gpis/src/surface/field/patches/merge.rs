@@ -2,13 +2,12 @@
 
 use suffstat_geometry::{
     Bounds,
-    tuning::SAME_FACE,
     vector::{add_scaled, dot, sub, unit},
 };
 
 use crate::surface::{
     process::{Normal, Prior, Site},
-    tuning::{FINEST_CELL, MERGED_ROUGHNESS, MERGED_SCATTER},
+    tuning::{FINEST_CELL, MERGED_COSINE, MERGED_ROUGHNESS, MERGED_SCATTER},
 };
 
 /// The sites that a voxel size is first tried on, for each that the summary may have.
@@ -17,7 +16,6 @@ const TRIAL_SITES: usize = 8;
 /// At most a set number of sites that stand for some others.
 pub(crate) struct Merged<const D: usize> {
     pub(crate) sites: Vec<Site<D>>,
-
     /// Whether detail was merged away that the noise would not have hidden.
     pub(super) hides_detail: bool,
 }
@@ -59,7 +57,7 @@ impl<const D: usize> Sums<D> {
     fn admits(&self, site: &Site<D>) -> bool {
         match (self.first.normal, site.normal) {
             (Normal::Measured(a), Normal::Measured(b))
-            | (Normal::Estimated(a), Normal::Estimated(b)) => dot(a, b) > SAME_FACE,
+            | (Normal::Estimated(a), Normal::Estimated(b)) => dot(a, b) > MERGED_COSINE,
             (a, b) => a == b,
         }
     }

@@ -51,12 +51,8 @@ struct Node<const D: usize> {
 }
 
 enum Body<const D: usize> {
-    Leaf {
-        /// A few of the samples that the cell owns. Each site is owned by one leaf.
-        landmarks: Vec<[f64; D]>,
-        /// The share of the sites that it observes which it owns.
-        owned_share: f64,
-    },
+    /// With the share of the sites that it observes which it owns. Each site is owned by one leaf.
+    Leaf(f64),
     /// By corner; absent for a child that observes nothing.
     Split(Vec<Option<Node<D>>>),
 }
@@ -82,19 +78,6 @@ impl<const D: usize> Patches<D> {
         );
         Ok(Self { prior, layout, sites, tops: tops?, global: global? })
     }
-
-    /// Visits each leaf's patch, with its landmarks and the share of its sites that it owns.
-    fn for_each_leaf(&self, mut visit: impl FnMut(&Patch<D>, &[[f64; D]], f64)) {
-        let mut pending: Vec<_> = self.tops.values().collect();
-        while let Some(node) = pending.pop() {
-            match &node.body {
-                Body::Leaf { landmarks, owned_share } => {
-                    visit(&node.patch, landmarks, *owned_share)
-                }
-                Body::Split(children) => pending.extend(children.iter().flatten()),
-            }
-        }
-    }
 }
 
 impl<const D: usize> SurfaceField<D> for Patches<D> {
@@ -106,11 +89,8 @@ impl<const D: usize> SurfaceField<D> for Patches<D> {
         &self.sites
     }
 
-    /// The leaves', each counted for the share of its sites that it owns.
     fn log_evidence(&self) -> f64 {
-        let mut sum = 0.0;
-        self.for_each_leaf(|patch, _, owned_share| sum += patch.log_evidence * owned_share);
-        sum
+        self.tops.values().map(Node::log_evidence).sum()
     }
 
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
@@ -132,15 +112,17 @@ impl<const D: usize> SurfaceField<D> for Patches<D> {
         Self::new(self.prior, self.layout, shown)
             .map_or(Vec::new(), |rest| predicted(&rest, &hidden))
     }
-
-    fn landmarks(&self) -> Vec<[f64; D]> {
-        let mut points = Vec::new();
-        self.for_each_leaf(|_, landmarks, _| points.extend(landmarks));
-        points
-    }
 }
 
 impl<const D: usize> Node<D> {
+    /// Its leaves', each counted for the share of its sites that it owns.
+    fn log_evidence(&self) -> f64 {
+        match &self.body {
+            Body::Leaf(owned_share) => self.patch.log_evidence * owned_share,
+            Body::Split(children) => children.iter().flatten().map(Self::log_evidence).sum(),
+        }
+    }
+
     fn grow(
         prior: &Prior,
         layout: &Layout<D>,
@@ -154,12 +136,13 @@ impl<const D: usize> Node<D> {
             Merged::new(prior, layout.view_of(cell), heeded.iter().copied(), layout.capacity);
         let patch = Patch::new(prior, sites)?;
         if !hides_detail || cell.level == MAX_LEVEL {
-            let owned: Vec<_> =
-                observed.iter().filter(|site| cell.owns(layout.position(site.point))).collect();
-            let few = owned.iter().step_by(owned.len() / 3 + 1).filter(|site| !site.is_anchor);
-            let (landmarks, owned_share) =
-                (few.map(|site| site.point).collect(), owned.len() as f64 / observed.len() as f64);
-            return Ok(Self { cell, patch, body: Body::Leaf { landmarks, owned_share } });
+            let owned =
+                observed.iter().filter(|site| cell.owns(layout.position(site.point))).count();
+            return Ok(Self {
+                cell,
+                patch,
+                body: Body::Leaf(owned as f64 / observed.len() as f64),
+            });
         }
         let mut views = vec![Vec::new(); 1 << D];
         for site in observed {

@@ -15,7 +15,6 @@ pub(crate) struct Patch<const D: usize> {
     pub(crate) basis: Basis<D>,
     pub(crate) coefficients: Vec<Coefficients<D>>,
     noises: Vec<f64>,
-
     pub(crate) log_evidence: f64,
 }
 
