@@ -90,6 +90,8 @@ impl<const D: usize> Surface<D> {
         Self { fit, free_space, domain, support: traced.clone(), traced }
     }
 
+    /// Were it inlined, each crate that asks a map for its surface would compile the atlas again.
+    #[inline(never)]
     pub(super) fn of_atlas(atlas: Arc<Atlas<D>>) -> Self {
         let (fit, free_space) = (Calibrated::already(atlas.clone()), atlas.free_space.clone());
         Self {
