@@ -21,6 +21,8 @@ pub(crate) enum Solid {
     /// Two balls of unlike size, apart.
     Balls,
     Box,
+    /// The box, with one face running on as a thin flange.
+    Flanged,
     /// Two slabs at a right angle, which fill the unit square but for the part beyond (0.4, 0.4).
     Ell,
     /// The lower half of a shell around the unit sphere.
@@ -40,6 +42,9 @@ impl Solid {
         match self {
             Self::Balls => (norm(shifted(0.45)) - 0.6).min(norm(shifted(-0.7)) - 0.35),
             Self::Box => cuboid([0.0; 3], HALF_SIDES),
+            Self::Flanged => {
+                Self::Box.distance(point).min(cuboid([0.7, 0.485, 0.0], [0.35, 0.015, 0.35]))
+            }
             Self::Ell => slab([0.5, 0.2, 0.5]).min(slab([0.2, 0.5, 0.5])),
             Self::Bowl => {
                 let mut lowered = point;

@@ -37,6 +37,15 @@ fn a_bowl_holds_water_and_its_band_covers() {
 }
 
 #[test]
+fn a_thin_flange_does_not_make_a_solid_hollow() {
+    for count in [50, 75, 100, 150] {
+        let surface = Surface::fit(&Solid::Flanged.touches(count)).unwrap();
+        assert!(surface.mean([0.0; 2]).unwrap() < 0.0, "{count}: {:?}", surface.form());
+    }
+    assert!(Surface::fit(&Solid::Flanged.touches(100)).unwrap().mean([0.0; 3]).unwrap() < 0.0);
+}
+
+#[test]
 fn a_wall_can_be_refused() {
     let contacts = Solid::Bowl.touches::<3>(60);
     assert!(matches!(Surface::fit(&contacts).unwrap().form(), Form::Wall { .. }));

@@ -204,7 +204,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         Ok(Surface::new(fit, free_space, domain, coverage))
     }
 
-    /// The smooth fit, unless a wall or creases explain the contacts better.
+    /// The smooth fit, unless a wall or creases explain the contacts better. If both do, the better.
     fn best_form(
         &self,
         smooth: Calibrated<D>,
@@ -230,11 +230,13 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let Self { given, observer, .. } = self;
         let evidence =
             SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
-        if let Some(wall) = Wall::find(&evidence)? {
-            return Ok(Calibrated::already(Arc::new(wall)));
-        }
-        Ok(Creased::find(&evidence)?
-            .map_or(smooth, |creased| Calibrated::already(Arc::new(creased))))
+        let wall = Wall::find(&evidence)?;
+        let rival = wall.as_ref().map_or(f64::INFINITY, |wall| wall.held_out_error(&contacts));
+        Ok(match (Creased::find(&evidence, rival)?, wall) {
+            (Some(creased), _) => Calibrated::already(Arc::new(creased)),
+            (None, Some(wall)) => Calibrated::already(Arc::new(wall)),
+            (None, None) => smooth,
+        })
     }
 
     fn sided(&self) -> Result<Vec<Sided<D>>, Error> {

@@ -20,7 +20,8 @@ use crate::surface::{
 };
 
 impl<const D: usize> Creased<D> {
-    pub(crate) fn find(evidence: &SmoothFit<'_, D>) -> Result<Option<Self>, Error> {
+    /// They must clearly beat the smooth fit, and the `rival`: another form's summed held-out errors.
+    pub(crate) fn find(evidence: &SmoothFit<'_, D>, rival: f64) -> Result<Option<Self>, Error> {
         let Some(graph) = Graph::new(evidence.contacts) else { return Ok(None) };
         let Some(smooth) = smooth_predictions(evidence, &graph) else { return Ok(None) };
         let Segmentation { scale, groups, mut predictions } =
@@ -60,7 +61,10 @@ impl<const D: usize> Creased<D> {
         let unexplained =
             predictions.iter().filter(|one| one.is_none()).count() as f64 / smooth.len() as f64;
         let has_crease = joins.iter().any(|join| join.terms.iter().flatten().nth(1).is_some());
-        Ok((has_crease && is_better(&predictions, &smooth)).then(|| Self {
+        let errors = predictions.iter().zip(&smooth).map(|(own, &rest)| own.unwrap_or(rest).error);
+        let chance = OUTLIER * errors.clone().map(|error| error * error).sum::<f64>().sqrt();
+        let is_best = is_better(&predictions, &smooth) && errors.sum::<f64>() + chance < rival;
+        Ok((has_crease && is_best).then(|| Self {
             smooth: evidence.smooth.clone(),
             faces: sheets,
             joins: Arc::new(Joins::new(joins)),

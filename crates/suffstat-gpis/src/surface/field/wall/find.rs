@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use suffstat_geometry::{
-    Chord, Foot, ImplicitField, Neighbours, Ray, Stretch, march, sample,
-    tuning::{GRAZING, LEAST_PART, PARALLEL, PROBES, RING, ROUNDS},
-    vector::{dot, unit},
+    Chord, Coverage, Foot, ImplicitField, Neighbours, Ray, Stretch, march, sample,
+    tuning::{COINCIDENT, GRAZING, LEAST_PART, PARALLEL, PROBES, RING, ROUNDS},
+    vector::{add_scaled, dot, unit},
 };
-use suffstat_numeric::parallel;
+use suffstat_numeric::{parallel, upper_median};
 
 use super::{Attachment, Term, Wall, on_sheet, rim::Rim, sides::Sides};
 use crate::Error;
@@ -19,7 +19,7 @@ use crate::surface::{
     process::{
         Extent, Prior, Site, comparable_log_evidence, diagonal, estimate, points_of, samples_of,
     },
-    tuning::{ATTACHMENT_LINK, MINOR_SHARE, MOST_MISFIT, OUTLIER},
+    tuning::{ATTACHMENT_LINK, MINOR_SHARE, MOST_MISFIT, OUTLIER, SEALED},
 };
 
 /// A contact on the wall, and the sign of the sheet on its face.
@@ -32,7 +32,8 @@ struct Member {
 impl<const D: usize> Wall<D> {
     pub(crate) fn find(evidence: &SmoothFit<'_, D>) -> Result<Option<Self>, Error> {
         let (contacts, sides) = (evidence.contacts, Sides::of(evidence.contacts));
-        if sides.opposed_share < LEAST_PART || sides.thickness <= 0.0 {
+        let is_two_sided = sides.opposed_share >= LEAST_PART && sides.thickness > 0.0;
+        if !is_two_sided || is_skin(contacts, sides.thickness) {
             return Ok(None);
         }
         let level = (0..contacts.len()).filter(|&sample| sides.is_level[sample]);
@@ -103,6 +104,15 @@ impl<const D: usize> Wall<D> {
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
         Ok(wall.is_consistent(evidence).then_some(wall))
+    }
+
+    /// The contacts' summed distances from it, with each of the sheet's held out in turn.
+    pub(crate) fn held_out_error(&self, contacts: &[Site<D>]) -> f64 {
+        let (members, held_out) = (&self.sheet.members, self.sheet.field().held_out());
+        let others = (0..contacts.len()).filter(|sample| members.binary_search(sample).is_err());
+        let sum: f64 = held_out.iter().map(|one| one.residual.abs()).sum();
+        sum * members.len() as f64 / held_out.len() as f64
+            + others.map(|sample| self.value(contacts[sample].point).abs()).sum::<f64>()
     }
 
     /// From the contacts that stand clear of the wall in groups, on the face that has most of them.
@@ -177,6 +187,16 @@ impl<const D: usize> Wall<D> {
         missed as f64 <= MINOR_SHARE * evidence.contacts.len() as f64
             && pierced.len() as f64 <= MINOR_SHARE * rays.len() as f64
     }
+}
+
+/// Whether the contacts enclose what a wall would leave hollow. So it is with a solid that has a thin fin,
+/// whose skin one sheet fits as well as it does a vessel.
+fn is_skin<const D: usize>(contacts: &[Site<D>], thickness: f64) -> bool {
+    let points: Vec<_> = contacts.iter().map(Site::oriented).collect();
+    let coverage = Coverage::new(&points, COINCIDENT * diagonal(contacts));
+    let depth = thickness + coverage.typical_reach();
+    let behind = points.iter().filter_map(|one| Some(add_scaled(one.point, -depth, one.normal?)));
+    upper_median(behind.map(|place| coverage.winding_number(place))) > SEALED
 }
 
 /// Of a field's samples alone, in a form that can be compared between fields.
