@@ -38,13 +38,13 @@ impl<const D: usize> Item<D> for Surfel<D> {
     fn summary(&self) {}
 }
 
-/// The surfels of one surface, in a [`Tree`]: traced from its field, or kept up to date by a map.
+/// The surfels of one surface, in a [`Tree`](crate::Tree): traced from its field, or kept up to date by a map.
 pub trait Surfels<const D: usize>: Sync {
     /// Those with the nearest centres, nearest first. A ring of them spans more than a surfel's reach,
     /// so any sheet that is nearer than theirs has one among them.
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING];
 
-    /// [`Tree::next_chord`].
+    /// [`Tree::next_chord`](crate::Tree::next_chord).
     fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord>;
 
     /// Whether a zero of the field is surface, and not only the edge of what is unseen.

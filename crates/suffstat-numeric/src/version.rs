@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 pub struct Version<const NEWEST: u32>(u32);
 
 impl<const NEWEST: u32> Version<NEWEST> {
-    /// The oldest version.
-    pub const FIRST: Self = Self(1);
     /// The version that this release writes.
     pub const NEWEST: Self = Self(NEWEST);
 }

@@ -97,9 +97,8 @@ mod tests {
             let front = unit([code % 3, code / 3 % 3, code / 9].map(|k| f64::from(k - 1)));
             for camera in Camera::around(Some(front)) {
                 assert!(camera.see(front)[2] > 0.7, "{front:?}");
-                assert!(
-                    (dot(cross(camera.right, camera.up), camera.towards_eye) - 1.0).abs() < 1e-12
-                );
+                let volume = dot(cross(camera.right, camera.up), camera.towards_eye);
+                assert!((volume - 1.0).abs() < 1e-12);
             }
         }
     }

@@ -34,13 +34,9 @@ pub(super) fn touches(count: usize, noise: f64, seed: u64) -> Vec<Contact<3>> {
 pub(super) fn error_and_coverage(surface: &Surface<3>) -> [f64; 2] {
     let truth: Vec<[f64; 3]> = touches(600, 0.0, 99).iter().map(|contact| contact.point).collect();
     let readings = surface.query_all(&truth).unwrap();
-    let distance: f64 =
-        readings.iter().map(|reading| reading.mean.abs() / norm(reading.gradient)).sum();
-    [
-        distance,
-        readings.iter().filter(|reading| reading.mean.abs() < 1.96 * reading.std).count() as f64,
-    ]
-    .map(|sum| sum / 600.0)
+    let distance = readings.iter().map(|at| at.mean.abs() / norm(at.gradient)).sum();
+    let covered = readings.iter().filter(|at| at.mean.abs() < 1.96 * at.std).count();
+    [distance, covered as f64].map(|sum| sum / 600.0)
 }
 
 pub(crate) fn stated(contacts: &[Contact<3>], noise_std: f64) -> Surface<3> {
@@ -76,10 +72,5 @@ pub(crate) const KERNELS: [KernelKind; 4] = [
     KernelKind::Matern52,
     KernelKind::ThinPlate,
 ];
-
-#[track_caller]
-pub(super) fn assert_close(ours: f64, twin: f64, tolerance: f64) {
-    assert!((ours - twin).abs() <= tolerance * (1.0 + twin.abs()), "{ours} against {twin}");
-}
 
 pub(crate) const PROBE: [f64; 3] = [0.3, -0.6, 0.5];

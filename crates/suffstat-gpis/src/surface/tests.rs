@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 use suffstat_geometry::vector::{add_scaled, norm};
 use suffstat_info::{Curvature, Loss, Model, ModelError, Observer, Posterior, Scope};
+use suffstat_testkit::assert_close;
 
 use super::{
     live::LiveMap,
     posterior::Surface,
     queries::TraceOptions,
-    shapes::{KERNELS, PROBE, assert_close, fixed, sphere},
+    shapes::{KERNELS, PROBE, fixed, sphere},
 };
 use crate::{Contact, Error, KernelKind, cloud::Cloud};
 

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use suffstat_gpis::{
     Contact, Form, Mesh, Surface,
+    geometry::vector::{cross, dot},
     info::{Loss, Model},
 };
 
@@ -12,9 +13,7 @@ use crate::solids::{Solid, THICKNESS};
 fn volume(mesh: &Mesh) -> f64 {
     let cone = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| mesh.vertices()[vertex as usize]);
-        (0..3)
-            .map(|i| a[i] * (b[(i + 1) % 3] * c[(i + 2) % 3] - b[(i + 2) % 3] * c[(i + 1) % 3]))
-            .sum::<f64>()
+        dot(a, cross(b, c))
     };
     mesh.triangles().iter().map(cone).sum::<f64>() / 6.0
 }

@@ -3,6 +3,7 @@
 use proptest::prelude::*;
 use suffstat_geometry::{ImplicitField, vector::add_scaled};
 use suffstat_numeric::Cholesky;
+use suffstat_testkit::assert_close;
 
 use super::{
     conditioned::Process,
@@ -10,7 +11,7 @@ use super::{
     prior::{Prior, SurfaceParameters},
     site::{Normal, Site},
 };
-use crate::surface::shapes::{KERNELS, PROBE, assert_close, process_of, sphere};
+use crate::surface::shapes::{KERNELS, PROBE, process_of, sphere};
 
 proptest! {
     #![proptest_config(suffstat_testkit::config(16))]

@@ -1,11 +1,12 @@
 //! What the paper's two methods ask of a discrete chain.
 
 use suffstat_info::{Cavity, Curvature, Model, ModelError};
+use suffstat_numeric::dense::dot;
 use suffstat_numeric::parallel::join;
 
 use super::{
     chain::DiscreteChain,
-    posterior::{DiscretePosterior, dot, variance},
+    posterior::{DiscretePosterior, variance},
     sweep::{Sweep, multiply, normalise},
     transition::Transition,
 };

@@ -1,6 +1,7 @@
 //! A discrete chain conditioned on weighted samples.
 
 use suffstat_info::{Model, ModelError, Posterior, Stale};
+use suffstat_numeric::dense::dot;
 use suffstat_numeric::parallel::{for_each_run, join};
 
 use super::{
@@ -134,8 +135,4 @@ impl Posterior for DiscretePosterior {
             if self.weights[sample] > 0.0 { -on_adding } else { on_adding }
         })
     }
-}
-
-pub(super) fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(left, right)| left * right).sum()
 }

@@ -1,10 +1,11 @@
 use proptest::prelude::*;
 use suffstat_info::{Cavity, Curvature, Loss, Model, Posterior, Scope};
+use suffstat_numeric::dense::dot;
+use suffstat_testkit::assert_close;
 
 use super::{
     chain::DiscreteChain,
     misfit::{Misfit, StandardMisfit},
-    posterior,
     transition::{MAX_STEP_ENERGY, Transition},
 };
 use crate::{
@@ -17,11 +18,6 @@ fn field(values: &[f64], noise_std: f64, smoothness: f64) -> GaussianField {
     let samples = Samples::signal(values.to_vec()).unwrap();
     let builder = GaussianField::builder(&samples).noise_std(noise_std);
     builder.smoothness(smoothness).edge_sensitivity(0.0).build().unwrap()
-}
-
-#[track_caller]
-fn assert_close(found: f64, expected: f64, tolerance: f64) {
-    assert!((found - expected).abs() <= tolerance * (1.0 + expected.abs()), "{found} ≠ {expected}");
 }
 
 /// One assignment of levels to samples, worked out from the documented energy.
@@ -53,7 +49,7 @@ impl Enumeration {
     }
 
     fn energies(&self, weights: &[f64]) -> impl Iterator<Item = f64> {
-        self.0.iter().map(|path| path.step_energy + posterior::dot(&path.misfits, weights))
+        self.0.iter().map(|path| path.step_energy + dot(&path.misfits, weights))
     }
 
     fn log_evidence(&self, weights: &[f64]) -> f64 {
@@ -114,7 +110,7 @@ proptest! {
         assert_close(posterior.log_evidence(), paths.log_evidence(w), 1e-10);
         for i in 0..4 {
             let (value, misfit) = (|path: &Path| path.values[i], |path: &Path| path.misfits[i]);
-            let along = |path: &Path| posterior::dot(&path.misfits, &direction);
+            let along = |path: &Path| dot(&path.misfits, &direction);
             assert_close(posterior.mean()[i], paths.mean(w, value), 1e-9);
             assert_close(posterior.std()[i].powi(2), paths.covariance(w, value, value), 1e-9);
             assert_close(posterior.expected_misfits()[i], paths.mean(w, misfit), 1e-9);

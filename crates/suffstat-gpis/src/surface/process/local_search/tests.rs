@@ -11,14 +11,9 @@ use suffstat_info::{Accuracy, Flip, Scope, Search};
 use suffstat_select::{Budget, Prune, Selection};
 
 use super::search_in_windows;
-use crate::{
-    KernelKind,
-    surface::process::{
-        conditioned::Process,
-        exact_search::exact_search,
-        prior::{Prior, SurfaceParameters},
-        site::{Normal, Site},
-    },
+use crate::KernelKind;
+use crate::surface::process::{
+    Normal, Prior, Process, Site, SurfaceParameters, exact_search::exact_search,
 };
 
 fn prior() -> Prior {
