@@ -43,11 +43,11 @@ impl<'a, const D: usize> Planner<'a, D> {
         let (point, domain) = (to.foot.point, self.surface.domain.bounds);
         let (shortest, near) =
             (SHORTEST_APPROACH * domain.diagonal(), SAME_PLACE * to.correlation_length);
-        // A ray that was aimed at the place and ended elsewhere was stopped short, or missed.
+        // A ray that was aimed at the place was stopped short, missed, or left its clearance as it was.
         let rays = self.surface.free_space.beams.iter().map(|beam| beam.ray);
-        let failed =
-            rays.filter(|ray| distance(ray.end, point) > near).filter_map(|ray| ray.line());
-        let failed: Vec<_> = failed.filter(|line| line.aside(point) < near).collect();
+        let failed = rays.filter(|ray| !to.follows_std || distance(ray.end, point) > near);
+        let failed: Vec<_> =
+            failed.filter_map(|ray| ray.line()).filter(|line| line.aside(point) < near).collect();
         let is_untried =
             |&way: &[f64; D]| failed.iter().all(|line| dot(line.direction, way) <= PARALLEL);
         self.access.directions(to.foot.normal).filter(is_untried).find_map(|direction| {

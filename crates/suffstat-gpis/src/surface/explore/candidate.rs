@@ -23,6 +23,8 @@ pub(crate) struct Candidate<const D: usize> {
     error: f64,
     /// The distance over which that error is correlated.
     pub(super) correlation_length: f64,
+    /// That error goes by the std, which any contact near by has lowered, and not by a clearance.
+    pub(super) follows_std: bool,
     /// What the chosen touches leave of `error`².
     pub(crate) variance: f64,
     /// Its row of the Cholesky factor: an entry for each chosen touch.
@@ -40,14 +42,14 @@ impl<const D: usize> Candidate<D> {
                 Some(clearance) => (DRIFT * clearance, clearance.max(surface.support.cell())),
                 None => (std, distance_at_std(surface.field().prior(), std)),
             };
-            let (variance, loadings) = (error * error, Vec::new());
             Self {
                 foot: *foot,
                 std,
                 error,
                 correlation_length,
-                variance,
-                loadings,
+                follows_std: clearance.is_none(),
+                variance: error * error,
+                loadings: Vec::new(),
                 is_discounted: false,
             }
         })
