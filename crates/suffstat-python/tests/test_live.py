@@ -25,6 +25,7 @@ def test_the_manual_explores_a_mug(rng):
     exec(example, made)
     live, mug = made["live"], made["mug"]
     assert live.distance([0, 0, 0.06]) == approx([0.036], abs=0.002)
+    assert len(live) > 200, "a touch was suggested again and again"
     places = rng.uniform([-0.05, -0.05, 0.01], [0.08, 0.05, 0.1], (100_000, 3))
     skin = places[abs(mug(places)) < 0.0005]
     assert np.median(abs(live.distance(skin) - mug(skin))) < 0.0005

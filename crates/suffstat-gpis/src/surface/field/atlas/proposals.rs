@@ -3,23 +3,24 @@
 use std::array::from_fn;
 
 use suffstat_geometry::{
-    Bounds, Foot, Surfels, project,
-    tuning::{GRAZING, NEIGHBOURS, RING, SAME_FACE},
+    Bounds, Foot, Jet, Surfels, project,
+    tuning::{GRAZING, NEIGHBOURS, RING},
     vector::{add_scaled, cross, distance, dot, rejection, sub, unit},
 };
 use suffstat_numeric::parallel;
 
 use super::{Atlas, chart::Chart};
 use crate::surface::{
-    field::support::Proposal,
+    field::{interface::SurfaceField, support::Proposal},
     tuning::{CLUSTER_REACH, PROPOSAL_RING},
 };
 
 impl<const D: usize> Atlas<D> {
-    /// The charts around a point, the nearest first.
-    fn charts_near(&self, point: [f64; D]) -> impl Iterator<Item = &Chart<D>> {
-        let near = self.charts.nearest::<NEIGHBOURS>(point).into_iter().flatten();
-        near.filter_map(|near| near.item.chart.as_deref())
+    /// The charts on a foot's face, the nearest first. A face ends where it turns through nearly a right angle.
+    fn charts_facing(&self, foot: Foot<D>) -> impl Iterator<Item = &Chart<D>> {
+        let near = self.charts.nearest::<NEIGHBOURS>(foot.point).into_iter().flatten();
+        let charts = near.filter_map(|near| near.item.chart.as_deref());
+        charts.filter(move |chart| dot(chart.foot.normal, foot.normal) > GRAZING)
     }
 
     /// Places in a ring around the clusters whose neighbours are farthest, and halfway to those neighbours.
@@ -33,12 +34,8 @@ impl<const D: usize> Atlas<D> {
         charts.retain(|chart| {
             within.is_none_or(|within| within.grown(chart.gap).contains(chart.foot.point))
         });
-        let around = |_, &Chart { foot: Foot { point, normal, .. }, gap, .. }: &Chart<D>| {
-            // Two contacts have surface between them, unless it turns through nearly a right angle.
-            let near = self
-                .charts_near(point)
-                .skip(1)
-                .filter(|other| dot(other.foot.normal, normal) > GRAZING);
+        let around = |_, &Chart { foot, gap, .. }: &Chart<D>| {
+            let (Foot { point, normal, .. }, near) = (foot, self.charts_facing(foot).skip(1));
             let between =
                 near.take(2 * D).map(|other| add_scaled(point, 0.5, sub(other.foot.point, point)));
             let ring =
@@ -51,11 +48,13 @@ impl<const D: usize> Atlas<D> {
     /// Its error goes by the distance to the nearest contact on its face. The std would keep the probe
     /// at creases and rims, where further touches do not lower it.
     fn proposal(&self, place: [f64; D], gap: f64) -> Option<Proposal<D>> {
-        let foot = project(self, place, 0.5 * gap, self.tolerance())
-            .filter(|foot| distance(foot.point, place) <= CLUSTER_REACH * gap)?;
-        let nearest = self
-            .charts_near(foot.point)
-            .find(|other| dot(other.foot.normal, foot.normal) > SAME_FACE)?;
+        let toward = |tolerance| project(self, place, 0.5 * gap, tolerance);
+        let is_near = |foot: &Foot<D>| distance(foot.point, place) <= CLUSTER_REACH * gap;
+        // Where the mean only comes near zero, as over a vessel's mouth, there may still be surface.
+        let is_likely = |(jet, std): (Jet<D>, f64)| jet.value.abs() <= std;
+        let rough = || toward(f64::INFINITY).filter(|foot| is_likely(self.read(foot.point)));
+        let foot = toward(self.tolerance()).filter(is_near).or_else(rough)?;
+        let nearest = self.charts_facing(foot).next()?;
         Some(Proposal { foot, clearance: Some(distance(nearest.foot.point, foot.point)) })
     }
 }
