@@ -227,3 +227,5 @@ pub(crate) const SHORTEST_APPROACH: f64 = 0.01;
 pub(crate) const BREADTH: usize = 64;
 /// at this share of the spacing from each, which is the middle of a square of them.
 pub(crate) const PROPOSAL_RING: f64 = 0.7;
+/// 60°: a contact tells nothing of a place whose normal is further from its own.
+pub(crate) const INFORMING_COSINE: f64 = 0.5;

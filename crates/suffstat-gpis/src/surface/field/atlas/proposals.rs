@@ -12,15 +12,15 @@ use suffstat_numeric::parallel;
 use super::{Atlas, chart::Chart};
 use crate::surface::{
     field::{interface::SurfaceField, support::Proposal},
-    tuning::{CLUSTER_REACH, PROPOSAL_RING},
+    tuning::{CLUSTER_REACH, INFORMING_COSINE, PROPOSAL_RING},
 };
 
 impl<const D: usize> Atlas<D> {
-    /// The charts on a foot's face, the nearest first. A face ends where it turns through nearly a right angle.
-    fn charts_facing(&self, foot: Foot<D>) -> impl Iterator<Item = &Chart<D>> {
+    /// The charts whose normals have more than this `cosine` to a foot's, the nearest first.
+    fn charts_facing(&self, foot: Foot<D>, cosine: f64) -> impl Iterator<Item = &Chart<D>> {
         let near = self.charts.nearest::<NEIGHBOURS>(foot.point).into_iter().flatten();
         let charts = near.filter_map(|near| near.item.chart.as_deref());
-        charts.filter(move |chart| dot(chart.foot.normal, foot.normal) > GRAZING)
+        charts.filter(move |chart| dot(chart.foot.normal, foot.normal) > cosine)
     }
 
     /// Places in a ring around the clusters whose neighbours are farthest, and halfway to those neighbours.
@@ -35,12 +35,13 @@ impl<const D: usize> Atlas<D> {
             within.is_none_or(|within| within.grown(chart.gap).contains(chart.foot.point))
         });
         let around = |_, &Chart { foot, gap, .. }: &Chart<D>| {
-            let (Foot { point, normal, .. }, near) = (foot, self.charts_facing(foot).skip(1));
-            let between =
-                near.take(2 * D).map(|other| add_scaled(point, 0.5, sub(other.foot.point, point)));
+            let (point, normal, near) =
+                (foot.point, foot.normal, self.charts_facing(foot, GRAZING));
+            let halfway = |other: &Chart<D>| add_scaled(point, 0.5, sub(other.foot.point, point));
             let ring =
                 tangents(normal).into_iter().map(|way| add_scaled(point, PROPOSAL_RING * gap, way));
-            between.chain(ring).filter_map(|place| self.proposal(place, gap)).collect::<Vec<_>>()
+            let places = near.skip(1).take(2 * D).map(halfway).chain(ring);
+            places.filter_map(|place| self.proposal(place, gap)).collect::<Vec<_>>()
         };
         parallel::tasks(charts, around).into_iter().flatten().collect()
     }
@@ -54,7 +55,7 @@ impl<const D: usize> Atlas<D> {
         let is_likely = |(jet, std): (Jet<D>, f64)| jet.value.abs() <= std;
         let rough = || toward(f64::INFINITY).filter(|foot| is_likely(self.read(foot.point)));
         let foot = toward(self.tolerance()).filter(is_near).or_else(rough)?;
-        let nearest = self.charts_facing(foot).next()?;
+        let nearest = self.charts_facing(foot, INFORMING_COSINE).next()?;
         Some(Proposal { foot, clearance: Some(distance(nearest.foot.point, foot.point)) })
     }
 }
