@@ -118,7 +118,7 @@ pub(crate) const MIN_PRICED_WINDOWS: usize = 64;
 /// As a share of the contacts: a stretch of a face holds more, and a wall may leave no more unexplained.
 pub(crate) const MINOR_SHARE: f64 = 0.04;
 /// Behind a solid's skin the winding number is near 1. In a vessel, the mouth and the inner face bring it below this.
-pub(crate) const SEALED: f64 = 0.85;
+pub(crate) const SEALED: f64 = 0.9;
 /// Neighbours on one stretch lie off each other's tangent planes by less than this share of their distance.
 pub(crate) const LEVEL_STEP: f64 = 0.15;
 /// The weight of a vote on two contacts' faces if they lie round a bend, where it is less sure.
