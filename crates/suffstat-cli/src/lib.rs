@@ -5,8 +5,10 @@
 //! assert_eq!(suffstat_cli::run(["suffstat", "thin"]), 2);
 //! ```
 
+mod dialect_flags;
 mod field;
 mod flags;
+mod interruption;
 mod printing;
 mod process;
 mod progress;
@@ -23,7 +25,7 @@ use crate::printing::{BAD_DATA, BAD_USAGE};
 #[derive(Parser)]
 #[command(name = "suffstat", version, max_term_width = 100)]
 #[command(after_help = "Example:\n  suffstat select camera.png --keep 5% --plot features.png\n\n\
-    Exit status: 0 on success, 1 for bad data, 2 for bad usage.")]
+    Exit status: 0 on success, 1 for bad data, 2 for bad usage; 130 or 143 for a stream that Ctrl-C or SIGTERM ended.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -106,11 +108,12 @@ impl Cli {
             Command::Completions { shell } => return printing::answer(&self.completions(*shell)),
         };
         let print = if self.command.prints_table() { printing::aside } else { printing::answer };
-        match report {
+        let status = match report {
             Ok(report) if self.json => print(&report.to_json()),
             Ok(report) => print(&report.to_string()),
             Err(error) => printing::error(&error),
-        }
+        };
+        interruption::status().unwrap_or(status)
     }
 
     fn completions(&self, shell: Shell) -> String {

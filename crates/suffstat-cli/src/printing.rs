@@ -21,8 +21,12 @@ fn tell(kind: &str, text: impl Display) {
     let _ = writeln!(io::stderr(), "{kind}: {text}");
 }
 
+pub(crate) fn note(note: &Message) {
+    tell("note", note.spelled(&flag));
+}
+
 fn notes(notes: &[Message]) {
-    notes.iter().for_each(|note| tell("note", note.spelled(&flag)));
+    notes.iter().for_each(note);
 }
 
 /// Prints a job's notes, writes the files at `paths` through `save`, and lists them in the report.

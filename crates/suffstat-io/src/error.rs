@@ -13,6 +13,8 @@ pub struct Error {
     pub path: PathBuf,
     /// The line of a text file, from 1.
     pub line: Option<usize>,
+    /// The data row of a table that has no lines, from 0.
+    pub row: Option<usize>,
     /// What is wrong.
     pub cause: Cause,
 }
@@ -24,7 +26,8 @@ impl Error {
             Some("-") => "standard input".into(),
             _ => self.path.display().to_string(),
         };
-        let line = self.line.map(|line| format!(", line {line}")).unwrap_or_default();
+        let row = || self.row.map(|row| format!(", row {row}"));
+        let line = self.line.map(|line| format!(", line {line}")).or_else(row).unwrap_or_default();
         self.cause.message().at(file + &line)
     }
 }
@@ -67,14 +70,11 @@ pub enum Cause {
     #[error("{found} field(s) where the table has {expected}; mend or remove the line")]
     Ragged { found: usize, expected: usize },
     /// A column was asked for that is not among those `available`.
-    #[error("no column is called {name:?}; give one of {available:?}, or its number from 0")]
+    #[error("{}", self.message())]
     NoSuchColumn { name: String, available: Vec<String> },
     /// A column was asked for by a name that several have.
     #[error("several columns are called {name:?}; give the column's number, from 0")]
     RepeatedName { name: String },
-    /// No value column was named, and there are several `candidates`.
-    #[error("{}", self.message())]
-    SeveralColumns { candidates: Vec<String> },
     /// No value column was named, and none holds numbers.
     #[error("{}", self.message())]
     NoValueColumn { available: Vec<String> },
@@ -82,25 +82,32 @@ pub enum Cause {
     #[error("{}", self.message())]
     ColumnsOfArray,
     /// A column of numbers holds a word.
-    #[error(
-        "{text:?} in column {column:?} is not a number; correct it, or write NA if it is missing"
-    )]
+    #[error("{}", self.message())]
     NotANumber { column: String, text: String },
     /// A value is infinite.
     #[error("{place} is infinite; correct it, or write NaN if it is missing")]
     Infinite { place: String },
     /// A number such as `1,234`, where nothing in the table shows what its mark means.
-    #[error(
-        "{text:?} in column {column:?} is ambiguous: its mark may be decimal or separate \
-         thousands; save the numbers with decimal points and no thousands separators"
-    )]
+    #[error("{}", self.message())]
     AmbiguousNumber { column: String, text: String },
-    /// A time is missing, invalid or ambiguous.
+    /// A time is missing, or does not go with the others.
     #[error("time {text:?} in column {column:?} {problem}")]
     Time { column: String, text: String, problem: &'static str },
-    /// Two rows share a time; see [`RepeatedTimes`](crate::RepeatedTimes).
+    /// A time is invalid or ambiguous.
     #[error("{}", self.message())]
-    RepeatedTime { column: String, text: String, first_line: usize },
+    TimeForm { column: String, text: String, problem: &'static str },
+    /// A row has the time of an `earlier` line or row; see [`RepeatedTimes`](crate::RepeatedTimes).
+    #[error("{}", self.message())]
+    RepeatedTime { column: String, text: String, earlier: String },
+    /// Text that is to be kept has bytes that are not UTF-8.
+    #[error("{}", self.message())]
+    NotUtf8 { text: String },
+    /// No encoding has this label.
+    #[error("{}", self.message())]
+    UnknownEncoding { label: String },
+    /// A column that was asked for has only holes.
+    #[error("column {name:?} has no value; leave it out")]
+    EmptyColumn { name: String },
     /// Every value is a hole.
     #[error("{}", self.message())]
     AllMissing,
@@ -167,23 +174,51 @@ impl Cause {
     /// What it displays, with the options left for a front to spell.
     pub fn message(&self) -> Message {
         use ReadOption::{
-            Column, Coords, HitColumn, Missing, Normals, Origins, RepeatedTimes, Time,
+            Column, Coords, Decimal, HitColumn, Missing, Normals, Origins, RepeatedTimes, Time,
+            TimeFormat,
         };
         let unmatched = |candidates: &[String], part: &str, option: ReadOption| {
             let fault = format!("{candidates:?} are not one {part} for each coordinate");
             message![fault, "; name those with ", option, ", or give ", option.set_to("none")]
         };
         match self {
-            Self::SeveralColumns { candidates } => {
-                let choose = format!("{candidates:?} all hold numbers; choose with ");
-                message![choose, Column, ", and name any time with ", Time]
+            Self::NoSuchColumn { name, available } => {
+                let choice = format!("give one of {available:?}, or its number from 0");
+                let absent = message![format!("no column is called {name:?}; {choice}")];
+                match available.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+                    true => message![absent, ", or ", name_the_encoding()],
+                    false => absent,
+                }
+            }
+            Self::NotANumber { column, text } => message![
+                format!(
+                    "{text:?} in column {column:?} is not a number; correct it, or give it as "
+                ),
+                Missing
+            ],
+            Self::AmbiguousNumber { column, text } => message![
+                format!("{text:?} in column {column:?} is ambiguous: "),
+                "its mark may be decimal or separate thousands; give ",
+                Decimal.set_to("point"),
+                " or ",
+                Decimal.set_to("comma")
+            ],
+            Self::TimeForm { column, text, problem } => message![
+                format!("time {text:?} in column {column:?} {problem}; give its form, such as "),
+                TimeFormat.set_to("'%d/%m/%Y %H:%M'")
+            ],
+            Self::NotUtf8 { text } => {
+                message![format!("{text:?} is not in UTF-8; "), name_the_encoding()]
+            }
+            Self::UnknownEncoding { label } => {
+                message![format!("no encoding is called {label:?}; "), name_the_encoding()]
             }
             Self::NoValueColumn { available } => {
                 let name = format!("found no column of values among {available:?}; name one with ");
                 message![name, Column]
             }
-            Self::RepeatedTime { column, text, first_line } => message![
-                format!("time {text:?} in column {column:?} repeats line {first_line}; "),
+            Self::RepeatedTime { column, text, earlier } => message![
+                format!("time {text:?} in column {column:?} repeats {earlier}; "),
                 "average the repeats with ",
                 RepeatedTimes.set_to("mean"),
                 ", or choose another ",
@@ -220,11 +255,11 @@ impl Cause {
     }
 
     pub(crate) fn in_file(self, path: &Path) -> Error {
-        Error { path: path.to_owned(), line: None, cause: self }
+        Error { path: path.to_owned(), line: None, row: None, cause: self }
     }
 
     pub(crate) fn at_line(self, path: &Path, line: usize) -> Error {
-        Error { path: path.to_owned(), line: Some(line), cause: self }
+        Error { path: path.to_owned(), line: Some(line), row: None, cause: self }
     }
 
     pub(crate) fn malformed(format: &'static str, detail: impl fmt::Display) -> Self {
@@ -238,6 +273,10 @@ impl Cause {
     pub(crate) fn unwritable(detail: impl fmt::Display) -> Self {
         Self::Unwritable(detail.to_string())
     }
+}
+
+pub(crate) fn name_the_encoding() -> Message {
+    message!["name the file's encoding, such as ", ReadOption::Encoding.set_to("windows-1252")]
 }
 
 fn remedy_for(error: &io::Error) -> &'static str {

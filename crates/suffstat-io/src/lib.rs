@@ -11,7 +11,7 @@
 //! let days = signal.time().expect("the dates are the time").offsets();
 //!
 //! let mut outputs = Outputs::new();
-//! outputs.csv(&output, &[Column::numbers("day", days), Column::numbers("level", signal.values())])?;
+//! outputs.table(&output, &[Column::numbers("day", days), Column::numbers("level", signal.values())])?;
 //! outputs.commit()?;
 //! assert_eq!(std::fs::read_to_string(&output)?, "day,level\n0,1.25\n1,\n3,2.5\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -20,6 +20,7 @@
 //! | To read | Call |
 //! |---|---|
 //! | a signal or an image | [`read_samples`] |
+//! | a signal, as its rows arrive | [`SignalStream`] |
 //! | points, with any normals and rays | [`read_points`] |
 //! | a sensor's poses | [`read_poses`] |
 //! | any columns of a table | [`Table::read`] |
@@ -29,27 +30,31 @@
 //! [`MAX_FILE_BYTES`], or a header that claims more than [`MAX_VALUES`], is refused before memory is
 //! set aside for it.
 
+mod cells;
 mod cloud;
 mod column;
+mod dialect;
 mod error;
 mod image;
 mod marker;
+mod memory;
 mod mesh;
 mod message;
 mod npy;
 mod number;
 mod outputs;
 mod packed;
+mod parquet;
 mod point_options;
 mod point_roles;
 mod points;
 mod poses;
 mod raster;
-mod row_stream;
+
 mod sample_options;
 mod samples;
 mod signal;
-mod signal_roles;
+
 mod source;
 mod table;
 mod tiff;
@@ -58,21 +63,25 @@ mod time_column;
 mod unnamed_columns;
 mod vector_names;
 
-pub use crate::column::Column;
+pub use crate::cells::{Cells, Ticks};
+pub use crate::column::{Column, RowWriter};
+pub use crate::dialect::{Dialect, Missing};
 pub use crate::error::{Cause, Error};
 pub use crate::image::{BitDepth, Georeference, Image};
+pub use crate::memory::check_memory;
 pub use crate::mesh::MeshData;
 pub use crate::message::{Message, ReadOption};
 pub use crate::npy::read_array;
+pub use crate::number::DecimalMark;
 pub use crate::outputs::Outputs;
 pub use crate::packed::{pack, read_packed};
 pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};
 pub use crate::poses::{Pose, read_poses};
-pub use crate::row_stream::RowStream;
-pub use crate::sample_options::{Missing, RepeatedTimes, SampleOptions};
+
+pub use crate::sample_options::{RepeatedTimes, SampleOptions};
 pub use crate::samples::{SampleFile, read_samples};
-pub use crate::signal::Signal;
+pub use crate::signal::{Role, Signal, SignalStream, TextColumn};
 pub use crate::source::{MAX_COLUMNS, MAX_FILE_BYTES, MAX_VALUES, read_json};
 pub use crate::table::Table;
-pub use crate::time_column::{DayScale, Days, TimeAxis, TimeCells};
+pub use crate::time_column::{DayScale, Days, Located, Place, TimeAxis, TimeCells, Timeline};

@@ -16,39 +16,14 @@ pub(crate) fn marks(marker: f64, value: f64) -> bool {
 }
 
 impl Missing {
-    /// Whether the marker must be found in a table's text, since its cells would be refused as numbers.
-    pub(crate) fn marks_text(&self) -> bool {
-        self.number().is_none_or(f64::is_infinite)
+    /// Whether a cell is this marker, and would be refused as a number.
+    pub(crate) fn marks_text(&self, cell: &str) -> bool {
+        self.number().is_none_or(f64::is_infinite) && !cell.is_empty() && self.is_cell(cell)
     }
 
-    /// A table's text with `NA` in each marked cell, and whether there was one. This comes before
-    /// the layout is found, so that a marker in the first row is not taken for a header.
-    pub(crate) fn blank_cells(&self, text: &str) -> (String, bool) {
-        let (mut blanked, mut matched) = (String::with_capacity(text.len()), false);
-        for line in text.split_inclusive(['\n', '\r']) {
-            // The first of these that the line has divides it; a comma may be a decimal mark.
-            let delimiter = ['\t', ';', '|', ','].into_iter().find(|&mark| line.contains(mark));
-            let is_padding = |c: char| c.is_whitespace() || c == '"' || Some(c) == delimiter;
-            let is_lone = self.is_cell(line.trim_matches(is_padding));
-            for field in line.split_inclusive(delimiter.unwrap_or(if is_lone { '\n' } else { ' ' }))
-            {
-                let cell = field.trim_matches(is_padding);
-                if !cell.is_empty() && self.is_cell(cell) {
-                    blanked.push_str(&field.replacen(cell, "NA", 1));
-                    matched = true;
-                } else {
-                    blanked.push_str(field);
-                }
-            }
-        }
-        (blanked, matched)
-    }
-
-    /// Makes holes of a table's marked numbers. Returns a note if there are none.
-    pub(crate) fn punch_holes(&self, values: &mut [f64]) -> Option<Message> {
-        let marker = self.number().filter(|marker| !marker.is_infinite())?;
-        let marked = values.iter_mut().filter(|value| marks(marker, **value));
-        (marked.map(|value| *value = f64::NAN).count() == 0).then(matched_nothing)
+    /// Whether a number is this marker.
+    pub(crate) fn marks_number(&self, value: f64) -> bool {
+        self.number().is_some_and(|marker| marks(marker, value))
     }
 }
 

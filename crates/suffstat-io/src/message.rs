@@ -10,8 +10,14 @@ pub enum ReadOption {
     Column,
     /// [`SampleOptions::time`](crate::SampleOptions::time).
     Time,
-    /// [`SampleOptions::missing`](crate::SampleOptions::missing).
+    /// [`Dialect::missing`](crate::Dialect::missing).
     Missing,
+    /// [`Dialect::decimal`](crate::Dialect::decimal).
+    Decimal,
+    /// [`Dialect::time_format`](crate::Dialect::time_format).
+    TimeFormat,
+    /// [`Dialect::encoding`](crate::Dialect::encoding).
+    Encoding,
     /// [`SampleOptions::repeated_times`](crate::SampleOptions::repeated_times).
     RepeatedTimes,
     /// [`PointOptions::coords`](crate::PointOptions::coords).
@@ -31,6 +37,9 @@ impl ReadOption {
             Self::Column => "column",
             Self::Time => "time",
             Self::Missing => "missing",
+            Self::Decimal => "decimal",
+            Self::TimeFormat => "time_format",
+            Self::Encoding => "encoding",
             Self::RepeatedTimes => "repeated_times",
             Self::Coords => "coords",
             Self::Normals => "normals",

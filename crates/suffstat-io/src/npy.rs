@@ -7,7 +7,7 @@ use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use crate::marker::marks;
 use crate::source::{check_claim, read_bytes};
-use crate::{BitDepth, Cause, Error};
+use crate::{BitDepth, Cause, Error, check_memory};
 
 /// Values in C order: the last index runs fastest.
 pub(crate) struct Array {
@@ -31,8 +31,10 @@ pub fn read_array(path: impl AsRef<Path>) -> Result<(Vec<usize>, Vec<f64>), Erro
 pub(crate) enum Precision {
     Half,
     Single,
-    /// Also for integers.
+    /// Also for shorter integers.
     Double,
+    /// Integers of 64 bits, of which the largest were rounded.
+    Long,
 }
 
 impl Precision {
@@ -41,7 +43,7 @@ impl Precision {
         let rounded = match self {
             Self::Half => npyz::half::f16::from_f64(value).into(),
             Self::Single => f64::from(value as f32),
-            Self::Double => value,
+            Self::Double | Self::Long => value,
         };
         if rounded.is_finite() { rounded } else { value }
     }
@@ -50,11 +52,7 @@ impl Precision {
 /// Refuses to decode `count` values if the system would not grant the memory.
 pub(crate) fn check_room(count: usize) -> Result<(), Cause> {
     // The values as `f64`, and a copy in another order.
-    let bytes = count.saturating_mul(2 * size_of::<f64>());
-    std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).map_err(|_| {
-        let need = format!("reading it needs about {} MB of memory", bytes.div_ceil(1_000_000));
-        io::Error::new(io::ErrorKind::OutOfMemory, need).into()
-    })
+    Ok(check_memory(16.0 * count as f64, Vec::new)?)
 }
 
 impl Array {
@@ -94,6 +92,7 @@ impl Array {
         let precision = match (kind, size) {
             (TypeChar::Float, 2) => Precision::Half,
             (TypeChar::Float, 4) => Precision::Single,
+            (TypeChar::Int | TypeChar::Uint, 8) => Precision::Long,
             _ => Precision::Double,
         };
         Ok(Self { shape, values, depth, precision })

@@ -1,11 +1,19 @@
 //! Numbers as people write them: decimal marks, thousands separators and words for "missing".
 
-use std::borrow::Cow;
+use std::{
+    borrow::Cow,
+    fmt::{self, Write},
+};
+
+/// From this size on, a double does not hold every whole number.
+pub(crate) const INEXACT: f64 = (1u64 << 53) as f64;
 
 /// The character before the fraction. The other of the two may separate thousands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum DecimalMark {
+pub enum DecimalMark {
+    /// As in `1,234.5`.
     Point,
+    /// As in `1.234,5`.
     Comma,
 }
 
@@ -31,10 +39,13 @@ impl DecimalMark {
         self.plain(cell)?.parse().ok()
     }
 
-    /// `cell` with an ASCII minus, a decimal point and no separators; `None` if they are misplaced.
+    /// `cell` with an ASCII minus, a decimal point, and no separators or percent sign; `None` if they are
+    /// misplaced.
     pub(crate) fn plain(self, cell: &str) -> Option<Cow<'_, str>> {
+        let cell = cell.strip_suffix('%').map_or(cell, str::trim_end);
         let (mark, other) = if self == Self::Point { ('.', ',') } else { (',', '.') };
-        let separates = |c| c == other || matches!(c, ' ' | '\'' | '’' | '\u{a0}' | '\u{202f}');
+        let separates =
+            |c| c == other || matches!(c, ' ' | '\'' | '’' | '\u{a0}' | '\u{2009}' | '\u{202f}');
         if !cell.contains(|c| separates(c) || c == ',' || c == '−') {
             return Some(cell.into());
         }
@@ -116,24 +127,68 @@ impl Decimal {
         Some(Self { digits: if plain.starts_with('-') { -digits } else { digits }, exponent })
     }
 
-    /// Subtracts before rounding. Numbers too unlike in size for that lose nothing to cancellation.
-    pub(crate) fn minus(self, other: Self) -> f64 {
+    pub(crate) const fn whole(digits: i128) -> Self {
+        Self { digits, exponent: 0 }
+    }
+
+    /// The exact sum; `None` for numbers too unlike in size.
+    pub(crate) fn plus(self, other: Self) -> Option<Self> {
         let exponent = self.exponent.min(other.exponent);
         let aligned = |x: Self| match x.exponent.abs_diff(exponent) {
             0 => Some(x.digits),
             shift => x.digits.checked_mul(10i128.checked_pow(shift)?),
         };
-        match aligned(self).zip(aligned(other)).and_then(|(a, b)| a.checked_sub(b)) {
-            Some(digits) => Self { digits, exponent }.rounded(),
-            None => self.rounded() - other.rounded(),
+        Some(Self { digits: aligned(self)?.checked_add(aligned(other)?)?, exponent })
+    }
+
+    /// Subtracts before rounding. Numbers too unlike in size for that lose nothing to cancellation.
+    pub(crate) fn minus(self, other: Self) -> f64 {
+        let exact = self.plus(Self { digits: -other.digits, ..other });
+        exact.map_or_else(|| self.rounded() - other.rounded(), Self::rounded)
+    }
+
+    /// The number, if it is whole and fits.
+    pub(crate) fn as_whole(self) -> Option<i128> {
+        let power = 10i128.checked_pow(self.exponent.unsigned_abs())?;
+        match self.exponent < 0 {
+            true => (self.digits % power == 0).then(|| self.digits / power),
+            false => self.digits.checked_mul(power),
         }
     }
 
-    fn rounded(self) -> f64 {
+    pub(crate) fn rounded(self) -> f64 {
         // Both operands are exact here, so the quotient is correctly rounded.
         if self.digits.unsigned_abs() < 1 << 53 && (-18..=0).contains(&self.exponent) {
             return self.digits as i64 as f64 / 10u64.pow(self.exponent.unsigned_abs()) as f64;
         }
         format!("{}e{}", self.digits, self.exponent).parse().unwrap_or(f64::NAN)
     }
+}
+
+/// In full, without an exponent or needless zeros.
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, size) = (if self.digits < 0 { "-" } else { "" }, self.digits.unsigned_abs());
+        let places = self.exponent.unsigned_abs() as usize;
+        if self.exponent >= 0 || size == 0 {
+            return write!(f, "{sign}{size}{}", "0".repeat(if size == 0 { 0 } else { places }));
+        }
+        let digits = format!("{size:0>width$}", width = places + 1);
+        match digits.split_at(digits.len() - places) {
+            (whole, fraction) if fraction.bytes().all(|digit| digit == b'0') => {
+                write!(f, "{sign}{whole}")
+            }
+            (whole, fraction) => write!(f, "{sign}{whole}.{}", fraction.trim_end_matches('0')),
+        }
+    }
+}
+
+/// In the fewest digits that read back exactly. NaN is empty.
+pub(crate) fn push_number(cell: &mut String, value: f64) {
+    // Writing to a string cannot fail.
+    let _ = match value.abs() {
+        size if size.is_nan() => Ok(()),
+        0.0 | 1e-5..1e21 => write!(cell, "{value}"),
+        _ => write!(cell, "{value:e}"),
+    };
 }

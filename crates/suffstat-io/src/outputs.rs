@@ -5,11 +5,12 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::{Compression, write::GzEncoder};
+use same_file::Handle;
 use serde::Serialize;
 use tempfile::TempPath;
 
 use crate::source::last_extension;
-use crate::{Cause, Column, Error, Image, MeshData, column, mesh, npy, raster, tiff};
+use crate::{Cause, Column, Error, Image, MeshData, RowWriter, mesh, npy, parquet, raster, tiff};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -41,20 +42,20 @@ impl Outputs {
     /// Checks, before any work is done, that the outputs can be written.
     ///
     /// # Errors
-    /// If one is an input or another output, by any path, or could not be staged.
+    /// If one is an input, by any path, link or redirection; or is another output; or could not be staged.
     pub fn check(
         outputs: impl IntoIterator<Item = impl AsRef<Path>>,
         inputs: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<(), Error> {
         let inputs: Vec<_> =
-            inputs.into_iter().filter_map(|path| fs::canonicalize(path).ok()).collect();
+            inputs.into_iter().filter_map(|path| identity(path.as_ref(), Handle::stdin)).collect();
         let mut trial = Self::new();
         for output in outputs {
-            if fs::canonicalize(&output).is_ok_and(|target| inputs.contains(&target)) {
+            if identity(output.as_ref(), Handle::stdout).is_some_and(|own| inputs.contains(&own)) {
                 return Err(Cause::OutputIsInput.in_file(output.as_ref()));
             }
             match output.as_ref() == STANDARD_OUTPUT {
-                true => trial.csv(output, &[])?,
+                true => trial.table(output, &[])?,
                 false => trial.bytes(output, &[])?,
             }
         }
@@ -79,27 +80,29 @@ impl Outputs {
         self.stage(path.as_ref(), |sink| npy::encode(sink, shape, values))
     }
 
-    /// Stages a comma-separated table with a header: gzipped for `.gz`, and on standard output for `-`.
+    /// Stages a table: Parquet for `.parquet`, and otherwise CSV with a header, gzipped for `.gz` and on
+    /// standard output for `-`.
     ///
     /// # Errors
     /// If the columns differ in length.
-    pub fn csv(&mut self, path: impl AsRef<Path>, columns: &[Column]) -> Result<(), Error> {
+    pub fn table(&mut self, path: impl AsRef<Path>, columns: &[Column]) -> Result<(), Error> {
         let path = path.as_ref();
         if path == STANDARD_OUTPUT {
             let mut text = Vec::new();
-            column::encode_csv(&mut text, columns).map_err(|cause| cause.in_file(path))?;
+            RowWriter::new(&mut text).write(columns).map_err(|cause| cause.in_file(path))?;
             let earlier = self.printed.replace(text);
             return earlier.map_or(Ok(()), |_| {
                 Err(Cause::RepeatedOutput.in_file(Path::new("standard output")))
             });
         }
-        self.stage(path, |sink| {
-            if last_extension(path) != "gz" {
-                return column::encode_csv(sink, columns);
+        self.stage(path, |sink| match last_extension(path).as_str() {
+            "parquet" => parquet::encode(sink, columns),
+            "gz" => {
+                let mut gzip = GzEncoder::new(sink, Compression::default());
+                RowWriter::new(&mut gzip).write(columns)?;
+                Ok(gzip.try_finish()?)
             }
-            let mut gzip = GzEncoder::new(sink, Compression::default());
-            column::encode_csv(&mut gzip, columns)?;
-            Ok(gzip.try_finish()?)
+            _ => RowWriter::new(sink).write(columns),
         })
     }
 
@@ -194,6 +197,14 @@ impl Outputs {
         self.staged.push(staged.map_err(|cause| cause.in_file(path))?);
         Ok(())
     }
+}
+
+/// The ordinary file that a path leads to, or that a `standard` stream is redirected to for `-`.
+fn identity(path: &Path, standard: fn() -> io::Result<Handle>) -> Option<Handle> {
+    // Opening a named pipe would wait for its other end.
+    let handle =
+        if path == "-" { standard() } else { Handle::from_path(path.is_file().then_some(path)?) };
+    handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|found| found.is_file()))
 }
 
 /// Without this, a power cut after the rename can leave an empty file in place of the earlier one.

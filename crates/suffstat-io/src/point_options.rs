@@ -1,7 +1,9 @@
 //! The roles that a caller gives to the columns of a file of points.
 
+use crate::Dialect;
+
 /// Which columns are which, where the file does not say. Each is a name, or a number from 0.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct PointOptions {
     /// The two or three coordinates. With none, they are found by their names or their number.
     pub coords: Vec<String>,
@@ -19,6 +21,8 @@ pub struct PointOptions {
     pub value: Option<String>,
     /// The number of coordinates that the points must have.
     pub dimension: Option<usize>,
+    /// How a table is written.
+    pub dialect: Dialect,
 }
 
 impl PointOptions {

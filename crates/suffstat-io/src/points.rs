@@ -44,7 +44,7 @@ pub struct Points {
     pub notes: Vec<Message>,
 }
 
-/// Reads a table (`csv`, `tsv`, `txt`, `dat`, or `-` for standard input), a cloud as text (`xyz`,
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `parquet`, or `-` for standard input), a cloud as text (`xyz`,
 /// `xyzn`, `xyzrgb`, `pts`, `asc`), an `npy` array with one point a row, or a `ply`, `pcd`, `obj`,
 /// `stl`, `las` or `laz` file, by its extension in any letter case.
 ///
@@ -67,10 +67,11 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
     let path = path.as_ref();
     let plain = |table: &Table| gather(table, options, Convention::Table);
     let text = |convention| {
-        let text = read_text(path).map_err(|cause| cause.in_file(path))?;
+        let text = read_text(path, options.dialect.encoding.as_deref())
+            .map_err(|cause| cause.in_file(path))?;
         match pts::parse(path, &text)? {
             Some(table) => gather(&table, options, convention),
-            None => gather(&Table::parse(path, text)?, options, convention),
+            None => gather(&Table::parse(path, text, &options.dialect)?, options, convention),
         }
     };
     match extension(path).as_str() {
@@ -78,7 +79,8 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
         "xyz" | "pts" | "asc" => text(Convention::Xyz),
         "xyzn" => text(Convention::XyzNormal),
         "xyzrgb" => text(Convention::XyzColour),
-        "npy" => plain(&Table::read_npy(path)?),
+        "parquet" => plain(&Table::read_with(path, &options.dialect)?),
+"npy" => plain(&Table::read_npy(path)?),
         "ply" => plain(&ply::read(path)?),
         "obj" => plain(&obj::read(path)?),
         "stl" => plain(&stl::read(path)?),
@@ -92,7 +94,7 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
             Ok(Points { rows: points.rows.iter().map(|&row| records[row]).collect(), ..points })
         }
         _ => Err(Cause::Extension {
-            supported: ".csv, .tsv, .txt, .dat, .xyz, .xyzn, .xyzrgb, .pts, .asc, .npy, .ply, .pcd, \
+            supported: ".csv, .tsv, .txt, .dat, .parquet, .xyz, .xyzn, .xyzrgb, .pts, .asc, .npy, .ply, .pcd, \
                         .obj, .stl, .las or .laz",
         }
         .in_file(path)),

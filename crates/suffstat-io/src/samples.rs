@@ -3,8 +3,9 @@
 use std::path::Path;
 
 use crate::marker::{marks, matched_nothing};
-use crate::npy::Array;
-use crate::source::{extension, read_bytes, read_text};
+use crate::npy::{Array, Precision};
+use crate::number::INEXACT;
+use crate::source::{extension, read_bytes};
 use crate::tiff::Metadata;
 use crate::{Cause, Error, Image, Message, ReadOption, SampleOptions, Signal, Table, raster, tiff};
 
@@ -23,7 +24,7 @@ pub enum SampleFile {
     Image(Image),
 }
 
-/// Reads a table (`csv`, `tsv`, `txt`, `dat`, or `-` for standard input), an array (`npy`) or a
+/// Reads a table (`csv`, `tsv`, `txt`, `dat`, `parquet`, or `-` for standard input), an array (`npy`) or a
 /// picture (`png`, `jpg`, `tif`, `pgm`, `ppm`), by its extension in any letter case.
 ///
 /// # Errors
@@ -32,8 +33,11 @@ pub enum SampleFile {
 pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<SampleFile, Error> {
     let path = path.as_ref();
     let samples = match extension(path).as_str() {
-        "csv" | "tsv" | "txt" | "dat" | "tab" | "log" | "lvm" | "" => {
-            SampleFile::Signal(read_table(path, options)?)
+        "csv" | "tsv" | "txt" | "dat" | "tab" | "log" | "lvm" | "parquet" | "" => {
+            SampleFile::Signal(Signal::of_table(
+                &Table::read_with(path, &options.dialect)?,
+                options,
+            )?)
         }
         extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
     };
@@ -47,19 +51,6 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
     Ok(samples)
 }
 
-fn read_table(path: &Path, options: &SampleOptions) -> Result<Signal, Error> {
-    let text = read_text(path).map_err(|cause| cause.in_file(path))?;
-    let (text, matched) = match &options.missing {
-        Some(marker) if marker.marks_text() => marker.blank_cells(&text),
-        _ => (text, true),
-    };
-    let mut signal = Signal::from_table(&Table::parse(path, text)?, options)?;
-    if !matched {
-        signal.notes.push(matched_nothing());
-    }
-    Ok(signal)
-}
-
 fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
     let decode: Decode = match extension {
         "npy" => |bytes| Ok((Array::decode(bytes)?, Metadata::default())),
@@ -69,7 +60,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         "tif" | "tiff" => tiff::decode,
         _ => {
             return Err(Cause::Extension {
-                supported: ".csv, .tsv, .txt, .dat, .npy, .png, .jpg, .tif, .pgm or .ppm",
+                supported: ".csv, .tsv, .txt, .dat, .parquet, .npy, .png, .jpg, .tif, .pgm or .ppm",
             });
         }
     };
@@ -86,7 +77,7 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             return Err(Cause::unsupported(what, "give N, H×W, or H×W×C with at most 4 channels"));
         }
     };
-    let matched = options.missing.as_ref().map(|marker| {
+    let matched = options.dialect.missing.as_ref().map(|marker| {
         let Some(missing) = marker.number() else { return false };
         let precision = array.precision;
         array.punch_holes(missing, channels)
@@ -102,6 +93,16 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             _ => format!("the pixel at row {}, column {}", pixel / width, pixel % width),
         };
         return Err(Cause::Infinite { place });
+    }
+    let is_rounded = |value: &f64| value.abs() >= INEXACT;
+    if matches!(array.precision, Precision::Long)
+        && array.shape.len() == 1
+        && array.values.iter().any(is_rounded)
+    {
+        return Err(Cause::unsupported(
+            "an array of integers past 2⁵³",
+            "save it as CSV or Parquet, which keep them exact",
+        ));
     }
     let Array { shape, mut values, depth, .. } = array;
     if shape.len() == 1 {

@@ -1,14 +1,16 @@
 //! Files into memory, within the size limits.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
 use serde::de::DeserializeOwned;
 
 use crate::error::excerpt;
-use crate::{Cause, Error};
+use crate::{Cause, Error, check_memory};
 
 /// The largest file that is read, in bytes: 2 GiB, some 80 million rows of a time and a value.
 pub const MAX_FILE_BYTES: usize = 1 << 31;
@@ -30,60 +32,84 @@ pub fn read_json<T: DeserializeOwned>(path: impl AsRef<Path>) -> Result<T, Error
         true => Cause::UnexpectedJson(excerpt(&error.to_string(), 200)),
         false => Cause::malformed("JSON", error),
     };
-    read_text(path)
+    read_text(path, None)
         .and_then(|text| serde_json::from_str(&text).map_err(cause))
         .map_err(|cause| cause.in_file(path))
 }
 
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Cause> {
-    let bytes = if path == Path::new("-") {
-        read_within_limit(io::stdin().lock(), 0)?
-    } else {
-        let file = File::open(path)?;
-        read_within_limit(&file, file.metadata()?.len())?
-    };
-    let bytes = if bytes.starts_with(&GZIP_MAGIC) { gunzip(&bytes)? } else { bytes };
-    if bytes.is_empty() { Err(Cause::Empty) } else { Ok(bytes) }
+/// A file or standard input, unpacked if it is gzipped.
+pub(crate) struct Source {
+    pub(crate) reader: Box<dyn Read + Send>,
+    /// The file's own, or 0.
+    length: u64,
+    is_gzipped: bool,
 }
 
-fn gunzip(bytes: &[u8]) -> Result<Vec<u8>, Cause> {
-    read_within_limit(MultiGzDecoder::new(bytes), 0).map_err(|cause| match cause {
-        Cause::Io(error) if error.kind() != io::ErrorKind::OutOfMemory => {
-            Cause::malformed("gzip", error)
+impl Source {
+    /// Waits for the first bytes.
+    pub(crate) fn open(path: &Path) -> Result<Self, Cause> {
+        let (reader, length): (Box<dyn Read + Send>, _) = if path == "-" {
+            (Box::new(io::stdin()), 0)
+        } else {
+            let file = File::open(path)?;
+            let length = file.metadata()?.len();
+            (Box::new(file), length)
+        };
+        let mut reader = BufReader::new(reader);
+        let is_gzipped = reader.fill_buf()?.starts_with(&GZIP_MAGIC);
+        let reader: Box<dyn Read + Send> =
+            if is_gzipped { Box::new(MultiGzDecoder::new(reader)) } else { Box::new(reader) };
+        Ok(Self { reader, length, is_gzipped })
+    }
+
+    /// As UTF-8, from what a byte-order mark says, or else `encoding`, or else UTF-8. Bytes that are not
+    /// of that encoding become U+FFFD, which no number contains.
+    pub(crate) fn decoded(self, encoding: Option<&str>) -> Result<Self, Cause> {
+        let named = |label: &str| {
+            Encoding::for_label_no_replacement(label.replace("latin-", "latin").as_bytes())
+                .ok_or_else(|| Cause::UnknownEncoding { label: label.into() })
+        };
+        let reader = DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding.map_or(Ok(UTF_8), named)?))
+            .bom_override(true)
+            .build(self.reader);
+        Ok(Self { reader: Box::new(reader), ..self })
+    }
+
+    pub(crate) fn failure(&self, error: io::Error) -> Cause {
+        if self.is_gzipped { Cause::malformed("gzip", error) } else { error.into() }
+    }
+
+    /// Memory is checked before each part, since the length of a pipe or of unpacked text is not known.
+    fn read_all(mut self) -> Result<Vec<u8>, Cause> {
+        let (mut bytes, mut part) = (Vec::new(), self.length as usize + 1);
+        if self.length > MAX_FILE_BYTES as u64 {
+            return Err(FILE_TOO_LARGE);
         }
-        other => other,
-    })
-}
-
-/// UTF-8, or what a byte-order mark says. Other bytes become U+FFFD, which no number contains.
-pub(crate) fn read_text(path: &Path) -> Result<String, Cause> {
-    let bytes = read_bytes(path)?;
-    let text = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => from_utf16(rest, u16::from_le_bytes).into(),
-        [0xfe, 0xff, rest @ ..] => from_utf16(rest, u16::from_be_bytes).into(),
-        _ => String::from_utf8_lossy(&bytes),
-    };
-    if text.len() > MAX_FILE_BYTES {
-        return Err(FILE_TOO_LARGE);
+        loop {
+            check_memory((bytes.len() + part) as f64, Vec::new)?;
+            bytes.reserve_exact(part);
+            let read = self.reader.by_ref().take(part as u64).read_to_end(&mut bytes);
+            match read.map_err(|error| self.failure(error))? {
+                _ if bytes.len() > MAX_FILE_BYTES => return Err(FILE_TOO_LARGE),
+                _ if bytes.is_empty() => return Err(Cause::Empty),
+                read if read < part => return Ok(bytes),
+                _ => {
+                    part = (bytes.len() / 2)
+                        .clamp(1 << 16, (MAX_FILE_BYTES - bytes.len()).max(1 << 16))
+                }
+            }
+        }
     }
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
-fn from_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> String {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let characters = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
-    let cut_short = odd_byte.iter().map(|_| None);
-    characters.chain(cut_short).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Cause> {
+    Source::open(path)?.read_all()
 }
 
-fn read_within_limit(reader: impl Read, expected_bytes: u64) -> Result<Vec<u8>, Cause> {
-    if expected_bytes > MAX_FILE_BYTES as u64 {
-        return Err(FILE_TOO_LARGE);
-    }
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(expected_bytes as usize).map_err(io::Error::from)?;
-    reader.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_FILE_BYTES { Err(FILE_TOO_LARGE) } else { Ok(bytes) }
+pub(crate) fn read_text(path: &Path, encoding: Option<&str>) -> Result<String, Cause> {
+    let bytes = Source::open(path)?.decoded(encoding)?.read_all()?;
+    String::from_utf8(bytes).map_err(|error| Cause::malformed("text", error))
 }
 
 /// The number of values in a header's `shape`, if `capacity`, the most that the file's bytes could

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use suffstat_io::Table;
+use suffstat_io::{Dialect, Table};
 
 use crate::{array::Columns, error::Error, files::Files, report::Report};
 
@@ -14,7 +14,7 @@ use crate::{array::Columns, error::Error, files::Files, report::Report};
 #[non_exhaustive]
 pub enum Places {
     /// A table, or for a surface any file of points.
-    File(PathBuf),
+    File(PathBuf, Dialect),
     /// A table that is already in memory.
     Table(Table),
 }
@@ -26,7 +26,7 @@ impl Places {
     /// Those of [`Table::read`].
     pub fn table(&self) -> Result<Cow<'_, Table>, Error> {
         match self {
-            Self::File(path) => Ok(Cow::Owned(Table::read(path)?)),
+            Self::File(path, dialect) => Ok(Cow::Owned(Table::read_with(path, dialect)?)),
             Self::Table(table) => Ok(Cow::Borrowed(table)),
         }
     }
@@ -36,8 +36,8 @@ impl Places {
 #[derive(Clone, Debug)]
 pub struct Answers {
     pub(crate) columns: Columns,
-    /// For each of the first columns, its cells as they were written if they are times.
-    pub(crate) times: Vec<Option<Vec<String>>>,
+    /// For each of the first columns, its cells where doubles do not hold them, as for times.
+    pub(crate) written: Vec<Option<Vec<String>>>,
     pub(crate) report: Report,
 }
 
@@ -54,11 +54,11 @@ impl Answers {
         &self.report
     }
 
-    /// Saves the columns as `.csv`, with any times as they were written.
+    /// Saves the columns as `.csv` or `.parquet`, with any times as they were written.
     ///
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.dated_csv(path, &self.columns, &self.times)
+        files.written_table(path, &self.columns, &self.written)
     }
 }

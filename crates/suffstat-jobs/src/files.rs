@@ -40,6 +40,9 @@ impl Files {
     /// The extensions of a picture.
     pub const PICTURE_EXTENSIONS: &[&str] = &["png", "svg"];
 
+    /// The extensions of a table.
+    pub const TABLE_EXTENSIONS: &[&str] = &["csv", "parquet"];
+
     /// Checks, before any work is done, that the outputs can be written.
     ///
     /// # Errors
@@ -84,29 +87,29 @@ impl Files {
         Ok(self.outputs.json(path, record)?)
     }
 
-    pub(crate) fn csv(&mut self, path: &Path, columns: &Columns) -> Result<()> {
-        self.dated_csv(path, columns, &[])
+    pub(crate) fn table(&mut self, path: &Path, columns: &Columns) -> Result<()> {
+        self.written_table(path, columns, &[])
     }
 
-    /// `times` has, for each of the first columns, its cells as they were written if they are times.
-    pub(crate) fn dated_csv(
+    /// `written` has, for each of the first columns, its cells where doubles do not hold them, as for times.
+    pub(crate) fn written_table(
         &mut self,
         path: &Path,
         columns: &Columns,
-        times: &[Option<Vec<String>>],
+        written: &[Option<Vec<String>>],
     ) -> Result<()> {
-        format_among(path, &["csv"])?;
+        format_among(path, Self::TABLE_EXTENSIONS)?;
         // Results come last, and keep their names if a coordinate has one of them.
         let mut names = Vec::new();
         for (name, _) in columns.iter().collect::<Vec<_>>().into_iter().rev() {
             names.push(distinct_name(name, &names));
         }
         let named = names.iter().rev().zip(columns.iter()).enumerate();
-        let cells = named.map(|(place, (name, (_, values)))| match times.get(place) {
-            Some(Some(texts)) => Column::text(name, texts.iter().map(String::as_str)),
+        let cells = named.map(|(place, (name, (_, values)))| match written.get(place) {
+            Some(Some(texts)) => Column::written(name, texts.iter().map(String::as_str)),
             _ => Column::numbers(name, values),
         });
-        Ok(self.outputs.csv(path, &cells.collect::<Vec<_>>())?)
+        Ok(self.outputs.table(path, &cells.collect::<Vec<_>>())?)
     }
 }
 

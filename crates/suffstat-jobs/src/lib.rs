@@ -6,7 +6,7 @@
 //! let wave = (0..1000).map(|i| (i as f64 / 50.0).sin()).collect();
 //! let input = SampleInput::of_array(Array::new(vec![1000], wave)?, ArrayOptions::default())?;
 //! let mut options = ThinOptions::default();
-//! options.max_error = vec![0.01];
+//! options.max_error = "0.5%".parse()?;
 //!
 //! let thinned = suffstat_jobs::thin(&input, &options, &Observer::default())?;
 //! assert!(thinned.indices().len() < 100);
@@ -58,7 +58,8 @@ pub use suffstat::{
     mrf::{Settled, StreamThinner},
 };
 pub use suffstat_io::{
-    BitDepth, Missing, PointOptions, ReadOption, RepeatedTimes, SampleOptions, Table,
+    BitDepth, Cells, DecimalMark, Dialect, Missing, PointOptions, ReadOption, RepeatedTimes, Role,
+    SampleOptions, Signal, Table, Ticks,
 };
 pub use suffstat_plot::Format;
 
@@ -67,10 +68,10 @@ pub use crate::{
     array::{Array, Columns},
     error::{Error, ErrorKind},
     field::{
-        ArrayOptions, Couplings, Curve, DrawOptions, FeatureOptions, Features, FieldOptions,
-        Interpolate, Kept, Misfit, Positions, RestoreOptions, Restored, SampleInput, SelectOptions,
-        Selection, ThinOptions, TimeColumn, Weight, draw, features, restore, score, select, thin,
-        thin_stream,
+        ArrayOptions, Bound, Couplings, Curve, DrawOptions, FeatureOptions, Features, FieldOptions,
+        Interpolate, Kept, Misfit, PerColumn, Positions, RestoreOptions, Restored, RestoredColumn,
+        SampleInput, SelectOptions, Selection, ThinOptions, Weight, draw, features, restore, score,
+        select, thin, thin_stream,
     },
     files::{Files, extension},
     kernel::KernelOptions,

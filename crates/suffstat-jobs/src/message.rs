@@ -76,6 +76,7 @@ settings! {
     Weight: "weight",
     Stream: "stream",
     At: "at",
+FillHoles: "fill_holes",
     Interpolate: "interpolate",
     Edges: "edges",
     Couplings: "couplings",

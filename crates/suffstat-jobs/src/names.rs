@@ -52,6 +52,11 @@ impl Named for suffstat_io::RepeatedTimes {
     const NAMES: &[(&str, Self)] = &[("refuse", Self::Refuse), ("mean", Self::Mean)];
 }
 
+impl Named for suffstat_io::DecimalMark {
+    const SETTING: Setting = Setting::Reading(suffstat_io::ReadOption::Decimal);
+    const NAMES: &[(&str, Self)] = &[("point", Self::Point), ("comma", Self::Comma)];
+}
+
 impl Named for Orientation {
     const SETTING: Setting = Setting::Orient;
     const NAMES: &[(&str, Self)] = &[("given", Self::Given), ("outward", Self::Outward)];

@@ -32,16 +32,17 @@ fn unsorted_timed_channels_give_what_their_file_gives() {
     let path = folder.path().join("log.csv");
     let lines = times.iter().zip(rows()).map(|(time, [a, b])| format!("{time},{a},{b}\n"));
     fs::write(&path, format!("time,a,b\n{}", lines.collect::<String>())).unwrap();
-    let (mut reading, mut meaning) = (SampleOptions::default(), ArrayOptions::default());
-    reading.columns = vec!["a".into(), "b".into()];
-    meaning.channels = Some(reading.columns.clone());
-    meaning.time = Some(TimeColumn::new("time", times.clone()));
+    let [a, b] = [0, 1].map(|channel| Cells::numbers(rows().map(|row| row[channel]).collect()));
+    let columns =
+        vec![("time".into(), Cells::numbers(times.clone())), ("a".into(), a), ("b".into(), b)];
+    let (table, reading) =
+        (Table::of_columns(columns, &Dialect::default()).unwrap(), SampleOptions::default());
     let mut options = ThinOptions::default();
     options.keep = Some(Keep::Count(12));
 
     let data = array(&[60, 2], rows().flatten());
     let [from_file, from_array] =
-        [SampleInput::read(&path, &reading), SampleInput::of_array(data.clone(), meaning)]
+        [SampleInput::read(&path, &reading), SampleInput::of_table(&table, &reading)]
             .map(|input| thin(&input.unwrap(), &options, &Observer::default()).unwrap());
     let stored = |thinned: &Selection| Stored::Kept(Box::new(thinned.kept())).to_json().unwrap();
     assert_eq!(stored(&from_array), stored(&from_file));
@@ -57,7 +58,10 @@ fn unsorted_timed_channels_give_what_their_file_gives() {
     };
     assert_eq!(kept.values().values(), at_kept(&data));
     assert_eq!(at_kept(&restored.values()), at_kept(&data));
-    assert_eq!(restored.times().unwrap(), times.iter().map(f64::to_string).collect::<Vec<_>>());
+    assert_eq!(
+        restored.times().unwrap().cells.unwrap(),
+        times.iter().map(f64::to_string).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -88,9 +92,13 @@ fn the_caller_spells_the_options_in_an_error() {
 #[test]
 fn arrays_that_do_not_fit_are_bad_data() {
     let timed = |times: &[f64]| {
-        let mut options = ArrayOptions::default();
-        options.time = Some(TimeColumn::new("t", times.to_vec()));
-        SampleInput::of_array(array(&[2], [1.0, 2.0]), options).err()
+        let [times, values] = [times, &[1.0, 2.0]].map(|column| Cells::numbers(column.to_vec()));
+        let table = Table::of_columns(
+            vec![("time".into(), times), ("v".into(), values)],
+            &Dialect::default(),
+        );
+        let options = SampleOptions { time: Some("time".into()), ..Default::default() };
+        table.map_err(Error::from).and_then(|table| SampleInput::of_table(&table, &options)).err()
     };
     for error in [
         timed(&[0.0]),

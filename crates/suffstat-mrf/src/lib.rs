@@ -39,7 +39,7 @@ pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Segments, Sketch}
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
 pub use model::interpolation::{
-    Interpolation, KeptSamples, Resampling, Restoration, Triangles, Wrap,
+    Between, ChannelFit, Interpolation, KeptSamples, Kind, Restoration, Triangles, Wrap,
 };
 pub use model::sampling::{
     Convergence, Estimate, Gibbs, GibbsMoments, effective_sample_size, r_hat,

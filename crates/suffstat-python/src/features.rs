@@ -58,8 +58,11 @@ fn refused(error: impl ToString) -> PyErr {
 #[pymethods]
 impl Stream {
     #[new]
-    fn new(bounds: Vec<f64>) -> PyResult<Self> {
-        StreamThinner::new(&bounds).map(Self).map_err(refused)
+    fn new(bounds: Vec<f64>, periods: Vec<Option<f64>>) -> PyResult<Self> {
+        StreamThinner::new(&bounds)
+            .and_then(|thinner| thinner.periods(&periods))
+            .map(Self)
+            .map_err(refused)
     }
 
     fn push(&mut self, time: f64, values: Vec<f64>) -> PyResult<Rows> {

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use suffstat_jobs::{
-    self as jobs, ArrayOptions, BitDepth, DrawOptions, FieldOptions, Positions, RestoreOptions,
-    SampleInput, SampleOptions, SelectOptions, Stored, ThinOptions, TimeColumn,
+    self as jobs, ArrayOptions, BitDepth, DrawOptions, FieldOptions, Places, Positions,
+    RestoreOptions, RestoredColumn, Role, SampleInput, SampleOptions, SelectOptions, Stored,
+    ThinOptions,
 };
 
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
     keywords::Keywords,
     results::{Report, picture, to_json, write},
     runner::{run, run_with},
+    table::Table,
 };
 
 #[pyclass(frozen, from_py_object)]
@@ -24,36 +26,75 @@ pub(crate) struct Samples(pub(crate) SampleInput);
 #[pymethods]
 impl Samples {
     #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Self> {
+    fn read(py: Python<'_>, source: &Table, keywords: Keywords<'_>) -> PyResult<Self> {
         let options = SampleOptions {
             columns: keywords.or_default("column")?,
             time: keywords.get("time")?,
-            missing: match keywords.get::<String>("missing") {
-                Ok(text) => text.as_deref().map(Into::into),
-                Err(_) => keywords.get::<f64>("missing")?.map(Into::into),
-            },
+            dialect: keywords.dialect()?,
             repeated_times: keywords.word()?.unwrap_or_default(),
         };
-        run(py, |_| SampleInput::read(&path, &options)).map(Self)
+        let read = |_: &_| match &source.0 {
+            Places::File(path, _) => SampleInput::read(path, &options),
+            other => SampleInput::of_table(&*other.table()?, &options),
+        };
+        run(py, read).map(Self)
     }
 
     #[staticmethod]
     fn of_array(py: Python<'_>, values: Numbers, keywords: Keywords<'_>) -> PyResult<Self> {
         let mut options = ArrayOptions::default();
-        options.channels = keywords.get("channels")?;
         options.missing = keywords.get("missing")?;
         options.depth = keywords
             .get("bits")?
             .map(|bits: u8| if bits == 8 { BitDepth::Eight } else { BitDepth::Sixteen });
-        if let Some(Numbers(times)) = keywords.get("time")? {
-            let time =
-                TimeColumn::new(&keywords.or_default::<String>("time_name")?, times.into_parts().1);
-            options.time = Some(match keywords.get("time_texts")? {
-                Some(texts) => time.texts(texts),
-                None => time,
-            });
-        }
         run(py, |_| SampleInput::of_array(values.0, options)).map(Self)
+    }
+
+    /// Each of a signal's columns: its role, and its place in the table.
+    fn columns(&self) -> Vec<(&'static str, Option<usize>)> {
+        let columns = self.0.signal().into_iter().flat_map(|signal| signal.columns());
+        columns.map(|&(role, place)| (word(role), place)).collect()
+    }
+
+    /// The rows of the table that became samples, ascending.
+    fn rows<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        let mut rows: Vec<usize> =
+            (0..).map_while(|sample| self.0.signal()?.row_of_sample(sample)).collect();
+        rows.sort_unstable();
+        indices(py, &rows)
+    }
+}
+
+fn word(role: Role) -> &'static str {
+    match role {
+        Role::Time => "time",
+        Role::Number => "number",
+        Role::Written => "written",
+        Role::Label => "label",
+        Role::TimePart => "time part",
+    }
+}
+
+/// One column of a restored table.
+#[pyclass(frozen, get_all)]
+pub(crate) struct Column {
+    name: String,
+    role: &'static str,
+    values: Option<Py<PyArray1<f64>>>,
+    cells: Option<Vec<String>>,
+}
+
+impl Column {
+    fn of(
+        py: Python<'_>,
+        RestoredColumn { name, role, values, cells, .. }: RestoredColumn,
+    ) -> Self {
+        Self {
+            name,
+            role: word(role),
+            values: values.map(|own| PyArray1::from_vec(py, own).unbind()),
+            cells,
+        }
     }
 }
 
@@ -73,11 +114,13 @@ impl Kept {
 
     fn restore_at<'py>(
         &self,
-        times: &crate::regression::Table,
+        times: &Table,
         keywords: Keywords<'py>,
     ) -> PyResult<Bound<'py, pyo3::types::PyDict>> {
-        let answers =
-            run_with(&keywords, |observer| jobs::Curve::of_kept(&self.0, observer)?.at(&times.0))?;
+        let fills_holes = keywords.or_default("fill_holes")?;
+        let answers = run_with(&keywords, |observer| {
+            jobs::Curve::of_kept(&self.0, fills_holes)?.at(&times.0, observer)
+        })?;
         crate::regression::answered(keywords.py(), &answers)
     }
 
@@ -113,16 +156,12 @@ impl Restored {
         self.0.std().map(Numbers)
     }
 
-    fn channels(&self) -> Option<&[String]> {
-        self.0.channel_names()
+    fn columns(&self, py: Python<'_>) -> Vec<Column> {
+        self.0.columns().into_iter().flatten().map(|column| Column::of(py, column)).collect()
     }
 
-    fn time_name(&self) -> Option<&str> {
-        self.0.time_name()
-    }
-
-    fn times(&self) -> Option<Vec<&str>> {
-        self.0.times()
+    fn times(&self, py: Python<'_>) -> Option<Column> {
+        self.0.times().map(|column| Column::of(py, column))
     }
 
     fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
@@ -135,8 +174,12 @@ pub(crate) struct Selection(jobs::Selection);
 
 #[pymethods]
 impl Selection {
+    fn warn(&self, py: Python<'_>) -> PyResult<()> {
+        warn(py, self.0.notes())
+    }
+
     fn report(&self, py: Python<'_>) -> PyResult<Report> {
-        Report::told(py, self.0.report())
+        run(py, |_| Ok(Report::of(self.0.report())))
     }
 
     fn kept(&self) -> Kept {
@@ -208,11 +251,11 @@ pub(crate) fn thin(input: Samples, keywords: Keywords<'_>) -> PyResult<Selection
     let mut options = ThinOptions::default();
     options.keep = keywords.keep()?;
     options.max_rmse = keywords.get("max_rmse")?;
-    options.max_error = keywords.or_default("max_error")?;
+    options.max_error = keywords.per_column("max_error")?;
     options.keep_extremes = keywords.or_default("keep_extremes")?;
     options.weight = keywords.word()?.unwrap_or_default();
     options.interpolate = keywords.word()?;
-    options.period = keywords.get("period")?;
+    options.period = keywords.per_column("period")?;
     options.refit_values = keywords.or_default("refit_values")?;
     options.guide = guide(&keywords)?;
     options.search = keywords.search()?;

@@ -1,7 +1,9 @@
 //! A call's keywords, as a job's options.
 
+use std::str::FromStr;
+
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyDict};
-use suffstat_jobs::{Keep, KernelOptions, Named, SearchOptions};
+use suffstat_jobs::{Dialect, Keep, KernelOptions, Named, PerColumn, SearchOptions};
 
 use crate::errors::OrRaise;
 
@@ -41,6 +43,32 @@ impl<'py> Keywords<'py> {
         let parsed = value.str()?.to_cow()?.parse().map(Some);
         parsed
             .map_err(|error| PyValueError::new_err(format!("`keep` cannot be {value:?}: {error}")))
+    }
+
+    pub(crate) fn dialect(&self) -> PyResult<Dialect> {
+        let missing = match self.get::<String>("missing") {
+            Ok(text) => text.as_deref().map(Into::into),
+            Err(_) => self.get::<f64>("missing")?.map(Into::into),
+        };
+        Ok(Dialect {
+            decimal: self.word()?,
+            time_format: self.get("time_format")?,
+            encoding: self.get("encoding")?,
+            missing,
+        })
+    }
+
+    /// Pairs of a column's name, or `None`, and a text. Without a name, the text is as on the command line.
+    pub(crate) fn per_column<T: FromStr + Copy>(&self, name: &str) -> PyResult<PerColumn<T>> {
+        let mut all = PerColumn::default();
+        for (column, text) in self.or_default::<Vec<(Option<String>, String)>>(name)? {
+            let refusal = || PyValueError::new_err(format!("`{name}` cannot be {text:?}"));
+            match column {
+                Some(column) => all.named.push((column, text.parse().map_err(|_| refusal())?)),
+                None => all.extend(&text.parse().map_err(|_| refusal())?),
+            }
+        }
+        Ok(all)
     }
 
     pub(crate) fn search(&self) -> PyResult<SearchOptions> {

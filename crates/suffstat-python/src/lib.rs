@@ -15,6 +15,7 @@ mod regression;
 mod results;
 mod runner;
 mod surface;
+mod table;
 
 use pyo3::prelude::*;
 
@@ -27,7 +28,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         features::{Features, Stream, find_features},
-        field::{Kept, Restored, Samples, Selection, draw, score, select, thin},
+        field::{Column, Kept, Restored, Samples, Selection, draw, score, select, thin},
         information::{
             entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,
             sufficiency_score,
@@ -35,9 +36,10 @@ mod _native {
         live::LiveMap,
         load::{from_json, load},
         placement::{Placement, place},
-        regression::{Regression, Table, fit},
+        regression::{Regression, fit},
         results::Report,
         surface::{Points, Shape, Surface, fit_surface},
+        table::{Cells, Table},
     };
 
     #[pymodule_export]

@@ -7,9 +7,10 @@ use suffstat_jobs::{self as jobs, Model, PlaceOptions, PlacementModel, Places, R
 
 use crate::{
     keywords::Keywords,
-    regression::{Table, answered},
+    regression::answered,
     results::{Report, picture, to_json, write},
     runner::run_with,
+    table::Table,
 };
 
 #[pyclass(frozen)]
@@ -60,12 +61,12 @@ impl Placement {
 #[pyfunction]
 pub(crate) fn place(history: &Table, keywords: Keywords<'_>) -> PyResult<Placement> {
     let mut options = PlaceOptions::default();
-    options.columns = keywords.or_default("column")?;
+    (options.columns, options.time) = (keywords.or_default("column")?, keywords.get("time")?);
     (options.keep, options.max_rmse) = (keywords.keep()?, keywords.get("max_rmse")?);
     options.search = keywords.search()?;
     let placed = run_with(&keywords, |observer| {
         let readings = match &history.0 {
-            Places::File(path) => Readings::read(path)?,
+            Places::File(path, dialect) => Readings::read(path, dialect)?,
             other => other.table()?.into_owned().into(),
         };
         jobs::place(&readings, &options, observer)

@@ -1,43 +1,20 @@
-//! Tables and regression.
+//! Regression.
 
 use std::path::PathBuf;
 
 use pyo3::{prelude::*, types::PyDict};
 use suffstat_jobs::{
-    self as jobs, Answers, FitOptions, FittedRegression, Model, Places, RegressionModel, Stored,
+    self as jobs, Answers, FitOptions, FittedRegression, Model, RegressionModel, Stored,
 };
 
 use crate::{
     arrays::{Numbers, columns},
-    errors::{OrRaise, warn},
+    errors::warn,
     keywords::Keywords,
     results::{Report, picture, to_json, write},
-    runner::{run, run_with},
+    runner::run_with,
+    table::Table,
 };
-
-/// A table in memory, or the path of one.
-#[pyclass(frozen)]
-pub(crate) struct Table(pub(crate) Places);
-
-#[pymethods]
-impl Table {
-    #[staticmethod]
-    fn at(path: PathBuf) -> Self {
-        Self(Places::File(path))
-    }
-
-    #[staticmethod]
-    fn of_array(values: Numbers, names: Option<Vec<String>>) -> PyResult<Self> {
-        let (shape, values) = values.0.into_parts();
-        let table = jobs::Table::of_array(&shape, values, names).map_err(jobs::Error::from);
-        table.map(Places::Table).map(Self).or_raise()
-    }
-
-    #[staticmethod]
-    fn of_text(py: Python<'_>, text: String) -> PyResult<Self> {
-        run(py, |_| Ok(jobs::Table::of_text(text)?)).map(Places::Table).map(Self)
-    }
-}
 
 pub(crate) fn answered<'py>(py: Python<'py>, answers: &Answers) -> PyResult<Bound<'py, PyDict>> {
     warn(py, answers.report().notes())?;

@@ -17,7 +17,11 @@ impl Report {
     /// Also raises its notes as warnings.
     pub(crate) fn told(py: Python<'_>, report: &jobs::Report) -> PyResult<Self> {
         warn(py, report.notes())?;
-        Ok(Self { json: report.to_json(), summary: report.to_string() })
+        Ok(Self::of(report))
+    }
+
+    pub(crate) fn of(report: &jobs::Report) -> Self {
+        Self { json: report.to_json(), summary: report.to_string() }
     }
 }
 

@@ -13,9 +13,10 @@ use crate::{
     arrays::{Numbers, columns, shaped},
     errors::OrRaise,
     keywords::Keywords,
-    regression::{Table, answered},
+    regression::answered,
     results::{Report, picture, to_json, write},
     runner::{run, run_with},
+    table::Table,
 };
 
 #[pyclass(frozen, from_py_object)]
@@ -45,6 +46,7 @@ impl Points {
             hit: keywords.get("hit")?,
             noise: keywords.get("noise_column")?,
             value: keywords.get("value")?,
+            dialect: keywords.dialect()?,
             ..Default::default()
         };
         let mut options = ScanOptions::default();

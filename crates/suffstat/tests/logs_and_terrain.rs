@@ -22,7 +22,11 @@ fn noise(index: usize) -> f64 {
 fn uneven_walk(count: usize, channels: usize) -> Samples {
     let times = (0..count).map(|i| i as f64 + 40.0 * (i / 17) as f64 + 0.1 * noise(i)).collect();
     let value = |i: usize| {
-        if i % 23 == 5 { f64::NAN } else { 9.0 * (i as f64 / 13.0).sin() + 0.3 * noise(i) }
+        if i % 23 == 5 || i >= count && i % 7 < 3 {
+            f64::NAN
+        } else {
+            9.0 * (i as f64 / 13.0).sin() + 0.3 * noise(i)
+        }
     };
     Samples::planar(Grid::timed_chain(times).unwrap(), (0..count * channels).map(value).collect())
         .unwrap()
@@ -77,11 +81,10 @@ fn weighing_time_prices_the_trapezoid_rule() {
 }
 
 #[test]
-fn every_grid_and_the_stream_hold_each_channels_bound() {
+fn levels_and_the_stream_hold_each_channels_bound() {
     let (samples, bounds) = (uneven_walk(460, 2), [0.4, 1.5]);
     let interpolation = Interpolation::new(&samples);
-    let mut found = interpolation.on_grids(&bounds).unwrap();
-    assert_eq!(found.len(), 4);
+    let mut found = vec![interpolation.on_levels(&bounds).unwrap()];
     let (mut thinner, mut kept) = (StreamThinner::new(&bounds).unwrap(), Vec::new());
     for (i, &time) in samples.grid().times().unwrap().iter().enumerate() {
         kept.extend(thinner.push(time, &[samples.values()[i], samples.values()[460 + i]]).unwrap());
@@ -96,18 +99,17 @@ fn every_grid_and_the_stream_hold_each_channels_bound() {
 }
 
 #[test]
-fn refitting_under_a_bound_keeps_the_candidate_that_takes_the_least_room() {
-    let ramp =
-        Samples::signal((0..400).map(|i| 0.37 * i as f64 + 0.05 * noise(i)).collect()).unwrap();
-    let kept_count = |stored_size| {
-        let options =
-            ThinOptions { refit_values: true, stored_size, ..ErrorBound::Max(vec![0.5]).into() };
-        let thinned = suffstat::thin(&ramp, options).unwrap();
-        assert_within(&ramp, thinned.restored().values(), &[0.5]);
+fn refitting_under_a_bound_draws_lines_along_a_ramp_and_rounds_noise() {
+    let kept_count = |slope: f64, std: f64| {
+        let values = (0..4000).map(|i| slope * i as f64 + std * noise(i));
+        let samples = Samples::signal(values.collect()).unwrap();
+        let options = ThinOptions { refit_values: true, ..ErrorBound::Max(vec![0.5]).into() };
+        let thinned = suffstat::thin(&samples, options).unwrap();
+        assert_within(&samples, thinned.restored().values(), &[0.5]);
         thinned.kept().indices().len()
     };
-    assert!(kept_count(None) < 5);
-    assert_eq!(kept_count(Some(|kept| 400 - kept.indices().len())), 400);
+    assert!(kept_count(0.37, 0.05) < 5);
+    assert_eq!(kept_count(0.0, 3.0), 4000);
 }
 
 #[test]

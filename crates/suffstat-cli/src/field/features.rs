@@ -18,7 +18,7 @@ pub(crate) struct Features {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Output")]
     keep: Option<u32>,
     /// Write each feature's place, kind and worth in nats: .csv, or - for standard output
-    #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["csv"]), help_heading = "Output")]
+    #[arg(short, long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS), help_heading = "Output")]
     output: Option<PathBuf>,
     /// Write an image's edges: a strength on lines one pixel wide, and 0 elsewhere (.npy, or a float .tif)
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["npy", "tif", "tiff"]), help_heading = "Output")]

@@ -8,7 +8,7 @@ use suffstat_jobs::{
 };
 
 use super::input_flags::read_guide;
-use crate::{flags, printing, progress};
+use crate::{dialect_flags::DialectFlags, flags, printing, progress};
 
 /// Rebuild a signal or image from its kept samples alone
 #[derive(Args)]
@@ -16,7 +16,7 @@ use crate::{flags, printing, progress};
 pub(crate) struct Restore {
     /// The .suff or .json file that `select` or `thin` wrote; with --at, also the .csv
     kept: PathBuf,
-    /// The result: .npy, .csv (or - for standard output), or for an image .png or .tif at the input's bit depth
+    /// The result: .csv (or - for standard output), .parquet, .npy, or for an image .png or .tif at the input's bit depth
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Restored::EXTENSIONS))]
     output: PathBuf,
     /// Also write an estimate of each value's error, in the input's units (.npy, .csv, or a float .tif)
@@ -29,8 +29,10 @@ pub(crate) struct Restore {
     #[arg(long)]
     fill_holes: bool,
     /// Restore a signal at the times in this table instead, to a .csv with each value and its std
-    #[arg(long, value_name = "TABLE", conflicts_with_all = ["std", "guide", "fill_holes"])]
+    #[arg(long, value_name = "TABLE", conflicts_with_all = ["std", "guide"])]
     at: Option<PathBuf>,
+    #[command(flatten)]
+    form: DialectFlags,
 }
 
 impl Restore {
@@ -41,8 +43,9 @@ impl Restore {
     pub(crate) fn run(&self) -> Result<Report, Error> {
         Files::check(self.paths(), [&self.kept].into_iter().chain(&self.guide).chain(&self.at))?;
         if let Some(times) = &self.at {
+            let curve = Curve::read(&self.kept, &self.form.dialect(), self.fill_holes)?;
             let answers =
-                Curve::read(&self.kept, &progress::bar())?.at(&Places::File(times.clone()))?;
+                curve.at(&Places::File(times.clone(), self.form.dialect()), &progress::bar())?;
             return printing::finish(answers.report(), self.paths(), |files| {
                 answers.save(files, &self.output)
             });

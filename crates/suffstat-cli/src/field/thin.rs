@@ -1,14 +1,17 @@
 //! `suffstat thin`.
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Interpolate, Keep, Report, ThinOptions, Weight};
+use suffstat_jobs::{
+    self as jobs, Bound, Error, Files, Interpolate, Keep, Message, PerColumn, Report, ThinOptions,
+    Weight,
+};
 
 use super::{
     input_flags::{InputFlags, read_guide},
     model_flags::GuideFlag,
     output_flags::OutputFlags,
 };
-use crate::{flags, progress, search_flags::SearchFlags};
+use crate::{flags, interruption, printing, progress, search_flags::SearchFlags};
 
 /// Make a signal or image smaller: keep the samples that restore it best on their own
 #[derive(Args)]
@@ -25,19 +28,19 @@ pub(crate) struct Thin {
     #[arg(long, group = "budget", value_name = "E", value_parser = flags::non_negative, help_heading = "Budget")]
     #[arg(allow_negative_numbers = true)]
     max_rmse: Option<f64>,
-    /// Keep as few samples as can be found with none restored further off than this; one bound, or one for each channel
-    #[arg(long, group = "budget", value_name = "E[,E…]", value_parser = flags::non_negative, help_heading = "Budget")]
-    #[arg(allow_negative_numbers = true, value_delimiter = ',')]
-    max_error: Vec<f64>,
+    /// Keep as few samples as can be found with none restored further off than this: 0.5, or 1% of each column's range, or a list, or NAME=E for some columns
+    #[arg(long, group = "budget", value_name = "E[,E…]", value_parser = str::parse::<PerColumn<Bound>>, help_heading = "Budget")]
+    #[arg(allow_negative_numbers = true)]
+    max_error: Vec<PerColumn<Bound>>,
     /// Keep the least and the greatest value of each channel
     #[arg(long, help_heading = "Budget")]
     keep_extremes: bool,
     /// Count a signal's error for each sample, or for each unit of time
     #[arg(long, value_parser = flags::word::<Weight>(), default_value = "samples", help_heading = "Budget")]
     weight: Weight,
-    /// Read a table row by row in bounded memory, and write each kept row to one .csv or - as it settles
+    /// Read a table row by row in bounded memory, and write each kept row to one .csv or - as it settles; Ctrl-C writes the rest
     #[arg(long, requires_all = ["max_error", "output"], help_heading = "Budget")]
-    #[arg(conflicts_with_all = ["keep_extremes", "refit_values", "period", "plot", "path", "repeated_times"])]
+    #[arg(conflicts_with_all = ["keep_extremes", "refit_values", "plot", "path", "repeated_times"])]
     stream: bool,
     /// Store the values that restore best, in place of the measured ones; with --max-error, those that take the fewest bytes
     #[arg(long, help_heading = "Restoring")]
@@ -45,9 +48,9 @@ pub(crate) struct Thin {
     /// How an image is restored; triangles are also written by -o MESH.ply [default: laplace, or triangles with --max-error]
     #[arg(long, value_parser = flags::word::<Interpolate>(), help_heading = "Restoring")]
     interpolate: Option<Interpolate>,
-    /// A signal's values come round with this period, such as 360 for degrees
-    #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true, help_heading = "Restoring")]
-    period: Option<f64>,
+    /// A column comes round with this period, such as dir=360 for degrees; a lone column needs no name
+    #[arg(long, value_name = "[NAME=]P", value_parser = str::parse::<PerColumn<f64>>, allow_negative_numbers = true, help_heading = "Restoring")]
+    period: Vec<PerColumn<f64>>,
     #[command(flatten, next_help_heading = "Restoring")]
     guide: GuideFlag,
     #[command(flatten)]
@@ -59,18 +62,18 @@ pub(crate) struct Thin {
 impl Thin {
     pub(crate) fn run(&self) -> Result<Report, Error> {
         Files::check(self.output.paths(), [&self.input.input].into_iter().chain(&self.guide.path))?;
+        let mut options = ThinOptions::default();
+        self.max_error.iter().for_each(|bounds| options.max_error.extend(bounds));
+        self.period.iter().for_each(|periods| options.period.extend(periods));
         if self.stream {
-            return self.stream();
+            return self.stream(&options);
         }
         let input = self.input.read()?;
-        let mut options = ThinOptions::default();
         options.keep = self.keep;
         options.max_rmse = self.max_rmse;
-        options.max_error = self.max_error.clone();
         options.keep_extremes = self.keep_extremes;
         options.weight = self.weight;
         options.interpolate = self.interpolate;
-        options.period = self.period;
         options.refit_values = self.refit_values;
         options.guide = read_guide(self.guide.path.as_deref())?;
         options.search = self.search.options();
@@ -78,8 +81,13 @@ impl Thin {
         self.output.finish(&thinned)
     }
 
-    fn stream(&self) -> Result<Report, Error> {
+    fn stream(&self, options: &ThinOptions) -> Result<Report, Error> {
         let outputs: Vec<_> = self.output.paths().map(|path| &**path).collect();
-        jobs::thin_stream(&self.input.input, &outputs, &self.input.options(), &self.max_error)
+        let observer = interruption::watch().unwrap_or_else(|error| {
+            printing::note(&Message::from(format!("a signal will end this at once: {error}")));
+            Default::default()
+        });
+        let (input, reading) = (&self.input.input, &self.input.options());
+        jobs::thin_stream(input, &outputs, reading, options, &observer, &mut printing::note)
     }
 }

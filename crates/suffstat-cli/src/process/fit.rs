@@ -7,6 +7,7 @@ use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Keep, Method, Misfit
 
 use super::kernel_flags::ParameterFlags;
 use crate::{
+    dialect_flags::DialectFlags,
     flags, printing, progress,
     search_flags::{SearchFlags, method},
 };
@@ -28,6 +29,8 @@ pub(crate) struct Fit {
     /// A column holding each measurement's noise, as a standard deviation
     #[arg(long, value_name = "COLUMN", conflicts_with = "noise")]
     noise_column: Option<String>,
+    #[command(flatten)]
+    form: DialectFlags,
     /// Save the model for `query`, as .json
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     output: Option<PathBuf>,
@@ -35,7 +38,7 @@ pub(crate) struct Fit {
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot: Option<PathBuf>,
     /// Save the kept rows, after a column `index`: .csv
-    #[arg(long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
+    #[arg(long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS))]
     save_kept: Option<PathBuf>,
     /// Keep only this many rows, this share of them, or as many as are worth ln n nats each [default: all]
     #[arg(long, value_name = "N|P%|auto", value_parser = str::parse::<Keep>, help_heading = "Budget")]
@@ -85,8 +88,12 @@ impl Fit {
         options.misfit = self.misfit;
         (options.keep, options.max_loss) = (self.keep, self.max_loss);
         (options.method, options.search) = (self.method, self.search.options());
-        let fitted =
-            jobs::fit(&Table::read(&self.table)?, &self.value, &options, &progress::bar())?;
+        let fitted = jobs::fit(
+            &Table::read_with(&self.table, &self.form.dialect())?,
+            &self.value,
+            &options,
+            &progress::bar(),
+        )?;
         printing::finish(fitted.report(), self.paths(), |files| {
             self.output.iter().try_for_each(|path| fitted.model().save(files, path))?;
             self.save_kept.iter().try_for_each(|path| fitted.save_kept(files, path))?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use suffstat_jobs::{self as jobs, Error, Files, Keep, PlaceOptions, Readings, Report};
 
-use crate::{flags, printing, progress, search_flags::SearchFlags};
+use crate::{dialect_flags::HoledFlags, flags, printing, progress, search_flags::SearchFlags};
 
 /// Choose sensors or pixels before measuring, from a history of what all of them read
 #[derive(Args)]
@@ -18,6 +18,11 @@ pub(crate) struct Place {
     /// The candidates [default: all columns of numbers that are not times]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     column: Vec<String>,
+    /// The time column, which is no candidate, or "none" [default: the evident one]
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    #[command(flatten)]
+    form: HoledFlags,
     /// Choose this many sensors, or this share of them [default: those that each explain 1% of the variance]
     #[arg(long, value_name = "N|P%", value_parser = Keep::size)]
     keep: Option<Keep>,
@@ -39,10 +44,14 @@ impl Place {
         let paths = || self.output.iter().chain(&self.plot);
         Files::check(paths(), [&self.history])?;
         let mut options = PlaceOptions::default();
-        options.columns = self.column.clone();
+        (options.columns, options.time) = (self.column.clone(), self.time.clone());
         (options.keep, options.max_rmse) = (self.keep, self.max_rmse);
         options.search = self.search.options();
-        let placed = jobs::place(&Readings::read(&self.history)?, &options, &progress::bar())?;
+        let placed = jobs::place(
+            &Readings::read(&self.history, &self.form.dialect())?,
+            &options,
+            &progress::bar(),
+        )?;
         printing::finish(placed.report(), paths(), |files| {
             self.output.iter().try_for_each(|path| placed.model().save(files, path))?;
             self.plot.iter().try_for_each(|path| files.picture(path, |format| placed.plot(format)))

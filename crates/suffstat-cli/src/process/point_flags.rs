@@ -10,7 +10,7 @@ use suffstat_jobs::{
     DepthCamera, Error, Orientation, PointInput, PointOptions, Poses, ScanOptions, SurfaceOptions,
 };
 
-use crate::flags;
+use crate::{dialect_flags::DialectFlags, flags};
 
 #[derive(Args)]
 pub(super) struct PointFlags {
@@ -62,6 +62,8 @@ pub(super) struct PointFlags {
     /// The level of that set; inside is where the field is lower
     #[arg(long, value_name = "V", requires = "value", value_parser = flags::finite, allow_negative_numbers = true, help_heading = "Input")]
     level: Option<f64>,
+    #[command(flatten)]
+    form: DialectFlags,
 }
 
 fn orientation() -> impl TypedValueParser<Value = Orientation> {
@@ -85,6 +87,7 @@ impl PointFlags {
             hit: self.hit_column.clone(),
             noise: self.noise_column.clone(),
             value: self.value.clone(),
+            dialect: self.form.dialect(),
             ..Default::default()
         };
         if !self.intrinsics.is_empty() {

@@ -74,7 +74,7 @@ struct OutputFlags {
     #[arg(long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     save: Option<PathBuf>,
     /// Write the kept contacts, each with its data row in the input and its ray's origin (.csv)
-    #[arg(long, value_name = "FILE", value_parser = flags::file(&["csv"]))]
+    #[arg(long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS))]
     save_kept: Option<PathBuf>,
     /// Draw the surface, coloured by its uncertainty, or a large 2-D scan as a map (.png or .svg)
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]

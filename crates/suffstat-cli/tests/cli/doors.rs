@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use suffstat::{
     Budget::{self, Auto, Count, Lambda, MaxCost, Share},
     Couplings, Effort,
-    ErrorBound::{Max, Rmse},
+    ErrorBound::{Max, MaxShare, Rmse},
     Interpolate, Method, ModelOptions, Nats, ScoreOptions, SearchOptions, SelectOptions, Summary,
     ThinOptions, Weight,
     mrf::{Grid, KeptSamples, Samples, StandardMisfit},
@@ -39,12 +39,14 @@ fn level(x: f64, y: f64) -> f64 {
         + 3.0 * (x * (x + y)).sin()
 }
 
-/// Two columns in different units, with holes.
+/// Two columns in different units, each with its own holes. The second is whole.
 fn log(folder: &Folder, arguments: &'static str, time: fn(usize) -> usize) -> Input {
     let times: Vec<f64> = (0..ROWS).map(|row| time(row) as f64).collect();
     let cells = |row: usize| match row % 17 {
         5 | 6 => [f64::NAN; 2],
-        _ => [level(times[row] / 4.0, 0.0), 50.0 * level(2.0, times[row] / 3.0)],
+        9 => [f64::NAN, 7.0],
+        0 | 12 => [level(times[row] / 4.0, 0.0), f64::NAN],
+        _ => [level(times[row] / 4.0, 0.0), (50.0 * level(2.0, times[row] / 3.0)).round()],
     };
     let rows: Vec<[f64; 2]> = (0..ROWS).map(cells).collect();
     let [a, b] = [0, 1].map(|column| rows.iter().map(|row| row[column]).collect::<Vec<_>>());
@@ -146,7 +148,7 @@ fn the_crate_and_the_command_agree() {
     folder.write_table("listed.csv", &[("index", &LISTED.map(|index| index as f64))]);
     let wave = signal(folder, "wave.npy", |x| level(x / 4.0, 0.0));
     let angle = signal(folder, "angle.npy", |x| (9.0 * x + level(x / 4.0, 0.0)).rem_euclid(360.0));
-    let even = log(folder, "even.csv --column a --column b", |row| 2 * row);
+    let even = log(folder, "even.csv", |row| 2 * row);
     let uneven = log(folder, "uneven.csv --column a --column b", |row| row + 9 * (row / 13));
     let (grey, colour) = (picture(folder, "grey.png", 1), picture(folder, "colour.png", 3));
     let depth = depth_map(folder);
@@ -201,18 +203,15 @@ fn the_crate_and_the_command_agree() {
             SelectOptions { misfit: StandardMisfit::huber(), ..select(Count(9)) },
         ),
     ];
-    let packed: fn(&KeptSamples) -> usize = |kept| suffstat_io::pack(kept).unwrap().len();
     let thinnings = [
         (all, "--keep 14", thin(Count(14))),
         (all, "--keep 10% --refit-values", refit(Share(0.1))),
         (all, "--max-rmse 6", thin(MaxCost(Rmse(6.0)))),
         (all, "--max-error 8", thin(MaxCost(Max(vec![8.0])))),
-        (
-            all,
-            "--max-error 8 --refit-values",
-            ThinOptions { stored_size: Some(packed), ..refit(MaxCost(Max(vec![8.0]))) },
-        ),
+        (all, "--max-error 8 --refit-values", refit(MaxCost(Max(vec![8.0])))),
         (all, "--keep 14 --keep-extremes", ThinOptions { keep_extremes: true, ..thin(Count(14)) }),
+        (all, "--max-error 3%", thin(MaxCost(MaxShare(0.03)))),
+        (&[&uneven], "--max-error B=300,a=5", thin(MaxCost(Max(vec![5.0, 300.0])))),
         (&[&uneven], "--max-error 5,300", thin(MaxCost(Max(vec![5.0, 300.0])))),
         (
             signals,
@@ -222,7 +221,7 @@ fn the_crate_and_the_command_agree() {
         (
             &[&angle],
             "--keep 14 --period 360",
-            ThinOptions { period: Some(360.0), ..thin(Count(14)) },
+            ThinOptions { periods: vec![Some(360.0)], ..thin(Count(14)) },
         ),
         (
             &[&depth],

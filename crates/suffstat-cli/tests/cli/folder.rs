@@ -71,7 +71,7 @@ impl Folder {
         let columns: Vec<_> =
             columns.iter().map(|(name, values)| Column::numbers(name, values)).collect();
         let mut outputs = Outputs::new();
-        outputs.csv(self.path(name), &columns).unwrap();
+        outputs.table(self.path(name), &columns).unwrap();
         outputs.commit().unwrap();
     }
 

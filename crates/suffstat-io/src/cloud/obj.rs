@@ -9,7 +9,7 @@ const FORMAT: &str = "OBJ";
 const NAMES: [&str; 6] = ["x", "y", "z", "nx", "ny", "nz"];
 
 pub(crate) fn read(path: &Path) -> Result<Table, Error> {
-    let text = read_text(path).map_err(|cause| cause.in_file(path))?;
+    let text = read_text(path, None).map_err(|cause| cause.in_file(path))?;
     let (mut object, mut words) = (Object::default(), Vec::new());
     // The empty line ends a statement that the last line continues.
     for (index, line) in text.lines().chain([""]).enumerate() {

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, path::Path};
 
+use npyz::half::f16;
 use ply_rs_bw::{
     parser::Parser,
     ply::{
@@ -15,12 +16,28 @@ use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "PLY";
 
+/// Gives a number's true value from that of its bytes as another type.
+type Reread = fn(f64) -> f64;
+/// By each property's stand-in name.
+type OddTypes = HashMap<String, Reread>;
+
+/// For a type that writers use and the format lacks, one of the same width that it has.
+fn odd_type(name: &str) -> Option<(&'static str, Reread)> {
+    Some(match name {
+        "int64" | "long" => ("double", |read| read.to_bits() as i64 as f64),
+        "uint64" | "ulong" => ("double", |read| read.to_bits() as f64),
+        "float16" | "half" => ("ushort", |read| f16::from_bits(read as u16).into()),
+        "bool" => ("uchar", |read| read),
+        _ => return None,
+    })
+}
+
 pub(crate) fn read(path: &Path) -> Result<Table, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     let (header_text, body) = split_header(&bytes, "end_header")
         .ok_or_else(|| in_file(Cause::malformed(FORMAT, "it has no end_header line")))?;
-    let header = parse_header(&header_text, body.len()).map_err(in_file)?;
+    let (header, odd) = parse_header(&header_text, body.len()).map_err(in_file)?;
     let vertex = (header.elements.get("vertex"))
         .ok_or_else(|| in_file(Cause::malformed(FORMAT, "it has no vertex element")))?;
     let names: Vec<_> = (vertex.properties.values())
@@ -34,13 +51,22 @@ pub(crate) fn read(path: &Path) -> Result<Table, Error> {
         note = note_open_end(body);
     } else {
         read_binary(body, &header, &mut values).map_err(in_file)?;
+        let scalars = vertex
+            .properties
+            .iter()
+            .filter(|(_, own)| matches!(own.data_type, PropertyType::Scalar(_)));
+        for (column, (stand_in, _)) in scalars.enumerate() {
+            if let Some(reread) = odd.get(stand_in) {
+                values.iter_mut().skip(column).step_by(names.len()).for_each(|x| *x = reread(*x));
+            }
+        }
     }
     Ok(Table::named(path, names, values, note))
 }
 
 /// The header, if a body of `body_bytes` could hold all its elements with every list empty.
-fn parse_header(text: &str, body_bytes: usize) -> Result<Header, Cause> {
-    let header = parse_with_any_names(text)?;
+fn parse_header(text: &str, body_bytes: usize) -> Result<(Header, OddTypes), Cause> {
+    let (header, odd) = parse_with_any_names(text)?;
     let is_text = header.encoding == Encoding::Ascii;
     // In text a number takes a digit and a separator, which the very last may lack.
     let mut room = body_bytes + usize::from(is_text);
@@ -52,18 +78,22 @@ fn parse_header(text: &str, body_bytes: usize) -> Result<Header, Cause> {
         room = (room.checked_sub(element.count.saturating_mul(least_bytes.sum())))
             .ok_or_else(|| overclaim(FORMAT, element.count as u64, &records(element)))?;
     }
-    Ok(header)
+    Ok((header, odd))
 }
 
 /// The parser takes only identifiers, and CloudCompare writes names such as `scalar_Roughness_(0.05)`.
-/// So it is given a stand-in for each property's name.
-fn parse_with_any_names(text: &str) -> Result<Header, Cause> {
-    let (mut plain, mut names) = (String::new(), HashMap::new());
+/// So it is given a stand-in for each property's name, and for any odd type.
+fn parse_with_any_names(text: &str) -> Result<(Header, OddTypes), Cause> {
+    let (mut plain, mut names, mut odd) = (String::new(), HashMap::new(), OddTypes::new());
     for line in text.lines() {
-        let words: Vec<_> = line.split_ascii_whitespace().collect();
+        let mut words: Vec<_> = line.split_ascii_whitespace().collect();
         let name_at = if words.get(1) == Some(&"list") { 4 } else { 2 };
         if words.len() > name_at && words[0] == "property" {
             let stand_in = format!("p{}", names.len());
+            if let Some((usual, reread)) = odd_type(words[name_at - 1]) {
+                words[name_at - 1] = usual;
+                odd.insert(stand_in.clone(), reread);
+            }
             plain += &format!("{} {stand_in}", words[..name_at].join(" "));
             names.insert(stand_in, words[name_at..].join(" "));
         } else {
@@ -79,7 +109,7 @@ fn parse_with_any_names(text: &str) -> Result<Header, Cause> {
             property.name = name;
         }
     }
-    Ok(header)
+    Ok((header, odd))
 }
 
 fn byte_size(scalar: &ScalarType) -> usize {

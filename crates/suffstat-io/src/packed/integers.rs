@@ -1,4 +1,4 @@
-//! Whole numbers, under a model that learns their distribution as it goes.
+//! Single whole numbers and letters, under a model that learns their distribution as it goes.
 
 use rustc_hash::FxHashMap;
 
@@ -13,8 +13,6 @@ const BACKINGS: [u32; 4] = [1, 12, 8, 4];
 const MAX_NODES: usize = 1 << 20;
 /// Counts are halved when they reach this, so that the model follows a change.
 const MEMORY: u32 = 4096;
-/// The numbers on which the ways of coding a list are compared.
-const TRIAL: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct Integers {
@@ -76,58 +74,4 @@ impl Integers {
         self.last = [read << 1 | u64::from(is_negative), self.last[0]];
         if is_negative { (read as i64).wrapping_neg() } else { read as i64 }
     }
-}
-
-fn differences(values: &[i64]) -> Vec<i64> {
-    values
-        .iter()
-        .scan(0, |last, &next| Some(next.wrapping_sub(std::mem::replace(last, next))))
-        .collect()
-}
-
-pub(super) fn common_divisor(values: impl IntoIterator<Item = i64>) -> i64 {
-    let divisor = |mut a: u64, value: i64| {
-        let mut b = value.unsigned_abs();
-        while b > 0 {
-            (a, b) = (b, a % b);
-        }
-        a
-    };
-    i64::try_from(values.into_iter().fold(0, divisor)).unwrap_or(1).max(1)
-}
-
-/// About the bytes that `write` takes for the start of a list.
-pub(super) fn trial_bytes<T>(values: &[T], write: impl FnOnce(&mut Coder<'_>, &[T])) -> usize {
-    let mut coder = Coder::writer();
-    write(&mut coder, &values[..values.len().min(TRIAL)]);
-    coder.finish().len()
-}
-
-/// As it is or as differences, whichever is shorter: the first entry, a divisor of the rest, and the quotients.
-pub(super) fn write_list(coder: &mut Coder<'_>, values: &[i64]) {
-    let write = |coder: &mut Coder<'_>, entries: &[i64]| {
-        let Some((&first, rest)) = entries.split_first() else { return };
-        let (divisor, mut model) = (common_divisor(rest.iter().copied()), Integers::default());
-        [first, divisor].into_iter().for_each(|number| _ = Integers::default().code(coder, number));
-        rest.iter().for_each(|entry| _ = model.code(coder, entry / divisor));
-    };
-    let steps = differences(values);
-    let is_stepped = trial_bytes(&steps, write) < trial_bytes(values, write);
-    coder.raw(is_stepped.into(), 1);
-    write(coder, if is_stepped { &steps } else { values });
-}
-
-pub(super) fn read_list(coder: &mut Coder<'_>, count: usize) -> Option<Vec<i64>> {
-    let (is_stepped, mut model) = (coder.raw(0, 1) == 1, Integers::default());
-    if count == 0 {
-        return Some(Vec::new());
-    }
-    let [first, divisor] = [(); 2].map(|()| Integers::default().code(coder, 0));
-    // The list grows only as its entries are read, so a false count sets nothing aside.
-    let mut values = vec![first];
-    while values.len() < count && !coder.is_spent() {
-        let base = if is_stepped { values[values.len() - 1] } else { 0 };
-        values.push(base.wrapping_add(model.code(coder, 0).wrapping_mul(divisor)));
-    }
-    (!coder.is_spent()).then_some(values)
 }

@@ -2,7 +2,10 @@
 
 mod coder;
 mod integers;
+mod lists;
 mod numbers;
+mod pattern;
+mod series;
 mod texts;
 mod tree;
 
@@ -10,11 +13,12 @@ use std::path::Path;
 
 use serde::{Serialize, de::DeserializeOwned};
 
-use self::{coder::Coder, tree::Tree};
+use self::{coder::Coder, lists::Lists, tree::Tree};
 use crate::{Cause, Error, source::read_bytes};
 
 const MAGIC: &[u8] = b"SUFF";
-const VERSION: u8 = 1;
+/// The one that is written. Version 1 models lists, and spells lists of texts, in a simpler way.
+const VERSION: u8 = 2;
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
@@ -28,10 +32,12 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 /// The record cannot be written as JSON.
 pub fn pack(record: &impl Serialize) -> Result<Vec<u8>, Error> {
     let unwritable = |error| Cause::unwritable(error).in_file(Path::new(".suff"));
-    let (value, mut tree) =
-        (serde_json::to_value(record).map_err(unwritable)?, Tree::new(Coder::writer()));
+    let (value, mut tree) = (
+        serde_json::to_value(record).map_err(unwritable)?,
+        Tree::new(Lists::new(Coder::writer(), false)),
+    );
     tree.write(&value);
-    let mut bytes = [MAGIC, &[VERSION], &tree.coder.finish()].concat();
+    let mut bytes = [MAGIC, &[VERSION], &tree.lists.coder.finish()].concat();
     bytes.extend(checksum(&bytes));
     Ok(bytes)
 }
@@ -56,11 +62,12 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Cause> {
     if checksum(content) != *sum {
         return Err(damaged("its checksum is wrong, so it is damaged or cut short"));
     }
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(Cause::unsupported(format!("version {version} of .suff"), "upgrade suffstat"));
     }
-    let value =
-        Tree::new(Coder::reader(body)).read(0).ok_or_else(|| damaged("its content is damaged"))?;
+    let value = Tree::new(Lists::new(Coder::reader(body), version == 1))
+        .read(0)
+        .ok_or_else(|| damaged("its content is damaged, or too large for the memory"))?;
     serde_json::from_value(value).map_err(|error| Cause::UnexpectedJson(error.to_string()))
 }
 

@@ -1,9 +1,6 @@
 //! Lists of floats, as whole numbers of some unit and the last places by which each differs from that.
 
-use super::{
-    coder::Coder,
-    integers::{Integers, read_list, trial_bytes, write_list},
-};
+use super::lists::{Lists, best_order};
 
 const MAX_DECIMALS: i64 = 15;
 
@@ -47,29 +44,42 @@ impl Unit {
         value.to_bits() as i64
     }
 
-    fn write(self, coder: &mut Coder<'_>, values: &[f64], ticks: &[i64]) {
+    /// The whole numbers of it, and what is left of each value's bits.
+    fn split(self, values: &[f64], ticks: &[i64]) -> [Vec<i64>; 2] {
+        let wholes: Vec<i64> = match self {
+            Self::Ticks(_) => since_first(&ticks[..values.len()]),
+            _ => values.iter().map(|&value| self.whole(value)).collect(),
+        };
+        let rest =
+            |(value, &whole): (&f64, _)| (value.to_bits() as i64).wrapping_sub(self.bits(whole));
+        let rests = values.iter().zip(&wholes).map(rest).collect();
+        [wholes, rests]
+    }
+
+    /// About the bits that the start of a list takes.
+    fn cost(self, values: &[f64], ticks: &[i64]) -> f64 {
+        let [wholes, rests] = self.split(values, ticks);
+        let missed = rests.iter().filter(|&&rest| rest != 0).count();
+        missed as f64
+            + best_order(&rests).1
+            + if let Self::Ticks(_) = self { 0.0 } else { 1.0 + best_order(&wholes).1 }
+    }
+
+    fn write(self, lists: &mut Lists<'_>, values: &[f64], ticks: &[i64]) {
         let (tag, parameter) = match self {
             Self::Decimal(power) => (0, power),
             Self::Binary(power) => (1, power),
             Self::Ticks(per_unit) => (2, per_unit),
             Self::Plain => (3, 0),
         };
-        coder.raw(tag, 2);
-        Integers::default().code(coder, parameter);
-        let wholes: Vec<i64> = match self {
-            Self::Ticks(_) => since_first(ticks),
-            _ => values.iter().map(|&value| self.whole(value)).collect(),
-        };
+        lists.coder.raw(tag, 2);
+        lists.number(parameter);
+        let [wholes, rests] = self.split(values, ticks);
         if tag < 2 {
-            write_list(coder, &wholes);
+            lists.write(&wholes);
         }
-        let rests: Vec<i64> = values
-            .iter()
-            .zip(wholes)
-            .map(|(value, whole)| (value.to_bits() as i64).wrapping_sub(self.bits(whole)))
-            .collect();
-        if coder.raw(rests.iter().any(|&rest| rest != 0).into(), 1) == 1 {
-            write_list(coder, &rests);
+        if lists.coder.raw(rests.iter().any(|&rest| rest != 0).into(), 1) == 1 {
+            lists.write(&rests);
         }
     }
 }
@@ -79,7 +89,7 @@ fn since_first(ticks: &[i64]) -> Vec<i64> {
 }
 
 /// The values must be finite.
-pub(super) fn write(coder: &mut Coder<'_>, values: &[f64], ticks: &[i64]) {
+pub(super) fn write(lists: &mut Lists<'_>, values: &[f64], ticks: &[i64]) {
     let lowest_bit = |value: &f64| {
         (value.to_bits() >> 52 & 2047) as i64 - 1075
             + i64::from((value.to_bits() | 1 << 52).trailing_zeros())
@@ -104,30 +114,27 @@ pub(super) fn write(coder: &mut Coder<'_>, values: &[f64], ticks: &[i64]) {
         units.push(Unit::Ticks((span as f64 / last).round() as i64));
     }
     // Entries from all along the list show any that a unit cannot hold.
-    let spread: Vec<f64> = values.iter().step_by(values.len() / 500 + 1).copied().collect();
-    let bytes = |unit: &Unit| {
-        let along = if matches!(unit, Unit::Ticks(_)) {
-            0
-        } else {
-            trial_bytes(&spread, |coder, part| unit.write(coder, part, &[]))
-        };
-        along
-            + trial_bytes(values, |coder, part| {
-                unit.write(coder, part, &ticks[..ticks.len().min(part.len())])
-            })
-    };
-    units.into_iter().min_by_key(bytes).unwrap_or(Unit::Plain).write(coder, values, ticks);
+    let stride = values.len() / 500 + 1;
+    let spread: Vec<f64> = values.iter().step_by(stride).copied().collect();
+    let spread_ticks: Vec<i64> = ticks.iter().step_by(stride).copied().collect();
+    let costs = units.into_iter().map(|unit| {
+        (unit.cost(&spread, &spread_ticks) + unit.cost(&values[..spread.len()], ticks), unit)
+    });
+    costs
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(Unit::Plain, |best| best.1)
+        .write(lists, values, ticks);
 }
 
-pub(super) fn read(coder: &mut Coder<'_>, count: usize, ticks: &[i64]) -> Option<Vec<f64>> {
-    let (tag, parameter) = (coder.raw(0, 2), Integers::default().code(coder, 0));
+pub(super) fn read(lists: &mut Lists<'_>, count: usize, ticks: &[i64]) -> Option<Vec<f64>> {
+    let (tag, parameter) = (lists.coder.raw(0, 2), lists.number(0));
     let (unit, wholes) = match tag {
-        0 => (Unit::Decimal(parameter), read_list(coder, count)?),
-        1 => (Unit::Binary(parameter), read_list(coder, count)?),
+        0 => (Unit::Decimal(parameter), lists.read(count)?),
+        1 => (Unit::Binary(parameter), lists.read(count)?),
         2 => (Unit::Ticks(parameter), since_first(ticks)),
         _ => (Unit::Plain, Vec::new()),
     };
-    let rests = if coder.raw(0, 1) == 1 { read_list(coder, count)? } else { Vec::new() };
+    let rests = if lists.coder.raw(0, 1) == 1 { lists.read(count)? } else { Vec::new() };
     let entry = |list: &[i64], index: usize| list.get(index).copied().unwrap_or(0);
     let value = |index| {
         f64::from_bits(unit.bits(entry(&wholes, index)).wrapping_add(entry(&rests, index)) as u64)

@@ -3,15 +3,15 @@
 use serde_json::{Map, Value};
 
 use super::{
-    coder::Coder,
-    integers::{Integers, read_list, write_list},
+    integers::Integers,
+    lists::Lists,
     numbers,
     texts::{self, PrefixCoder},
 };
 use crate::MAX_VALUES;
 
 /// Keys and texts that take six bits. This list is part of the format.
-const WORDS: [&str; 36] = [
+const WORDS: [&str; 53] = [
     "source",
     "format",
     "version",
@@ -48,6 +48,23 @@ const WORDS: [&str; 36] = [
     "date",
     "eight",
     "sixteen",
+    "ladder",
+    "decimals",
+    "origin",
+    "step",
+    "low",
+    "high",
+    "whole",
+    "period",
+    "origins",
+    "others",
+    "cells",
+    "columns",
+    "number",
+    "written",
+    "label",
+    "time_part",
+    "first_fold",
 ];
 const SPELLED: u64 = 63;
 const MAX_DEPTH: usize = 16;
@@ -67,15 +84,34 @@ enum Tag {
     Integers,
     Floats,
     Texts,
+    /// A float of few digits.
+    Decimal,
 }
 
-const TAGS: [Tag; 12] = {
+const TAGS: [Tag; 13] = {
     use Tag::*;
-    [Null, False, True, Text, Integer, Unsigned, Float, Object, List, Integers, Floats, Texts]
+    [
+        Null, False, True, Text, Integer, Unsigned, Float, Object, List, Integers, Floats, Texts,
+        Decimal,
+    ]
 };
 
+/// A float as its digits and the number of its decimals, if those are fewer than its bits.
+fn few_digits(float: f64) -> Option<[i64; 2]> {
+    let parts = (0..12)
+        .map(|decimals| [(float * 10i64.pow(decimals) as f64).round() as i64, decimals.into()]);
+    let is_exact = |&[digits, decimals]: &[i64; 2]| {
+        of_digits(digits, decimals).map(f64::to_bits) == Some(float.to_bits())
+    };
+    parts.take_while(|[digits, _]| digits.unsigned_abs() < 1 << 40).find(is_exact)
+}
+
+fn of_digits(digits: i64, decimals: i64) -> Option<f64> {
+    Some(digits as f64 / 10i64.checked_pow(decimals.try_into().ok()?)? as f64)
+}
+
 pub(super) struct Tree<'a> {
-    pub(super) coder: Coder<'a>,
+    pub(super) lists: Lists<'a>,
     prefixes: PrefixCoder,
     counts: Integers,
     /// Of the latest list of times.
@@ -83,28 +119,28 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(coder: Coder<'a>) -> Self {
-        Self { coder, prefixes: PrefixCoder::new(), counts: Integers::default(), ticks: Vec::new() }
+    pub(super) fn new(lists: Lists<'a>) -> Self {
+        Self { lists, prefixes: PrefixCoder::new(), counts: Integers::default(), ticks: Vec::new() }
     }
 
     fn word(&mut self, text: &str) -> Option<String> {
-        match self.coder.raw(
+        match self.lists.coder.raw(
             WORDS.iter().position(|&word| word == text).map_or(SPELLED, |place| place as u64),
             6,
         ) {
-            SPELLED => self.prefixes.code(&mut self.coder, text),
+            SPELLED => self.prefixes.code(&mut self.lists.coder, text),
             place => WORDS.get(place as usize).map(|&word| word.into()),
         }
     }
 
     fn count(&mut self, count: usize) -> Option<usize> {
-        usize::try_from(self.counts.code(&mut self.coder, count as i64))
+        usize::try_from(self.counts.code(&mut self.lists.coder, count as i64))
             .ok()
             .filter(|&count| count <= MAX_VALUES)
     }
 
     fn open(&mut self, tag: Tag, count: Option<usize>) {
-        self.coder.raw(tag as u64, 4);
+        self.lists.coder.raw(tag as u64, 4);
         count.map(|count| self.count(count));
     }
 
@@ -119,11 +155,17 @@ impl<'a> Tree<'a> {
             Value::Number(number) => match (number.as_i64(), number.as_u64(), number.as_f64()) {
                 (Some(whole), ..) => {
                     self.open(Tag::Integer, None);
-                    self.counts.code(&mut self.coder, whole);
+                    self.counts.code(&mut self.lists.coder, whole);
+                }
+                (_, None, Some(float)) if let Some(parts) = few_digits(float) => {
+                    self.open(Tag::Decimal, None);
+                    parts
+                        .into_iter()
+                        .for_each(|part| _ = self.counts.code(&mut self.lists.coder, part));
                 }
                 (_, large, float) => {
                     self.open(if large.is_some() { Tag::Unsigned } else { Tag::Float }, None);
-                    self.coder.raw(large.or(float.map(f64::to_bits)).unwrap_or(0), 64);
+                    self.lists.coder.raw(large.or(float.map(f64::to_bits)).unwrap_or(0), 64);
                 }
             },
             Value::Object(entries) => {
@@ -145,13 +187,13 @@ impl<'a> Tree<'a> {
             (Some(items.len()), |item: &Value| item.as_f64().filter(|_| item.is_f64()));
         if let Some(wholes) = items.iter().map(Value::as_i64).collect::<Option<Vec<_>>>() {
             self.open(Tag::Integers, count);
-            write_list(&mut self.coder, &wholes);
+            self.lists.write(&wholes);
         } else if let Some(floats) = items.iter().map(float).collect::<Option<Vec<_>>>() {
             self.open(Tag::Floats, count);
-            numbers::write(&mut self.coder, &floats, &self.ticks);
+            numbers::write(&mut self.lists, &floats, &self.ticks);
         } else if let Some(words) = items.iter().map(Value::as_str).collect::<Option<Vec<_>>>() {
             self.open(Tag::Texts, count);
-            let ticks = texts::write(&mut self.coder, &mut self.prefixes, &words);
+            let ticks = texts::write(&mut self.lists, &mut self.prefixes, &words);
             self.note(ticks);
         } else {
             self.open(Tag::List, count);
@@ -167,17 +209,26 @@ impl<'a> Tree<'a> {
 
     pub(super) fn read(&mut self, depth: usize) -> Option<Value> {
         let tag = *TAGS
-            .get(self.coder.raw(0, 4) as usize)
-            .filter(|_| depth < MAX_DEPTH && !self.coder.is_spent())?;
-        let count = if tag as u8 >= Tag::Object as u8 { self.count(0)? } else { 0 };
+            .get(self.lists.coder.raw(0, 4) as usize)
+            .filter(|_| depth < MAX_DEPTH && !self.lists.coder.is_spent())?;
+        let count = if (Tag::Object as u8..=Tag::Texts as u8).contains(&(tag as u8)) {
+            self.count(0)?
+        } else {
+            0
+        };
         Some(match tag {
             Tag::Null => Value::Null,
             Tag::False => false.into(),
             Tag::True => true.into(),
             Tag::Text => self.word("")?.into(),
-            Tag::Integer => self.counts.code(&mut self.coder, 0).into(),
-            Tag::Unsigned => self.coder.raw(0, 64).into(),
-            Tag::Float => f64::from_bits(self.coder.raw(0, 64)).into(),
+            Tag::Integer => self.counts.code(&mut self.lists.coder, 0).into(),
+            Tag::Unsigned => self.lists.coder.raw(0, 64).into(),
+            Tag::Float => f64::from_bits(self.lists.coder.raw(0, 64)).into(),
+            Tag::Decimal => {
+                let [digits, decimals] =
+                    [(); 2].map(|()| self.counts.code(&mut self.lists.coder, 0));
+                of_digits(digits, decimals)?.into()
+            }
             Tag::Object => (0..count)
                 .map(|_| Some((self.word("")?, self.read(depth + 1)?)))
                 .collect::<Option<Map<_, _>>>()?
@@ -185,10 +236,10 @@ impl<'a> Tree<'a> {
             Tag::List => {
                 (0..count).map(|_| self.read(depth + 1)).collect::<Option<Vec<_>>>()?.into()
             }
-            Tag::Integers => read_list(&mut self.coder, count)?.into(),
-            Tag::Floats => numbers::read(&mut self.coder, count, &self.ticks)?.into(),
+            Tag::Integers => self.lists.read(count)?.into(),
+            Tag::Floats => numbers::read(&mut self.lists, count, &self.ticks)?.into(),
             Tag::Texts => {
-                let (texts, ticks) = texts::read(&mut self.coder, &mut self.prefixes, count)?;
+                let (texts, ticks) = texts::read(&mut self.lists, &mut self.prefixes, count)?;
                 self.note(ticks);
                 texts.into()
             }

@@ -1,10 +1,10 @@
-//! A table of plain numbers: a caller's array, an NPY file, or the named fields of a cloud.
+//! A table that is no text: a caller's array or columns, an NPY file, or the named fields of a cloud.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use super::{IN_MEMORY, Table};
-use crate::error::excerpt;
-use crate::{Cause, Error, MAX_COLUMNS, Message, read_array};
+use crate::cells::{Stored, Texts};
+use crate::{Cause, Cells, Dialect, Error, MAX_COLUMNS, MAX_FILE_BYTES, Message, read_array};
 
 impl Table {
     /// From an array of shape N or N × C, row by row, in which NaN is a missing cell.
@@ -31,7 +31,52 @@ impl Table {
                 "each needs one name",
             );
         }
-        Ok(Self { has_header, array: Some(values), ..Self::empty(None, names) })
+        Ok(Self { has_header, ..Self::of_rows(None, names, values) })
+    }
+
+    fn of_rows(path: Option<&Path>, names: Vec<String>, values: Vec<f64>) -> Self {
+        let row_count = values.len() / names.len().max(1);
+        let columns = vec![Stored::Array(Arc::new(values)); names.len()];
+        Self { columns, row_count, ..Self::empty(path, names) }
+    }
+
+    /// From named columns, such as a data frame's. They are read by the rules for a file.
+    ///
+    /// # Errors
+    /// There is no cell, the columns differ in length, or one is over a size limit.
+    pub fn of_columns(columns: Vec<(String, Cells)>, dialect: &Dialect) -> Result<Self, Error> {
+        let (names, columns): (Vec<_>, Vec<_>) =
+            columns.into_iter().map(|(name, own)| (name, own.0)).unzip();
+        let size = |column: &Stored| match column {
+            Stored::Numbers(values, _) => [values.len(), 0],
+            other => other.texts().map_or([0; 2], |texts| [texts.len(), texts.bytes()]),
+        };
+        let row_count = columns.first().map_or(0, |first| size(first)[0]);
+        let fault = if row_count == 0 {
+            Cause::Empty
+        } else if columns.len() > MAX_COLUMNS {
+            Cause::TooLarge { what: "columns", limit: MAX_COLUMNS }
+        } else if columns.iter().any(|column| size(column)[1] > MAX_FILE_BYTES) {
+            Cause::TooLarge { what: "bytes in a column", limit: MAX_FILE_BYTES }
+        } else if columns.iter().any(|column| size(column)[0] != row_count) {
+            Cause::unsupported("a column of another length", "give each one cell for each row")
+        } else {
+            return Ok(Self {
+                columns,
+                row_count,
+                dialect: dialect.clone(),
+                ..Self::empty(None, names)
+            });
+        };
+        Err(fault.in_file(Path::new(IN_MEMORY)))
+    }
+
+    /// One column of cells that another table held, so that a mark in its numbers is a decimal one.
+    pub(crate) fn of_column<'a>(name: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
+        let texts: Texts = texts.into_iter().collect();
+        let delimiter = if texts.iter().any(|cell| cell.contains(',')) { b';' } else { b',' };
+        let (row_count, columns) = (texts.len(), vec![Stored::Written(texts)]);
+        Self { delimiter, row_count, columns, ..Self::empty(None, vec![name.into()]) }
     }
 
     /// The same table, whose errors name the file that its numbers came from.
@@ -47,7 +92,7 @@ impl Table {
         notes: impl IntoIterator<Item = String>,
     ) -> Self {
         let notes = notes.into_iter().map(Message::from).collect();
-        Self { array: Some(values), notes, ..Self::empty(Some(path), names) }
+        Self { notes, ..Self::of_rows(Some(path), names, values) }
     }
 
     pub(crate) fn unnamed(
@@ -68,17 +113,6 @@ impl Table {
             return Err(Cause::Unsupported { what, remedy }.in_file(path));
         };
         Ok(Self::unnamed(path, width, values, None))
-    }
-
-    pub(super) fn finite_column(&self, array: &[f64], column: usize) -> Result<Vec<f64>, Error> {
-        let numbers: Vec<_> = array.chunks(self.names.len()).map(|row| row[column]).collect();
-        match numbers.iter().position(|number| number.is_infinite()) {
-            Some(row) => {
-                let place = format!("row {row}, column {}", excerpt(&self.names[column], 60));
-                Err(self.error(Cause::Infinite { place }))
-            }
-            None => Ok(numbers),
-        }
     }
 }
 

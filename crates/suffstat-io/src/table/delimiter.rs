@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::heading::Heading;
 use super::preview::{Preview, Row, is_value, is_word};
+use crate::Missing;
 
 /// The delimiter of a table with one column; text never contains it.
 const NO_DELIMITER: u8 = 0;
@@ -11,9 +12,10 @@ const NO_DELIMITER: u8 = 0;
 impl Preview {
     /// The split that leaves the least text outside numbers and times. Field counts alone cannot
     /// decide, since `0;1,5` divides as evenly at its comma as at its semicolon.
-    pub(super) fn best_split(text: &str) -> Self {
-        let splits = [b'\t', b';', b'|', b',', b' '].map(|delimiter| Self::new(text, delimiter));
-        let single = Self::new(text, NO_DELIMITER);
+    pub(super) fn best_split(text: &str, missing: Option<&Missing>) -> Self {
+        let splits =
+            [b'\t', b';', b'|', b',', b' '].map(|delimiter| Self::new(text, delimiter, missing));
+        let single = Self::new(text, NO_DELIMITER, missing);
         let rank = |split: &Self| (split.has_delimited_names(), split.value_share());
         let best = splits
             .into_iter()

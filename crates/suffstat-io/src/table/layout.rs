@@ -11,10 +11,15 @@ use super::{
     names::{is_time_unit, is_unit},
     numbering::Numbering,
     preview::{Preview, Row, is_value, is_word},
+    sampling::Sampling,
 };
-use crate::number::{is_digits, is_number};
+use crate::{
+    Missing,
+    number::{is_digits, is_number},
+};
 
-pub(super) struct Layout {
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
     pub(super) delimiter: u8,
     /// Leading cells of each row that are not part of the table.
     pub(super) margin: usize,
@@ -26,13 +31,32 @@ pub(super) struct Layout {
     pub(super) in_time_units: Option<usize>,
     /// Data starts on this line or after it.
     pub(super) first_line: usize,
+    /// For each column, whether it holds numbers or times.
+    pub(super) holds_values: Vec<bool>,
+    /// Whether a blank line is an empty cell, as it is in a lone column that is not double-spaced.
+    pub(super) has_blank_cells: bool,
+    pub(super) sampling: Option<Sampling>,
+    pub(super) missing: Option<Missing>,
     pub(super) notes: Vec<String>,
 }
 
 impl Layout {
-    pub(super) fn of(text: &str) -> Self {
-        let preview = Preview::best_split(text);
-        let Preview { delimiter, width, ref rows, .. } = preview;
+    pub(super) fn of(text: &str, missing: Option<&Missing>) -> Self {
+        let preview = Preview::best_split(text, missing);
+        let mut layout = Self::of_preview(&preview);
+        let (heading, data) =
+            preview.rows.split_at(preview.rows.partition_point(|row| row.line < layout.first_line));
+        let is_double_spaced =
+            data.len() > 3 && data.windows(2).all(|two| two[1].line > two[0].line + 1);
+        layout.has_blank_cells = layout.width == 1 && !is_double_spaced;
+        layout.holds_values = preview.holds_values.iter().skip(layout.margin).copied().collect();
+        layout.missing = missing.cloned();
+        layout.sampling = Sampling::in_heading(heading);
+        layout
+    }
+
+    fn of_preview(preview: &Preview) -> Self {
+        let Preview { delimiter, width, ref rows, .. } = *preview;
         let mut layout = Self {
             delimiter,
             margin: 0,
@@ -41,9 +65,13 @@ impl Layout {
             header: None,
             in_time_units: None,
             first_line: 1,
+            holds_values: Vec::new(),
+            has_blank_cells: false,
+            sampling: None,
+            missing: None,
             notes: Vec::new(),
         };
-        if let Some(margin) = margin(&preview) {
+        if let Some(margin) = margin(preview) {
             let notes =
                 vec![format!("the first {margin} columns list settings, and were passed over")];
             return Self {
@@ -54,7 +82,7 @@ impl Layout {
                 ..layout
             };
         }
-        let numbering = Numbering::of(&preview);
+        let numbering = Numbering::of(preview);
         layout.notes.extend(match numbering {
             Some(Numbering::LikelyHeader) => Some(
                 "line 1 was read as pandas' numbering of the columns; if it is data, add a header"
@@ -75,9 +103,9 @@ impl Layout {
             }
             return layout;
         };
-        match Heading::above(&preview, first) {
-            Some(heading) => layout.name_by(&heading, &preview, first),
-            None => layout.find_without_heading(&preview, first),
+        match Heading::above(preview, first) {
+            Some(heading) => layout.name_by(&heading, preview, first),
+            None => layout.find_without_heading(preview, first),
         }
         layout
     }

@@ -1,4 +1,4 @@
-//! Named columns of cells, from delimited text or from an array.
+//! Named columns of cells, from delimited text, Parquet, an array or a data frame.
 
 mod array;
 mod delimiter;
@@ -6,48 +6,39 @@ mod heading;
 mod layout;
 mod names;
 mod numbering;
+mod numbers;
 mod preview;
 mod records;
 mod rows;
+mod sampling;
+mod text;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use self::layout::Layout;
-pub(crate) use self::names::{TIME_NAMES, is_called, mentions_time};
-use self::records::Records;
+pub(crate) use self::{
+    names::{TIME_NAMES, is_called, mentions_time},
+    rows::Stretch,
+    sampling::Sampling,
+    text::Reader,
+};
+use crate::cells::{Stored, spelled};
 use crate::error::excerpt;
-use crate::number::{DecimalMark, is_missing, is_number};
-use crate::source::read_text;
-use crate::{Cause, Error, MAX_COLUMNS, Message};
+use crate::number::{DecimalMark, is_missing};
+use crate::source::{extension, read_bytes, read_text};
+use crate::{Cause, Dialect, Error, Message, parquet};
+
+/// A column is judged by this many filled cells at its top, or by fewer if it is known to hold numbers.
+const JUDGED_CELLS: usize = 1000;
+const JUDGED_NUMBERS: usize = 16;
 
 /// What errors call a table that is no file.
 const IN_MEMORY: &str = "the table";
 
-/// Many short texts in one allocation. [`crate::MAX_FILE_BYTES`] keeps the offsets within `u32`.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Texts {
-    joined: String,
-    ends: Vec<u32>,
-}
-
-impl Texts {
-    pub(crate) fn push(&mut self, text: &str) {
-        self.joined.push_str(text);
-        self.ends.push(self.joined.len() as u32);
-    }
-
-    pub(crate) fn get(&self, index: usize) -> Option<&str> {
-        let end = *self.ends.get(index)? as usize;
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
-        Some(&self.joined[start..end])
-    }
-}
-
-/// A table separated by commas, semicolons, tabs, bars or runs of spaces, in UTF-8 or UTF-16,
-/// perhaps gzipped; or an array of numbers.
+/// A table separated by commas, semicolons, tabs, bars or runs of spaces, perhaps gzipped; a Parquet file;
+/// or columns or an array in memory.
 ///
-/// Titles, units, `#` comments and blank lines are skipped. The header is optional and may be a
+/// Titles, units, footers, `#` comments and blank lines are skipped. The header is optional and may be a
 /// comment. In a table of one column, a blank line between two rows is how spreadsheets save an
 /// empty cell, so it is a missing value and is mentioned in the [notes](Self::notes).
 /// Rows and columns count from 0, and rows count data only.
@@ -59,12 +50,17 @@ pub struct Table {
     has_header: bool,
     /// The first column whose unit, below its name, is one of time.
     pub(crate) in_time_units: Option<usize>,
+    /// The start and the increment of its times, if its heading gives them.
+    pub(crate) sampling: Option<Sampling>,
+    pub(crate) dialect: Dialect,
     delimiter: u8,
-    /// Row by row. An array has none, so none of its columns holds words or dates.
-    cells: Texts,
+    /// If it is a stretch of a longer table: the rows above it, and the decimal marks that they showed.
+    pub(crate) rows_before: usize,
+    marks: Vec<Option<DecimalMark>>,
+    columns: Vec<Stored>,
+    row_count: usize,
+    /// The line on which each row starts. Empty unless it was text.
     lines: Vec<u32>,
-    /// An array's numbers, row by row.
-    array: Option<Vec<f64>>,
     notes: Vec<Message>,
 }
 
@@ -72,29 +68,24 @@ impl Table {
     /// Reads a file, or standard input for `-`.
     ///
     /// # Errors
-    /// If it is unreadable, not text, without data rows, ragged, or over a size limit.
+    /// If it is unreadable, not text or Parquet, without data rows, ragged, or over a size limit.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let path = path.as_ref();
-        Self::parse(path, read_text(path).map_err(|cause| cause.in_file(path))?)
+        Self::read_with(path, &Dialect::default())
     }
 
-    /// [`read`](Self::read) for a table that is already in memory.
+    /// [`read`](Self::read) for a table that does not show how it is written.
     ///
     /// # Errors
-    /// The text is empty or ragged.
-    pub fn of_text(text: String) -> Result<Self, Error> {
-        Ok(Self { path: None, ..Self::parse(Path::new(IN_MEMORY), text)? })
-    }
-
-    /// One column of cells that another table held, so that a mark in its numbers is a decimal one.
-    pub fn of_column<'a>(name: &str, texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let mut table = Self::empty(None, vec![name.into()]);
-        for (text, line) in texts.into_iter().zip(1..) {
-            table.cells.push(text);
-            table.lines.push(line);
+    /// Those of [`read`](Self::read), or an unknown encoding.
+    pub fn read_with(path: impl AsRef<Path>, dialect: &Dialect) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let in_file = |cause: Cause| cause.in_file(path);
+        if extension(path) == "parquet" {
+            let columns = read_bytes(path).and_then(parquet::decode).map_err(in_file)?;
+            let table = Self::of_columns(columns, dialect).map_err(|error| in_file(error.cause))?;
+            return Ok(table.in_file(path));
         }
-        table.delimiter = if table.cells.joined.contains(',') { b';' } else { b',' };
-        table
+        Self::parse(path, read_text(path, dialect.encoding.as_deref()).map_err(in_file)?, dialect)
     }
 
     fn empty(path: Option<&Path>, names: Vec<String>) -> Self {
@@ -103,55 +94,16 @@ impl Table {
             names,
             has_header: true,
             in_time_units: None,
+            sampling: None,
+            dialect: Dialect::default(),
             delimiter: b',',
-            cells: Texts::default(),
+            rows_before: 0,
+            marks: Vec::new(),
+            columns: Vec::new(),
+            row_count: 0,
             lines: Vec::new(),
-            array: None,
             notes: Vec::new(),
         }
-    }
-
-    pub(crate) fn parse(path: &Path, mut text: String) -> Result<Self, Error> {
-        if text.contains('\0') {
-            let (what, remedy) = ("binary content".into(), "save the table as CSV in UTF-8");
-            return Err(Cause::Unsupported { what, remedy }.in_file(path));
-        }
-        if !text.contains('\n') {
-            text = text.replace('\r', "\n");
-        }
-        let layout = Layout::of(&text);
-        let Layout { delimiter, width, ref header, first_line, .. } = layout;
-        if width > MAX_COLUMNS {
-            return Err(Cause::TooLarge { what: "columns", limit: MAX_COLUMNS }.in_file(path));
-        }
-        let name = |column: usize| match header.as_ref().map(|names| &names[column]) {
-            Some(name) if !name.is_empty() => name.clone(),
-            _ => column.to_string(),
-        };
-        let mut table = Self {
-            has_header: header.is_some(),
-            in_time_units: layout.in_time_units,
-            delimiter,
-            notes: layout.notes.iter().cloned().map(Message::from).collect(),
-            ..Self::empty(Some(path), (0..width).map(name).collect())
-        };
-        table.fill(Records::new(&text, delimiter), &layout)?;
-        if table.lines.is_empty() {
-            return Err(Cause::Empty.in_file(path));
-        }
-        if width == 1 {
-            table.restore_blank_cells(&text)?;
-            // A word in the first row looks just like a name below a title.
-            let before_name = first_line.checked_sub(3).and_then(|index| text.lines().nth(index));
-            if table.has_header
-                && before_name.is_some_and(|line| !line.trim().is_empty() && !line.starts_with('#'))
-            {
-                table
-                    .notes
-                    .push(format!("the values were taken to start on line {first_line}").into());
-            }
-        }
-        Ok(table)
     }
 
     /// The file that it was read from, if any.
@@ -171,7 +123,7 @@ impl Table {
 
     /// The number of data rows.
     pub fn row_count(&self) -> usize {
-        self.array.as_ref().map_or(self.lines.len(), |array| array.len() / self.names.len())
+        self.row_count
     }
 
     /// Choices made in reading that the user should hear of.
@@ -201,58 +153,20 @@ impl Table {
         }
     }
 
-    /// The columns in which numbers are at least as common as words, among the first thousand
-    /// filled cells. A stray word thus leaves a column numeric, for [`Self::numbers`] to report.
-    pub fn numeric_columns(&self) -> Vec<usize> {
-        let is_numeric = |&column: &usize| self.array.is_some() || self.mostly(column, is_number);
-        (0..self.names.len()).filter(is_numeric).collect()
-    }
-
-    /// A column's values, with NaN for empty cells and for `NaN`, `NA`, `N/A`, `null` and `None`.
-    ///
-    /// # Errors
-    /// On text, on infinity, on a column out of range, and on numbers such as `1,234` where nothing
-    /// in the table shows whether the mark is decimal.
-    pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Error> {
-        if column >= self.names.len() {
-            return Err(self.no_column(&column.to_string()));
-        }
-        if let Some(array) = &self.array {
-            return self.finite_column(array, column);
-        }
-        let mark = self.decimal_mark(column)?;
-        let mut values = Vec::with_capacity(self.row_count());
-        for (row, cell) in self.cells_of(column).enumerate() {
-            values.push(match mark.parse(cell) {
-                Some(value) if value.is_infinite() => {
-                    let place =
-                        format!("{:?} in column {:?}", excerpt(cell, 60), self.names[column]);
-                    return Err(self.error_at(row, Cause::Infinite { place }));
-                }
-                Some(value) => value,
-                None if is_missing(cell) => f64::NAN,
-                None => {
-                    let (column, text) = (self.names[column].clone(), excerpt(cell, 60));
-                    return Err(self.error_at(row, Cause::NotANumber { column, text }));
-                }
-            });
-        }
-        Ok(values)
-    }
-
     /// A cell without its quotes and surrounding spaces; `None` outside the table, and in an array.
     pub fn text(&self, row: usize, column: usize) -> Option<&str> {
-        (row < self.lines.len() && column < self.names.len()).then(|| self.cell(row, column))
+        self.columns.get(column)?.texts()?.get(row).map(str::trim)
     }
 
-    /// The line of the file on which a row starts, from 1; `None` outside the table.
+    /// The line of the file on which a row starts, from 1; `None` outside the table, or if it was no text.
     pub fn line(&self, row: usize) -> Option<usize> {
         self.lines.get(row).map(|&line| line as usize)
     }
 
     /// Whether the last row is labelled as a total or a mean.
     pub fn ends_with_summary(&self) -> bool {
-        let label = self.cell(self.row_count().saturating_sub(1), 0);
+        let label =
+            if self.is_text(0) { self.cell(self.row_count().saturating_sub(1), 0) } else { "" };
         ["total", "sum", "mean", "average"].iter().any(|word| word.eq_ignore_ascii_case(label))
     }
 
@@ -261,55 +175,61 @@ impl Table {
         let is_unnamed = self.has_header
             && self.names[0] == "0"
             && self.names.get(1).is_some_and(|name| name != "1");
-        is_unnamed
-            && self.array.is_none()
-            && self.cells_of(0).all(|cell| cell.parse::<u32>().is_ok())
+        is_unnamed && !self.is_array() && self.cells_of(0).all(|cell| cell.parse::<u32>().is_ok())
     }
 
     /// A cell's text, or an array's number as text.
     pub(crate) fn written(&self, row: usize, column: usize) -> Cow<'_, str> {
-        match &self.array {
-            Some(array) => array[row * self.names.len() + column].to_string().into(),
-            None => self.cell(row, column).into(),
+        match &self.columns[column] {
+            Stored::Array(rows) => rows[row * self.names.len() + column].to_string().into(),
+            _ => self.cell(row, column).into(),
         }
     }
 
     pub(crate) fn cell(&self, row: usize, column: usize) -> &str {
-        self.cells.get(row * self.names.len() + column).unwrap_or_default()
+        self.text(row, column).unwrap_or_default()
     }
 
-    pub(crate) fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> {
-        (0..self.lines.len()).map(move |row| self.cell(row, column))
+    pub(crate) fn cells_of(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.verbatim(column).map(str::trim)
     }
 
-    pub(crate) fn mostly(&self, column: usize, test: fn(&str) -> bool) -> bool {
-        let filled = || self.cells_of(column).filter(|cell| !is_missing(cell)).take(1000);
-        2 * filled().filter(|cell| test(cell)).count() >= filled().count().max(1)
+    /// A column's cells with any spaces around them. An array has none.
+    pub(crate) fn verbatim(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.columns[column].texts().into_iter().flat_map(|texts| texts.iter())
     }
 
-    /// Decided by the column's own cells, then by the other columns, then by the delimiter.
-    pub(crate) fn decimal_mark(&self, column: usize) -> Result<DecimalMark, Error> {
-        if let Some(mark) = self.cells_of(column).find_map(DecimalMark::proved_by) {
-            return Ok(mark);
-        }
-        let is_marked =
-            |cell: &str| cell.bytes().any(|byte| matches!(byte, b'.' | b',')) && is_number(cell);
-        let Some(row) = self.cells_of(column).position(is_marked) else {
-            return Ok(DecimalMark::Point);
+    pub(crate) fn is_array(&self) -> bool {
+        matches!(self.columns.first(), Some(Stored::Array(_)))
+    }
+
+    /// Whether a column came as text, and not as numbers.
+    pub(crate) fn is_text(&self, column: usize) -> bool {
+        matches!(self.columns[column], Stored::Written(_) | Stored::Labels(_))
+    }
+
+    /// Whether a column was declared to be text.
+    pub(crate) fn is_labels(&self, column: usize) -> bool {
+        matches!(self.columns[column], Stored::Labels(_))
+    }
+
+    pub(crate) fn is_hole(&self, cell: &str) -> bool {
+        is_missing(cell)
+            || self.dialect.missing.as_ref().is_some_and(|marker| marker.marks_text(cell))
+    }
+
+    /// Whether at least half of the filled cells at the top of a column pass a test.
+    pub(crate) fn mostly(&self, column: usize, test: impl Fn(&str) -> bool) -> bool {
+        let passes = |cells: &mut dyn Iterator<Item = &str>| {
+            let (passed, all) = cells
+                .fold((0, 0), |(passed, all), cell| (passed + usize::from(test(cell)), all + 1));
+            2 * passed >= all.max(1)
         };
-        let cell = self.cell(row, column);
-        let elsewhere =
-            (0..self.cells.ends.len()).find_map(|i| DecimalMark::proved_by(self.cells.get(i)?));
-        match (cell.contains(','), elsewhere) {
-            (false, Some(DecimalMark::Point)) => Ok(DecimalMark::Point),
-            (false, None) if self.delimiter != b';' => Ok(DecimalMark::Point),
-            (true, Some(DecimalMark::Comma)) => Ok(DecimalMark::Comma),
-            (true, None) if self.delimiter == b';' => Ok(DecimalMark::Comma),
-            _ => {
-                let (column, text) = (self.names[column].clone(), excerpt(cell, 60));
-                Err(self.error_at(row, Cause::AmbiguousNumber { column, text }))
-            }
+        if let Stored::Numbers(values, _) = &self.columns[column] {
+            let filled = values.iter().copied().filter(|value| !value.is_nan());
+            return passes(&mut spelled(&filled.take(JUDGED_NUMBERS).collect::<Vec<_>>()).iter());
         }
+        passes(&mut self.cells_of(column).filter(|cell| !self.is_hole(cell)).take(JUDGED_CELLS))
     }
 
     pub(crate) fn error(&self, cause: Cause) -> Error {
@@ -317,7 +237,7 @@ impl Table {
     }
 
     pub(crate) fn error_at(&self, row: usize, cause: Cause) -> Error {
-        Error { line: self.line(row), ..self.error(cause) }
+        Error { line: self.line(row), row: Some(row), ..self.error(cause) }
     }
 
     /// Names for a message, cut to a readable length.

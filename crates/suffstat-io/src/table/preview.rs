@@ -2,6 +2,7 @@
 
 use super::records::Records;
 use crate::{
+    Missing,
     number::{is_missing, is_number},
     time::stamp::looks_like_time,
 };
@@ -41,17 +42,18 @@ pub(super) struct Preview {
     pub(super) width: usize,
     pub(super) rows: Vec<Row>,
     /// For each column, whether it has at least as many values as words.
-    holds_values: Vec<bool>,
+    pub(super) holds_values: Vec<bool>,
 }
 
 impl Preview {
-    pub(super) fn new(text: &str, delimiter: u8) -> Self {
+    pub(super) fn new(text: &str, delimiter: u8, missing: Option<&Missing>) -> Self {
         let mut records = Records::new(text, delimiter);
         let (mut rows, mut counted) = (Vec::new(), 0);
         while counted < PREVIEWED_ROWS && rows.len() < 100 * PREVIEWED_ROWS && records.advance() {
             let cells: Vec<_> =
                 records.cells().take(crate::MAX_COLUMNS + 1).map(str::to_owned).collect();
             let cells = if delimiter == b' ' { with_units_attached(cells) } else { cells };
+            let cells = with_holes(cells, missing);
             let is_comment = records.is_comment();
             counted += usize::from(!is_comment && !cells.iter().all(|cell| is_missing(cell)));
             rows.push(Row {
@@ -124,6 +126,18 @@ fn with_units_attached(mut cells: Vec<String>) -> Vec<String> {
             }
             belongs
         });
+    }
+    cells
+}
+
+/// With `NA` for the word that marks a hole, unless the row may be the header: a column may have that name.
+fn with_holes(mut cells: Vec<String>, missing: Option<&Missing>) -> Vec<String> {
+    let is_marked = |cell: &String| missing.is_some_and(|marker| marker.marks_text(cell));
+    let others = || cells.iter().filter(|cell| !is_marked(cell));
+    if cells.iter().any(is_marked)
+        && (others().any(|cell| is_value(cell)) || !others().any(|cell| is_word(cell)))
+    {
+        cells.iter_mut().filter(|cell| is_marked(cell)).for_each(|cell| *cell = "NA".into());
     }
     cells
 }

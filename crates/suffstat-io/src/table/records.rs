@@ -2,7 +2,7 @@
 
 use csv::{ReaderBuilder, StringRecord};
 
-use crate::column::FORMULA_STARTS;
+use crate::column::is_formula;
 use crate::number::is_digits;
 
 /// The records of a text, each with the line on which it starts.
@@ -15,6 +15,10 @@ pub(super) struct Records<'a> {
     pub(super) raw: &'a str,
     /// From 1.
     pub(super) line: usize,
+    /// The blank lines directly above it.
+    pub(super) blanks: usize,
+    /// The line after it.
+    next_line: usize,
 }
 
 impl<'a> Records<'a> {
@@ -24,7 +28,16 @@ impl<'a> Records<'a> {
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
-        Self { text, delimiter, reader, record: StringRecord::new(), raw: "", line: 0 }
+        Self {
+            text,
+            delimiter,
+            reader,
+            record: StringRecord::new(),
+            raw: "",
+            line: 0,
+            blanks: 0,
+            next_line: 1,
+        }
     }
 
     /// Moves to the next record that is not a blank line; false at the end.
@@ -41,12 +54,27 @@ impl<'a> Records<'a> {
             self.line = start.line() as usize + breaks.filter(|&byte| byte == b'\n').count();
             self.raw = span.trim_ascii();
             if !self.raw.is_empty() || self.delimiter == b'\t' && self.record.len() > 1 {
+                self.blanks = self.line.saturating_sub(self.next_line);
+                self.next_line = self.line + 1 + self.raw.matches('\n').count();
                 return true;
             }
         }
     }
 
+    /// The bytes of the text up to the end of this record's last line.
+    pub(super) fn end(&self) -> usize {
+        // The reader stops between the two characters of a CRLF.
+        let end = self.reader.position().byte() as usize;
+        end + usize::from(self.text[..end].ends_with('\r') && self.text[end..].starts_with('\n'))
+    }
+
+    /// The record's cells, without their padding.
     pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.fields().map(str::trim)
+    }
+
+    /// The same, as they were written.
+    pub(super) fn fields(&self) -> impl Iterator<Item = &str> {
         let (runs, tabs) =
             (self.delimiter == b' ', self.delimiter == b' ' && self.raw.contains('\t'));
         let pieces = self
@@ -55,10 +83,10 @@ impl<'a> Records<'a> {
             .flat_map(move |field| field.splitn(if tabs { usize::MAX } else { 1 }, '\t'));
         pieces.filter(move |cell| !(runs && cell.is_empty())).map(|cell| {
             // After ", " the reader leaves a cell's quotes on.
-            let cell = cell.trim();
+            let padded = cell.strip_prefix(' ').map(str::trim).unwrap_or_default();
             let cell =
-                cell.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell);
-            cell.strip_prefix('\'').filter(|text| text.starts_with(FORMULA_STARTS)).unwrap_or(cell)
+                padded.strip_prefix('"').and_then(|inner| inner.strip_suffix('"')).unwrap_or(cell);
+            cell.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(cell)
         })
     }
 

@@ -127,6 +127,14 @@ impl WrittenDate {
         Some(Self::of([DateField::of(first)?, DateField::of(second)?, DateField::of(third)?]))
     }
 
+    pub(crate) fn exactly(date: Date) -> Self {
+        Self::of([
+            DateField::Year(date.year()),
+            DateField::Short(date.month()),
+            DateField::Short(date.day()),
+        ])
+    }
+
     fn of(fields: [DateField; 3]) -> Self {
         Self { fields, is_dotted: false }
     }

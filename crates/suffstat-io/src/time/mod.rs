@@ -2,12 +2,10 @@
 //!
 //! A cell is a date and a clock reading, of which either may be absent (`stamp`). The order of day,
 //! month and year, and the century, may be left open (`calendar`). Instants are comparable only within
-//! one zone (`zone`).
+//! one zone (`zone`), and without one an hour may come twice (`fold`).
 
 pub(crate) mod calendar;
 pub(crate) mod date;
-mod pattern;
+pub(crate) mod fold;
 pub(crate) mod stamp;
 pub(crate) mod zone;
-
-pub(crate) use pattern::Pattern;

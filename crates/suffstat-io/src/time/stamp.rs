@@ -1,11 +1,22 @@
 //! One cell as a date, a clock reading and a zone.
 
+use jiff::{
+    civil::{self, Date},
+    fmt::strtime,
+};
+
+use super::calendar::Calendar;
 use super::date::WrittenDate;
 use super::zone::Zone;
 use crate::number::is_digits;
 
 pub(crate) const SECOND: i128 = 1_000_000_000;
 pub(crate) const DAY: i128 = 86_400 * SECOND;
+
+/// In nanoseconds since 1970.
+pub(crate) fn midnight(date: Date) -> i128 {
+    date.duration_since(civil::date(1970, 1, 1)).as_nanos()
+}
 
 /// Whether `cell` has the shape of a date or a clock reading, valid or not.
 pub(crate) fn looks_like_time(cell: &str) -> bool {
@@ -97,6 +108,41 @@ fn nanoseconds(fraction: &str) -> Option<u32> {
 }
 
 impl<'a> Stamp<'a> {
+    /// A cell in a format of `strftime`. A month or a year alone stands for its first day.
+    pub(crate) fn in_format(format: &str, cell: &str) -> Option<Self> {
+        let mut parts = strtime::parse(format, cell).ok()?;
+        if let Some(instant) = parts.timestamp() {
+            parts = jiff::tz::Offset::UTC.to_datetime(instant).into();
+        }
+        let first_day = || Date::new(parts.year()?, parts.month().unwrap_or(1), 1).ok();
+        let date = match (parts.year(), parts.month(), parts.day()) {
+            (None, None, None) => parts.to_date().ok(),
+            (_, _, None) => Some(parts.to_date().ok().or_else(first_day)?),
+            _ => Some(parts.to_date().ok()?),
+        };
+        let clock = parts.hour().and_then(|_| parts.to_time().ok()).map(|time| Clock {
+            is_negative: false,
+            hours: time.hour() as u64,
+            minutes: time.minute() as u8,
+            seconds: time.second() as u8,
+            nanoseconds: time.subsec_nanosecond() as u32,
+        });
+        let zone = parts.offset().map(|offset| Zone::ahead_of_utc(offset.seconds()));
+        (date.is_some() || clock.is_some()).then(|| Self {
+            date: date.map(WrittenDate::exactly),
+            clock,
+            zone,
+        })
+    }
+
+    /// Nanoseconds since 1970, if it has a date that means the same in any column, and no zone but an offset.
+    pub(crate) fn instant(self) -> Option<i128> {
+        let date = Calendar::default().date(self.date.filter(|date| date.is_certain())?)?;
+        let (name, ahead) = self.zone.map_or(("UTC".into(), 0), Zone::standard);
+        let local = midnight(date) + self.clock.unwrap_or_default().time_of_day()?;
+        (name == "UTC").then_some(local - i128::from(ahead) * SECOND)
+    }
+
     /// The clock reading is found by its colon. The date or a count of days stands before it, and
     /// after it AM or PM, a zone, and in C's `ctime` the year. Bare digits are not a stamp.
     pub(crate) fn parse(cell: &'a str) -> Option<Self> {

@@ -39,6 +39,10 @@ impl<'a> Zone<'a> {
         })
     }
 
+    pub(crate) fn ahead_of_utc(offset_seconds: i32) -> Self {
+        Self { letters: "UTC", offset_seconds }
+    }
+
     /// The name of its standard time, and the seconds by which it is ahead of that.
     pub(crate) fn standard(self) -> (std::borrow::Cow<'a, str>, i32) {
         if ["Z", "z", "UT", "UTC", "GMT"].contains(&self.letters) {

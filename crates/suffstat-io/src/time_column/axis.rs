@@ -1,6 +1,6 @@
 //! The times of a signal.
 
-use crate::table::Texts;
+use crate::cells::Texts;
 
 /// The times of a signal's samples.
 #[derive(Debug, Clone)]
@@ -8,19 +8,15 @@ pub struct TimeAxis {
     pub(crate) name: String,
     pub(crate) offsets: Vec<f64>,
     pub(crate) texts: Texts,
+    pub(crate) first_fold: Option<usize>,
 }
 
 impl TimeAxis {
-    /// From its name, its [`offsets`](Self::offsets), and how each time is written.
-    pub fn new<'a>(
-        name: String,
-        offsets: Vec<f64>,
-        written: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
-        let mut texts = Texts::default();
-        written.into_iter().for_each(|text| texts.push(text));
-        Self { name, offsets, texts }
+    /// The first sample after the clock was set back, if summer time ended and the times have no zone.
+    pub fn first_fold(&self) -> Option<usize> {
+        self.first_fold
     }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name
@@ -37,8 +33,9 @@ impl TimeAxis {
         self.texts.get(sample)
     }
 
-    /// Every sample's time as it was written.
+    /// Every sample's time as it was written; in a standard form, if only a [`Dialect`](crate::Dialect) or
+    /// the column's name made it readable.
     pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.offsets.len()).map(|sample| self.text(sample).unwrap_or_default())
+        self.texts.iter()
     }
 }

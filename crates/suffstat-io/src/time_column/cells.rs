@@ -7,8 +7,9 @@ use crate::{
     Cause, Error, Table,
     error::excerpt,
     number::{is_digits, is_missing},
-    table::{is_called, mentions_time},
+    table::{Sampling, is_called, mentions_time},
     time::{
+        date::WrittenDate,
         stamp::{Clock, Stamp, is_clock, looks_like_time},
         zone::Zone,
     },
@@ -24,16 +25,27 @@ const FIELD_NAMES: [&[&str]; 6] = [
     &["second", "sec", "ss"],
 ];
 
+/// A column is in a format if one of so many rows at its top is.
+const TRIED_ROWS: usize = 100;
+
 /// A table's times: one column, a date beside a time of day, or a column for each field.
 #[derive(Debug, Clone)]
 pub struct TimeCells<'a> {
-    pub(super) table: &'a Table,
-    columns: Range<usize>,
+    pub(crate) table: &'a Table,
+    pub(crate) form: TimeForm,
+}
+
+/// Where and how a table writes its times. It holds for all the rows, whichever of them it was found from.
+#[derive(Debug, Clone)]
+pub(crate) struct TimeForm {
+    pub(crate) columns: Range<usize>,
     spread: Spread,
     /// Whether the last column is AM and PM, or a zone.
     has_suffix: bool,
     /// How to read a cell of bare digits, if that is a time.
     pub(super) packing: Option<Packing>,
+    /// Whether the times are dates or clock readings, and not plain numbers.
+    pub(crate) are_stamps: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -47,6 +59,10 @@ enum Spread {
     },
     DateAndHour,
     Fields,
+    /// Joined by spaces, as the dialect's format has them.
+    Joined,
+    /// The heading gives them. Any column numbers the samples.
+    Sampled(Sampling),
 }
 
 impl Table {
@@ -67,17 +83,45 @@ impl Table {
 impl<'a> TimeCells<'a> {
     /// The times of the one column `column`, whatever it holds; `None` if there is no such column.
     pub(crate) fn alone(table: &'a Table, column: usize) -> Option<Self> {
-        (column < table.names().len()).then(|| Self {
-            table,
-            columns: column..column + 1,
-            spread: Spread::Whole,
-            has_suffix: false,
-            packing: Packing::of(table, column),
+        (column < table.names().len())
+            .then(|| Self::spread(table, column..column + 1, Spread::Whole, false))
+    }
+
+    /// The times that the heading gives to the rows, which may be numbered in a column.
+    pub(crate) fn sampled(table: &'a Table, counter: Option<usize>) -> Option<Self> {
+        let columns = counter.map_or(0..0, |column| column..column + 1);
+        let spread = Spread::Sampled(table.sampling?);
+        let form =
+            TimeForm { columns, spread, has_suffix: false, packing: None, are_stamps: false };
+        Some(Self { table, form })
+    }
+
+    /// The times in the dialect's format that start in `column`.
+    pub(crate) fn formatted(table: &'a Table, column: usize) -> Option<Self> {
+        let format = table.dialect.time_format.as_deref()?;
+        let widest = format.split_whitespace().count().min(table.names().len() - column);
+        let mut spans = (1..=widest)
+            .map(|width| Self::spread(table, column..column + width, Spread::Joined, false));
+        spans.find(|cells| {
+            let mut texts = (0..table.row_count()).map(|row| cells.text(row)).take(TRIED_ROWS);
+            texts.any(|text| Stamp::in_format(format, &text).is_some())
         })
+    }
+
+    fn spread(table: &'a Table, columns: Range<usize>, spread: Spread, has_suffix: bool) -> Self {
+        let is_plain = matches!(spread, Spread::Whole);
+        let packing = is_plain.then(|| Packing::of(table, columns.start)).flatten();
+        let are_stamps =
+            !is_plain || packing.is_some() || table.mostly(columns.start, looks_like_time);
+        let columns = columns.start..columns.end + usize::from(has_suffix);
+        Self { table, form: TimeForm { columns, spread, has_suffix, packing, are_stamps } }
     }
 
     /// The times that `column` is a part of, whatever it holds.
     pub(crate) fn around(table: &'a Table, column: usize) -> Self {
+        if let Some(formatted) = Self::formatted(table, column) {
+            return formatted;
+        }
         let width = table.names().len();
         let pair = |first: usize| {
             let spread = Spread::of_pair(table, Some(first).filter(|first| first + 1 < width)?)?;
@@ -95,18 +139,19 @@ impl<'a> TimeCells<'a> {
         let has_clock =
             !matches!(spread, Spread::Whole) || table.mostly(column, |cell| cell.contains(':'));
         let has_suffix = has_clock && is_suffix(table, columns.end);
-        let packing = Packing::of(table, column).filter(|_| columns.len() == 1);
-        let columns = columns.start..columns.end + usize::from(has_suffix);
-        Self { table, columns, spread, has_suffix, packing }
+        Self::spread(table, columns, spread, has_suffix)
     }
 
     /// The columns that it is spread over.
     pub fn columns(&self) -> Range<usize> {
-        self.columns.clone()
+        self.form.columns.clone()
     }
 
     /// The columns' names, joined by spaces, without the numbers of unnamed ones beside a named one.
     pub fn name(&self) -> String {
+        if self.sampling().is_some() {
+            return "time".into();
+        }
         let names = &self.table.names()[self.columns()];
         let named: Vec<_> = names.iter().filter(|name| !is_digits(name)).cloned().collect();
         if named.is_empty() { names[0].clone() } else { named.join(" ") }
@@ -114,12 +159,20 @@ impl<'a> TimeCells<'a> {
 
     /// A row's time as it was written, with its parts joined; empty if one of them is missing.
     pub fn text(&self, row: usize) -> Cow<'a, str> {
-        let (cell, first) = (|column| self.table.cell(row, column), self.columns.start);
+        let (cell, first) = (|column| self.table.cell(row, column), self.form.columns.start);
         if self.columns().any(|column| is_missing(cell(column))) {
             return "".into();
         }
-        let parts = first..self.columns.end - usize::from(self.has_suffix);
-        let text: Cow<str> = match self.spread {
+        let parts = first..self.form.columns.end - usize::from(self.form.has_suffix);
+        let text: Cow<str> = match self.form.spread {
+            Spread::Joined => parts.clone().map(cell).collect::<Vec<_>>().join(" ").into(),
+            Spread::Sampled(sampling) => {
+                let counted = (self.table.rows_before + row) as i128;
+                let sample =
+                    if parts.is_empty() { Some(counted) } else { cell(first).parse().ok() };
+                let time = sample.and_then(|sample| sampling.time(sample));
+                time.map_or_else(|| cell(first).into(), |time| time.to_string().into())
+            }
             Spread::Whole => cell(first).into(),
             Spread::DateAndClock { date, clock, digits } => match cell(clock) {
                 clock if clock.contains(':') => format!("{} {clock}", cell(date)).into(),
@@ -138,18 +191,23 @@ impl<'a> TimeCells<'a> {
                 (text + if parts.len() == 4 { ":00" } else { "" }).into()
             }
         };
-        if self.has_suffix { format!("{text} {}", cell(parts.end)).into() } else { text }
+        if self.form.has_suffix { format!("{text} {}", cell(parts.end)).into() } else { text }
     }
 
     /// A row's [text](Self::text) as a stamp. A full date in digits is one in any column of times.
     pub(super) fn stamp<'t>(&self, text: &'t str) -> Option<Stamp<'t>> {
-        let packed = self.packing.and_then(|packing| packing.stamp(text));
+        if let Some(format) = &self.table.dialect.time_format {
+            let is_evident = |stamp: &Stamp| stamp.date.is_none_or(WrittenDate::is_certain);
+            return Stamp::in_format(format, text)
+                .or_else(|| Stamp::parse(text).filter(is_evident));
+        }
+        let packed = self.form.packing.and_then(|packing| packing.stamp(text));
         packed.or_else(|| Packing::FullDate.stamp(text)).or_else(|| Stamp::parse(text))
     }
 
     /// How its bare digits were read, if plain numbers could look the same.
     pub(super) fn doubt(&self) -> Option<String> {
-        let form = match self.packing? {
+        let form = match self.form.packing.filter(|_| self.table.dialect.time_format.is_none())? {
             Packing::FullDate => return None,
             Packing::Month => "years and months",
             Packing::ShortDate => "dates",
@@ -161,9 +219,23 @@ impl<'a> TimeCells<'a> {
         ))
     }
 
-    /// Whether the times are dates or clock readings, and not plain numbers.
-    pub(crate) fn are_stamps(&self) -> bool {
-        self.columns.len() > 1 || holds_stamps(self.table, self.columns.start)
+    pub(crate) fn sampling(&self) -> Option<Sampling> {
+        if let Spread::Sampled(sampling) = self.form.spread { Some(sampling) } else { None }
+    }
+
+    /// Whether its [texts](Self::text) can be read again without this table's dialect and names.
+    pub(crate) fn stands_alone(&self) -> bool {
+        let dialect = &self.table.dialect;
+        match self.form.are_stamps {
+            true => dialect.time_format.is_none() && self.form.packing != Some(Packing::ShortDate),
+            false => dialect.decimal.is_none() || self.sampling().is_some(),
+        }
+    }
+
+    /// For a time that cannot be read, or can in several ways.
+    pub(crate) fn form_error(&self, row: usize, problem: &'static str) -> Error {
+        let text = excerpt(&self.text(row), 60);
+        self.table.error_at(row, Cause::TimeForm { column: self.name(), text, problem })
     }
 
     pub(crate) fn error(&self, row: usize, problem: &'static str) -> Error {
@@ -214,7 +286,9 @@ impl Spread {
 }
 
 fn holds_stamps(table: &Table, column: usize) -> bool {
-    table.mostly(column, looks_like_time) || Packing::of(table, column).is_some()
+    table.mostly(column, looks_like_time)
+        || Packing::of(table, column).is_some()
+        || TimeCells::formatted(table, column).is_some()
 }
 
 /// Whether a column finishes the clock readings before it: with AM and PM, or with a zone.

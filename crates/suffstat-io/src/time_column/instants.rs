@@ -1,58 +1,131 @@
 //! Each row's time as an exact number.
 
-use jiff::civil::{self, Date};
-
 use super::cells::TimeCells;
 use crate::{
-    Error,
-    number::Decimal,
+    Cells, Error, Message, ReadOption, Ticks,
+    cells::Texts,
+    message,
+    number::{Decimal, DecimalMark},
     time::{
         calendar::{Calendar, Verdict},
         date::WrittenDate,
-        stamp::{Clock, DAY, SECOND},
+        fold::{Folds, HOUR},
+        stamp::{Clock, SECOND, midnight},
         zone::Zone,
     },
 };
 
-const EPOCH: Date = civil::date(1970, 1, 1);
-
-const UNREADABLE: &str =
-    "is not a valid time; write a number, or a date such as 2024-02-29 or 2024-02-29T13:05:00";
-const AMBIGUOUS: &str = "is ambiguous as to day, month and year; write dates as YYYY-MM-DD";
+const UNREADABLE: &str = "is not a valid time";
+const AMBIGUOUS: &str = "is ambiguous as to day, month and year";
 const OTHER_ZONE: &str =
     "is not in the zone of the first time; give a UTC offset in all rows or none";
 const OTHER_KIND: &str =
     "differs from the first time in having a date or not; give one in all rows";
 
-/// Times row by row; `None` where the cell is missing.
+/// A table's times, row by row.
 pub(crate) struct Instants {
+    /// Dates and clock readings are in seconds. `None` where the cell is missing.
     pub(crate) of_row: Vec<Option<Decimal>>,
-    pub(crate) note: Option<String>,
+    /// Whether they are dates without a time of day.
+    pub(crate) are_days: bool,
+    /// The first row in time after the clock was set back.
+    pub(crate) first_fold: Option<usize>,
+    /// How to write them, unless their own texts can be read again.
+    pub(crate) standard: Option<Texts>,
+    pub(crate) notes: Vec<Message>,
 }
 
-impl Instants {
-    pub(crate) fn read(cells: &TimeCells) -> Result<Self, Error> {
-        if !cells.are_stamps() {
-            let mark = cells.table.decimal_mark(cells.columns().start)?;
-            let of_row = each_row(cells, |text| {
-                mark.plain(text).and_then(|plain| Decimal::parse(&plain)).ok_or(UNREADABLE)
-            })?;
-            return Ok(Self { of_row, note: None });
-        }
-        let Stamps { nanoseconds, has_clock, note, .. } = Stamps::read(cells, None)?;
-        let decimal = |nanoseconds: i128| match has_clock {
-            false => Decimal { digits: nanoseconds / DAY, exponent: 0 },
-            true if nanoseconds % SECOND == 0 => {
-                Decimal { digits: nanoseconds / SECOND, exponent: 0 }
-            }
-            true => Decimal { digits: nanoseconds, exponent: -9 },
-        };
-        let of_row = nanoseconds.into_iter().map(|row| row.map(decimal)).collect();
-        Ok(Self { of_row, note })
+/// Reads the times of a table, or of one stretch of it after another.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct TimeReader {
+    /// Whether more rows may come, which could overturn a likely order of day, month and year.
+    pub(crate) expects_more: bool,
+    calendar: Option<Calendar>,
+    /// The zone of the rows so far, once there are any.
+    zone: Option<Option<String>>,
+    pub(super) folds: Folds,
+}
+
+pub(super) fn in_seconds(nanoseconds: i128) -> Decimal {
+    match nanoseconds % SECOND {
+        0 => Decimal::whole(nanoseconds / SECOND),
+        _ => Decimal { digits: nanoseconds, exponent: -9 },
     }
 }
 
+impl TimeReader {
+    pub(crate) fn read(&mut self, cells: &TimeCells) -> Result<Instants, Error> {
+        if !cells.form.are_stamps {
+            let of_row = numbers(cells)?;
+            let text =
+                |time: &Option<Decimal>| time.map(|time| time.to_string()).unwrap_or_default();
+            let standard = (!cells.stands_alone()).then(|| of_row.iter().map(text).collect());
+            let sampled = cells
+                .sampling()
+                .map(|own| format!("the times are the heading's: {}", own.described()));
+            let notes = sampled.into_iter().map(Message::from).collect();
+            return Ok(Instants { of_row, are_days: false, first_fold: None, standard, notes });
+        }
+        let mut stamps = Stamps::read(cells, self.calendar)?;
+        let first = stamps.nanoseconds.iter().position(Option::is_some);
+        if let Some(row) = first {
+            if stamps.is_guess && self.expects_more {
+                return Err(cells.form_error(row, AMBIGUOUS));
+            }
+            if *self.zone.get_or_insert_with(|| stamps.zone.clone()) != stamps.zone {
+                return Err(cells.error(row, OTHER_ZONE));
+            }
+        }
+        self.calendar = self.calendar.or(stamps.calendar);
+        let standard = (!cells.stands_alone()).then(|| stamps.standard());
+        let first_fold = self.unfold(&mut stamps);
+        let folded = first_fold.map(|row| {
+            format!(
+                "the clock goes back an hour at {:?}, which was read as the end of summer time",
+                cells.text(row)
+            )
+        });
+        Ok(Instants {
+            of_row: stamps.nanoseconds.iter().map(|row| row.map(in_seconds)).collect(),
+            are_days: !stamps.has_clock,
+            first_fold,
+            standard,
+            notes: stamps.notes.into_iter().chain(folded.map(Message::from)).collect(),
+        })
+    }
+
+    /// Adds an hour wherever summer time has ended, and returns the first row that this changes anew.
+    fn unfold(&mut self, stamps: &mut Stamps) -> Option<usize> {
+        if !stamps.has_date || !stamps.has_clock || stamps.zone.is_some() {
+            return None;
+        }
+        let times = &mut stamps.nanoseconds;
+        let mut present = times.iter().flatten();
+        // Rows that only fold go back by less than an hour.
+        let is_newest_first = (present.next().zip(present.next_back()))
+            .is_some_and(|(first, last)| first - last >= HOUR);
+        let (count, known, mut first) = (times.len(), self.folds.found.len(), None);
+        for row in (0..count).map(|step| if is_newest_first { count - 1 - step } else { step }) {
+            times[row] = times[row].map(|reading| self.folds.unfolded(reading));
+            first = first.or((self.folds.found.len() > known).then_some(row));
+        }
+        first
+    }
+}
+
+/// A column of plain numbers, exactly.
+pub(super) fn numbers(cells: &TimeCells) -> Result<Vec<Option<Decimal>>, Error> {
+    let mark = match cells.sampling() {
+        Some(_) => DecimalMark::Point,
+        None => cells.table.decimal_mark(cells.columns().start)?,
+    };
+    each_row(cells, |text| {
+        mark.plain(text).and_then(|plain| Decimal::parse(&plain)).ok_or(UNREADABLE)
+    })
+}
+
 /// A column of dates or clock readings, and the way that it was written.
+#[derive(Clone)]
 pub(super) struct Stamps {
     /// Since 1970 in the zone, or since 0:00 if there are no dates.
     pub(super) nanoseconds: Vec<Option<i128>>,
@@ -60,7 +133,9 @@ pub(super) struct Stamps {
     has_clock: bool,
     pub(super) calendar: Option<Calendar>,
     pub(super) zone: Option<String>,
-    pub(super) note: Option<String>,
+    pub(super) notes: Vec<Message>,
+    /// Whether the calendar is only the likeliest.
+    is_guess: bool,
 }
 
 impl Stamps {
@@ -87,13 +162,15 @@ impl Stamps {
             Verdict::Likely(calendar) => {
                 let (name, order) = (cells.name(), calendar.order.words());
                 let note = format!(
-                    "the dates in column {name:?} were read as {order}; if they are not, write them as YYYY-MM-DD"
+                    "the dates in column {name:?} were read as {order}; if they are not, give their form with "
                 );
-                (Some(calendar), Some(note))
+                (Some(calendar), Some(message![note, ReadOption::TimeFormat]))
             }
             Verdict::Ambiguous => {
                 let is_open = |row: &Option<_>| matches!(row, Some((Some(date), _, _)) if !WrittenDate::is_certain(*date));
-                return Err(cells.error(written.iter().position(is_open).unwrap_or(0), AMBIGUOUS));
+                return Err(
+                    cells.form_error(written.iter().position(is_open).unwrap_or(0), AMBIGUOUS)
+                );
             }
         };
         let mut nanoseconds = Vec::with_capacity(written.len());
@@ -108,18 +185,34 @@ impl Stamps {
                 };
                 Some(local - i128::from(offset) * SECOND)
             });
-            let instant = instant.map(|valid| valid.ok_or_else(|| cells.error(row, UNREADABLE)));
+            let instant =
+                instant.map(|valid| valid.ok_or_else(|| cells.form_error(row, UNREADABLE)));
             nanoseconds.push(instant.transpose()?);
         }
-        let note = note.or_else(|| cells.doubt());
+        let is_guess = note.is_some();
+        let notes = note.or_else(|| cells.doubt().map(Message::from)).into_iter().collect();
         let has_clock = written.iter().flatten().any(|(_, clock, _)| clock.is_some());
         let has_date = !dates.is_empty();
-        Ok(Self { nanoseconds, has_date, has_clock, calendar, zone: zone.flatten(), note })
+        Ok(Self {
+            nanoseconds,
+            has_date,
+            has_clock,
+            calendar,
+            zone: zone.flatten(),
+            notes,
+            is_guess,
+        })
     }
-}
 
-fn midnight(date: Date) -> i128 {
-    date.duration_since(EPOCH).as_nanos()
+    /// The times in a form that needs no dialect.
+    fn standard(&self) -> Texts {
+        let ticks = match (self.has_date, self.zone.as_deref()) {
+            (false, _) => Ticks::Elapsed,
+            (true, Some("UTC")) => Ticks::Zoned(&[]),
+            (true, _) => Ticks::Local,
+        };
+        Cells::times(&self.nanoseconds, ticks).0.texts().cloned().unwrap_or_default()
+    }
 }
 
 fn each_row<T>(
@@ -128,10 +221,13 @@ fn each_row<T>(
 ) -> Result<Vec<Option<T>>, Error> {
     let read = |row| {
         let text = cells.text(row);
-        (!text.is_empty())
-            .then(|| parse(&text))
-            .transpose()
-            .map_err(|problem| cells.error(row, problem))
+        (!text.is_empty()).then(|| parse(&text)).transpose().map_err(|problem| {
+            if problem == UNREADABLE {
+                cells.form_error(row, problem)
+            } else {
+                cells.error(row, problem)
+            }
+        })
     };
     (0..cells.table.row_count()).map(read).collect()
 }

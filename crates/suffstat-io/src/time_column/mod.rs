@@ -8,8 +8,15 @@ mod cells;
 mod instants;
 mod packing;
 mod scale;
+mod timeline;
 
-pub use axis::TimeAxis;
-pub use cells::TimeCells;
-pub(crate) use instants::Instants;
-pub use scale::{DayScale, Days};
+pub use self::{
+    axis::TimeAxis,
+    cells::TimeCells,
+    scale::{DayScale, Days},
+    timeline::{Located, Place, Timeline},
+};
+pub(crate) use self::{
+    cells::TimeForm,
+    instants::{Instants, TimeReader},
+};

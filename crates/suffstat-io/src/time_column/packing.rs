@@ -38,7 +38,10 @@ impl Packing {
         let cells = || table.cells_of(column).filter(|cell| !is_missing(cell));
         let is_valid = |packing: Self, cell| packing.stamp(cell).is_some_and(is_valid);
         let all_valid = |packing| cells().all(|cell| is_valid(packing, cell));
-        cells().next()?;
+        // Numbers are spelled only if they are long enough to be times.
+        if !table.mostly(column, |cell| cell.get(..6).is_some_and(is_digits)) {
+            return None;
+        }
         if cells().all(|cell| Self::FullDate.stamp(cell).is_some()) {
             let invalid = cells().filter(|cell| !is_valid(Self::FullDate, cell)).count();
             let is_day =

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{cells::TimeCells, instants::Stamps, packing::Packing};
 use crate::{
-    Error,
+    Error, Message, Table,
     time::{calendar::Calendar, stamp::DAY},
 };
 
@@ -25,7 +25,7 @@ pub struct Days {
     /// Row by row; NaN where the time is missing.
     pub values: Vec<f64>,
     /// Choices made in reading that the user should hear of.
-    pub notes: Vec<String>,
+    pub notes: Vec<Message>,
 }
 
 impl DayScale {
@@ -40,11 +40,19 @@ impl DayScale {
         let scale = Self {
             origin,
             calendar: stamps.calendar,
-            packing: cells.packing,
+            packing: cells.form.packing,
             zone: stamps.zone.clone(),
         };
         let days = scale.place(stamps);
         Ok((scale, days))
+    }
+
+    /// The same for some of the [`texts`](super::TimeAxis::texts) of a signal's times. `None` if they are numbers.
+    pub fn of_texts<'a>(
+        name: &str,
+        texts: impl IntoIterator<Item = &'a str>,
+    ) -> Option<(Self, Days)> {
+        Self::of(&Table::of_column(name, texts).times(0)?).ok()
     }
 
     /// Other times on this scale. Dates that could be read in several ways are read as its own were.
@@ -52,11 +60,15 @@ impl DayScale {
     /// # Errors
     /// If a time is invalid or ambiguous, or differs from the scale's in its zone or in having a date.
     pub fn days(&self, cells: &TimeCells) -> Result<Days, Error> {
+        Ok(self.place(self.stamps(cells)?))
+    }
+
+    pub(super) fn stamps(&self, cells: &TimeCells) -> Result<Stamps, Error> {
         let mut cells = cells.clone();
-        cells.packing = self.packing;
-        let stamps = Stamps::read(&cells, self.calendar)?;
+        cells.form.packing = self.packing;
+        let mut stamps = Stamps::read(&cells, self.calendar)?;
         let Some(first) = stamps.nanoseconds.iter().position(Option::is_some) else {
-            return Ok(self.place(stamps));
+            return Ok(stamps);
         };
         if stamps.has_date != self.origin.is_some() {
             return Err(cells.error(
@@ -79,9 +91,8 @@ impl DayScale {
             }
             _ => None,
         };
-        let mut days = self.place(stamps);
-        days.notes.extend(assumed_zone);
-        Ok(days)
+        stamps.notes.extend(assumed_zone.map(Message::from));
+        Ok(stamps)
     }
 
     /// Such as `days since 2024-02-29`.
@@ -154,10 +165,10 @@ impl DayScale {
         times.into_iter().filter_map(tick).collect()
     }
 
-    fn place(&self, stamps: Stamps) -> Days {
+    pub(super) fn place(&self, stamps: Stamps) -> Days {
         let origin = i128::from(self.origin.unwrap_or(0)) * DAY;
         let days = |instant: i128| (instant - origin) as f64 / DAY as f64;
         let values = stamps.nanoseconds.iter().map(|row| row.map_or(f64::NAN, days)).collect();
-        Days { values, notes: stamps.note.into_iter().collect() }
+        Days { values, notes: stamps.notes }
     }
 }

@@ -6,7 +6,9 @@ use image::codecs::jpeg::JpegEncoder;
 use image::{ExtendedColorType, ImageEncoder};
 use proptest::prelude::*;
 use proptest::sample::Index;
-use suffstat_io::{BitDepth, Cause, Error, Image, SampleFile, SampleOptions, read_samples};
+use suffstat_io::{
+    BitDepth, Cause, Dialect, Error, Image, SampleFile, SampleOptions, read_samples,
+};
 use tiff::encoder::TiffEncoder;
 use tiff::encoder::colortype::{CMYK8, Gray8, Gray64Float, GrayI32};
 use tiff::{TiffResult, tags::Tag};
@@ -14,7 +16,8 @@ use tiff::{TiffResult, tags::Tag};
 use crate::scratch::{as_image, saved, written};
 
 fn read(extension: &str, bytes: &[u8], missing: Option<f64>) -> Result<SampleFile, Error> {
-    let options = SampleOptions { missing: missing.map(Into::into), ..Default::default() };
+    let dialect = Dialect { missing: missing.map(Into::into), ..Default::default() };
+    let options = SampleOptions { dialect, ..Default::default() };
     read_samples(saved(extension, bytes), &options)
 }
 

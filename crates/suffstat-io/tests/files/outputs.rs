@@ -48,7 +48,7 @@ fn text_stays_text_in_an_ordinary_file() {
         Column::numbers("y", &[3.0, f64::NAN, 1e-300]),
     ];
     let mut outputs = Outputs::new();
-    outputs.csv(&path, &columns).unwrap();
+    outputs.table(&path, &columns).unwrap();
     outputs.commit().unwrap();
     assert_eq!(
         fs::read_to_string(&path).unwrap(),
@@ -76,7 +76,7 @@ proptest! {
         let folder = tempfile::tempdir().unwrap();
         let at = |name| folder.path().join(name);
         let mut outputs = Outputs::new();
-        outputs.csv(at("a.csv"), &[Column::numbers("y", &values)]).unwrap();
+        outputs.table(at("a.csv"), &[Column::numbers("y", &values)]).unwrap();
         outputs.npy(at("a.npy"), &[values.len()], &values).unwrap();
         outputs.json(at("a.json"), &values).unwrap();
         outputs.commit().unwrap();

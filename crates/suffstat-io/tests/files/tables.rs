@@ -1,7 +1,8 @@
 //! Tables as people save them.
 
 use suffstat_io::{
-    Cause, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table, read_samples,
+    Cause, Cells, Dialect, Error, RepeatedTimes, SampleFile, SampleOptions, Signal, Table,
+    read_samples,
 };
 
 use crate::scratch::saved;
@@ -18,6 +19,10 @@ pub(crate) fn read_with(
 
 pub(crate) fn read(content: impl AsRef<[u8]>) -> Signal {
     read_with(content, SampleOptions::default()).unwrap()
+}
+
+pub(crate) fn in_dialect(dialect: Dialect) -> SampleOptions {
+    SampleOptions { dialect, ..Default::default() }
 }
 
 fn shown(values: &[f64]) -> String {
@@ -67,7 +72,7 @@ fn one_column() {
 
 #[test]
 fn missing_values_keep_their_places() {
-    let options = SampleOptions { missing: Some(65535.0.into()), ..Default::default() };
+    let options = in_dialect(Dialect { missing: Some(65535.0.into()), ..Default::default() });
     let signal = read_with("t,y\n0,\n1,NA\n2,5\n3,null\n4,65535\n5,NaN\n", options).unwrap();
     assert_eq!(shown(signal.values()), "[NaN, NaN, 5.0, NaN, NaN, NaN]");
     assert_eq!(shown(read("NA\n#N/A\n2\n\"\"\n").values()), "[NaN, NaN, 2.0, NaN]");
@@ -165,7 +170,6 @@ fn refusals_name_the_line_and_the_cause() {
         ("time,y\n0,1\n,2\n2,3\n", Some(3), "is missing"),
         ("time,y\n23:58,1\n23:59,2\n00:00,3\n", Some(4), "midnight"),
         ("t,y\n0,1\n1,2\n1,3\n", Some(4), "`repeated_times` = mean"),
-        ("t,a,b\n0,1,2\n1,3,1\n", None, "[\"a\", \"b\"] all hold numbers; choose with `column`"),
     ] {
         let error = read_with(content, SampleOptions::default()).expect_err(content);
         let message = error.to_string();
@@ -191,11 +195,12 @@ fn utf16_is_read_in_either_byte_order_and_a_cut_character_is_no_digit() {
 }
 
 #[test]
-fn a_lone_column_keeps_its_decimal_mark_and_an_array_has_no_times() {
-    for texts in [["1.500", "2.250"], ["1,500", "2,250"]] {
-        assert_eq!(Table::of_column("t", texts).numbers(0).unwrap(), [1.5, 2.25]);
-    }
-    assert!(Table::of_column("date", ["20240229"]).times(0).is_some());
+fn a_frame_has_times_and_an_array_has_none() {
+    let frame = Table::of_columns(
+        vec![("date".into(), Cells::numbers(vec![20240229.0]))],
+        &Dialect::default(),
+    );
+    assert!(frame.unwrap().times(0).is_some());
     let array =
         Table::of_array(&[1, 2], vec![20240229.0, 1.0], Some(vec!["date".into(), "v".into()]))
             .unwrap();

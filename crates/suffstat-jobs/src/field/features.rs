@@ -13,13 +13,13 @@ use suffstat_plot::{Format, SignalChannel, SignalFigure, SketchFigure};
 use super::{
     footprint::Footprint,
     input::{Layout, SampleInput},
-    timeline,
+    log, time_axis,
 };
 use crate::{
     array::Array,
     error::{Error, noting, usage},
     files::{Files, format_among},
-    message::Setting,
+    message::{Setting, message},
     report::{Report, count, figure},
 };
 
@@ -62,6 +62,11 @@ pub fn features(
 ) -> Result<Features, Error> {
     noting(|notes| {
         notes.extend(input.notes(None));
+        let texts: Vec<_> = input.signal().into_iter().flat_map(log::text_names).collect();
+        notes.extend(
+            (!texts.is_empty())
+                .then(|| message![format!("{texts:?} are no measurements, and were passed over")]),
+        );
         input.check_memory(&Footprint::RESTORE)?;
         let (found, fitted) = match input.layout {
             Layout::Signal(_) => changes(input, observer)?,
@@ -153,12 +158,12 @@ impl Features {
         self.report.key("samples", samples).key("found", all.len()).key("features", all);
     }
 
-    /// Saves the list as `.csv`.
+    /// Saves the list as `.csv` or `.parquet`.
     ///
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        format_among(path, &["csv"])?;
+        format_among(path, Files::TABLE_EXTENSIONS)?;
         let heading = self.cells(&Feature { sample: 0, kind: "", nats: 0.0 });
         let rows: Vec<_> = self.found.iter().map(|feature| self.cells(feature)).collect();
         let names: Vec<&String> =
@@ -170,9 +175,9 @@ impl Features {
         let columns =
             names.iter().zip(&numbers).map(|(&name, numbers)| match heading[name].is_number() {
                 true => Column::numbers(name, numbers),
-                false => Column::text(name, rows.iter().filter_map(|row| row[name].as_str())),
+                false => Column::written(name, rows.iter().filter_map(|row| row[name].as_str())),
             });
-        Ok(files.outputs.csv(path, &columns.collect::<Vec<_>>())?)
+        Ok(files.outputs.table(path, &columns.collect::<Vec<_>>())?)
     }
 
     /// Draws the data, the features, and what lies between them.
@@ -192,7 +197,7 @@ impl Features {
                 SketchFigure { title, width, data, edges: &self.fitted, junctions, corners };
             return Ok(figure.render(format)?);
         };
-        let ((times, ticks), length) = (timeline::axis(signal), signal.sample_count());
+        let ((times, ticks), length) = (time_axis::axis(signal), signal.sample_count());
         let curves = signal.values().chunks(length).zip(self.fitted.chunks(length));
         let channels =
             signal.channel_names().iter().zip(curves).map(|(name, (data, kept_only))| {

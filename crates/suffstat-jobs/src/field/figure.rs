@@ -30,7 +30,22 @@ pub(super) fn render(
     let lost = outcome.summary().map(Summary::loss).map_or(String::new(), |loss| {
         format!("{}{} nats lost.", if loss.is_exact() { "" } else { "About " }, figure(loss.value))
     });
-    let alone = format!("{} from the kept {} alone", figure(outcome.rmse()), input.noun());
+    let errors = match input.signal().map(Signal::channel_names) {
+        // The columns of a log seldom share a unit.
+        Some(names @ [_, _, ..]) => {
+            let each = names
+                .iter()
+                .zip(outcome.fits())
+                .map(|(name, fit)| format!("{name} {}", figure(fit.rmse)));
+            format!(
+                "of {}{}",
+                each.take(3).collect::<Vec<_>>().join(", "),
+                if names.len() > 3 { ", …" } else { "" }
+            )
+        }
+        _ => figure(outcome.rmse()),
+    };
+    let alone = format!("{errors} from the kept {} alone", input.noun());
     let story = match outcome {
         Outcome::Graded(summary) => Story {
             title,
@@ -60,10 +75,9 @@ fn render_signal(
     story: &Story<'_>,
     format: Format,
 ) -> Result<Vec<u8>> {
-    let unwrapped = outcome.summary().filter(|_| outcome.kept().wrap().is_some());
-    let values = unwrapped.map_or(signal.values(), |summary| summary.samples().values());
+    let [values, kept_only] = outcome.curves();
     let count = signal.sample_count();
-    let (times, ticks) = super::timeline::axis(signal);
+    let (times, ticks) = super::time_axis::axis(signal);
     let channels = signal.channel_names().iter().enumerate().map(|(channel, name)| {
         let part = || channel * count..(channel + 1) * count;
         SignalChannel {
@@ -71,7 +85,7 @@ fn render_signal(
             data: &values[part()],
             with_prior: story.with_prior.map(|values| &values[part()]),
             std: Some(&story.std[part()]),
-            kept_only: &outcome.kept_only()[part()],
+            kept_only: &kept_only[part()],
         }
     });
     let figure = SignalFigure {
@@ -108,7 +122,7 @@ fn render_image(
     };
     let with_prior = story.with_prior.map(outside_holes);
     let with_prior = with_prior.iter().map(|values| ("With the prior's edges", &values[..]));
-    let alone = ("From the kept pixels alone", outcome.kept_only());
+    let alone = ("From the kept pixels alone", outcome.curves()[1]);
     let figure = ImageFigure {
         title: &story.title,
         subtitle: &story.subtitle,

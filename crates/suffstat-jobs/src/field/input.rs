@@ -3,15 +3,22 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, TimeAxis, read_samples};
+use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, read_samples};
 
 use super::{
     fill_value,
     footprint::Footprint,
+    log::Log,
     refusal,
     source::{Raster, Source},
 };
-use crate::{array::Array, error::Error, files::Files, message::Message, origin::Origin};
+use crate::{
+    array::Array,
+    error::{Error, bad_data},
+    files::Files,
+    message::Message,
+    origin::Origin,
+};
 
 /// A signal or an image, with what is needed to answer in its own terms. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -36,38 +43,66 @@ impl SampleInput {
     /// # Errors
     /// The file is unreadable, damaged or ambiguous, or every value is missing.
     pub fn read(path: &Path, options: &SampleOptions) -> Result<Self, Error> {
-        let (samples, layout, notes) = match read_samples(path, options)? {
-            SampleFile::Image(image) => {
-                // The file's own marker comes first: it is known to suit the file's readers.
-                let markers = [image.nodata, options.missing.as_ref().and_then(Missing::number)];
-                let missing = markers.into_iter().flatten().find(|marker| marker.is_finite());
-                let georeference = image.georeference.map(Box::new);
-                let raster = Raster { depth: image.depth, missing, georeference };
-                let notes = image.notes;
-                let samples = Grid::lattice(image.width, image.height)
-                    .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
-                (samples, Layout::Image(raster), notes)
-            }
-            SampleFile::Signal(signal) => {
-                let notes = signal.notes().to_vec();
-                let samples = signal_samples(&signal);
-                (samples, Layout::Signal(Arc::new(signal)), notes)
-            }
+        let image = match read_samples(path, options)? {
+            SampleFile::Signal(signal) => return Self::of_signal(signal, Some(path)),
+            SampleFile::Image(image) => image,
         };
-        let name = Origin::file(if path == "-" { Path::new("standard input") } else { path });
-        Ok(Self { origin: Origin::file(path), samples: name.blame(samples)?, name, layout, notes })
+        // The file's own marker comes first: it is known to suit the file's readers.
+        let markers = [image.nodata, options.dialect.missing.as_ref().and_then(Missing::number)];
+        let missing = markers.into_iter().flatten().find(|marker| marker.is_finite());
+        let raster =
+            Raster { depth: image.depth, missing, georeference: image.georeference.map(Box::new) };
+        let samples = Grid::lattice(image.width, image.height)
+            .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
+        Self::new(samples, Layout::Image(raster), image.notes, Some(path))
+    }
+
+    /// A table that is already in memory, by the rules for a file.
+    ///
+    /// # Errors
+    /// Those of [`read`](Self::read).
+    pub fn of_table(table: &Table, options: &SampleOptions) -> Result<Self, Error> {
+        Self::of_signal(Signal::of_table(table, options)?, table.path())
+    }
+
+    pub(super) fn of_signal(signal: Signal, path: Option<&Path>) -> Result<Self, Error> {
+        let (samples, notes) = (signal_samples(&signal), signal.notes().to_vec());
+        Self::new(samples, Layout::Signal(Arc::new(signal)), notes, path)
+    }
+
+    fn new(
+        samples: Result<Samples, mrf::Error>,
+        layout: Layout,
+        notes: Vec<Message>,
+        path: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let called = path.map(|path| if path == "-" { Path::new("standard input") } else { path });
+        let [origin, name] = [path, called].map(|path| path.map(Origin::file).unwrap_or_default());
+        Ok(Self { origin, samples: name.blame(samples)?, name, layout, notes })
+    }
+
+    /// Its columns and rows, unless it is an image.
+    pub fn signal(&self) -> Option<&Signal> {
+        if let Layout::Signal(signal) = &self.layout { Some(signal) } else { None }
+    }
+
+    /// An image's channels are called by their numbers.
+    pub(super) fn channel_names(&self) -> Vec<String> {
+        let numbered =
+            || (0..self.samples.channel_count()).map(|channel| channel.to_string()).collect();
+        self.signal().map_or_else(numbered, |signal| signal.channel_names().to_vec())
     }
 
     pub(super) fn source(&self) -> Source {
         match self.layout {
-            Layout::Signal(ref signal) => Source::of_signal(signal),
+            Layout::Signal(ref signal) => Source::Signal(Log::of(signal)),
             Layout::Image(ref raster) => Source::Image(raster.clone()),
         }
     }
 
     /// One value for each sample and channel, in its shape and order.
     pub(super) fn array(&self, values: &[f64]) -> Array {
-        self.source().array(self.samples.grid(), values)
+        self.source().in_floats().array(self.samples.grid(), values)
     }
 
     /// Saves such values in the format of `path`, whatever its bit depth.
@@ -77,7 +112,7 @@ impl SampleInput {
         path: &Path,
         values: &[f64],
     ) -> Result<(), Error> {
-        self.source().in_floats().save_values(files, path, self.samples.grid(), values)
+        self.source().in_floats().save_values(files, path, self.samples.grid(), values, &[])
     }
 
     /// What was noted in reading it and its guide, and any fill value that seems to have been read as data.
@@ -90,6 +125,12 @@ impl SampleInput {
     pub(super) fn blame<T>(&self, result: Result<T, suffstat::Error>) -> Result<T, Error> {
         match result {
             Err(suffstat::Error::Unsuited(unsuited)) => Err(refusal::spelled(unsuited)),
+            Err(suffstat::Error::Mrf(mrf::Error::ChannelNotKept { channel })) => {
+                let name = &self.channel_names()[channel];
+                self.name.blame(Err(bad_data![format!(
+                    "column {name:?} has no value in any of the kept rows"
+                )]))
+            }
             other => self.name.blame(other),
         }
     }
@@ -106,7 +147,7 @@ impl SampleInput {
 }
 
 /// Even steps need no time axis, which keeps the stored file small.
-pub(super) fn signal_samples(signal: &Signal) -> Result<Samples, mrf::Error> {
+fn signal_samples(signal: &Signal) -> Result<Samples, mrf::Error> {
     let grid = match signal.time().map(TimeAxis::offsets) {
         Some(times) if times.windows(2).any(|pair| pair[1] - pair[0] != times[1]) => {
             Grid::timed_chain(times.to_vec())

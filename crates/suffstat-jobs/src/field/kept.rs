@@ -4,13 +4,18 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::KeptSamples;
-use suffstat_io::{pack, read_json, read_packed};
+use suffstat_io::{Role, pack, read_json, read_packed};
 
-use super::source::{Raster, Source, Times, value_names};
+use super::{
+    kept_table::{KeptRows, marked_sample},
+    log::{Log, RestoredColumn, Written},
+    source::{Raster, Source, save_pixels, value_names},
+};
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},
     files::{Files, extension, format_among},
+    message::{Setting, message},
     origin::Origin,
 };
 
@@ -33,7 +38,7 @@ pub struct Kept {
 
 impl Kept {
     /// The extensions that [`save`](Self::save) takes: a table to read, files to restore from, or a mesh of triangles.
-    pub const EXTENSIONS: &[&str] = &["csv", "json", "suff", "ply", "obj", "stl"];
+    pub const EXTENSIONS: &[&str] = &["csv", "parquet", "json", "suff", "ply", "obj", "stl"];
 
     /// Reads what [`save`](Self::save) wrote as `.json` or `.suff`.
     ///
@@ -49,10 +54,56 @@ impl Kept {
         samples.into_iter().map(|sample| self.source.row_of(sample)).collect()
     }
 
-    /// The stored value at each of [`indices`](Self::indices), with a second axis for several channels.
+    /// The stored value at each of [`indices`](Self::indices), with a second axis for several channels. It is NaN
+    /// where a channel has a hole, or keeps no value.
     pub fn values(&self) -> Array {
         let (samples, channels) = self.source.kept_rows(&self.samples);
-        Array::of_channels(vec![samples.len()], &channels)
+        self.source.joined(vec![samples.len()], self.wrapped(&channels))
+    }
+
+    fn wrapped(&self, channels: &[Vec<f64>]) -> Vec<Vec<f64>> {
+        let pairs = channels.iter().zip(self.samples.kinds());
+        pairs
+            .map(|(values, kind)| values.iter().map(|&value| kind.wrapped(value)).collect())
+            .collect()
+    }
+
+    fn save_table(&self, files: &mut Files, path: &Path) -> Result<()> {
+        let (samples, unwrapped) = self.source.kept_rows(&self.samples);
+        let Source::Signal(log) = &self.source else {
+            return save_pixels(files, path, self.samples.grid(), &samples, unwrapped);
+        };
+        let kinds = self.samples.kinds();
+        let channel = |(place, values): (usize, _)| {
+            RestoredColumn::of_values(
+                &log.channels[place],
+                values,
+                kinds[place].is_whole,
+                log.origin(place),
+            )
+        };
+        let marked = marked_sample(&self.samples, log).filter(|_| extension(path) == "csv");
+        let rows = KeptRows {
+            rows: samples.iter().map(|&sample| log.row_of(sample)).collect(),
+            marked: marked.map(|sample| log.row_of(sample)),
+            channels: self.wrapped(&unwrapped).into_iter().enumerate().map(channel).collect(),
+            unwrapped: unwrapped
+                .into_iter()
+                .enumerate()
+                .filter(|own| kinds[own.0].wrap.is_some())
+                .collect(),
+            time: log.times(&samples),
+            texts: log.others(&samples).collect(),
+        };
+        if rows.texts.iter().any(|own| own.role != Role::TimePart)
+            && samples.len() < self.samples.grid().sample_count()
+        {
+            files.notes.push(message![format!(
+                "{}: it has the text of the kept rows only; .suff and .json have all",
+                path.display()
+            )]);
+        }
+        Ok(rows.write(|columns| files.outputs.table(path, columns))?)
     }
 
     /// Saves them in the format of `path`.
@@ -63,7 +114,7 @@ impl Kept {
         match &*format_among(path, Self::EXTENSIONS)? {
             "json" => files.json(path, &self.record()),
             "suff" => Ok(files.outputs.bytes(path, &self.packed()?)?),
-            "csv" => self.source.save_kept(files, path, &self.samples),
+            "csv" | "parquet" => self.save_table(files, path),
             _ => super::mesh::save_mesh(&self.samples, files, path),
         }
     }
@@ -79,7 +130,14 @@ impl Kept {
 
 impl KeptRecord {
     pub(super) fn read(path: &Path) -> Result<Self> {
-        Ok(if extension(path) == "suff" { read_packed(path)? } else { read_json(path)? })
+        match &*extension(path) {
+            "suff" => Ok(read_packed(path)?),
+            "csv" | "parquet" => Origin::file(path).blame(Err(bad_data![
+                "a kept table does not hold the rows that were dropped; restore from .suff or .json, or from a .csv with ",
+                Setting::At
+            ])),
+            _ => Ok(read_json(path)?),
+        }
     }
 
     /// The kept samples and their source, checked against each other.
@@ -88,22 +146,14 @@ impl KeptRecord {
             (self.kept.grid(), self.kept.values().len() / self.kept.indices().len());
         let source = self.source.unwrap_or_else(|| match grid.is_lattice() {
             true => Source::Image(Raster::FLOATS),
-            false => Source::Signal {
-                channels: value_names(channel_count),
-                time: grid.times().map(|times| Times {
-                    name: "time".into(),
-                    texts: times.iter().map(f64::to_string).collect(),
-                }),
-                rows: None,
-            },
+            false => {
+                let texts = grid.times().map(|times| times.iter().map(f64::to_string).collect());
+                let time = texts.map(|texts| Written { name: "time".into(), texts });
+                Source::Signal(Log::plain(value_names(channel_count), time))
+            }
         });
         let fits = match &source {
-            Source::Signal { channels, time, rows } => {
-                let lengths =
-                    [time.as_ref().map(|time| time.texts.len()), rows.as_ref().map(Vec::len)];
-                channels.len() == channel_count
-                    && lengths.into_iter().flatten().all(|length| length == grid.sample_count())
-            }
+            Source::Signal(log) => log.fits(channel_count, grid.sample_count()),
             Source::Image(_) => grid.is_lattice(),
         };
         if !fits {

@@ -8,9 +8,12 @@ mod fill_value;
 mod footprint;
 mod input;
 mod kept;
+mod kept_table;
+mod log;
 mod mesh;
 mod model;
 mod outcome;
+mod per_column;
 mod refusal;
 mod resample;
 mod restore;
@@ -20,15 +23,17 @@ mod selection;
 mod source;
 mod stream;
 mod thin;
-mod timeline;
+mod time_axis;
 
 pub use self::{
-    arrays::{ArrayOptions, TimeColumn},
+    arrays::ArrayOptions,
     draws::{DrawOptions, draw},
     features::{FeatureOptions, Features, features},
     input::SampleInput,
     kept::Kept,
+    log::RestoredColumn,
     model::FieldOptions,
+    per_column::{Bound, PerColumn},
     resample::Curve,
     restore::{RestoreOptions, Restored, restore},
     score::{Positions, score},

@@ -1,6 +1,9 @@
 //! What the facade gave, whichever job asked.
 
-use suffstat::{Summary, Thinned, mrf::KeptSamples};
+use suffstat::{
+    Summary, Thinned,
+    mrf::{ChannelFit, KeptSamples},
+};
 
 #[derive(Clone, Debug)]
 pub(super) enum Outcome {
@@ -15,6 +18,17 @@ impl Outcome {
             Self::Graded(summary) => summary.kept(),
             Self::Thinned(thinned) => thinned.kept(),
         }
+    }
+
+    pub(super) fn fits(&self) -> &[ChannelFit] {
+        match self {
+            Self::Graded(summary) => summary.fits(),
+            Self::Thinned(thinned) => thinned.fits(),
+        }
+    }
+
+    pub(super) fn scores(&self) -> Option<&[f64]> {
+        if let Self::Graded(summary) = self { summary.scores() } else { None }
     }
 
     /// Triangles have none.
@@ -33,13 +47,11 @@ impl Outcome {
         }
     }
 
-    /// What they restore; unwrapped if the values come round, so that it can be drawn as one line.
-    pub(super) fn kept_only(&self) -> &[f64] {
+    /// The input and what is restored; unwrapped where values come round, so that each is drawn as one line.
+    pub(super) fn curves(&self) -> [&[f64]; 2] {
         match self {
-            Self::Graded(summary) => summary.kept_only(),
-            Self::Thinned(thinned) => {
-                thinned.summary().map_or(thinned.restored().values(), Summary::kept_only)
-            }
+            Self::Graded(summary) => [summary.samples().values(), summary.kept_only()],
+            Self::Thinned(thinned) => thinned.unwrapped().map(|samples| samples.values()),
         }
     }
 }

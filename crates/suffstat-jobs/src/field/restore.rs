@@ -4,10 +4,12 @@ use std::path::Path;
 
 use suffstat::{
     info::Observer,
-    mrf::{self, Samples},
+    mrf::{self, Kind, Samples},
 };
 
-use super::{footprint::Footprint, input::SampleInput, kept::Kept, source::Source};
+use super::{
+    footprint::Footprint, input::SampleInput, kept::Kept, log::RestoredColumn, source::Source,
+};
 use crate::{
     array::Array,
     error::{Error, bad_data, noting, usage},
@@ -32,6 +34,7 @@ pub struct RestoreOptions {
 #[derive(Clone, Debug)]
 pub struct Restored {
     samples: Samples,
+    kinds: Vec<Kind>,
     std: Option<Vec<f64>>,
     source: Source,
     report: Report,
@@ -72,15 +75,15 @@ pub fn restore(
             .key("samples", restored)
             .key("kept", used)
             .line("Restored", format!("{} samples from {}", count(restored), count(used)));
-        Ok(Restored { samples, std, source, report })
+        Ok(Restored { samples, kinds: kept.kinds(), std, source, report })
     })
 }
 
 impl Restored {
     /// The extensions that [`save`](Self::save) takes. The last three are for images.
-    pub const EXTENSIONS: &[&str] = &["npy", "csv", "png", "tif", "tiff"];
+    pub const EXTENSIONS: &[&str] = &["npy", "csv", "parquet", "png", "tif", "tiff"];
     /// The extensions that [`save_std`](Self::save_std) takes.
-    pub const STD_EXTENSIONS: &[&str] = &["npy", "csv", "tif", "tiff"];
+    pub const STD_EXTENSIONS: &[&str] = &["npy", "csv", "parquet", "tif", "tiff"];
 
     /// How many samples were restored, and from how many.
     pub fn report(&self) -> &Report {
@@ -94,23 +97,18 @@ impl Restored {
 
     /// An estimate of each value's error, if it was asked for.
     pub fn std(&self) -> Option<Array> {
-        Some(self.source.array(self.samples.grid(), self.std.as_ref()?))
+        Some(self.source.in_floats().array(self.samples.grid(), self.std.as_ref()?))
     }
 
-    /// The names of a signal's channels.
-    pub fn channel_names(&self) -> Option<&[String]> {
-        if let Source::Signal { channels, .. } = &self.source { Some(channels) } else { None }
+    /// A signal's whole table: its columns in order, with any text.
+    pub fn columns(&self) -> Option<Vec<RestoredColumn>> {
+        self.source.table(self.samples.grid(), self.samples.values(), &self.kinds)
     }
 
-    /// The name of a signal's time column.
-    pub fn time_name(&self) -> Option<&str> {
-        Some(&self.source.time()?.name)
-    }
-
-    /// The time of each row of [`values`](Self::values), as it was written.
-    pub fn times(&self) -> Option<Vec<&str>> {
-        let texts = &self.source.time()?.texts;
-        Some(self.source.file_order(0..texts.len()).into_iter().map(|i| &*texts[i]).collect())
+    /// A signal's time axis, in the order of its rows. It is one of the [`columns`](Self::columns), unless that has
+    /// the time in parts.
+    pub fn times(&self) -> Option<RestoredColumn> {
+        self.source.log()?.times(&self.source.file_order(0..self.samples.grid().sample_count()))
     }
 
     /// Saves the values in the format of `path`; a picture has the input's bit depth.
@@ -119,7 +117,13 @@ impl Restored {
     /// An extension that does not suit the input, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
         format_among(path, Self::EXTENSIONS)?;
-        self.source.save_values(files, path, self.samples.grid(), self.samples.values())
+        self.source.save_values(
+            files,
+            path,
+            self.samples.grid(),
+            self.samples.values(),
+            &self.kinds,
+        )
     }
 
     /// Saves the [`std`](Self::std) in the format of `path`, as floats.
@@ -132,6 +136,6 @@ impl Restored {
             .std
             .as_ref()
             .ok_or_else(|| usage!["there is no std; restore with ", Setting::Std])?;
-        self.source.in_floats().save_values(files, path, self.samples.grid(), std)
+        self.source.in_floats().save_values(files, path, self.samples.grid(), std, &[])
     }
 }

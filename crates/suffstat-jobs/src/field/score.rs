@@ -92,7 +92,7 @@ fn sample_at(index: Option<usize>, input: &SampleInput) -> Result<usize> {
             input.name.name(),
             "; positions count from 0"
         ]),
-        Some(sample) if input.samples.values()[sample].is_nan() => {
+        Some(sample) if !input.samples.is_observed(sample) => {
             Err(bad_data!["this position is a hole in ", input.name.name(), ", and cannot be kept"])
         }
         Some(sample) => Ok(sample),

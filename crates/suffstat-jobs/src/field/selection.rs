@@ -1,10 +1,11 @@
 //! A choice of samples: its report, pictures and files.
 
-use std::path::Path;
+use std::{path::Path, sync::OnceLock};
 
+use serde_json::{Value, json};
 use suffstat::{
     Summary, Thinned,
-    mrf::{FieldParameters, KeptSamples},
+    mrf::{ChannelFit, FieldParameters, KeptSamples},
 };
 use suffstat_plot::Format;
 
@@ -12,6 +13,7 @@ use super::{
     figure::{render, render_losses},
     input::SampleInput,
     kept::Kept,
+    log,
     outcome::Outcome,
 };
 use crate::{
@@ -29,13 +31,24 @@ use crate::{
 pub struct Selection {
     input: SampleInput,
     outcome: Outcome,
-    report: Report,
+    is_refitted: bool,
+    notes: Vec<Message>,
+    report: OnceLock<Report>,
 }
 
 impl Selection {
-    /// What was kept, what was lost, and under which model.
+    /// What was kept, what was lost, and under which model. A thinned signal's loss is worked out at the first call.
     pub fn report(&self) -> &Report {
-        &self.report
+        // Not `get_or_init`: the model runs on rayon, which may steal a job that asks again.
+        if self.report.get().is_none() {
+            let _ = self.report.set(self.described());
+        }
+        self.report.wait()
+    }
+
+    /// The notes of the [`report`](Self::report).
+    pub fn notes(&self) -> &[Message] {
+        &self.notes
     }
 
     /// The kept samples on their own, to save or to restore.
@@ -52,7 +65,7 @@ impl Selection {
     /// # Errors
     /// The samples cannot be packed.
     pub fn report_with_bytes(&self) -> Result<Report, Error> {
-        let (mut report, bytes) = (self.report.clone(), self.kept().packed()?.len());
+        let (mut report, bytes) = (self.report().clone(), self.kept().packed()?.len());
         report.key("bytes", bytes).line("Size", format!("{} bytes as .suff", count(bytes)));
         Ok(report)
     }
@@ -64,7 +77,7 @@ impl Selection {
 
     /// One number for each sample, in the input's shape, if they were asked for.
     pub fn scores(&self) -> Option<Array> {
-        Some(self.input.array(self.outcome.summary()?.scores()?))
+        Some(self.input.array(self.outcome.scores()?))
     }
 
     /// Saves the [scores](Self::scores) in the format of `path`.
@@ -72,9 +85,10 @@ impl Selection {
     /// # Errors
     /// They were not asked for, or the file cannot be made.
     pub fn save_scores(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        let scores = self.outcome.summary().and_then(Summary::scores);
-        let scores =
-            scores.ok_or_else(|| usage!["there are no scores; select with ", Setting::Scores])?;
+        let scores = self
+            .outcome
+            .scores()
+            .ok_or_else(|| usage!["there are no scores; select with ", Setting::Scores])?;
         self.input.save_floats(files, path, scores)
     }
 
@@ -98,11 +112,7 @@ impl Selection {
     }
 
     pub(super) fn of_summary(input: &SampleInput, summary: Summary, notes: &[Message]) -> Self {
-        let mut selection = Self::new(input, Outcome::Graded(summary.into()), notes);
-        if let Outcome::Graded(summary) = &selection.outcome {
-            describe_information(&mut selection.report, input, summary);
-        }
-        selection
+        Self::new(input, Outcome::Graded(summary.into()), notes)
     }
 
     pub(super) fn of_thinned(
@@ -111,28 +121,25 @@ impl Selection {
         is_refitted: bool,
         notes: &[Message],
     ) -> Self {
-        let (kept, lost) = (kept_line(input, thinned.kept()), thinned.summary().map(lost_line));
-        let (rmse, max_error) = (figure(thinned.rmse()), thinned.max_error());
-        let mut selection = Self::new(input, Outcome::Thinned(thinned.into()), notes);
-        selection
-            .report
-            .key("max_error", max_error)
-            .line("Kept", kept + if is_refitted { ", with refitted values" } else { "" })
-            .line(
-                "Error",
-                format!("{rmse} RMS and {} at most, as `restore` gives", figure(max_error)),
-            );
-        if let Some(lost) = lost {
-            selection.report.line("Lost", lost);
-        }
-        selection
+        Self { is_refitted, ..Self::new(input, Outcome::Thinned(thinned.into()), notes) }
     }
 
-    /// With the keys that every job reports. Those of the model are null for triangles.
     fn new(input: &SampleInput, outcome: Outcome, notes: &[Message]) -> Self {
+        Self {
+            input: input.clone(),
+            outcome,
+            is_refitted: false,
+            notes: notes.to_vec(),
+            report: OnceLock::new(),
+        }
+    }
+
+    /// The keys of the model are null for triangles.
+    fn described(&self) -> Report {
+        let Self { input, outcome, .. } = self;
         let (summary, observed) = (outcome.summary(), input.samples.observed_count());
         let (loss, parameters) = (summary.map(Summary::loss), summary.map(Summary::parameters));
-        let mut report = Report::new(notes);
+        let mut report = Report::new(&self.notes);
         report
             .key("samples", observed)
             .key("missing", input.samples.grid().sample_count() - observed)
@@ -144,7 +151,54 @@ impl Selection {
             .key("rho", parameters.and_then(|own| own.edge_sensitivity))
             .key("rmse_with_prior", summary.map(Summary::rmse_with_prior))
             .key("rmse_kept_only", outcome.rmse());
-        Self { input: input.clone(), outcome, report }
+        match outcome {
+            Outcome::Graded(summary) => describe_information(&mut report, input, summary),
+            Outcome::Thinned(thinned) => self.describe_errors(&mut report, thinned),
+        }
+        if let Some(signal) = input.signal() {
+            describe_columns(&mut report, signal.channel_names(), outcome.fits());
+            let texts: Vec<_> = log::text_names(signal).collect();
+            if !texts.is_empty() {
+                report.line("Text", format!("{}, exactly", texts.join(", ")));
+            }
+        }
+        report
+    }
+
+    fn describe_errors(&self, report: &mut Report, thinned: &Thinned) {
+        let refitted = if self.is_refitted { ", with refitted values" } else { "" };
+        report
+            .key("max_error", thinned.max_error())
+            .line("Kept", kept_line(&self.input, thinned.kept()) + refitted);
+        // Columns in different units have no error in common.
+        if self.input.signal().is_none_or(|signal| signal.channel_names().len() == 1) {
+            report
+                .line("Error", errors(ChannelFit::pooled(thinned.fits())) + ", as `restore` gives");
+        }
+        if let Some(summary) = thinned.summary() {
+            report.line("Lost", lost_line(summary));
+        }
+    }
+}
+
+fn errors(fit: ChannelFit) -> String {
+    format!("{} RMS and {} at most", figure(fit.rmse), figure(fit.max_error))
+}
+
+/// The key `columns`, and if there are several a line for each.
+pub(super) fn describe_columns(report: &mut Report, names: &[String], fits: &[ChannelFit]) {
+    const SHOWN: usize = 30;
+    let column = |(name, fit): (&String, &ChannelFit)| json!({"name": name, "valid": fit.valid, "rmse": fit.rmse, "max_error": fit.max_error});
+    report.key("columns", Value::from_iter(names.iter().zip(fits).map(column)));
+    let width = names.iter().take(SHOWN).map(|name| name.chars().count()).max().unwrap_or(0);
+    for (place, (name, &fit)) in
+        names.iter().zip(fits).enumerate().take(SHOWN).filter(|_| names.len() > 1)
+    {
+        let line = format!("{name:width$}  {} values, off by {}", count(fit.valid), errors(fit));
+        report.line(if place == 0 { "Columns" } else { "" }, line);
+    }
+    if names.len() > SHOWN {
+        report.line("", format!("and {} more", count(names.len() - SHOWN)));
     }
 }
 

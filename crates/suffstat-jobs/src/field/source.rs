@@ -3,25 +3,22 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use suffstat::mrf::{self, Grid, KeptSamples, Samples};
-use suffstat_io::{BitDepth, Column, Georeference, Image, Signal};
+use suffstat::mrf::{self, Grid, KeptSamples, Kind, Samples};
+use suffstat_io::{BitDepth, Column, Georeference, Image};
+
+use super::log::{Log, RestoredColumn, headings};
 
 use crate::{
     array::{Array, Columns},
     error::{Result, usage},
-    files::{Files, cells, distinct_name, extension},
+    files::{Files, cells, extension},
     message::message,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Source {
-    Signal {
-        channels: Vec<String>,
-        time: Option<Times>,
-        /// Each sample's data row, if that is not simply its index.
-        rows: Option<Vec<usize>>,
-    },
+    Signal(Log),
     Image(Raster),
 }
 
@@ -48,42 +45,23 @@ impl Raster {
     }
 }
 
-/// A time column as it was written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Times {
-    pub(super) name: String,
-    pub(super) texts: Vec<String>,
-}
-
 impl Source {
-    pub(super) fn of_signal(signal: &Signal) -> Self {
-        let rows: Vec<usize> = (0..).map_while(|sample| signal.row_of_sample(sample)).collect();
-        Self::Signal {
-            channels: signal.channel_names().to_vec(),
-            time: signal.time().map(|time| Times {
-                name: time.name().into(),
-                texts: time.texts().map(String::from).collect(),
-            }),
-            rows: rows.iter().enumerate().any(|(sample, &row)| sample != row).then_some(rows),
-        }
-    }
-
-    /// The source for figures that a bit depth would round away.
+    /// The source for figures other than its values, which a bit depth would round away.
     pub(super) fn in_floats(&self) -> Self {
         match self {
             Self::Image(raster) => {
                 Self::Image(Raster { georeference: raster.georeference.clone(), ..Raster::FLOATS })
             }
-            signal => signal.clone(),
+            Self::Signal(log) => Self::Signal(log.of_figures()),
         }
     }
 
-    pub(super) fn time(&self) -> Option<&Times> {
-        if let Self::Signal { time, .. } = self { time.as_ref() } else { None }
+    pub(super) fn log(&self) -> Option<&Log> {
+        if let Self::Signal(log) = self { Some(log) } else { None }
     }
 
     pub(super) fn row_of(&self, sample: usize) -> usize {
-        if let Self::Signal { rows: Some(rows), .. } = self { rows[sample] } else { sample }
+        self.log().map_or(sample, |log| log.row_of(sample))
     }
 
     /// The places in `samples` in the order of the file's rows.
@@ -94,46 +72,40 @@ impl Source {
         places.into_iter().map(|(_, place)| place).collect()
     }
 
-    /// The kept samples and each channel's values at them, in the order of the file's rows.
+    /// The kept samples in the order of the file's rows, and each channel's unwrapped values at them.
     pub(super) fn kept_rows(&self, kept: &KeptSamples) -> (Vec<usize>, Vec<Vec<f64>>) {
         let order = self.file_order(kept.indices().iter().copied());
-        let values: Vec<f64> = kept
-            .values()
-            .iter()
-            .map(|&value| kept.wrap().map_or(value, |wrap| wrap.apply(value)))
-            .collect();
-        (order.iter().map(|&place| kept.indices()[place]).collect(), reordered(&values, &order))
+        (
+            order.iter().map(|&place| kept.indices()[place]).collect(),
+            reordered(kept.values(), &order),
+        )
     }
 
-    /// Saves `KEPT.csv`.
-    pub(super) fn save_kept(
-        &self,
-        files: &mut Files,
-        path: &Path,
-        kept: &KeptSamples,
-    ) -> Result<()> {
-        let (samples, values) = self.kept_rows(kept);
-        let columns = match self {
-            Self::Signal { channels, .. } => {
-                let mut columns = Columns::default();
-                columns.push("index", samples.iter().map(|&sample| self.row_of(sample) as f64));
-                let own: &[&str] =
-                    if self.time().is_some() { &["index", "time"] } else { &["index"] };
-                let names =
-                    if channels.len() > 1 { headings(channels, own) } else { value_names(1) };
-                with_channels(columns, &names, values)
-            }
-            Self::Image(_) => pixel_columns(kept.grid(), &samples, values),
-        };
-        let times = self.time().map(|time| time.column("time", &samples));
-        Ok(files.outputs.csv(path, &cells(&columns).chain(times).collect::<Vec<_>>())?)
+    /// Channels of this shape as one array, with any origins added.
+    pub(super) fn joined(&self, shape: Vec<usize>, mut channels: Vec<Vec<f64>>) -> Array {
+        for (channel, values) in channels.iter_mut().enumerate() {
+            let origin = self.log().map_or(0, |log| log.origin(channel));
+            values.iter_mut().filter(|_| origin != 0).for_each(|value| *value += origin as f64);
+        }
+        Array::of_channels(shape, &channels)
     }
 
     /// One value for each sample and channel, in the input's shape and order.
     pub(super) fn array(&self, grid: &Grid, values: &[f64]) -> Array {
         let shape =
             if grid.is_lattice() { vec![grid.height(), grid.width()] } else { vec![grid.width()] };
-        Array::of_channels(shape, &reordered(values, &self.file_order(0..grid.sample_count())))
+        self.joined(shape, reordered(values, &self.file_order(0..grid.sample_count())))
+    }
+
+    /// A signal's whole table, from one value for each sample and channel. `kinds` may be empty.
+    pub(super) fn table(
+        &self,
+        grid: &Grid,
+        values: &[f64],
+        kinds: &[Kind],
+    ) -> Option<Vec<RestoredColumn>> {
+        let (log, order) = (self.log()?, self.file_order(0..grid.sample_count()));
+        Some(log.table(&order, reordered(values, &order), kinds))
     }
 
     /// Saves one value for each sample and channel, in the input's shape and the format of `path`.
@@ -143,31 +115,27 @@ impl Source {
         path: &Path,
         grid: &Grid,
         values: &[f64],
+        kinds: &[Kind],
     ) -> Result<()> {
         match (&*extension(path), self) {
             ("npy", _) => {
                 let array = self.array(grid, values);
                 files.outputs.npy(path, array.shape(), array.values())?;
+                let inexact = self.log().map(Log::beyond_doubles).unwrap_or_default();
+                files.notes.extend((!inexact.is_empty()).then(|| {
+                    message![format!("{}: an array of doubles cannot hold {inexact:?} exactly; .csv and .parquet do", path.display())]
+                }));
             }
-            ("csv", _) => {
-                let order = self.file_order(0..grid.sample_count());
-                let values = reordered(values, &order);
-                let time_name = self
-                    .time()
-                    .map(|time| if is_numeral(&time.name) { "time" } else { &time.name });
-                let columns = match self {
-                    Self::Signal { channels, .. } => with_channels(
-                        Columns::default(),
-                        &headings(channels, time_name.as_slice()),
-                        values,
-                    ),
-                    Self::Image(_) => pixel_columns(grid, &order, values),
-                };
-                let times =
-                    self.time().zip(time_name).map(|(time, name)| time.column(name, &order));
-                files
-                    .outputs
-                    .csv(path, &times.into_iter().chain(cells(&columns)).collect::<Vec<_>>())?;
+            ("csv" | "parquet", Self::Signal(_)) => {
+                let table = self.table(grid, values, kinds).unwrap_or_default();
+                let names = headings(&table, &[]);
+                let columns =
+                    table.iter().zip(&names).map(|(own, name)| own.column(name, Column::numbers));
+                files.outputs.table(path, &columns.collect::<Vec<_>>())?;
+            }
+            ("csv" | "parquet", Self::Image(_)) => {
+                let pixels: Vec<usize> = (0..grid.sample_count()).collect();
+                save_pixels(files, path, grid, &pixels, reordered(values, &pixels))?;
             }
             (_, Self::Image(Raster { depth, missing, georeference })) => {
                 let channels = values.len() / grid.sample_count();
@@ -188,17 +156,13 @@ impl Source {
                     )]);
                 }
             }
-            (_, Self::Signal { .. }) => {
-                return Err(usage!["a signal is written as .csv or .npy"].at(path.display()));
+            (_, Self::Signal(_)) => {
+                return Err(
+                    usage!["a signal is written as .csv, .parquet or .npy"].at(path.display())
+                );
             }
         }
         Ok(())
-    }
-}
-
-impl Times {
-    fn column<'a>(&'a self, name: &'a str, samples: &[usize]) -> Column<'a> {
-        Column::text(name, samples.iter().map(|&sample| &*self.texts[sample]))
     }
 }
 
@@ -209,35 +173,22 @@ pub(super) fn value_names(channel_count: usize) -> Vec<String> {
     }
 }
 
-/// A column without a name is called by its number, which would read back as a sample.
-fn is_numeral(name: &str) -> bool {
-    name.parse::<f64>().is_ok()
-}
-
-/// The channels' names as a header that reads back, beside the columns `taken`.
-pub(super) fn headings(channels: &[String], taken: &[&str]) -> Vec<String> {
-    let mut names: Vec<String> = taken.iter().map(|&name| name.into()).collect();
-    for channel in channels {
-        let name = match (is_numeral(channel), channels.len()) {
-            (false, _) => channel.clone(),
-            (true, 1) => "value".into(),
-            (true, _) => format!("value{channel}"),
-        };
-        names.push(distinct_name(&name, &names));
-    }
-    names.split_off(taken.len())
-}
-
-fn pixel_columns(grid: &Grid, pixels: &[usize], channels: Vec<Vec<f64>>) -> Columns {
+/// Saves some pixels as a table.
+pub(super) fn save_pixels(
+    files: &mut Files,
+    path: &Path,
+    grid: &Grid,
+    pixels: &[usize],
+    channels: Vec<Vec<f64>>,
+) -> Result<()> {
     let mut columns = Columns::default();
     columns.push("row", pixels.iter().map(|pixel| (pixel / grid.width()) as f64));
     columns.push("col", pixels.iter().map(|pixel| (pixel % grid.width()) as f64));
-    with_channels(columns, &value_names(channels.len()), channels)
-}
-
-fn with_channels(mut columns: Columns, names: &[String], channels: Vec<Vec<f64>>) -> Columns {
-    names.iter().zip(channels).for_each(|(name, values)| columns.push(name, values));
-    columns
+    value_names(channels.len())
+        .iter()
+        .zip(channels)
+        .for_each(|(name, values)| columns.push(name, values));
+    Ok(files.outputs.table(path, &cells(&columns).collect::<Vec<_>>())?)
 }
 
 /// Each channel of `values`, in the given order.

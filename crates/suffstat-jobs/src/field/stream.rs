@@ -3,168 +3,264 @@
 use std::{
     collections::VecDeque,
     fs::File,
-    io::{self, BufRead, BufReader, Write},
+    io::{self, Write},
     path::Path,
 };
 
-use suffstat::mrf::{Settled, StreamThinner};
-use suffstat_io::{Missing, ReadOption, RowStream, SampleOptions};
+use suffstat::{
+    info::Observer,
+    mrf::{Settled, StreamThinner},
+};
+use suffstat_io::{Cause, Role, RowWriter, SampleOptions, Signal, SignalStream};
 
 use super::{
-    source::{headings, value_names},
-    thin::bounds_for,
+    kept_table::KeptRows,
+    log::{RestoredColumn, other_roles},
+    selection::describe_columns,
+    thin::ThinOptions,
 };
 use crate::{
-    error::{Error, ErrorKind, Result, bad_data, usage},
-    message::{Setting, message},
+    error::{Error, ErrorKind, Result, usage},
+    files::Files,
+    message::{Message, Setting, message},
+    origin::Origin,
     report::{Report, count},
 };
 
-const TIME_NAMES: [&str; 6] = ["time", "timestamp", "date", "datetime", "t", "seconds"];
+/// A stream may run for ever, so only so many notes are told.
+const MOST_NOTES: usize = 100;
 
-/// The time column, if there is one, and the value columns.
-fn roles(names: &[String], options: &SampleOptions) -> Result<(Option<usize>, Vec<usize>)> {
-    let column = |name: &String| {
-        let by_name = names.iter().position(|other| other.eq_ignore_ascii_case(name));
-        by_name
-            .or(name.parse().ok().filter(|&column| column < names.len()))
-            .ok_or_else(|| bad_data![format!("no column is called {name:?} among {names:?}")])
-    };
-    let mut values = options.columns.iter().map(column).collect::<Result<Vec<_>>>()?;
-    let evident = (0..names.len()).find(|column| {
-        names.len() > 1
-            && !values.contains(column)
-            && TIME_NAMES.contains(&&*names[*column].to_lowercase())
-    });
-    let time = match &options.time {
-        Some(name) if name == "none" => None,
-        Some(name) => Some(column(name)?),
-        None => evident,
-    };
-    if values.is_empty() {
-        values.extend(
-            (0..names.len()).filter(|&column| Some(column) != time && !names[column].is_empty()),
-        );
-        if values.len() != 1 {
-            return Err(bad_data![
-                format!("choose among {names:?} with "),
-                Setting::Reading(ReadOption::Column),
-                " and ",
-                Setting::Reading(ReadOption::Time)
-            ]);
-        }
-    }
-    Ok((time, values))
-}
-
-/// Reads a table's rows from `input`, and writes the kept ones to the only one of `outputs`, a `.csv`, as
-/// they settle. For either, `-` is the standard stream. The lines between the kept rows stay within
-/// `max_error`, one for all columns or one for each, of every row.
+/// Reads a table's rows from `input`, and writes the kept ones to the only one of `outputs`, a `.csv`, as they
+/// settle. For either, `-` is the standard stream. Of the options, `max_error` and `period` count. A row is also
+/// kept wherever a column of text changes.
+///
+/// The output is not touched until the top of the table has been accepted. If the observer stops the job, the
+/// table ends there, and all that is held is written. `tell` hears each note as it arises.
 ///
 /// # Errors
-/// Other outputs, or a file that cannot be opened. A row that cannot be read, or whose time is not later
-/// than the last; the rows before it are written first.
+/// Other outputs, an output that is the input, or a file that cannot be opened. A row that cannot be read, or
+/// whose time is not later than the last; below the top of the table, the rows before it are written first.
 pub fn thin_stream(
     input: &Path,
     outputs: &[&Path],
-    options: &SampleOptions,
-    max_error: &[f64],
+    reading: &SampleOptions,
+    options: &ThinOptions,
+    observer: &Observer,
+    tell: &mut dyn FnMut(&Message),
 ) -> Result<Report, Error> {
-    let is_plain = |path: &Path| {
-        path == "-" || path.extension().is_some_and(|found| found.eq_ignore_ascii_case("csv"))
-    };
     let output = match outputs {
-        [output] if is_plain(output) => *output,
+        [output]
+            if *output == "-"
+                || output.extension().is_some_and(|own| own.eq_ignore_ascii_case("csv")) =>
+        {
+            *output
+        }
         _ => return Err(usage![Setting::Stream, " writes one .csv, or -"]),
     };
-    let failed = |path: &Path, error: io::Error| {
-        Error::new(ErrorKind::System(error.kind()), message![error.to_string()]).at(path.display())
+    Files::check([output], [input])?;
+    let is_stopped = || observer.report("streaming", 0.0).is_err();
+    let mut stream = SignalStream::open(input, reading)?;
+    let Some(top) = stream.next(&is_stopped)? else {
+        return Origin::file(input).blame(Err(Error::new(ErrorKind::Data, Cause::Empty.message())));
     };
-    let source: Box<dyn BufRead> = match input == "-" {
-        true => Box::new(io::stdin().lock()),
-        false => Box::new(BufReader::new(File::open(input).map_err(|error| failed(input, error))?)),
+    let (mut notes, mut told) = (top.notes().to_vec(), 0);
+    let mut job = Thinning::new(&top, options, &mut notes)?;
+    let mut settled = Origin::file(input).blame(job.take(&top))?;
+    let mut writer = RowWriter::new(open(output)?);
+    let mut write = |rows: KeptRows| {
+        rows.write(|columns| writer.write(columns)).map_err(|cause| unwritable(cause, output))
     };
-    let mut sink: Box<dyn Write> = match output == "-" {
-        true => Box::new(io::stdout().lock()),
-        false => Box::new(io::LineWriter::new(
-            File::create(output).map_err(|error| failed(output, error))?,
-        )),
-    };
-    let mut rows = RowStream::open(source, input)?;
-    let (time, columns) = roles(rows.names(), options)?;
-    let mut thinner = StreamThinner::new(&bounds_for(max_error, columns.len())?)?;
-    let mut write = |line: String| {
-        writeln!(sink, "{line}").and_then(|()| sink.flush()).map_err(|error| {
-            Error::new(ErrorKind::System(error.kind()), message![format!("cannot write: {error}")])
-        })
-    };
-    let names: Vec<String> = columns.iter().map(|&column| rows.names()[column].clone()).collect();
-    let names = if names.len() > 1 { headings(&names, &["index", "time"]) } else { value_names(1) };
-    write(format!(
-        "index,{}{}",
-        names.iter().map(|name| cell(name)).collect::<Vec<_>>().join(","),
-        time.map_or("", |_| ",time")
-    ))?;
-
-    // The times, as they were written, of the rows that may yet be kept.
-    let (mut texts, mut read, mut kept) = (VecDeque::<(usize, String)>::new(), 0, 0);
-    let mut emit = |settled: Vec<Settled>, texts: &mut VecDeque<(usize, String)>| {
-        settled.into_iter().try_for_each(|Settled { index, values, .. }| {
-            texts.drain(..texts.partition_point(|(row, _)| *row < index));
-            let cells =
-                values.iter().map(f64::to_string).chain(texts.front().map(|(_, text)| cell(text)));
-            kept += 1;
-            write(format!("{index},{}", cells.collect::<Vec<_>>().join(",")))
-        })
-    };
-    let mut step =
-        |thinner: &mut StreamThinner, texts: &mut VecDeque<_>| -> Result<Option<Vec<Settled>>> {
-            if !rows.advance()? {
-                return Ok(None);
-            }
-            let place = time.map_or(Ok(read as f64), |column| rows.time(column))?;
-            let value = |&column: &usize| match &options.missing {
-                Some(marker) if marker.is_cell(rows.text(column)) => Ok(f64::NAN),
-                Some(Missing::Number(marker)) => {
-                    rows.number(column).map(|value| if value == *marker { f64::NAN } else { value })
-                }
-                _ => rows.number(column),
-            };
-            let values = columns.iter().map(value).collect::<Result<Vec<_>, _>>()?;
-            let settled = thinner.push(place, &values).map_err(|error| rows.error(error))?;
-            texts.extend(
-                time.filter(|_| !values.iter().any(|value| value.is_nan()))
-                    .map(|column| (read, rows.text(column).to_owned())),
-            );
-            read += 1;
-            Ok(Some(settled))
-        };
     let ended = loop {
-        match step(&mut thinner, &mut texts) {
-            Ok(Some(settled)) => emit(settled, &mut texts)?,
-            other => break other,
+        notes[told..].iter().for_each(&mut *tell);
+        told = notes.len();
+        write(job.rows(&top, settled))?;
+        let next = stream.next(&is_stopped).map_err(Error::from);
+        let Ok(Some(signal)) = next else { break next };
+        let fresh: Vec<_> = signal
+            .notes()
+            .iter()
+            .filter(|note| told < MOST_NOTES && !notes.contains(note))
+            .cloned()
+            .collect();
+        notes.extend(fresh);
+        match Origin::file(input).blame(job.take(&signal)) {
+            Ok(more) => settled = more,
+            Err(error) => break Err(error),
         }
     };
-    emit(thinner.flush(), &mut texts)?;
+    let rest = job.flush();
+    write(job.rows(&top, rest))?;
     ended?;
-    let mut report = Report::default();
-    report
-        .key("samples", read)
-        .key("kept", kept)
-        .line("Kept", format!("{} of {} samples", count(kept), count(read)));
-    Ok(report)
+    Ok(job.report(&top))
 }
 
-/// A text as a cell that a spreadsheet will not run.
-fn cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err() {
-        "'"
+fn open(output: &Path) -> Result<Box<dyn Write>> {
+    match output == "-" {
+        true => Ok(Box::new(io::stdout().lock())),
+        false => {
+            Ok(Box::new(File::create(output).map_err(|error| unwritable(error.into(), output))?))
+        }
+    }
+}
+
+fn unwritable(cause: Cause, output: &Path) -> Error {
+    let kind = if let Cause::Io(error) = &cause {
+        ErrorKind::System(error.kind())
     } else {
-        ""
+        ErrorKind::Data
     };
-    if text.contains([',', '"']) {
-        format!("\"{guard}{}\"", text.replace('"', "\"\""))
-    } else {
-        format!("{guard}{text}")
+    let name = if output == "-" { Path::new("standard output") } else { output };
+    Error::new(kind, message!["cannot be written: ", cause.message()]).at(name.display())
+}
+
+/// A row that may yet be kept.
+struct Held {
+    /// Its place among the samples, and among the data rows.
+    sample: usize,
+    row: usize,
+    time: Option<String>,
+    texts: Vec<String>,
+}
+
+struct Thinning {
+    thinner: StreamThinner,
+    has_period: Vec<bool>,
+    origins: Vec<i128>,
+    held: VecDeque<Held>,
+    /// What has settled since the rows were last asked for.
+    settled: Vec<Settled>,
+    last_texts: Vec<String>,
+    /// The samples so far, those of them with a value, and those kept.
+    read: usize,
+    observed: usize,
+    kept: usize,
+    /// The first sample after a hole or a fold, and whether a kept row has been marked for it.
+    first_gap: Option<usize>,
+    is_marked: bool,
+}
+
+/// Whether a cell goes on as the last one did: it is the same, or counts the rows.
+fn continues(last: &str, cell: &str) -> bool {
+    last == cell
+        || last
+            .trim()
+            .parse::<u64>()
+            .is_ok_and(|last| cell.trim().parse().ok() == last.checked_add(1))
+}
+
+impl Thinning {
+    fn new(top: &Signal, options: &ThinOptions, notes: &mut Vec<Message>) -> Result<Self> {
+        let span = |_| {
+            Err(usage![Setting::MaxError, " cannot be a share of the range with ", Setting::Stream])
+        };
+        let bounds = options.max_error.bounds(top.channel_names(), Some(top), span, notes)?;
+        let periods = options.period.periods(top.channel_names(), Some(top))?;
+        Ok(Self {
+            thinner: StreamThinner::new(&bounds)?.periods(&periods)?,
+            has_period: periods.iter().map(Option::is_some).collect(),
+            origins: top.origins().to_vec(),
+            held: VecDeque::new(),
+            settled: Vec::new(),
+            last_texts: Vec::new(),
+            read: 0,
+            observed: 0,
+            kept: 0,
+            first_gap: None,
+            is_marked: false,
+        })
+    }
+
+    /// Takes the next rows, and returns those that settle.
+    fn take(&mut self, signal: &Signal) -> Result<Vec<Settled>> {
+        let count = signal.sample_count();
+        let roles = other_roles(signal.columns().iter().map(|column| column.0));
+        let texts = signal.texts().iter().zip(roles).filter(|own| own.1 != Role::TimePart);
+        let mut columns: Vec<_> = texts.map(|(own, _)| own.cells()).collect();
+        let known = self.origins.iter_mut().zip(signal.origins());
+        known.filter(|(known, _)| **known == 0).for_each(|(known, &origin)| *known = origin);
+        for sample in 0..count {
+            let values: Vec<f64> =
+                signal.values()[sample..].iter().step_by(count).copied().collect();
+            let texts: Vec<String> =
+                columns.iter_mut().filter_map(|own| Some(own.next()?.into())).collect();
+            let changes = texts.len() != self.last_texts.len()
+                || self.last_texts.iter().zip(&texts).any(|(last, cell)| !continues(last, cell));
+            let time = signal.time().map_or(self.read as f64, |time| time.offsets()[sample]);
+            let push = if changes { StreamThinner::keep } else { StreamThinner::push };
+            self.settled.extend(push(&mut self.thinner, time, &values)?);
+
+            let has_value = values.iter().any(|value| !value.is_nan());
+            self.observed += usize::from(has_value);
+            let is_fold = signal.time().is_some_and(|time| time.first_fold() == Some(sample));
+            if self.observed > 0 && (is_fold || values.iter().any(|value| value.is_nan())) {
+                self.first_gap.get_or_insert(self.read);
+            }
+            self.last_texts.clone_from(&texts);
+            if has_value || changes {
+                let row = signal.row_of_sample(sample).unwrap_or_default();
+                let time = signal.time().and_then(|time| time.text(sample)).map(String::from);
+                self.held.push_back(Held { sample: self.read, row, time, texts });
+            }
+            self.read += 1;
+        }
+        Ok(std::mem::take(&mut self.settled))
+    }
+
+    fn flush(&mut self) -> Vec<Settled> {
+        [std::mem::take(&mut self.settled), self.thinner.flush()].concat()
+    }
+
+    /// Settled samples as rows of the table that began with `top`.
+    fn rows(&mut self, top: &Signal, settled: Vec<Settled>) -> KeptRows {
+        let held = settled.iter().filter_map(|one| {
+            self.held.drain(..self.held.partition_point(|own| own.sample < one.index));
+            self.held.pop_front()
+        });
+        let held: Vec<Held> = held.collect();
+        let gap = self.first_gap.filter(|_| !self.is_marked);
+        let marked =
+            held.iter().find(|own| gap.is_some_and(|gap| own.sample >= gap)).map(|own| own.row);
+        self.is_marked |= marked.is_some();
+        self.kept += held.len();
+
+        let channel = |(place, name): (usize, &String)| {
+            let values = settled.iter().map(|one| one.values[place]).collect();
+            RestoredColumn::of_values(
+                name,
+                values,
+                self.thinner.is_whole(place),
+                self.origins[place],
+            )
+        };
+        let periodic = (0..self.has_period.len()).filter(|&place| self.has_period[place]);
+        let text = |(place, name): (usize, &str)| {
+            RestoredColumn::of_cells(
+                name,
+                Role::Written,
+                held.iter().map(|own| own.texts[place].clone()).collect(),
+            )
+        };
+        let times = || held.iter().filter_map(|own| own.time.clone()).collect();
+        KeptRows {
+            rows: held.iter().map(|own| own.row).collect(),
+            marked,
+            channels: top.channel_names().iter().enumerate().map(channel).collect(),
+            unwrapped: periodic
+                .map(|place| (place, settled.iter().map(|one| one.unwrapped[place]).collect()))
+                .collect(),
+            time: top.time().map(|time| RestoredColumn::of_cells(time.name(), Role::Time, times())),
+            texts: super::log::text_names(top).enumerate().map(text).collect(),
+        }
+    }
+
+    fn report(&self, top: &Signal) -> Report {
+        let mut report = Report::default();
+        report
+            .key("samples", self.observed)
+            .key("missing", self.read - self.observed)
+            .key("kept", self.kept)
+            .line("Kept", format!("{} of {} samples", count(self.kept), count(self.observed)));
+        describe_columns(&mut report, top.channel_names(), &self.thinner.fits());
+        report
     }
 }

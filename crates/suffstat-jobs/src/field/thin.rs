@@ -5,12 +5,13 @@ use suffstat::{Budget, ErrorBound, Interpolate, Weight, info::Observer};
 use super::{
     footprint::Footprint,
     input::SampleInput,
+    per_column::{Bound, PerColumn},
     selection::{Selection, note_surplus},
 };
 use crate::{
     checks::{Range, at_most_one, in_range},
-    error::{Error, Result, noting, usage},
-    message::{Setting, message},
+    error::{Error, Result, noting},
+    message::{Message, Setting, message},
     names::Named,
     solver::{Keep, SearchOptions},
 };
@@ -23,14 +24,15 @@ pub struct ThinOptions {
     pub keep: Option<Keep>,
     /// A budget: as few samples as can be found within this root-mean-square error.
     pub max_rmse: Option<f64>,
-    /// A budget, unless empty: no value is restored further off than this; one bound, or one for each channel.
-    pub max_error: Vec<f64>,
+    /// A budget, unless empty: no value is restored further off than its column's bound. A column without
+    /// one is kept exactly.
+    pub max_error: PerColumn<Bound>,
     /// Keep the least and the greatest value of each channel. Not with `refit_values`.
     pub keep_extremes: bool,
     /// What a signal's squared error is counted for.
     pub weight: Weight,
-    /// A signal's values come round with this period, as angles do.
-    pub period: Option<f64>,
+    /// The columns that come round, as angles do, and their periods. Only a lone column needs no name.
+    pub period: PerColumn<f64>,
     /// Store the values that restore best, in place of the measured ones. Under a bound on every sample of
     /// a signal, store those that take the fewest bytes.
     pub refit_values: bool,
@@ -52,24 +54,6 @@ impl Named for Interpolate {
     const NAMES: &[(&str, Self)] = &[("laplace", Self::Laplace), ("triangles", Self::Triangles)];
 }
 
-/// A bound for each channel, from one for all or one for each.
-pub(super) fn bounds_for(given: &[f64], channels: usize) -> Result<Vec<f64>> {
-    given
-        .iter()
-        .try_for_each(|&bound| in_range(&[(Setting::MaxError, Some(bound), Range::NonNegative)]))?;
-    match given {
-        [bound] => Ok(vec![*bound; channels]),
-        _ if given.len() == channels => Ok(given.to_vec()),
-        _ => Err(usage![
-            Setting::MaxError,
-            format!(
-                " takes one bound, or one for each of the {channels} channel(s), not {}",
-                given.len()
-            )
-        ]),
-    }
-}
-
 /// Keeps the samples of a signal or image that restore best on their own.
 ///
 /// # Errors
@@ -80,13 +64,13 @@ pub fn thin(
     observer: &Observer,
 ) -> Result<Selection, Error> {
     noting(|notes| {
-        let asked = options.checked(input, observer)?;
-        input.check_memory(&Footprint::THIN)?;
         notes.extend(input.notes(options.guide.as_ref()));
+        let asked = options.checked(input, observer, notes)?;
+        input.check_memory(&Footprint::THIN)?;
         let thinned = input.blame(suffstat::thin(&input.samples, asked))?;
 
         notes.extend(note_surplus(options.keep, input));
-        let bounds_triangles = thinned.summary().is_none() && !options.max_error.is_empty();
+        let bounds_triangles = input.samples.grid().height() > 1 && !options.max_error.is_empty();
         if options.refit_values && bounds_triangles {
             notes.push(message![
                 "refitting could break the bound, so the triangles keep their measured values"
@@ -98,33 +82,35 @@ pub fn thin(
 
 impl ThinOptions {
     /// As the facade takes them.
-    fn checked(&self, input: &SampleInput, observer: &Observer) -> Result<suffstat::ThinOptions> {
+    fn checked(
+        &self,
+        input: &SampleInput,
+        observer: &Observer,
+        notes: &mut Vec<Message>,
+    ) -> Result<suffstat::ThinOptions> {
         at_most_one(&[
             (Setting::Keep, self.keep.is_some()),
             (Setting::MaxRmse, self.max_rmse.is_some()),
             (Setting::MaxError, !self.max_error.is_empty()),
         ])?;
-        in_range(&[
-            (Setting::MaxRmse, self.max_rmse, Range::NonNegative),
-            (Setting::Period, self.period, Range::Positive),
-        ])?;
-        let budget = match (self.keep, self.max_rmse, &self.max_error[..]) {
-            (Some(keep), ..) => keep.budget()?,
-            (_, Some(rmse), _) => Budget::MaxCost(ErrorBound::Rmse(rmse)),
-            (.., []) => Budget::default(),
-            (.., given) => {
-                Budget::MaxCost(ErrorBound::Max(bounds_for(given, input.samples.channel_count())?))
+        in_range(&[(Setting::MaxRmse, self.max_rmse, Range::NonNegative)])?;
+        let (names, signal) = (&input.channel_names(), input.signal());
+        let budget = match (self.keep, self.max_rmse) {
+            (Some(keep), _) => keep.budget()?,
+            (_, Some(rmse)) => Budget::MaxCost(ErrorBound::Rmse(rmse)),
+            _ if self.max_error.is_empty() => Budget::default(),
+            _ => {
+                let ranges = input.samples.ranges();
+                let span = |channel: usize| Ok(ranges[channel].end() - ranges[channel].start());
+                Budget::MaxCost(ErrorBound::Max(self.max_error.bounds(names, signal, span, notes)?))
             }
         };
         Ok(suffstat::ThinOptions {
             budget,
             keep_extremes: self.keep_extremes,
             weight: self.weight,
-            period: self.period,
+            periods: self.period.periods(names, signal)?,
             refit_values: self.refit_values,
-            stored_size: Some(|kept| {
-                suffstat_io::pack(kept).map_or(usize::MAX, |bytes| bytes.len())
-            }),
             interpolate: self.interpolate,
             guide: self.guide.as_ref().map(|guide| guide.samples.clone()),
             search: self.search,

@@ -96,7 +96,7 @@ impl PlacementModel {
     /// Those of [`query`](crate::query()).
     pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
         let readings = match places {
-            Places::File(path) => Readings::read(path)?,
+            Places::File(path, dialect) => Readings::read(path, dialect)?,
             Places::Table(table) => table.clone().into(),
         };
         let (table, all) = (&readings.0, self.filler().stds().len());
@@ -127,7 +127,7 @@ impl PlacementModel {
             report
                 .key("points", rows)
                 .line("Filled", format!("{} columns in {} rows", count(all), count(rows)));
-            Ok(Answers { columns, times: Vec::new(), report })
+            Ok(Answers { columns, written: Vec::new(), report })
         })
     }
 }

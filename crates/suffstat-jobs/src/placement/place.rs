@@ -22,6 +22,8 @@ use crate::{
 pub struct PlaceOptions {
     /// The candidates; all columns of numbers that are not times, if empty.
     pub columns: Vec<String>,
+    /// The time column, which is no candidate, or `none`; the evident one unless given.
+    pub time: Option<String>,
     /// How many sensors to choose.
     pub keep: Option<Keep>,
     /// Choose as few as can be found whose error on held-out rows is within this.
@@ -129,7 +131,7 @@ fn history_of(
     columns.sort_unstable();
     columns.dedup();
     if columns.is_empty() {
-        columns = readings.candidates(notes);
+        columns = readings.candidates(options.time.as_deref(), notes)?;
     }
     Need { bytes: 32.0 * (rows + 512) as f64 * columns.len() as f64, multiplies_matrices: true }
         .check("give fewer rows or columns")?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use suffstat_io::Table;
+use suffstat_io::{Dialect, SampleOptions, Table};
 
 use crate::{
     array::Array,
@@ -10,22 +10,6 @@ use crate::{
     message::{Message, message},
     origin::Origin,
 };
-
-/// Columns with these names tell when a row was read.
-const CLOCKS: [&str; 12] = [
-    "t",
-    "time",
-    "timestamp",
-    "date",
-    "year",
-    "month",
-    "day",
-    "hour",
-    "minute",
-    "second",
-    "index",
-    "id",
-];
 
 /// A row for each time of reading, and a column for each sensor or pixel.
 #[derive(Clone, Debug)]
@@ -42,10 +26,10 @@ impl Readings {
     ///
     /// # Errors
     /// The file is unreadable, or is neither.
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(path: &Path, dialect: &Dialect) -> Result<Self, Error> {
         let name = path.to_string_lossy().to_lowercase();
         if !name.trim_end_matches(".gz").ends_with(".npy") {
-            return Ok(Self(Table::read(path)?));
+            return Ok(Self(Table::read_with(path, dialect)?));
         }
         let (shape, values) = suffstat_io::read_array(path)?;
         let readings = Origin::file(path).blame(Self::of_array(Array { shape, values }))?;
@@ -69,25 +53,24 @@ impl Readings {
         Ok(Self(Table::of_array(&shape, values, None)?))
     }
 
-    /// The columns of numbers that are not times or row numbers.
-    pub(super) fn candidates(&self, notes: &mut Vec<Message>) -> Vec<usize> {
-        let (table, numeric) = (&self.0, self.0.numeric_columns());
-        let is_sensor = |column: &usize| {
-            let is_clock = CLOCKS.contains(&&*table.names()[*column].to_lowercase())
-                && table.names()[*column] != "T";
-            numeric.binary_search(column).is_ok()
-                && !is_clock
-                && table.times(*column).is_none()
-                && (*column > 0 || !table.starts_with_row_numbers())
-        };
-        let (sensors, others): (Vec<_>, Vec<_>) = (0..table.names().len()).partition(is_sensor);
+    /// The columns of numbers that are not times or row numbers. `time` names the time, if it is not evident.
+    pub(super) fn candidates(
+        &self,
+        time: Option<&str>,
+        notes: &mut Vec<Message>,
+    ) -> Result<Vec<usize>> {
+        let options = SampleOptions { time: time.map(Into::into), ..SampleOptions::default() };
+        let (sensors, doubts) = self.0.readings(&options)?;
+        notes.extend(doubts);
+        let others: Vec<_> =
+            (0..self.0.names().len()).filter(|own| sensors.binary_search(own).is_err()).collect();
         if !others.is_empty() {
             notes.push(message![format!(
                 "not taken for sensors, as they hold times, labels or nothing: {}",
                 self.list(&others)
             )]);
         }
-        sensors
+        Ok(sensors)
     }
 
     /// The names of the first few.

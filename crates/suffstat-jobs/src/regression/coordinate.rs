@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use suffstat_io::{DayScale, Days, Table, TimeCells};
 
-use crate::{
-    error::Result,
-    message::{Message, message},
-};
+use crate::{error::Result, message::Message};
 
 pub(super) enum Coordinate<'a> {
     Numbers(usize),
@@ -55,7 +52,7 @@ impl<'a> Coordinate<'a> {
             (Self::Times(cells), Some(scale)) => (scale.clone(), scale.days(cells)?),
             (Self::Times(cells), None) => DayScale::of(cells)?,
         };
-        notes.extend(doubts.into_iter().map(|doubt| message![doubt]));
+        notes.extend(doubts);
         Ok((values, Some(scale)))
     }
 

@@ -242,7 +242,7 @@ impl FittedRegression {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.dated_csv(path, &self.cells, &self.times)
+        files.written_table(path, &self.cells, &self.times)
     }
 
     /// Its columns, parameters and evidence.

@@ -113,7 +113,7 @@ impl RegressionModel {
                 .key("points", mean.len())
                 .line("Queried", format!("{value} at {} points", count(mean.len())));
             let times = chosen.iter().map(|coordinate| coordinate.texts(table)).collect();
-            Ok(Answers { columns, times, report })
+            Ok(Answers { columns, written: times, report })
         })
     }
 }

@@ -220,7 +220,7 @@ impl FittedSurface {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.csv(path, &self.kept)
+        files.table(path, &self.kept)
     }
 
     /// Saves the mesh (`.ply`, `.obj`, `.stl`) or the contours (`.csv`, or drawn as `.svg`).

@@ -200,9 +200,13 @@ impl<const D: usize> SurfaceRecord<D> {
     fn points(&self, places: &Places) -> Result<PointInput> {
         let has_names = self.coordinates.iter().all(|name| name.parse::<usize>().is_err());
         match places {
-            Places::File(path) => {
+            Places::File(path, dialect) => {
                 let names = if has_names { &*self.coordinates } else { &[] };
-                let options = PointOptions { likely_coords: names.to_vec(), ..place_columns(D) };
+                let options = PointOptions {
+                    likely_coords: names.to_vec(),
+                    dialect: dialect.clone(),
+                    ..place_columns(D)
+                };
                 let points = PointInput::read(path, &options)?;
                 let found = &points.coordinate_names;
                 let axis =
@@ -265,7 +269,7 @@ impl<const D: usize> SurfaceRecord<D> {
             report
                 .key("points", places.len())
                 .line("Queried", format!("{} points", count(places.len())));
-            Ok(Answers { columns, times: Vec::new(), report })
+            Ok(Answers { columns, written: Vec::new(), report })
         })
     }
 }

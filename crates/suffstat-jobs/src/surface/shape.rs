@@ -60,7 +60,7 @@ impl Shape {
                 );
                 columns.push_vectors("", 2, points.as_flattened());
                 columns.push("std", self.stds());
-                files.csv(path, &columns)
+                files.table(path, &columns)
             }
             Self::Mesh(mesh) => {
                 Self::check_path(3, path)?;

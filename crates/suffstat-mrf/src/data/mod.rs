@@ -16,6 +16,7 @@ pub(crate) use self::{
     guide::{Guide, GuideMark, standard_guide},
     nearby::nearby,
     rect::Rect,
+    samples::range_of,
     spikes::without_spikes,
     standard::{Standard, per_channel},
 };

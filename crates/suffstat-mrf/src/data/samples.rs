@@ -1,6 +1,6 @@
 //! A signal or an image.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use super::grid::Grid;
 use crate::error::{self, Error};
@@ -10,8 +10,8 @@ const MAX_MAGNITUDE: f64 = 1e100;
 
 /// A signal or an image, in its own units. NaN marks a missing value.
 ///
-/// A sample is a row of a table or a pixel, with one value for each channel. One that is missing in any
-/// channel is missing in all. Clones are cheap.
+/// A sample is a row of a table or a pixel, with one value for each channel. Each channel of a signal has
+/// its own holes. A pixel that is missing in any channel is missing in all. Clones are cheap.
 ///
 /// Samples are taken as they are usually held: the channels of each together, or *interleaved*. Every
 /// borrowed list of values in this crate is *planar*: channel `c` of sample `i` is at `c * sample_count + i`.
@@ -30,6 +30,8 @@ pub struct Samples {
     grid: Grid,
     values: Arc<Vec<f64>>,
     observed_count: usize,
+    /// The channels, gathered by their holes.
+    groups: Arc<[Vec<usize>]>,
     /// The level of white, if the channels are sRGB.
     pub(crate) white: Option<f64>,
 }
@@ -38,6 +40,25 @@ pub struct Samples {
 fn transposed(values: &[f64], column_count: usize) -> Vec<f64> {
     let column = |first| values.iter().skip(first).step_by(column_count).copied();
     (0..column_count).flat_map(column).collect()
+}
+
+/// Holes are passed over.
+pub(crate) fn range_of(values: &[f64]) -> RangeInclusive<f64> {
+    let widen = |[low, high]: [f64; 2], &value: &f64| [low.min(value), high.max(value)];
+    let [low, high] = values.iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen);
+    low..=high
+}
+
+fn groups_by_holes(values: &[f64], count: usize) -> Vec<Vec<usize>> {
+    let holes = |channel: usize| values[channel * count..][..count].iter().map(|x| x.is_nan());
+    let mut groups = vec![vec![0]];
+    for channel in 1..values.len() / count {
+        match groups.iter_mut().find(|group| holes(group[0]).eq(holes(channel))) {
+            Some(group) => group.push(channel),
+            None => groups.push(vec![channel]),
+        }
+    }
+    groups
 }
 
 impl Samples {
@@ -87,26 +108,35 @@ impl Samples {
     /// Samples on any grid from whole channels, one after another.
     ///
     /// # Errors
-    /// Values that do not fill whole channels, one beyond ±10¹⁰⁰, or none that is not missing.
+    /// Values that do not fill whole channels, one beyond ±10¹⁰⁰, or a channel with no value.
     pub fn planar(grid: Grid, mut values: Vec<f64>) -> Result<Self, Error> {
         let count = grid.sample_count();
         error::length("values", values.len().div_ceil(count).max(1) * count, values.len())?;
         if let Some(place) = values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
             return Err(Error::BadValue { sample: place % count, value: values[place] });
         }
-        if values.len() > count {
+        if values.len() > count && grid.is_lattice() {
             for sample in 0..count {
                 if values[sample..].iter().step_by(count).any(|value| value.is_nan()) {
                     values[sample..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
                 }
             }
         }
-        match values[..count].iter().filter(|value| !value.is_nan()).count() {
-            0 => Err(Error::NoSamples),
-            observed_count => {
-                Ok(Self { grid, values: Arc::new(values), observed_count, white: None })
-            }
+        if values.chunks(count).any(|channel| channel.iter().all(|value| value.is_nan())) {
+            return Err(Error::NoSamples);
         }
+        Ok(Self::checked(grid, values))
+    }
+
+    fn checked(grid: Grid, values: Vec<f64>) -> Self {
+        let count = grid.sample_count();
+        let groups = groups_by_holes(&values, count).into();
+        let all = Self { grid, values: Arc::new(values), observed_count: 0, groups, white: None };
+        let observed_count = match all.is_ragged() {
+            true => (0..count).filter(|&sample| all.is_observed(sample)).count(),
+            false => all.channel(0).iter().filter(|value| !value.is_nan()).count(),
+        };
+        Self { observed_count, ..all }
     }
 
     /// Says that these are a photograph's sRGB levels, from 0 to `white`, such as 255. A
@@ -149,7 +179,20 @@ impl Samples {
         self.values.len() / self.grid.sample_count()
     }
 
-    /// The number of samples that are not missing.
+    /// One channel's values.
+    ///
+    /// # Panics
+    /// There is no such channel.
+    pub fn channel(&self, channel: usize) -> &[f64] {
+        &self.values[channel * self.grid.sample_count()..][..self.grid.sample_count()]
+    }
+
+    /// The least and the greatest value of each channel.
+    pub fn ranges(&self) -> Vec<RangeInclusive<f64>> {
+        self.channels().map(range_of).collect()
+    }
+
+    /// The number of samples that have a value in some channel.
     pub fn observed_count(&self) -> usize {
         self.observed_count
     }
@@ -172,8 +215,43 @@ impl Samples {
         }
     }
 
-    pub(crate) fn is_observed(&self, sample: usize) -> bool {
-        sample < self.grid.sample_count() && !self.values[sample].is_nan()
+    /// Whether a sample has a value in some channel.
+    pub fn is_observed(&self, sample: usize) -> bool {
+        let count = self.grid.sample_count();
+        sample < count
+            && self.groups.iter().any(|group| !self.values[group[0] * count + sample].is_nan())
+    }
+
+    /// Whether the channels differ in their holes.
+    pub(crate) fn is_ragged(&self) -> bool {
+        self.groups.len() > 1
+    }
+
+    /// The channels, gathered so that those of a group have the same holes.
+    pub(crate) fn groups(&self) -> &[Vec<usize>] {
+        &self.groups
+    }
+
+    /// A planar list for each of the [`groups`](Self::groups), as one list in the order of the channels.
+    pub(crate) fn ungrouped(&self, mut of_groups: Vec<Vec<f64>>) -> Vec<f64> {
+        if !self.is_ragged() {
+            return of_groups.swap_remove(0);
+        }
+        let mut channels = vec![&[][..]; self.channel_count()];
+        for (group, values) in self.groups.iter().zip(&of_groups) {
+            let own = group.iter().zip(values.chunks(values.len() / group.len()));
+            own.for_each(|(&channel, values)| channels[channel] = values);
+        }
+        channels.concat()
+    }
+
+    /// Some of the channels.
+    pub(crate) fn only(&self, channels: &[usize]) -> Self {
+        if channels.iter().copied().eq(0..self.channel_count()) {
+            return self.clone();
+        }
+        let values: Vec<_> = channels.iter().map(|&channel| self.channel(channel)).collect();
+        Self::checked(self.grid.clone(), values.concat())
     }
 
     pub(crate) fn channels(&self) -> std::slice::ChunksExact<'_, f64> {

@@ -1,5 +1,7 @@
 //! Samples in standard units, so that no result depends on an offset or a unit.
 
+use std::ops::Range;
+
 use suffstat_numeric::upper_median;
 
 use super::{
@@ -24,6 +26,7 @@ pub(crate) struct Standard {
     pub(crate) grid: Grid,
     /// Channel after channel; 0 where missing.
     pub(crate) values: Vec<f64>,
+    /// Whether each sample has a value in some channel.
     pub(crate) observed: Vec<bool>,
     pub(crate) scales: Vec<Scale>,
 }
@@ -47,9 +50,20 @@ impl Standard {
         let values = per_channel(&scales, count, |scale, at, _| {
             if raw[at].is_nan() { 0.0 } else { (raw[at] - scale.centre) / scale.unit }
         });
-        let observed =
-            samples.values()[..grid.sample_count()].iter().map(|value| !value.is_nan()).collect();
+        let mut observed = vec![false; count];
+        for group in samples.groups() {
+            let values = observed.iter_mut().zip(samples.channel(group[0]));
+            values.for_each(|(observed, value)| *observed |= !value.is_nan());
+        }
         Self { samples: samples.clone(), grid, values, observed, scales }
+    }
+
+    /// One for each of the samples' [`groups`](Samples::groups), in the same units.
+    pub(crate) fn groups(&self) -> Vec<Self> {
+        let of_group = |group: &Vec<usize>| {
+            Self::scaled(&self.samples.only(group), group.iter().map(|&c| self.scales[c]).collect())
+        };
+        self.samples.groups().iter().map(of_group).collect()
     }
 
     pub(crate) fn sample_count(&self) -> usize {
@@ -59,6 +73,11 @@ impl Standard {
     /// 1 for each sample that is observed, and 0 for the others.
     pub(crate) fn full_weights(&self) -> Vec<f64> {
         tabulate(self.sample_count(), |sample| f64::from(self.observed[sample]))
+    }
+
+    /// A number for each sample, with 0 for those that are not observed.
+    pub(crate) fn where_observed(&self, numbers: &[f64]) -> Vec<f64> {
+        tabulate(numbers.len(), |sample| if self.observed[sample] { numbers[sample] } else { 0.0 })
     }
 
     pub(crate) fn channel_count(&self) -> usize {
@@ -74,9 +93,16 @@ impl Standard {
         self.scales[0].unit
     }
 
-    /// The mean over channels of the squared difference along an edge, if both ends are observed.
+    /// The mean squared difference along an edge, over the channels that have both ends.
     #[inline]
     pub(crate) fn squared_difference(&self, edge: Edge) -> Option<f64> {
+        if self.samples.is_ragged() {
+            let squares = (self.samples.channels().zip(&self.scales))
+                .map(|(y, scale)| ((y[edge.from] - y[edge.to]) / scale.unit).powi(2))
+                .filter(|square| !square.is_nan());
+            let (sum, count) = squares.fold((0.0, 0.0), |(sum, n), square| (sum + square, n + 1.0));
+            return (count > 0.0).then(|| sum / count);
+        }
         (self.observed[edge.from] && self.observed[edge.to]).then(|| match self.scales.len() {
             1 => (self.values[edge.from] - self.values[edge.to]).powi(2),
             channels => {
@@ -105,10 +131,10 @@ pub(crate) fn per_channel(
 
 impl Scale {
     fn of_each(samples: &Samples) -> Vec<Self> {
-        samples.channels().map(|channel| Self::of(samples.grid(), channel)).collect()
+        samples.channels().map(|channel| Self::of(samples, channel)).collect()
     }
 
-    fn of(grid: &Grid, channel: &[f64]) -> Self {
+    fn of(samples: &Samples, channel: &[f64]) -> Self {
         // A value of the data, so that centring whole numbers is exact, and a middling one, so that a
         // fill value does not take the others' digits.
         let observed = || channel.iter().copied().filter(|value| !value.is_nan());
@@ -124,13 +150,23 @@ impl Scale {
         }
         let shrink = spread.recip();
         let add = |(sum, count): (f64, usize), (more, many)| (sum + more, count + many);
-        let sums = by_chunks(grid.slot_count(), &|slots| {
+        let grid = samples.grid();
+        let of_neighbours = |slots: Range<usize>| {
             let edges = slots.filter_map(|slot| grid.edge(slot));
             let squares =
                 edges.map(|edge| ((channel[edge.from] - channel[edge.to]) * shrink).powi(2));
             squares.filter(|square| !square.is_nan()).map(|square| (square, 1)).fold((0.0, 0), add)
-        });
-        let (sum, count) = sums.fold((0.0, 0), add);
+        };
+        let (sum, count) = if samples.is_ragged() {
+            // A sparse channel has no neighbours. A walk's squared step grows with its length.
+            let valid = || (0..channel.len()).filter(|&sample| !channel[sample].is_nan());
+            let step = |(from, to): (usize, usize)| {
+                (((channel[from] - channel[to]) * shrink).powi(2) / (to - from) as f64, 1)
+            };
+            valid().zip(valid().skip(1)).map(step).fold((0.0, 0), add)
+        } else {
+            by_chunks(grid.slot_count(), &of_neighbours).fold((0.0, 0), add)
+        };
         Self { centre, unit: if sum > 0.0 { spread * (sum / count as f64).sqrt() } else { spread } }
     }
 }

@@ -45,7 +45,7 @@ pub struct Change {
 /// A signal as levels and lines, cut where that pays.
 ///
 /// Noise is measured by the residuals' long-run variance, so a slow wander is not taken for changes.
-/// All channels share the cuts.
+/// Channels that have the same holes share the cuts.
 ///
 /// ```
 /// use suffstat_mrf::{ChangeKind, Samples, Segments};
@@ -195,8 +195,27 @@ impl Segments {
     /// # Errors
     /// An image, or a stop by the observer.
     pub fn find(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
+        error::length("rows of a signal", 1, samples.grid().height())?;
+        let (mut changes, mut fitted) = (Vec::new(), Vec::new());
+        for group in samples.groups() {
+            let own = Self::of_group(&samples.only(group), observer)?;
+            changes.extend(own.changes);
+            fitted.push(own.fitted);
+        }
+        // A change that several groups show is one feature, worth what all of them gain.
+        changes.sort_by_key(|change| (change.sample, change.kind as u8));
+        changes.dedup_by(|other, first| {
+            let is_same = (other.sample, other.kind) == (first.sample, first.kind);
+            first.nats += if is_same { other.nats } else { 0.0 };
+            is_same
+        });
+        changes.sort_by(|a, b| b.nats.total_cmp(&a.nats));
+        Ok(Self { changes, fitted: samples.ungrouped(fitted) })
+    }
+
+    /// For channels that have the same holes. The changes are in no order.
+    fn of_group(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
         let (grid, count) = (samples.grid(), samples.grid().sample_count());
-        error::length("rows of a signal", 1, grid.height())?;
         let at = |samples: &[usize], values: &[f64]| -> Vec<f64> {
             samples.iter().map(|&sample| values[sample]).collect()
         };
@@ -227,12 +246,11 @@ impl Segments {
             sample: calm[cuts[1]],
             ..fit.change([cuts[0], cuts[1], cuts[2]])
         });
-        let mut changes: Vec<_> = spiked
+        let changes: Vec<_> = spiked
             .into_iter()
             .map(|(sample, nats)| Change { sample, kind: ChangeKind::Spike, nats })
             .chain(cuts)
             .collect();
-        changes.sort_by(|a, b| b.nats.total_cmp(&a.nats));
         let mut fitted = vec![f64::NAN; samples.values().len()];
         for ((channel, values), std) in
             fitted.chunks_exact_mut(count).zip(fit.fitted()).zip(&fit.stds)

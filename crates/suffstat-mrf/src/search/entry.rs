@@ -1,9 +1,10 @@
 //! The search that each model offers, by the shape of its grid.
 
-use suffstat_info::{ModelError, Search};
+use suffstat_info::{Model, ModelError, Search};
+use suffstat_numeric::parallel::tasks;
 
 use super::{
-    chain::{ChainError, ChainLoss, GRIDDINGS, fewest_within, on_grid},
+    chain::{ChainError, ChainLoss, Corridor, Joint, smallest},
     lattice::{LatticeError, LatticeLoss},
     required::Requiring,
 };
@@ -11,7 +12,7 @@ use crate::{
     error::{self, Error},
     model::{
         gaussian::GaussianField,
-        interpolation::{Interpolation, Restoration, local},
+        interpolation::{Interpolation, KeptSamples, Knots, Restoration, local, through},
     },
 };
 
@@ -21,10 +22,11 @@ impl GaussianField {
     /// # Errors
     /// The field is numerically singular.
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
-        Ok(match self.samples().grid().is_one_row() {
-            true => Box::new(ChainLoss::new(self)?),
-            false => Box::new(LatticeLoss::new(self)?),
-        })
+        if !self.samples().grid().is_one_row() {
+            return Ok(Box::new(LatticeLoss::new(self)?));
+        }
+        let searches = self.groups().iter().map(|own| Ok(Box::new(ChainLoss::new(own)?) as _));
+        Ok(Joint::of(searches.collect::<Result<_, ModelError>>()?, self.min_kept()))
     }
 }
 
@@ -34,10 +36,12 @@ impl Interpolation {
     ///
     /// On a lattice with refitted values, or one solved in tiles, its cost and prices are approximate.
     pub fn search(&self) -> Box<dyn Search + Send> {
-        let search: Box<dyn Search + Send> = match self.samples().grid().is_one_row() {
-            true => Box::new(ChainError::new(self.target())),
-            false => Box::new(LatticeError::new(self.target())),
-        };
+        let searches =
+            self.targets().into_iter().map(|target| match target.data.grid.is_one_row() {
+                true => Box::new(ChainError::new(target)) as _,
+                false => Box::new(LatticeError::new(target)) as _,
+            });
+        let search = Joint::of(searches.collect(), 1);
         if self.required.is_empty() {
             search
         } else {
@@ -46,7 +50,7 @@ impl Interpolation {
     }
 
     /// Keeps as few samples of a signal as can be found, such that no value is restored further from the
-    /// input than its channel's bound.
+    /// input than its channel's bound. Each channel's first and last value is among them.
     ///
     /// # Errors
     /// An image, refitted values, or bounds that are negative, not finite or not one for each channel.
@@ -55,7 +59,10 @@ impl Interpolation {
         if self.refits_values || !self.samples().grid().is_one_row() {
             return Err(Error::CannotBound);
         }
-        let kept = [fewest_within(&self.target(), bounds), self.required.clone()].concat();
+        let slacks: Vec<f64> =
+            self.kinds.iter().zip(bounds).map(|(kind, &own)| kind.slack(own)).collect();
+        let (places, required) = (self.couplings().places(), self.required.iter().copied());
+        let kept = Corridor::new(&places, self.samples().channels(), &slacks, required).fewest();
         self.keep_until_within(kept, bounds, &|kept| self.keep(kept))
     }
 
@@ -75,32 +82,51 @@ impl Interpolation {
         }
     }
 
-    /// Restorations of a signal within a bound for each channel, whose values are not measured but lie on
-    /// a grid, and so take few bits. Store each, and keep the smallest.
+    /// A restoration of a signal within a bound for each channel, whose values are not measured but lie on
+    /// evenly spaced levels, and so take few bits. Each channel has its own kept samples and levels.
     ///
-    /// Each has been checked against the bounds, so there is none if a bound is 0 or lost in rounding.
+    /// No value leaves its channel's range. Unless the channel comes round, zeros stay zeros, and the mean
+    /// error is within a tenth of the bound and, if the values have one sign, a hundredth of their mean; or else
+    /// the total is within one bound. A channel whose bound is too fine for any levels keeps measured values.
     ///
     /// # Errors
     /// An image, or bounds that [`within`](Self::within) refuses.
-    pub fn on_grids(&self, bounds: &[f64]) -> Result<Vec<Restoration>, Error> {
+    pub fn on_levels(&self, bounds: &[f64]) -> Result<Restoration, Error> {
         self.check_bounds(bounds)?;
-        if !self.samples().grid().is_one_row() {
+        let (samples, couplings) = (self.samples(), self.couplings());
+        if !samples.grid().is_one_row() {
             return Err(Error::CannotBound);
         }
-        let resolves = |(channel, bound): (&[f64], &f64)| {
-            *bound > 1e-200 && !channel.iter().any(|value| value.abs() > 1e11 * bound)
-        };
-        let (target, mut found) = (self.target(), Vec::new());
-        for gridding in
-            GRIDDINGS.into_iter().filter(|_| self.samples().channels().zip(bounds).all(resolves))
-        {
-            let (indices, values) = on_grid(&target, bounds, gridding);
-            let mut kept = self.measured(&indices)?;
-            kept.values = values;
-            let restoration = self.restoration(kept, local::COARSE)?;
-            found.extend(self.past(&restoration, bounds).is_empty().then_some(restoration));
-        }
-        Ok(found)
+        let (places, mut channels) =
+            (couplings.places(), KeptSamples::channels_of(samples, &self.kinds));
+        let found = tasks(&mut channels, |place, channel| {
+            self.observer.report("choosing levels", place as f64 / bounds.len() as f64)?;
+            let (values, kind) = (samples.channel(place), channel.kind);
+            let restore = |knots: &Knots| {
+                let mut drawn = vec![0.0; values.len()];
+                through::join_by_lines(
+                    &couplings.strengths,
+                    &knots.indices,
+                    &knots.values,
+                    &mut drawn,
+                );
+                drawn.iter_mut().for_each(|value| *value = kind.rounded(*value));
+                drawn
+            };
+            let Some((knots, levels)) = smallest(&places, values, kind, bounds[place], restore)
+            else {
+                let indices: Vec<usize> =
+                    (0..values.len()).filter(|&i| !values[i].is_nan()).collect();
+                return Ok(Knots { values: indices.iter().map(|&i| values[i]).collect(), indices });
+            };
+            channel.levels = Some(levels);
+            Ok(knots)
+        });
+        let knots = found.into_iter().collect::<Result<Vec<_>, ModelError>>()?;
+        self.restoration(
+            KeptSamples::of_knots(samples.grid().clone(), &knots, channels),
+            local::COARSE,
+        )
     }
 
     pub(super) fn check_bounds(&self, bounds: &[f64]) -> Result<(), Error> {
@@ -111,7 +137,8 @@ impl Interpolation {
     /// The samples that are restored beyond their bounds.
     fn past(&self, restoration: &Restoration, bounds: &[f64]) -> Vec<usize> {
         let count = self.samples().grid().sample_count();
-        let pairs = self.samples().values().iter().zip(restoration.values()).enumerate();
+        let pairs =
+            self.samples().values().iter().zip(restoration.unwrapped().values()).enumerate();
         let past = pairs
             .filter(|(place, (data, restored))| (*data - *restored).abs() > bounds[place / count]);
         past.map(|(place, _)| place % count).collect()

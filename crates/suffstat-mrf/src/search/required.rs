@@ -5,6 +5,7 @@ use suffstat_info::{Cost, Flip, ModelError, Scope, Search, Stale};
 pub(super) struct Requiring {
     /// It starts with the required samples kept.
     pub(super) search: Box<dyn Search + Send>,
+    /// Ascending.
     pub(super) required: Vec<usize>,
 }
 
@@ -33,7 +34,7 @@ impl Search for Requiring {
         let first = flips.len();
         self.search.prices(scope, flips)?;
         let forbids = |sample: usize| match scope {
-            Scope::Drops => self.required.contains(&sample),
+            Scope::Drops => self.required.binary_search(&sample).is_ok(),
             // A solver that takes one out for a moment must put it back.
             Scope::AddsNear(lifted) => sample != lifted && self.required.contains(&lifted),
             Scope::Adds => false,

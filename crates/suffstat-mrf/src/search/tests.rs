@@ -123,7 +123,8 @@ fn an_observer_follows_and_stops_each_long_loop() {
         restoration.kept().clone().observer(observer).restore().err()
     });
     // Only a file without local errors needs a long loop for its std.
-    let old = crate::KeptSamples { local: None, ..restoration.kept().clone() };
+    let mut old = restoration.kept().clone();
+    old.channels.iter_mut().for_each(|channel| channel.local = None);
     assert_watched("error bars", &|observer| old.clone().observer(observer).std().err());
 
     let small = Samples::image(SIDE, 6, 1, whole().values()[..6 * SIDE].to_vec()).unwrap();

@@ -1,4 +1,4 @@
-"""Whatever users hold, as arrays of doubles and tables."""
+"""Whatever users hold, as arrays of doubles."""
 
 import os
 import sys
@@ -8,11 +8,9 @@ from typing import Any, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
-
 Floats = NDArray[np.float64]
 Path = str | os.PathLike[str]
-# An array, a nested list, a pandas object or a path.
+# An array, a nested list, a pandas, polars or Arrow object, or a path.
 Data = Any
 
 
@@ -59,25 +57,3 @@ def holds_date_objects(data: Data) -> bool:
     if isinstance(data, list | tuple) or getattr(data, "dtype", None) == "O" and data.ndim == 1:
         data = next(iter(data), None)
     return isinstance(data, date)
-
-
-def table(data: Data) -> _native.Table:
-    """A table with a row for each place."""
-    if is_path(data):
-        return _native.Table.at(data)
-    if isinstance(data, date | np.datetime64):
-        data = [data]
-    if isinstance(data, list | tuple) and data and isinstance(data[0], np.datetime64):
-        data = np.array(data)
-    if (is_dated(data) or holds_date_objects(data)) and not is_pandas(data):
-        return _native.Table.of_text("\n".join([str(getattr(data, "name", None) or "time"), *map(str, data)]))
-    if not is_pandas(data):
-        return _native.Table.of_array(np.atleast_1d(floats(data, "the points")), None)
-    frame = data.to_frame() if data.ndim == 1 else data
-    if any(dtype.kind not in "biuf" for dtype in frame.dtypes):
-        flags = {name: int for name, dtype in frame.dtypes.items() if dtype.kind == "b"}
-        return _native.Table.of_text(frame.astype(flags).to_csv(index=False, na_rep="NaN"))
-    is_named = data.ndim == 2 or isinstance(data.name, str)
-    return _native.Table.of_array(
-        floats(frame, "the table"), names(list(frame.columns)) if is_named else None
-    )

@@ -27,7 +27,7 @@ class Features(Result):
         return len(self.found)
 
     def save(self, path: Path) -> None:
-        """Saves the list as .csv."""
+        """Saves the list as .csv or .parquet."""
         self._native.save(path)
 
     def plot(self, path: Path | None = None) -> Picture:
@@ -46,6 +46,9 @@ def features(
     time: Any = None,
     missing: float | str | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Features:
@@ -58,7 +61,7 @@ def features(
     >>> [(one["index"], one["kind"]) for one in ss.features(level).found]
     [(32, 'step')]
     """
-    samples, _ = read(data, column, time, missing, repeated_times)
+    samples, _ = read(data, locals())
     with watched(locals()) as keywords:
         native = _native.features(samples, keywords)
     return Features(native, native.report())

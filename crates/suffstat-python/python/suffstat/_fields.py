@@ -1,16 +1,18 @@
 """Keeping a few samples of a signal or an image, and restoring them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import Data, Floats, Path, floats, is_path, table
+from ._arrays import Data, Floats, Path, floats, is_pandas, is_path
+from ._frames import Skeleton, stored_skeleton
 from ._notes import Progress, watched
 from ._results import Picture, Result
-from ._samples import Labels, read, read_guide
+from ._samples import read, read_guide
+from ._tables import times
 
 
 class Kept(Result):
@@ -20,7 +22,7 @@ class Kept(Result):
     """One number for each sample, if `select` was asked for them."""
 
     _selection: _native.Selection | None = None
-    _labels: Labels | None = None
+    _skeleton: Skeleton | None = None
     _guide: Data | None = None
     _is_from_file = True
 
@@ -31,7 +33,10 @@ class Kept(Result):
 
     @property
     def values(self) -> Floats:
-        """The stored value at each of `indices`, with a second axis for several channels."""
+        """The stored value at each of `indices`, with a second axis for several channels.
+
+        It is NaN where a channel has a hole, or keeps no value.
+        """
         return np.asarray(self._native.values())
 
     def __len__(self) -> int:
@@ -47,14 +52,16 @@ class Kept(Result):
         guide: Data | None = None,
         threads: int | None = None,
         progress: Progress = False,
+        **dialect: str,
     ) -> Any:
         """The signal or image from the kept samples alone, in the input's shape.
 
-        A pandas input comes back with its index and names, and so does a file's time column if
-        pandas is installed. With `std`, the result is a pair: the values, and an estimate of their
-        error. Holes stay NaN unless `fill_holes` is set. `output` also saves the values, as .npy,
-        .csv, .png or .tif. A loaded file needs the `guide` that it was made with. With `at`, the
-        result is a mapping with each channel of a signal, and its ``NAME_std``, at those times.
+        A pandas, polars or Arrow input comes back as such, with its times, text and names. So does a
+        file, in pandas if that is installed. With `std`, the result is a pair: the values, and an
+        estimate of their error. Holes stay NaN unless `fill_holes` is set. `output` also saves the
+        values, as .csv, .parquet, .npy, .png or .tif. A loaded file needs the `guide` that it was made
+        with. With `at`, the result is a mapping with each channel of a signal, and its ``NAME_std``, at
+        those times; `decimal`, `time_format` and `encoding` say how they are written.
 
         >>> import suffstat as ss
         >>> ss.thin([0, 1, 2, 3, 2, 1], keep=3).restore().round(6)
@@ -62,19 +69,22 @@ class Kept(Result):
         """
         if at is not None:
             with watched(locals()) as keywords:
-                return dict(self._native.restore_at(table(at), keywords))
+                return dict(self._native.restore_at(times(at, dialect), keywords))
+        if dialect:
+            raise TypeError(f"{list(dialect)} are no options of `restore` without `at`")
         guide = read_guide(self._guide if guide is None else guide)
         with watched(locals()) as keywords:
             restored = self._native.restore(keywords)
         if output is not None:
             restored.save(output)
-        labels = Labels.stored_in(restored) if self._is_from_file and restored.time_name() else self._labels
-        arrays = [restored.values(), restored.std()] if std else [restored.values()]
-        arrays = [labels.on(array) if labels else array for array in arrays]
-        return tuple(arrays) if std else arrays[0]
+        skeleton = stored_skeleton(restored) if self._is_from_file else self._skeleton
+        values, errors = skeleton.with_values(restored) if skeleton else restored.values(), restored.std()
+        if errors is None:
+            return values
+        return values, skeleton.with_figures(errors) if skeleton else errors
 
     def save(self, path: Path) -> None:
-        """Saves them as .suff (compact) or .json, which `load` and the command read, or as a .csv table."""
+        """Saves them as .suff (compact) or .json, to restore from, or their rows as .csv or .parquet."""
         self._native.save(path)
 
     def plot(self, path: Path | None = None) -> Picture:
@@ -99,22 +109,33 @@ class Kept(Result):
 
 def _run(
     job: Callable[[_native.Samples, dict[str, Any]], Any], given: dict[str, Any]
-) -> tuple[Any, Labels | None]:
+) -> tuple[Any, Skeleton | None]:
     """Runs a job on a call's `data`, with its other arguments as keywords."""
-    samples, labels = read(*(given[name] for name in ("data", "column", "time", "missing", "repeated_times")))
+    samples, skeleton = read(given["data"], given)
     with watched(given | {"guide": read_guide(given["guide"])}) as keywords:
-        return job(samples, keywords), labels
+        return job(samples, keywords), skeleton
 
 
 def _choose(
     job: Callable[[_native.Samples, dict[str, Any]], _native.Selection], given: dict[str, Any]
 ) -> Kept:
-    selection, labels = _run(job, given)
-    kept = Kept(selection.kept(), selection.report())
-    kept.scores, kept._selection, kept._labels = selection.scores(), selection, labels
+    selection, skeleton = _run(job, given)
+    selection.warn()
+    kept = Kept(selection.kept(), selection.report)
+    kept.scores, kept._selection, kept._skeleton = selection.scores(), selection, skeleton
     kept._is_from_file = is_path(given["data"])
     kept._guide = given["guide"]
     return kept
+
+
+def _per_column(given: Data, data: Data) -> list[tuple[str | None, str]]:
+    """Values, each with the label that it is for, if it has one."""
+    is_labelled = is_pandas(given) and (
+        type(given.index).__name__ != "RangeIndex" or set(given.index) <= set(getattr(data, "columns", []))
+    )
+    if isinstance(given, Mapping) or is_labelled:
+        return [(str(label), str(value)) for label, value in given.items()]
+    return [] if given is None else [(None, str(value)) for value in np.ravel(np.asarray(given, object))]
 
 
 def _positions(kept: Kept | Data) -> Any:
@@ -136,7 +157,7 @@ def thin(
     max_error: Data | None = None,
     keep_extremes: bool = False,
     weight: Literal["samples", "time"] = "samples",
-    period: float | None = None,
+    period: Data | None = None,
     interpolate: Literal["laplace", "triangles"] | None = None,
     refit_values: bool = False,
     guide: Data | None = None,
@@ -146,6 +167,9 @@ def thin(
     time: Any = None,
     missing: float | str | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Kept:
@@ -154,28 +178,34 @@ def thin(
     Parameters
     ----------
     data
-        A signal (N, a Series, or a DataFrame of channels), an image (H×W or H×W×C), or a path.
-        NaN is a hole. The index of a pandas object, or else its column of dates, is the time axis.
+        A signal (N, or a column or a table of pandas, polars or Arrow), an image (H×W or H×W×C), or
+        a path. A table is read as its file would be, and is kept whole: its times and text exactly,
+        and each column of numbers with its own holes. NaN is a hole.
     keep, max_rmse, max_error
         One budget: a count or a share such as ``"5%"`` (the default), a root-mean-square error, or
-        the greatest error of any sample, which may be one for each channel.
-    keep_extremes, weight, period
-        Keep each channel's least and greatest value; count a signal's error for each unit of time;
-        take its values to come round, as angles do.
+        the greatest error of any value. That is a number, a share of each column's range such as
+        ``"1%"``, a list with one for each channel, or a dict or Series by label.
+    keep_extremes, weight
+        Keep each channel's least and greatest value; count a signal's error for each unit of time.
+    period
+        The columns that come round, as angles do: ``{"dir": 360}``, or a number for a lone column.
     interpolate
         How an image is restored. `max_error` implies triangles, which `Kept.save` also writes as .ply.
     refit_values
-        Store the values that restore best, in place of the measured ones.
+        Store the values that restore best, in place of the measured ones. With `max_error`, store
+        those that make the smallest file.
     guide
         An image to take the edges from, such as the colour view of a depth map.
     effort, seed
         How long to search, and the seed of the search.
     column
-        The column or columns to use, of a DataFrame or a file.
+        The column or columns to use, of a table or a file. By default it is all of them.
     time
         The name of the time column, ``"none"``, or a time for each row. With it, N×C is a signal.
     missing, repeated_times
         A value that also marks a hole, and whether rows that share a time are averaged.
+    decimal, time_format, encoding
+        How a table is written, if it is ambiguous: ``"comma"``, ``"%d/%m/%Y"``, ``"windows-1252"``.
 
     >>> import numpy as np, pandas as pd, suffstat as ss
     >>> log = pd.Series(np.sin(np.arange(365) / 30), pd.date_range("2024-01-01", periods=365))
@@ -183,7 +213,7 @@ def thin(
     >>> len(log.iloc[kept.indices]), kept.restore().index.equals(log.index)
     (12, True)
     """
-    max_error = None if max_error is None else np.ravel(floats(max_error, "`max_error`")).tolist()
+    max_error, period = _per_column(max_error, data), _per_column(period, data)
     return _choose(_native.thin, locals())
 
 
@@ -207,6 +237,9 @@ def select(
     time: Any = None,
     missing: float | str | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Kept:
@@ -248,6 +281,9 @@ def score(
     time: Any = None,
     missing: float | str | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Kept:
@@ -276,6 +312,9 @@ def draw(
     time: Any = None,
     missing: float | str | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Floats:

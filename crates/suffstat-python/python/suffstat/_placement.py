@@ -5,16 +5,19 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _native
-from ._arrays import Data, Floats, Path, floats, is_pandas, is_path, names, table
+from ._arrays import Data, Floats, Path, floats, is_pandas, is_path, names
 from ._notes import Progress, watched
 from ._results import Picture, Result
+from ._tables import is_frame, table
 
 
-def _readings(data: Data) -> _native.Table:
+def _readings(data: Data, dialect: dict[str, Any]) -> _native.Table:
     """A table with a row for each reading or image."""
-    if is_path(data) or is_pandas(data):
-        return table(data.to_frame().T if is_pandas(data) and data.ndim == 1 else data)
+    if is_path(data) or is_pandas(data) or is_frame(data):
+        return table(data.to_frame().T if is_pandas(data) and data.ndim == 1 else data, **dialect)
     values = np.atleast_2d(floats(data, "the readings"))
+    if dialect.get("missing") is not None:
+        values = np.where(values == dialect["missing"], np.nan, values)
     return table(values.reshape(len(values), -1) if values.ndim == 3 else values)
 
 
@@ -27,13 +30,14 @@ class Placement(Result):
         own = self._native.sensors()
         return list(self.report.get("sensors", map(int, own) if all(map(str.isdigit, own)) else own))
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False) -> dict[str, Floats]:
+    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
         """Every column, and its standard deviation as ``NAME_std``, for each row of the sensors' readings.
 
         `at` has the sensors by name, or else just them or all columns, in order. NaN is a failed sensor.
+        `decimal`, `time_format` and `encoding` say how a file is written.
         """
         with watched(locals()) as keywords:
-            return dict(self._native.query(_readings(at), keywords))
+            return dict(self._native.query(_readings(at, dialect), keywords))
 
     def save(self, path: Path) -> None:
         """Saves it as .json, which `load` and the command read."""
@@ -50,6 +54,11 @@ def place(
     keep: int | str | None = None,
     max_rmse: float | None = None,
     column: Any = None,
+    time: str | None = None,
+    missing: float | str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     effort: Literal["fast", "normal", "max"] | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -66,12 +75,15 @@ def place(
         explain 1% of the variance.
     column
         The candidates, if not all columns.
+    time, missing, decimal, time_format, encoding
+        How a table is read, as for `thin`.
 
     >>> import numpy as np, suffstat as ss
     >>> levels = np.random.default_rng(0).normal(size=(50, 1))
     >>> ss.place(levels * [1, 2, 3]).report["kept"]
     1
     """
+    dialect = {"missing": missing, "decimal": decimal, "time_format": time_format, "encoding": encoding}
     with watched(dict(locals(), column=names(column))) as keywords:
-        native = _native.place(_readings(history), keywords)
+        native = _native.place(_readings(history, dialect), keywords)
     return Placement(native, native.report())

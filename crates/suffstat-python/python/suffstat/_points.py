@@ -58,7 +58,8 @@ def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
             )
         columns: dict[str, Any] = {role: names(given.get(role)) for role in ("coords", *_EXTRAS)}
         single = {role: found[0] for role, found in columns.items() if found and role not in _USUAL_PREFIXES}
-        return _native.Points.read(points, columns | single | camera)
+        dialect = {name: given.get(name) for name in ("decimal", "time_format", "encoding")}
+        return _native.Points.read(points, columns | single | camera | dialect)
     if is_pandas(points) and points.ndim == 2:
         given = _arrays_of(points, given)
         points = points if given["coords"] is None else given["coords"]

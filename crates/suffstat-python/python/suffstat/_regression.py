@@ -16,10 +16,10 @@ from ._arrays import (
     is_pandas,
     is_path,
     names,
-    table,
 )
 from ._notes import Progress, warn, watched
 from ._results import Picture, Result
+from ._tables import table
 
 Kernel = Literal["se", "matern32", "matern52", "thin-plate", "linear"]
 
@@ -33,13 +33,14 @@ class Regression(Result):
         kept: list[int] | None = self._native.kept()
         return kept
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False) -> dict[str, Floats]:
+    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
         """The coordinates, ``"mean"`` and ``"std"`` (without noise) at each row of `at`.
 
-        Columns are matched by name, or else by position. Dates come back as days.
+        Columns are matched by name, or else by position. Dates come back as days. `decimal`,
+        `time_format` and `encoding` say how a file is written.
         """
         with watched(locals()) as keywords:
-            return dict(self._native.query(table(at), keywords))
+            return dict(self._native.query(table(at, **dialect), keywords))
 
     def draw(self, at: Data, count: int = 1, *, seed: int = 0) -> Floats:
         """Joint draws of the posterior at the rows of `at`, without noise: a row for each draw."""
@@ -54,7 +55,7 @@ class Regression(Result):
         return Picture(self._native.plot(path))
 
 
-def _joined(x: Data, extras: dict[str, Floats]) -> tuple[_native.Table, list[str]]:
+def _joined(x: Data, extras: dict[str, Floats], dialect: dict[str, Any]) -> tuple[_native.Table, list[str]]:
     """A table of `x` with further columns, and what those are called in it."""
     if (is_dated(x) or holds_date_objects(x)) and not is_pandas(x):
         import pandas as pd
@@ -76,7 +77,7 @@ def _joined(x: Data, extras: dict[str, Floats]) -> tuple[_native.Table, list[str
             name += "_"
         frame[name] = column
         added.append(name)
-    return table(frame), added
+    return table(frame, **dialect), added
 
 
 def fit(
@@ -100,6 +101,9 @@ def fit(
     method: Literal["prune", "continuation", "direct"] | None = None,
     effort: Literal["fast", "normal", "max"] | None = None,
     seed: int = 0,
+    decimal: Literal["point", "comma"] | None = None,
+    time_format: str | None = None,
+    encoding: str | None = None,
     threads: int | None = None,
     progress: Progress = False,
 ) -> Regression:
@@ -125,6 +129,8 @@ def fit(
         ``"student"`` discounts wild values, which the report lists.
     keep, max_loss, method, effort, seed
         Keep only the rows that carry the most information, and report the loss.
+    decimal, time_format, encoding
+        How a table is written, as for `thin`.
 
     >>> import numpy as np, suffstat as ss
     >>> x = np.linspace(0, 6, 40)
@@ -151,7 +157,8 @@ def fit(
         )
     if noise is not None and np.ndim(noise) > 0:
         extras["noise of each row"] = floats(noise, "`noise`")
-    rows, added = _joined(x, extras) if extras else (table(x), [])
+    dialect = {name: given[name] for name in ("decimal", "time_format", "encoding")}
+    rows, added = _joined(x, extras, dialect) if extras else (table(x, **dialect), [])
     if noise is not None and np.ndim(noise) > 0:
         given |= {"noise": None, "noise_column": added[-1]}
     with watched(given) as keywords:

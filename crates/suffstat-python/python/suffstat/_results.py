@@ -1,7 +1,9 @@
 """What every result has: a report, a summary, and a picture."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from . import _native
@@ -26,19 +28,29 @@ class Picture:
 class Result:
     """A native result. It pickles as the text of its stored file."""
 
-    report: dict[str, Any]
-    """What the command prints with ``--json``; empty if this was loaded from a file."""
+    def __init__(self, native: Any, report: _native.Report | Callable[[], _native.Report] | None) -> None:
+        self._native, self._describe = native, report
 
-    def __init__(self, native: Any, report: _native.Report | None) -> None:
-        self._native = native
-        self.report = json.loads(report.json) if report else {}
-        self._summary = report.summary if report else None
+    def _described(self) -> _native.Report | None:
+        return self._describe() if callable(self._describe) else self._describe
+
+    @cached_property
+    def report(self) -> dict[str, Any]:
+        """What the command prints with ``--json``; empty if this was loaded from a file."""
+        described = self._described()
+        return dict(json.loads(described.json)) if described else {}
+
+    @cached_property
+    def _summary(self) -> str | None:
+        described = self._described()
+        return described.summary if described else None
 
     def __repr__(self) -> str:
         return self._summary or f"<suffstat.{type(self).__name__}>"
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_native": self._native.to_json()}
+        described = {"report": self.report, "_summary": self._summary, "_describe": None}
+        return self.__dict__ | described | {"_native": self._native.to_json()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state, _native=_native.from_json(state["_native"]))

@@ -1,142 +1,143 @@
-"""Signals and images, from what users hold and back to it."""
+"""Signals and images, from what users hold."""
 
-from dataclasses import dataclass
-from datetime import datetime, timezone
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._arrays import Data, Floats, floats, is_pandas, is_path, names
+from ._arrays import Data, floats, is_path, names
+from ._cells import INEXACT, cells, column_type, library
+from ._frames import Skeleton, Slot
 from ._notes import warn
+from ._tables import columns_of, is_frame
+
+_READING = ("column", "time", "missing", "repeated_times", "decimal", "time_format", "encoding")
+_NUMBERS = ("int", "uint", "float", "double", "halffloat", "decimal")
 
 
-@dataclass(frozen=True)
-class Labels:
-    """The index and the column names of a pandas input, to give back."""
+def _has_times(column: Any) -> bool:
+    """Whether a pandas column or index is of a type for dates or durations."""
+    return column.dtype.kind in "Mm" or str(column.dtype).startswith("period")
 
-    index: Any
-    columns: Any
-    is_series: bool
 
-    def on(self, values: Floats) -> Any:
-        import pandas as pd
+class _Signal:
+    """A frame or an array on its way to the reader, which gives each column its role."""
 
-        if self.is_series:
-            return pd.Series(values, self.index, name=self.columns[0])
-        return pd.DataFrame(values, self.index, self.columns)
+    def __init__(self, data: Data, keywords: dict[str, Any]) -> None:
+        self.data, self.keywords, self.library = data, dict(keywords), library(data)
+        self.is_lone = not is_frame(data) and (bool(self.library) or np.ndim(data) == 1)
+        if self.library or self.is_lone:
+            self.own = columns_of(data if self.library else np.asanyarray(data))
+        else:
+            self.own = [(f"value{place}", column) for place, column in enumerate(np.asanyarray(data).T)]
+        texts = ["value" if self.is_lone and label in (None, "") else str(label) for label, _ in self.own]
+        wanted = keywords["column"] if is_frame(data) else texts
+        has_numbers = any(str(column_type(own)).lower().startswith(_NUMBERS) for _, own in self.own)
+        self.keywords["column"] = wanted
+        self.columns = [
+            (name, cells(column, name in (wanted or ()) or not has_numbers))
+            for name, (_, column) in zip(texts, self.own, strict=True)
+        ]
 
-    @staticmethod
-    def stored_in(restored: _native.Restored) -> "Labels | None":
-        """Those of a file's time column, if it has one and pandas is installed."""
-        times, channels = restored.times(), restored.channels()
-        try:
-            import pandas as pd
-        except ImportError:
-            return None
-        if times is None or channels is None:
-            return None
-        index = pd.Index(times, name=restored.time_name())
-        # Other forms of dates stay text, as pandas might read them otherwise than we did.
-        for read in (pd.to_numeric, lambda texts: pd.to_datetime(texts, format="ISO8601")):
-            try:
-                return Labels(read(index), channels, len(channels) == 1)
-            except ValueError:
+    def add(self, name: Any, column: _native.Cells) -> str:
+        """Adds a column that is not the data's own, and returns its name in the table."""
+        name = str(name)
+        while any(name.lower() == other.lower() for other, _ in self.columns):
+            name += "_"
+        self.columns.append((name, column))
+        return str(name)
+
+    def add_time(self, time: Data) -> None:
+        column = time if library(time) else np.asanyarray(time)
+        if getattr(column, "ndim", 1) != 1 or len(column) != len(self.data):
+            raise ValueError("`time` must be a column's name, or one time for each row")
+        self.keywords["time"] = self.add(getattr(time, "name", None) or "time", cells(column, True))
+
+    def read(self) -> _native.Samples:
+        # The columns that were added come first, as an index does in a file.
+        count = len(self.own)
+        table = _native.Table.of_columns(self.columns[count:] + self.columns[:count], self.keywords)
+        return _native.Samples.read(table, self.keywords)
+
+    def read_with_index(self) -> _native.Samples:
+        """An index of dates is the time. So is one of numbers, unless a column has a better claim."""
+        index, is_open = self.data.index, self.keywords["time"] is None
+        is_dated = any(_has_times(column) for _, column in self.own)
+        is_numbers = index.dtype.kind in "iuf"
+        if is_open and (_has_times(index) or is_numbers and index.name is not None and not is_dated):
+            self.add_time(index)
+        elif is_numbers and index.name is None:
+            samples = self.read()
+            # Joined frames repeat their row numbers, which are no times.
+            is_counted = np.array_equal(index, np.arange(len(index)))
+            is_joined = index.dtype.kind != "f" and not index.is_unique
+            if not is_open or is_counted or is_joined or any("time" in role for role, _ in samples.columns()):
+                return samples
+            self.add_time(index)
+        else:
+            for level in map(index.get_level_values, range(index.nlevels)):
+                column = cells(level, False) if _has_times(level) else _native.Cells.labels(list(map(str, level)))
+                self.add(level.name or "index", column)
+        return self.read()
+
+    def skeleton(self, samples: _native.Samples, is_time_named: bool) -> Skeleton:
+        rows, added = samples.rows(), len(self.columns) - len(self.own)
+        is_pandas = self.library == "pandas"
+        index, slots, places = self.data.index[rows] if is_pandas else None, [], []
+        for role, place in samples.columns():
+            if place is None or place < added:
                 continue
-        return Labels(index, channels, len(channels) == 1)
+            label, column = self.own[place - added]
+            if role == "number":
+                slots.append(Slot(label, column_type(column)))
+            elif is_pandas and role == "time" and (is_time_named or _has_times(column)):
+                index = self.data.iloc[rows, [place - added]].set_index([label]).index
+                continue
+            else:
+                held = column.gather(rows) if self.library == "polars" else column.take(rows)
+                slots.append(Slot(label, None, held.array if is_pandas else held, "time" in role))
+            places.append(place - added)
+        labels = self.data.columns[places] if is_pandas and not self.is_lone else None
+        return Skeleton(self.library, slots, self.is_lone, index, labels)
 
 
-def _in_utc(tick: Any) -> Any:
-    is_zoned = isinstance(tick, datetime) and tick.tzinfo is not None
-    return tick.astimezone(timezone.utc).replace(tzinfo=None) if is_zoned else tick
-
-
-def _time_keywords(time: Any) -> dict[str, Any]:
-    name = str(getattr(time, "name", None) or "time")
-    if type(time).__name__ == "PeriodIndex":
-        time = time.to_timestamp()
-    has_zone = getattr(getattr(time, "dtype", None), "tz", None) is not None
-    ticks = np.asarray(getattr(time, "dt", time).tz_convert(None) if has_zone else time)
-    if ticks.dtype.kind == "O" and ticks.size and hasattr(ticks.flat[0], "isoformat"):
-        ticks = np.array([_in_utc(tick) for tick in ticks.flat], "datetime64[us]").reshape(ticks.shape)
-    if ticks.ndim != 1:
-        raise ValueError("`time` must be a column's name, or one time for each row")
-    if ticks.dtype.kind not in "Mmiu" or not ticks.size:
-        return {"time": floats(time, "`time`"), "time_name": name}
-    # Whole numbers lose no digits if the least is taken off first.
-    if ticks.dtype.kind in "iu":
-        offsets, texts = (ticks - ticks.min()).astype(np.float64), ticks.astype(str)
-    else:
-        ticks = ticks.astype("datetime64[D]") if ticks.dtype in ("datetime64[M]", "datetime64[Y]") else ticks
-        offsets = (ticks - ticks[~np.isnat(ticks)][:1]) / np.timedelta64(1, "s")
-        texts = (
-            (time if hasattr(time, "to_numpy") else ticks).astype(str)
-            if ticks.dtype.kind == "M"
-            else (ticks / np.timedelta64(1, "s")).astype(str)
-        )
-    return {"time": offsets, "time_name": name, "time_texts": [str(text) for text in texts]}
-
-
-def _of_pandas(data: Any, column: Any, time: Any, repeated_times: str) -> tuple[Any, Any, Labels]:
-    """The columns of values, their times, and the labels."""
-    frame = data.to_frame("value" if data.name is None else data.name) if data.ndim == 1 else data
-    wanted = [] if column is None else [column] if np.ndim(column) == 0 else list(column)
-    is_label = time != "none" if isinstance(time, str) else isinstance(time, int | np.integer)
-    for name in wanted + ([time] if is_label else []):
-        if name not in frame.columns:
-            raise ValueError(f"no column is called {name!r} among {list(frame.columns)}")
-    dated = [name for name, dtype in frame.dtypes.items() if dtype.kind in "Mm"]
-    if time is None and dated and frame.index.dtype.kind not in "Mm":
-        time, is_label = dated[0], True
-    if is_label:
-        frame, time = frame.set_index(time), None
-    if time is None and (frame.index.dtype.kind in "Mmfiu" or hasattr(frame.index, "asfreq")):
-        is_counted = np.array_equal(frame.index, np.arange(len(frame)))
-        # Joined frames repeat their row numbers, which are no times.
-        is_joined = frame.index.dtype.kind in "iu" and frame.index.name is None and not frame.index.is_unique
-        time = None if is_counted or is_joined else frame.index
-    if not wanted:
-        wanted = [name for name, dtype in frame.dtypes.items() if dtype.kind in "biuf"] or list(frame.columns)
-        if others := [name for name in frame.columns if name not in wanted]:
-            warn(f"columns {others} hold no numbers, and were passed over")
-    frame = frame.loc[:, list(dict.fromkeys(wanted))]
-    if repeated_times == "mean" and frame.index.equals(time):
-        frame = frame.groupby(level=0, sort=False).mean()
-        time = frame.index
-    columns = [data.name] if data.ndim == 1 else frame.columns
-    return frame, None if isinstance(time, str) else time, Labels(frame.index, columns, data.ndim == 1)
-
-
-def read(
-    data: Data,
-    column: Any = None,
-    time: Any = None,
-    missing: float | str | None = None,
-    repeated_times: str = "refuse",
-) -> tuple[_native.Samples, Labels | None]:
-    keywords: dict[str, Any] = {"missing": missing}
+def read(data: Data, given: dict[str, Any]) -> tuple[_native.Samples, Skeleton | None]:
+    """`given` holds the keywords of the call. The skeleton gives a restoration the form of the data."""
+    keywords = {name: given.get(name) for name in _READING} | {"column": names(given.get("column"))}
+    time, missing = keywords["time"], keywords["missing"]
+    is_named = time is not None and (is_path(data) or isinstance(time, str | int | np.integer))
+    keywords["time"] = str(time) if is_named else None
     if is_path(data):
-        keywords |= {"column": names(column), "repeated_times": repeated_times}
-        return _native.Samples.read(data, keywords | {"time": None if time is None else str(time)}), None
-    labels = None
-    if isinstance(missing, str):
-        raise ValueError("`missing` can be a word only in a file; use NaN")
-    if is_pandas(data):
-        data, time, labels = _of_pandas(data, column, time, repeated_times)
-        keywords["channels"] = names(list(data.columns))
-    elif column is not None or repeated_times != "refuse":
-        raise ValueError("`column` and `repeated_times` are for files and pandas objects")
-    if time is not None:
-        keywords |= _time_keywords(time)
+        return _native.Samples.read(_native.Table.at(data, {}), keywords), None
     dtype = getattr(data, "dtype", None)
-    keywords["bits"] = {"uint8": 8, "uint16": 16}.get(str(dtype))
-    if missing is not None and dtype == np.float32:
+    if isinstance(missing, float) and str(dtype) == "float32":
         keywords["missing"] = float(np.float32(missing))
-    values = floats(data, "the samples")
-    if values.ndim == 2 and labels is None and time is None and values.shape[1] <= 4 < values.shape[0]:
+    if not library(data):
+        if keywords["column"] is not None or is_named and time != "none":
+            raise ValueError("`column` and the name of a `time` are for files and frames")
+        values = floats(data, "the samples")
+        is_large = values.ndim == 1 and str(dtype).endswith("int64") and (abs(values) >= INEXACT).any()
+        if time is None and not is_large:
+            return _read_array(values, dtype, keywords), None
+        if values.ndim not in (1, 2):
+            raise ValueError(f"with `time`, the samples have the shape N or N×C, not {values.shape}")
+        data = data if is_large else values
+    signal = _Signal(data, keywords)
+    if time is not None and not is_named:
+        signal.add_time(time)
+    samples = signal.read_with_index() if signal.library == "pandas" else signal.read()
+    is_plain = not signal.library and not is_large
+    return samples, None if is_plain else signal.skeleton(samples, is_named)
+
+
+def _read_array(values: Any, dtype: Any, keywords: dict[str, Any]) -> _native.Samples:
+    if isinstance(keywords["missing"], str):
+        raise ValueError("`missing` can be a word only in a file or a frame; use NaN")
+    if values.ndim == 2 and values.shape[1] <= 4 < values.shape[0]:
         warn(f"took an array of shape {values.shape} for an image; for a signal's channels, give `time`")
-    return _native.Samples.of_array(values, keywords), labels
+    bits = {"uint8": 8, "uint16": 16}.get(str(dtype))
+    return _native.Samples.of_array(values, {"missing": keywords["missing"], "bits": bits})
 
 
 def read_guide(guide: Data | None) -> _native.Samples | None:
-    return None if guide is None else read(guide)[0]
+    return None if guide is None else read(guide, {})[0]

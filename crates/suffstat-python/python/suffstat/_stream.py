@@ -19,7 +19,8 @@ class Settled(NamedTuple):
 class Stream:
     """Takes samples one by one, and gives back those whose lines stay within `max_error` of every sample.
 
-    `max_error` is a number, or one for each channel. Memory is bounded.
+    `max_error` is a number, or one for each channel. So is `period`, with None for a channel that does
+    not come round. NaN is a hole in its own channel. Memory is bounded.
 
     >>> import suffstat as ss
     >>> stream = ss.Stream(max_error=0.1)
@@ -28,8 +29,10 @@ class Stream:
     [0, 3, 5]
     """
 
-    def __init__(self, max_error: Data) -> None:
-        self._native = _native.Stream(np.ravel(floats(max_error, "`max_error`")).tolist())
+    def __init__(self, max_error: Data, *, period: Data | None = None) -> None:
+        bounds = np.ravel(floats(max_error, "`max_error`")).tolist()
+        periods = [None] * len(bounds) if period is None else np.ravel(np.asarray(period, object)).tolist()
+        self._native = _native.Stream(bounds, periods)
         self._pushed = 0
 
     def push(self, value: Data, time: float | None = None) -> list[Settled]:

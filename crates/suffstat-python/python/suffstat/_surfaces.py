@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, _points
-from ._arrays import Data, Floats, Path, floats, is_pandas, is_path, table
+from ._arrays import Data, Floats, Path, floats, is_pandas, is_path
 from ._notes import Progress, watched
 from ._regression import Kernel
 from ._results import Picture, Result
+from ._tables import is_frame, table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -75,7 +76,7 @@ class Surface(Result):
         arrays = self._native.trace(locals()).arrays()
         return [Contour(*arrays[first : first + 2]) for first in range(0, len(arrays), 2)]
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False) -> dict[str, Floats]:
+    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
         """The columns of the command's `query` at one point, or at each row of `at`.
 
         They are the coordinates; the field's ``"mean"`` and ``"std"``; ``"p_inside"``; the outward
@@ -83,7 +84,7 @@ class Surface(Result):
         ``"gx"``, ``"gy"``, ``"gz"``; and ``"seen"``, which is 1 where a ray passed or a contact lies near.
         """
         with watched(locals()) as keywords:
-            return dict(self._native.query(_places(at), keywords))
+            return dict(self._native.query(_places(at, **dialect), keywords))
 
     def distance(self, at: Data) -> Floats:
         """The signed distance from each point: positive outside, and NaN if no surface is found."""
@@ -138,8 +139,9 @@ def _rows(vectors: Data, what: str) -> Floats:
     return np.atleast_2d(floats(vectors, what))
 
 
-def _places(at: Data) -> _native.Table:
-    return table(at if is_path(at) or is_pandas(at) else np.atleast_2d(floats(at, "the points")))
+def _places(at: Data, **dialect: str) -> _native.Table:
+    is_table = is_path(at) or is_pandas(at) or is_frame(at)
+    return table(at if is_table else np.atleast_2d(floats(at, "the points")), **dialect)
 
 
 def surface(
@@ -172,6 +174,8 @@ def surface(
     level: float | None = None,
     coords: Any = None,
     noise_column: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    encoding: str | None = None,
     suggest: int | None = None,
     up: Data | None = None,
     reachable: Data | None = None,

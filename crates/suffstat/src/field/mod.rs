@@ -1,5 +1,6 @@
 //! The jobs for signals and images, with the command's defaults.
 
+mod kinds;
 mod levels;
 mod model;
 mod score;

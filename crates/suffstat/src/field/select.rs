@@ -5,6 +5,7 @@ use suffstat_mrf::{Interpolation, Samples, StandardMisfit};
 use suffstat_select::{Budget, Method, Nats, SearchOptions, Solved, Solver};
 
 use super::{
+    kinds::in_kind,
     levels::{Quantised, quantise},
     model::ModelOptions,
     summary::{Graded, Summary},
@@ -66,7 +67,7 @@ impl SelectOptions {
         let scores = self.find_scores(&field, &solved, || field.effective_variances())?;
         // The search has found the loss, which spares conditioning on all the samples again.
         let (kept, loss) = (solved.selection.kept(), solved.selection.cost());
-        let restoration = field.interpolation().keep(kept)?;
+        let restoration = in_kind(field.interpolation(), &[])?.keep(kept)?;
         let posterior = field.condition(&field.subset_weights(kept)?)?;
         let graded = Graded {
             parameters: field.parameters(),
@@ -88,7 +89,8 @@ impl SelectOptions {
         let scores = self.find_scores(&chain, &solved, || {
             Ok(chain.effective_entropies()?.into_iter().map(as_variance).collect())
         })?;
-        let restoration = Interpolation::new(samples).keep(solved.selection.kept())?;
+        let restoration =
+            in_kind(Interpolation::new(samples), &[])?.keep(solved.selection.kept())?;
         let weights = chain.subset_weights(solved.selection.kept())?;
         let posterior = chain.condition(&weights)?;
         let loss = Loss::new(&chain)?.of_posterior(&weights, &posterior);

@@ -1,10 +1,10 @@
 //! Some kept samples, what they reconstruct, and what was lost.
 
 use suffstat_info::{Cost, Loss, Model};
-use suffstat_mrf::{FieldParameters, GaussianField, KeptSamples, Restoration, Samples};
+use suffstat_mrf::{ChannelFit, FieldParameters, GaussianField, KeptSamples, Restoration, Samples};
 use suffstat_select::Solved;
 
-use super::levels::Levels;
+use super::{kinds::in_kind, levels::Levels};
 use crate::error::Error;
 
 /// Some kept samples, what they reconstruct, and what was lost.
@@ -38,7 +38,7 @@ impl Summary {
     /// # Errors
     /// An empty list, or a sample that is out of range or missing.
     pub fn new(field: &GaussianField, kept: &[usize]) -> Result<Self, Error> {
-        Self::of_restoration(field, field.interpolation().keep(kept)?)
+        Self::of_restoration(field, in_kind(field.interpolation(), &[])?.keep(kept)?)
     }
 
     pub(super) fn of_restoration(
@@ -115,6 +115,11 @@ impl Summary {
     /// The error of [`kept_only`](Self::kept_only) against the input, in its units.
     pub fn rmse_kept_only(&self) -> f64 {
         self.restoration.rmse()
+    }
+
+    /// Each channel's number of values, and its own errors in [`kept_only`](Self::kept_only).
+    pub fn fits(&self) -> &[ChannelFit] {
+        self.restoration.fits()
     }
 
     /// From [`select`](crate::select): the losses that the solver passed through, and any relaxed weights.

@@ -105,7 +105,8 @@ proptest! {
             let restoration = interpolation.keep(kept).unwrap();
             restoration.values().iter().zip(case.samples.values()).all(|(a, b)| b.is_nan() || (a - b).abs() <= bound)
         };
-        let fewest = case.all_subsets().filter(|kept| is_within(kept)).map(|kept| kept.len()).min();
+        let has_ends = |kept: &[usize]| [case.observed.first(), case.observed.last()].iter().all(|end| kept.contains(end.unwrap()));
+        let fewest = case.all_subsets().filter(|kept| has_ends(kept) && is_within(kept)).map(|kept| kept.len()).min();
         let ours = interpolation.within(&[bound; 2]).unwrap();
         assert!(is_within(ours.kept().indices()));
         assert_eq!(Some(ours.kept().indices().len()), fewest);

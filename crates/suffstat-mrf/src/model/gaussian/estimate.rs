@@ -143,8 +143,10 @@ pub(crate) fn by_likelihood(
     smoothness: Option<f64>,
     report: Report<'_>,
 ) -> Result<Likeliest, ModelError> {
-    let channels = data.channel_count() as f64;
-    let contrasts = data.observed.iter().filter(|&&observed| observed).count() as f64 - 1.0;
+    let split = if data.samples.is_ragged() { data.groups() } else { Vec::new() };
+    let groups = if split.is_empty() { std::slice::from_ref(data) } else { &split };
+    let contrasts = |own: &Standard| own.channel_count() * (own.samples.observed_count() - 1);
+    let contrasts = groups.iter().map(contrasts).sum::<usize>() as f64;
     // With r = 2μσ², Q = 2μ (W/r + L): one factorisation for each r serves every σ.
     let mut fits = 0;
     let mut fit = |stiffness: f64| -> Result<(f64, Likeliest), ModelError> {
@@ -155,18 +157,19 @@ pub(crate) fn by_likelihood(
         report(0.0)?;
         let precisions: Vec<f64> =
             relative_precisions.iter().map(|precision| precision / stiffness).collect();
-        let mode = Solution::new(data, shape, &precisions, |_| Default::default(), &report)?.mode;
-        let energy = mode.energy * stiffness;
+        let (mut energy, mut log_det) = (0.0, 0.0);
+        for group in groups {
+            let own = &group.where_observed(&precisions);
+            let mode = Solution::new(group, shape, own, |_| Default::default(), &report)?.mode;
+            energy += mode.energy * stiffness;
+            log_det += group.channel_count() as f64 * (stiffness.ln() + mode.log_det);
+        }
         let variance = match (noise_std, smoothness) {
             (Some(std), _) => std * std,
             (None, Some(smoothness)) => stiffness / (2.0 * smoothness),
-            (None, None) => {
-                (2.0 * energy / (channels * contrasts.max(1.0))).max(least_noise_std.powi(2))
-            }
+            (None, None) => (2.0 * energy / contrasts.max(1.0)).max(least_noise_std.powi(2)),
         };
-        let log_likelihood =
-            -0.5 * channels * (contrasts * variance.ln() + stiffness.ln() + mode.log_det)
-                - energy / variance;
+        let log_likelihood = -0.5 * (contrasts * variance.ln() + log_det) - energy / variance;
         Ok((
             log_likelihood,
             Likeliest { noise_std: variance.sqrt(), smoothness: stiffness / (2.0 * variance) },

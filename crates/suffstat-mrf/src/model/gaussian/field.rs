@@ -20,7 +20,8 @@ const MAX_RATIO: f64 = 1e40;
 ///
 /// Neighbours are the nearest 2 or 4. Δt is 1 on a lattice, and on a chain the time step over the median
 /// step. A missing sample counts as no difference. On an image without a guide, the couplings between
-/// a hole and a valid pixel are a thousandth of that. Clones are cheap.
+/// a hole and a valid pixel are a thousandth of that. The channels of a signal share their couplings, and
+/// each is observed where it has a value. Clones are cheap.
 ///
 /// Marginals are exact, but on a lattice of more than [`Grid::MAX_EXACT_PIXELS`](crate::Grid::MAX_EXACT_PIXELS),
 /// which is solved in overlapping tiles and says that its costs are approximate. So does a lattice whose
@@ -37,6 +38,8 @@ pub(crate) struct Field {
     pub(crate) precisions: Vec<f64>,
     parameters: FieldParameters,
     pub(crate) guide: Option<Guide>,
+    /// If the channels differ in their holes, a field for each group of them.
+    groups: Vec<GaussianField>,
 }
 
 /// A field's parameters, given or estimated, in the units of its first channel.
@@ -49,6 +52,20 @@ pub struct FieldParameters {
     pub smoothness: Option<f64>,
     /// ρ, unless the couplings were given.
     pub edge_sensitivity: Option<f64>,
+}
+
+impl Field {
+    /// The same prior and noise on some of its channels.
+    fn of(&self, data: Standard) -> GaussianField {
+        GaussianField(Arc::new(Self {
+            precisions: data.where_observed(&self.precisions),
+            data,
+            couplings: self.couplings.clone(),
+            parameters: self.parameters,
+            guide: None,
+            groups: Vec::new(),
+        }))
+    }
 }
 
 impl GaussianField {
@@ -88,8 +105,38 @@ impl GaussianField {
                 range,
                 value: strength / (2.0 * data.unit().powi(2)),
             }),
-            None => Ok(Self(Arc::new(Field { data, couplings, precisions, parameters, guide }))),
+            None => {
+                let groups = Vec::new();
+                let mut field = Field { data, couplings, precisions, parameters, guide, groups };
+                if field.data.samples.is_ragged() {
+                    field.groups =
+                        field.data.groups().into_iter().map(|own| field.of(own)).collect();
+                }
+                Ok(Self(Arc::new(field)))
+            }
         }
+    }
+
+    /// Independent fields, one for each of the samples' [`groups`](Samples::groups). The channels of each
+    /// have one precision matrix.
+    pub(crate) fn groups(&self) -> &[Self] {
+        if self.0.groups.is_empty() { std::slice::from_ref(self) } else { &self.0.groups }
+    }
+
+    /// Few samples that between them observe every channel: at each step, the one that observes most
+    /// of the groups that are left.
+    pub(crate) fn covering_samples(&self) -> Vec<usize> {
+        let (mut left, mut chosen): (Vec<_>, _) = (self.groups().iter().collect(), Vec::new());
+        while !left.is_empty() {
+            let lacks =
+                |sample: &usize| left.iter().filter(|one| !one.0.data.observed[*sample]).count();
+            let samples = 0..self.0.data.sample_count();
+            let whole = samples.clone().find(|sample| lacks(sample) == 0);
+            let best = whole.or_else(|| samples.min_by_key(lacks)).unwrap_or(0);
+            left.retain(|group| !group.0.data.observed[best]);
+            chosen.push(best);
+        }
+        chosen
     }
 
     /// The samples that the field observes.

@@ -18,12 +18,15 @@ impl GaussianField {
     pub fn graded_sufficiency(&self, kept: &[usize]) -> Result<f64, ModelError> {
         let weights = self.subset_weights(kept)?;
         self.check_weights(&weights)?;
-        let field = &*self.0;
-        let masked: Vec<f64> = weights.iter().zip(&field.precisions).map(|(w, p)| w * p).collect();
-        let log_det = |precisions| Factor::new(&field.couplings, precisions).map(|q| q.log_det());
-        let log_det_ratio = log_det(&field.precisions)? - log_det(&masked)?;
-        // Dropping samples cannot add information, so anything below zero is rounding.
-        Ok(0.5 * field.data.channel_count() as f64 * log_det_ratio.max(0.0))
+        let of_group = |Self(field): &Self| {
+            let masked: Vec<_> =
+                weights.iter().zip(&field.precisions).map(|(w, p)| w * p).collect();
+            let log_det = |own| Factor::new(&field.couplings, own).map(|q| q.log_det());
+            let log_det_ratio = log_det(&field.precisions)? - log_det(&masked)?;
+            // Dropping samples cannot add information, so anything below zero is rounding.
+            Ok(0.5 * field.data.channel_count() as f64 * log_det_ratio.max(0.0))
+        };
+        self.groups().iter().map(of_group).sum()
     }
 }
 

@@ -5,6 +5,7 @@ mod curvature;
 mod estimate;
 mod field;
 mod graded;
+mod group;
 mod mode;
 mod posterior;
 mod renormalise;
@@ -14,4 +15,4 @@ pub use self::{
     field::{FieldParameters, GaussianField},
     posterior::FieldPosterior,
 };
-pub(crate) use self::{estimate::Differences, field::Field};
+pub(crate) use self::{estimate::Differences, field::Field, group::GroupPosterior};

@@ -1,23 +1,9 @@
 //! A Gaussian field conditioned on weighted samples.
 
 use suffstat_info::{Accuracy, Model, ModelError, Posterior, Stale};
-use suffstat_numeric::dense::dot;
 
-use super::{
-    field::GaussianField,
-    mode::{Mode, Solution},
-};
-use crate::{
-    data::{nearby, per_channel},
-    linalg::{Factor, Marginals},
-    numeric::{UNWATCHED, tabulate, tabulate_in_runs},
-};
-
-/// The samples that one thread prices at a time.
-const SAMPLES_PER_TASK: usize = 1 << 12;
-
-/// The rounding error, in nats, up to which a loss is called exact.
-const MAX_ROUNDING: f64 = 1e-5;
+use super::{field::GaussianField, group::GroupPosterior};
+use crate::data::nearby;
 
 impl Model for GaussianField {
     type Posterior = FieldPosterior;
@@ -28,7 +14,15 @@ impl Model for GaussianField {
 
     fn condition(&self, weights: &[f64]) -> Result<FieldPosterior, ModelError> {
         self.check_weights(weights)?;
-        FieldPosterior::new(self, weights)
+        let of_group = |group: &Self| {
+            let mut pairs = weights.iter().zip(&group.0.data.observed);
+            match pairs.any(|(&weight, &observed)| observed && weight > 0.0) {
+                true => GroupPosterior::new(group, weights),
+                false => Err(ModelError::NothingKept),
+            }
+        };
+        let groups = self.groups().iter().map(of_group).collect::<Result<_, _>>()?;
+        Ok(FieldPosterior { field: self.clone(), groups })
     }
 
     fn full_weights(&self) -> Vec<f64> {
@@ -40,7 +34,7 @@ impl Model for GaussianField {
     }
 
     fn min_kept(&self) -> usize {
-        1
+        self.covering_samples().len()
     }
 
     fn stale(&self, sample: usize, weights: &[f64], stale: &mut Vec<usize>) -> Stale {
@@ -55,71 +49,34 @@ impl Model for GaussianField {
 
 /// The posterior of a [`GaussianField`] under some weights.
 pub struct FieldPosterior {
-    pub(crate) field: GaussianField,
-    factor: Option<Factor>,
-    /// wᵢ/σᵢ².
-    pub(crate) precisions: Vec<f64>,
-    pub(crate) mode: Mode,
-    pub(crate) marginals: Marginals,
+    field: GaussianField,
+    pub(crate) groups: Vec<GroupPosterior>,
 }
 
 impl FieldPosterior {
-    fn new(field: &GaussianField, weights: &[f64]) -> Result<Self, ModelError> {
-        let precisions = tabulate(weights.len(), |i| weights[i] * field.0.precisions[i]);
-        let (data, couplings) = (&field.0.data, &field.0.couplings);
-        let Solution { mode, marginals, factor } =
-            Solution::new(data, couplings, &precisions, Factor::marginals, UNWATCHED)?;
-        Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
-    }
-
-    /// The factor of the whole precision, which a lattice in tiles does not have.
-    pub(crate) fn factor(&self) -> Result<&Factor, ModelError> {
-        let (count, limit) = (self.precisions.len(), self.field.0.data.grid.exact_limit);
-        self.factor.as_ref().ok_or(ModelError::TooLarge { count, limit })
-    }
-
     /// The mean of each sample, missing ones included, in its own units; channel after channel.
     pub fn mean(&self) -> Vec<f64> {
-        let data = &self.field.0.data;
-        per_channel(&data.scales, data.sample_count(), |scale, at, _| {
-            scale.centre + scale.unit * (data.values[at] + self.mode.residuals[at])
-        })
+        self.by_channel(self.groups.iter().map(GroupPosterior::mean).collect())
     }
 
     /// The standard deviation of each sample, laid out like [`mean`](Self::mean).
     pub fn std(&self) -> Vec<f64> {
-        let (data, variances) = (&self.field.0.data, &self.marginals.variances);
-        per_channel(&data.scales, variances.len(), |scale, _, i| scale.unit * variances[i].sqrt())
+        self.by_channel(self.groups.iter().map(GroupPosterior::std).collect())
     }
 
-    pub(crate) fn channel_count(&self) -> f64 {
-        self.field.0.data.channel_count() as f64
+    /// Each group's values, put in the order of the channels.
+    pub(crate) fn by_channel(&self, of_groups: Vec<Vec<f64>>) -> Vec<f64> {
+        self.field.samples().ungrouped(of_groups)
     }
+}
 
-    #[inline]
-    pub(crate) fn squared_residual(&self, sample: usize) -> f64 {
-        self.mode.residuals[sample..].iter().step_by(self.precisions.len()).map(|d| d * d).sum()
-    }
-
-    /// 1 − wᵢ vᵢ/σᵢ²: the share of a sample's precision that the other samples give.
-    #[inline]
-    pub(crate) fn cavity_share(&self, sample: usize) -> f64 {
-        let own_share = self.precisions[sample] * self.marginals.variances[sample];
-        if own_share < 0.5 { 1.0 - own_share } else { self.marginals.prior_shares[sample] }
-    }
-
-    #[inline]
-    pub(crate) fn log_flip_ratio(&self, sample: usize) -> f64 {
-        let precision = self.field.0.precisions[sample];
-        let (signed, scale) = match self.precisions[sample] > 0.0 {
-            true => (-precision, self.cavity_share(sample)),
-            false => (precision, 1.0 + precision * self.marginals.variances[sample]),
-        };
-        if scale <= 0.0 {
-            return f64::INFINITY;
-        }
-        -0.5 * (self.channel_count() * scale.ln() + signed * self.squared_residual(sample) / scale)
-    }
+/// The sum of the groups' numbers for each sample.
+pub(super) fn summed(of_groups: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
+    let add = |mut sums: Vec<f64>, more: Vec<f64>| {
+        sums.iter_mut().zip(more).for_each(|(sum, term)| *sum += term);
+        sums
+    };
+    of_groups.into_iter().reduce(add).unwrap_or_default()
 }
 
 impl std::fmt::Debug for FieldPosterior {
@@ -132,35 +89,18 @@ impl std::fmt::Debug for FieldPosterior {
 
 impl Posterior for FieldPosterior {
     fn log_evidence(&self) -> f64 {
-        -0.5 * self.channel_count() * self.mode.log_det - self.mode.energy
+        self.groups.iter().map(Posterior::log_evidence).sum()
     }
 
     fn accuracy(&self) -> Accuracy {
-        // A chain is eliminated without subtraction. On a lattice, rounding a diagonal entry moves the
-        // log determinant by that error times the sample's variance.
-        let (grid, variances) = (&self.field.0.data.grid, &self.marginals.variances);
-        if grid.is_one_row() {
-            return Accuracy::Exact;
-        }
-        let along = self.field.0.couplings.strengths.chunks(variances.len());
-        let stiffness: f64 =
-            along.map(|strengths| dot(strengths, &variances[..strengths.len()])).sum();
-        match 2.0 * f64::EPSILON * stiffness.abs() <= MAX_ROUNDING {
-            true => grid.accuracy(),
-            false => Accuracy::Approximate,
-        }
+        self.groups.iter().map(Posterior::accuracy).fold(Accuracy::Exact, Accuracy::max)
     }
 
     fn expected_misfits(&self) -> Vec<f64> {
-        let (precisions, variances) = (&self.field.0.precisions, &self.marginals.variances);
-        tabulate_in_runs(precisions.len(), SAMPLES_PER_TASK, |i| {
-            0.5 * precisions[i] * (self.squared_residual(i) + self.channel_count() * variances[i])
-        })
+        summed(self.groups.iter().map(Posterior::expected_misfits))
     }
 
     fn log_flip_ratios(&self) -> Vec<f64> {
-        tabulate_in_runs(self.precisions.len(), SAMPLES_PER_TASK, |sample| {
-            self.log_flip_ratio(sample)
-        })
+        summed(self.groups.iter().map(Posterior::log_flip_ratios))
     }
 }

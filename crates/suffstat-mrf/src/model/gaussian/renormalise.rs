@@ -14,7 +14,7 @@ impl GaussianField {
     /// is several times too large (2.7 to 5.3 times on a test image at μσ² = 5), and can rank a flat
     /// patch above an edge. Among missing pixels, it is infinite at one that no round joins to data.
     pub fn renormalised_variances(&self) -> Vec<f64> {
-        let field = &*self.0;
+        let field = &*self.groups()[0].0;
         let (grid, count) = (&field.data.grid, field.data.sample_count());
         let (along, down) = field.couplings.strengths.split_at(count);
         let mut axes = [

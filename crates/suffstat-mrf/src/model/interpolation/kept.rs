@@ -1,12 +1,11 @@
 //! The kept samples on their own, and what they restore.
 
-use std::ops::Range;
-
 use suffstat_info::{ModelError, Observer};
 
 use super::{
-    Triangles, Wrap,
-    local::{ChannelError, ErrorLayout, LocalErrors},
+    Kind, Triangles,
+    channel::{KeptChannel, Knots},
+    local::ErrorLayout,
     through,
     triangle_mesh::{CornerValues, TriangleMesh},
 };
@@ -24,15 +23,9 @@ pub struct KeptSamples {
     pub(crate) grid: Grid,
     /// Ascending, and never empty.
     pub(crate) indices: Vec<usize>,
-    /// Channel after channel.
+    /// Channel after channel. Each has a value somewhere, and NaN where it has none.
     pub(crate) values: Vec<f64>,
-    /// Ascending runs of missing samples.
-    pub(crate) holes: Vec<Range<usize>>,
-    /// One for each channel.
-    pub(crate) errors: Vec<ChannelError>,
-    /// A stored record may lack them.
-    pub(crate) local: Option<LocalErrors>,
-    pub(crate) wrap: Option<Wrap>,
+    pub(crate) channels: Vec<KeptChannel>,
     /// Present if it is restored as triangles.
     pub(crate) corner_values: Option<CornerValues>,
     pub(crate) guide: Option<GuideMark>,
@@ -42,47 +35,79 @@ pub struct KeptSamples {
     pub(crate) observer: Observer,
 }
 
+/// A place on a signal: a sample, or part of the way from it to the next.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Between {
+    /// The sample at or before the place.
+    pub sample: usize,
+    /// How far the place lies toward the next sample, from 0 to below 1.
+    pub share: f64,
+}
+
 impl KeptSamples {
     /// The listed samples with their measured values, and no errors yet.
-    pub(crate) fn measured(samples: &Samples, kept: &[usize]) -> Result<Self, ModelError> {
+    pub(crate) fn measured(
+        samples: &Samples,
+        kinds: &[Kind],
+        kept: &[usize],
+    ) -> Result<Self, Error> {
         let count = samples.grid().sample_count();
         let mut indices = kept.to_vec();
         indices.sort_unstable();
         indices.dedup();
         match indices.iter().find(|&&sample| !samples.is_observed(sample)) {
-            Some(&sample) if sample >= count => {
-                return Err(ModelError::NoSuchSample { sample, count });
-            }
-            Some(&sample) => return Err(ModelError::MissingSample { sample }),
-            None if indices.is_empty() => return Err(ModelError::NothingKept),
-            None => {}
+            Some(&sample) if sample >= count => Err(ModelError::NoSuchSample { sample, count }),
+            Some(&sample) => Err(ModelError::MissingSample { sample }),
+            None if indices.is_empty() => Err(ModelError::NothingKept),
+            None => Ok(()),
+        }?;
+        let is_lost = |channel: &[f64]| indices.iter().all(|&sample| channel[sample].is_nan());
+        if let Some(channel) = samples.channels().position(is_lost) {
+            return Err(Error::ChannelNotKept { channel });
         }
-        let values = samples
-            .channels()
-            .flat_map(|channel| indices.iter().map(|&sample| channel[sample]))
-            .collect();
-        let mut holes: Vec<Range<usize>> = Vec::new();
-        let missing = (0..count).filter(|&sample| !samples.is_observed(sample));
-        for sample in missing.take(count - samples.observed_count()) {
-            match holes.last_mut() {
-                Some(hole) if hole.end == sample => hole.end += 1,
-                _ => holes.push(sample..sample + 1),
-            }
+        let values = samples.channels().flat_map(|channel| indices.iter().map(|&i| channel[i]));
+        let values = values.collect();
+        Ok(Self::new(samples.grid().clone(), indices, values, Self::channels_of(samples, kinds)))
+    }
+
+    pub(crate) fn channels_of(samples: &Samples, kinds: &[Kind]) -> Vec<KeptChannel> {
+        samples.channels().zip(kinds).map(|(own, &kind)| KeptChannel::of(own, kind)).collect()
+    }
+
+    /// From each channel's own knots.
+    pub(crate) fn of_knots(grid: Grid, knots: &[Knots], channels: Vec<KeptChannel>) -> Self {
+        let mut indices: Vec<usize> = knots.iter().flat_map(|own| &own.indices).copied().collect();
+        indices.sort();
+        indices.dedup();
+        let mut values = Vec::with_capacity(indices.len() * knots.len());
+        for own in knots {
+            let mut left = own.indices.iter().zip(&own.values).peekable();
+            let value =
+                |index| left.next_if(|knot| knot.0 == index).map_or(f64::NAN, |knot| *knot.1);
+            values.extend(indices.iter().map(value));
         }
-        Ok(Self {
-            grid: samples.grid().clone(),
+        Self::new(grid, indices, values, channels)
+    }
+
+    fn new(grid: Grid, indices: Vec<usize>, values: Vec<f64>, channels: Vec<KeptChannel>) -> Self {
+        Self {
+            grid,
             indices,
             values,
-            holes,
-            errors: Vec::new(),
-            local: None,
-            wrap: None,
+            channels,
             corner_values: None,
             guide: None,
             guided: None,
             fills_holes: false,
             observer: Observer::default(),
-        })
+        }
+    }
+
+    pub(crate) fn knots(&self, channel: usize) -> Knots {
+        let values = &self.values[channel * self.indices.len()..][..self.indices.len()];
+        let pairs = self.indices.iter().zip(values).filter(|(_, value)| !value.is_nan());
+        let (indices, values) = pairs.unzip();
+        Knots { indices, values }
     }
 
     /// The grid of the whole signal or image.
@@ -95,7 +120,8 @@ impl KeptSamples {
         &self.indices
     }
 
-    /// Their values, measured or refitted, channel after channel.
+    /// Their values, measured or refitted, channel after channel. A channel's lines join those that are
+    /// not NaN. If it comes round they are unwrapped, and [`Kind::wrapped`] brings them back.
     pub fn values(&self) -> &[f64] {
         &self.values
     }
@@ -105,9 +131,17 @@ impl KeptSamples {
         self.corner_values.as_ref().map(|corner_values| self.mesh(corner_values).triangles)
     }
 
-    /// The range within which the values come round, if they do.
-    pub fn wrap(&self) -> Option<Wrap> {
-        self.wrap
+    /// What sort of numbers each channel holds.
+    pub fn kinds(&self) -> Vec<Kind> {
+        self.channels.iter().map(|channel| channel.kind).collect()
+    }
+
+    /// The first sample from `start` on that is a hole in some channel.
+    pub fn next_hole(&self, start: usize) -> Option<usize> {
+        let next = |channel: &KeptChannel| {
+            channel.holes.iter().find(|hole| hole.end > start).map(|hole| hole.start.max(start))
+        };
+        self.channels.iter().filter_map(next).min()
     }
 
     /// Makes [`restore`](Self::restore) and [`std`](Self::std) go on across the input's holes.
@@ -133,23 +167,97 @@ impl KeptSamples {
     }
 
     /// Interpolates exactly through the kept values: linearly along a chain, and by Laplace's equation
-    /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the couplings across its edges. Holes stay NaN.
+    /// or as [`triangles`](Self::triangles) on a lattice. A guide weakens the couplings across its edges.
+    /// Holes stay NaN, and each channel keeps its [`Kind`].
     ///
     /// # Errors
     /// A [`guide`](Self::guide) is needed, the system is numerically singular, or the observer stopped the call.
     pub fn restore(&self) -> Result<Samples, Error> {
+        self.finished(self.unwrapped()?)
+    }
+
+    /// The restoration before it is rounded or wrapped, also in holes.
+    fn drawn(&self) -> Result<Vec<f64>, Error> {
         let couplings = self.couplings()?;
         let report = |done| self.observer.report("restoring", done);
         report(0.0)?;
-        let mut values = match &self.corner_values {
+        let values = match &self.corner_values {
             Some(corner_values) => self.mesh(corner_values).restored(),
+            None if self.grid.is_one_row() => {
+                let mut values = vec![0.0; self.grid.sample_count() * self.channels.len()];
+                for (channel, own) in values.chunks_mut(self.grid.sample_count()).enumerate() {
+                    let Knots { indices, values } = self.knots(channel);
+                    through::join_by_lines(&couplings.strengths, &indices, &values, own);
+                }
+                values
+            }
             None => through::values(&couplings, &self.indices, &self.values, &report)?,
         };
-        if let Some(wrap) = self.wrap {
-            values.iter_mut().for_each(|value| *value = wrap.apply(*value));
-        }
         report(1.0)?;
-        Samples::planar(self.grid.clone(), self.with_holes(values))
+        Ok(values)
+    }
+
+    /// The restoration before it is wrapped.
+    pub(super) fn unwrapped(&self) -> Result<Vec<f64>, Error> {
+        let mut values = self.with_holes(self.drawn()?);
+        for (own, channel) in self.by_channel(&mut values).filter(|(_, one)| one.kind.is_whole) {
+            own.iter_mut().for_each(|value| *value = channel.kind.rounded(*value));
+        }
+        Ok(values)
+    }
+
+    pub(super) fn finished(&self, mut unwrapped: Vec<f64>) -> Result<Samples, Error> {
+        for (own, channel) in self.by_channel(&mut unwrapped) {
+            own.iter_mut().for_each(|value| *value = channel.kind.wrapped(*value));
+        }
+        Samples::planar(self.grid.clone(), unwrapped)
+    }
+
+    /// A signal's restoration at places between its samples, channel after channel. A value is NaN where
+    /// there is no place, and beside a hole unless [holes are filled](Self::fill_holes).
+    ///
+    /// # Errors
+    /// A place past the last sample, or those of [`restore`](Self::restore).
+    pub fn restore_at(&self, places: &[Option<Between>]) -> Result<Vec<f64>, Error> {
+        self.sampled(&self.with_holes(self.drawn()?), places, |kind, [from, to], share| {
+            let value = (from + share * (to - from)).max(from.min(to)).min(from.max(to));
+            kind.wrapped(kind.rounded(value))
+        })
+    }
+
+    /// The [`std`](Self::std) at such places: the greater of those on either side.
+    ///
+    /// # Errors
+    /// Those of [`restore_at`](Self::restore_at).
+    pub fn std_at(&self, places: &[Option<Between>]) -> Result<Vec<f64>, Error> {
+        self.sampled(&self.std()?, places, |_, [from, to], _| from.max(to))
+    }
+
+    fn sampled(
+        &self,
+        values: &[f64],
+        places: &[Option<Between>],
+        mix: impl Fn(Kind, [f64; 2], f64) -> f64,
+    ) -> Result<Vec<f64>, Error> {
+        let count = self.grid.sample_count();
+        let mut mixed = Vec::with_capacity(places.len() * self.channels.len());
+        for (own, channel) in values.chunks(count).zip(&self.channels) {
+            for place in places {
+                let Some(Between { sample, share }) = *place else {
+                    mixed.push(f64::NAN);
+                    continue;
+                };
+                let next = sample.saturating_add(usize::from(share > 0.0));
+                let to = *own.get(next).ok_or(ModelError::NoSuchSample { sample: next, count })?;
+                let is_hole = own[sample].is_nan() || to.is_nan();
+                mixed.push(if is_hole {
+                    f64::NAN
+                } else {
+                    mix(channel.kind, [own[sample], to], share)
+                });
+            }
+        }
+        Ok(mixed)
     }
 
     /// An estimate of the error of each restored value, laid out like them and in their units.
@@ -161,45 +269,49 @@ impl KeptSamples {
     /// # Errors
     /// Those of [`restore`](Self::restore).
     pub fn std(&self) -> Result<Vec<f64>, Error> {
-        let Some(local) = &self.local else { return self.std_by_distance() };
-        self.couplings()?;
-        self.observer.report("error bars", 0.0)?;
-        let mut stds = local.stds(self.error_layout());
-        if self.fills_holes && !self.holes.is_empty() {
-            let (by_distance, count) = (self.std_by_distance()?, self.grid.sample_count());
-            for first in (0..stds.len()).step_by(count) {
-                let in_holes = self.holes.iter().cloned().flatten().map(|sample| first + sample);
-                in_holes.for_each(|place| stds[place] = stds[place].max(by_distance[place]));
-            }
-        }
-        Ok(self.with_holes(stds))
-    }
-
-    /// Scaled so that its root mean square is the restoration's true error.
-    fn std_by_distance(&self) -> Result<Vec<f64>, Error> {
-        let (couplings, report) =
-            (self.couplings()?, |done| self.observer.report("error bars", done));
+        let couplings = self.couplings()?;
+        let report = |done| self.observer.report("error bars", done);
         report(0.0)?;
-        let variances = through::variances(&couplings, &self.indices, &report)?;
+        let mut stds = Vec::with_capacity(self.grid.sample_count() * self.channels.len());
+        // Channels that follow each other often have the same knots, and so the same variances.
+        let (mut pinned, mut variances) = (Vec::new(), Vec::new());
+        for (place, channel) in self.channels.iter().enumerate() {
+            let indices = self.knots(place).indices;
+            let layout = self.error_layout(channel, &indices);
+            let mut own = channel.local.as_ref().map(|local| local.stds(layout));
+            if own.is_none() || self.fills_holes && !channel.holes.is_empty() {
+                if pinned != indices {
+                    variances = through::variances(&couplings, &indices, &report)?;
+                    pinned.clone_from(&indices);
+                }
+                let by_distance = channel.stds_by_distance(&variances);
+                let own = own.get_or_insert_with(|| by_distance.clone());
+                let in_holes = channel.holes.iter().cloned().flatten();
+                in_holes.for_each(|sample| own[sample] = own[sample].max(by_distance[sample]));
+            }
+            stds.extend(own.unwrap_or_default());
+        }
         report(1.0)?;
-        let in_holes = || self.holes.iter().flat_map(|hole| &variances[hole.clone()]);
-        let mean = (variances.iter().sum::<f64>() - in_holes().sum::<f64>())
-            / (variances.len() - in_holes().count()).max(1) as f64;
-        let of_channel = |error: &ChannelError| {
-            let floor = error.at_kept.min(error.overall).powi(2);
-            let scale = if mean > 0.0 { (error.overall.powi(2) - floor) / mean } else { 0.0 };
-            variances.iter().map(move |variance| (floor + scale * variance).sqrt())
-        };
-        Ok(self.with_holes(self.errors.iter().flat_map(of_channel).collect()))
+        Ok(self.with_holes(stds))
     }
 
     pub(super) fn mesh(&self, corner_values: &CornerValues) -> TriangleMesh {
         TriangleMesh::new(&self.grid, &self.indices, &self.values, corner_values)
     }
 
-    pub(super) fn error_layout(&self) -> ErrorLayout<'_> {
-        let Self { grid, indices, holes, errors, .. } = self;
-        ErrorLayout { grid, indices, holes, errors }
+    pub(super) fn error_layout<'a>(
+        &'a self,
+        channel: &'a KeptChannel,
+        indices: &'a [usize],
+    ) -> ErrorLayout<'a> {
+        ErrorLayout { grid: &self.grid, indices, holes: &channel.holes, error: channel.error }
+    }
+
+    fn by_channel<'a>(
+        &'a self,
+        values: &'a mut [f64],
+    ) -> impl Iterator<Item = (&'a mut [f64], &'a KeptChannel)> {
+        values.chunks_exact_mut(self.grid.sample_count()).zip(&self.channels)
     }
 
     fn couplings(&self) -> Result<Couplings, Error> {
@@ -211,8 +323,8 @@ impl KeptSamples {
 
     fn with_holes(&self, mut values: Vec<f64>) -> Vec<f64> {
         if !self.fills_holes {
-            for channel in values.chunks_exact_mut(self.grid.sample_count()) {
-                self.holes.iter().for_each(|hole| channel[hole.clone()].fill(f64::NAN));
+            for (own, channel) in self.by_channel(&mut values) {
+                channel.holes.iter().for_each(|hole| own[hole.clone()].fill(f64::NAN));
             }
         }
         values

@@ -1,23 +1,33 @@
 //! Restoring from the kept samples alone, and storing them.
 
+mod channel;
 pub(crate) mod delaunay;
+mod fit;
 mod kept;
+mod kind;
+mod levels;
 pub(crate) mod local;
 mod pinned;
 mod record;
-mod resampling;
 mod restoration;
 mod target;
-mod through;
+pub(crate) mod through;
 pub(crate) mod triangle_mesh;
 mod weighted;
 mod wrap;
 
-pub use self::{
-    kept::KeptSamples,
-    resampling::Resampling,
-    restoration::{Interpolation, Restoration},
+pub(crate) use self::{
+    channel::Knots,
+    fit::Tally,
+    levels::{Levels, Resolution},
+    pinned::PIN,
+    target::Target,
 };
-pub(crate) use self::{pinned::PIN, target::Target};
-pub use triangle_mesh::Triangles;
-pub use wrap::Wrap;
+pub use self::{
+    fit::ChannelFit,
+    kept::{Between, KeptSamples},
+    kind::Kind,
+    restoration::{Interpolation, Restoration},
+    triangle_mesh::Triangles,
+    wrap::Wrap,
+};

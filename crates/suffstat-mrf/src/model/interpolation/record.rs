@@ -2,15 +2,18 @@
 //!
 //! | Version | Differs in that it |
 //! |---|---|
-//! | 1 | has no `wrap` or `triangles`, and may have no `local_errors` |
+//! | 2 | has lists of `values` and `errors` in place of `channels`, which share `holes` and `wrap` |
+//! | 1 | also has no `wrap` or `triangles`, and may have no `local_errors` |
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
-use suffstat_info::Observer;
+
 use suffstat_numeric::Version;
 
 use super::{
-    Wrap,
+    Kind, Wrap,
+    channel::{KeptChannel, Knots},
     kept::KeptSamples,
+    levels::Levels,
     local::{ChannelError, LocalErrors},
     triangle_mesh::CornerValues,
 };
@@ -20,11 +23,11 @@ use crate::{
 };
 
 /// The newest version of the `suffstat-kept` format. No other stored format shares it.
-const KEPT_VERSION: u32 = 2;
+const KEPT_VERSION: u32 = 3;
 
 impl Serialize for KeptSamples {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Record::from(self.clone()).serialize(serializer)
+        Record::from(self).serialize(serializer)
     }
 }
 
@@ -40,22 +43,67 @@ pub(crate) struct Record {
     format: Format,
     version: Version<KEPT_VERSION>,
     grid: StoredGrid,
-    /// The first kept index, then the step to each next one.
+    /// The first kept index, then the step to each next one. Empty if each channel has its own.
     steps: Vec<usize>,
-    /// A list for each channel.
-    values: Vec<Vec<f64>>,
-    /// The lengths of alternating runs of present and missing samples, from the first present run.
-    holes: Vec<usize>,
-    /// One for each channel.
-    errors: Vec<ChannelError>,
+    #[serde(default)]
+    channels: Vec<StoredChannel>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     guide: Option<GuideMark>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    local_errors: Option<LocalErrors>,
+    triangles: Option<CornerValues>,
+    #[serde(flatten, skip_serializing)]
+    shared: BeforeVersion3,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct StoredChannel {
+    /// The lengths of alternating runs of present and missing samples, from the first present run.
+    /// Absent if they are those of the channel before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    holes: Option<Vec<usize>>,
+    /// Its own kept samples, in steps that count only the samples where it has a value.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    steps: Option<Vec<usize>>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<f64>,
+    /// With `levels`, in place of `values`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    ladder: Option<Levels>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    levels: Vec<i64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    whole: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wrap: Option<Wrap>,
+    errors: ChannelError,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    triangles: Option<CornerValues>,
+    local_errors: Option<LocalErrors>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct BeforeVersion3 {
+    values: Vec<Vec<f64>>,
+    holes: Vec<usize>,
+    errors: Vec<ChannelError>,
+    local_errors: Option<LocalErrors>,
+    wrap: Option<Wrap>,
+}
+
+impl BeforeVersion3 {
+    fn channels(self) -> Result<Vec<StoredChannel>, Unreadable> {
+        let count = self.values.len();
+        require(self.errors.len() == count, "errors")?;
+        let channel = |(place, (values, errors))| StoredChannel {
+            holes: (place == 0).then(|| self.holes.clone()),
+            values,
+            wrap: self.wrap,
+            errors,
+            local_errors: self.local_errors.as_ref().map(|all| all.of_channel(place, count)),
+            ..StoredChannel::default()
+        };
+        Ok(self.values.into_iter().zip(self.errors).enumerate().map(channel).collect())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +128,14 @@ pub(crate) enum Unreadable {
     Grid(#[from] Error),
 }
 
+fn require(fits: bool, what: &'static str) -> Result<(), Unreadable> {
+    if fits { Ok(()) } else { Err(Unreadable::Misfit(what)) }
+}
+
+fn is_size(value: f64) -> bool {
+    (0.0..1e150).contains(&value)
+}
+
 fn steps_between(ascending: impl Iterator<Item = usize>) -> Vec<usize> {
     ascending.scan(0, |last, next| Some(next - std::mem::replace(last, next))).collect()
 }
@@ -92,8 +148,8 @@ fn running_totals(steps: &[usize]) -> Vec<usize> {
     totals.collect()
 }
 
-impl From<KeptSamples> for Record {
-    fn from(kept: KeptSamples) -> Self {
+impl From<&KeptSamples> for Record {
+    fn from(kept: &KeptSamples) -> Self {
         let grid = match kept.grid.times() {
             Some(times) => StoredGrid::Times(times.to_vec()),
             None if kept.grid.is_lattice() => {
@@ -101,19 +157,84 @@ impl From<KeptSamples> for Record {
             }
             None => StoredGrid::Chain(kept.grid.sample_count()),
         };
+        let shares_steps = kept.channels.iter().all(|channel| channel.levels.is_none())
+            && (kept.values.chunks(kept.indices.len()).zip(&kept.channels)).all(
+                |(own, channel)| {
+                    own.iter()
+                        .zip(&kept.indices)
+                        .all(|(value, &i)| !value.is_nan() || channel.is_hole(i))
+                },
+            );
+        let stored = |(place, channel): (usize, &KeptChannel)| {
+            let Knots { indices, values } = kept.knots(place);
+            let before = place.checked_sub(1).map_or(&[][..], |last| &kept.channels[last].holes);
+            let ends = channel.holes.iter().flat_map(|hole| [hole.start, hole.end]);
+            let levels = channel.levels.map(|own| values.iter().map(|&x| own.nearest(x)).collect());
+            StoredChannel {
+                holes: (channel.holes != before).then(|| steps_between(ends)),
+                steps: (!shares_steps).then(|| steps_between(channel.ranks(&indices))),
+                values: if levels.is_some() { Vec::new() } else { values },
+                ladder: channel.levels,
+                levels: levels.unwrap_or_default(),
+                whole: channel.kind.is_whole,
+                wrap: channel.kind.wrap,
+                errors: channel.error,
+                local_errors: channel.local.clone(),
+            }
+        };
         Self {
             format: Format::Kept,
             version: Version::NEWEST,
             grid,
-            steps: steps_between(kept.indices.iter().copied()),
-            values: kept.values.chunks_exact(kept.indices.len()).map(<[f64]>::to_vec).collect(),
-            holes: steps_between(kept.holes.iter().flat_map(|hole| [hole.start, hole.end])),
-            errors: kept.errors,
+            steps: steps_between(kept.indices.iter().copied().filter(|_| shares_steps)),
+            channels: kept.channels.iter().enumerate().map(stored).collect(),
             guide: kept.guide,
-            local_errors: kept.local,
-            wrap: kept.wrap,
-            triangles: kept.corner_values,
+            triangles: kept.corner_values.clone(),
+            shared: BeforeVersion3::default(),
         }
+    }
+}
+
+impl StoredChannel {
+    /// `shared` are the record's kept samples, and `before` is the channel before this one.
+    fn open(
+        self,
+        count: usize,
+        shared: &[usize],
+        before: Option<&KeptChannel>,
+    ) -> Result<(Knots, KeptChannel), Unreadable> {
+        let holes = match self.holes.as_deref().map(running_totals) {
+            Some(ends) => {
+                let is_inside = ends.last().is_none_or(|&end| end <= count);
+                require(ends.len().is_multiple_of(2) && is_inside, "holes")?;
+                ends.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect()
+            }
+            None => before.map(|before| before.holes.clone()).unwrap_or_default(),
+        };
+        require(is_size(self.errors.overall) && is_size(self.errors.at_kept), "errors")?;
+        require(self.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
+        require(self.ladder.is_none_or(|ladder| ladder.is_valid()), "levels")?;
+        let channel = KeptChannel {
+            holes,
+            kind: Kind { is_whole: self.whole, wrap: self.wrap },
+            levels: self.ladder,
+            error: self.errors,
+            local: self.local_errors,
+        };
+        let indices = match &self.steps {
+            Some(steps) => channel.samples(&running_totals(steps)),
+            None => shared.iter().copied().filter(|&sample| !channel.is_hole(sample)).collect(),
+        };
+        require(
+            indices.last().is_some_and(|&last| last < count) && indices.is_sorted_by(|a, b| a < b),
+            "kept positions",
+        )?;
+        let values = match self.ladder {
+            Some(ladder) => self.levels.iter().map(|&level| ladder.value(level)).collect(),
+            None => self.values,
+        };
+        require(values.len() == indices.len() && !values.iter().any(|x| x.is_nan()), "values")?;
+        Ok((Knots { indices, values }, channel))
     }
 }
 
@@ -126,65 +247,35 @@ impl TryFrom<Record> for KeptSamples {
             StoredGrid::Times(times) => Grid::timed_chain(times)?,
             StoredGrid::Lattice { width, height } => Grid::lattice(width, height)?,
         };
-        let count = grid.sample_count();
-        let (indices, bounds) = (running_totals(&record.steps), running_totals(&record.holes));
-        let require = |fits: bool, what| if fits { Ok(()) } else { Err(Unreadable::Misfit(what)) };
-        require(
-            indices.last().is_some_and(|&last| last < count) && indices.is_sorted_by(|a, b| a < b),
-            "kept positions",
-        )?;
-        require(
-            bounds.len().is_multiple_of(2) && bounds.last().is_none_or(|&end| end <= count),
-            "holes",
-        )?;
-        require(
-            indices
-                .iter()
-                .all(|&index| bounds.partition_point(|&bound| bound <= index).is_multiple_of(2)),
-            "holes",
-        )?;
-        let whole_channels = record.values.iter().all(|channel| channel.len() == indices.len());
-        require(
-            whole_channels && (1..=4 * Grid::MAX_SAMPLES / count).contains(&record.values.len()),
-            "values",
-        )?;
-        let is_size = |value: f64| (0.0..1e150).contains(&value);
-        require(
-            record.errors.len() == record.values.len()
-                && record
-                    .errors
-                    .iter()
-                    .all(|error| is_size(error.overall) && is_size(error.at_kept)),
-            "errors",
-        )?;
+        let (count, shared) = (grid.sample_count(), running_totals(&record.steps));
+        let stored =
+            if record.channels.is_empty() { record.shared.channels()? } else { record.channels };
+        require((1..=4 * Grid::MAX_SAMPLES / count).contains(&stored.len()), "values")?;
+        let (mut knots, mut channels) = (Vec::<Knots>::new(), Vec::new());
+        for channel in stored {
+            let (own, channel) = channel.open(count, &shared, channels.last())?;
+            let is_shared = knots.first().is_none_or(|first| first.indices == own.indices);
+            require(is_shared || grid.is_one_row(), "kept positions")?;
+            knots.push(own);
+            channels.push(channel);
+        }
         require(
             record.guide.is_none_or(|mark| is_size(mark.edge_sensitivity)),
             "guide's settings",
         )?;
-        require(record.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
         let spans = |corner_values: &CornerValues| {
-            grid.width().min(grid.height()) > 1
-                && corner_values.corners.len() == 4 * record.values.len()
+            grid.width().min(grid.height()) > 1 && corner_values.corners.len() == 4 * channels.len()
         };
         require(record.triangles.as_ref().is_none_or(spans), "triangles")?;
         let kept = Self {
             corner_values: record.triangles,
-            local: record.local_errors,
-            wrap: record.wrap,
-            grid,
-            indices,
-            values: record.values.concat(),
-            holes: bounds.chunks_exact(2).map(|pair| pair[0]..pair[1]).collect(),
-            errors: record.errors,
             guide: record.guide,
-            guided: None,
-            fills_holes: false,
-            observer: Observer::default(),
+            ..Self::of_knots(grid, &knots, channels)
         };
-        require(
-            kept.local.as_ref().is_none_or(|local| local.fits(kept.error_layout())),
-            "local errors",
-        )?;
+        for (channel, own) in kept.channels.iter().zip(&knots) {
+            let layout = kept.error_layout(channel, &own.indices);
+            require(channel.local.as_ref().is_none_or(|local| local.fits(layout)), "local errors")?;
+        }
         Ok(kept)
     }
 }

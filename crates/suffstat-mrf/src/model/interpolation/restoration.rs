@@ -3,15 +3,16 @@
 use suffstat_info::Observer;
 
 use super::{
+    fit::{ChannelFit, Tally},
     kept::KeptSamples,
+    kind::Kind,
     local::{self, ChannelError, LocalErrors},
     target::Target,
     triangle_mesh::CornerValues,
-    wrap::Wrap,
 };
 use crate::{
     data::{Couplings, Guide, Samples, Standard, standard_guide},
-    error::Error,
+    error::{self, Error},
     model::gaussian::{Differences, GaussianField},
 };
 
@@ -34,12 +35,16 @@ const REFIT_TOLERANCE: f64 = 1e-12;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Interpolation {
+    /// Unwrapped.
     samples: Samples,
+    pub(crate) kinds: Vec<Kind>,
+    /// Whether refitted values must stay within the range of their channel.
+    keeps_ranges: bool,
     guide: Option<Guide>,
     pub(crate) refits_values: bool,
     balances_channels: bool,
     weighs_time: bool,
-    /// The samples that must be kept.
+    /// The samples that must be kept, ascending.
     pub(crate) required: Vec<usize>,
     pub(crate) observer: Observer,
 }
@@ -49,6 +54,8 @@ pub struct Interpolation {
 pub struct Restoration {
     kept: KeptSamples,
     restored: Samples,
+    unwrapped: Samples,
+    fits: Vec<ChannelFit>,
 }
 
 impl GaussianField {
@@ -63,6 +70,8 @@ impl Interpolation {
     pub fn new(samples: &Samples) -> Self {
         Self {
             samples: samples.clone(),
+            kinds: vec![Kind::default(); samples.channel_count()],
+            keeps_ranges: false,
             guide: None,
             refits_values: false,
             balances_channels: false,
@@ -72,7 +81,24 @@ impl Interpolation {
         }
     }
 
-    /// The samples that are to be restored.
+    /// Says what sort of numbers each channel of a signal holds. Those that come round are unwrapped, whole
+    /// ones are rounded, and refitted values stay within their channel's range.
+    ///
+    /// # Errors
+    /// Not one kind for each channel.
+    pub fn kinds(mut self, kinds: Vec<Kind>) -> Result<Self, Error> {
+        error::length("kinds", self.samples.channel_count(), kinds.len())?;
+        if kinds.iter().any(|kind| kind.wrap.is_some()) {
+            let (grid, mut values) = (self.samples.grid().clone(), self.samples.values().to_vec());
+            for (channel, kind) in values.chunks_mut(grid.sample_count()).zip(&kinds) {
+                kind.wrap.into_iter().for_each(|wrap| wrap.undo(channel));
+            }
+            self.samples = Samples::planar(grid, values)?;
+        }
+        Ok(Self { kinds, keeps_ranges: true, ..self })
+    }
+
+    /// The samples that are to be restored; unwrapped, if they come round.
     pub fn samples(&self) -> &Samples {
         &self.samples
     }
@@ -100,22 +126,41 @@ impl Interpolation {
     }
 
     /// Whether the search counts a signal's error for each unit of time, and not for each sample. A sample
-    /// then stands for half the time to each of its neighbours. At even times, all samples count alike.
+    /// then stands for half the time to each neighbour that has a value. At even times without holes, all
+    /// samples count alike.
     pub fn weigh_time(self, weighs_time: bool) -> Self {
         Self { weighs_time, ..self }
     }
 
     /// Makes the search keep the least and the greatest value of each channel.
-    pub fn keep_extremes(mut self) -> Self {
-        for channel in self.samples.channels() {
-            let valid = || (0..channel.len()).filter(|&sample| self.samples.is_observed(sample));
-            let by_value = |a: &usize, b: &usize| channel[*a].total_cmp(&channel[*b]);
-            self.required
-                .extend(valid().min_by(by_value).into_iter().chain(valid().max_by(by_value)));
-        }
+    pub fn keep_extremes(self) -> Self {
+        let ends = self.samples.channels().zip(self.samples.ranges()).flat_map(|(own, range)| {
+            let least = own.iter().position(|value| value == range.start());
+            [least, own.iter().rposition(|value| value == range.end())]
+        });
+        let ends = ends.flatten().collect();
+        self.requiring(ends)
+    }
+
+    /// Makes the search keep the first and the last value of each channel of a signal.
+    pub fn keep_ends(self) -> Self {
+        let ends = self.samples.channels().flat_map(|own| {
+            [own.iter().position(|x| !x.is_nan()), own.iter().rposition(|x| !x.is_nan())]
+        });
+        let ends = ends.flatten().collect();
+        self.requiring(ends)
+    }
+
+    fn requiring(mut self, samples: Vec<usize>) -> Self {
+        self.required.extend(samples);
         self.required.sort_unstable();
         self.required.dedup();
         self
+    }
+
+    /// The samples that the search must keep.
+    pub fn required(&self) -> &[usize] {
+        &self.required
     }
 
     /// Who watches the refitting and the restoring.
@@ -123,12 +168,14 @@ impl Interpolation {
         Self { observer, ..self }
     }
 
-    fn masses(&self) -> Vec<f64> {
-        let Some(times) = self.samples.grid().uneven_times().filter(|_| self.weighs_time) else {
+    fn masses(&self, data: &Standard) -> Vec<f64> {
+        let count = data.sample_count();
+        let is_even = data.grid.uneven_times().is_none() && data.samples.observed_count() == count;
+        if !self.weighs_time || is_even || !data.grid.is_one_row() {
             return Vec::new();
-        };
-        let valid: Vec<usize> =
-            (0..times.len()).filter(|&sample| self.samples.is_observed(sample)).collect();
+        }
+        let times = Couplings::uniform(&data.grid).places();
+        let valid: Vec<usize> = (0..count).filter(|&sample| data.observed[sample]).collect();
         let mut masses = vec![f64::from(valid.len() == 1); times.len()];
         for pair in valid.windows(2) {
             let share = (times[pair[1]] - times[pair[0]])
@@ -143,7 +190,7 @@ impl Interpolation {
     /// # Errors
     /// An empty list, a sample that is out of range or missing, or a stop by the observer.
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
-        let mut kept = self.measured(kept)?;
+        let mut kept = KeptSamples::measured(&self.samples, &self.kinds, kept)?;
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
             self.refit(&mut kept)?;
         }
@@ -156,19 +203,12 @@ impl Interpolation {
         kept: &[usize],
         corner_values: &CornerValues,
     ) -> Result<Restoration, Error> {
-        let mut kept = KeptSamples::measured(&self.samples, kept)?;
+        let mut kept = KeptSamples::measured(&self.samples, &self.kinds, kept)?;
         if self.refits_values {
             kept.values = kept.mesh(corner_values).refitted(&self.samples, kept.indices.len());
         }
         kept.corner_values = Some(corner_values.clone());
         self.restoration(kept, local::FINE)
-    }
-
-    pub(crate) fn measured(&self, kept: &[usize]) -> Result<KeptSamples, Error> {
-        let mut kept = KeptSamples::measured(&self.samples, kept)?;
-        kept.guide = self.guide.as_ref().map(|guide| guide.mark);
-        kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
-        Ok(kept)
     }
 
     /// Restores, and records the errors, in cells of at least `cell` samples.
@@ -177,51 +217,95 @@ impl Interpolation {
         mut kept: KeptSamples,
         cell: usize,
     ) -> Result<Restoration, Error> {
+        kept.guide = self.guide.as_ref().map(|guide| guide.mark);
+        kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
         kept.observer = self.observer.clone();
-        let restored = kept.restore()?;
+        let unwrapped = Samples::planar(kept.grid.clone(), kept.unwrapped()?)?;
         // The result outlives the call that is being watched.
         kept.observer = Observer::default();
-        let error = |(data, restored): (&[f64], &[f64])| {
-            let square = |sample: usize| (restored[sample] - data[sample]).powi(2);
-            let overall: f64 = (0..data.len()).map(square).filter(|each| !each.is_nan()).sum();
-            let at_kept: f64 = kept.indices.iter().copied().map(square).sum();
-            ChannelError {
-                overall: (overall / self.samples.observed_count() as f64).sqrt(),
-                at_kept: (at_kept / kept.indices.len() as f64).sqrt(),
-            }
+        let mut fits = Vec::new();
+        for (place, (data, drawn)) in self.samples.channels().zip(unwrapped.channels()).enumerate()
+        {
+            let (wrap, indices) = (self.kinds[place].wrap, kept.knots(place).indices);
+            let misses = drawn.iter().zip(data).map(|(drawn, data)| drawn - data);
+            let errors: Vec<f64> =
+                misses.map(|miss| wrap.map_or(miss, |own| own.shortest(miss))).collect();
+            let fit = Tally::of(errors.iter().copied()).fit();
+            let at_kept = Tally::of(indices.iter().map(|&sample| errors[sample])).fit().rmse;
+            let error = ChannelError { overall: fit.rmse, at_kept };
+            kept.channels[place].error =
+                if cell == local::COARSE { error.rounded() } else { error };
+            let layout = kept.error_layout(&kept.channels[place], &indices);
+            kept.channels[place].local = Some(LocalErrors::measure(layout, cell, &errors));
+            fits.push(fit);
+        }
+        let restored = match self.kinds.iter().any(|kind| kind.wrap.is_some()) {
+            true => kept.finished(unwrapped.values().to_vec())?,
+            false => unwrapped.clone(),
         };
-        kept.errors = self.samples.channels().zip(restored.channels()).map(error).collect();
-        kept.local =
-            Some(LocalErrors::measure(kept.error_layout(), cell, &self.samples, &restored));
-        Ok(Restoration { kept, restored })
+        Ok(Restoration { kept, restored, unwrapped, fits })
     }
 
-    pub(crate) fn target(&self) -> Target {
+    pub(crate) fn couplings(&self) -> Couplings {
+        let guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
+        guided.unwrap_or_else(|| Couplings::uniform(self.samples.grid()))
+    }
+
+    /// One for each of the samples' [`groups`](Samples::groups). Their costs add up to the mean squared error.
+    pub(crate) fn targets(&self) -> Vec<Target> {
         let data = match self.balances_channels {
             true => Standard::new(&self.samples),
             false => Standard::in_one_unit(&self.samples),
         };
-        let guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
-        let couplings = guided.unwrap_or_else(|| Couplings::uniform(&data.grid));
-        Target { data, couplings, refits_values: self.refits_values, masses: self.masses() }
+        let (unit, couplings) = (data.unit(), self.couplings());
+        let groups = if self.samples.is_ragged() { data.groups() } else { vec![data] };
+        let valid = groups.iter().map(|own| own.samples.observed_count() * own.channel_count());
+        let error_scale = unit * unit / valid.sum::<usize>() as f64;
+        let target = |data: Standard| Target {
+            masses: self.masses(&data),
+            data,
+            couplings: couplings.clone(),
+            refits_values: self.refits_values,
+            error_scale,
+        };
+        groups.into_iter().map(target).collect()
     }
 
     fn refit(&self, kept: &mut KeptSamples) -> Result<(), Error> {
-        let target = self.target();
+        let ranges = self.samples.ranges();
+        for (target, group) in self.targets().iter().zip(self.samples.groups()) {
+            let knots = kept.knots(group[0]).indices;
+            let refitted = self.refitted(target, &knots)?;
+            for (&channel, values) in group.iter().zip(refitted.chunks(knots.len())) {
+                let (kind, (low, high)) =
+                    (self.kinds[channel], ranges[channel].clone().into_inner());
+                let own = &mut kept.values[channel * kept.indices.len()..][..kept.indices.len()];
+                for (stored, &value) in own.iter_mut().filter(|own| !own.is_nan()).zip(values) {
+                    *stored = kind.rounded(if self.keeps_ranges {
+                        value.clamp(low, high)
+                    } else {
+                        value
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The least-squares values at these samples, channel after channel.
+    fn refitted(&self, target: &Target, knots: &[usize]) -> Result<Vec<f64>, Error> {
         if !target.masses.is_empty() {
-            kept.values = super::weighted::refitted(&target, &kept.indices);
-            return Ok(());
+            return Ok(super::weighted::refitted(target, knots));
         }
         let mut is_kept = vec![false; target.data.sample_count()];
-        kept.indices.iter().for_each(|&sample| is_kept[sample] = true);
+        knots.iter().for_each(|&sample| is_kept[sample] = true);
         let report = |done| self.observer.report("refitting", done);
         let residuals = target.residuals(&is_kept, &[], REFIT_TOLERANCE, &report)?;
-        let channels = residuals.chunks_exact(is_kept.len()).zip(&target.data.scales);
-        let shifts = channels.flat_map(|(residuals, scale)| {
-            kept.indices.iter().map(|&sample| scale.unit * residuals[sample])
+        let channels = target.data.samples.channels().zip(residuals.chunks_exact(is_kept.len()));
+        let values = channels.zip(&target.data.scales).flat_map(|((data, residuals), scale)| {
+            knots.iter().map(|&sample| data[sample] + scale.unit * residuals[sample])
         });
-        kept.values.iter_mut().zip(shifts).for_each(|(value, shift)| *value += shift);
-        Ok(())
+        Ok(values.collect())
     }
 }
 
@@ -236,14 +320,14 @@ impl Restoration {
         &self.restored
     }
 
-    /// Brings the restored values of a signal from [`Wrap::undo`] back into their range. The kept
-    /// [`values`](KeptSamples::values) stay unwrapped.
-    ///
-    /// # Errors
-    /// Those of [`KeptSamples::restore`].
-    pub fn wrapped(self, wrap: Wrap) -> Result<Self, Error> {
-        let kept = KeptSamples { wrap: Some(wrap), ..self.kept };
-        Ok(Self { restored: kept.restore()?, kept })
+    /// The same, with whole periods added where a channel comes round, so that it is one line.
+    pub fn unwrapped(&self) -> &Samples {
+        &self.unwrapped
+    }
+
+    /// How far each channel is from the input. One that comes round is measured the shortest way.
+    pub fn fits(&self) -> &[ChannelFit] {
+        &self.fits
     }
 
     /// The [`restored`](Self::restored) values, channel after channel.
@@ -253,7 +337,6 @@ impl Restoration {
 
     /// The root-mean-square error of those values against the input, in its units.
     pub fn rmse(&self) -> f64 {
-        let sum: f64 = self.kept.errors.iter().map(|error| error.overall.powi(2)).sum();
-        (sum / self.kept.errors.len() as f64).sqrt()
+        ChannelFit::pooled(&self.fits).rmse
     }
 }

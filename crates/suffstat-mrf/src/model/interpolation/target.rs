@@ -18,18 +18,14 @@ pub(crate) struct Target {
     pub(crate) refits_values: bool,
     /// How much each sample of a chain counts, with a mean of 1; empty if all count alike.
     pub(crate) masses: Vec<f64>,
+    /// What turns a sum of squared errors in standard units into its part of the mean in the samples' own.
+    pub(crate) error_scale: f64,
 }
 
 impl Target {
     /// −L y, for which the residuals are solved.
     fn right_hand_side(&self) -> Vec<f64> {
         self.couplings.negative_laplacian(&self.data.values)
-    }
-
-    /// What turns a sum of squared errors in standard units into a mean in the samples' own.
-    pub(crate) fn error_scale(&self) -> f64 {
-        let count = self.data.samples.observed_count() * self.data.channel_count();
-        self.data.unit().powi(2) / count as f64
     }
 
     /// The field through the kept samples less the data, channel after channel.

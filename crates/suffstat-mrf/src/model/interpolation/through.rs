@@ -4,7 +4,7 @@ use suffstat_info::ModelError;
 
 use crate::{data::Couplings, linalg, numeric::Report};
 
-/// The field's values, channel after channel, given those at the ascending `kept` samples.
+/// A lattice's values, channel after channel, given those at the ascending `kept` samples.
 pub(crate) fn values(
     prior: &Couplings,
     kept: &[usize],
@@ -14,12 +14,6 @@ pub(crate) fn values(
     let _span = tracing::info_span!("restore").entered();
     let (count, channels) = (prior.grid.sample_count(), || given.chunks_exact(kept.len()));
     let mut field = vec![0.0; count * channels().len()];
-    if prior.grid.is_one_row() {
-        for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
-            join_by_lines(&prior.strengths, kept, given, field);
-        }
-        return Ok(field);
-    }
     // Taking out one of the values keeps a large offset from costing digits.
     for (field, given) in field.chunks_exact_mut(count).zip(channels()) {
         kept.iter().zip(given).for_each(|(&sample, value)| field[sample] = value - given[0]);
@@ -49,7 +43,8 @@ pub(crate) fn variances(
     Ok(variances)
 }
 
-fn join_by_lines(strengths: &[f64], kept: &[usize], given: &[f64], field: &mut [f64]) {
+/// One channel of a chain, given its values at the ascending `kept` samples.
+pub(crate) fn join_by_lines(strengths: &[f64], kept: &[usize], given: &[f64], field: &mut [f64]) {
     field[..kept[0]].fill(given[0]);
     field[kept[kept.len() - 1]..].fill(given[kept.len() - 1]);
     for (ends, given) in kept.windows(2).zip(given.windows(2)) {
@@ -59,7 +54,9 @@ fn join_by_lines(strengths: &[f64], kept: &[usize], given: &[f64], field: &mut [
             length += strength.recip();
         }
         let slope = (given[1] - given[0]) / length;
-        field.iter_mut().for_each(|entry| *entry = given[0] + slope * *entry);
+        // Rounding must not take a line past its ends.
+        let (low, high) = (given[0].min(given[1]), given[0].max(given[1]));
+        field.iter_mut().for_each(|entry| *entry = (given[0] + slope * *entry).max(low).min(high));
     }
 }
 

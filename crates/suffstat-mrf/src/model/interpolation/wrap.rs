@@ -3,44 +3,52 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    data::Samples,
+    data::range_of,
     error::{self, Error},
 };
 
-/// The range within which a signal's values come round.
+/// The range within which a channel's values come round.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wrap {
     pub(super) period: f64,
     low: f64,
+    /// Whether it holds its upper end and not its lower, as where north is 360°.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    ends_high: bool,
 }
 
 impl Wrap {
-    /// The signal with whole periods added, so that each step is the shortest, and the way back. That is
-    /// to the range from 0 if no value is negative, and otherwise to the range around 0.
-    ///
-    /// # Errors
-    /// A period that is not positive.
-    pub fn undo(samples: &Samples, period: f64) -> Result<(Samples, Self), Error> {
+    /// The range from 0, or else the one around 0, if that holds the values; otherwise one from the least.
+    pub(super) fn of(values: &[f64], period: f64) -> Result<Self, Error> {
         error::positive("the period", period)?;
-        let mut values = samples.values().to_vec();
-        let low = if values.iter().any(|&value| value < 0.0) { -0.5 * period } else { 0.0 };
-        for channel in values.chunks_exact_mut(samples.grid().sample_count()) {
-            let mut last: Option<f64> = None;
-            for value in channel.iter_mut().filter(|value| !value.is_nan()) {
-                *value += last.map_or(0.0, |last| period * ((last - *value) / period).round());
-                last = Some(*value);
-            }
+        let (least, most) = range_of(values).into_inner();
+        let holds = |low: &f64| *low <= least && most <= low + period;
+        let low = [0.0, -0.5 * period].into_iter().find(holds).unwrap_or(least);
+        Ok(Self { period, low, ends_high: least > low && most == low + period })
+    }
+
+    /// `value` with whole periods added, as near to `last` as it can be.
+    pub(crate) fn nearest(period: f64, value: f64, last: f64) -> f64 {
+        value + period * ((last - value) / period).round()
+    }
+
+    /// Adds whole periods, so that each step is the shortest.
+    pub(super) fn undo(self, values: &mut [f64]) {
+        let mut last = None;
+        for value in values.iter_mut().filter(|value| !value.is_nan()) {
+            *value = Self::nearest(self.period, *value, last.unwrap_or(*value));
+            last = Some(*value);
         }
-        Ok((Samples::planar(samples.grid().clone(), values)?, Self { period, low }))
     }
 
     /// A value, brought into the range.
     pub fn apply(self, value: f64) -> f64 {
-        value - self.period * ((value - self.low) / self.period).floor()
+        let turns = (value - self.low) / self.period;
+        value - self.period * if self.ends_high { turns.ceil() - 1.0 } else { turns.floor() }
     }
 
-    /// The shortest way from one value to another.
-    pub(super) fn step(self, from: f64, to: f64) -> f64 {
-        to - from - self.period * ((to - from) / self.period).round()
+    /// The shortest way to go that makes this difference.
+    pub(super) fn shortest(self, difference: f64) -> f64 {
+        Self::nearest(self.period, difference, 0.0)
     }
 }

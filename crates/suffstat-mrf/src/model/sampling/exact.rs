@@ -6,7 +6,10 @@ use rand_pcg::Pcg64;
 
 use suffstat_info::ModelError;
 
-use crate::{linalg::Factor, model::gaussian::FieldPosterior};
+use crate::{
+    linalg::Factor,
+    model::gaussian::{FieldPosterior, GroupPosterior},
+};
 
 impl FieldPosterior {
     /// `count` exact, independent draws of the field, in the samples' units and laid out like
@@ -22,18 +25,27 @@ impl FieldPosterior {
         count: usize,
         seed: u64,
     ) -> Result<impl ExactSizeIterator<Item = Vec<f64>>, ModelError> {
-        let factor = self.factor()?;
+        let factors = self.groups.iter().map(GroupPosterior::factor);
+        let factors = factors.collect::<Result<Vec<_>, _>>()?;
         let (mean, mut seeds) = (self.mean(), Pcg64::seed_from_u64(seed));
         Ok((0..count).map(move |_| {
-            let (mut rng, mut draw) = (Pcg64::from_rng(&mut seeds), mean.clone());
-            let channels = draw.chunks_exact_mut(self.precisions.len());
-            for (channel, scale) in channels.zip(&self.field.0.data.scales) {
-                for (value, deviation) in channel.iter_mut().zip(self.deviation(factor, &mut rng)) {
-                    *value += scale.unit * deviation;
-                }
-            }
+            let mut rng = Pcg64::from_rng(&mut seeds);
+            let groups = self.groups.iter().zip(&factors);
+            let deviations = groups.map(|(group, factor)| group.deviations(factor, &mut rng));
+            let mut draw = self.by_channel(deviations.collect());
+            draw.iter_mut().zip(&mean).for_each(|(value, mean)| *value += mean);
             draw
         }))
+    }
+}
+
+impl GroupPosterior {
+    /// One draw less the mean, channel after channel.
+    fn deviations(&self, factor: &Factor, rng: &mut Pcg64) -> Vec<f64> {
+        let channels = self.field.0.data.scales.iter().flat_map(|scale| {
+            self.deviation(factor, rng).into_iter().map(|deviation| scale.unit * deviation)
+        });
+        channels.collect()
     }
 
     /// Q is a sum of one square for each observation and each coupling. One normal for each of them

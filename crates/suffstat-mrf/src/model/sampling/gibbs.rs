@@ -124,10 +124,13 @@ impl Gibbs {
     ///
     /// # Errors
     /// A setting out of range; weights that [`Model::check_weights`] refuses, or so small that the
-    /// moments would overflow; a stop by the observer.
+    /// moments would overflow; channels that differ in their holes; a stop by the observer.
     pub fn run(&self, field: &GaussianField, weights: &[f64]) -> Result<GibbsMoments, Error> {
         self.check()?;
         field.check_weights(weights)?;
+        if field.samples().is_ragged() {
+            return Err(Error::UnequalHoles);
+        }
         let board = Checkerboard::new(&field.0, weights);
         // Standard errors of variances take fourth powers.
         if board.level_std() > 1e60 {

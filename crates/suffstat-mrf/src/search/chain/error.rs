@@ -119,7 +119,7 @@ impl ChainError {
 
     /// Prices each addition in the gap that holds this dropped sample.
     fn visit_gap(&self, dropped: usize, mut visit: impl FnMut(Flip)) {
-        let (ends, scale) = (Ends::around(&self.kept, dropped), self.target.error_scale());
+        let (ends, scale) = (Ends::around(&self.kept, dropped), self.target.error_scale);
         let gap = ends.gap(self.places.len());
         SCRATCH.with_borrow_mut(|(flanks, gains)| {
             gains.clear();
@@ -171,7 +171,7 @@ impl Search for ChainError {
         if self.kept.len() == 0 {
             return Err(ModelError::NothingKept);
         }
-        let cost = self.cost.unwrap_or_else(|| self.squared_error() * self.target.error_scale());
+        let cost = self.cost.unwrap_or_else(|| self.squared_error() * self.target.error_scale);
         self.cost = Some(cost);
         Ok(Cost::exact(cost))
     }
@@ -180,7 +180,7 @@ impl Search for ChainError {
         if self.kept.len() == 0 {
             return Err(ModelError::NothingKept);
         }
-        let (count, scale) = (self.places.len(), self.target.error_scale());
+        let (count, scale) = (self.places.len(), self.target.error_scale);
         let visits = match scope {
             Scope::Drops => {
                 self.refresh(count, 0);

@@ -1,140 +1,178 @@
-//! Lines between values on a grid, which stay within a bound of every sample and take few bits to store.
+//! One channel's values on a ladder of levels, within a bound of every reading.
 
-use std::collections::HashSet;
-
-use crate::model::interpolation::Target;
+use crate::model::interpolation::Levels;
 
 /// The farthest knots of each step that lines start from.
 const BEAM: usize = 12;
-/// The share of a bound that is set aside for rounding.
-const MARGIN: f64 = 1e-7;
+/// The farthest readings on which each of them tries to end a line.
+const ENDS: usize = 8;
 
-/// A way of choosing values.
+/// The readings of one channel, without its holes.
 #[derive(Clone, Copy)]
-pub(crate) struct Gridding {
-    /// The grid's step, in bounds.
-    step: f64,
-    /// Otherwise every sample is a knot, which suits noise.
-    draws_lines: bool,
+pub(super) struct Readings<'a> {
+    pub(super) places: &'a [f64],
+    pub(super) values: &'a [f64],
+    /// How far a line may pass from a reading.
+    pub(super) slack: f64,
+    /// Whether a reading of 0 must come back as 0.
+    pub(super) keeps_zeros: bool,
+    /// The sum of errors beyond which a choice between levels goes to the one that reduces it.
+    pub(super) leash: f64,
 }
 
-pub(crate) const GRIDDINGS: [Gridding; 4] = [
-    Gridding { step: 2.0, draws_lines: false },
-    Gridding { step: 2.0, draws_lines: true },
-    Gridding { step: 1.0, draws_lines: true },
-    Gridding { step: 0.5, draws_lines: true },
-];
+/// A reading, by its rank among them, and the level that is stored for it.
+#[derive(Clone, Copy)]
+pub(super) struct Knot {
+    pub(super) rank: usize,
+    pub(super) level: i64,
+}
 
-/// A valid sample, by its rank among them, with a value for each channel.
-#[derive(Clone)]
-struct Knot {
-    rank: usize,
-    values: Vec<f64>,
-    origin: Option<usize>,
+#[derive(Clone, Copy)]
+struct Path {
+    knot: Knot,
+    /// The path that it extends.
+    origin: usize,
     /// About the bits that the rises so far take.
-    bits: f64,
+    bits: f32,
+    /// The sum of the errors so far.
+    drift: f64,
 }
 
-/// The kept samples and their values, channel after channel. Every bound must be positive.
-pub(crate) fn on_grid(
-    target: &Target,
-    bounds: &[f64],
-    gridding: Gridding,
-) -> (Vec<usize>, Vec<f64>) {
-    let (places, channels): (_, Vec<_>) =
-        (target.couplings.places(), target.data.samples.channels().collect());
-    let valid: Vec<usize> =
-        (0..places.len()).filter(|&sample| target.data.observed[sample]).collect();
-    let bounds: Vec<f64> = bounds.iter().map(|bound| bound * (1.0 - MARGIN)).collect();
-    // With 12 significant bits, a step's multiples are exact, and so can be recognised.
-    let steps: Vec<f64> = bounds
-        .iter()
-        .map(|bound| f64::from_bits((gridding.step * bound).to_bits() >> 41 << 41))
-        .collect();
-    let nearest =
-        |channel: usize, value: f64| (value / steps[channel]).round() * steps[channel] + 0.0;
-    if !gridding.draws_lines {
-        let values = (0..channels.len())
-            .flat_map(|channel| valid.iter().map(move |&sample| (channel, sample)));
-        return (
-            valid.clone(),
-            values.map(|(channel, sample)| nearest(channel, channels[channel][sample])).collect(),
-        );
+/// The lines that have passed all readings up to one, and the sums that give their errors.
+#[derive(Clone, Copy)]
+struct Fan {
+    least: f64,
+    most: f64,
+    runs: f64,
+    rises: f64,
+}
+
+impl Readings<'_> {
+    /// Every reading at its nearest level, which suits noise.
+    pub(super) fn rounded(&self, levels: &Levels) -> Vec<Knot> {
+        let knot = |(rank, &value)| Knot { rank, level: levels.nearest(value) };
+        self.values.iter().enumerate().map(knot).collect()
     }
 
-    let values =
-        (0..channels.len()).map(|channel| nearest(channel, channels[channel][valid[0]])).collect();
-    let (mut knots, mut beam) = (vec![Knot { rank: 0, values, origin: None, bits: 0.0 }], 0..1);
-    while knots[beam.start].rank + 1 < valid.len() {
-        let mut ends = Vec::new();
-        for origin in beam {
-            let (start, mut slopes) =
-                (&knots[origin], vec![[f64::NEG_INFINITY, f64::INFINITY]; channels.len()]);
-            for (rank, &sample) in valid.iter().enumerate().skip(start.rank + 1) {
-                let run = places[sample] - places[valid[start.rank]];
-                for (channel, [least, most]) in slopes.iter_mut().enumerate() {
-                    let rise = channels[channel][sample] - start.values[channel];
-                    (*least, *most) = (
-                        least.max((rise - bounds[channel]) / run),
-                        most.min((rise + bounds[channel]) / run),
-                    );
-                }
-                if slopes.iter().any(|[least, most]| least > most) {
-                    break;
-                }
-                // The lowest and the highest values on the grid that the lines may end on.
-                for side in 0..2 {
-                    let end = |(channel, slopes): (usize, &[f64; 2])| {
-                        let [low, high] = slopes
-                            .map(|slope| (start.values[channel] + slope * run) / steps[channel]);
-                        let levels = [
-                            low.ceil(),
-                            high.floor().max(if rank == start.rank + 1 {
-                                low.ceil()
-                            } else {
-                                f64::MIN
-                            }),
-                        ];
-                        (levels[0] <= levels[1]).then(|| levels[side] * steps[channel] + 0.0)
-                    };
-                    let Some(values) =
-                        slopes.iter().enumerate().map(end).collect::<Option<Vec<_>>>()
-                    else {
-                        break;
-                    };
-                    let rises = values
-                        .iter()
-                        .zip(&start.values)
-                        .zip(&steps)
-                        .map(|((end, start), step)| ((end - start).abs() / step).ln_1p());
-                    ends.push(Knot {
-                        rank,
-                        bits: start.bits + rises.sum::<f64>(),
-                        values,
-                        origin: Some(origin),
-                    });
-                }
-                if ends.len() > 64 * BEAM {
-                    keep_farthest(&mut ends);
+    /// Every reading at the level above or below it. Where both are near enough, it stays at the last one or
+    /// makes the errors cancel. They always are if levels lie no further apart than the slack.
+    pub(super) fn dithered(&self, levels: &Levels) -> Vec<Knot> {
+        let (mut drift, mut last) = (0.0, 0);
+        let knot = |(rank, &value): (usize, &f64)| {
+            let error = |level| levels.value(level) - value;
+            let [below, above] = levels.around(value);
+            let usual = if last == below || last == above { last } else { levels.nearest(value) };
+            let leash = self.leash * (rank as f64 / self.values.len() as f64);
+            last = if error(below).abs().max(error(above).abs()) > self.slack {
+                levels.nearest(value)
+            } else if (drift + error(usual)).abs() <= leash {
+                usual
+            } else if (drift + error(below)).abs() <= (drift + error(above)).abs() {
+                below
+            } else {
+                above
+            };
+            drift += error(last);
+            Knot { rank, level: last }
+        };
+        self.values.iter().enumerate().map(knot).collect()
+    }
+
+    /// Few lines between levels, by a beam search.
+    pub(super) fn joined(&self, levels: &Levels) -> Vec<Knot> {
+        let knot = Knot { rank: 0, level: levels.nearest(self.values[0]) };
+        let drift = levels.value(knot.level) - self.values[0];
+        let (mut paths, mut beam) = (vec![Path { knot, origin: 0, bits: 0.0, drift }], 0..1);
+        let (mut fans, mut ends) = (Vec::new(), Vec::new());
+        while paths[beam.start].knot.rank + 1 < self.values.len() {
+            for origin in beam {
+                self.spread(levels, &paths[origin], &mut fans);
+                self.end_lines(levels, origin, &paths[origin], &fans, &mut ends);
+            }
+            ends.sort_unstable_by(|a: &Path, b| {
+                b.knot.rank.cmp(&a.knot.rank).then(a.bits.total_cmp(&b.bits))
+            });
+            beam = paths.len()..paths.len();
+            for end in ends.drain(..) {
+                let is_same = |other: &Path| {
+                    (other.knot.rank, other.knot.level) == (end.knot.rank, end.knot.level)
+                };
+                if beam.len() < BEAM && !paths[beam.clone()].iter().any(is_same) {
+                    paths.push(end);
+                    beam.end += 1;
                 }
             }
         }
-        keep_farthest(&mut ends);
-        beam = knots.len()..knots.len() + ends.len();
-        knots.append(&mut ends);
+        let before = |&place: &usize| (place > 0).then(|| paths[place].origin);
+        let mut knots: Vec<Knot> =
+            std::iter::successors(Some(beam.start), before).map(|at| paths[at].knot).collect();
+        knots.reverse();
+        knots
     }
-    let mut path: Vec<&Knot> = std::iter::successors(Some(&knots[beam.start]), |knot| {
-        knot.origin.map(|origin| &knots[origin])
-    })
-    .collect();
-    path.reverse();
-    let values =
-        (0..channels.len()).flat_map(|channel| path.iter().map(move |knot| knot.values[channel]));
-    (path.iter().map(|knot| valid[knot.rank]).collect(), values.collect())
-}
 
-fn keep_farthest(ends: &mut Vec<Knot>) {
-    ends.sort_by(|a, b| b.rank.cmp(&a.rank).then(a.bits.total_cmp(&b.bits)));
-    let mut seen = HashSet::new();
-    ends.retain(|end| seen.len() < BEAM && seen.insert((end.rank, end.values[0].to_bits())));
+    /// A fan for each reading that a line from the end of this path can pass.
+    fn spread(&self, levels: &Levels, path: &Path, fans: &mut Vec<Fan>) {
+        let Knot { rank, level } = path.knot;
+        let (start, base) = (self.places[rank], levels.value(level));
+        // With levels this close, a path whose errors have drifted can keep to the other side.
+        let leans = levels.step() <= self.slack && path.drift.abs() > self.leash;
+        let below = if leans && path.drift < 0.0 { 0.0 } else { self.slack };
+        let above = if leans && path.drift > 0.0 { 0.0 } else { self.slack };
+        let mut fan = Fan { least: f64::NEG_INFINITY, most: f64::INFINITY, runs: 0.0, rises: 0.0 };
+        fans.clear();
+        for (&place, &value) in self.places[rank + 1..].iter().zip(&self.values[rank + 1..]) {
+            let (run, rise) = (place - start, value - base);
+            let is_pinned = self.keeps_zeros && value == 0.0;
+            let [low, high] = if is_pinned { [rise; 2] } else { [rise - below, rise + above] };
+            let shrink = run.recip();
+            fan.least = fan.least.max(low * shrink);
+            fan.most = fan.most.min(high * shrink);
+            if fan.least > fan.most {
+                return;
+            }
+            (fan.runs, fan.rises) = (fan.runs + run, fan.rises + rise);
+            fans.push(fan);
+            // Only a level line is sure to pass through 0 itself.
+            if is_pinned && base != 0.0 {
+                return;
+            }
+        }
+    }
+
+    /// Extends a path by the longest lines that end on a level: the lowest and the highest of each length.
+    fn end_lines(
+        &self,
+        levels: &Levels,
+        origin: usize,
+        path: &Path,
+        fans: &[Fan],
+        ends: &mut Vec<Path>,
+    ) {
+        let Knot { rank: first, level: from } = path.knot;
+        let (base, mut found) = (levels.value(from), 0);
+        for (passed, fan) in fans.iter().enumerate().rev() {
+            let rank = first + 1 + passed;
+            let (run, value) = (self.places[rank] - self.places[first], self.values[rank]);
+            let allowed = match self.keeps_zeros && value == 0.0 {
+                true => Some([levels.nearest(0.0); 2]),
+                false => levels.between(base + fan.least * run, base + fan.most * run),
+            };
+            // The next reading can always be reached.
+            let nearest = || (passed == 0).then(|| [levels.nearest(value); 2]);
+            let Some([low, high]) = allowed.or_else(nearest) else { continue };
+            for level in [low, high].into_iter().skip(usize::from(low == high)) {
+                let slope = (levels.value(level) - base) / run;
+                ends.push(Path {
+                    knot: Knot { rank, level },
+                    origin,
+                    bits: path.bits + (level.abs_diff(from) as f32).ln_1p(),
+                    drift: path.drift + slope * fan.runs - fan.rises,
+                });
+            }
+            found += 1;
+            if found == ENDS {
+                return;
+            }
+        }
+    }
 }

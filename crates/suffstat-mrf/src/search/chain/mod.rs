@@ -5,10 +5,13 @@ mod corridor;
 mod error;
 mod gaps;
 mod gridded;
+mod joint;
 mod loss;
 mod polyline;
+mod smallest;
 mod stream;
 
-pub(crate) use self::{corridor::fewest_within, error::ChainError, loss::ChainLoss};
-pub(crate) use gridded::{GRIDDINGS, on_grid};
-pub use stream::{Settled, StreamThinner};
+pub use self::stream::{Settled, StreamThinner};
+pub(crate) use self::{
+    corridor::Corridor, error::ChainError, joint::Joint, loss::ChainLoss, smallest::smallest,
+};

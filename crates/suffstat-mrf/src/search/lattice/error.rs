@@ -81,7 +81,7 @@ impl Search for LatticeError {
         let error: f64 = residuals.map(|(each, &valid)| each * each * f64::from(valid)).sum();
         let accuracy =
             if self.target.refits_values { Accuracy::Approximate } else { data.grid.accuracy() };
-        Ok(Cost::new(error * self.target.error_scale(), accuracy))
+        Ok(Cost::new(error * self.target.error_scale, accuracy))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
@@ -90,7 +90,7 @@ impl Search for LatticeError {
             self.prices = self.target.prices(&self.kept, &self.residuals)?;
             self.work += PRICE_WORK * self.prices.len() as u64;
         }
-        let (dropping, scale) = (scope == Scope::Drops, self.target.error_scale());
+        let (dropping, scale) = (scope == Scope::Drops, self.target.error_scale);
         let samples = (0..self.kept.len())
             .filter(|&sample| self.target.data.observed[sample] && self.kept[sample] == dropping);
         flips.extend(samples.map(|sample| Flip { sample, price: scale * self.prices[sample] }));
@@ -120,7 +120,7 @@ impl Search for LatticeError {
 
     fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
         self.update()?;
-        let scale = self.target.error_scale();
+        let scale = self.target.error_scale;
         let state = LatticeState {
             data: &self.target.data,
             couplings: &self.target.couplings,

@@ -7,7 +7,7 @@ use suffstat_info::{
 use super::window::{LatticeState, Objective, sweep_work};
 use crate::{
     data::nearby,
-    model::gaussian::{FieldPosterior, GaussianField},
+    model::gaussian::{GaussianField, GroupPosterior},
     search::pricing::price_each,
     search::subset::check_observed,
 };
@@ -20,13 +20,13 @@ pub(crate) struct LatticeLoss {
     kept: Vec<bool>,
     full_log_evidence: f64,
     full_misfits: Vec<f64>,
-    posterior: Option<FieldPosterior>,
+    posterior: Option<GroupPosterior>,
     work: u64,
 }
 
 impl LatticeLoss {
     pub(crate) fn new(field: &GaussianField) -> Result<Self, ModelError> {
-        let full = field.condition(&field.full_weights())?;
+        let full = GroupPosterior::new(field, &field.full_weights())?;
         Ok(Self {
             field: field.clone(),
             kept: field.0.data.observed.clone(),
@@ -37,10 +37,12 @@ impl LatticeLoss {
         })
     }
 
-    fn take_posterior(&mut self) -> Result<FieldPosterior, ModelError> {
+    fn take_posterior(&mut self) -> Result<GroupPosterior, ModelError> {
         self.posterior.take().map(Ok).unwrap_or_else(|| {
             self.work += WORK_PER_PIXEL * self.kept.len() as u64;
-            self.field.condition(&self.kept.iter().map(|&kept| f64::from(kept)).collect::<Vec<_>>())
+            let weights: Vec<f64> = self.kept.iter().map(|&kept| f64::from(kept)).collect();
+            self.field.check_weights(&weights)?;
+            GroupPosterior::new(&self.field, &weights)
         })
     }
 }

@@ -1,15 +1,13 @@
 //! Choosing the samples, for each way of restoring and each kind of goal.
 
-use std::collections::BTreeMap;
-
-use suffstat_mrf::{Aim, Interpolation, KeptSamples, Restoration, Triangulation};
+use suffstat_mrf::{Aim, Interpolation, Restoration, Triangulation};
 use suffstat_select::{Budget, Effort, Prune};
 
 use super::options::{Goal, ThinOptions};
 use crate::error::Error;
 
-/// The shares of a greatest cost that are aimed at, one after another, until it is really met.
-const AIMS: [f64; 6] = [1.0 - 1e-9, 0.999, 0.99, 0.9, 0.5, 0.0];
+/// Each retry aims at this share of the cost that would just have met the bound, until it is really met.
+const AIMS: [f64; 7] = [1.0 - 1e-9, 0.999, 0.99, 0.97, 0.9, 0.5, 0.0];
 /// An image's corners are always vertices.
 const MIN_VERTICES: f64 = 4.0;
 
@@ -25,13 +23,8 @@ pub(super) fn smoothly(
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
     match goal {
-        Goal::Within(bounds) => {
-            let gridded =
-                if options.refit_values { interpolation.on_grids(&bounds)? } else { Vec::new() };
-            let size = options.stored_size.unwrap_or(entropy_bytes);
-            let smallest = gridded.into_iter().min_by_key(|one| size(one.kept()));
-            Ok(smallest.map_or_else(|| interpolation.refit_values(false).within(&bounds), Ok)?)
-        }
+        Goal::Within(bounds) if options.refit_values => Ok(interpolation.on_levels(&bounds)?),
+        Goal::Within(bounds) => Ok(interpolation.within(&bounds)?),
         Goal::MeanSquare(Budget::MaxCost(limit)) => {
             within_mean_square(&interpolation, limit, options)
         }
@@ -50,35 +43,19 @@ fn within_mean_square(
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
     let mut search = interpolation.search();
-    // Rounding or tiles may make the search's cost a little lower than the true error. A retry starts
-    // from a subset that nearly fits, so it needs little effort.
-    let retries =
-        AIMS.map(|aim| solver(options, Budget::MaxCost(aim * limit)).effort(Effort::Fast));
-    for attempt in [solver(options, Budget::MaxCost(limit))].into_iter().chain(retries) {
+    let (mut aim, mut attempt) = (limit, solver(options, Budget::MaxCost(limit)));
+    // Rounding or tiles may make the search's cost lower than the true error. A retry starts from a
+    // subset that nearly fits, so it needs little effort.
+    for share in AIMS {
         let restoration = interpolation.keep(attempt.run(&mut search)?.kept())?;
         if restoration.rmse() <= limit.sqrt() {
             return Ok(restoration);
         }
+        aim *= share * limit / restoration.rmse().powi(2);
+        attempt = solver(options, Budget::MaxCost(aim)).effort(Effort::Fast);
     }
     // A search starts with every sample kept.
     Ok(interpolation.keep(&interpolation.search().kept())?)
-}
-
-/// About the bytes that the steps between kept samples and between their values take under an
-/// adaptive code: the entropy of each list, and one byte to learn each of its symbols.
-fn entropy_bytes(kept: &KeptSamples) -> usize {
-    let bytes = |list: &[f64]| {
-        let mut counts = BTreeMap::<u64, f64>::new();
-        for pair in list.windows(2) {
-            *counts.entry((pair[1] - pair[0]).to_bits()).or_default() += 1.0;
-        }
-        counts
-            .values()
-            .map(|count| 1.0 + count * (list.len() as f64 / count).log2() / 8.0)
-            .sum::<f64>()
-    };
-    let indices: Vec<f64> = kept.indices().iter().map(|&index| index as f64).collect();
-    (bytes(&indices) + kept.values().chunks(indices.len()).map(bytes).sum::<f64>()) as usize
 }
 
 /// For flat triangles on an image. Refitted values are found after the pixels.

@@ -3,18 +3,25 @@
 mod choice;
 mod options;
 
-use suffstat_mrf::{Interpolation, KeptSamples, Restoration, Samples, Wrap};
+use std::sync::OnceLock;
 
+use suffstat_info::Observer;
+use suffstat_mrf::{ChannelFit, Interpolation, KeptSamples, Restoration, Samples};
+use suffstat_select::Budget;
+
+use self::options::Goal;
 pub use self::options::{ErrorBound, Interpolate, ThinOptions, Weight};
-use super::{model::ModelOptions, summary::Summary};
+use super::{kinds::in_kind, model::ModelOptions, summary::Summary};
 use crate::error::Error;
 
 /// Some kept samples, and what they restore on their own.
 #[derive(Clone, Debug)]
 pub struct Thinned {
     restoration: Restoration,
-    max_error: f64,
-    summary: Option<Summary>,
+    /// The input, unwrapped.
+    samples: Samples,
+    /// That of a signal is found when it is asked for.
+    summary: OnceLock<Option<Summary>>,
 }
 
 /// Finds the samples that restore with the least error on their own, as `suffstat thin` does.
@@ -51,20 +58,35 @@ impl ThinOptions {
         let (draws_triangles, goal) = (self.draws_triangles(samples)?, self.goal(samples)?);
         if draws_triangles {
             let interpolation = self.applied_to(Interpolation::new(samples));
-            return Ok(Thinned::new(samples, choice::as_triangles(interpolation, goal, self)?));
+            let restoration = choice::as_triangles(interpolation, goal, self)?;
+            return Ok(Thinned { restoration, samples: samples.clone(), summary: None.into() });
         }
-        let unwrapped = self.period.map(|period| Wrap::undo(samples, period)).transpose()?;
-        let samples = unwrapped.as_ref().map_or(samples, |(samples, _)| samples);
         let model = ModelOptions { guide: self.guide.clone(), ..ModelOptions::default() };
-        let field = model.field(samples, &self.observer)?;
-        let restoration = choice::smoothly(self.applied_to(field.interpolation()), goal, self)?;
-
-        let mut thinned = Thinned::new(samples, restoration.clone());
-        thinned.summary = Some(Summary::of_restoration(&field, restoration)?);
-        if let Some((_, wrap)) = unwrapped {
-            thinned.restoration = thinned.restoration.wrapped(wrap)?;
+        let is_image = samples.grid().is_lattice();
+        let field =
+            (is_image || self.guide.is_some()).then(|| model.field(samples, &self.observer));
+        let field = field.transpose()?;
+        let plain =
+            field.as_ref().map_or_else(|| Interpolation::new(samples), |own| own.interpolation());
+        let mut interpolation = self.applied_to(in_kind(plain, &self.periods_under(&goal))?);
+        if !is_image {
+            interpolation = with_ends(interpolation, &goal);
         }
-        Ok(thinned)
+        let samples = interpolation.samples().clone();
+        let restoration = choice::smoothly(interpolation, goal, self)?;
+        let summary = match field {
+            Some(field) => Some(Summary::of_restoration(&field, restoration.clone())?).into(),
+            None => OnceLock::new(),
+        };
+        Ok(Thinned { restoration, samples, summary })
+    }
+
+    /// A channel that must be exact is not unwrapped, which would round its values.
+    fn periods_under(&self, goal: &Goal) -> Vec<Option<f64>> {
+        let is_exact =
+            |channel| matches!(goal, Goal::Within(all) if all.get(channel) == Some(&0.0));
+        let periods = self.periods.iter().enumerate();
+        periods.map(|(channel, period)| period.filter(|_| !is_exact(channel))).collect()
     }
 
     fn applied_to(&self, interpolation: Interpolation) -> Interpolation {
@@ -76,13 +98,19 @@ impl ThinOptions {
     }
 }
 
-impl Thinned {
-    fn new(samples: &Samples, restoration: Restoration) -> Self {
-        let pairs = samples.values().iter().zip(restoration.values());
-        let max_error = pairs.map(|(data, restored)| (data - restored).abs()).fold(0.0, f64::max);
-        Self { restoration, max_error, summary: None }
+/// With each channel's first and last value, unless they all have the same ones and the count leaves no room.
+fn with_ends(interpolation: Interpolation, goal: &Goal) -> Interpolation {
+    let ended = interpolation.clone().keep_ends();
+    let ends = Interpolation::new(interpolation.samples()).keep_ends().required().len();
+    match *goal {
+        Goal::MeanSquare(Budget::Count(count)) if count < ended.required().len() && ends <= 2 => {
+            interpolation
+        }
+        _ => ended,
     }
+}
 
+impl Thinned {
     /// The kept samples, which can be stored and restored on their own.
     pub fn kept(&self) -> &KeptSamples {
         self.restoration.kept()
@@ -100,12 +128,30 @@ impl Thinned {
 
     /// The greatest error of any restored value.
     pub fn max_error(&self) -> f64 {
-        self.max_error
+        ChannelFit::pooled(self.fits()).max_error
     }
 
-    /// What the paper's model says of the kept samples, such as their loss. Triangles are not graded.
-    /// With a period, it is of the [unwrapped](Wrap::undo) signal.
+    /// Each channel's number of values, and its own errors.
+    pub fn fits(&self) -> &[ChannelFit] {
+        self.restoration.fits()
+    }
+
+    /// The input and its restoration, with whole periods added where a channel comes round.
+    pub fn unwrapped(&self) -> [&Samples; 2] {
+        [&self.samples, self.restoration.unwrapped()]
+    }
+
+    /// What the paper's model says of the kept samples, such as their loss. For a signal it is worked out
+    /// at the first call, and is of the [unwrapped](Self::unwrapped) values. Triangles are not graded, nor
+    /// is a signal that the model cannot hold.
     pub fn summary(&self) -> Option<&Summary> {
-        self.summary.as_ref()
+        // Not `get_or_init`: the model runs on rayon, which may steal a job that asks again.
+        if self.summary.get().is_none() {
+            let field = ModelOptions::default().field(&self.samples, &Observer::default());
+            let graded =
+                field.and_then(|own| Summary::of_restoration(&own, self.restoration.clone()));
+            let _ = self.summary.set(graded.ok());
+        }
+        self.summary.wait().as_ref()
     }
 }

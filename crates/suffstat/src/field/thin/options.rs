@@ -1,7 +1,7 @@
 //! What `thin` may be asked, and which of that goes together.
 
 use suffstat_info::Observer;
-use suffstat_mrf::{self as mrf, KeptSamples, Samples};
+use suffstat_mrf::{self as mrf, Samples};
 use suffstat_select::{Budget, SearchOptions};
 
 use crate::error::{Error, Unsuited};
@@ -13,19 +13,17 @@ pub struct ThinOptions {
     ///
     /// The columns of a log seldom share a unit, so under a count or a share a signal's channels are scaled
     /// to be equally rough. Under an RMSE, and on an image, their errors are added up as they are.
+    /// Each channel of a signal keeps its first and last value.
     pub budget: Budget<ErrorBound>,
     /// Keep the least and the greatest value of each channel. Not with `refit_values`.
     pub keep_extremes: bool,
     /// What a signal's squared error is counted for.
     pub weight: Weight,
-    /// A signal's values come round with this period, as angles do.
-    pub period: Option<f64>,
+    /// For each channel of a signal, the period with which it comes round, as an angle does. Empty if none does.
+    pub periods: Vec<Option<f64>>,
     /// Store the values that restore best, in place of the measured ones. Under [`ErrorBound::Max`], a
     /// signal stores those that take the least room, and triangles keep their measured values.
     pub refit_values: bool,
-    /// The room that kept samples take in your format, to choose among such values. Unless it is given,
-    /// their entropy stands in for it. The command gives the length of `suffstat_io::pack`.
-    pub stored_size: Option<fn(&KeptSamples) -> usize>,
     /// How an image is restored. By default it is Laplace's equation, or triangles under [`ErrorBound::Max`].
     pub interpolate: Option<Interpolate>,
     /// Take the edges from these samples; restoring a stored record needs them too.
@@ -44,6 +42,8 @@ pub enum ErrorBound {
     Rmse(f64),
     /// On every error: one bound for all channels, or one for each.
     Max(Vec<f64>),
+    /// On every error, as a share of its channel's range: 0.01 is 1%.
+    MaxShare(f64),
 }
 
 /// What a signal's squared error is counted for.
@@ -103,6 +103,13 @@ impl ThinOptions {
                 [bound] => vec![bound; samples.channel_count()],
                 _ => bounds.clone(),
             }),
+            Budget::MaxCost(ErrorBound::MaxShare(share)) => Goal::Within(
+                samples
+                    .ranges()
+                    .iter()
+                    .map(|range| share * (range.end() - range.start()))
+                    .collect(),
+            ),
             _ => return Err(Unsuited::BudgetInNats.into()),
         })
     }
@@ -110,12 +117,13 @@ impl ThinOptions {
     /// Whether these samples are restored as triangles, if the options suit them and each other.
     pub(super) fn draws_triangles(&self, samples: &Samples) -> Result<bool, Unsuited> {
         let is_image = samples.grid().height() > 1;
-        let bounds_pixels = is_image && matches!(self.budget, Budget::MaxCost(ErrorBound::Max(_)));
+        let bounds_pixels = is_image
+            && matches!(self.budget, Budget::MaxCost(ErrorBound::Max(_) | ErrorBound::MaxShare(_)));
         let draws_triangles =
             self.interpolate.map_or(bounds_pixels, |chosen| chosen == Interpolate::Triangles);
         let faults = [
             (self.keep_extremes && self.refit_values, Unsuited::RefittedExtremes),
-            (is_image && self.period.is_some(), Unsuited::PeriodOnImage),
+            (is_image && self.periods.iter().any(Option::is_some), Unsuited::PeriodOnImage),
             (is_image && self.weight == Weight::Time, Unsuited::TimeOnImage),
             (draws_triangles && !is_image, Unsuited::TrianglesOnSignal),
             (bounds_pixels && !draws_triangles, Unsuited::MaxErrorOnLaplace),

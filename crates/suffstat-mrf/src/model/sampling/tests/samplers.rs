@@ -93,7 +93,7 @@ fn exact_draws_have_the_exact_covariances() {
     for i in 0..12 {
         let mut column = vec![0.0; 12];
         column[i] = field.0.data.unit().powi(2);
-        posterior.factor().unwrap().solve(&mut column);
+        posterior.groups[0].factor().unwrap().solve(&mut column);
         for (j, exact) in column.into_iter().enumerate() {
             let products = draws.iter().map(|draw| (draw[i] - centre[i]) * (draw[j] - centre[j]));
             let standard_error = exact.hypot(std[i] * std[j]) / (DRAWS as f64).sqrt();

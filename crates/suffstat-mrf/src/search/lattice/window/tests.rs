@@ -52,13 +52,13 @@ proptest! {
         let weights = |kept: &[bool]| kept.iter().map(|&kept| f64::from(kept)).collect::<Vec<_>>();
 
         let loss = Loss::new(&field).unwrap();
-        let residuals = &field.condition(&weights(&kept)).unwrap().mode.residuals;
+        let residuals = &field.condition(&weights(&kept)).unwrap().groups[0].mode.residuals;
         let objective = Objective::Loss { precisions: &field.0.precisions, full_misfits: loss.full_misfits() };
         let state = LatticeState { data, couplings: &field.0.couplings, kept: &kept, residuals, objective };
         check(&state, &core, &mut rng, |kept| loss.of_weights(&weights(kept)).unwrap().value);
 
         let couplings = Couplings::new(&data.grid, |_| rng.random_range(0.1..1.0));
-        let target = Target { masses: Vec::new(), data: data.clone(), couplings: couplings.clone(), refits_values: false };
+        let target = Target { masses: Vec::new(), data: data.clone(), couplings: couplings.clone(), refits_values: false, error_scale: 1.0 };
         let fit = |kept: &[bool]| target.residuals(kept, &[], 1e-14, UNWATCHED).unwrap();
         let valid = || data.observed.iter().cycle();
         let error = |residuals: Vec<f64>| residuals.iter().zip(valid()).map(|(d, &valid)| d * d * f64::from(valid)).sum::<f64>();

@@ -46,36 +46,31 @@ const MAX_DECIMALS: u8 = 18;
 /// The texts on which patterns are compared.
 const TRIAL: usize = 24;
 
-pub(crate) struct Pattern {
-    pub(crate) number: u8,
-    /// What follows every time, such as its zone.
-    pub(crate) suffix: String,
+pub(super) struct Pattern {
+    pub(super) number: u8,
     format: String,
 }
 
 impl Pattern {
-    pub(crate) fn new(number: u8, suffix: String) -> Option<Self> {
+    pub(super) fn new(number: u8) -> Option<Self> {
         let date = DATES.get(usize::from(number) / CLOCKS.len()).unwrap_or(&"");
         let format =
             format!("{date}{}", CLOCKS[usize::from(number) % CLOCKS.len()]).trim_start().to_owned();
-        (number < FIRST_NUMBER + 3 * (MAX_DECIMALS + 1)).then_some(Self { number, suffix, format })
+        (number < FIRST_NUMBER + 3 * (MAX_DECIMALS + 1)).then_some(Self { number, format })
     }
 
     /// The one that reproduces most of the texts, if that is over half of them.
-    pub(crate) fn of(texts: &[&str]) -> Option<Self> {
+    pub(super) fn of(texts: &[&str]) -> Option<Self> {
         let tried: Vec<&str> = texts
             .iter()
             .step_by(texts.len() / TRIAL + 1)
             .chain(texts.iter().skip(1).take(TRIAL / 3))
             .copied()
             .collect();
-        let first = tried.first()?;
-        let zone = first.rfind(':').and_then(|_| {
-            first.rfind(['+', '-', 'Z']).filter(|&start| first[..start].contains(':'))
-        });
-        let patterns = (0..=u8::MAX).filter_map(|number| {
-            Self::new(number, zone.map_or("", |start| &first[start..]).into())
-        });
+        let probes = [tried.first()?, tried[tried.len() / 2..].first()?];
+        let patterns = (0..=u8::MAX).filter_map(Self::new);
+        let patterns =
+            patterns.filter(|own| probes.iter().any(|text| own.exact_ticks(text).is_some()));
         let scored = patterns.map(|pattern| {
             (tried.iter().filter(|text| pattern.exact_ticks(text).is_some()).count(), pattern)
         });
@@ -89,23 +84,15 @@ impl Pattern {
         self.number.checked_sub(FIRST_NUMBER).map(|number| usize::from(number / 3))
     }
 
-    fn nanoseconds_per_tick(&self) -> i128 {
+    pub(super) fn nanoseconds_per_tick(&self) -> i128 {
         if usize::from(self.number) % CLOCKS.len() >= FIRST_FINE { 1 } else { 1_000_000_000 }
     }
 
-    /// Seconds since 1970, if it is of dates or clock readings.
-    pub(crate) fn seconds(&self, text: &str) -> Option<f64> {
-        self.ticks(text)
-            .filter(|_| self.decimals().is_none())
-            .map(|ticks| ticks as f64 * self.nanoseconds_per_tick() as f64 / 1e9)
-    }
-
-    pub(crate) fn has_date(&self) -> bool {
+    fn has_date(&self) -> bool {
         self.decimals().is_none() && self.format.contains('m')
     }
 
     fn ticks(&self, text: &str) -> Option<i64> {
-        let text = text.strip_suffix(&self.suffix)?;
         if let Some(decimals) = self.decimals() {
             let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
             return format!("{whole}{fraction:0<decimals$}").parse().ok();
@@ -119,18 +106,15 @@ impl Pattern {
     }
 
     /// Its ticks, if they give this very text back.
-    pub(crate) fn exact_ticks(&self, text: &str) -> Option<i64> {
+    pub(super) fn exact_ticks(&self, text: &str) -> Option<i64> {
         self.ticks(text).filter(|&ticks| self.text(ticks).is_some_and(|back| back == text))
     }
 
-    pub(crate) fn text(&self, ticks: i64) -> Option<String> {
+    pub(super) fn text(&self, ticks: i64) -> Option<String> {
         let Some(decimals) = self.decimals() else {
             let instant =
                 Timestamp::from_nanosecond(i128::from(ticks) * self.nanoseconds_per_tick()).ok()?;
-            return Some(
-                strtime::format(&self.format, Offset::UTC.to_datetime(instant)).ok()?
-                    + &self.suffix,
-            );
+            return strtime::format(&self.format, Offset::UTC.to_datetime(instant)).ok();
         };
         let digits = format!("{:0>1$}", ticks.unsigned_abs(), decimals + 1);
         let (whole, fraction) = digits.split_at(digits.len() - decimals);
@@ -141,6 +125,6 @@ impl Pattern {
         };
         let [sign, point] =
             [if ticks < 0 { "-" } else { "" }, if fraction.is_empty() { "" } else { "." }];
-        Some(format!("{sign}{whole}{point}{fraction}{}", self.suffix))
+        Some(format!("{sign}{whole}{point}{fraction}"))
     }
 }

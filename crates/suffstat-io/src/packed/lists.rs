@@ -1,0 +1,185 @@
+//! Lists of whole numbers: their differences, in the largest unit that divides them.
+
+use super::{
+    coder::Coder,
+    integers::Integers,
+    series::{MOST_LAG, Series},
+};
+
+/// The numbers on which the ways of coding a list are compared.
+const TRIAL: usize = 2000;
+/// The earlier lists of its length that help to predict a list, and the shortest list that they do.
+const COMPANIONS: usize = 3;
+const LEAST_PREDICTED: usize = 64;
+
+/// A coder, and what it remembers of the lists so far.
+pub(super) struct Lists<'a> {
+    pub(super) coder: Coder<'a>,
+    pub(super) is_first_version: bool,
+    /// The entries of the latest lists that varied, as they were modelled, each at its place in its list.
+    earlier: Vec<Vec<f32>>,
+}
+
+fn differences(values: &[i64]) -> Vec<i64> {
+    let step = |last: &mut i64, &next: &i64| Some(next.wrapping_sub(std::mem::replace(last, next)));
+    values.iter().scan(0, step).collect()
+}
+
+fn accumulate(values: &mut [i64]) {
+    (1..values.len())
+        .for_each(|place| values[place] = values[place].wrapping_add(values[place - 1]));
+}
+
+/// A list as `centre` + `divisor` × each quotient.
+struct Reduced {
+    centre: i64,
+    /// 0 if all the entries are equal.
+    divisor: i64,
+    quotients: Vec<i64>,
+}
+
+impl Reduced {
+    fn of(entries: &[i64]) -> Self {
+        let mut probes: Vec<i64> =
+            entries.iter().step_by(entries.len() / 100 + 1).copied().collect();
+        probes.sort_unstable();
+        let centre = probes.get(probes.len() / 2).copied().unwrap_or(0);
+        let offsets = || entries.iter().map(|entry| entry.wrapping_sub(centre));
+        let divisor = offsets().fold(0, |mut divisor: u64, offset| {
+            let mut other = offset.unsigned_abs();
+            while other > 0 && divisor != 1 {
+                (divisor, other) = (other, divisor % other);
+            }
+            divisor
+        });
+        let divisor = i64::try_from(divisor).unwrap_or(1);
+        let quotients =
+            offsets().map(|offset| if divisor > 1 { offset / divisor } else { offset }).collect();
+        Self { centre, divisor, quotients }
+    }
+
+    /// A rough figure, to compare ways of coding by.
+    fn bits(&self) -> f64 {
+        let bits = |quotient: &i64| (quotient.unsigned_abs() as f64 * 2.0 + 1.0).log2();
+        self.quotients.iter().map(bits).sum()
+    }
+}
+
+/// How often to take differences, and about the bits that the start of the list then takes.
+pub(super) fn best_order(values: &[i64]) -> (usize, f64) {
+    let mut entries = values[..values.len().min(TRIAL)].to_vec();
+    let bits = |order: usize| {
+        let bits = Reduced::of(entries.get(order..).unwrap_or_default()).bits();
+        entries = differences(&entries);
+        // The model predicts from the last entries, and so gains most of what a second difference does.
+        (order, if order == 2 { 2.0 * bits } else { bits })
+    };
+    (0..3).map(bits).min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, 0.0))
+}
+
+/// The lag at which the entries are most alike, if that is worth using; otherwise 0.
+fn season(entries: &[i64]) -> usize {
+    let signs: Vec<i32> =
+        entries.iter().take(TRIAL).map(|entry| (*entry).clamp(-3, 3) as i32).collect();
+    let alike = |lag: usize| signs.iter().zip(&signs[lag..]).map(|(a, b)| a * b).sum::<i32>();
+    let sums: Vec<i32> = (0..(signs.len() / 4).min(MOST_LAG)).map(alike).collect();
+    // A peak, and not the slope down from lag 0.
+    let is_peak = |&lag: &usize| sums[lag] - sums[lag / 2] > sums[0] / 8;
+    (4..sums.len()).filter(is_peak).min_by_key(|&lag| -sums[lag]).unwrap_or(0)
+}
+
+impl<'a> Lists<'a> {
+    pub(super) fn new(coder: Coder<'a>, is_first_version: bool) -> Self {
+        Self { coder, is_first_version, earlier: Vec::new() }
+    }
+
+    /// Writes one number, or ignores it and reads one.
+    pub(super) fn number(&mut self, value: i64) -> i64 {
+        Integers::default().code(&mut self.coder, value)
+    }
+
+    /// How often differences were taken; that many first entries; the centre and divisor of the rest; and unless
+    /// those are all equal, a season and their quotients.
+    pub(super) fn write(&mut self, values: &[i64]) {
+        if values.is_empty() {
+            return;
+        }
+        let order = best_order(values).0.min(values.len());
+        let entries = (0..order).fold(values.to_vec(), |entries, _| differences(&entries));
+        let Reduced { centre, divisor, quotients } = Reduced::of(&entries[order..]);
+        self.coder.raw(order as u64, 2);
+        entries[..order]
+            .iter()
+            .chain([&centre, &divisor])
+            .for_each(|&number| _ = self.number(number));
+        if divisor != 0 {
+            let lag = self.number(season(&quotients) as i64) as usize;
+            self.code(&quotients, values.len(), order, lag);
+        }
+    }
+
+    pub(super) fn read(&mut self, count: usize) -> Option<Vec<i64>> {
+        if self.is_first_version {
+            return self.read_first_version(count);
+        }
+        if count == 0 {
+            return Some(Vec::new());
+        }
+        let order = Some(self.coder.raw(0, 2) as usize).filter(|&order| order <= count.min(2))?;
+        let mut values: Vec<i64> = (0..order).map(|_| self.number(0)).collect();
+        let [centre, divisor] = [(); 2].map(|()| self.number(0));
+        // Every entry is to become a value of a record.
+        crate::check_memory(100.0 * count as f64, Vec::new).ok()?;
+        if divisor == 0 {
+            values.resize(count, centre);
+        } else {
+            let lag = usize::try_from(self.number(0)).ok().filter(|&lag| lag < MOST_LAG)?;
+            let quotients = self.code(&[], count, order, lag);
+            values
+                .extend(quotients.iter().map(|own| own.wrapping_mul(divisor).wrapping_add(centre)));
+        }
+        (0..order).for_each(|_| accumulate(&mut values));
+        (!self.coder.is_spent()).then_some(values)
+    }
+
+    /// Writes the quotients of a list of `count` entries, or reads them.
+    fn code(&mut self, quotients: &[i64], count: usize, order: usize, lag: usize) -> Vec<i64> {
+        let companions = self.earlier.iter().rev().filter(|other| other.len() == count);
+        let companions: Vec<&[f32]> = companions.take(COMPANIONS).map(Vec::as_slice).collect();
+        let (mut model, mut coded) = (Series::new(count, lag), Vec::new());
+        for place in order..count {
+            if self.coder.is_spent() {
+                break;
+            }
+            let beside: [f32; COMPANIONS] =
+                std::array::from_fn(|at| companions.get(at).map_or(0.0, |own| own[place]));
+            let given = quotients.get(place - order).copied().unwrap_or(0);
+            coded.push(model.code(&mut self.coder, given, beside));
+        }
+        if count >= LEAST_PREDICTED {
+            let entries =
+                std::iter::repeat_n(0.0, order).chain(coded.iter().map(|&own| own as f32));
+            self.earlier.push(entries.collect());
+            self.earlier.drain(..self.earlier.len().saturating_sub(8 * COMPANIONS));
+        }
+        coded
+    }
+
+    /// A bit for differences or not; the first entry; a divisor of the rest; their quotients.
+    fn read_first_version(&mut self, count: usize) -> Option<Vec<i64>> {
+        let (is_stepped, mut model) = (self.coder.raw(0, 1) == 1, Integers::default());
+        if count == 0 {
+            return Some(Vec::new());
+        }
+        let [first, divisor] = [(); 2].map(|()| self.number(0));
+        // The list grows only as its entries are read, so a false count sets nothing aside.
+        let mut values = vec![first];
+        while values.len() < count && !self.coder.is_spent() {
+            values.push(model.code(&mut self.coder, 0).wrapping_mul(divisor));
+        }
+        if is_stepped {
+            accumulate(&mut values);
+        }
+        (!self.coder.is_spent()).then_some(values)
+    }
+}
