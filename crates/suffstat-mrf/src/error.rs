@@ -85,9 +85,6 @@ pub enum Error {
     /// A bound on every sample's error was asked of an image, or of refitted values.
     #[error("every sample's error can be bounded only for a signal that keeps its measured values")]
     CannotBound,
-    /// The Gibbs sampler was given channels that differ in their holes.
-    #[error("the sampler needs channels that have the same holes; sample them one by one")]
-    UnequalHoles,
     /// Every kept sample is a hole in one channel, which could therefore not be restored.
     #[error("channel {channel} has no value in any of the kept samples")]
     ChannelNotKept {

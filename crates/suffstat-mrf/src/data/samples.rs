@@ -233,7 +233,7 @@ impl Samples {
     }
 
     /// A planar list for each of the [`groups`](Self::groups), as one list in the order of the channels.
-    pub(crate) fn ungrouped(&self, mut of_groups: Vec<Vec<f64>>) -> Vec<f64> {
+    pub(crate) fn ungrouped<T: Clone>(&self, mut of_groups: Vec<Vec<T>>) -> Vec<T> {
         if !self.is_ragged() {
             return of_groups.swap_remove(0);
         }

@@ -16,3 +16,4 @@ pub use self::{
     posterior::FieldPosterior,
 };
 pub(crate) use self::{estimate::Differences, field::Field, group::GroupPosterior};
+pub(crate) use posterior::summed;

@@ -71,7 +71,7 @@ impl FieldPosterior {
 }
 
 /// The sum of the groups' numbers for each sample.
-pub(super) fn summed(of_groups: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
+pub(crate) fn summed(of_groups: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
     let add = |mut sums: Vec<f64>, more: Vec<f64>| {
         sums.iter_mut().zip(more).for_each(|(sum, term)| *sum += term);
         sums

@@ -15,6 +15,14 @@ pub struct Estimate {
 }
 
 impl Estimate {
+    /// The sum of two that are independent.
+    pub(super) fn plus(self, other: Self) -> Self {
+        Self {
+            value: self.value + other.value,
+            standard_error: self.standard_error.hypot(other.standard_error),
+        }
+    }
+
     fn mapped(self, offset: f64, factor: f64) -> Self {
         Self { value: offset + factor * self.value, standard_error: factor * self.standard_error }
     }

@@ -11,7 +11,10 @@ use super::{
     checkerboard::{ChainState, Checkerboard},
     convergence::Convergence,
 };
-use crate::{error::Error, model::gaussian::GaussianField};
+use crate::{
+    error::Error,
+    model::gaussian::{GaussianField, summed},
+};
 
 /// Batches in each chain: few, so that each is long beside the autocorrelation time.
 const BATCHES: usize = 8;
@@ -124,23 +127,53 @@ impl Gibbs {
     ///
     /// # Errors
     /// A setting out of range; weights that [`Model::check_weights`] refuses, or so small that the
-    /// moments would overflow; channels that differ in their holes; a stop by the observer.
+    /// moments would overflow; a stop by the observer.
     pub fn run(&self, field: &GaussianField, weights: &[f64]) -> Result<GibbsMoments, Error> {
         self.check()?;
         field.check_weights(weights)?;
-        if field.samples().is_ragged() {
-            return Err(Error::UnequalHoles);
-        }
+        let mut seeds = Pcg64::seed_from_u64(self.seed);
+        let runs = field.groups().iter().map(|group| self.run_group(group, weights, &mut seeds));
+        let runs = runs.collect::<Result<Vec<_>, _>>()?;
+        let by_channel = |figure: fn(&BatchMeans) -> Vec<Estimate>| {
+            field.samples().ungrouped(runs.iter().map(|run| figure(&run.pooled)).collect())
+        };
+        let convergence = |trace: fn(&MarkovChain) -> &Vec<f64>| {
+            let of_chain =
+                |chain: usize| summed(runs.iter().map(|run| trace(&run.chains[chain]).clone()));
+            Convergence::of(&(0..self.chains).map(of_chain).collect::<Vec<_>>())
+        };
+        let add = |sums: Vec<Estimate>, more| {
+            sums.into_iter().zip(more).map(|(sum, term)| sum.plus(term)).collect()
+        };
+        Ok(GibbsMoments {
+            means: by_channel(|pooled| pooled.means()),
+            variances: by_channel(|pooled| pooled.variances()),
+            expected_misfits: runs
+                .iter()
+                .map(|run| run.pooled.expected_misfits())
+                .reduce(add)
+                .unwrap_or_default(),
+            energy: convergence(|chain| &chain.energies)?,
+            level: convergence(|chain| &chain.levels)?,
+        })
+    }
+
+    /// For channels that have the same holes, which are independent of the others.
+    fn run_group<'a>(
+        &self,
+        field: &'a GaussianField,
+        weights: &[f64],
+        seeds: &mut Pcg64,
+    ) -> Result<Run<'a>, Error> {
         let board = Checkerboard::new(&field.0, weights);
         // Standard errors of variances take fourth powers.
         if board.level_std() > 1e60 {
             let (name, range) = ("the sum of the weights", "large enough to fix the field's level");
             return Err(Error::BadParameter { name, range, value: weights.iter().sum() });
         }
-        let mut seeds = Pcg64::seed_from_u64(self.seed);
         let mut chains: Vec<MarkovChain> = (0..self.chains)
             .map(|chain| {
-                MarkovChain::new(board.start(chain as f64 / (self.chains - 1) as f64, &mut seeds))
+                MarkovChain::new(board.start(chain as f64 / (self.chains - 1) as f64, seeds))
             })
             .collect();
         self.advance(&mut chains, 0..self.warm_up, |chain| board.sweep(&mut chain.state))?;
@@ -157,15 +190,7 @@ impl Gibbs {
                 chain.batch.fill(Powers::default());
             }
         }
-        let (energies, levels): (Vec<_>, Vec<_>) =
-            chains.into_iter().map(|chain| (chain.energies, chain.levels)).unzip();
-        Ok(GibbsMoments {
-            means: pooled.means(),
-            variances: pooled.variances(),
-            expected_misfits: pooled.expected_misfits(),
-            energy: Convergence::of(&energies)?,
-            level: Convergence::of(&levels)?,
-        })
+        Ok(Run { chains, pooled })
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -196,6 +221,11 @@ impl Gibbs {
         }
         Ok(())
     }
+}
+
+struct Run<'a> {
+    chains: Vec<MarkovChain>,
+    pooled: BatchMeans<'a>,
 }
 
 /// A Markov chain and what is remembered of its sweeps.
