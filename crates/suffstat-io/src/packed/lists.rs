@@ -1,5 +1,9 @@
 //! Lists of whole numbers: their differences, in the largest unit that divides them.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
 use super::{
     coder::Coder,
     integers::Integers,
@@ -11,13 +15,42 @@ const TRIAL: usize = 2000;
 /// The earlier lists of its length that help to predict a list, and the shortest list that they do.
 const COMPANIONS: usize = 3;
 const LEAST_PREDICTED: usize = 64;
+/// A list this long is coded in a part of its own, so that several can be written at once.
+const LEAST_APART: usize = 2048;
 
 /// A coder, and what it remembers of the lists so far.
 pub(super) struct Lists<'a> {
     pub(super) coder: Coder<'a>,
     pub(super) is_first_version: bool,
     /// The entries of the latest lists that varied, as they were modelled, each at its place in its list.
-    earlier: Vec<Vec<f32>>,
+    earlier: Vec<Arc<[f32]>>,
+    /// The long lists that are yet to be written, or the parts that are yet to be read.
+    unwritten: Vec<Quotients>,
+    unread: std::vec::IntoIter<&'a [u8]>,
+}
+
+/// The modelled entries of a list of `count`, which are all but the first `order`.
+struct Quotients {
+    /// Empty until they are read.
+    values: Vec<i64>,
+    count: usize,
+    order: usize,
+    lag: usize,
+    companions: Vec<Arc<[f32]>>,
+}
+
+impl Quotients {
+    /// Writes them, or reads them.
+    fn code(&self, coder: &mut Coder<'_>) -> Option<Vec<i64>> {
+        let mut model = Series::new(self.count, self.lag);
+        let entry = |place: usize| {
+            let beside: [f32; COMPANIONS] =
+                std::array::from_fn(|at| self.companions.get(at).map_or(0.0, |own| own[place]));
+            let given = self.values.get(place - self.order).copied().unwrap_or(0);
+            Some(model.code(coder, given, beside)).filter(|_| !coder.is_spent())
+        };
+        (self.order..self.count).map(entry).collect()
+    }
 }
 
 fn differences(values: &[i64]) -> Vec<i64> {
@@ -79,18 +112,35 @@ pub(super) fn best_order(values: &[i64]) -> (usize, f64) {
 
 /// The lag at which the entries are most alike, if that is worth using; otherwise 0.
 fn season(entries: &[i64]) -> usize {
-    let signs: Vec<i32> =
-        entries.iter().take(TRIAL).map(|entry| (*entry).clamp(-3, 3) as i32).collect();
-    let alike = |lag: usize| signs.iter().zip(&signs[lag..]).map(|(a, b)| a * b).sum::<i32>();
-    let sums: Vec<i32> = (0..(signs.len() / 4).min(MOST_LAG)).map(alike).collect();
+    const { assert!(9 * TRIAL <= i16::MAX as usize) };
+    let signs: Vec<i16> =
+        entries.iter().take(TRIAL).map(|entry| (*entry).clamp(-3, 3) as i16).collect();
+    let alike = |lag: usize| signs.iter().zip(&signs[lag..]).map(|(a, b)| a * b).sum::<i16>();
+    let sums: Vec<i32> = (0..(signs.len() / 4).min(MOST_LAG)).map(alike).map(i32::from).collect();
     // A peak, and not the slope down from lag 0.
     let is_peak = |&lag: &usize| sums[lag] - sums[lag / 2] > sums[0] / 8;
     (4..sums.len()).filter(is_peak).min_by_key(|&lag| -sums[lag]).unwrap_or(0)
 }
 
 impl<'a> Lists<'a> {
-    pub(super) fn new(coder: Coder<'a>, is_first_version: bool) -> Self {
-        Self { coder, is_first_version, earlier: Vec::new() }
+    pub(super) fn new(coder: Coder<'a>, parts: Vec<&'a [u8]>, is_first_version: bool) -> Self {
+        let (earlier, unwritten) = Default::default();
+        Self { coder, is_first_version, earlier, unwritten, unread: parts.into_iter() }
+    }
+
+    /// The parts of the long lists, and then the part with all else.
+    pub(super) fn finish(self) -> Vec<Vec<u8>> {
+        let part = |list: Quotients| {
+            let mut coder = Coder::writer();
+            list.code(&mut coder);
+            coder.finish()
+        };
+        self.unwritten
+            .into_par_iter()
+            .with_max_len(1)
+            .map(part)
+            .chain([self.coder.finish()])
+            .collect()
     }
 
     /// Writes one number, or ignores it and reads one.
@@ -114,7 +164,12 @@ impl<'a> Lists<'a> {
             .for_each(|&number| _ = self.number(number));
         if divisor != 0 {
             let lag = self.number(season(&quotients) as i64) as usize;
-            self.code(&quotients, values.len(), order, lag);
+            let list = Quotients { values: quotients, ..self.unknown(values.len(), order, lag) };
+            self.remember(order, &list.values);
+            match list.count < LEAST_APART {
+                true => _ = list.code(&mut self.coder),
+                false => self.unwritten.push(list),
+            }
         }
     }
 
@@ -134,7 +189,12 @@ impl<'a> Lists<'a> {
             values.resize(count, centre);
         } else {
             let lag = usize::try_from(self.number(0)).ok().filter(|&lag| lag < MOST_LAG)?;
-            let quotients = self.code(&[], count, order, lag);
+            let list = self.unknown(count, order, lag);
+            let quotients = match count < LEAST_APART {
+                true => list.code(&mut self.coder)?,
+                false => list.code(&mut Coder::reader(self.unread.next()?))?,
+            };
+            self.remember(order, &quotients);
             values
                 .extend(quotients.iter().map(|own| own.wrapping_mul(divisor).wrapping_add(centre)));
         }
@@ -142,27 +202,18 @@ impl<'a> Lists<'a> {
         (!self.coder.is_spent()).then_some(values)
     }
 
-    /// Writes the quotients of a list of `count` entries, or reads them.
-    fn code(&mut self, quotients: &[i64], count: usize, order: usize, lag: usize) -> Vec<i64> {
-        let companions = self.earlier.iter().rev().filter(|other| other.len() == count);
-        let companions: Vec<&[f32]> = companions.take(COMPANIONS).map(Vec::as_slice).collect();
-        let (mut model, mut coded) = (Series::new(count, lag), Vec::new());
-        for place in order..count {
-            if self.coder.is_spent() {
-                break;
-            }
-            let beside: [f32; COMPANIONS] =
-                std::array::from_fn(|at| companions.get(at).map_or(0.0, |own| own[place]));
-            let given = quotients.get(place - order).copied().unwrap_or(0);
-            coded.push(model.code(&mut self.coder, given, beside));
-        }
-        if count >= LEAST_PREDICTED {
-            let entries =
-                std::iter::repeat_n(0.0, order).chain(coded.iter().map(|&own| own as f32));
-            self.earlier.push(entries.collect());
+    fn unknown(&self, count: usize, order: usize, lag: usize) -> Quotients {
+        let alike = self.earlier.iter().rev().filter(|other| other.len() == count);
+        let companions = alike.take(COMPANIONS).cloned().collect();
+        Quotients { values: Vec::new(), count, order, lag, companions }
+    }
+
+    fn remember(&mut self, order: usize, quotients: &[i64]) {
+        if order + quotients.len() >= LEAST_PREDICTED {
+            let entries = quotients.iter().map(|&own| own as f32);
+            self.earlier.push(std::iter::repeat_n(0.0, order).chain(entries).collect());
             self.earlier.drain(..self.earlier.len().saturating_sub(8 * COMPANIONS));
         }
-        coded
     }
 
     /// A bit for differences or not; the first entry; a divisor of the rest; their quotients.

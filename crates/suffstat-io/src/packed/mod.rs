@@ -17,13 +17,42 @@ use self::{coder::Coder, lists::Lists, tree::Tree};
 use crate::{Cause, Error, source::read_bytes};
 
 const MAGIC: &[u8] = b"SUFF";
-/// The one that is written. Version 1 models lists, and spells lists of texts, in a simpler way.
+/// The one that is written. Version 1 has one part, and simpler models of lists and texts.
 const VERSION: u8 = 2;
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();
     crc.update(bytes);
     crc.sum().to_le_bytes()
+}
+
+/// Each part but the last follows its length, in LEB128. The last follows a 0.
+fn joined(parts: &[Vec<u8>]) -> Vec<u8> {
+    let mut body = Vec::new();
+    for (place, part) in parts.iter().enumerate() {
+        let mut length = if place + 1 < parts.len() { part.len() } else { 0 };
+        while length >= 128 {
+            body.push(length as u8 | 128);
+            length >>= 7;
+        }
+        body.push(length as u8);
+        body.extend(part);
+    }
+    body
+}
+
+fn parts(mut body: &[u8]) -> Option<Vec<&[u8]>> {
+    let mut parts = Vec::new();
+    loop {
+        let (digits, rest) = body.split_at(body.iter().take(5).position(|&byte| byte < 128)? + 1);
+        let length = digits.iter().rfold(0, |high, &byte| high << 7 | usize::from(byte & 127));
+        if length == 0 {
+            parts.push(rest);
+            return Some(parts);
+        }
+        parts.push(rest.get(..length)?);
+        body = &rest[length..];
+    }
 }
 
 /// The bytes of the `.suff` file that holds a record. Every number and text comes back exactly.
@@ -34,10 +63,10 @@ pub fn pack(record: &impl Serialize) -> Result<Vec<u8>, Error> {
     let unwritable = |error| Cause::unwritable(error).in_file(Path::new(".suff"));
     let (value, mut tree) = (
         serde_json::to_value(record).map_err(unwritable)?,
-        Tree::new(Lists::new(Coder::writer(), false)),
+        Tree::new(Lists::new(Coder::writer(), Vec::new(), false)),
     );
     tree.write(&value);
-    let mut bytes = [MAGIC, &[VERSION], &tree.lists.coder.finish()].concat();
+    let mut bytes = [MAGIC, &[VERSION], &joined(&tree.lists.finish())].concat();
     bytes.extend(checksum(&bytes));
     Ok(bytes)
 }
@@ -65,8 +94,9 @@ fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Cause> {
     if !(1..=VERSION).contains(&version) {
         return Err(Cause::unsupported(format!("version {version} of .suff"), "upgrade suffstat"));
     }
-    let value = Tree::new(Lists::new(Coder::reader(body), version == 1))
-        .read(0)
+    let mut parts = if version == 1 { vec![body] } else { parts(body).unwrap_or_default() };
+    let value = (parts.pop())
+        .and_then(|last| Tree::new(Lists::new(Coder::reader(last), parts, version == 1)).read(0))
         .ok_or_else(|| damaged("its content is damaged, or too large for the memory"))?;
     serde_json::from_value(value).map_err(|error| Cause::UnexpectedJson(error.to_string()))
 }
@@ -85,6 +115,22 @@ mod tests {
             .collect();
         let cents: Vec<_> = numbers.iter().map(|x| (x % 1e4 * 100.0).round() / 100.0).collect();
         json!({"values": [numbers, cents, [0.0, -0.0]], "steps": [0, u64::MAX, 3], "levels": [-3, 4], "texts": dates, "new key": [texts, null, true, 1.5, -2, {}]})
+    }
+
+    /// Two long lists that move together, with a season, and a list of zoned times.
+    fn long_log() -> Value {
+        let wave = |i: i64| (i % 24 - 12).abs() + i * i % 7 / 5;
+        let lists =
+            [1, -3].map(|gain| (0..2100).map(|i| gain * wave(i) + i / 700).collect::<Vec<_>>());
+        let time = |hour: u8| format!("2024-03-31T{hour:02}:00:00+0{}:00", 1 + u8::from(hour > 2));
+        json!({"levels": lists, "texts": (0..24).map(time).collect::<Vec<_>>(), "cells": ["on", "off", "on"], "low": 0.25})
+    }
+
+    /// The model runs in floating point, so this also shows that every machine decodes alike.
+    #[test]
+    fn a_stored_file_of_version_2_is_read() {
+        assert_eq!(unpack::<Value>(include_bytes!("version-2.suff")).unwrap(), long_log());
+        assert_eq!(unpack::<Value>(&pack(&long_log()).unwrap()).unwrap(), long_log());
     }
 
     proptest! {

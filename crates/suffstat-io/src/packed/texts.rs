@@ -1,5 +1,6 @@
 //! Lists of texts: as ticks if they are times in one pattern, as choices among a few, or spelled out.
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{coder::Coder, integers::Integers, lists::Lists, pattern::Pattern};
@@ -118,7 +119,8 @@ pub(super) fn write(lists: &mut Lists<'_>, prefixes: &mut PrefixCoder, texts: &[
     let tick = |(text, &zone): (&&str, &i64)| {
         Some(pattern.exact_ticks(text)?.wrapping_sub(shifts[zone as usize]))
     };
-    let found: Vec<Option<i64>> = readings.iter().zip(&zones.1).map(tick).collect();
+    let found: Vec<Option<i64>> =
+        readings.par_iter().zip(&zones.1).with_min_len(1024).map(tick).collect();
     let mut last = found.iter().flatten().next().copied().unwrap_or(0);
     let held = |tick: &Option<i64>| {
         last = tick.unwrap_or(last);

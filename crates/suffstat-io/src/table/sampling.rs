@@ -42,7 +42,7 @@ impl Sampling {
     }
 }
 
-/// The number that follows one of `names`: after `=` or `:`, in the next cell, or in the cell below.
+/// The number that follows one of `names`: in its cell, in the next cell, or in the cell below.
 fn setting(rows: &[Row], names: &[&str]) -> Option<Decimal> {
     let number = |cell: &str| {
         let mark = if cell.contains(',') { DecimalMark::Comma } else { DecimalMark::Point };
@@ -53,7 +53,7 @@ fn setting(rows: &[Row], names: &[&str]) -> Option<Decimal> {
         own.cells.iter().enumerate().map(move |(column, cell)| (row, column, cell))
     });
     cells.find_map(|(row, column, cell)| {
-        let (name, rest) = cell.split_once(['=', ':']).unwrap_or((cell, ""));
+        let (name, rest) = cell.split_once(['=', ':', ',', ';', '\t']).unwrap_or((cell, ""));
         // A unit in brackets may be another than the start's, or than seconds.
         let is_named = super::names::is_called(name, names)
             && (!name.contains(['(', '[']) || name.contains("(s)") || name.contains("[s]"));

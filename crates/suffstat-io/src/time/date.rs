@@ -55,8 +55,8 @@ enum DateField {
 
 impl DateField {
     fn of(word: &str) -> Option<Self> {
-        let digits = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
-        match digits.unwrap_or(word) {
+        let ordinal = || ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
+        match if is_digits(word) { word } else { ordinal().unwrap_or(word) } {
             digits if !is_digits(digits) => Some(Self::Month(named(word, &MONTHS)? as i8 + 1)),
             digits if digits.len() <= 2 => digits.parse().ok().map(Self::Short),
             digits if digits.len() == 4 => digits.parse().ok().map(Self::Year),

@@ -67,19 +67,17 @@ impl Levels {
     /// The level whose value is closest.
     #[inline]
     pub(crate) fn nearest(&self, value: f64) -> i64 {
-        let [below, above] = self.around(value);
-        let miss = |level| (self.value(level) - value).abs();
-        if miss(below) <= miss(above) { below } else { above }
+        Near::nearer(self.around(value)).level
     }
 
     /// The levels on either side of a value; the same one twice if that is the value.
     #[inline]
-    pub(crate) fn around(&self, value: f64) -> [i64; 2] {
-        let position = self.position(value);
-        let nearest = position.round() as i64;
-        match self.value(nearest) == value {
-            true => [nearest; 2],
-            false => [position.floor() as i64, position.ceil() as i64],
+    pub(crate) fn around(&self, value: f64) -> [Near; 2] {
+        let below = floor(self.position(value));
+        let near = |level| Near { level, error: self.value(level) - value };
+        match [near(below), near(below.saturating_add(1))] {
+            [exact, _] | [_, exact] if exact.error == 0.0 => [exact; 2],
+            both => both,
         }
     }
 
@@ -87,14 +85,35 @@ impl Levels {
     #[inline]
     pub(crate) fn between(&self, low: f64, high: f64) -> Option<[i64; 2]> {
         let lowest = match low <= self.low {
-            true => self.around(self.low)[0],
-            false => self.position(low).ceil() as i64,
+            true => self.around(self.low)[0].level,
+            false => floor(-self.position(low)).saturating_neg(),
         };
         let highest = match high >= self.high {
-            true => self.around(self.high)[1],
-            false => self.position(high).floor() as i64,
+            true => self.around(self.high)[1].level,
+            false => floor(self.position(high)),
         };
         (lowest <= highest && low <= self.high && high >= self.low).then_some([lowest, highest])
+    }
+}
+
+/// Without the library call that `f64::floor` is on a plain x86-64.
+#[inline]
+fn floor(value: f64) -> i64 {
+    let whole = value as i64;
+    whole.saturating_sub(i64::from(whole as f64 > value))
+}
+
+/// A level, and how far it lies above some value.
+#[derive(Clone, Copy)]
+pub(crate) struct Near {
+    pub(crate) level: i64,
+    pub(crate) error: f64,
+}
+
+impl Near {
+    #[inline]
+    pub(crate) fn nearer([below, above]: [Self; 2]) -> Self {
+        if below.error.abs() <= above.error.abs() { below } else { above }
     }
 }
 

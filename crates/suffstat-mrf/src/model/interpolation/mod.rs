@@ -19,7 +19,7 @@ mod wrap;
 pub(crate) use self::{
     channel::Knots,
     fit::Tally,
-    levels::{Levels, Resolution},
+    levels::{Levels, Near, Resolution},
     pinned::PIN,
     target::Target,
 };

@@ -1,10 +1,8 @@
 //! One channel's values on a ladder of levels, within a bound of every reading.
 
-use crate::model::interpolation::Levels;
+use crate::model::interpolation::{Levels, Near};
 
-/// The farthest knots of each step that lines start from.
-const BEAM: usize = 12;
-/// The farthest readings on which each of them tries to end a line.
+/// The farthest readings on which each path tries to end a line.
 const ENDS: usize = 8;
 
 /// The readings of one channel, without its holes.
@@ -21,7 +19,7 @@ pub(super) struct Readings<'a> {
 }
 
 /// A reading, by its rank among them, and the level that is stored for it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Knot {
     pub(super) rank: usize,
     pub(super) level: i64,
@@ -36,6 +34,33 @@ struct Path {
     bits: f32,
     /// The sum of the errors so far.
     drift: f64,
+}
+
+/// The best paths of one step: the farthest first, and of those the cheapest. No two end on the same knot.
+struct Beam {
+    width: usize,
+    paths: Vec<Path>,
+}
+
+impl Beam {
+    /// Whether it is full of paths that end beyond this reading.
+    fn is_past(&self, rank: usize) -> bool {
+        self.paths.get(self.width - 1).is_some_and(|worst| worst.knot.rank > rank)
+    }
+
+    fn offer(&mut self, path: Path) {
+        let Knot { rank, .. } = path.knot;
+        let is_better =
+            |own: &Path| own.knot.rank > rank || own.knot.rank == rank && own.bits <= path.bits;
+        let place = self.paths.partition_point(is_better);
+        match self.paths.iter().position(|own| own.knot == path.knot) {
+            Some(same) if same < place => return,
+            Some(same) => _ = self.paths.remove(same),
+            None => {}
+        }
+        self.paths.insert(place, path);
+        self.paths.truncate(self.width);
+    }
 }
 
 /// The lines that have passed all readings up to one, and the sums that give their errors.
@@ -57,55 +82,43 @@ impl Readings<'_> {
     /// Every reading at the level above or below it. Where both are near enough, it stays at the last one or
     /// makes the errors cancel. They always are if levels lie no further apart than the slack.
     pub(super) fn dithered(&self, levels: &Levels) -> Vec<Knot> {
-        let (mut drift, mut last) = (0.0, 0);
+        let (mut drift, mut last, leash) = (0.0, 0, self.leash / self.values.len() as f64);
         let knot = |(rank, &value): (usize, &f64)| {
-            let error = |level| levels.value(level) - value;
-            let [below, above] = levels.around(value);
-            let usual = if last == below || last == above { last } else { levels.nearest(value) };
-            let leash = self.leash * (rank as f64 / self.values.len() as f64);
-            last = if error(below).abs().max(error(above).abs()) > self.slack {
-                levels.nearest(value)
-            } else if (drift + error(usual)).abs() <= leash {
+            let around @ [below, above] = levels.around(value);
+            let nearest = Near::nearer(around);
+            let usual = around.into_iter().find(|near| near.level == last).unwrap_or(nearest);
+            let chosen = if below.error.abs().max(above.error.abs()) > self.slack {
+                nearest
+            } else if (drift + usual.error).abs() <= leash * rank as f64 {
                 usual
-            } else if (drift + error(below)).abs() <= (drift + error(above)).abs() {
+            } else if (drift + below.error).abs() <= (drift + above.error).abs() {
                 below
             } else {
                 above
             };
-            drift += error(last);
+            (drift, last) = (drift + chosen.error, chosen.level);
             Knot { rank, level: last }
         };
         self.values.iter().enumerate().map(knot).collect()
     }
 
-    /// Few lines between levels, by a beam search.
-    pub(super) fn joined(&self, levels: &Levels) -> Vec<Knot> {
+    /// Few lines between levels, by a beam search that goes on from the `width` farthest knots of each step.
+    pub(super) fn joined(&self, levels: &Levels, width: usize) -> Vec<Knot> {
         let knot = Knot { rank: 0, level: levels.nearest(self.values[0]) };
         let drift = levels.value(knot.level) - self.values[0];
-        let (mut paths, mut beam) = (vec![Path { knot, origin: 0, bits: 0.0, drift }], 0..1);
-        let (mut fans, mut ends) = (Vec::new(), Vec::new());
-        while paths[beam.start].knot.rank + 1 < self.values.len() {
-            for origin in beam {
-                self.spread(levels, &paths[origin], &mut fans);
-                self.end_lines(levels, origin, &paths[origin], &fans, &mut ends);
+        let (mut paths, mut first) = (vec![Path { knot, origin: 0, bits: 0.0, drift }], 0);
+        let (mut fans, mut beam) = (Vec::new(), Beam { width, paths: Vec::new() });
+        while paths[first].knot.rank + 1 < self.values.len() {
+            for (origin, path) in paths.iter().enumerate().skip(first) {
+                self.spread(levels, path, &mut fans);
+                self.end_lines(levels, origin, path, &fans, &mut beam);
             }
-            ends.sort_unstable_by(|a: &Path, b| {
-                b.knot.rank.cmp(&a.knot.rank).then(a.bits.total_cmp(&b.bits))
-            });
-            beam = paths.len()..paths.len();
-            for end in ends.drain(..) {
-                let is_same = |other: &Path| {
-                    (other.knot.rank, other.knot.level) == (end.knot.rank, end.knot.level)
-                };
-                if beam.len() < BEAM && !paths[beam.clone()].iter().any(is_same) {
-                    paths.push(end);
-                    beam.end += 1;
-                }
-            }
+            first = paths.len();
+            paths.append(&mut beam.paths);
         }
         let before = |&place: &usize| (place > 0).then(|| paths[place].origin);
         let mut knots: Vec<Knot> =
-            std::iter::successors(Some(beam.start), before).map(|at| paths[at].knot).collect();
+            std::iter::successors(Some(first), before).map(|at| paths[at].knot).collect();
         knots.reverse();
         knots
     }
@@ -146,12 +159,15 @@ impl Readings<'_> {
         origin: usize,
         path: &Path,
         fans: &[Fan],
-        ends: &mut Vec<Path>,
+        beam: &mut Beam,
     ) {
         let Knot { rank: first, level: from } = path.knot;
         let (base, mut found) = (levels.value(from), 0);
         for (passed, fan) in fans.iter().enumerate().rev() {
             let rank = first + 1 + passed;
+            if beam.is_past(rank) {
+                return;
+            }
             let (run, value) = (self.places[rank] - self.places[first], self.values[rank]);
             let allowed = match self.keeps_zeros && value == 0.0 {
                 true => Some([levels.nearest(0.0); 2]),
@@ -162,10 +178,10 @@ impl Readings<'_> {
             let Some([low, high]) = allowed.or_else(nearest) else { continue };
             for level in [low, high].into_iter().skip(usize::from(low == high)) {
                 let slope = (levels.value(level) - base) / run;
-                ends.push(Path {
+                beam.offer(Path {
                     knot: Knot { rank, level },
                     origin,
-                    bits: path.bits + (level.abs_diff(from) as f32).ln_1p(),
+                    bits: path.bits + (64 - level.abs_diff(from).leading_zeros()) as f32,
                     drift: path.drift + slope * fan.runs - fan.rises,
                 });
             }

@@ -13,6 +13,9 @@ use crate::{
 const STRETCHES: usize = 4;
 const STRETCH: [usize; 2] = [512, 8192];
 const TELLING_KNOTS: usize = 200;
+/// The width of the search for lines, in those trials and in the end.
+const TRIAL_BEAM: usize = 3;
+const BEAM: usize = 10;
 /// The mean error may be this share of the bound, and this share of the mean of readings that have one sign.
 const BIAS_PER_BOUND: f64 = 0.1;
 const BIAS_PER_SIZE: f64 = 0.01;
@@ -75,7 +78,7 @@ pub(crate) fn smallest(
     };
     let [own, free] = Resolution::of(values, anchor, bound, kind.is_whole);
     ranked(&readings, [own.or(free)?, free.or(own)?]).into_iter().find_map(|candidate| {
-        let found = candidate.knots(&readings);
+        let found = candidate.knots(&readings, BEAM);
         let knots = Knots {
             indices: found.iter().map(|knot| valid[knot.rank]).collect(),
             values: found.iter().map(|knot| candidate.levels.value(knot.level)).collect(),
@@ -112,10 +115,10 @@ struct Estimate {
 }
 
 impl Candidate {
-    fn knots(&self, readings: &Readings<'_>) -> Vec<Knot> {
+    fn knots(&self, readings: &Readings<'_>, beam: usize) -> Vec<Knot> {
         match self.method {
             Method::Rounded => readings.rounded(&self.levels),
-            Method::Joined => readings.joined(&self.levels),
+            Method::Joined => readings.joined(&self.levels, beam),
             Method::Dithered => readings.dithered(&self.levels),
         }
     }
@@ -131,7 +134,9 @@ impl Candidate {
             let first = (2 * part + 1) * count / (2 * parts) - length / 2;
             let own = first..first + length;
             let (places, values) = (&readings.places[own.clone()], &readings.values[own]);
-            for pair in self.knots(&Readings { places, values, leash, ..*readings }).windows(2) {
+            for pair in
+                self.knots(&Readings { places, values, leash, ..*readings }, TRIAL_BEAM).windows(2)
+            {
                 runs.push((pair[1].rank - pair[0].rank) as i64);
                 rises.push(pair[1].level - pair[0].level);
             }
@@ -145,14 +150,15 @@ impl Candidate {
 fn entropy_bits(numbers: &[i64]) -> f64 {
     let length = |number: i64| 64 - number.unsigned_abs().leading_zeros();
     // By the last number, from −2 to 2, and by this one's length, from −64 to 64.
-    let (mut counts, mut last) = ([[0.0; 129]; 5], 0);
+    let (mut counts, mut last) = ([[0u32; 129]; 5], 0);
     for &number in numbers {
         counts[(last + 2) as usize][(64 + number.signum() * i64::from(length(number))) as usize] +=
-            1.0;
+            1;
         last = number.clamp(-2, 2);
     }
-    let of_context = |counts: &[f64; 129]| {
-        let (all, seen) = (counts.iter().sum::<f64>(), counts.iter().filter(|&&count| count > 0.0));
+    let of_context = |counts: &[u32; 129]| {
+        let all = f64::from(counts.iter().sum::<u32>());
+        let seen = counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
         seen.map(|count| LEARNING_BITS + count * (all / count).log2()).sum::<f64>()
     };
     let plain: u32 = numbers.iter().map(|&number| length(number).saturating_sub(1)).sum();
