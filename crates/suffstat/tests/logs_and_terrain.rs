@@ -3,10 +3,10 @@
 
 use suffstat::{
     Budget, Effort, ErrorBound, Interpolate, SearchOptions, ThinOptions,
-    info::{Observer, Scope, Search},
+    info::{Loss, Observer, Scope, Search},
     mrf::{
-        Aim, ChangeKind, Grid, Interpolation, KeptSamples, KeypointKind, Samples, Segments, Sketch,
-        StreamThinner, Triangulation,
+        Aim, ChangeKind, GaussianField, Grid, Interpolation, KeptSamples, KeypointKind, Samples,
+        Segments, Sketch, StreamThinner, Triangulation,
     },
 };
 
@@ -78,6 +78,34 @@ fn weighing_time_prices_the_trapezoid_rule() {
             valid.windows(2).map(area).sum::<f64>() / (times[39] - times[0])
         });
     }
+}
+
+#[test]
+fn channels_with_their_own_holes_are_priced_as_restoring_afresh() {
+    let samples = uneven_walk(40, 2);
+    let interpolation = Interpolation::new(&samples);
+    let twin = |kept: &[usize]| interpolation.keep(kept).unwrap().rmse().powi(2);
+    assert_follows(&mut interpolation.search(), &twin);
+
+    let field = GaussianField::builder(&samples).build().unwrap();
+    let loss = Loss::new(&field).unwrap();
+    assert_follows(&mut field.search().unwrap(), &|kept| loss.of_subset(kept).unwrap().value);
+}
+
+#[test]
+fn a_channels_holes_take_nothing_from_the_loss_of_another() {
+    let samples = uneven_walk(60, 2);
+    let loss = |values: Vec<f64>, kept: &[usize]| {
+        let samples = Samples::planar(samples.grid().clone(), values).unwrap();
+        let field = GaussianField::builder(&samples).noise_std(0.3).smoothness(0.2);
+        let field = field.edge_sensitivity(0.0).build().unwrap();
+        Loss::new(&field).unwrap().of_subset(kept).unwrap().value
+    };
+    // A constant channel with its one value kept loses nothing.
+    let (first, kept) = (&samples.values()[..60], [0, 11, 30, 59]);
+    let lone = (0..60).map(|i| if i == 11 { 3.7 } else { f64::NAN });
+    let both = loss(first.iter().copied().chain(lone).collect(), &kept);
+    suffstat_testkit::assert_close(both, loss(first.to_vec(), &kept), 1e-9);
 }
 
 #[test]

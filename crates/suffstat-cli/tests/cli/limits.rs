@@ -85,7 +85,7 @@ fn a_cloud_that_claims_more_than_it_holds() {
 #[test]
 fn a_file_past_the_limit_on_bytes_or_past_the_memory() {
     let folder = Folder::new();
-    for (length, cause) in [((1 << 31) + 1, "2147483648 bytes"), (1 << 30, "out of memory")] {
+    for (length, cause) in [((1 << 31) + 1, "2147483648 bytes"), (1 << 30, "needs about 1.3 GB")] {
         for (command, name) in
             [("select", "in.csv"), ("surface", "in.ply"), ("restore -o r.npy", "k.json")]
         {
@@ -136,4 +136,16 @@ fn a_job_past_the_memory_is_refused_with_its_size() {
         let name = line.split(' ').nth(1).unwrap();
         capped(&folder, line).assert_refused(1, &[name, "needs about", "B of memory"]);
     }
+}
+
+#[test]
+fn a_table_past_the_memory_is_refused_with_its_size() {
+    let folder = Folder::with("in.csv", format!("a,b\n{}", "1,2\n".repeat(3_000_000)));
+    for line in ["thin in.csv --max-error 1", "features in.csv", "place in.csv"] {
+        capped(&folder, line).assert_refused(1, &["in.csv", "needs about", "B of memory"]);
+    }
+    folder.write("small.csv", "time,v\n0,1\n5,2\n");
+    folder.run("thin small.csv --keep 2 -o kept.suff");
+    capped(&folder, "restore kept.suff --at in.csv -o out.csv")
+        .assert_refused(1, &["in.csv", "needs about"]);
 }

@@ -40,9 +40,48 @@ fn a_stream_keeps_the_times_and_features_find_the_jumps() {
         "{}",
         found.keys
     );
-    folder.write("back.csv", "time,v\n1,0\n2,5\n2,6\n");
-    folder
-        .attempt("thin back.csv --stream --max-error 1 -o out.csv")
-        .assert_refused(1, &["line 4"]);
-    assert_eq!(folder.column("out.csv", "value"), [0.0, 5.0]);
+}
+
+#[test]
+fn nanosecond_times_are_exact_between_samples() {
+    let start = 1_700_000_000_000_000_001i64;
+    let folder = Folder::with("in.csv", format!("time,v\n{start},0.5\n{},4.5\n", start + 4));
+    folder.run("thin in.csv --max-error 0 -o kept.suff");
+    folder.write("at.csv", format!("time\n{}\n{}\n{}\n", start - 1, start + 1, start + 4));
+    folder.run("restore kept.suff --at at.csv -o out.csv");
+    assert_close(&folder.column("out.csv", "v"), &[f64::NAN, 1.5, 4.5], 0.0);
+}
+
+#[test]
+fn a_period_belongs_to_one_column() {
+    let row =
+        |time: i32| format!("{time},{},{}\n", (350 + 3 * time) % 360, 1000 + 400 * (time / 20));
+    let table = "time,dir,hPa\n".to_owned() + &(0..40).map(row).collect::<String>();
+    let folder = Folder::with("in.csv", &table);
+    let thin = folder.run("thin in.csv --max-error 0.4 --period dir=360 -o kept.suff -o kept.csv");
+    folder.run("restore kept.suff -o back.csv");
+    assert!(thin.keys["kept"] == 4 && folder.text("back.csv") == table);
+    folder.attempt("thin in.csv --max-error 0 --period 360").assert_refused(2, &["dir=360"]);
+    folder.attempt("restore kept.csv --at in.csv -o out.csv").assert_refused(1, &["period"]);
+}
+
+#[test]
+fn a_sparse_column_hides_nothing_from_the_others() {
+    let temperature = |row: usize| if row == 103 { 95.0 } else { (row as f64 / 50.0).sin() };
+    let battery = |row: usize| if row.is_multiple_of(10) { 3.7 } else { f64::NAN };
+    let [temperature, battery] =
+        [temperature, battery].map(|value| (0..300).map(value).collect::<Vec<_>>());
+    let folder = Folder::new();
+    folder.write_table("in.csv", &[("temperature", &temperature), ("battery", &battery)]);
+    let found = folder.run("features in.csv").keys;
+    assert!(found["features"].as_array().unwrap().iter().any(|own| own["index"] == 103), "{found}");
+    for line in [
+        "thin in.csv --keep 12 -o kept.csv",
+        "select in.csv --keep 12 -o kept.csv",
+        "score in.csv --kept kept.csv",
+    ] {
+        let columns = &folder.run(line).keys["columns"];
+        assert!(columns[0]["valid"] == 300 && columns[1]["valid"] == 30, "{line}: {columns}");
+        assert!(folder.column("kept.csv", "index").contains(&103.0), "{line}");
+    }
 }

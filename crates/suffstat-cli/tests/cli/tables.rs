@@ -75,7 +75,8 @@ fn what_is_written_reads_back() {
         ("5\n7\n6\n", "", "value\n5\n7\n6\n"),
         ("0,5\n1,7\n3,6.5\n", "", "time,value\n0,5\n1,7\n3,6.5\n"),
         ("\"# a\"\n5\n7\n", "", "\"# a\"\n5\n7\n"),
-        ("-x\n5\n7\n", "", "'-x\n5\n7\n"),
+        ("-A1\n5\n7\n", "", "'-A1\n5\n7\n"),
+        ("v,sky\n5,-RA\n7,=1+1\n", "", "v,sky\n5,-RA\n7,'=1+1\n"),
         (
             "t,index,time\n0,5,1\n1,7,0\n",
             "--time t --column index --column time",

@@ -68,7 +68,7 @@ fn bad_usage_exits_with_2_and_names_the_flag() {
         ("select log.csv --sigma -1", "--sigma"),
         ("select log.csv --mu NaN", "--mu"),
         ("select log.csv --threads 0", "--threads"),
-        ("select log.csv -o kept.xlsx", ".csv or .json"),
+        ("select log.csv -o kept.xlsx", ".csv or .parquet or .json"),
         ("select camera.png --misfit huber", "--misfit"),
         ("thin log.csv --max-rmse -0.1", "--max-rmse"),
         ("thin camera.png --max-error 1 --interpolate laplace", "--max-error"),

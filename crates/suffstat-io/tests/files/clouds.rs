@@ -134,6 +134,15 @@ fn every_form_gives_the_same_points() {
 }
 
 #[test]
+fn ply_properties_may_have_any_width() {
+    let header = "ply\nformat binary_little_endian 1.0\nelement vertex 1\nproperty uint64 stamp\n\
+                  property int64 x\nproperty bool seen\nproperty half y\nproperty float z\nend_header\n";
+    let (stamp, x, one_and_a_half) = (u64::MAX.to_le_bytes(), (-3i64).to_le_bytes(), [0x00, 0x3e]);
+    let body = [&stamp[..], &x, &[1], &one_and_a_half, &7f32.to_le_bytes()].concat();
+    assert_eq!(File::new("ply", header, body).read().unwrap().coordinates, [-3.0, 1.5, 7.0]);
+}
+
+#[test]
 fn options_name_a_clouds_fields() {
     let options = PointOptions {
         coords: ["X", "2"].map(String::from).into(),
@@ -203,7 +212,7 @@ fn bad_content_is_located() {
     let ply = |old, new| replaced(text_ply("\n"), old, new);
     let word = ply("-2.5", "far").read().unwrap_err();
     assert!(matches!(word.cause, Cause::NotANumber { .. }) && word.line == Some(19), "{word}");
-    ply("-2.5", "inf").assert_refused("row 0, column y is infinite");
+    ply("-2.5", "inf").assert_refused(r#"row 0: "inf" in column "y" is infinite"#);
     ply("3 0 1 2\n", "3 0 1 2\n3 0 1 2\n").assert_refused("more data");
     replaced(pcd("ascii"), "-2.5", "-2 5").assert_refused("line 12: 11 field(s)");
     obj("v 1 2", [0, 1, 2]).assert_refused("2 of its 3");
