@@ -14,7 +14,7 @@ pub struct Error {
     /// The line of a text file, from 1.
     pub line: Option<usize>,
     /// The data row of a table that has no lines, from 0.
-    pub row: Option<usize>,
+    pub row: Option<u32>,
     /// What is wrong.
     pub cause: Cause,
 }

@@ -16,7 +16,7 @@ pub enum Places {
     /// A table, or for a surface any file of points.
     File(PathBuf, Dialect),
     /// A table that is already in memory.
-    Table(Table),
+    Table(Box<Table>),
 }
 
 impl Places {

@@ -21,7 +21,7 @@ fn circle() -> PointInput {
 }
 
 fn places(shape: &[usize], values: &[f64]) -> Places {
-    Places::Table(Table::of_array(shape, values.to_vec(), None).unwrap())
+    Places::Table(Table::of_array(shape, values.to_vec(), None).unwrap().into())
 }
 
 #[test]

@@ -73,6 +73,6 @@ impl Table {
 
 impl Table {
     fn of(table: Result<jobs::Table, jobs::Error>) -> PyResult<Self> {
-        table.map(Places::Table).map(Self).or_raise()
+        table.map(|table| Self(Places::Table(table.into()))).or_raise()
     }
 }

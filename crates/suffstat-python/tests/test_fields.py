@@ -83,7 +83,7 @@ def test_a_saved_log_restores_with_its_dates():
 
 def test_repeated_times_are_refused_or_averaged():
     log = pd.Series([1.0, 2, 4, 5], [0.0, 1, 1, 2])
-    with pytest.raises(ValueError, match="share the time"):
+    with pytest.raises(ValueError, match="repeats row 1.*repeated_times"):
         ss.thin(log)
     assert ss.thin(log, keep=3, repeated_times="mean").values.tolist() == [1, 3, 5]
 

@@ -32,7 +32,9 @@ def generated(seed):
     }
     steps = rng.choice([1, 1, 1, 9], ROWS).cumsum()
     times = pd.Timestamp("2024-03-30", tz=rng.choice([None, "Europe/Paris"])) + pd.to_timedelta(steps, "h")
-    return pd.DataFrame({"when": times} | {name: columns[name] for name in rng.permutation(list(columns)).tolist()})
+    return pd.DataFrame(
+        {"when": times} | {name: columns[name] for name in rng.permutation(list(columns)).tolist()}
+    )
 
 
 def cells(column):
@@ -52,7 +54,10 @@ def assert_whole(table, back, report):
         assert [cell is None for cell in theirs] == [cell is None for cell in ours], name
         ours, theirs = ([cell for cell in column if cell is not None] for column in (ours, theirs))
         error = max(abs(a - b) for a, b in zip(ours, theirs, strict=True))
-        assert (told[name]["valid"], told[name]["max_error"]) == (len(ours), pytest.approx(error, abs=1e-9)), name
+        assert (told[name]["valid"], told[name]["max_error"]) == (
+            len(ours),
+            pytest.approx(error, abs=1e-9),
+        ), name
         assert error <= SHARE * (max(ours) - min(ours)) + 1e-9, name
         assert min(ours) <= min(theirs) and max(theirs) <= max(ours), name
         assert isinstance(ours[0], float) or all(cell == int(cell) for cell in theirs), name

@@ -100,6 +100,7 @@ fn log2(value: f32) -> f32 {
 }
 
 /// About 1 / (1 + 2⁻ˣ).
+#[expect(clippy::manual_clamp, reason = "a NaN must not spread, as machines differ in its bits")]
 fn chance(log_odds: f32) -> f32 {
     let power = 127.0 - log_odds.max(-16.0).min(16.0);
     let fraction = power - (power as u32) as f32;

@@ -237,7 +237,7 @@ impl Table {
     }
 
     pub(crate) fn error_at(&self, row: usize, cause: Cause) -> Error {
-        Error { line: self.line(row), row: Some(row), ..self.error(cause) }
+        Error { line: self.line(row), row: row.try_into().ok(), ..self.error(cause) }
     }
 
     /// Names for a message, cut to a readable length.

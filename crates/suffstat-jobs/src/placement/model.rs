@@ -97,7 +97,7 @@ impl PlacementModel {
     pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
         let readings = match places {
             Places::File(path, dialect) => Readings::read(path, dialect)?,
-            Places::Table(table) => table.clone().into(),
+            Places::Table(table) => table.as_ref().clone().into(),
         };
         let (table, all) = (&readings.0, self.filler().stds().len());
         noting(|notes| {

@@ -52,7 +52,9 @@ def _pandas_times(column: Any) -> _native.Cells:
     if index.tz is None:
         return _times(index.to_numpy())
     utc = index.tz_convert(None)
-    return _times(utc.to_numpy(), (index.tz_localize(None) - utc).total_seconds().fillna(0).astype(int).tolist())
+    return _times(
+        utc.to_numpy(), (index.tz_localize(None) - utc).total_seconds().fillna(0).astype(int).tolist()
+    )
 
 
 def _of_objects(objects: list[Any], counts_truths: bool) -> _native.Cells:

@@ -40,7 +40,10 @@ class Skeleton:
     def with_values(self, restored: _native.Restored) -> Any:
         channels = (column for column in restored.columns() if column.role == "number")
         return self._built(
-            [(slot, self._channel(slot, next(channels)) if slot.held is None else slot.held) for slot in self.slots]
+            [
+                (slot, self._channel(slot, next(channels)) if slot.held is None else slot.held)
+                for slot in self.slots
+            ]
         )
 
     def with_figures(self, figures: Floats) -> Any:
@@ -61,7 +64,7 @@ class Skeleton:
             import pyarrow as pa
 
             return pa.array(values, dtype, from_pandas=True)
-        if dtype is None or isinstance(dtype, np.dtype) and np.isnan(column.values).any():
+        if dtype is None or isinstance(dtype, np.dtype) and np.isnan(np.asarray(column.values)).any():
             return np.array(values)
         if self.library != "pandas" or isinstance(dtype, np.dtype):
             return np.array(values, dtype)

@@ -70,7 +70,9 @@ class Cells:
     @staticmethod
     def labels(cells: list[str]) -> Cells: ...
     @staticmethod
-    def times(ticks: NDArray[np.int64], nanoseconds: int, is_elapsed: bool, ahead: list[int] | None) -> Cells: ...
+    def times(
+        ticks: NDArray[np.int64], nanoseconds: int, is_elapsed: bool, ahead: list[int] | None
+    ) -> Cells: ...
 
 class Table:
     @staticmethod

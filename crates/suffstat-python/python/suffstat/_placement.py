@@ -30,7 +30,9 @@ class Placement(Result):
         own = self._native.sensors()
         return list(self.report.get("sensors", map(int, own) if all(map(str.isdigit, own)) else own))
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
+    def query(
+        self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str
+    ) -> dict[str, Floats]:
         """Every column, and its standard deviation as ``NAME_std``, for each row of the sensors' readings.
 
         `at` has the sensors by name, or else just them or all columns, in order. NaN is a failed sensor.

@@ -33,7 +33,9 @@ class Regression(Result):
         kept: list[int] | None = self._native.kept()
         return kept
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
+    def query(
+        self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str
+    ) -> dict[str, Floats]:
         """The coordinates, ``"mean"`` and ``"std"`` (without noise) at each row of `at`.
 
         Columns are matched by name, or else by position. Dates come back as days. `decimal`,
@@ -157,7 +159,7 @@ def fit(
         )
     if noise is not None and np.ndim(noise) > 0:
         extras["noise of each row"] = floats(noise, "`noise`")
-    dialect = {name: given[name] for name in ("decimal", "time_format", "encoding")}
+    dialect: dict[str, Any] = {name: given[name] for name in ("decimal", "time_format", "encoding")}
     rows, added = _joined(x, extras, dialect) if extras else (table(x, **dialect), [])
     if noise is not None and np.ndim(noise) > 0:
         given |= {"noise": None, "noise_column": added[-1]}

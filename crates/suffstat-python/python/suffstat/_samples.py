@@ -76,7 +76,9 @@ class _Signal:
             self.add_time(index)
         else:
             for level in map(index.get_level_values, range(index.nlevels)):
-                column = cells(level, False) if _has_times(level) else _native.Cells.labels(list(map(str, level)))
+                column = (
+                    cells(level, False) if _has_times(level) else _native.Cells.labels(list(map(str, level)))
+                )
                 self.add(level.name or "index", column)
         return self.read()
 
@@ -109,6 +111,10 @@ def read(data: Data, given: dict[str, Any]) -> tuple[_native.Samples, Skeleton |
     keywords["time"] = str(time) if is_named else None
     if is_path(data):
         return _native.Samples.read(_native.Table.at(data, {}), keywords), None
+    if library(data) == "pandas" and not hasattr(data, "index"):
+        import pandas as pd
+
+        data = pd.Series(data)
     dtype = getattr(data, "dtype", None)
     if isinstance(missing, float) and str(dtype) == "float32":
         keywords["missing"] = float(np.float32(missing))

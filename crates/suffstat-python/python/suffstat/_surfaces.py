@@ -76,7 +76,9 @@ class Surface(Result):
         arrays = self._native.trace(locals()).arrays()
         return [Contour(*arrays[first : first + 2]) for first in range(0, len(arrays), 2)]
 
-    def query(self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str) -> dict[str, Floats]:
+    def query(
+        self, at: Data, *, threads: int | None = None, progress: Progress = False, **dialect: str
+    ) -> dict[str, Floats]:
         """The columns of the command's `query` at one point, or at each row of `at`.
 
         They are the coordinates; the field's ``"mean"`` and ``"std"``; ``"p_inside"``; the outward
@@ -215,6 +217,8 @@ def surface(
         The points measure a field, and the surface is where it has this level.
     coords, noise_column
         Further columns of a DataFrame or a file.
+    decimal, encoding
+        How a table is written, as for `thin`.
     suggest, up, reachable
         Put so many places to touch next in the report, as `Surface.suggest` gives them.
     resolution, max_std, whole
