@@ -1,7 +1,7 @@
 //! The flags that settle what a table leaves open.
 
 use clap::Args;
-use suffstat_jobs::{DecimalMark, Dialect};
+use suffstat_jobs::{DecimalMark, Dialect, Missing};
 
 use crate::flags;
 
@@ -28,16 +28,19 @@ impl DialectFlags {
 /// The same, with the marker of a hole.
 #[derive(Args)]
 pub(crate) struct HoledFlags {
-    /// The number or word that marks a hole, such as 0 in a depth map, inf or unavailable
+    /// The number or word that marks a hole, such as 0 in a depth map, inf or unavailable; for a table it may be repeated, or be NAME=V for one column
     #[arg(long, value_name = "V", value_parser = marker, allow_hyphen_values = true, help_heading = "Input")]
-    missing: Option<String>,
+    missing: Vec<String>,
     #[command(flatten)]
     form: DialectFlags,
 }
 
 impl HoledFlags {
     pub(crate) fn dialect(&self) -> Dialect {
-        Dialect { missing: self.missing.as_deref().map(Into::into), ..self.form.dialect() }
+        Dialect {
+            missing: Missing::any_of(self.missing.iter().map(String::as_str)),
+            ..self.form.dialect()
+        }
     }
 }
 

@@ -68,11 +68,18 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString>>) -> u8 {
             return if error.use_stderr() { BAD_USAGE } else { 0 };
         }
     };
-    let Some(threads) = cli.threads else { return cli.run() };
-    match rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build() {
-        Ok(pool) => pool.install(|| cli.run()),
-        Err(error) => printing::failure(error, BAD_DATA),
-    }
+    let builder = rayon::ThreadPoolBuilder::new();
+    let status = match cli.threads {
+        Some(threads) => {
+            builder.num_threads(threads.into()).build().map(|pool| pool.install(|| cli.run()))
+        }
+        // The threads start before an input takes the memory that they need. Within Python they may be running.
+        None => match builder.build_global() {
+            Err(error) if std::error::Error::source(&error).is_some() => Err(error),
+            _ => Ok(cli.run()),
+        },
+    };
+    status.unwrap_or_else(|error| printing::failure(error, BAD_DATA))
 }
 
 impl Command {

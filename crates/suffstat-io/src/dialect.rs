@@ -11,32 +11,35 @@ pub struct Dialect {
     pub time_format: Option<String>,
     /// The label of its encoding, such as `windows-1252`. Otherwise it is UTF-8, or as its byte-order mark says.
     pub encoding: Option<String>,
-    /// The number or word that marks a hole.
+    /// What marks a hole.
     pub missing: Option<Missing>,
 }
 
-/// What marks a hole. A text converts to the number that it spells, or else to a word.
+/// What marks a hole. A text converts to the number that it spells, or to `NAME=NUMBER`, or else to a word.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Missing {
     /// It may be infinite, and is matched at the file's own precision. A colour pixel is a hole if every
     /// channel has it.
     Number(f64),
     /// A table's cell such as `unavailable`, in any letter case.
     Word(String),
+    /// A number that marks a hole only in the table's column of this name.
+    InColumn(String, f64),
+    /// Any of these, in a table.
+    Several(Vec<Self>),
 }
 
 impl Missing {
-    /// The number, unless it is a word.
-    pub fn number(&self) -> Option<f64> {
-        if let Self::Number(number) = *self { Some(number) } else { None }
+    /// Any of these; `None` if there are none.
+    pub fn any_of(markers: impl IntoIterator<Item: Into<Self>>) -> Option<Self> {
+        let mut all: Vec<Self> = markers.into_iter().map(Into::into).collect();
+        if all.len() > 1 { Some(Self::Several(all)) } else { all.pop() }
     }
 
-    /// Whether a table's cell is this marker, without regard to the table's decimal mark.
-    pub(crate) fn is_cell(&self, cell: &str) -> bool {
-        match self {
-            Self::Number(number) => cell.parse() == Ok(*number),
-            Self::Word(word) => cell.eq_ignore_ascii_case(word),
-        }
+    /// The number, if it is just one for all columns.
+    pub fn number(&self) -> Option<f64> {
+        if let Self::Number(number) = *self { Some(number) } else { None }
     }
 }
 
@@ -48,6 +51,11 @@ impl From<f64> for Missing {
 
 impl From<&str> for Missing {
     fn from(text: &str) -> Self {
-        text.replace('−', "-").parse().map_or_else(|_| Self::Word(text.into()), Self::Number)
+        let number = |text: &str| text.trim().replace('−', "-").parse().ok();
+        let in_column = || {
+            let (name, marker) = text.rsplit_once('=')?;
+            Some(Self::InColumn(name.into(), number(marker)?))
+        };
+        number(text).map(Self::Number).or_else(in_column).unwrap_or_else(|| Self::Word(text.into()))
     }
 }

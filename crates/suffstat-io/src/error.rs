@@ -219,10 +219,14 @@ impl Cause {
             }
             Self::RepeatedTime { column, text, earlier } => message![
                 format!("time {text:?} in column {column:?} repeats {earlier}; "),
-                "average the repeats with ",
-                RepeatedTimes.set_to("mean"),
-                ", or choose another ",
-                Time
+                "if the next column goes on with it, give the form of both with ",
+                ReadOption::TimeFormat,
+                "; or choose another ",
+                Time,
+                ", take the rows in sequence with ",
+                Time.set_to("none"),
+                ", or average the repeats with ",
+                RepeatedTimes.set_to("mean")
             ],
             Self::AllMissing => {
                 message!["every value is missing; check ", Column, " and ", Missing]

@@ -18,12 +18,22 @@ pub(crate) fn marks(marker: f64, value: f64) -> bool {
 impl Missing {
     /// Whether a cell is this marker, and would be refused as a number.
     pub(crate) fn marks_text(&self, cell: &str) -> bool {
-        self.number().is_none_or(f64::is_infinite) && !cell.is_empty() && self.is_cell(cell)
+        match self {
+            Self::Number(number) => number.is_infinite() && cell.parse() == Ok(*number),
+            Self::Word(word) => !cell.is_empty() && cell.eq_ignore_ascii_case(word),
+            Self::InColumn(..) => false,
+            Self::Several(all) => all.iter().any(|one| one.marks_text(cell)),
+        }
     }
 
-    /// Whether a number is this marker.
-    pub(crate) fn marks_number(&self, value: f64) -> bool {
-        self.number().is_some_and(|marker| marks(marker, value))
+    /// Its numbers, each with the name of its column if it has one.
+    pub(crate) fn numbers(&self) -> Vec<(Option<&str>, f64)> {
+        match self {
+            Self::Number(number) => vec![(None, *number)],
+            Self::Word(_) => Vec::new(),
+            Self::InColumn(name, number) => vec![(Some(name), *number)],
+            Self::Several(all) => all.iter().flat_map(Self::numbers).collect(),
+        }
     }
 }
 

@@ -7,7 +7,9 @@ use crate::npy::{Array, Precision};
 use crate::number::INEXACT;
 use crate::source::{extension, read_bytes};
 use crate::tiff::Metadata;
-use crate::{Cause, Error, Image, Message, ReadOption, SampleOptions, Signal, Table, raster, tiff};
+use crate::{
+    Cause, Error, Image, Message, Missing, ReadOption, SampleOptions, Signal, Table, raster, tiff,
+};
 
 /// An array no wider than this is more likely a table than an image.
 const MOST_LIKELY_COLUMNS: usize = 8;
@@ -66,6 +68,12 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
     };
     if !options.columns.is_empty() || options.time.is_some() {
         return Err(Cause::ColumnsOfArray);
+    }
+    if let Some(Missing::InColumn(..) | Missing::Several(_)) = options.dialect.missing {
+        return Err(Cause::unsupported(
+            "more than one marker of a hole outside a table",
+            "give one number",
+        ));
     }
     let (mut array, Metadata { nodata, georeference, mut notes }) = decode(&read_bytes(path)?)?;
     let (height, width, channels) = match array.shape[..] {

@@ -91,6 +91,18 @@ pub enum Error {
         /// The channel's index.
         channel: usize,
     },
+    /// A channel's values do not lie within one turn, so some would not come back.
+    #[error(
+        "values from {least} to {most} span more than their period of {period}; if some are codes, mark those as missing"
+    )]
+    BeyondPeriod {
+        /// The least value.
+        least: f64,
+        /// The greatest.
+        most: f64,
+        /// The period.
+        period: f64,
+    },
     /// A draw in a convergence check is NaN or infinite.
     #[error("draw {draw} of chain {chain} is {value}, but must be finite")]
     BadDraw {

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyDict};
-use suffstat_jobs::{Dialect, Keep, KernelOptions, Named, PerColumn, SearchOptions};
+use suffstat_jobs::{Dialect, Keep, KernelOptions, Missing, Named, PerColumn, SearchOptions};
 
 use crate::errors::OrRaise;
 
@@ -46,9 +46,9 @@ impl<'py> Keywords<'py> {
     }
 
     pub(crate) fn dialect(&self) -> PyResult<Dialect> {
-        let missing = match self.get::<String>("missing") {
-            Ok(text) => text.as_deref().map(Into::into),
-            Err(_) => self.get::<f64>("missing")?.map(Into::into),
+        let missing = match self.get::<Bound<'py, PyAny>>("missing")? {
+            None => None,
+            Some(given) => Missing::any_of(markers(&given)?.iter().map(String::as_str)),
         };
         Ok(Dialect {
             decimal: self.word()?,
@@ -92,4 +92,23 @@ impl<'py> Keywords<'py> {
         options.prior_mean = self.get("prior_mean")?;
         Ok(options)
     }
+}
+
+/// A number or a word, a list of them, or a dict of them by column, as on the command line.
+fn markers(given: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+    let mut all = Vec::new();
+    if let Ok(by_name) = given.cast::<PyDict>() {
+        for (name, own) in by_name {
+            all.extend(markers(&own)?.iter().map(|marker| format!("{name}={marker}")));
+        }
+    } else if let Ok(list) = given.extract::<Vec<Bound<'_, PyAny>>>() {
+        list.iter().try_for_each(|one| markers(one).map(|own| all.extend(own)))?;
+    } else {
+        all.push(
+            given
+                .extract::<f64>()
+                .map_or_else(|_| given.extract(), |number| Ok(number.to_string()))?,
+        );
+    }
+    Ok(all)
 }

@@ -108,3 +108,9 @@ def test_a_named_time_of_text_is_the_axis():
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta([0, 1, 2, 32, 33, 63], "D")
     table = pd.DataFrame({"day": days.strftime("%d %b %Y"), "v": [0, 1, 2, 32, 33, 63]})
     assert ss.thin(table, max_error=0.1, time="day").indices.tolist() == [0, 5]
+
+
+@pytest.mark.parametrize(("missing", "valid"), [([99, 999], [1, 2]), ({"dir": 999, "speed": [99]}, [2, 2])])
+def test_each_column_may_have_its_own_marker(missing, valid):
+    table = pd.DataFrame({"dir": [99, 999, 7], "speed": [1.5, 99, 2]})
+    assert [column["valid"] for column in ss.thin(table, "100%", missing=missing).report["columns"]] == valid

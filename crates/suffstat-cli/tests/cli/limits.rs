@@ -144,6 +144,12 @@ fn a_table_past_the_memory_is_refused_with_its_size() {
     for line in ["thin in.csv --max-error 1", "features in.csv", "place in.csv"] {
         capped(&folder, line).assert_refused(1, &["in.csv", "needs about", "B of memory"]);
     }
+    // This one can be read and thinned, but not packed.
+    let row =
+        |row: usize| format!("{row},{},{},{}\n", row * row % 101, row * row % 103, row * row % 107);
+    folder
+        .write("long.csv", "time,a,b,c\n".to_owned() + &(0..200_000).map(row).collect::<String>());
+    capped(&folder, "thin long.csv --max-error 0 -o kept.suff").assert_refused(1, &["needs about"]);
     folder.write("small.csv", "time,v\n0,1\n5,2\n");
     folder.run("thin small.csv --keep 2 -o kept.suff");
     capped(&folder, "restore kept.suff --at in.csv -o out.csv")

@@ -85,3 +85,74 @@ fn a_sparse_column_hides_nothing_from_the_others() {
         assert!(folder.column("kept.csv", "index").contains(&103.0), "{line}");
     }
 }
+
+fn rows(count: usize, row: impl Fn(usize) -> String) -> String {
+    (0..count).map(|place| row(place) + "\n").collect()
+}
+
+#[test]
+fn a_code_among_angles_is_refused_until_it_is_a_hole() {
+    let row = |row: usize| match row % 9 {
+        4 => format!("{row},990,99"),
+        _ => format!("{row},{},{}", 99 * row % 360, row as f64 / 8.0),
+    };
+    let folder = Folder::with("in.csv", "time,dir,speed\n".to_owned() + &rows(60, row));
+    let thin = "thin in.csv --max-error 1 --period dir=360 -o kept.csv";
+    for flags in ["", "--stream"] {
+        folder.attempt(&format!("{thin} {flags}")).assert_refused(1, &["990", "missing"]);
+        let report = folder.run(&format!("{thin} {flags} --missing 990 --missing SPEED=99"));
+        assert!(
+            (0..2).all(|column| report.keys["columns"][column]["valid"] == 53),
+            "{}",
+            report.keys
+        );
+    }
+    let notes = folder.run("thin in.csv").notes;
+    assert!(
+        notes.contains(r#"990 was read as a value in ["dir"]"#)
+            && notes.contains(r#"99 was read as a value in ["speed"]"#),
+        "{notes}"
+    );
+    folder.attempt("thin in.csv --missing sped=99").assert_refused(1, &["sped"]);
+}
+
+#[test]
+fn clocks_and_counters_beside_the_measurements_are_exact() {
+    let row = |row: usize| {
+        let (quarter, level) = (row % 96, (row as f64 / 9.0).sin());
+        format!(
+            "{},{},{},{level}",
+            8316 + row,
+            290 + row / 96 * 40,
+            quarter / 4 * 100 + quarter % 4 * 15
+        )
+    };
+    let folder = Folder::with("in.csv", "packet,DOY,MST,level\n".to_owned() + &rows(300, row));
+    for flags in ["", "--refit-values"] {
+        let report = folder.run(&format!("thin in.csv --max-error 5% {flags} -o kept.suff"));
+        folder.run("restore kept.suff -o back.csv");
+        assert!(
+            report.notes.contains("kept exactly") && report.keys["columns"][3]["max_error"] != 0.0
+        );
+        for name in ["packet", "DOY", "MST"] {
+            assert_eq!(folder.column("back.csv", name), folder.column("in.csv", name));
+        }
+    }
+    let named = folder.run("thin in.csv --max-error 5%,MST=300 --refit-values");
+    assert!(named.keys["columns"][2]["max_error"] != 0.0);
+    folder
+        .attempt("restore kept.suff --at in.csv -o out.csv")
+        .assert_refused(1, &["no times", "packet"]);
+}
+
+#[test]
+fn other_times_are_found_as_a_signals_are() {
+    let row = |row: usize| format!("{}.5,{}.25,", row % 5, row % 3);
+    let folder = Folder::with(
+        "in.csv",
+        "CH1,CH2,Start,Increment,\nVolt,Volt,-6e-2,1e-1\n".to_owned() + &rows(30, row),
+    );
+    folder.run("thin in.csv --max-error 0 -o kept.suff");
+    folder.run("restore kept.suff --at in.csv -o out.csv");
+    assert_eq!(folder.column("out.csv", "CH2"), folder.column("in.csv", "CH2"));
+}

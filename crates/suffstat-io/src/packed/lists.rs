@@ -53,6 +53,11 @@ impl Quotients {
     }
 }
 
+/// Whether so many entries can each become a value of a record, and then one of its typed form.
+pub(super) fn has_room(count: usize) -> Option<()> {
+    crate::check_memory(250.0 * count as f64, Vec::new).ok()
+}
+
 fn differences(values: &[i64]) -> Vec<i64> {
     let step = |last: &mut i64, &next: &i64| Some(next.wrapping_sub(std::mem::replace(last, next)));
     values.iter().scan(0, step).collect()
@@ -183,8 +188,7 @@ impl<'a> Lists<'a> {
         let order = Some(self.coder.raw(0, 2) as usize).filter(|&order| order <= count.min(2))?;
         let mut values: Vec<i64> = (0..order).map(|_| self.number(0)).collect();
         let [centre, divisor] = [(); 2].map(|()| self.number(0));
-        // Every entry is to become a value of a record.
-        crate::check_memory(100.0 * count as f64, Vec::new).ok()?;
+        has_room(count)?;
         if divisor == 0 {
             values.resize(count, centre);
         } else {

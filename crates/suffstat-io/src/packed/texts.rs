@@ -3,7 +3,12 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::{coder::Coder, integers::Integers, lists::Lists, pattern::Pattern};
+use super::{
+    coder::Coder,
+    integers::Integers,
+    lists::{Lists, has_room},
+    pattern::Pattern,
+};
 use crate::time::zone::Zone;
 
 /// Writes a text, or ignores it and reads one: the bytes that it shares with `last`, the number of others, and those.
@@ -87,7 +92,7 @@ fn read_choices(
     let kinds =
         usize::try_from(lists.number(0)).ok().filter(|kinds| (1..=count).contains(kinds))?;
     let distinct = read_spelled(lists, prefixes, kinds)?;
-    crate::check_memory(100.0 * count as f64, Vec::new).ok()?;
+    has_room(count)?;
     let place = |place: i64| usize::try_from(place).ok().filter(|&place| place < kinds);
     let chosen = match kinds {
         1 => vec![0; count],

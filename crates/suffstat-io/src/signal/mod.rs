@@ -1,5 +1,6 @@
 //! A table as a signal: which column is the time, which are values and which text, and their order.
 
+mod clocks;
 mod order;
 mod roles;
 mod stream;

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::values::Channel;
+use super::{clocks::tells_when, values::Channel};
 use crate::{
     Cause, Error, Message, ReadOption, SampleOptions, Table, message,
     number::{is_digits, is_number},
@@ -36,10 +36,6 @@ const COUNTER_NAMES: [&str; 13] = [
     "no",
     "unnamed0",
 ];
-
-/// Names of columns that tell when a row was read or which it is, whether or not they run one way.
-const CALENDAR_NAMES: [&str; 8] =
-    ["year", "month", "day", "hour", "minute", "second", "index", "id"];
 
 /// Why a column may be the time, from the weakest reason to the strongest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -171,31 +167,33 @@ impl Roles {
 }
 
 impl Table {
-    /// The columns that hold what sensors read: those that would be a signal's channels, but for fields of
-    /// the calendar. Any notes on that choice come with them.
+    /// The columns that hold what sensors read: those that would be a signal's channels, but for clocks
+    /// and counters. Any notes on that choice come with them.
     ///
     /// # Errors
     /// A column that is named is absent or holds no numbers, or there is no such column.
     pub fn readings(&self, options: &SampleOptions) -> Result<(Vec<usize>, Vec<Message>), Error> {
         let (roles, channels) = Roles::assign(self, options)?;
-        let is_reading = |&column: &usize| {
+        let is_reading = |own: &&Channel| {
             !options.columns.is_empty()
-                || !is_called(&self.names()[column], &CALENDAR_NAMES)
-                    && self.times(column).is_none()
+                || !tells_when(&self.names()[own.column], &own.values)
+                    && self.times(own.column).is_none()
         };
-        Ok((channels.iter().map(|own| own.column).filter(is_reading).collect(), roles.notes))
+        Ok((channels.iter().filter(is_reading).map(|own| own.column).collect(), roles.notes))
     }
 
-    /// The times of its rows: those in the column with this `name`, or else the evident ones, or else the
-    /// first column's. `None` for an array.
+    /// The times of its rows: those in the column with this `name`, or else those that it has as a signal, or
+    /// else its first column's. `None` for an array.
     pub fn times_called(&self, name: &str) -> Option<TimeCells<'_>> {
         let named = self.has_header().then(|| self.column(name).ok()).flatten();
-        let signs =
-            (0..self.names().len()).rev().filter_map(|own| Some((time_sign(self, own)?, own)));
-        let evident = || signs.filter(|own| own.0 > TimeSign::CountsRows).max_by_key(|own| own.0);
+        let is_time = |cells: &TimeCells| {
+            cells.sampling().is_some() || !is_counter(self, cells.columns().start)
+        };
+        let evident = || find_time(self, &SampleOptions::default(), &[]).ok()?.0.filter(is_time);
         let first = usize::from(self.starts_with_row_numbers() && self.names().len() > 1);
-        let column = named.or_else(|| Some(evident()?.1)).unwrap_or(first);
-        (!self.is_array()).then(|| TimeCells::around(self, column))
+        let around = |column| TimeCells::around(self, column);
+        (!self.is_array())
+            .then(|| named.map(around).or_else(evident).unwrap_or_else(|| around(first)))
     }
 }
 

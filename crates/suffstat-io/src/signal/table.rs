@@ -1,6 +1,7 @@
 //! The rows of a table, or of one stretch of it after another, as a signal.
 
 use super::{
+    clocks::tells_when,
     order::{Ordering, RowOrder},
     roles::{Role, Roles},
     values::Channel,
@@ -20,6 +21,7 @@ pub struct Signal {
     channel_names: Vec<String>,
     values: Vec<f64>,
     origins: Vec<i128>,
+    clocks: Vec<bool>,
     texts: Vec<TextColumn>,
     columns: Vec<(Role, Option<usize>)>,
     time: Option<TimeAxis>,
@@ -77,6 +79,7 @@ impl Signal {
             channel_names: vec!["value".into()],
             values,
             origins: vec![0],
+            clocks: vec![false],
             texts: Vec::new(),
             columns: vec![(Role::Number, Some(0))],
             time: None,
@@ -105,6 +108,11 @@ impl Signal {
     /// For each channel 0, or its first value if its whole numbers are too large for doubles.
     pub fn origins(&self) -> &[i128] {
         &self.origins
+    }
+
+    /// For each channel, whether it is a clock or a counter beside measurements. None is if they were named.
+    pub fn clocks(&self) -> &[bool] {
+        &self.clocks
     }
 
     /// The columns that are neither the time axis nor channels. There are none if channels were named.
@@ -151,6 +159,7 @@ pub(super) struct SignalReader {
     roles: Roles,
     /// For each channel, once it has had a value.
     origins: Vec<Option<i128>>,
+    clocks: Vec<bool>,
     pub(super) times: TimeReader,
     ordering: Ordering,
 }
@@ -178,7 +187,14 @@ impl SignalReader {
                 .push(format!("the percent signs in {percents:?} were left out: 45% is 45").into());
         }
         let origins = vec![None; channels.len()];
-        Ok((Self { roles, origins, times: TimeReader::default(), ordering }, channels))
+        let is_clock = |own: &Channel| {
+            options.columns.is_empty() && tells_when(&top.names()[own.column], &own.values)
+        };
+        let mut clocks: Vec<bool> = channels.iter().map(is_clock).collect();
+        if !clocks.contains(&false) {
+            clocks.fill(false);
+        }
+        Ok((Self { roles, origins, clocks, times: TimeReader::default(), ordering }, channels))
     }
 
     /// The next stretch of the table.
@@ -213,6 +229,7 @@ impl SignalReader {
             channel_names: channels.iter().map(|own| table.names()[own.column].clone()).collect(),
             values,
             origins: channels.iter().map(|channel| channel.origin).collect(),
+            clocks: self.clocks.clone(),
             texts: texts
                 .map(|(_, column)| text_column(table, column, order.as_ref()))
                 .collect::<Result<_, _>>()?,

@@ -4,7 +4,7 @@ use super::{
     names::{TIME_NAMES, is_called, is_unit, mentions_time},
     preview::{Preview, Row, is_value, is_word},
 };
-use crate::number::is_number;
+use crate::{number::is_number, time::stamp::Stamp};
 
 /// A logger puts at most this many lines, such as units and statistics, below its names.
 const MOST_ANNOTATIONS: usize = 3;
@@ -88,17 +88,27 @@ fn fits(preview: &Preview, first: usize, row: &Row) -> bool {
 }
 
 /// Whether `names` lacks one for a first column of row labels, as R and pandas' text leave it out.
-/// Labels are quoted or, unless commas might be decimal, are not numbers or count the rows.
+/// Labels are quoted; or count the rows before the dates that the first name calls for; or, unless commas
+/// might be decimal, are not numbers or count the rows.
 pub(super) fn labels_rows(preview: &Preview, first: usize, names: &Row) -> bool {
     let data = preview.data(first);
-    let counts_from =
-        |start: usize| data.clone().zip(start..).all(|(row, i)| row.cells[0].parse() == Ok(i));
+    let number = |row: &Row| row.cells[0].parse::<u64>().ok();
+    let counts_from = |start: u64| data.clone().zip(start..).all(|(row, i)| number(row) == Some(i));
+    let rises = || data.clone().map(number).is_sorted_by(|a, b| a.is_some() && a < b);
     let are_labels =
         || data.clone().all(|row| !is_number(&row.cells[0])) || counts_from(0) || counts_from(1);
+    let is_time_next = || {
+        mentions_time(&names.cells[0])
+            && number(&preview.rows[first]).is_some_and(counts_from)
+            && data
+                .clone()
+                .all(|row| Stamp::parse(&row.cells[1]).is_some_and(|own| own.date.is_some()))
+    };
     !names.is_comment
         && names.cells.len() + 1 == preview.filled_width(first)
         && names.line + 1 == preview.rows[first].line
-        && (names.starts_quoted && preview.rows[first].starts_quoted && are_labels()
+        && (names.starts_quoted && preview.rows[first].starts_quoted && (are_labels() || rises())
+            || is_time_next()
             || preview.delimiter == b' '
                 && (preview.rows[first].starts_quoted || names.cells.len() > 1 && are_labels())
             || preview.delimiter == b'\t' && names.cells.len() > 1 && counts_from(1))

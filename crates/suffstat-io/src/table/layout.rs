@@ -8,7 +8,7 @@
 
 use super::{
     heading::{Heading, labels_rows},
-    names::{is_time_unit, is_unit},
+    names::{TIME_NAMES, is_called, is_time_unit, is_unit},
     numbering::Numbering,
     preview::{Preview, Row, is_value, is_word},
     sampling::Sampling,
@@ -170,8 +170,12 @@ fn names_in_comment(row: &Row, preview: &Preview) -> Option<Vec<String>> {
     if preview.delimiter == b' ' && cells[0].is_empty() {
         cells.remove(0);
     }
-    let is_setting = cells.first()?.contains([':', '='])
-        || cells.iter().any(|cell| is_value(cell)) && preview.delimiter == b' ';
+    // A spectrum's columns are called by their frequencies, after those of its time.
+    let first = cells.first()?;
+    let is_timed = cells.len() > 3
+        && (is_called(first, &TIME_NAMES) || is_called(first, &["yy", "yyyy", "year"]));
+    let is_setting = first.contains([':', '='])
+        || cells.iter().any(|cell| is_value(cell)) && preview.delimiter == b' ' && !is_timed;
     (cells.len() == preview.width && !is_setting).then_some(cells)
 }
 

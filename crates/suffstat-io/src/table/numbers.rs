@@ -2,9 +2,10 @@
 
 use super::Table;
 use crate::{
-    Cause, Error,
+    Cause, Error, Missing,
     cells::Stored,
     error::excerpt,
+    marker::marks,
     number::{Decimal, DecimalMark, is_number},
 };
 
@@ -27,11 +28,8 @@ impl Table {
     /// in the table shows whether the mark is decimal.
     pub fn numbers(&self, column: usize) -> Result<Vec<f64>, Error> {
         let mut values = self.unmarked_numbers(column)?;
-        if let Some(marker) = &self.dialect.missing {
-            values
-                .iter_mut()
-                .filter(|value| marker.marks_number(**value))
-                .for_each(|x| *x = f64::NAN);
+        for marker in self.markers(column)? {
+            values.iter_mut().filter(|value| marks(marker, **value)).for_each(|x| *x = f64::NAN);
         }
         let Some(row) = values.iter().position(|value| value.is_infinite()) else {
             return Ok(values);
@@ -65,12 +63,21 @@ impl Table {
     /// Whether the dialect's marker makes any hole in this column.
     pub(crate) fn has_marker(&self, column: usize) -> bool {
         let Some(marker) = &self.dialect.missing else { return false };
-        match marker.number() {
-            Some(_) => self
-                .unmarked_numbers(column)
-                .is_ok_and(|all| all.iter().any(|&x| marker.marks_number(x))),
-            None => self.cells_of(column).any(|cell| marker.marks_text(cell)),
+        let has_number = |own: f64| {
+            self.unmarked_numbers(column).is_ok_and(|all| all.iter().any(|&x| marks(own, x)))
+        };
+        self.markers(column).is_ok_and(|all| all.into_iter().any(has_number))
+            || self.is_text(column) && self.cells_of(column).any(|cell| marker.marks_text(cell))
+    }
+
+    /// The numbers that mark a hole in this column.
+    fn markers(&self, column: usize) -> Result<Vec<f64>, Error> {
+        let mut markers = Vec::new();
+        for (name, number) in self.dialect.missing.iter().flat_map(Missing::numbers) {
+            let own = name.map(|name| self.column(name)).transpose()?;
+            markers.extend(own.is_none_or(|own| own == column).then_some(number));
         }
+        Ok(markers)
     }
 
     /// The exact values of a column that is written as whole numbers. `None` for a cell that is not.

@@ -177,7 +177,7 @@ impl<'a> TimeCells<'a> {
             Spread::DateAndClock { date, clock, digits } => match cell(clock) {
                 clock if clock.contains(':') => format!("{} {clock}", cell(date)).into(),
                 packed => {
-                    let packed = format!("{packed:0>digits$}");
+                    let packed = format!("{:0>digits$}", undotted(packed));
                     let (hours, rest) = packed.split_at_checked(2).unwrap_or((&packed, ""));
                     let (minutes, seconds) = rest.split_at_checked(2).unwrap_or((rest, ""));
                     format!("{} {hours}:{minutes}:{seconds:0>2}", cell(date)).into()
@@ -266,8 +266,9 @@ impl Spread {
                 return (is_date(date) && (is_named || repeats(date)))
                     .then_some(Self::DateAndClock { date, clock, digits: 0 });
             }
-            let cells = || table.cells_of(clock).filter(|cell| !is_missing(cell));
-            let widest = (is_named && is_date(date)).then(|| cells().map(str::len).max())??;
+            let cells = || table.cells_of(clock).filter(|cell| !is_missing(cell)).map(undotted);
+            let widest =
+                (is_named && is_date(date)).then(|| cells().map(|cell| cell.len()).max())??;
             let digits =
                 Some(widest.next_multiple_of(2)).filter(|digits| matches!(digits, 4 | 6))?;
             let is_valid = |cell| {
@@ -283,6 +284,12 @@ impl Spread {
             .then_some(Self::DateAndHour)
         })
     }
+}
+
+/// `18.00.00` as `180000`. With one dot it might be a number of hours.
+fn undotted(clock: &str) -> Cow<'_, str> {
+    let is_dotted = clock.split('.').skip(1).map(str::len).eq([2, 2]);
+    if is_dotted { clock.replace('.', "").into() } else { clock.into() }
 }
 
 fn holds_stamps(table: &Table, column: usize) -> bool {

@@ -13,14 +13,14 @@ fn an_error_keeps_its_place_and_the_users_own_words() {
     let file = saved("csv", "--time,y\n0,1\n0,2\n");
     let options = SampleOptions { time: Some("--time".into()), ..Default::default() };
     let error = read_samples(&file, &options).unwrap_err();
-    let line = |remedy: &str| {
-        format!(
-            "{}, line 3: time \"0\" in column \"--time\" repeats line 2; average the repeats with {remedy}",
-            file.path().display()
-        )
-    };
-    assert_eq!(as_keywords(&error.message()), line("repeated_times=mean, or choose another time="));
-    assert_eq!(error.to_string(), line("`repeated_times` = mean, or choose another `time`"));
+    let (keywords, plain) = (as_keywords(&error.message()), error.to_string());
+    let start = format!(
+        "{}, line 3: time \"0\" in column \"--time\" repeats line 2; ",
+        file.path().display()
+    );
+    assert!(keywords.starts_with(&start) && plain.starts_with(&start), "{keywords}");
+    assert!(keywords.ends_with("another time=, take the rows in sequence with time=none, or average the repeats with repeated_times=mean"));
+    assert!(plain.ends_with("another `time`, take the rows in sequence with `time` = none, or average the repeats with `repeated_times` = mean"));
 }
 
 #[test]

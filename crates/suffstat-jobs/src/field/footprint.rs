@@ -11,6 +11,19 @@ const FACTOR_BYTES: f64 = 46.0;
 /// Each channel past the first, for each sample.
 const CHANNEL_BYTES: f64 = 48.0;
 
+/// A kept value with its step, in a record; and a cell of text beside its letters.
+pub(super) const KEPT_VALUE_BYTES: f64 = 60.0;
+const CELL_BYTES: f64 = 48.0;
+
+/// What these cells take, each as a string of its own.
+pub(super) fn text_bytes<'a>(cells: impl Iterator<Item = &'a str>) -> f64 {
+    cells.map(|cell| CELL_BYTES + cell.len() as f64).sum()
+}
+
+pub(super) fn check_table(bytes: f64) -> Result<()> {
+    Need { bytes, multiplies_matrices: false }.check("split the table")
+}
+
 /// One job's needs, in bytes.
 pub(super) struct Footprint {
     per_signal_sample: f64,

@@ -7,7 +7,7 @@ use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, r
 
 use super::{
     fill_value,
-    footprint::Footprint,
+    footprint::{Footprint, check_table, text_bytes},
     log::Log,
     refusal,
     source::{Raster, Source},
@@ -118,7 +118,10 @@ impl SampleInput {
     /// What was noted in reading it and its guide, and any fill value that seems to have been read as data.
     pub(super) fn notes<'a>(&'a self, guide: Option<&'a Self>) -> impl Iterator<Item = Message> {
         let read = [self].into_iter().chain(guide).flat_map(|input| input.notes.clone());
-        read.chain(fill_value::suspicion(&self.samples))
+        read.chain(fill_value::suspicions(
+            &self.samples,
+            self.signal().map_or(&[], Signal::channel_names),
+        ))
     }
 
     /// Names this input in a failure of the facade, unless the options are at fault.
@@ -137,6 +140,11 @@ impl SampleInput {
 
     /// Refuses a job that could not fit in memory with this input.
     pub(super) fn check_memory(&self, job: &Footprint) -> Result<(), Error> {
+        if let Some(signal) = self.signal() {
+            let times = signal.time().into_iter().flat_map(TimeAxis::texts);
+            let cells = times.chain(signal.texts().iter().flat_map(|own| own.cells()));
+            self.name.blame(check_table(2.0 * text_bytes(cells)))?;
+        }
         self.name.blame(job.check(self.samples.grid(), self.samples.channel_count()))
     }
 

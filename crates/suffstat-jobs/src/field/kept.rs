@@ -1,12 +1,16 @@
 //! Kept samples, as they are stored.
 
-use std::path::Path;
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::KeptSamples;
 use suffstat_io::{Role, pack, read_json, read_packed};
 
 use super::{
+    footprint::{KEPT_VALUE_BYTES, check_table, text_bytes},
     kept_table::{KeptRows, marked_sample},
     log::{Log, RestoredColumn, Written},
     source::{Raster, Source, save_pixels, value_names},
@@ -18,6 +22,9 @@ use crate::{
     message::{Setting, message},
     origin::Origin,
 };
+
+/// Packing holds a record in about this many times its own memory.
+const PACKED_COPIES: f64 = 3.0;
 
 /// `KEPT.json`: the library's record, and beside its keys the `source`, which the library ignores.
 #[derive(Serialize, Deserialize)]
@@ -33,12 +40,18 @@ pub(crate) struct KeptRecord {
 pub struct Kept {
     pub(super) origin: Origin,
     pub(super) samples: KeptSamples,
-    pub(super) source: Source,
+    pub(super) source: Arc<Source>,
+    /// The `.suff` file, once it has been asked for.
+    packed: Arc<OnceLock<Vec<u8>>>,
 }
 
 impl Kept {
     /// The extensions that [`save`](Self::save) takes: a table to read, files to restore from, or a mesh of triangles.
     pub const EXTENSIONS: &[&str] = &["csv", "parquet", "json", "suff", "ply", "obj", "stl"];
+
+    pub(super) fn new(origin: Origin, samples: KeptSamples, source: Source) -> Self {
+        Self { origin, samples, source: source.into(), packed: Arc::default() }
+    }
 
     /// Reads what [`save`](Self::save) wrote as `.json` or `.suff`.
     ///
@@ -70,7 +83,7 @@ impl Kept {
 
     fn save_table(&self, files: &mut Files, path: &Path) -> Result<()> {
         let (samples, unwrapped) = self.source.kept_rows(&self.samples);
-        let Source::Signal(log) = &self.source else {
+        let Source::Signal(log) = &*self.source else {
             return save_pixels(files, path, self.samples.grid(), &samples, unwrapped);
         };
         let kinds = self.samples.kinds();
@@ -111,20 +124,34 @@ impl Kept {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        self.check_copies(1.0)?;
         match &*format_among(path, Self::EXTENSIONS)? {
             "json" => files.json(path, &self.record()),
-            "suff" => Ok(files.outputs.bytes(path, &self.packed()?)?),
+            "suff" => Ok(files.outputs.bytes(path, self.packed()?)?),
             "csv" | "parquet" => self.save_table(files, path),
             _ => super::mesh::save_mesh(&self.samples, files, path),
         }
     }
 
-    pub(super) fn packed(&self) -> Result<Vec<u8>> {
-        Ok(pack(&self.record())?)
+    /// Refuses to go on unless so many copies of its record fit in memory.
+    pub(super) fn check_copies(&self, copies: f64) -> Result<()> {
+        let texts = self.source.log().map_or(0.0, |log| text_bytes(log.cells()));
+        let times = self.samples.grid().times().map_or(0, <[f64]>::len);
+        let numbers = self.samples.values().len() as f64 + 0.5 * times as f64;
+        check_table(copies * (texts + KEPT_VALUE_BYTES * numbers))
+    }
+
+    pub(super) fn packed(&self) -> Result<&[u8]> {
+        // Not `get_or_init`: packing runs on rayon, which may steal a job that asks again.
+        if self.packed.get().is_none() {
+            self.check_copies(PACKED_COPIES)?;
+            let _ = self.packed.set(pack(&self.record())?);
+        }
+        Ok(self.packed.wait())
     }
 
     pub(crate) fn record(&self) -> KeptRecord {
-        KeptRecord { kept: self.samples.clone(), source: Some(self.source.clone()) }
+        KeptRecord { kept: self.samples.clone(), source: Some(Source::clone(&self.source)) }
     }
 }
 
@@ -161,6 +188,6 @@ impl KeptRecord {
                 "its \"source\" does not fit its samples; the file is damaged"
             ]));
         }
-        Ok(Kept { origin, samples: self.kept, source })
+        Ok(Kept::new(origin, self.kept, source))
     }
 }

@@ -171,6 +171,17 @@ impl Log {
         texts.map(|(_, own)| &*own.name).chain(large.map(|(_, name)| &**name)).collect()
     }
 
+    /// Whether a channel or a column of text has this name, and not merely a number.
+    pub(super) fn has_column(&self, name: &str) -> bool {
+        let texts = self.others(&[]).filter(|own| own.role != Role::TimePart).map(|own| own.name);
+        name.parse::<usize>().is_err() && texts.chain(self.channels.clone()).any(|own| own == name)
+    }
+
+    /// Those of its time and its other columns.
+    pub(super) fn cells(&self) -> impl Iterator<Item = &str> {
+        self.time.iter().chain(&self.others).flat_map(|own| &own.texts).map(String::as_str)
+    }
+
     pub(super) fn row_of(&self, sample: usize) -> usize {
         self.rows.as_ref().map_or(sample, |rows| rows[sample])
     }
@@ -226,7 +237,9 @@ impl Written {
 pub(super) fn headings(columns: &[RestoredColumn], taken: &[&str]) -> Vec<String> {
     let is_numeral = |name: &str| name.parse::<f64>().is_ok();
     let channel_count = columns.iter().filter(|own| own.role == Role::Number).count();
-    let has_named_time = columns.iter().any(|own| own.role == Role::Time && !is_numeral(&own.name));
+    let has_named_time = columns
+        .iter()
+        .any(|own| matches!(own.role, Role::Time | Role::TimePart) && !is_numeral(&own.name));
     let mut names: Vec<String> = taken.iter().map(|&name| name.into()).collect();
     for RestoredColumn { name, role, .. } in columns {
         let name = match role {

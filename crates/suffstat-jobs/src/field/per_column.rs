@@ -88,7 +88,7 @@ impl<T: Copy> PerColumn<T> {
         self.named.extend_from_slice(&other.named);
     }
 
-    /// One for each of the `channels`, if it was given. Those named for columns of `signal`'s text are not used.
+    /// One for each of the `channels`, if it was given. A common one is not for clocks and counters. Those named for columns of `signal`'s text are not used.
     fn resolved(
         &self,
         setting: Setting,
@@ -96,7 +96,12 @@ impl<T: Copy> PerColumn<T> {
         signal: Option<&Signal>,
     ) -> Result<Vec<Option<T>>> {
         let mut values = match self.listed[..] {
-            [] | [_] => vec![self.listed.first().copied(); channels.len()],
+            [] => vec![None; channels.len()],
+            [common] => {
+                let is_clock =
+                    |channel: usize| signal.is_some_and(|signal| signal.clocks()[channel]);
+                (0..channels.len()).map(|channel| (!is_clock(channel)).then_some(common)).collect()
+            }
             _ if self.listed.len() == channels.len() => {
                 self.listed.iter().copied().map(Some).collect()
             }
@@ -141,9 +146,11 @@ impl PerColumn<Bound> {
         let exact: Vec<_> =
             channels.iter().zip(&given).filter(|own| own.1.is_none()).map(|own| own.0).collect();
         if !exact.is_empty() {
+            let why = if self.listed.is_empty() { "" } else { " count the time or the rows, and" };
             notes.push(message![
+                format!("{exact:?}{why} are kept exactly, unless "),
                 Setting::MaxError,
-                format!(" has no bound for {exact:?}, which are kept exactly")
+                " names them"
             ]);
         }
         let bound = |(channel, bound): (usize, Option<Bound>)| {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     answers::{Answers, Places},
     array::Columns,
-    error::{Error, Result, noting, usage},
+    error::{Error, Result, bad_data, noting, usage},
     files::extension,
     memory::Need,
     message::{Message, Setting, message},
@@ -60,9 +60,10 @@ impl Curve {
     /// # Errors
     /// They are of an image.
     pub fn of_kept(kept: &Kept, fills_holes: bool) -> Result<Self, Error> {
-        let Source::Signal(log) = &kept.source else {
+        let Source::Signal(log) = &*kept.source else {
             return Err(usage![Setting::At, " is for signals"]);
         };
+        kept.check_copies(2.0)?;
         let samples =
             if fills_holes { kept.samples.clone().fill_holes() } else { kept.samples.clone() };
         Ok(Self {
@@ -109,6 +110,13 @@ impl Curve {
                     spelled.times_called(name).ok_or_else(|| usage![Setting::At, " needs times"])?
                 }
             };
+            if cells.name() != name && log.has_column(&cells.name()) {
+                let fault = format!(
+                    "found no times, as {:?} is one of the signal's own columns; name the times {name:?}",
+                    cells.name()
+                );
+                return Origin::of(&table).blame(Err(bad_data![fault]));
+            }
             let located = timeline.locate(&cells)?;
             notes.extend(located.notes);
             let between = |place: &Option<Place>| {

@@ -1,6 +1,6 @@
 //! A signal or image from its kept samples alone.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use suffstat::{
     info::Observer,
@@ -36,7 +36,7 @@ pub struct Restored {
     samples: Samples,
     kinds: Vec<Kind>,
     std: Option<Vec<f64>>,
-    source: Source,
+    source: Arc<Source>,
     report: Report,
 }
 
@@ -50,7 +50,8 @@ pub fn restore(
     observer: &Observer,
 ) -> Result<Restored, Error> {
     noting(|notes| {
-        let (origin, source) = (&kept.origin, kept.source.clone());
+        let (origin, source) = (&kept.origin, Arc::clone(&kept.source));
+        origin.blame(kept.check_copies(2.0))?;
         let mut kept = kept.samples.clone().observer(observer.clone());
         let channels = kept.values().len() / kept.indices().len();
         origin.blame(Footprint::RESTORE.check(kept.grid(), channels))?;

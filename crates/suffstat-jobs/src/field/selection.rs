@@ -34,6 +34,7 @@ pub struct Selection {
     is_refitted: bool,
     notes: Vec<Message>,
     report: OnceLock<Report>,
+    kept: OnceLock<Kept>,
 }
 
 impl Selection {
@@ -53,11 +54,9 @@ impl Selection {
 
     /// The kept samples on their own, to save or to restore.
     pub fn kept(&self) -> Kept {
-        Kept {
-            origin: Origin::default(),
-            samples: self.outcome.kept().clone(),
-            source: self.input.source(),
-        }
+        let kept =
+            || Kept::new(Origin::default(), self.outcome.kept().clone(), self.input.source());
+        self.kept.get_or_init(kept).clone()
     }
 
     /// The [`report`](Self::report), with the size of the `.suff` file as `bytes`.
@@ -131,6 +130,7 @@ impl Selection {
             is_refitted: false,
             notes: notes.to_vec(),
             report: OnceLock::new(),
+            kept: OnceLock::new(),
         }
     }
 

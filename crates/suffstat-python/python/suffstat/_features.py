@@ -44,7 +44,7 @@ def features(
     *,
     column: Any = None,
     time: Any = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,

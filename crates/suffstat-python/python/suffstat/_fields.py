@@ -165,7 +165,7 @@ def thin(
     seed: int = 0,
     column: Any = None,
     time: Any = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,
@@ -203,7 +203,8 @@ def thin(
     time
         The name of the time column, ``"none"``, or a time for each row. With it, N×C is a signal.
     missing, repeated_times
-        A value that also marks a hole, and whether rows that share a time are averaged.
+        A value that also marks a hole, or for a table a list of them or a dict of numbers by label;
+        and whether rows that share a time are averaged.
     decimal, time_format, encoding
         How a table is written, if it is ambiguous: ``"comma"``, ``"%d/%m/%Y"``, ``"windows-1252"``.
 
@@ -235,7 +236,7 @@ def select(
     seed: int = 0,
     column: Any = None,
     time: Any = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,
@@ -279,7 +280,7 @@ def score(
     guide: Data | None = None,
     column: Any = None,
     time: Any = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,
@@ -310,7 +311,7 @@ def draw(
     guide: Data | None = None,
     column: Any = None,
     time: Any = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     repeated_times: Literal["refuse", "mean"] = "refuse",
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,

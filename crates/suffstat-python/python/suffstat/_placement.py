@@ -17,7 +17,7 @@ def _readings(data: Data, dialect: dict[str, Any]) -> _native.Table:
         return table(data.to_frame().T if is_pandas(data) and data.ndim == 1 else data, **dialect)
     values = np.atleast_2d(floats(data, "the readings"))
     if dialect.get("missing") is not None:
-        values = np.where(values == dialect["missing"], np.nan, values)
+        values = np.where(np.isin(values, dialect["missing"]), np.nan, values)
     return table(values.reshape(len(values), -1) if values.ndim == 3 else values)
 
 
@@ -57,7 +57,7 @@ def place(
     max_rmse: float | None = None,
     column: Any = None,
     time: str | None = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
     decimal: Literal["point", "comma"] | None = None,
     time_format: str | None = None,
     encoding: str | None = None,

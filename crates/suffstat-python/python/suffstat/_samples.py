@@ -137,8 +137,8 @@ def read(data: Data, given: dict[str, Any]) -> tuple[_native.Samples, Skeleton |
 
 
 def _read_array(values: Any, dtype: Any, keywords: dict[str, Any]) -> _native.Samples:
-    if isinstance(keywords["missing"], str):
-        raise ValueError("`missing` can be a word only in a file or a frame; use NaN")
+    if isinstance(keywords["missing"], str | list | tuple | dict):
+        raise ValueError("`missing` can be a word, or several, only in a file or a frame; use NaN")
     if values.ndim == 2 and values.shape[1] <= 4 < values.shape[0]:
         warn(f"took an array of shape {values.shape} for an image; for a signal's channels, give `time`")
     bits = {"uint8": 8, "uint16": 16}.get(str(dtype))

@@ -32,7 +32,7 @@ def table(
     decimal: str | None = None,
     time_format: str | None = None,
     encoding: str | None = None,
-    missing: float | str | None = None,
+    missing: Data | None = None,
 ) -> _native.Table:
     """A table with a row for each place."""
     dialect = {"decimal": decimal, "time_format": time_format, "encoding": encoding, "missing": missing}

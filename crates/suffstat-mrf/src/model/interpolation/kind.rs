@@ -16,7 +16,7 @@ impl Kind {
     /// The kind of these values, which come round if there is a `period`. Holes are passed over.
     ///
     /// # Errors
-    /// A period that is not positive.
+    /// A period that is not positive, or that the values span more than.
     pub fn of(values: &[f64], period: Option<f64>) -> Result<Self, Error> {
         let is_whole = values.iter().chain(&period).all(|x| x.is_nan() || x.fract() == 0.0);
         Ok(Self { is_whole, wrap: period.map(|period| Wrap::of(values, period)).transpose()? })
@@ -37,6 +37,7 @@ impl Kind {
 
     /// How far a line may pass from a value, to be within `bound` of it both before and after rounding.
     pub(crate) fn slack(self, bound: f64) -> f64 {
-        if self.is_whole { bound.min(bound.floor() + 0.499) } else { bound }
+        // Under a bound of 0, a line through whole numbers may still be off by its last digits.
+        if self.is_whole { bound.clamp(1e-9, bound.floor() + 0.499) } else { bound }
     }
 }

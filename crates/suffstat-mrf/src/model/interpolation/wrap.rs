@@ -7,6 +7,9 @@ use crate::{
     error::{self, Error},
 };
 
+/// Values may span this share more than their period, as they do when π is rounded up.
+const OVERLAP: f64 = 0.02;
+
 /// The range within which a channel's values come round.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Wrap {
@@ -22,9 +25,18 @@ impl Wrap {
     pub(super) fn of(values: &[f64], period: f64) -> Result<Self, Error> {
         error::positive("the period", period)?;
         let (least, most) = range_of(values).into_inner();
+        Self::check(period, least, most)?;
         let holds = |low: &f64| *low <= least && most <= low + period;
         let low = [0.0, -0.5 * period].into_iter().find(holds).unwrap_or(least);
         Ok(Self { period, low, ends_high: least > low && most == low + period })
+    }
+
+    /// A code such as 999 among degrees would come back as an angle.
+    pub(crate) fn check(period: f64, least: f64, most: f64) -> Result<(), Error> {
+        match most - least > (1.0 + OVERLAP) * period {
+            true => Err(Error::BeyondPeriod { least, most, period }),
+            false => Ok(()),
+        }
     }
 
     /// `value` with whole periods added, as near to `last` as it can be.

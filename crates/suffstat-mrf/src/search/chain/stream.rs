@@ -60,6 +60,8 @@ struct Channel {
     bound: f64,
     period: Option<f64>,
     has_fractions: bool,
+    /// Its least and greatest value so far.
+    range: Option<[f64; 2]>,
     /// For each sample that is held.
     values: Vec<f64>,
     unwrapped: Vec<f64>,
@@ -74,7 +76,12 @@ impl Channel {
         Kind { is_whole: !self.has_fractions, wrap: None }
     }
 
+    fn range_with(&self, value: f64) -> [f64; 2] {
+        self.range.map_or([value; 2], |[least, most]| [least.min(value), most.max(value)])
+    }
+
     fn push(&mut self, time: f64, value: f64) {
+        self.range = Some(self.range_with(value));
         let unwrapped = match (self.period, self.trail.last()) {
             (Some(period), Some(&[_, last])) => Wrap::nearest(period, value, last),
             _ => value,
@@ -140,7 +147,8 @@ impl StreamThinner {
     /// Takes the next sample, and returns any that have settled. NaN is a hole in its channel.
     ///
     /// # Errors
-    /// Not one value for each bound, an infinite value, or a time that is not later than the last.
+    /// Not one value for each bound, an infinite value, values that span more than their period, or a time
+    /// that is not later than the last.
     pub fn push(&mut self, time: f64, values: &[f64]) -> Result<Vec<Settled>, Error> {
         self.take(time, values, false)
     }
@@ -166,6 +174,10 @@ impl StreamThinner {
         }
         if !time.is_finite() || time <= self.last_time {
             return Err(Error::BadTime { sample, time });
+        }
+        for (channel, &value) in self.channels.iter().zip(values) {
+            let [least, most] = channel.range_with(value);
+            channel.period.map_or(Ok(()), |period| Wrap::check(period, least, most))?;
         }
         (self.pushed, self.last_time) = (sample + 1, time);
         if !is_required && values.iter().all(|value| value.is_nan()) {
