@@ -93,6 +93,20 @@ fn channels_with_their_own_holes_are_priced_as_restoring_afresh() {
 }
 
 #[test]
+fn channels_with_their_own_holes_reach_the_least_count() {
+    // Only every thirtieth row has all three, and the first and the last are such.
+    let value = |i: usize| match (i % 61).is_multiple_of([2, 3, 5][i / 61]) {
+        true => noise(i),
+        false => f64::NAN,
+    };
+    let samples = Samples::planar(Grid::chain(61).unwrap(), (0..183).map(value).collect()).unwrap();
+    let options = ThinOptions { refit_values: true, ..Budget::Count(2).into() };
+    assert_eq!(suffstat::thin(&samples, options).unwrap().kept().indices(), [0, 60]);
+    let selected = suffstat::select(&samples, Budget::Count(1)).unwrap();
+    assert!(matches!(selected.kept().indices(), [0 | 30 | 60]));
+}
+
+#[test]
 fn a_channels_holes_take_nothing_from_the_loss_of_another() {
     let samples = uneven_walk(60, 2);
     let loss = |values: Vec<f64>, kept: &[usize]| {

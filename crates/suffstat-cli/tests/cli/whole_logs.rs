@@ -156,6 +156,17 @@ proptest! {
     }
 
     #[test]
+    fn selecting_and_scoring_use_every_value(log in logs(), method in prop::sample::select(&["prune", "continuation", "direct"][..])) {
+        let folder = Folder::with("in.csv", log.saved(Saved::Plain));
+        let selected = folder.run(&format!("select in.csv --keep 4 --method {method} -o kept.suff"));
+        folder.run("restore kept.suff -o back.csv");
+        account(&log, &folder, &selected);
+        let scored = folder.run("score in.csv --kept kept.suff");
+        assert_eq!(scored.keys["columns"], selected.keys["columns"]);
+        suffstat_testkit::assert_close(scored.number("loss_nats"), selected.number("loss_nats"), 1e-7);
+    }
+
+    #[test]
     fn a_stream_keeps_what_a_file_does(log in logs(), way in ways(), bounds in bounds()) {
         let (folder, bounds) = (Folder::with("in.csv", log.saved(way)), Bounds(bounds));
         folder.write("plain.csv", log.saved(Saved::Plain));

@@ -145,6 +145,13 @@ mod tests {
         }
 
         #[test]
+        fn entries_may_leap_between_any_sizes(entries in prop::collection::vec((any::<i64>(), prop_oneof![0..64u32, Just(0), Just(62)]), 64..400)) {
+            let list: Vec<i64> = entries.iter().map(|(entry, shift)| entry >> shift).collect();
+            let record = json!([list, list.iter().rev().collect::<Vec<_>>()]);
+            prop_assert_eq!(unpack::<Value>(&pack(&record).unwrap()).unwrap(), record);
+        }
+
+        #[test]
         fn damage_is_refused_and_never_panics(place: prop::sample::Index, flips in 1..=255u8) {
             let mut bytes = pack(&log(&[1.0, 2.5], &["x".into()])).unwrap();
             let (place, end) = (place.index(bytes.len()), bytes.len() - 4);

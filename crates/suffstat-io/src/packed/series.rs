@@ -13,6 +13,10 @@ const CONTEXTS: usize = 7;
 /// The last two entries, their recent mean, the sum's distance from its own, the season, and three companions.
 const INPUTS: usize = 8;
 
+/// Within these sizes no product overflows, so that nothing is ever NaN.
+const MOST_ENTRY: f32 = 1e15;
+const MOST_WEIGHT: f32 = 1e6;
+
 /// Rates of learning: of the prediction's weights, of slow and quick means, and of a season's shape.
 const STEP: f32 = 0.004;
 const SLOW: f32 = 0.01;
@@ -62,7 +66,8 @@ impl Predictor {
     fn predict(&mut self, beside: [f32; 3]) -> f32 {
         self.inputs[4] = self.season[self.seen % self.season.len()];
         self.inputs[5..].copy_from_slice(&beside);
-        self.weights.iter().zip(&self.inputs).map(|(weight, input)| weight * input).sum()
+        let terms = self.weights.iter().zip(&self.inputs).map(|(weight, input)| weight * input);
+        terms.sum::<f32>().clamp(-MOST_ENTRY, MOST_ENTRY)
     }
 
     fn learn(&mut self, value: f32, predicted: f32) {
@@ -77,7 +82,8 @@ impl Predictor {
             self.weights.iter_mut().zip(&mut self.squares).zip(self.inputs)
         {
             *square += early.max(SLOW) * (input * input - *square);
-            *weight += pull * input / (*square + 0.05 * input * input + 0.01);
+            let step = pull * input / (*square + 0.05 * input * input + 0.01);
+            *weight = (*weight + step).clamp(-MOST_WEIGHT, MOST_WEIGHT);
         }
         if self.season.len() > 1 {
             self.season[phase] += SEASONAL * (value - self.season[phase]);
@@ -100,9 +106,8 @@ fn log2(value: f32) -> f32 {
 }
 
 /// About 1 / (1 + 2⁻ˣ).
-#[expect(clippy::manual_clamp, reason = "a NaN must not spread, as machines differ in its bits")]
 fn chance(log_odds: f32) -> f32 {
-    let power = 127.0 - log_odds.max(-16.0).min(16.0);
+    let power = 127.0 - log_odds.clamp(-16.0, 16.0);
     let fraction = power - (power as u32) as f32;
     let whole = f32::from_bits((power as u32) << 23);
     (1.0 + whole * (1.0 + fraction * (0.6565 + 0.3435 * fraction))).recip()
@@ -233,7 +238,7 @@ impl Series {
             let read = (read << plain | coder.raw(size, plain)) as i64;
             coded = if is_negative { read.wrapping_neg() } else { read };
         }
-        self.predictor.learn((coded as f32).clamp(-1e15, 1e15), self.centre);
+        self.predictor.learn((coded as f32).clamp(-MOST_ENTRY, MOST_ENTRY), self.centre);
         (self.last, self.sum) = ([coded, self.last[0]], self.sum.wrapping_add(coded));
         self.history = self.history << 5 ^ hash(coded as u32, 0) >> 24;
         coded

@@ -26,7 +26,7 @@ impl GaussianField {
             return Ok(Box::new(LatticeLoss::new(self)?));
         }
         let searches = self.groups().iter().map(|own| Ok(Box::new(ChainLoss::new(own)?) as _));
-        Ok(Joint::of(searches.collect::<Result<_, ModelError>>()?, self.min_kept()))
+        Ok(Joint::of(searches.collect::<Result<_, ModelError>>()?, self.min_kept(), &[]))
     }
 }
 
@@ -41,7 +41,7 @@ impl Interpolation {
                 true => Box::new(ChainError::new(target)) as _,
                 false => Box::new(LatticeError::new(target)) as _,
             });
-        let search = Joint::of(searches.collect(), 1);
+        let search = Joint::of(searches.collect(), 1, &self.required);
         if self.required.is_empty() {
             search
         } else {

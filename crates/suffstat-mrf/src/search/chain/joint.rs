@@ -19,6 +19,8 @@ pub(crate) struct Joint {
     observed: Vec<bool>,
     kept: Subset,
     min_kept: usize,
+    /// Those that the caller never drops.
+    required: Vec<usize>,
     /// The sum of the groups' prices for each sample. It is valid only where it was last filled.
     prices: Vec<f64>,
 }
@@ -28,6 +30,7 @@ impl Joint {
     pub(crate) fn of(
         mut searches: Vec<Box<dyn Search + Send>>,
         min_kept: usize,
+        required: &[usize],
     ) -> Box<dyn Search + Send> {
         if searches.len() == 1 {
             return searches.swap_remove(0);
@@ -41,7 +44,7 @@ impl Joint {
         };
         let groups = searches.into_iter().map(group).collect();
         let (kept, prices) = (Subset::new(&observed), vec![0.0; count]);
-        Box::new(Self { groups, observed, kept, min_kept, prices })
+        Box::new(Self { groups, observed, kept, min_kept, required: required.into(), prices })
     }
 
     fn price_drops(&mut self) -> Result<(), ModelError> {
@@ -51,13 +54,27 @@ impl Joint {
             flips.clear();
             group.search.prices(Scope::Drops, &mut flips)?;
             flips.iter().for_each(|flip| self.prices[flip.sample] += flip.price);
-            // A solver drops many at once, and must leave each group one.
-            let dearest = flips.iter().max_by(|a, b| a.price.total_cmp(&b.price));
-            if let Some(dearest) = dearest {
-                self.prices[dearest.sample] = f64::INFINITY;
-            }
         }
+        self.pin_a_cover();
         Ok(())
+    }
+
+    /// A solver drops many at once, and must leave each group one. So beside the required samples, those that
+    /// observe most of the other groups, and of equals the dearest, get an infinite price.
+    fn pin_a_cover(&mut self) {
+        let is_bare = |group: &&Group| !self.required.iter().any(|&own| group.observed[own]);
+        let mut bare: Vec<&Group> = self.groups.iter().filter(is_bare).collect();
+        while !bare.is_empty() {
+            let covers =
+                |sample: usize| (bare.iter().filter(|own| own.observed[sample]).count(), sample);
+            let best =
+                self.kept.iter().map(covers).max_by(|a, b| {
+                    a.0.cmp(&b.0).then(self.prices[a.1].total_cmp(&self.prices[b.1]))
+                });
+            let Some((1.., sample)) = best else { return };
+            self.prices[sample] = f64::INFINITY;
+            bare.retain(|group| !group.observed[sample]);
+        }
     }
 
     fn price_adds(&mut self, samples: Range<usize>) -> Result<(), ModelError> {
