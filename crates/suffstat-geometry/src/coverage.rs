@@ -88,6 +88,11 @@ impl<const D: usize> Coverage<D> {
         self.tree.nearest(place).map_or(0.0, |near| near.distance() - self.reaches[near.index])
     }
 
+    /// The reach of a place's nearest point: about the spacing of the points there.
+    pub fn reach_at(&self, place: [f64; D]) -> f64 {
+        self.tree.nearest(place).map_or(self.typical_reach, |near| self.reaches[near.index])
+    }
+
     /// Whether a place is within the reach of its nearest point.
     pub fn covers(&self, place: [f64; D]) -> bool {
         self.remoteness(place) <= 1.0

@@ -32,6 +32,7 @@ mod plane;
 mod query;
 mod ray;
 mod sample;
+mod scan;
 mod surfel;
 pub mod tuning;
 pub mod vector;
@@ -39,7 +40,8 @@ pub mod vector;
 pub use self::{
     bounds::{Bounds, HIGH_CORNERS},
     cloud::{
-        CloudNote, CloudPoint, Orientation, OrientedCloud, depth_noise_stds, is_visible_from_origin,
+        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, depth_noise_stds,
+        is_visible_from_origin,
     },
     coverage::{Coverage, OrientedPoint},
     field::{Foot, ImplicitField},
@@ -51,8 +53,9 @@ pub use self::{
     jet::Jet,
     level_set::{Contour, Mesh, SurfelTree, Tracer, Trim},
     plane::Plane,
-    query::{Capsule, Clearance, Nearest, ZeroSet, march, project},
+    query::{Capsule, Nearest, ZeroSet, march, project},
     ray::{Line, Ray, Stretch},
     sample::sample,
+    scan::scans,
     surfel::{Surfel, Surfels},
 };

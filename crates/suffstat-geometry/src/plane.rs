@@ -37,7 +37,7 @@ impl<const D: usize> Plane<D> {
     }
 
     /// From 0 for points along a line in space to 1 for points that spread evenly over the plane.
-    pub(crate) fn breadth(&self) -> f64 {
+    pub fn breadth(&self) -> f64 {
         self.variances[1] / self.variances[D - 1]
     }
 

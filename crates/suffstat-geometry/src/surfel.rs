@@ -11,9 +11,6 @@ pub struct Surfel<const D: usize> {
     pub foot: Foot<D>,
     /// All the surface is within the reach of some surfel. The disc's radius is half of it.
     pub reach: f64,
-    /// If the field's zero is farther from the centre than this, the centre counts as surface too: the
-    /// field has passed over something that was measured. Infinite for a surfel that was traced.
-    pub slack: f64,
 }
 
 impl<const D: usize> Surfel<D> {

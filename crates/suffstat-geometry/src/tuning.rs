@@ -61,10 +61,23 @@ pub(crate) const DEPTH_BAND: f64 = 1.15;
 /// In pixels: a depth camera's errors this far apart are separate.
 pub(crate) const DEPTH_LAG: usize = 3;
 
+// Scans.
+
+/// As a share of their length: rays whose origins are this close are of one scan, as the sensor may move during it.
+pub(crate) const ONE_ORIGIN: f64 = 1e-3;
+/// Fewer rays from one place are no fan.
+pub(crate) const FEWEST_BEAMS: usize = 16;
+/// In radians, 3.4°: beams further apart say nothing of the space between them.
+pub(crate) const WIDEST_BEAM_GAP: f64 = 0.06;
+/// The most rays that are put side by side between two beams.
+pub(crate) const MOST_BETWEEN: usize = 8;
+/// In pixels: an outline blurs a depth image no further than this to each side.
+pub(crate) const OUTLINE_WIDTH: isize = 2;
+
 // The shape of a neighbourhood, as ratios of the variances along its principal axes.
 
 /// Across over along: below it, the points are one scan line and span no plane.
-pub(crate) const SLENDER: f64 = 0.1;
+pub const SLENDER: f64 = 0.1;
 /// Off the plane over across it: below it, the plane is beyond doubt.
 pub(crate) const SMOOTH: f64 = 0.07;
 /// The same ratio: above it, the points fill a volume.

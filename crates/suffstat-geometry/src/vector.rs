@@ -64,3 +64,9 @@ pub fn cross<const D: usize>(a: [f64; D], b: [f64; D]) -> [f64; D] {
     let term = |i: usize| a[(i + 1) % D] * b[(i + 2) % D] - a[(i + 2) % D] * b[(i + 1) % D];
     if D == 3 { from_fn(term) } else { [0.0; D] }
 }
+
+/// A unit vector that is square to a given one.
+pub fn tangent<const D: usize>(direction: [f64; D]) -> Option<[f64; D]> {
+    let least = (0..D).min_by(|&a, &b| direction[a].abs().total_cmp(&direction[b].abs()));
+    unit(rejection(from_fn(|axis| f64::from(Some(axis) == least)), direction))
+}

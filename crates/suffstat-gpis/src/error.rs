@@ -70,6 +70,11 @@ pub enum Error {
     /// Contacts without normals fit a field that is zero everywhere.
     #[error("nothing tells inside from outside; give normals, or a point known to be inside")]
     NoOrientation,
+    /// Every contact was [discarded](crate::Surface::discarded).
+    #[error(
+        "later rays passed through every contact, so no surface is left; fit the earlier rows alone"
+    )]
+    NothingStands,
     /// A kernel that has no place in a surface was asked of one.
     #[error("the {kernel} kernel is for regression only")]
     #[non_exhaustive]

@@ -41,6 +41,7 @@ fn entry_points<const D: usize>() {
         Surface::<D>::keeping,
         Surface::<D>::log_evidence,
         Surface::<D>::mean,
+        Surface::<D>::obstacles,
         Surface::<D>::query,
         Surface::<D>::query_all,
         Surface::<D>::search,

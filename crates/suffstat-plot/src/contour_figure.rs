@@ -44,6 +44,8 @@ pub struct ContourFigure<'a> {
     pub kept: &'a [[f64; 2]],
     /// None, or one for each kept point; zero or NaN where it has none.
     pub kept_normals: &'a [[f64; 2]],
+    /// Hits that the lines leave out.
+    pub obstacles: &'a [[f64; 2]],
     /// Places to touch next, best first.
     pub suggestions: &'a [[f64; 2]],
 }
@@ -93,7 +95,11 @@ impl ContourFigure<'_> {
     fn frame(&self) -> Frame {
         let [across, up] = [0, 1].map(|axis| {
             let curves = self.contours.iter().flat_map(|line| line.points);
-            let all = curves.chain(self.points).chain(self.kept).chain(self.suggestions);
+            let all = curves
+                .chain(self.points)
+                .chain(self.kept)
+                .chain(self.obstacles)
+                .chain(self.suggestions);
             Range::of(all.map(|point| point[axis]))
         });
         let length = |range: Range| range.high - range.low;
@@ -116,7 +122,7 @@ impl ContourFigure<'_> {
         }
     }
 
-    fn legend(&self) -> [Key; 6] {
+    fn legend(&self) -> [Key; 7] {
         let [red, green, blue] = Ramp::Curve.at(0.35).0;
         [
             Key::line(RGBColor(red, green, blue), "contour").only_if(!self.contours.is_empty()),
@@ -124,6 +130,7 @@ impl ContourFigure<'_> {
             Key::dot(theme::DATA, "input").only_if(!self.points.is_empty()),
             Key::dot(theme::INK, "kept").only_if(!self.kept.is_empty()),
             Key::line(theme::MUTED, "normal").only_if(!self.kept_normals.is_empty()),
+            Key::dot(theme::OBSTACLE, "point obstacle").only_if(!self.obstacles.is_empty()),
             Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
         ]
     }
@@ -142,6 +149,9 @@ impl ContourFigure<'_> {
             } else {
                 canvas.ringed_dot(dot, 4.0, theme::INK);
             }
+        }
+        for dot in frame.scatter(self.obstacles.iter().copied(), MOST_DOTS) {
+            canvas.dot(dot, 3.0, theme::OBSTACLE);
         }
         for (index, &point) in self.suggestions.iter().enumerate().rev() {
             canvas.numbered_dot(frame.at(point), index + 1);

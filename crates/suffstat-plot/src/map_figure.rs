@@ -15,6 +15,7 @@ use crate::theme;
 const MOST_HEIGHT: f64 = 1300.0;
 const WALL_WIDTH: f64 = 1.8;
 const MOST_SENSORS: usize = 1000;
+const MOST_OBSTACLES: usize = 20_000;
 
 /// What is known of one cell of a map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,8 @@ pub struct MapFigure<'a> {
     pub walls: &'a [&'a [[f64; 2]]],
     /// Where the rays began.
     pub sensors: &'a [[f64; 2]],
+    /// Hits that the lines leave out.
+    pub obstacles: &'a [[f64; 2]],
     /// Places to touch next, best first.
     pub suggestions: &'a [[f64; 2]],
 }
@@ -75,6 +78,7 @@ impl MapFigure<'_> {
             Key::patch(theme::SOLID, "solid"),
             Key::patch(theme::UNSEEN, "unseen"),
             Key::dot(theme::ESTIMATE, "sensor").only_if(!self.sensors.is_empty()),
+            Key::dot(theme::OBSTACLE, "point obstacle").only_if(!self.obstacles.is_empty()),
             Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
         ]);
         let pixel = |column: u32, row: u32| {
@@ -93,6 +97,9 @@ impl MapFigure<'_> {
 
         for wall in self.walls {
             canvas.line(path(wall, frame), WALL_WIDTH, theme::INK);
+        }
+        for dot in frame.scatter(self.obstacles.iter().copied(), MOST_OBSTACLES) {
+            canvas.dot(dot, 1.8, theme::OBSTACLE);
         }
         for dot in frame.scatter(self.sensors.iter().copied(), MOST_SENSORS) {
             canvas.dot(dot, 2.2, theme::ESTIMATE);

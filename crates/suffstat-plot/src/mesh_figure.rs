@@ -46,6 +46,8 @@ pub struct MeshFigure<'a> {
     pub stds: &'a [f64],
     /// The points that the mesh rests on.
     pub contacts: &'a [[f64; 3]],
+    /// Hits that the mesh leaves out.
+    pub obstacles: &'a [[f64; 3]],
     /// Places to touch next, best first.
     pub suggestions: &'a [[f64; 3]],
 }
@@ -65,6 +67,7 @@ struct View {
     pixels: RgbImage,
     cutaway: bool,
     contacts: Vec<Point>,
+    obstacles: Vec<Point>,
     suggestions: Vec<Option<Point>>,
 }
 
@@ -92,6 +95,7 @@ impl MeshFigure<'_> {
         let mut canvas = Canvas::titled(self.title, self.subtitle, body + 92.0);
         canvas.legend([
             Key::dot(theme::INK, "contact").only_if(!self.shown_contacts().is_empty()),
+            Key::dot(theme::OBSTACLE, "point obstacle").only_if(!self.obstacles.is_empty()),
             Key::dot(theme::SUGGESTION, "suggested next").only_if(!self.suggestions.is_empty()),
         ]);
         for (index, view) in views.into_iter().enumerate() {
@@ -131,13 +135,20 @@ impl<'a> Scene<'a> {
     }
 
     fn view(&self, camera: Camera) -> View {
-        let MeshFigure { vertices, triangles, suggestions, .. } = *self.figure;
+        let MeshFigure { vertices, triangles, obstacles, suggestions, .. } = *self.figure;
         let mut seen: Vec<Vector> =
-            vertices.iter().chain(suggestions).map(|&v| camera.see(v)).collect();
+            vertices.iter().chain(obstacles).chain(suggestions).map(|&v| camera.see(v)).collect();
         let ranges = [0, 1, 2].map(|axis| {
             let mut along: Vec<f64> = seen.iter().map(|vertex| vertex[axis]).collect();
-            let (mesh, suggested) = along.split_at_mut(vertices.len());
-            Range::of(framed(mesh).into_iter().chain(suggested.iter().copied()))
+            let (mesh, marked) = along.split_at_mut(vertices.len());
+            let (obstacles, suggested) = marked.split_at_mut(obstacles.len());
+            let obstacles = (!obstacles.is_empty()).then(|| framed(obstacles));
+            Range::of(
+                framed(mesh)
+                    .into_iter()
+                    .chain(obstacles.into_iter().flatten())
+                    .chain(suggested.iter().copied()),
+            )
         });
         let centre = ranges.map(|range| range.low.midpoint(range.high));
         let [width, height] = VIEW.map(|side| side * SAMPLES);
@@ -153,20 +164,24 @@ impl<'a> Scene<'a> {
         let pixels = RgbImage::from_fn(width as u32, height as u32, |x, y| {
             Rgb(buffer.at(x, y).map_or(BACKDROP, |fragment| self.shade(fragment, camera)))
         });
-        let visible = |&point: &Vector| {
+        let shown = |point: Vector, highest: f64| {
             let [x, y, nearness] = place(camera.see(point));
             let surface = buffer.at(x as u32, y as u32).map(|seen| f64::from(seen.nearness));
             let above = surface.map_or(f64::INFINITY, |surface| nearness - surface);
-            // In a cutaway, what floats before the surface lay on a wall that was cut.
-            let shown = above > -ON_SURFACE && (above < ON_SURFACE || !buffer.cutaway);
             let framed = (0.0..width).contains(&x) && (0.0..height).contains(&y);
-            (shown && framed).then_some([x / SAMPLES, y / SAMPLES])
+            (framed && above > -ON_SURFACE && above <= highest)
+                .then_some([x / SAMPLES, y / SAMPLES])
         };
+        // In a cutaway, a contact that floats before the surface lay on a wall that was cut.
+        let visible =
+            |&point: &Vector| shown(point, if buffer.cutaway { ON_SURFACE } else { f64::INFINITY });
+        let spread = obstacles.iter().step_by(obstacles.len().div_ceil(MOST_CONTACTS).max(1));
         View {
             camera,
             pixels: image::imageops::thumbnail(&pixels, VIEW[0] as u32, VIEW[1] as u32),
             cutaway: buffer.cutaway,
             contacts: self.figure.shown_contacts().iter().filter_map(visible).collect(),
+            obstacles: spread.filter_map(|&point| shown(point, f64::INFINITY)).collect(),
             suggestions: suggestions.iter().map(visible).collect(),
         }
     }
@@ -213,6 +228,8 @@ impl View {
                 canvas.ringed_dot(on_page(contact), 2.6, theme::INK);
             }
         }
+        let radius = if self.obstacles.len() > 150 { 1.2 } else { 2.8 };
+        self.obstacles.iter().for_each(|&dot| canvas.dot(on_page(dot), radius, theme::OBSTACLE));
         for (index, suggestion) in self.suggestions.into_iter().enumerate().rev() {
             if let Some(suggestion) = suggestion {
                 canvas.numbered_dot(on_page(suggestion), index + 1);
@@ -255,6 +272,7 @@ mod tests {
         triangles: &[[0, 1, 2]],
         stds: &[0.1, 0.2, 0.3],
         contacts: &[[1.0, 1.0, 4e6], [1.0, 1.0, 4e6 - 0.3]],
+        obstacles: &[],
         suggestions: &[],
     };
 

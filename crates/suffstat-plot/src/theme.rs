@@ -27,6 +27,7 @@ pub(crate) const ESTIMATE: RGBColor = RGBColor(0, 98, 170);
 pub(crate) const BAND: RGBColor = RGBColor(184, 217, 243);
 pub(crate) const RESTORED: RGBColor = RGBColor(222, 94, 10);
 pub(crate) const SUGGESTION: RGBColor = RGBColor(207, 34, 46);
+pub(crate) const OBSTACLE: RGBColor = RGBColor(214, 51, 160);
 /// In none of the colour scales.
 pub(crate) const HOLE: RGBColor = RGBColor(240, 190, 225);
 

@@ -166,6 +166,12 @@ impl Surface {
         self.fitted.as_ref().map(|fitted| columns(py, fitted.kept())).transpose()
     }
 
+    fn obstacles<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        let (flat, width) = (run(py, |_| Ok(self.model.obstacles()))?, self.model.dimension());
+        let shape = vec![flat.len() / width, width];
+        shaped(py, flat, shape)
+    }
+
     /// Without options, the shape that the fit traced.
     fn trace(&self, keywords: Keywords<'_>) -> PyResult<Shape> {
         let options = trace_options(&keywords)?;

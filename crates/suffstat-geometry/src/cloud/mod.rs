@@ -8,6 +8,7 @@ mod facet;
 mod flips;
 mod forest;
 mod misfit;
+mod mixed_pixels;
 mod note;
 mod occlusion;
 mod orient;
@@ -21,6 +22,6 @@ mod strays;
 mod trace;
 
 pub use self::{
-    depth_noise::depth_noise_stds, flips::Orientation, note::CloudNote,
+    depth_noise::depth_noise_stds, flips::Orientation, mixed_pixels::DepthImage, note::CloudNote,
     occlusion::is_visible_from_origin, oriented::OrientedCloud, point::CloudPoint,
 };

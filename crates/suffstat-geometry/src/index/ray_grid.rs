@@ -5,8 +5,8 @@ use std::array::from_fn;
 use rustc_hash::FxHashMap;
 
 use super::tree::{Item, Key, Tree};
-use crate::Ray;
 use crate::vector::{add_scaled, sub};
+use crate::{Ray, scan::between_beams};
 
 /// A cube of 64 cells.
 #[derive(Clone)]
@@ -50,12 +50,13 @@ pub struct RayGrid<const D: usize> {
     corner: [f64; D],
     side: f64,
     blocks: Tree<Block<D>, D>,
+    block_count: usize,
 }
 
 impl<const D: usize> RayGrid<D> {
     /// An empty grid, given one cell's lowest corner and its side.
     pub fn new(corner: [f64; D], side: f64) -> Self {
-        Self { corner, side, blocks: Tree::new(1.0) }
+        Self { corner, side, blocks: Tree::new(1.0), block_count: 0 }
     }
 
     /// The side of a cell.
@@ -91,6 +92,7 @@ impl<const D: usize> RayGrid<D> {
         let old = self.bits_at(&block);
         if old | bits != old {
             self.blocks.set(Block { bits: old | bits, ..block });
+            self.block_count += usize::from(old == 0);
         }
     }
 
@@ -115,6 +117,19 @@ impl<const D: usize> RayGrid<D> {
         }
         passed.insert(held.place, held.bits);
         passed.into_iter().for_each(|(place, bits)| self.add_block(place, bits));
+    }
+
+    /// Adds the cells between the neighbouring beams of each scan among these rays.
+    pub fn sweep_between(&mut self, rays: &[Ray<D>]) {
+        self.sweep(between_beams(rays, self.side).into_iter(), |_| ());
+    }
+
+    /// If there are more than `most` blocks of 64 cells, forgets those that are farthest from a point.
+    pub fn limit(&mut self, most: usize, around: [f64; D]) {
+        if self.block_count > most {
+            let centre = self.place(around).map(|x| x / f64::from(1 << Block::<D>::POWER) - 0.5);
+            self.block_count = self.blocks.thin_around(centre, most);
+        }
     }
 
     /// Steps from cell to cell, as Amanatides and Woo (1987) do. Each is visited with the share of the

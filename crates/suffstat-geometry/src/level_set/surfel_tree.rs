@@ -55,7 +55,7 @@ impl<const D: usize> SurfelTree<D> {
             let feet = parallel::map(points, |&point| {
                 project(field, point, reach, tolerance).filter(|foot| is_supported(foot.point))
             });
-            feet.into_iter().flatten().map(|foot| Surfel { foot, reach, slack: f64::INFINITY })
+            feet.into_iter().flatten().map(|foot| Surfel { foot, reach })
         };
         let mut tree = Tree::of(surfels(traced).collect());
         for new in surfels(samples) {

@@ -33,7 +33,8 @@ impl<const D: usize> Capsule<D> {
         unit(sub(self.end, self.start)).unwrap_or(from_fn(|axis| f64::from(axis == 0)))
     }
 
-    fn length(&self) -> f64 {
+    /// Of the segment.
+    pub fn length(&self) -> f64 {
         distance(self.end, self.start)
     }
 
@@ -64,44 +65,31 @@ impl<const D: usize> Capsule<D> {
         }
     }
 
-    /// Whether all of it was seen, and the surface keeps off it by a margin. Space is known to be seen
-    /// in cells of the side `cell`. A move that can be followed only in tiny steps is taken to touch.
-    pub fn is_clear(
-        &self,
-        cell: f64,
-        is_seen: impl Fn([f64; D]) -> bool,
-        clearance: impl Fn([f64; D]) -> Clearance,
-    ) -> bool {
+    /// Whether all of it lies in a region that is known in cells of this side.
+    pub fn lies_within(&self, cell: f64, contains: impl Fn([f64; D]) -> bool) -> bool {
         // Points half a cell apart leave out no cell that the body fills.
-        if !is_seen(self.start) || !self.holds_throughout(0.5 * cell, is_seen) {
-            return false;
-        }
+        contains(self.start) && self.holds_throughout(0.5 * cell, contains)
+    }
+
+    /// Whether it fits in the `room` around each point of its axis: the radius of a ball that is empty. A move
+    /// that can be followed only in steps far shorter than a `cell` is taken to touch.
+    pub fn fits(&self, cell: f64, room: impl Fn([f64; D]) -> f64) -> bool {
         let (axis, length, mut along) = (self.axis(), self.length(), 0.0);
         loop {
-            let Clearance { distance, margin } = clearance(add_scaled(self.start, along, axis));
-            let needed = self.radius + margin;
-            let has_room = distance > needed;
+            let room = room(add_scaled(self.start, along, axis));
+            let has_room = room > self.radius;
             if !has_room || along >= length {
                 return has_room;
             }
-            // The empty ball around the centre holds the body's cross-sections for twice this far. The
-            // rest is left in hand, as the next surface may need more margin than this one.
-            let step = 0.5 * (distance * distance - needed * needed).sqrt();
+            // The empty ball holds the body's cross-sections for twice this far. The rest is left in
+            // hand, as the next surface may need more margin than this one.
+            let step = 0.5 * (room * room - self.radius * self.radius).sqrt();
             if step < SLIVER * cell {
                 return false;
             }
             along = (along + step).min(length);
         }
     }
-}
-
-/// The room around a point.
-#[derive(Clone, Copy, Debug)]
-pub struct Clearance {
-    /// The signed distance to the nearest surface.
-    pub distance: f64,
-    /// How much of it must be left, because that surface is uncertain.
-    pub margin: f64,
 }
 
 #[cfg(test)]

@@ -9,9 +9,5 @@ mod tests;
 mod zero_set;
 
 pub use self::{
-    cast::march,
-    clear::{Capsule, Clearance},
-    nearest::Nearest,
-    project::project,
-    zero_set::ZeroSet,
+    cast::march, clear::Capsule, nearest::Nearest, project::project, zero_set::ZeroSet,
 };

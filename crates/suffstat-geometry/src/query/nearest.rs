@@ -23,7 +23,7 @@ impl<const D: usize> ZeroSet<'_, D> {
     pub fn nearest(&self, to: [f64; D]) -> Option<Nearest<D>> {
         let mut best: Option<Nearest<D>> = None;
         for surfel in self.surfels.nearest(to).into_iter().flatten() {
-            let Surfel { foot: centre, reach, slack } = surfel;
+            let Surfel { foot: centre, reach } = surfel;
             let is_searched = |foot: &Foot<D>| {
                 dot(foot.normal, centre.normal) > PARALLEL
                     && distance(foot.point, centre.point) < reach
@@ -34,14 +34,12 @@ impl<const D: usize> ZeroSet<'_, D> {
                 continue;
             }
             let start = self.project(centre.point, reach).unwrap_or(centre);
-            let passed_over = Some(centre).filter(|_| distance(start.point, centre.point) > slack);
-            for foot in passed_over.into_iter().chain([self.slide(start, to, reach)]) {
-                let (distance, along) = (distance(foot.point, to), foot.along(to));
-                if best.is_none_or(|best| distance < best.distance) {
-                    let is_square = dot(along, along) <= 4.0 * self.surfels.tolerance() * distance;
-                    let away = unit(sub(to, foot.point)).filter(|_| distance > reach || !is_square);
-                    best = Some(Nearest { foot, distance, away });
-                }
+            let foot = self.slide(start, to, reach);
+            let (distance, along) = (distance(foot.point, to), foot.along(to));
+            if best.is_none_or(|best| distance < best.distance) {
+                let is_square = dot(along, along) <= 4.0 * self.surfels.tolerance() * distance;
+                let away = unit(sub(to, foot.point)).filter(|_| distance > reach || !is_square);
+                best = Some(Nearest { foot, distance, away });
             }
         }
         best

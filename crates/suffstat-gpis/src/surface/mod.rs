@@ -1,10 +1,12 @@
 //! Implicit surfaces in two and three dimensions. `docs/architecture.md` lists the layers, and says
 //! where a new kind of field or a new query goes.
 
+mod evidence;
 mod explore;
 mod field;
 mod fit;
 mod live;
+mod planning;
 mod posterior;
 mod process;
 mod queries;
@@ -20,11 +22,13 @@ mod uncertainty;
 
 pub(crate) use self::record::{MapRecord, SurfaceRecord};
 pub use self::{
+    evidence::{Discarded, Logged},
     explore::{Access, Touch},
     field::Form,
     fit::SurfaceBuilder,
     live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
+    planning::{Distance, Hit},
     posterior::{Reading, Surface},
     process::SurfaceParameters,
-    queries::{Distance, Hit, TraceOptions},
+    queries::TraceOptions,
 };

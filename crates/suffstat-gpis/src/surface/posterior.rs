@@ -9,7 +9,8 @@ use suffstat_geometry::{Coverage, Jet, ZeroSet, vector::unit};
 use suffstat_numeric::parallel;
 
 use super::{
-    field::{Atlas, Calibrated, Form, Support, SurfaceField, Traced},
+    evidence::Discarded,
+    field::{Atlas, Calibrated, Form, Obstacle, Support, SurfaceField, Traced},
     process::{Domain, SurfaceParameters},
     record::SurfaceRecord,
     tuning::DRIFT,
@@ -52,8 +53,9 @@ impl<const D: usize> Reading<D> {
 /// Up to 4,096 observed numbers (1,024 contacts with normals in 3-D) it is one exact process. Beyond that
 /// it is an approximation that takes linear time: local processes blended into a coarse global one.
 ///
-/// As a [`Model`](suffstat_info::Model), its samples are its contacts and measured points, in the order
-/// given. Only an exact surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
+/// As a [`Model`](suffstat_info::Model), its samples are its contacts, less any [`discarded`](Self::discarded),
+/// and its measured points, in the order given.
+/// Only an exact surface can be conditioned on weights; [`search`](Self::search) serves both kinds.
 #[derive(Clone, serde::Serialize, serde::Deserialize)]
 #[serde(into = "SurfaceRecord", try_from = "SurfaceRecord")]
 pub struct Surface<const D: usize> {
@@ -64,6 +66,7 @@ pub struct Surface<const D: usize> {
     pub(super) traced: Arc<Traced<D>>,
     /// That, unless the field keeps its own.
     pub(super) support: Arc<dyn Support<D>>,
+    pub(super) discarded: Arc<Discarded>,
 }
 
 impl<const D: usize> std::fmt::Debug for Surface<D> {
@@ -84,10 +87,12 @@ impl<const D: usize> Surface<D> {
         fit: Calibrated<D>,
         free_space: FreeSpace<D>,
         domain: Domain<D>,
+        obstacles: Vec<Obstacle<D>>,
         coverage: OnceLock<Arc<Coverage<D>>>,
     ) -> Self {
-        let traced = Arc::new(Traced::new(fit.clone(), domain, free_space.clone(), coverage));
-        Self { fit, free_space, domain, support: traced.clone(), traced }
+        let traced =
+            Arc::new(Traced::new(fit.clone(), domain, free_space.clone(), obstacles, coverage));
+        Self { fit, free_space, domain, support: traced.clone(), traced, discarded: Arc::default() }
     }
 
     /// Were it inlined, each crate that asks a map for its surface would compile the atlas again.
@@ -96,7 +101,7 @@ impl<const D: usize> Surface<D> {
         let (fit, free_space) = (Calibrated::already(atlas.clone()), atlas.free_space.clone());
         Self {
             support: atlas.clone(),
-            ..Self::new(fit, free_space, atlas.domain(), OnceLock::new())
+            ..Self::new(fit, free_space, atlas.domain(), Vec::new(), OnceLock::new())
         }
     }
 
@@ -119,6 +124,19 @@ impl<const D: usize> Surface<D> {
     /// [`log_evidence`](Self::log_evidence) are always those of the smooth fit.
     pub fn form(&self) -> Form {
         self.fit.form()
+    }
+
+    /// The contacts that the fit left out, because later rays showed that they had gone. A surface that was
+    /// loaded, selected or taken from a live map lists none.
+    pub fn discarded(&self) -> &Discarded {
+        &self.discarded
+    }
+
+    /// The hits that stand, but that the field passes over, as it may a thin rod or a handle with few
+    /// touches. They are in no mesh, but distances, casts and clearance all heed them as points.
+    #[inline(never)]
+    pub fn obstacles(&self) -> Vec<[f64; D]> {
+        self.support.obstacles().into_iter().map(|obstacle| obstacle.point).collect()
     }
 
     /// Whether this is one exact process, and not a blend of patches or a live map's.
@@ -167,7 +185,8 @@ impl<const D: usize> Surface<D> {
         self.domain.check([point]).map(|()| self.field().value(point))
     }
 
-    /// Whether each point was seen: a ray passed it, or a contact lies near. Elsewhere the field is
+    /// Whether each point was seen: a ray passed it, it lies between neighbouring beams of a scan, or a
+    /// contact lies near. Elsewhere the field is
     /// an inference, however small its std.
     ///
     /// "Near" follows the local spacing of the contacts, and rays are recorded in cells of about the

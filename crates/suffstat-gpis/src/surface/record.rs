@@ -2,13 +2,17 @@
 //!
 //! A record holds observations and parameters, and loading fits them again. Lists of points are flat.
 //! Older versions have the same layout, less the keys that are optional here and with some that are
-//! passed over: the `drift` of a calibration, and a map's `retention` and the `members` of its clusters.
+//! passed over: the `drift` of a calibration, and a map's `retention` and the `members` and
+//! `standing` of its clusters.
 
 use serde::{Deserialize, Serialize};
 use suffstat_geometry::Bounds;
 use suffstat_numeric::Version;
 
-use super::process::{Normal, Prior, Site, SurfaceParameters};
+use super::{
+    evidence::Votes,
+    process::{Normal, Prior, Site, SurfaceParameters},
+};
 use crate::{
     Contact, Error, KernelKind,
     error::{self, check_point},
@@ -35,6 +39,9 @@ pub(crate) struct SurfaceRecord {
     pub(super) calibration: Option<StoredCalibration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) structure: Option<StoredStructure>,
+    /// Versions 1 and 2 lack them, and they are then found on loading.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) obstacles: Option<StoredObstacles>,
     /// Of a live map. It holds the contacts and the free space, and `sites` is empty.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) atlas: Option<StoredAtlas>,
@@ -55,6 +62,7 @@ impl SurfaceRecord {
             free_space: None,
             calibration: None,
             structure: None,
+            obstacles: None,
             atlas: None,
         }
     }
@@ -207,6 +215,12 @@ pub(crate) struct Fan {
 }
 
 #[derive(Serialize, Deserialize)]
+pub(crate) struct StoredObstacles {
+    pub(super) points: Vec<f64>,
+    pub(super) noises: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(crate) struct StoredCalibration {
     pub(crate) scale: f64,
     pub(super) roughness: f64,
@@ -273,6 +287,9 @@ pub(crate) struct StoredJoin {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredAtlas {
     pub(super) clock: u64,
+    /// The number of scans that have voted.
+    #[serde(default)]
+    pub(super) scans: u64,
     pub(super) clusters: Vec<StoredCluster>,
     /// Of the inducing points.
     pub(super) net_spacing: f64,
@@ -297,8 +314,8 @@ pub(crate) struct StoredCluster {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) bare: bool,
     pub(super) born: u64,
-    #[serde(rename = "standing")]
-    pub(super) belief: Belief,
+    /// Version 1 lacks them.
+    pub(super) votes: Option<Votes>,
 }
 
 /// The lengths of a live map's rays so far.
@@ -307,21 +324,6 @@ pub(crate) struct RayLengths {
     pub(crate) count: f64,
     /// A geometric mean is not swayed by a few very long rays.
     pub(super) sum_of_logs: f64,
-}
-
-/// How far a cluster is still believed. Times count batches.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Belief {
-    pub(super) last_touched: u64,
-    pub(super) credit: u8,
-    /// When it, or surface beside it, was first contradicted.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) doubted_since: Option<u64>,
-    /// Surface beside it has gone, so less evidence tells that it has too.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(super) is_suspect: bool,
-    /// The clusters next to it that have been forgotten since it was touched.
-    pub(super) lost: u8,
 }
 
 /// One stored point or direction. `index` names it in an error.

@@ -7,7 +7,7 @@ use suffstat_geometry::{sample, tuning::SAMPLE};
 use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Search};
 
 use super::{
-    field::{Calibrated, SurfaceField, predicted, smooth_field, stacked},
+    field::{Calibrated, SurfaceField, hits_of, predicted, smooth_field, stacked, unexplained},
     fit::Anchoring,
     posterior::Surface,
     process::{
@@ -22,7 +22,8 @@ use crate::{
 
 impl<const D: usize> Surface<D> {
     /// The same prior given only the listed samples, and all that is known of free space: the
-    /// rays of dropped contacts still hold. Those contacts also calibrate the std.
+    /// rays of dropped contacts still hold. Those contacts also calibrate the std, and any that the new
+    /// surface passes over stay as [point obstacles](Self::obstacles).
     ///
     /// # Errors
     /// A sample that is out of range, or a singular covariance.
@@ -50,7 +51,11 @@ impl<const D: usize> Surface<D> {
         let structured =
             self.field().structure().map(|structure| structure.keeping(&smooth, &numbers));
         let fit = structured.transpose()?.flatten().unwrap_or(smooth);
-        Ok(Self::new(fit, self.free_space.clone(), self.domain, OnceLock::new()))
+        let mut hits = [hits_of(self.field()), self.support.obstacles()].concat();
+        hits.sort_unstable_by_key(|hit| hit.point.map(f64::to_bits));
+        hits.dedup_by_key(|hit| hit.point);
+        let obstacles = unexplained(&*fit.field, &hits);
+        Ok(Self::new(fit, self.free_space.clone(), self.domain, obstacles, OnceLock::new()))
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched

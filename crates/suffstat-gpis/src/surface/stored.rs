@@ -5,10 +5,13 @@ use std::sync::{Arc, OnceLock};
 use suffstat_geometry::Bounds;
 
 use super::{
-    field::{Atlas, Calibrated, Creased, Layout, Patches, Wall, smooth_field},
+    field::{
+        Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, hits_of, smooth_field,
+        unexplained,
+    },
     posterior::Surface,
     process::{Domain, Site, samples_of},
-    record::{StoredStructure, SurfaceRecord, open_vector},
+    record::{StoredObstacles, StoredStructure, SurfaceRecord, open_points, open_vector},
     uncertainty::{Calibration, FreeSpace},
 };
 use crate::{Error, error};
@@ -20,6 +23,13 @@ impl<const D: usize> From<Surface<D>> for SurfaceRecord {
         record.free_space = (!surface.free_space.is_empty()).then(|| surface.free_space.stored());
         record.calibration = Some(surface.fit.smooth().calibration.stored());
         surface.field().store(&mut record);
+        if record.atlas.is_none() {
+            let obstacles = surface.support.obstacles();
+            record.obstacles = Some(StoredObstacles {
+                points: obstacles.iter().flat_map(|obstacle| obstacle.point).collect(),
+                noises: obstacles.iter().map(|obstacle| obstacle.noise_std).collect(),
+            });
+        }
         record
     }
 }
@@ -66,6 +76,18 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
             Some(stored) => FreeSpace::open(stored, bounds, prior.parameters.noise_std)?,
             None => FreeSpace::empty(size),
         };
-        Ok(Self::new(fit, free_space, domain, OnceLock::new()))
+        let obstacles = match record.obstacles {
+            Some(stored) => open_obstacles(&stored)?,
+            None => unexplained(&*fit.field, &hits_of(&*fit.field)),
+        };
+        Ok(Self::new(fit, free_space, domain, obstacles, OnceLock::new()))
     }
+}
+
+fn open_obstacles<const D: usize>(stored: &StoredObstacles) -> Result<Vec<Obstacle<D>>, Error> {
+    let points = open_points(&stored.points)?;
+    error::length("obstacles' noises", points.len(), stored.noises.len())?;
+    let obstacle =
+        |(&point, &noise)| Ok(Obstacle { point, noise_std: error::positive("the noise", noise)? });
+    points.iter().zip(&stored.noises).map(obstacle).collect()
 }

@@ -13,8 +13,11 @@ pub(crate) const COVERAGE: f64 = 0.95;
 pub(crate) const BAND: f64 = 1.96;
 /// Chance alone seldom goes this far, among the two thousand contacts of a wall or a creased surface.
 pub(crate) const OUTLIER: f64 = 3.5;
-/// Nor this far, among the hundreds of thousands of readings that a live map is tested against.
-pub(crate) const CONTRADICTION: f64 = 4.5;
+/// Nor this far, among the hundreds of thousands of hits in a map. One that lies further from the surface
+/// is a point obstacle.
+pub(crate) const UNEXPLAINED: f64 = 4.5;
+/// Of the noise: a zero of the field is found closely enough for a control loop, or to explain a hit.
+pub(crate) const NOISE_TOLERANCE: f64 = 0.1;
 /// Of the noise: no voxel or cell of free space is smaller. It would see only a slice of the scatter.
 pub(crate) const FINEST_CELL: f64 = 4.0;
 
@@ -58,6 +61,21 @@ pub(crate) const ROUGHNESS: f64 = 0.4;
 /// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
 /// a uniform law, over d.
 pub(crate) const DRIFT: f64 = 0.577;
+
+// Which hits stand.
+
+/// In noise deviations: a ray that ends this near a hit confirms it. Two readings of one place seldom differ more.
+pub(crate) const CONFIRMATION: f64 = 4.0;
+/// In noise deviations: a ray that came within one of a hit has passed it, if it ends this far off its plane.
+pub(crate) const PASS_DEPTH: f64 = 6.0;
+/// The passes that it takes to be rid of a hit that was seen once. One or two may have gone beside an edge.
+pub(crate) const PASSES: f64 = 3.0;
+/// After so many confirmations the older votes count half, so that what stood for long can still go soon.
+pub(crate) const REMEMBERED_SCANS: u16 = 32;
+/// In spacings: the radius of a hit's patch. As many touches again as there are hits meet it about six times.
+pub(crate) const PATCH_GAPS: f64 = 1.25;
+/// The std of the slope by which a smooth stretch leaves the mean plane of two neighbouring contacts.
+pub(crate) const PATCH_SLOPE: f64 = 0.05;
 
 // Free space.
 
@@ -115,7 +133,7 @@ pub(crate) const MIN_PRICED_WINDOWS: usize = 64;
 
 // Thin walls. Lengths are in spacings.
 
-/// As a share of the contacts: a stretch of a face holds more, and a wall may leave no more unexplained.
+/// A stretch of a face holds more than this share of the contacts, and no more of the rays may pierce a wall.
 pub(crate) const MINOR_SHARE: f64 = 0.04;
 /// Behind a solid's skin the winding number is near 1. In a vessel, the mouth and the inner face bring it below this.
 pub(crate) const SEALED: f64 = 0.9;
@@ -199,13 +217,11 @@ pub(crate) const CLUSTER_REACH: f64 = 1.5;
 /// A cluster counts as no more contacts than this. So it follows a slow drift, and a sensor's bias,
 /// which repetition does not average away, stays within the std.
 pub(crate) const MAX_WEIGHT: f64 = 25.0;
-/// The contradictions that a new cluster takes to be forgotten, so that one wild reading erases nothing,
-/// and the most that repeated contacts earn.
-pub(crate) const CREDITS: [u8; 2] = [2, 4];
+/// For each cluster of its capacity, a map keeps so many blocks of 64 free cells: less memory than the
+/// cluster's chart takes.
+pub(crate) const BLOCKS_PER_CLUSTER: usize = 32;
 /// The most inducing points, whose process gives the far field. It is fitted within one insertion's time.
 pub(crate) const INDUCING_POINTS: usize = 48;
-/// In noise deviations: how closely a live map's queries find its surface.
-pub(crate) const LIVE_TOLERANCE: f64 = 0.1;
 /// The rays that are kept whole, and the most of one batch that carve voids.
 pub(crate) const RECENT_RAYS: usize = 512;
 /// The neighbourhoods from which the parameters are estimated as the map grows, in tens of milliseconds.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use suffstat::gpis::geometry::depth_noise_stds;
+use suffstat::gpis::geometry::{DepthImage, depth_noise_stds};
 use suffstat_io::{BitDepth, SampleFile, SampleOptions, read_samples};
 
 use super::points::PointInput;
@@ -83,7 +83,8 @@ impl PointInput {
         Ok(Self { origin, ..points })
     }
 
-    /// A ray from the camera to each pixel of an H × W depth image. 0 and NaN are holes.
+    /// A ray from the camera to each pixel of an H × W depth image. 0 and NaN are holes. A mixed pixel, which
+    /// hangs between the two sides of an outline, is left out.
     ///
     /// # Errors
     /// Another shape, a depth that is negative or infinite, or nothing but holes.
@@ -108,10 +109,18 @@ impl PointInput {
                  for a hole"
             )]);
         }
-        let pixels: Vec<_> = (0..values.len()).filter(|&pixel| values[pixel] > 0.0).collect();
+        let mut pixels: Vec<_> = (0..values.len()).filter(|&pixel| values[pixel] > 0.0).collect();
         if pixels.is_empty() {
             return Err(bad_data!["every pixel is a hole (0 or NaN), so there is no surface"]);
         }
+        let (count, mut noise_stds) = (pixels.len(), vec![0.0; values.len()]);
+        for (&pixel, std) in pixels.iter().zip(depth_noise_stds(&values, width, &pixels)) {
+            noise_stds[pixel] = std;
+        }
+        let focal_lengths = camera.focal_lengths;
+        let image = DepthImage { depths: &values, noise_stds: &noise_stds, width, focal_lengths };
+        let is_mixed = image.mixed_pixels();
+        pixels.retain(|&pixel| !is_mixed[pixel]);
         let point =
             |&pixel: &usize| camera.back_project(pixel % width, pixel / width, values[pixel]);
         let ends = Array::new(vec![pixels.len(), 3], pixels.iter().flat_map(point).collect())?;
@@ -130,9 +139,9 @@ impl PointInput {
                 Setting::DepthScale
             ]);
         }
-        let stds = depth_noise_stds(&values, width, &pixels).into_iter();
+        let stds = pixels.iter().map(|&pixel| noise_stds[pixel]);
         let likely_noise_stds =
             Some(stds.map(|std| std / camera.depth_scale.unwrap_or(1.0)).collect());
-        Ok(Self { rows: pixels, likely_noise_stds, ..points })
+        Ok(Self { mixed_pixels: count - pixels.len(), rows: pixels, likely_noise_stds, ..points })
     }
 }

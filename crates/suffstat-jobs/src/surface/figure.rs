@@ -63,7 +63,7 @@ impl Drawing {
         format: Format,
     ) -> Result<Vec<u8>> {
         match (shape, &*model.0) {
-            (Shape::Mesh(mesh), _) => self.mesh(mesh, format),
+            (Shape::Mesh(mesh), _) => self.mesh(mesh, vectors(&model.obstacles()), format),
             (Shape::Contours(contours), AnyRecord::Planar(record)) => {
                 self.planar(&record.surface, contours, format)
             }
@@ -94,7 +94,9 @@ impl Drawing {
     fn map(&self, surface: &Surface<2>, contours: &[Contour], format: Format) -> Result<Vec<u8>> {
         let walls: Vec<_> = contours.iter().map(Contour::points).collect();
         let (sensors, suggestions) = (vectors(&self.ray_origins), vectors(&self.suggestions));
-        let shown = [&walls.concat(), vectors(&self.kept), sensors, suggestions].concat();
+        let obstacles = &surface.obstacles();
+        let shown =
+            [&walls.concat(), &obstacles[..], vectors(&self.kept), sensors, suggestions].concat();
         let OccupancyGrid { corners, columns, cells } = OccupancyGrid::around(&shown, surface);
         let figure = MapFigure {
             title: &self.title,
@@ -104,6 +106,7 @@ impl Drawing {
             columns,
             cells: &cells,
             walls: &walls,
+            obstacles,
             sensors,
             suggestions,
         };
@@ -138,13 +141,14 @@ impl Drawing {
             contours: lines.collect(),
             points: vectors(&self.points.coordinates),
             kept: vectors(&self.kept),
+            obstacles: &surface.obstacles(),
             kept_normals: if shows_normals { vectors(&self.kept_normals) } else { &[] },
             suggestions: vectors(&self.suggestions),
         };
         Ok(figure.render(format)?)
     }
 
-    fn mesh(&self, mesh: &Mesh, format: Format) -> Result<Vec<u8>> {
+    fn mesh(&self, mesh: &Mesh, obstacles: &[[f64; 3]], format: Format) -> Result<Vec<u8>> {
         let figure = MeshFigure {
             title: &self.title,
             subtitle: &self.subtitle,
@@ -152,6 +156,7 @@ impl Drawing {
             triangles: mesh.triangles(),
             stds: mesh.stds(),
             contacts: vectors(&self.kept),
+            obstacles,
             suggestions: vectors(&self.suggestions),
         };
         Ok(figure.render(format)?)

@@ -24,7 +24,7 @@ pub(super) struct Fitted<const D: usize> {
 
 impl<const D: usize> Fitted<D> {
     pub(super) fn new(
-        observations: &Observations<D>,
+        observations: &mut Observations<D>,
         options: &SurfaceOptions,
         observer: &Observer,
         notes: &mut Vec<Message>,
@@ -42,6 +42,7 @@ impl<const D: usize> Fitted<D> {
             prior_mean(given.prior_mean),
         );
         let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
+        observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         match budget {
             Some(Budget::Count(asked)) if asked > available => {

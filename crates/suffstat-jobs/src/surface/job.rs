@@ -14,7 +14,8 @@ use super::{
     model::{SurfaceModel, SurfaceRecord},
     observations::Observations,
     options::SurfaceOptions,
-    points::PointInput,
+    points::{PointInput, vectors},
+    rays::has_returned,
     shape::Shape,
     summary::{describe_form, describe_model, describe_rays, describe_touches},
 };
@@ -80,9 +81,10 @@ fn surface_in<const D: usize>(
     notes: &mut Vec<Message>,
 ) -> Result<FittedSurface> {
     let origin = &points.origin;
-    let observations = Observations::<D>::new(points, options, observer, notes)?;
+    let mut observations = Observations::<D>::new(points, options, observer, notes)?;
+    let ray_origins: Vec<_> = observations.ray_origins().collect();
     let Fitted { surface, kept, loss, log_evidence } =
-        origin.blame(Fitted::new(&observations, options, observer, notes))?;
+        origin.blame(Fitted::new(&mut observations, options, observer, notes))?;
     let coordinates = points.coordinate_names.clone();
     let model = into_model(SurfaceRecord { surface: surface.clone(), coordinates });
     let shape = origin.blame(model.trace(&options.trace, observer))?;
@@ -109,8 +111,8 @@ fn surface_in<const D: usize>(
         )]);
     }
 
-    let used = observations.contacts.len();
-    let share = format!("{} of {} points", count(kept.len()), count(points.rows.len()));
+    let (used, given) = (observations.contacts.len(), points.rows.len() + points.mixed_pixels);
+    let share = format!("{} of {} points", count(kept.len()), count(given));
     let lost = (kept.len() < used).then(|| {
         format!(
             "{} nats ({}) against all {} contacts",
@@ -121,7 +123,7 @@ fn surface_in<const D: usize>(
     });
     let mut report = Report::new(notes);
     report
-        .key("points", points.rows.len())
+        .key("points", given)
         .key("points_used", used)
         .key("kept", kept.len())
         .key("vertices", vertices)
@@ -131,8 +133,10 @@ fn surface_in<const D: usize>(
     if let Some(lost) = &lost {
         report.line("Lost", lost);
     }
-    let rays = observations.ray_origins().count();
-    describe_rays(&mut report, rays, points.hits.iter().flatten().filter(|&&hit| !hit).count());
+    let misses = points.hits.iter().flatten().zip(vectors::<D>(&points.coordinates));
+    let misses = misses.filter(|&(&hit, &end)| !hit && has_returned(end)).count();
+    describe_rays(&mut report, ray_origins.len(), misses);
+    observations.discards.describe(&mut report, surface.obstacles().len());
     report.line("Surface", shape.describe());
     describe_model(&mut report, &surface, log_evidence);
     if options.suggest.is_some() {
@@ -152,7 +156,7 @@ fn surface_in<const D: usize>(
         points: points.clone(),
         kept: flat(&contacts, |one| one.point),
         kept_normals: flat(&contacts, |one| one.normal.unwrap_or([f64::NAN; D])),
-        ray_origins: observations.ray_origins().flatten().collect(),
+        ray_origins: ray_origins.concat(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
     let indices = || kept.iter().map(|&sample| observations.indices[sample]);

@@ -8,7 +8,7 @@ use suffstat::gpis::{Admission, Contact, ContactId, LiveMap, Ray};
 use super::{
     model::{SurfaceModel, SurfaceRecord},
     points::{PointInput, vectors},
-    rays::origins,
+    rays::{has_returned, origins},
 };
 use crate::{
     checks::{Range, in_range},
@@ -22,7 +22,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LiveOptions {
-    /// The most contacts. Beyond it, those that carry least information are evicted.
+    /// The most contacts. Beyond it, those that carry least information are evicted. It bounds the free space too.
     pub capacity: Option<usize>,
     /// Take only contacts that are worth more than this many nats.
     pub lambda: Option<f64>,
@@ -55,9 +55,10 @@ macro_rules! with_map {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Inserted {
-    /// For each point, the id of the contact that it became or joined; `None` if it missed or was refused.
+    /// For each point, the id of the contact that it became or joined; `None` if it missed, had no return or
+    /// was refused.
     pub ids: Vec<Option<u64>>,
-    /// The contacts that were contradicted or evicted, which may include some of these.
+    /// The contacts that were seen to have gone, or were evicted, which may include some of these.
     pub forgotten: Vec<u64>,
     /// The choices that were made in reading the points.
     pub notes: Vec<Message>,
@@ -109,10 +110,11 @@ impl LiveModel {
         }
     }
 
-    /// Takes the readings of one moment: contacts, with any normals and origins, and misses.
+    /// Takes the readings of one moment: contacts, with any normals and origins, and misses. A point that is
+    /// not finite is a beam with no return, and is passed over.
     ///
     /// # Errors
-    /// Points of another dimension, a number that is not finite, or a miss without an origin. The map is
+    /// Points of another dimension, a normal that is not finite, or a miss without an origin. The map is
     /// then unchanged.
     pub fn insert(&mut self, points: &PointInput) -> Result<Inserted, Error> {
         points.origin.blame(with_map!(&mut self.0, |map| insert(map, points)))
@@ -158,13 +160,9 @@ fn insert<const D: usize>(map: &mut LiveMap<D>, points: &PointInput) -> Result<I
     for (index, &end) in vectors::<D>(&points.coordinates).iter().enumerate() {
         let row = points.rows[index];
         let normal = points.normals.as_deref().map(|normals| vectors::<D>(normals)[index]);
-        if !end
-            .iter()
-            .chain(normal.iter().flatten().filter(|_| is_hit(index)))
-            .all(|x| x.is_finite())
-        {
+        if is_hit(index) && has_returned(end) && !normal.iter().flatten().all(|x| x.is_finite()) {
             return Err(bad_data![format!(
-                "the point or normal in row {row} is not finite; remove the row"
+                "the normal in row {row} is not finite; write zeros for none"
             )]);
         }
         if is_hit(index) {
@@ -173,7 +171,7 @@ fn insert<const D: usize>(map: &mut LiveMap<D>, points: &PointInput) -> Result<I
             contact.origin = origins[index].filter(|&origin| origin != end);
             contact.noise_std = points.noise_stds.as_ref().map(|stds| stds[index]);
             contacts.push(contact);
-        } else {
+        } else if has_returned(end) {
             let origins_setting = Setting::Reading(suffstat_io::ReadOption::Origins);
             let no_origin = || {
                 bad_data![format!("the miss in row {row} has no origin; give "), origins_setting]

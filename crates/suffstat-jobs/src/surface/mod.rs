@@ -5,6 +5,7 @@
 
 mod access;
 mod depth;
+mod discards;
 mod figure;
 mod fitting;
 mod job;

@@ -118,6 +118,11 @@ impl SurfaceModel {
         })
     }
 
+    /// The contacts that the surface does not explain, and that stay as point obstacles: one after another.
+    pub fn obstacles(&self) -> Vec<f64> {
+        with_record!(self, |record| record.surface.obstacles().concat())
+    }
+
     /// The most informative places that the probe can reach, best first; fewer if the surface has no room.
     ///
     /// # Errors

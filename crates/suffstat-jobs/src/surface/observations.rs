@@ -1,13 +1,17 @@
 //! From points to what a surface observes.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashMap};
 
 use suffstat::{
-    gpis::{Cloud, Contact, Ray, Surface, SurfaceBuilder, geometry::is_visible_from_origin},
+    gpis::{
+        Cloud, Contact, Discarded, Logged, Ray, Surface, SurfaceBuilder,
+        geometry::is_visible_from_origin,
+    },
     info::Observer,
 };
 
 use super::{
+    discards::Discards,
     options::SurfaceOptions,
     points::{PointInput, Viewpoint, vectors},
     rays::Rays,
@@ -23,7 +27,10 @@ pub(super) struct Observations<'a, const D: usize> {
     pub(super) contacts: Vec<Contact<D>>,
     /// The input's point that each one stands for.
     pub(super) indices: Vec<usize>,
+    pub(super) discards: Discards,
     misses: Vec<Ray<D>>,
+    /// Of the rays.
+    order: Vec<Logged>,
     outside: Vec<[f64; D]>,
     points: &'a PointInput,
     level: Option<f64>,
@@ -46,10 +53,12 @@ impl<'a, const D: usize> Observations<'a, D> {
         if level.is_some() {
             let contacts = places.iter().copied().map(Contact::without_normal).collect();
             let indices = (0..places.len()).collect();
-            return Ok(Self { contacts, indices, misses: Vec::new(), outside, points, level });
+            let (discards, misses, order) = Default::default();
+            return Ok(Self { contacts, indices, discards, misses, order, outside, points, level });
         }
 
-        let Rays { origins, hits, misses, free_points } = Rays::new(points, options, notes)?;
+        let Rays { origins, hits, misses, miss_indices, no_returns, free_points } =
+            Rays::new(points, options, notes)?;
         outside.extend(free_points);
         let ends = pick(places, &hits);
         let normals = points.normals.as_deref().map(|normals| pick(vectors(normals), &hits));
@@ -58,9 +67,8 @@ impl<'a, const D: usize> Observations<'a, D> {
         // A cloud takes an origin for every point or for none. A ray of no length says nothing.
         let starts: Option<Vec<_>> = match hits.iter().any(|&hit| origins[hit].is_some()) {
             true => Some(hits.iter().map(|&hit| origins[hit].unwrap_or(places[hit])).collect()),
-            false => {
-                assumed_viewpoint(points, options, notes).map(|origin| vec![origin; hits.len()])
-            }
+            false => assumed_viewpoint(&ends, points, options, notes)
+                .map(|origin| vec![origin; hits.len()]),
         };
         let mut cloud = Cloud::new(&ends).orient(options.orient).observer(observer.clone());
         set_given!(cloud:
@@ -76,13 +84,44 @@ impl<'a, const D: usize> Observations<'a, D> {
         for (contact, &index) in contacts.iter_mut().zip(&indices) {
             contact.origin = contact.origin.filter(|_| origins[index].is_some());
         }
-        Ok(Self { contacts, indices, misses, outside, points, level })
+        let mut discards =
+            Discards { no_return: no_returns, mixed: points.mixed_pixels, ..Discards::default() };
+        found.notes().iter().for_each(|&note| discards.add(note));
+
+        let mut order = vec![None; places.len()];
+        let ray =
+            |index: usize| Some([origins[index]?, places[index]].map(|end| end.map(f64::to_bits)));
+        // A sensor that stands still repeats its readings. They were merged, but each is a vote.
+        if discards.merged > 0 {
+            let firsts: HashMap<_, _> = (0..)
+                .zip(&indices)
+                .filter_map(|(contact, &index)| Some((ray(index)?, contact)))
+                .collect();
+            for &hit in hits.iter() {
+                order[hit] =
+                    ray(hit).and_then(|ray| firsts.get(&ray)).copied().map(Logged::Contact);
+            }
+        }
+        (0..)
+            .zip(&indices)
+            .for_each(|(contact, &index)| order[index] = Some(Logged::Contact(contact)));
+        (0..).zip(miss_indices).for_each(|(miss, index)| order[index] = Some(Logged::Miss(miss)));
+        let order = order.into_iter().flatten().collect();
+        Ok(Self { contacts, indices, discards, misses, order, outside, points, level })
+    }
+
+    /// Leaves the contacts that are samples of the surface.
+    pub(super) fn discard(&mut self, discarded: &Discarded) {
+        (self.discards.passed, self.discards.moved) =
+            (discarded.passed.len(), discarded.moved.len());
+        self.contacts = discarded.standing(std::mem::take(&mut self.contacts));
+        self.indices = discarded.standing(std::mem::take(&mut self.indices));
     }
 
     pub(super) fn builder(&self) -> SurfaceBuilder<'_, D> {
         let builder = Surface::builder().outside(&self.outside);
         let (Some(values), Some(level)) = (&self.points.values, self.level) else {
-            return builder.contacts(&self.contacts).misses(&self.misses);
+            return builder.contacts(&self.contacts).misses(&self.misses).order(&self.order);
         };
         let builder = builder.measured(vectors(&self.points.coordinates), values, level);
         match &self.points.noise_stds {
@@ -110,6 +149,7 @@ fn pick<'a, T: Copy>(items: &'a [T], indices: &[usize]) -> Cow<'a, [T]> {
 /// A PCD's default viewpoint is too doubtful to start rays from, but it can orient estimated normals
 /// if the points could have been seen from there.
 fn assumed_viewpoint<const D: usize>(
+    ends: &[[f64; D]],
     points: &PointInput,
     options: &SurfaceOptions,
     notes: &mut Vec<Message>,
@@ -118,7 +158,7 @@ fn assumed_viewpoint<const D: usize>(
     if !is_assumed || options.no_viewpoint || points.normals.is_some() {
         return None;
     }
-    if !is_visible_from_origin(vectors::<D>(&points.coordinates)) {
+    if !is_visible_from_origin(ends) {
         notes.push(message![
             "the file's viewpoint, the origin, was passed over: from there some points lie behind others; if a sensor saw them all, give ",
             Setting::Viewpoint,

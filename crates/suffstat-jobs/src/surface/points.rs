@@ -29,6 +29,8 @@ pub struct PointInput {
     pub(super) values: Option<Vec<f64>>,
     /// The inputs that were joined, in the order of their points.
     pub(super) frames: Vec<Frame>,
+    /// The pixels of depth images that were left out, because they hang between two surfaces.
+    pub(super) mixed_pixels: usize,
     /// Each point's data row, or pixel, in its own frame.
     pub(super) rows: Vec<usize>,
     pub(super) notes: Vec<Message>,
@@ -91,6 +93,7 @@ impl PointInput {
             hits: points.hits,
             noise_stds: points.noise_stds,
             likely_noise_stds: None,
+            mixed_pixels: 0,
             values: points.values,
             frames: vec![Frame { point_count: points.rows.len(), viewpoint, pose: None }],
             rows: points.rows,
@@ -118,6 +121,7 @@ impl PointInput {
             normals: None,
             noise_stds: None,
             likely_noise_stds: None,
+            mixed_pixels: 0,
             values: None,
             ray_origins: None,
             hits: None,

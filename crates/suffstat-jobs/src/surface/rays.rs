@@ -20,6 +20,10 @@ pub(super) struct Rays<const D: usize> {
     /// The points that lie on a surface, by their place in the input.
     pub(super) hits: Vec<usize>,
     pub(super) misses: Vec<Ray<D>>,
+    /// The place of each in the input.
+    pub(super) miss_indices: Vec<usize>,
+    /// The beams whose ends are not finite.
+    pub(super) no_returns: usize,
     /// The ends of the misses that have no origin.
     pub(super) free_points: Vec<[f64; D]>,
 }
@@ -42,14 +46,29 @@ impl<const D: usize> Rays<D> {
         }
         empty.into_iter().for_each(|index| origins[index] = None);
 
-        let mut rays =
-            Self { origins, hits: Vec::new(), misses: Vec::new(), free_points: Vec::new() };
+        let mut rays = Self {
+            origins,
+            hits: Vec::new(),
+            misses: Vec::new(),
+            miss_indices: Vec::new(),
+            no_returns: 0,
+            free_points: Vec::new(),
+        };
         for (index, &end) in ends.iter().enumerate() {
             match (points.hits.as_ref().is_none_or(|hits| hits[index]), rays.origins[index]) {
+                _ if !has_returned(end) => rays.no_returns += 1,
                 (true, _) => rays.hits.push(index),
-                (false, Some(origin)) => rays.misses.push(Ray::new(origin, end)),
+                (false, Some(origin)) => {
+                    rays.misses.push(Ray::new(origin, end));
+                    rays.miss_indices.push(index);
+                }
                 (false, None) => rays.free_points.push(end),
             }
+        }
+        if rays.no_returns == ends.len() && !ends.is_empty() {
+            return points
+                .origin
+                .blame(Err(bad_data!["no point is finite, so there is no surface to fit"]));
         }
         if rays.hits.is_empty() && !ends.is_empty() {
             return points.origin.blame(Err(bad_data![
@@ -69,6 +88,11 @@ impl<const D: usize> Rays<D> {
         }
         Ok(rays)
     }
+}
+
+/// A sensor gives NaN or infinity for a beam that did not come back.
+pub(super) fn has_returned<const D: usize>(end: [f64; D]) -> bool {
+    end.iter().all(|x| x.is_finite())
 }
 
 /// The given viewpoint, or else the point's own origin, or else its frame's.

@@ -126,6 +126,7 @@ impl PointInput {
             values: joined(&inputs, |input| &input.values, &[]),
             frames: inputs.iter().flat_map(|input| input.frames.clone()).collect(),
             rows: inputs.iter().flat_map(|input| &input.rows).copied().collect(),
+            mixed_pixels: inputs.iter().map(|input| input.mixed_pixels).sum(),
             notes: joined_notes(&inputs),
         })
     }

@@ -17,9 +17,9 @@ class Insertion:
     """What `LiveMap.insert` did."""
 
     ids: NDArray[np.int64]
-    """For each point, the contact that it became or was merged into; -1 if it missed or was refused."""
+    """For each point, the contact that it became or joined; -1 if it missed, had no return or was refused."""
     forgotten: NDArray[np.int64]
-    """The contacts that rays contradicted or the capacity evicted, which may include some of `ids`."""
+    """The contacts that were seen to have gone, or were evicted, which may include some of `ids`."""
 
 
 class LiveMap(Surface):
@@ -30,7 +30,8 @@ class LiveMap(Surface):
     dimension, noise
         2 or 3, and the standard deviation of a contact.
     capacity
-        The most contacts. Beyond it, those that carry least information are evicted.
+        The most contacts. Beyond it, those that carry least information are evicted. It bounds the free
+        space too, of which the farthest from the sensor is forgotten first.
     lambda_, outlier_gate
         Refuse a contact that is worth no more than so many nats, or that lies more than so many
         predicted standard deviations off the surface.
@@ -77,7 +78,8 @@ class LiveMap(Surface):
     ) -> Insertion:
         """Takes the readings of one moment: one point, or many as `surface` takes them.
 
-        A miss needs an origin. After an error the map is unchanged.
+        A miss needs an origin. A point that is not finite is a beam with no return, and is passed over.
+        After an error the map is unchanged.
         """
         if not (is_path(points) or is_pandas(points)):
             points = np.atleast_2d(floats(points, "the points"))

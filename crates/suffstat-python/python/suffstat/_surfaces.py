@@ -59,6 +59,14 @@ class Surface(Result):
         """The input's row for each kept contact; None if this was loaded."""
         return None if self.kept is None else self.kept["index"].astype(np.int64)
 
+    @property
+    def obstacles(self) -> Floats:
+        """The hits that the surface does not explain, such as a thin rod's, a row for each.
+
+        They are in no mesh or contour, but `distance`, `cast` and `clear` heed them as points.
+        """
+        return np.asarray(self._native.obstacles())
+
     def mesh(
         self, *, resolution: int | None = None, max_std: float | None = None, whole: bool = False
     ) -> Mesh:
@@ -105,8 +113,8 @@ class Surface(Result):
     ) -> NDArray[np.bool_]:
         """Whether a sphere at each point, or its straight move from there to `to`, is clear.
 
-        It is if all of it was seen, and nowhere along it is the chance more than `risk` that the nearest
-        surface reaches into it. Without rays, only the space near contacts was seen.
+        It is if all of it was seen, it holds no hit that stands, and the chance over the whole move that any
+        surface reaches into it is at most `risk`. Without rays, only the space near contacts was seen.
         """
         starts = _rows(at, "the points")
         ends = starts if to is None else _rows(to, "the ends")
@@ -196,6 +204,7 @@ def surface(
     normals, origins, hit
         For each point: its outward normal, where its ray began, and False if the ray ended in the
         air. Of a DataFrame or a file they name columns, by default ``nx…``, ``ox…`` and ``hit``.
+        Give rays in the order of time: a hit is discarded if later scans pass through its place.
     keep, max_loss, method, effort, seed
         Keep only the contacts that carry the most information, as in `select`.
     kernel, length_scale, signal_std, noise, prior_mean, normal_noise

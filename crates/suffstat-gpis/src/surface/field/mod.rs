@@ -13,6 +13,7 @@ mod creases;
 mod exact;
 mod held_out;
 mod interface;
+mod obstacles;
 mod patches;
 mod smooth;
 mod stacked;
@@ -22,10 +23,11 @@ mod wall;
 
 pub use self::interface::Form;
 pub(crate) use self::{
-    atlas::{Atlas, Measurement, Update, worth_of},
+    atlas::{Atlas, Update, worth_of},
     creases::Creased,
     held_out::predicted,
     interface::{Calibrated, SurfaceField},
+    obstacles::{Obstacle, hits_of, unexplained},
     patches::{Layout, Patches},
     smooth::{SmoothFit, smooth_field},
     stacked::stacked,

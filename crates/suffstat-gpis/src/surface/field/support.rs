@@ -2,6 +2,8 @@
 
 use suffstat_geometry::{Bounds, Coverage, Foot, Ray, Surfels};
 
+use super::obstacles::Obstacle;
+
 /// A point of the surface that may be worth touching.
 pub(crate) struct Proposal<const D: usize> {
     pub(crate) foot: Foot<D>,
@@ -34,6 +36,21 @@ pub(crate) trait Support<const D: usize>: Send + Sync {
 
     /// The side of the cells in which that is known.
     fn cell(&self) -> f64;
+
+    /// The distance between neighbouring contacts, at those nearest to a point.
+    fn spacing(&self, point: [f64; D]) -> f64;
+
+    /// No standing hit, explained or not, is nearer to a point than this. Call it once before a parallel loop.
+    fn room(&self, point: [f64; D]) -> f64;
+
+    /// The hits that the field does not explain.
+    fn obstacles(&self) -> Vec<Obstacle<D>>;
+
+    /// The nearest of them, if it is nearer than `within`.
+    fn nearest_obstacle(&self, to: [f64; D], within: f64) -> Option<Obstacle<D>>;
+
+    /// Visits those that reach a ray.
+    fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>));
 
     /// Visits the contacts near a ray, and perhaps others.
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D]));

@@ -3,12 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Bounds, Coverage, Ray, SurfelTree, Surfels, Tracer, Trim, tuning::COINCIDENT,
+    Bounds, Coverage, Item, Neighbours, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
+    tuning::COINCIDENT,
 };
 use suffstat_numeric::parallel;
 
 use super::{
     interface::{Calibrated, Form, SurfaceField},
+    obstacles::{Obstacle, hits_of},
     support::{Proposal, Proposals, Support},
 };
 use crate::surface::{
@@ -26,6 +28,9 @@ pub(crate) struct Traced<const D: usize> {
     may_stray: OnceLock<bool>,
     coverage: OnceLock<Arc<Coverage<D>>>,
     surfels: OnceLock<SurfelTree<D>>,
+    obstacles: Tree<Obstacle<D>, D>,
+    /// All that stand.
+    hits: OnceLock<Neighbours<D>>,
 }
 
 /// The value is made outside the lock, since a thread that waits for a parallel loop takes other tasks,
@@ -59,6 +64,7 @@ impl<const D: usize> Traced<D> {
         fit: Calibrated<D>,
         domain: Domain<D>,
         free_space: FreeSpace<D>,
+        obstacles: Vec<Obstacle<D>>,
         coverage: OnceLock<Arc<Coverage<D>>>,
     ) -> Self {
         Self {
@@ -68,6 +74,8 @@ impl<const D: usize> Traced<D> {
             coverage,
             may_stray: OnceLock::new(),
             surfels: OnceLock::new(),
+            obstacles: Tree::of(obstacles),
+            hits: OnceLock::new(),
         }
     }
 
@@ -144,6 +152,37 @@ impl<const D: usize> Support<D> for Traced<D> {
         } else {
             self.coverage().typical_reach()
         }
+    }
+
+    fn spacing(&self, point: [f64; D]) -> f64 {
+        self.coverage().reach_at(point)
+    }
+
+    fn room(&self, point: [f64; D]) -> f64 {
+        let hits = cached(&self.hits, || {
+            let own = [hits_of(&*self.fit.field), self.obstacles()].concat();
+            // The rays outlast the contacts that a selection drops.
+            let ends = self.free_space.hits().map(|ray| ray.end);
+            Neighbours::new(&own.iter().map(|hit| hit.point).chain(ends).collect::<Vec<_>>())
+        });
+        hits.nearest(point).map_or(f64::INFINITY, |near| near.distance())
+    }
+
+    fn obstacles(&self) -> Vec<Obstacle<D>> {
+        self.obstacles.items().into_iter().copied().collect()
+    }
+
+    fn nearest_obstacle(&self, to: [f64; D], within: f64) -> Option<Obstacle<D>> {
+        let [near] = self.obstacles.nearest(to);
+        near.filter(|near| near.squared_distance < within * within).map(|near| *near.item)
+    }
+
+    fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>)) {
+        self.obstacles.along(ray, |&obstacle| {
+            if ray.distance(obstacle.point) <= obstacle.reach() {
+                visit(obstacle);
+            }
+        });
     }
 
     fn contacts_along(&self, _: Ray<D>, visit: &mut dyn FnMut([f64; D])) {

@@ -10,11 +10,12 @@ use suffstat_info::Observer;
 
 use super::{anchors::Anchoring, unknown_normals::fit_with_normals};
 use crate::surface::{
-    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of},
+    evidence::{Discarded, Log, Logged},
+    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of, hits_of, unexplained},
     posterior::Surface,
     process::{Domain, Extent, Given, Normal, Prior, Site, estimate, points_of, samples_of},
     tuning::{DOMAIN_MARGIN, ENCLOSING},
-    uncertainty::{Beam, FreeSpace, Sided, affordable_cell},
+    uncertainty::{FreeSpace, Sided, affordable_cell},
 };
 use crate::{
     Contact, Error, KernelKind,
@@ -41,6 +42,7 @@ use crate::{
 pub struct SurfaceBuilder<'a, const D: usize> {
     contacts: &'a [Contact<D>],
     misses: &'a [Ray<D>],
+    order: Option<&'a [Logged]>,
     inside: &'a [[f64; D]],
     outside: &'a [[f64; D]],
     measured_points: &'a [[f64; D]],
@@ -50,6 +52,15 @@ pub struct SurfaceBuilder<'a, const D: usize> {
     given: Given,
     is_smooth: bool,
     observer: Observer,
+}
+
+/// Where the sites lie.
+struct Region<const D: usize> {
+    data: Bounds<D>,
+    /// Its diagonal, unless that is 0.
+    size: f64,
+    /// Where the surface is followed.
+    bounds: Bounds<D>,
 }
 
 impl<const D: usize> Surface<D> {
@@ -77,6 +88,15 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     /// [origin](Contact::origin), their whole path is free.
     pub fn misses(self, misses: &'a [Ray<D>]) -> Self {
         Self { misses, ..self }
+    }
+
+    /// The order in which the contacts and the misses were measured. A contact that was read again from the
+    /// same origin, to the last digit, may be listed again.
+    ///
+    /// A hit is [discarded](Surface::discarded) if later scans pass through its place. Without an order, the
+    /// contacts are taken to be in that of time, and each miss to belong to the last scan from its origin.
+    pub fn order(self, order: &'a [Logged]) -> Self {
+        Self { order: Some(order), ..self }
     }
 
     /// Points known to be inside. A sign is matched by its first two moments, an approximation.
@@ -149,45 +169,36 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     ///
     /// # Errors
     /// No points or too many; a number that is not finite; a parameter out of range; nothing that tells
-    /// inside from outside; or a singular covariance.
+    /// inside from outside; no contact that still stands; or a singular covariance.
     #[inline(never)]
     pub fn fit(&self) -> Result<Surface<D>, Error> {
         let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
-        let (sites, sided) = (self.sites()?, self.sided()?);
-        for (index, miss) in self.misses.iter().enumerate() {
-            check_point("miss's origin", miss.origin, index)?;
-            check_point("miss's end", miss.end, index)?;
+        let (mut sites, sided) = (self.sites()?, self.sided()?);
+        self.check_rays()?;
+        let mut origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
+        let (mut region, mut misses) = (self.region(&sites)?, self.misses.to_vec());
+        let mut first = self.estimate(&sites, &region)?;
+        let discarded = self.discarded(&sites, &origins, &first)?;
+        if !discarded.is_empty() {
+            // Their rays now end in the air. Those to a thing that moved may lie inside it.
+            let miss = |&contact: &usize| Some(Ray::new(origins[contact]?, sites[contact].point));
+            misses.extend(discarded.passed.iter().filter_map(miss));
+            (sites, origins) = (discarded.standing(sites), discarded.standing(origins));
+            region = self
+                .region(&sites)
+                .map_err(|error| if sites.is_empty() { Error::NothingStands } else { error })?;
+            first = self.estimate(&sites, &region)?;
         }
-        let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
-        if self.inside.is_empty()
-            && sites.iter().all(|site| site.normal.direction().is_none() && site.value == 0.0)
-        {
-            return Err(Error::NoOrientation);
-        }
-        // A single point has no size of its own.
-        let size = Some(data.diagonal())
-            .filter(|&size| size > 0.0)
-            .or(self.given.length_scale)
-            .unwrap_or(1.0);
-        let is_measured = self.contacts.is_empty();
-        let bounds = if is_measured && data.diagonal() > 0.0 {
-            data
-        } else {
-            data.grown(DOMAIN_MARGIN * size)
-        };
-
-        let extent = Extent { data: size, domain: bounds.diagonal() };
-        let estimate = |sites: &[Site<D>]| {
-            let prior = estimate(sites, &self.given, extent, &self.observer)?;
-            Domain::new(bounds, &prior).check(points_of(sites)).map(|()| prior)
-        };
-        let origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
-        let field = fit_with_normals(sites, &origins, &estimate, &self.observer)?;
+        let estimate = |sites: &[Site<D>]| self.estimate(sites, &region);
+        let field = fit_with_normals(sites, &origins, first, &estimate, &self.observer)?;
+        let Region { data, size, bounds } = region;
         let (domain, coverage) = (Domain::new(bounds, field.prior()), OnceLock::new());
         domain.check(sided.iter().map(|sided| sided.point))?;
 
         let covered = || coverage.get_or_init(|| coverage_of(&*field, &domain));
-        let beams = self.beams(field.prior());
+        let log =
+            Log { contacts: &field.sites()[..origins.len()], origins: &origins, misses: &misses };
+        let beams = log.beams(field.prior().parameters.noise_std);
         let wanted = if beams.is_empty() { size } else { covered().typical_reach() };
         let cell = affordable_cell(&beams, bounds, wanted);
         let free_space = FreeSpace::new(beams, sided, bounds, cell);
@@ -201,7 +212,69 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             field = anchoring.close_off(field, data)?;
         }
         let fit = self.best_form(Calibrated::new(field), &free_space)?;
-        Ok(Surface::new(fit, free_space, domain, coverage))
+        let obstacles = unexplained(&*fit.field, &hits_of(&*fit.field));
+        let surface = Surface::new(fit, free_space, domain, obstacles, coverage);
+        Ok(Surface { discarded: Arc::new(discarded), ..surface })
+    }
+
+    fn region(&self, sites: &[Site<D>]) -> Result<Region<D>, Error> {
+        let data = Bounds::around(sites.iter().map(|site| site.point)).ok_or(Error::NoPoints)?;
+        if self.inside.is_empty()
+            && sites.iter().all(|site| site.normal.direction().is_none() && site.value == 0.0)
+        {
+            return Err(Error::NoOrientation);
+        }
+        // A single point has no size of its own.
+        let size = Some(data.diagonal())
+            .filter(|&size| size > 0.0)
+            .or(self.given.length_scale)
+            .unwrap_or(1.0);
+        let is_measured = self.contacts.is_empty() && data.diagonal() > 0.0;
+        Ok(Region {
+            data,
+            size,
+            bounds: if is_measured { data } else { data.grown(DOMAIN_MARGIN * size) },
+        })
+    }
+
+    fn estimate(&self, sites: &[Site<D>], region: &Region<D>) -> Result<Prior, Error> {
+        let extent = Extent { data: region.size, domain: region.bounds.diagonal() };
+        let prior = estimate(sites, &self.given, extent, &self.observer)?;
+        Domain::new(region.bounds, &prior).check(points_of(sites)).map(|()| prior)
+    }
+
+    fn check_rays(&self) -> Result<(), Error> {
+        for (index, miss) in self.misses.iter().enumerate() {
+            check_point("miss's origin", miss.origin, index)?;
+            check_point("miss's end", miss.end, index)?;
+        }
+        self.order.unwrap_or_default().iter().enumerate().try_for_each(|(index, &entry)| {
+            let (place, count) = match entry {
+                Logged::Contact(place) => (place, self.contacts.len()),
+                Logged::Miss(place) => (place, self.misses.len()),
+            };
+            let beyond = Error::BadPoint { index, what: "place in its list", value: place as f64 };
+            if place < count { Ok(()) } else { Err(beyond) }
+        })
+    }
+
+    /// Only rays vote. The order of points without them need not be that of time.
+    fn discarded(
+        &self,
+        sites: &[Site<D>],
+        origins: &[Option<[f64; D]>],
+        prior: &Prior,
+    ) -> Result<Discarded, Error> {
+        let log = Log { contacts: &sites[..origins.len()], origins, misses: self.misses };
+        let has_ray = |&contact: &usize| origins[contact].is_some();
+        let scans = match self.order {
+            Some(order) => log.scans_in(order.iter().copied().filter(|entry| match entry {
+                Logged::Contact(contact) => has_ray(contact),
+                Logged::Miss(_) => true,
+            })),
+            None => log.scans((0..origins.len()).filter(has_ray)),
+        };
+        Discarded::from_log(&log, &scans, prior.parameters.noise_std, &self.observer)
     }
 
     /// The smooth fit, unless a wall or creases explain the contacts better. If both do, the better.
@@ -246,15 +319,6 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         sided
             .map(|(index, sided)| check_point("coordinate", sided.point, index).map(|()| sided))
             .collect()
-    }
-
-    fn beams(&self, prior: &Prior) -> Vec<Beam<D>> {
-        let hits = self.contacts.iter().filter_map(|contact| {
-            let contact_noise = contact.noise_std.or(Some(prior.parameters.noise_std));
-            Some(Beam { ray: Ray::new(contact.origin?, contact.point), contact_noise })
-        });
-        let misses = self.misses.iter().map(|&ray| Beam { ray, contact_noise: None });
-        hits.chain(misses).filter(|beam| beam.ray.origin != beam.ray.end).collect()
     }
 
     fn sites(&self) -> Result<Vec<Site<D>>, Error> {

@@ -35,14 +35,16 @@ struct Unknowns<'a, const D: usize> {
 /// One for each of the `places`, of unit length.
 type Directions<const D: usize> = Vec<[f64; D]>;
 
-/// The smooth field of the sites, with their estimated normals turned to where it has them.
+/// The smooth field of the sites, with their estimated normals turned to where it has them. `first` is
+/// the estimate for the sites as they are.
 pub(super) fn fit_with_normals<const D: usize>(
     sites: Vec<Site<D>>,
     origins: &[Option<[f64; D]>],
+    first: Prior,
     estimate: &dyn Fn(&[Site<D>]) -> Result<Prior, Error>,
     observer: &Observer,
 ) -> Result<Arc<dyn SurfaceField<D>>, Error> {
-    let (first, rows) = (estimate(&sites)?, row_count(&sites));
+    let rows = row_count(&sites);
     if rows > MAX_EXACT_ROWS || !sites.iter().any(Site::has_estimated_normal) {
         return smooth_field(first, sites);
     }

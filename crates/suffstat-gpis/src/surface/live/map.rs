@@ -13,7 +13,8 @@ use suffstat_geometry::{
 use suffstat_info::Observer;
 
 use crate::surface::{
-    field::{Atlas, Measurement, SurfaceField, Update, worth_of},
+    evidence::Log,
+    field::{Atlas, SurfaceField, Update, worth_of},
     posterior::{Reading, Surface},
     process::{Normal, Prior, Site, SurfaceParameters},
     record::MapRecord,
@@ -39,9 +40,10 @@ use crate::{
 ///     ends.map(|end| Contact::without_normal(end).with_origin([0.0, 0.0])).collect()
 /// };
 /// map.insert_all(&scan(1.0), &[])?;
-/// // A door opens, and the beams reach the wall behind it.
-/// let insertion = map.insert_all(&scan(2.0), &[])?;
-/// assert!(!insertion.forgotten.is_empty());
+/// // A door opens. It is forgotten once three scans have reached the wall behind it.
+/// for is_gone in [false, false, true] {
+///     assert_eq!(map.insert_all(&scan(2.0), &[])?.forgotten.is_empty(), !is_gone);
+/// }
 /// assert!(map.surface().distance([0.5, 0.0])?.is_some_and(|gap| (gap.signed - 1.5).abs() < 0.02));
 /// # Ok::<(), suffstat_gpis::Error>(())
 /// ```
@@ -116,6 +118,9 @@ impl<const D: usize> LiveMapBuilder<D> {
     }
 
     /// The most contacts. Beyond it, those that carry least information are evicted.
+    ///
+    /// It bounds the free space too, at 2,048 cells for each contact. The farthest from the sensor is
+    /// forgotten first, and is then unseen.
     pub fn capacity(self, capacity: usize) -> Self {
         Self { capacity: capacity.min(Surface::<D>::MAX_POINTS), ..self }
     }
@@ -178,6 +183,8 @@ pub enum Admission {
     Outlier,
     /// It was averaged into this earlier contact, which lies within three noise deviations.
     Merged(ContactId),
+    /// Its point is not finite, as a sensor reports a beam that did not come back. It was passed over.
+    NoReturn,
 }
 
 /// What a batch of readings did to a [`LiveMap`].
@@ -186,8 +193,12 @@ pub enum Admission {
 pub struct Insertion {
     /// One for each contact.
     pub admissions: Vec<Admission>,
-    /// The contacts that were contradicted or evicted, which may include some just admitted.
+    /// The contacts that were seen to have gone, or were evicted, which may include some just admitted.
     pub forgotten: Vec<ContactId>,
+}
+
+fn has_returned<const D: usize>(end: [f64; D]) -> bool {
+    end.iter().all(|x| x.is_finite())
 }
 
 impl<const D: usize> LiveMap<D> {
@@ -239,21 +250,27 @@ impl<const D: usize> LiveMap<D> {
 
     /// Offers the readings of one moment, such as a scan: contacts, and rays that met nothing.
     ///
-    /// Older surface that two readings contradict is forgotten. The gates judge each contact by the map
-    /// as it was before the batch, and the ray of a refused contact still counts.
+    /// A contact is forgotten once [rays have passed through its place](Surface::discarded), repeatedly. The
+    /// gates judge each contact by the map as it was before the batch, and the ray of a refused contact still
+    /// counts. A contact or a miss whose end is not finite had no return, and is passed over.
     ///
     /// # Errors
-    /// A reading that is not finite or lies 10⁹ length scales from the others. The map is then unchanged.
+    /// An origin or a normal that is not finite, or a point 10⁹ length scales from the others. The map is then
+    /// unchanged.
     #[inline(never)]
     pub fn insert_all(
         &mut self,
         contacts: &[Contact<D>],
         misses: &[Ray<D>],
     ) -> Result<Insertion, Error> {
-        let readings = self.readings(contacts, misses)?;
-        let sites: Vec<_> = readings.iter().filter_map(|reading| reading.contact).collect();
+        self.check(contacts, misses)?;
+        let returned =
+            contacts.iter().enumerate().filter(|(_, contact)| has_returned(contact.point));
+        let origins: Vec<_> = returned.clone().map(|(_, contact)| contact.origin).collect();
+        let sites = returned.map(|(index, contact)| Site::of_contact(contact, index));
+        let sites = sites.collect::<Result<Vec<_>, _>>()?;
+        let misses: Vec<_> = misses.iter().copied().filter(|miss| has_returned(miss.end)).collect();
         let refusals: Vec<_> = sites.iter().map(|site| self.refusal(site)).collect();
-        let contradictions = self.atlas.contradictions(&readings);
 
         self.surface.take();
         let mut update = Arc::make_mut(&mut self.atlas).update();
@@ -266,12 +283,13 @@ impl<const D: usize> LiveMap<D> {
             self.keys.insert(key.id, key);
             Admission::Admitted(ContactId(key.id))
         };
-        let admissions = sites
-            .into_iter()
-            .zip(refusals)
-            .map(|(site, refusal)| refusal.unwrap_or_else(|| admit(site)))
-            .collect();
-        update.forget(contradictions);
+        let mut offered = sites.iter().zip(refusals);
+        let admission =
+            |contact: &Contact<D>| match has_returned(contact.point).then(|| offered.next()) {
+                Some(Some((&site, refusal))) => refusal.unwrap_or_else(|| admit(site)),
+                _ => Admission::NoReturn,
+            };
+        let admissions = contacts.iter().map(admission).collect();
         // The whole map is reviewed each time that it doubles, until it is a fair sample of any later one.
         if self.reviewed < SAMPLE && self.next_id as usize >= (2 * self.reviewed).max(1) {
             self.reviewed = self.next_id as usize;
@@ -283,18 +301,16 @@ impl<const D: usize> LiveMap<D> {
                 update.set_prior(prior);
             }
         }
-        update.evict(self.settings.capacity);
-        let gone = update.finish(&readings);
+        let log = Log { contacts: &sites, origins: &origins, misses: &misses };
+        let scans = log.scans(0..sites.len());
+        update.forget(scans.iter().map(|scan| log.measurements(scan)));
+        let gone = update.finish(&log.beams(self.settings.noise_std), self.settings.capacity);
         Ok(Insertion { admissions, forgotten: self.settle(gone) })
     }
 
-    /// Checks the readings. The contacts come first.
-    fn readings(
-        &self,
-        contacts: &[Contact<D>],
-        misses: &[Ray<D>],
-    ) -> Result<Vec<Measurement<D>>, Error> {
-        let first = contacts.first().map(|contact| contact.point);
+    /// Of the beams that returned.
+    fn check(&self, contacts: &[Contact<D>], misses: &[Ray<D>]) -> Result<(), Error> {
+        let first = contacts.iter().map(|contact| contact.point).find(|&point| has_returned(point));
         let centre = (!self.is_empty()).then(|| self.surface().domain.bounds.centre()).or(first);
         let check = |point: [f64; D], index: usize| {
             check_point("coordinate", point, index)?;
@@ -306,20 +322,10 @@ impl<const D: usize> LiveMap<D> {
                 false => Ok(()),
             }
         };
-        let hits = contacts.iter().enumerate().map(|(index, contact)| {
-            let site = Site::of_contact(contact, index)?;
-            [contact.point]
-                .into_iter()
-                .chain(contact.origin)
-                .try_for_each(|end| check(end, index))?;
-            let ray = contact.origin.map(|origin| Ray::new(origin, contact.point));
-            Ok(Measurement { contact: Some(site), ray })
-        });
-        let misses = misses.iter().enumerate().map(|(index, &ray)| {
-            [ray.origin, ray.end].into_iter().try_for_each(|end| check(end, index))?;
-            Ok(Measurement { contact: None, ray: Some(ray) })
-        });
-        hits.chain(misses).collect()
+        let hits = contacts.iter().map(|one| Ray::new(one.origin.unwrap_or(one.point), one.point));
+        let rays = hits.enumerate().chain(misses.iter().copied().enumerate());
+        rays.filter(|(_, ray)| has_returned(ray.end))
+            .try_for_each(|(index, ray)| check(ray.end, index).and(check(ray.origin, index)))
     }
 
     fn refusal(&self, site: &Site<D>) -> Option<Admission> {
@@ -351,7 +357,7 @@ impl<const D: usize> LiveMap<D> {
         self.surface.take();
         let mut update = Arc::make_mut(&mut self.atlas).update();
         change(&mut update);
-        let gone = update.finish(&[]);
+        let gone = update.finish(&[], self.settings.capacity);
         self.settle(gone);
     }
 

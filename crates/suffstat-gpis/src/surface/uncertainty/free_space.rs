@@ -61,6 +61,7 @@ impl<const D: usize> FreeSpace<D> {
         grid.sweep(within_horizon(&beams, domain), |point| {
             if domain.contains(point) { &mut near } else { &mut far }.push(point)
         });
+        grid.sweep_between(&within_horizon(&beams, domain).collect::<Vec<_>>());
         // So far from the contacts, the field changes slowly.
         near.extend(sample(&far, SAMPLE));
         let outside: Vec<_> = sided.iter().filter(|sided| sided.sign > 0.0).collect();

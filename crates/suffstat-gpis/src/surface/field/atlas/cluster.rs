@@ -6,16 +6,10 @@ use suffstat_geometry::{
 };
 
 use crate::surface::{
+    evidence::Votes,
     process::{Normal, Site},
-    record::Belief,
-    tuning::{CREDITS, MAX_WEIGHT},
+    tuning::MAX_WEIGHT,
 };
-
-impl Belief {
-    fn touched(now: u64, credit: u8) -> Self {
-        Self { last_touched: now, credit, doubted_since: None, is_suspect: false, lost: 0 }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cluster<const D: usize> {
@@ -25,7 +19,7 @@ pub(crate) struct Cluster<const D: usize> {
     pub(super) is_bare: bool,
     /// The batch of its first contact, or 0 if the map was still sparse.
     pub(crate) born: u64,
-    pub(crate) belief: Belief,
+    pub(crate) votes: Votes,
 }
 
 impl<const D: usize> Cluster<D> {
@@ -35,7 +29,7 @@ impl<const D: usize> Cluster<D> {
         if is_bare {
             site.normal = outward();
         }
-        Self { site, is_bare, born: now, belief: Belief::touched(now, CREDITS[0]) }
+        Self { site, is_bare, born: now, votes: Votes::default() }
     }
 
     /// Whether a nearby contact is on the same face. Rays meet one face from a whole half space.
@@ -49,13 +43,7 @@ impl<const D: usize> Cluster<D> {
         }
     }
 
-    pub(crate) fn touch(&mut self, site: &Site<D>, now: u64, noise_std: f64) {
-        self.average_in(site, noise_std);
-        let gain = u8::from(self.belief.last_touched < now);
-        self.belief = Belief::touched(now, self.belief.credit.saturating_add(gain).min(CREDITS[1]));
-    }
-
-    fn average_in(&mut self, new: &Site<D>, noise_std: f64) {
+    pub(super) fn average_in(&mut self, new: &Site<D>, noise_std: f64) {
         let old = self.site;
         let precision = |site: &Site<D>| site.weight / site.noise_std.unwrap_or(noise_std).powi(2);
         let (total, count) = (precision(&old) + precision(new), old.weight + new.weight);

@@ -7,7 +7,6 @@ mod blend;
 mod chart;
 mod cluster;
 mod compact;
-mod contradiction;
 mod forget;
 mod inducing;
 mod proposals;
@@ -24,7 +23,7 @@ use suffstat_geometry::{Bounds, Item, Jet, Key, Summary, Tree, tuning::NOISE_BAN
 use suffstat_numeric::parallel;
 
 use self::{chart::Chart, cluster::Cluster, inducing::InducingPoints, voids::Void};
-pub(crate) use self::{chart::worth_of, contradiction::Measurement, update::Update};
+pub(crate) use self::{chart::worth_of, update::Update};
 use super::interface::SurfaceField;
 use crate::surface::{
     process::{Domain, Normal, Prior, Site, comparable_log_evidence},
@@ -80,6 +79,14 @@ impl<const D: usize> Item<D> for Charted<D> {
 }
 
 impl<const D: usize> Charted<D> {
+    /// Its cluster's mean, with the chart's normal unless one was measured.
+    fn site(&self) -> Site<D> {
+        match (self.cluster.site, &self.chart) {
+            (site @ Site { normal: Normal::Measured(_), .. }, _) | (site, None) => site,
+            (site, Some(chart)) => Site { normal: Normal::Estimated(chart.foot.normal), ..site },
+        }
+    }
+
     fn is_wall(&self) -> bool {
         self.chart.as_ref().is_some_and(|chart| chart.is_wall())
     }
@@ -94,8 +101,11 @@ pub(crate) struct Atlas<const D: usize> {
     pub(crate) free_space: FreeSpace<D>,
     ray_lengths: RayLengths,
     voids: Tree<Void<D>, D>,
+    void_count: usize,
     /// The number of updates so far.
     clock: u64,
+    /// The number of scans that have voted.
+    scans: u64,
     sites: Arc<OnceLock<Vec<Site<D>>>>,
 }
 
@@ -110,7 +120,9 @@ impl<const D: usize> Atlas<D> {
             free_space: FreeSpace::empty(FINEST_CELL * noise),
             ray_lengths: RayLengths::default(),
             voids: Tree::new(noise),
+            void_count: 0,
             clock: 0,
+            scans: 0,
             sites: Arc::default(),
         }
     }
@@ -144,11 +156,7 @@ impl<const D: usize> SurfaceField<D> for Atlas<D> {
 
     /// The clusters' means, in order of id.
     fn sites(&self) -> &[Site<D>] {
-        let site = |one: &Charted<D>| match (one.cluster.site, &one.chart) {
-            (site @ Site { normal: Normal::Measured(_), .. }, _) | (site, None) => site,
-            (site, Some(chart)) => Site { normal: Normal::Estimated(chart.foot.normal), ..site },
-        };
-        self.sites.get_or_init(|| self.charts.items().into_iter().map(site).collect())
+        self.sites.get_or_init(|| self.charts.items().into_iter().map(Charted::site).collect())
     }
 
     fn log_evidence(&self) -> f64 {

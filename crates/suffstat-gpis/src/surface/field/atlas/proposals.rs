@@ -1,11 +1,9 @@
 //! Places to touch, found around an atlas's loneliest contacts so that the cost does not grow with the map.
 
-use std::array::from_fn;
-
 use suffstat_geometry::{
     Bounds, Foot, Jet, Surfels, project,
     tuning::{GRAZING, NEIGHBOURS, RING},
-    vector::{add_scaled, cross, distance, dot, rejection, sub, unit},
+    vector::{add_scaled, cross, distance, dot, sub, tangent},
 };
 use suffstat_numeric::parallel;
 
@@ -62,11 +60,7 @@ impl<const D: usize> Atlas<D> {
 
 /// Unit vectors square to a normal: both in 2-D, and a ring of them in 3-D.
 fn tangents<const D: usize>(normal: [f64; D]) -> Vec<[f64; D]> {
-    let least = (0..D).min_by(|&a, &b| normal[a].abs().total_cmp(&normal[b].abs()));
-    let Some(first) = unit(rejection(from_fn(|axis| f64::from(Some(axis) == least)), normal))
-    else {
-        return Vec::new();
-    };
+    let Some(first) = tangent(normal) else { return Vec::new() };
     let count = if D == 2 { 2 } else { RING };
     let turned = |step| {
         let (sin, cos) = (std::f64::consts::TAU * step as f64 / count as f64).sin_cos();

@@ -9,7 +9,7 @@ use super::Atlas;
 use crate::surface::{
     field::support::Support,
     record::RayLengths,
-    tuning::{LONGEST_RAY, RECENT_RAYS, TYPICAL_RAY},
+    tuning::{BLOCKS_PER_CLUSTER, LONGEST_RAY, RECENT_RAYS, TYPICAL_RAY},
     uncertainty::Beam,
 };
 
@@ -33,7 +33,9 @@ impl<const D: usize> Atlas<D> {
         let longest = LONGEST_RAY * grid.side();
         let followed =
             |ray: &Ray<D>| Some(Ray::new(ray.origin, ray.line()?.at(ray.length().min(longest))));
-        grid.sweep(rays.iter().filter_map(followed), |_| ());
+        let followed: Vec<_> = rays.iter().filter_map(followed).collect();
+        grid.sweep(followed.iter().copied(), |_| ());
+        grid.sweep_between(&followed);
         self.carve(&rays);
         for &beam in beams.iter().step_by(beams.len().div_ceil(RECENT_RAYS).max(1)) {
             let recent = Arc::make_mut(&mut self.free_space.beams);
@@ -41,6 +43,15 @@ impl<const D: usize> Atlas<D> {
                 recent.pop_front();
             }
             recent.push_back(beam);
+        }
+    }
+
+    /// Beyond what a map of this `capacity` may hold, forgets the free space that is farthest from the sensor.
+    pub(super) fn limit_free_space(&mut self, capacity: usize) {
+        let Some(sensor) = self.free_space.beams.back().map(|beam| beam.ray.origin) else { return };
+        self.free_space.grid.limit(BLOCKS_PER_CLUSTER * capacity, sensor);
+        if self.void_count > capacity {
+            self.void_count = self.voids.thin_around(sensor, capacity);
         }
     }
 

@@ -8,6 +8,7 @@ use super::{
     Atlas, Charted, cluster::Cluster, inducing::InducingPoints, update::Update, voids::Void,
 };
 use crate::surface::{
+    evidence::Votes,
     process::Prior,
     record::{StoredAtlas, StoredCluster, StoredSite, damaged, open_vector},
     tuning::{INDUCING_POINTS, RECENT_RAYS},
@@ -18,7 +19,7 @@ use crate::{Error, error};
 impl<const D: usize> Atlas<D> {
     pub(crate) fn stored(&self) -> StoredAtlas {
         let cluster = |one: &Charted<D>| {
-            let (Key { id, point }, Cluster { site, is_bare, born, belief }) =
+            let (Key { id, point }, Cluster { site, is_bare, born, votes }) =
                 (one.key, *one.cluster);
             StoredCluster {
                 id,
@@ -26,7 +27,7 @@ impl<const D: usize> Atlas<D> {
                 mean: StoredSite::of(&site),
                 bare: is_bare,
                 born,
-                belief,
+                votes: Some(votes),
             }
         };
         let (FreeSpace { grid, beams, .. }, mut voids) = (&self.free_space, self.voids.items());
@@ -36,6 +37,7 @@ impl<const D: usize> Atlas<D> {
         };
         StoredAtlas {
             clock: self.clock,
+            scans: self.scans,
             clusters: self.charts.items().into_iter().map(cluster).collect(),
             net_spacing: self.inducing.spacing,
             net: self.inducing.keys.iter().map(|key| key.id).collect(),
@@ -55,6 +57,7 @@ impl<const D: usize> Atlas<D> {
         let free_space = FreeSpace::empty(error::positive("the cell", stored.cell)?);
         let mut atlas = Self {
             clock: stored.clock,
+            scans: stored.scans,
             ray_lengths: stored.ray_lengths,
             free_space,
             ..Self::new(prior)
@@ -70,7 +73,7 @@ impl<const D: usize> Atlas<D> {
         }
         for (index, (centre, radius)) in stored.voids.iter().enumerate() {
             let radius = error::positive("the radius of a void", *radius)?;
-            atlas.voids.set(Void { centre: open_vector("void", centre, index)?, radius });
+            atlas.add_void(Void { centre: open_vector("void", centre, index)?, radius });
         }
         for (index, (origin, end, contact_noise)) in
             stored.recent.iter().enumerate().take(RECENT_RAYS)
@@ -83,14 +86,16 @@ impl<const D: usize> Atlas<D> {
                 .push_back(Beam { ray, contact_noise: *contact_noise });
         }
         let (mut update, mut keys) = (Update::new(&mut atlas), BTreeMap::new());
-        for (index, StoredCluster { id, first, mean, bare, born, belief }) in
+        for (index, StoredCluster { id, first, mean, bare, born, votes }) in
             stored.clusters.into_iter().enumerate()
         {
             let key = Key { id, point: open_vector("coordinate", &first, index)? };
             if keys.insert(id, key).is_some() {
                 return Err(damaged("the id of a cluster", "used once", id as f64));
             }
-            update.insert(key, Cluster { site: mean.open(index)?, is_bare: bare, born, belief });
+            let site = mean.open(index)?;
+            let votes = votes.unwrap_or(Votes::confirmed(site.weight.ceil() as u16));
+            update.insert(key, Cluster { site, is_bare: bare, born, votes });
         }
         if stored.net.len() > INDUCING_POINTS {
             return Err(Error::TooManyPoints { count: stored.net.len(), limit: INDUCING_POINTS });

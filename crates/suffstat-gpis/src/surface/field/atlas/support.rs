@@ -1,24 +1,26 @@
 //! An atlas changes too often to be traced, and its charts are an index of its surface already.
 
 use suffstat_geometry::{
-    Bounds, Chord, Coverage, Foot, ImplicitField, Line, Near, Ray, Surfel, Surfels, tuning::RING,
-    vector::add_scaled,
+    Bounds, Chord, Coverage, Foot, ImplicitField, Item, Line, Near, Ray, Surfel, Surfels, project,
+    tuning::RING,
+    vector::{add_scaled, distance},
 };
+use suffstat_numeric::parallel;
 
 use super::{Atlas, Charted};
 use crate::surface::{
-    field::support::{Proposals, Support},
-    tuning::LIVE_TOLERANCE,
+    field::{
+        obstacles::Obstacle,
+        support::{Proposals, Support},
+    },
+    tuning::{NOISE_TOLERANCE, UNEXPLAINED},
 };
 
 impl<const D: usize> Surfels<D> for Atlas<D> {
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING] {
         self.charts.nearest(to).map(|near| {
-            let Charted { cluster, chart, reach, .. } = near?.item;
-            // The field may pass over a small thing, which several contacts have nevertheless found.
-            let slack =
-                if cluster.site.weight >= 2.0 { self.cluster_radius() } else { f64::INFINITY };
-            Some(Surfel { foot: chart.as_ref()?.foot, reach: *reach, slack })
+            let Charted { chart, reach, .. } = near?.item;
+            Some(Surfel { foot: chart.as_ref()?.foot, reach: *reach })
         })
     }
 
@@ -37,11 +39,23 @@ impl<const D: usize> Surfels<D> for Atlas<D> {
 
     /// A control loop cannot wait for digits that the noise makes meaningless.
     fn tolerance(&self) -> f64 {
-        LIVE_TOLERANCE * self.noise_std()
+        NOISE_TOLERANCE * self.noise_std()
     }
 }
 
 impl<const D: usize> Atlas<D> {
+    fn as_obstacle(&self, one: &Charted<D>) -> Obstacle<D> {
+        let site = &one.cluster.site;
+        Obstacle { point: site.point, noise_std: site.noise_std.unwrap_or(self.noise_std()) }
+    }
+
+    /// This is asked anew each time, as any insertion near by may change it.
+    fn explains(&self, Obstacle { point, noise_std }: Obstacle<D>) -> bool {
+        let slack = UNEXPLAINED * noise_std;
+        project(self, point, slack, self.tolerance())
+            .is_some_and(|foot| distance(foot.point, point) <= slack && self.is_supported(&foot))
+    }
+
     /// Whether a near cluster reaches the point, or a place that lies `above` it.
     fn is_within_reach(&self, point: [f64; D], above: f64) -> bool {
         let reaches = |near: Near<'_, Charted<D>>| {
@@ -74,6 +88,41 @@ impl<const D: usize> Support<D> for Atlas<D> {
 
     fn cell(&self) -> f64 {
         self.free_space.grid.side()
+    }
+
+    fn spacing(&self, point: [f64; D]) -> f64 {
+        let [near] = self.charts.nearest(point);
+        near.and_then(|near| near.item.chart.as_ref()).map_or(self.cell(), |chart| chart.gap)
+    }
+
+    /// Each contact lies within a cluster's radius of its first.
+    fn room(&self, point: [f64; D]) -> f64 {
+        let [near] = self.charts.nearest(point);
+        near.map_or(f64::INFINITY, |near| near.squared_distance.sqrt() - self.cluster_radius())
+    }
+
+    fn obstacles(&self) -> Vec<Obstacle<D>> {
+        let hits: Vec<_> =
+            self.charts.items().into_iter().map(|one| self.as_obstacle(one)).collect();
+        parallel::filter(&hits, |&hit| !self.explains(hit))
+    }
+
+    /// If the nearest cluster is explained, the surface is as near as any other, to within the noise.
+    fn nearest_obstacle(&self, to: [f64; D], within: f64) -> Option<Obstacle<D>> {
+        let [near] = self.charts.nearest(to);
+        let hit = self.as_obstacle(near?.item);
+        let lead = within - distance(hit.point, to);
+        let is_beyond_doubt = lead.is_finite() && lead > UNEXPLAINED * hit.noise_std;
+        (is_beyond_doubt || lead > 0.0 && !self.explains(hit)).then_some(hit)
+    }
+
+    fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>)) {
+        self.charts.along(ray, |one| {
+            let hit = self.as_obstacle(one);
+            if ray.distance(hit.point) <= hit.reach() && !self.explains(hit) {
+                visit(hit);
+            }
+        });
     }
 
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D])) {

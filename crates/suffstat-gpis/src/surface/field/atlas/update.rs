@@ -9,13 +9,11 @@ use suffstat_geometry::{
 };
 use suffstat_numeric::parallel;
 
-use super::{
-    Atlas, Charted, Extremes, chart::Chart, cluster::Cluster, contradiction::Measurement,
-    inducing::InducingPoints,
-};
+use super::{Atlas, Charted, Extremes, chart::Chart, cluster::Cluster, inducing::InducingPoints};
 use crate::surface::{
     process::{Normal, Prior, Site},
     tuning::{CLUSTER_REACH, INDUCING_POINTS, INNER, PREDICTORS, SPARSE},
+    uncertainty::Beam,
 };
 
 /// A batch of changes. The charts catch up in [`refit`](Self::refit).
@@ -24,6 +22,8 @@ pub(crate) struct Update<'a, const D: usize> {
     /// The clusters that came, changed or went since the charts were fitted, by id.
     changed: BTreeMap<u64, Key<D>>,
     pub(super) is_all_stale: bool,
+    /// All the charts have been fitted anew.
+    is_renewed: bool,
     /// The ids of the clusters that have left the map.
     gone: Vec<u64>,
 }
@@ -83,7 +83,13 @@ impl<const D: usize> Atlas<D> {
 impl<'a, const D: usize> Update<'a, D> {
     pub(crate) fn new(atlas: &'a mut Atlas<D>) -> Self {
         atlas.sites = Arc::default();
-        Self { atlas, changed: BTreeMap::new(), is_all_stale: false, gone: Vec::new() }
+        Self {
+            atlas,
+            changed: BTreeMap::new(),
+            is_all_stale: false,
+            is_renewed: false,
+            gone: Vec::new(),
+        }
     }
 
     pub(crate) fn atlas(&self) -> &Atlas<D> {
@@ -129,7 +135,7 @@ impl<'a, const D: usize> Update<'a, D> {
         });
         let key = match home.map(|near| near.item.key) {
             Some(key) => {
-                self.edit(key, |cluster| cluster.touch(&site, now, noise_std));
+                self.edit(key, |cluster| cluster.average_in(&site, noise_std));
                 key
             }
             None => {
@@ -164,7 +170,7 @@ impl<'a, const D: usize> Update<'a, D> {
     }
 
     /// Evicts the clusters of least worth until `capacity` are left.
-    pub(crate) fn evict(&mut self, capacity: usize) {
+    fn evict(&mut self, capacity: usize) {
         while self.atlas.cluster_count > capacity {
             self.refit();
             let (charts, excess) = (&self.atlas.charts, self.atlas.cluster_count - capacity);
@@ -183,6 +189,7 @@ impl<'a, const D: usize> Update<'a, D> {
     pub(super) fn refit(&mut self) {
         let (atlas, changed) = (&*self.atlas, std::mem::take(&mut self.changed));
         let is_all_stale = std::mem::take(&mut self.is_all_stale);
+        self.is_renewed |= is_all_stale;
         let stale = if is_all_stale || 4 * changed.len() > atlas.cluster_count {
             atlas.charts.items()
         } else {
@@ -222,16 +229,15 @@ impl<'a, const D: usize> Update<'a, D> {
         }
     }
 
-    /// Takes in the free space of these readings, and brings the field up to date.
-    pub(crate) fn finish(mut self, readings: &[Measurement<D>]) -> Vec<u64> {
-        let is_renewed = self.is_all_stale;
+    /// Takes in the free space of these beams, and brings the field up to date within a `capacity`.
+    pub(crate) fn finish(mut self, beams: &[Beam<D>], capacity: usize) -> Vec<u64> {
+        self.evict(capacity);
         self.refit();
-        if is_renewed {
+        if self.is_renewed {
             self.atlas.carve_again();
         }
-        let beams: Vec<_> =
-            readings.iter().filter_map(|reading| self.atlas.beam(reading)).collect();
-        self.atlas.take_in(&beams);
+        self.atlas.take_in(beams);
+        self.atlas.limit_free_space(capacity);
         self.gone
     }
 }

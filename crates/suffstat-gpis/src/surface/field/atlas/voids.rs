@@ -37,6 +37,11 @@ impl<const D: usize> Item<D> for Void<D> {
 }
 
 impl<const D: usize> Atlas<D> {
+    pub(super) fn add_void(&mut self, void: Void<D>) {
+        self.void_count += usize::from(self.voids.get(void.key()).is_none());
+        self.voids.set(void);
+    }
+
     pub(super) fn carved(&self, point: [f64; D], mut field: Jet<D>) -> Jet<D> {
         // Beyond twice its radius a void lets go, so that its wall is no step in the field.
         self.voids.covering(
@@ -65,7 +70,7 @@ impl<const D: usize> Atlas<D> {
             let (radius, normal) = (FREE_BALL * norm(way), site.normal.direction());
             let is_behind = normal.is_some_and(|normal| dot(normal, way) < -ALIGNED * norm(way));
             if is_behind || radius < self.cluster_radius() {
-                self.voids.take(old.key());
+                self.void_count -= usize::from(self.voids.take(old.key()).is_some());
             } else if radius < old.radius {
                 self.voids.set(Void { radius, ..old });
             }
@@ -85,7 +90,7 @@ impl<const D: usize> Atlas<D> {
                 if radius >= self.cluster_radius()
                     && self.jet_among(centre, &around).value < -self.noise_std()
                 {
-                    self.voids.set(Void { centre, radius });
+                    self.add_void(Void { centre, radius });
                 }
                 range += radius.max(self.cluster_radius());
             }

@@ -103,7 +103,11 @@ impl<const D: usize> Wall<D> {
             return Ok(None);
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
-        Ok(wall.is_consistent(evidence).then_some(wall))
+        // The contacts that it passes over count against it, each by its distance.
+        let rival = smooth.held_out();
+        let rival = rival.iter().map(|one| one.residual.abs()).sum::<f64>() / rival.len() as f64;
+        let is_better = wall.held_out_error(contacts) < rival * contacts.len() as f64;
+        Ok((is_better && wall.stops_rays(evidence)).then_some(wall))
     }
 
     /// The contacts' summed distances from it, with each of the sheet's held out in turn.
@@ -161,14 +165,10 @@ impl<const D: usize> Wall<D> {
         )))
     }
 
-    /// Whether it passes through nearly all contacts, and nearly no ray passes through it.
-    fn is_consistent(&self, evidence: &SmoothFit<'_, D>) -> bool {
+    /// Whether nearly no ray passes through it.
+    fn stops_rays(&self, evidence: &SmoothFit<'_, D>) -> bool {
         let slack =
             OUTLIER * self.sheet.field().prior().parameters.noise_std + 0.25 * self.rim.spacing;
-        let missed = parallel::filter(evidence.contacts, |contact| {
-            self.jet(contact.point).value.abs() > slack
-        })
-        .len();
         let rays: Vec<_> = evidence.free_space.beams.iter().map(|beam| beam.ray).collect();
         let (rays, size) = (sample(&rays, PROBES), diagonal(evidence.contacts));
         let is_in_face = |foot: &Foot<D>| {
@@ -184,8 +184,7 @@ impl<const D: usize> Wall<D> {
             back.and_then(|back| march(self, back, chord, 0.1 * self.half_thickness, &is_in_face))
                 .is_some()
         });
-        missed as f64 <= MINOR_SHARE * evidence.contacts.len() as f64
-            && pierced.len() as f64 <= MINOR_SHARE * rays.len() as f64
+        pierced.len() as f64 <= MINOR_SHARE * rays.len() as f64
     }
 }
 

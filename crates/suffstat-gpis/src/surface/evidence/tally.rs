@@ -1,0 +1,209 @@
+//! Counting the votes of scans on a set of hits.
+
+use rustc_hash::FxHashMap;
+use suffstat_geometry::{
+    Item, Key, Neighbours, Plane, Tree,
+    tuning::{GRAZING, RING, SLENDER, WIDEST_GAP},
+    vector::distance,
+};
+use suffstat_numeric::{parallel, quantile};
+
+use super::{
+    log::Measurement,
+    place::{PatchVote, Place},
+    votes::{PatchVotes, Vote, Votes},
+};
+use crate::surface::tuning::{CONFIRMATION, PASSES};
+
+/// The rays that one task follows.
+const RUN: usize = 256;
+
+/// A hit as a map holds it. Its key is at one of its contacts, and its reach holds its patch.
+pub(crate) trait Voted<const D: usize>: Item<D, Summary: Send + Sync> + Send + Sync {
+    /// `noise_std` is that of a contact without its own.
+    fn place(&self, noise_std: f64) -> Place<D>;
+
+    /// Before the tally.
+    fn votes(&self) -> Votes;
+}
+
+/// The hits include those of the scans to be counted, each of which is confirmed by its own.
+pub(crate) struct Tally<'a, T: Voted<D>, const D: usize> {
+    hits: &'a Tree<T, D>,
+    /// Of a contact that has none of its own.
+    noise_std: f64,
+    /// The number of scans so far.
+    pub(crate) clock: u64,
+    /// By id.
+    changed: FxHashMap<u64, (&'a T, Votes)>,
+}
+
+impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
+    pub(crate) fn new(hits: &'a Tree<T, D>, noise_std: f64, clock: u64) -> Self {
+        Self { hits, noise_std, clock, changed: FxHashMap::default() }
+    }
+
+    pub(crate) fn votes(&self, hit: &T) -> Votes {
+        self.changed.get(&hit.key().id).map_or_else(|| hit.votes(), |changed| changed.1)
+    }
+
+    fn votes_mut(&mut self, hit: &'a T) -> &mut Votes {
+        &mut self.changed.entry(hit.key().id).or_insert_with(|| (hit, hit.votes())).1
+    }
+
+    /// The hits that got any vote, in order of id.
+    pub(crate) fn changes(self) -> Vec<(Key<D>, Votes)> {
+        let mut changes: Vec<_> =
+            self.changed.into_values().map(|(hit, votes)| (hit.key(), votes)).collect();
+        changes.sort_unstable_by_key(|(key, _)| key.id);
+        changes
+    }
+
+    pub(crate) fn count(&mut self, scan: &[Measurement<D>]) {
+        self.clock = self.clock.saturating_add(1);
+        let (now, blips) = (self.clock, self.blips(scan));
+        let of_rays = |rays: std::ops::Range<usize>| {
+            let mut ballots = Vec::new();
+            for ray in rays {
+                let end =
+                    if blips.binary_search(&ray).is_ok() { Vote::Blip } else { Vote::Confirm };
+                self.follow(&scan[ray], end, &mut ballots);
+            }
+            ballots
+        };
+        let mut ballots: Vec<_> =
+            parallel::by_ranges(scan.len(), RUN, &of_rays).flatten().collect();
+        ballots.sort_unstable_by_key(|&(id, vote, _)| (id, vote));
+        ballots.dedup_by_key(|&mut (id, ..)| id);
+        ballots.into_iter().for_each(|(_, vote, hit)| self.votes_mut(hit).cast(vote, now));
+        if let [probe] = scan {
+            self.count_on_patches(probe);
+        }
+    }
+
+    /// A ray's end confirms the hits within this distance.
+    fn confirming_radius(&self, reading: &Measurement<D>) -> Option<f64> {
+        Some(CONFIRMATION * reading.contact?.noise_std.unwrap_or(self.noise_std))
+    }
+
+    fn follow(&self, reading: &Measurement<D>, end: Vote, ballots: &mut Vec<(u64, Vote, &'a T)>) {
+        let Measurement { ray, .. } = *reading;
+        if let Some(radius) = self.confirming_radius(reading) {
+            self.hits.covering(ray.end, |_| radius, |hit| ballots.push((hit.key().id, end, hit)));
+        }
+        self.hits.along(ray, |hit| {
+            let Key { id, point } = hit.key();
+            if ray.distance(point) <= hit.reach()
+                && hit.place(self.noise_std).is_passed(point, &ray)
+            {
+                ballots.push((id, Vote::Pass, hit));
+            }
+        });
+    }
+
+    /// The rays that end well before the two beside them, and far from any other that does, as those on a
+    /// pole would not. They ascend.
+    fn blips(&self, scan: &[Measurement<D>]) -> Vec<usize> {
+        let isolation = |ray: usize| {
+            let [before, own, after] = [ray - 1, ray, ray + 1].map(|ray| scan[ray].ray);
+            let aside = before.distance(own.end).min(after.distance(own.end));
+            let radius = self.confirming_radius(&scan[ray])? + aside / GRAZING;
+            (before.length().min(after.length()) > own.length() + radius).then_some((ray, radius))
+        };
+        let short: Vec<_> = (1..scan.len().saturating_sub(1)).filter_map(isolation).collect();
+        let ends = Neighbours::of(&short, |&(ray, _)| scan[ray].ray.end);
+        let lone = short
+            .iter()
+            .filter(|&&(ray, radius)| ends.within(scan[ray].ray.end, radius).len() == 1);
+        lone.map(|&(ray, _)| ray).collect()
+    }
+
+    fn count_on_patches(&mut self, probe: &Measurement<D>) {
+        let (now, mut near) = (self.clock, Vec::new());
+        self.hits.covering(probe.ray.end, |hull| WIDEST_GAP * hull.reach, |hit| near.push(hit));
+        self.hits.along(probe.ray, |hit| {
+            near.extend((probe.ray.distance(hit.key().point) <= hit.reach()).then_some(hit));
+        });
+        near.sort_unstable_by_key(|hit| hit.key().id);
+        near.dedup_by_key(|hit| hit.key().id);
+        near.retain(|hit| self.stood_before(hit, now));
+        let mut crossed = Vec::new();
+        for hit in near {
+            let Some(vote) = hit.place(self.noise_std).patch_vote(probe) else { continue };
+            let patch = &mut self.votes_mut(hit).patch;
+            if vote == PatchVote::Match {
+                let has_moved = patch.loose_since.is_some();
+                *patch = PatchVotes { matched_at: now, has_moved, ..PatchVotes::default() };
+                continue;
+            }
+            if patch.crossings == 0 {
+                patch.crossed_at = now;
+            }
+            patch.crossings = patch.crossings.saturating_add(1);
+            crossed.push(hit);
+        }
+        for hit in crossed {
+            let Votes { patch, .. } = self.votes(hit);
+            if let Some(since) = patch.loose_since.or_else(|| self.moved_since(hit)) {
+                self.take_away(hit, since);
+            }
+        }
+    }
+
+    fn stood_before(&self, hit: &T, time: u64) -> bool {
+        let votes = self.votes(hit);
+        votes.stands() && votes.confirmed_at < time
+    }
+
+    /// The `K` hits nearest to one that stood before some time, and were not confirmed since.
+    fn older_around<const K: usize>(&self, hit: &T, time: u64) -> Vec<&'a T> {
+        let is_older = |other: &T| other.key() != hit.key() && self.stood_before(other, time);
+        let near = self.hits.nearest_that::<K>(hit.key().point, is_older).into_iter().flatten();
+        let is_next =
+            |other: &&T| distance(other.key().point, hit.key().point) <= WIDEST_GAP * hit.reach();
+        near.map(|near| near.item).filter(is_next).collect()
+    }
+
+    /// If its patch was crossed repeatedly, and so were those of a smooth stretch around it: about when
+    /// that began. Moves past an edge or into a hole cross only one side of such a stretch.
+    fn moved_since(&self, hit: &T) -> Option<u64> {
+        let (place, own) = (hit.place(self.noise_std), self.votes(hit).patch);
+        if f64::from(own.crossings) < PASSES {
+            return None;
+        }
+        let mut ring = self.older_around::<RING>(hit, own.crossed_at);
+        ring.retain(|other| {
+            let Place { point, normal, .. } = other.place(self.noise_std);
+            f64::from(self.votes(other).patch.crossings) >= PASSES - 1.0
+                && place.offset(point, normal).is_some_and(|offset| offset.is_on_sheet)
+        });
+        // The hits of one stroke show nothing of the surface beside them.
+        let is_broad = || {
+            let plane = Plane::through(ring.iter().map(|other| other.key().point));
+            D == 2 || plane.is_some_and(|plane| plane.breadth() > SLENDER)
+        };
+        // The very earliest crossing may be older than the move.
+        let times = ring.iter().map(|other| self.votes(other).patch.crossed_at as f64);
+        (ring.len() >= RING - 1 && is_broad()).then(|| quantile(times, 0.25) as u64)
+    }
+
+    /// Things move as a whole. So each older hit beside one that moved is loose: it goes with the next move
+    /// that meets its patch, or went with the last. One that was crossed loosens others in turn. One that
+    /// was matched only gives way to the newer contact.
+    fn take_away(&mut self, first: &'a T, since: u64) {
+        let mut pending = vec![first];
+        while let Some(hit) = pending.pop() {
+            if std::mem::replace(&mut self.votes_mut(hit).patch.has_moved, true) {
+                continue;
+            }
+            for other in self.older_around::<{ 2 * RING }>(hit, since) {
+                let patch = &mut self.votes_mut(other).patch;
+                patch.loose_since = Some(since);
+                match patch.crossings {
+                    0 => patch.has_moved = patch.matched_at >= since,
+                    _ => pending.push(other),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! What has been said for and against one hit. Times count scans.
+
+use serde::{Deserialize, Serialize};
+
+use crate::surface::tuning::{PASSES, REMEMBERED_SCANS};
+
+/// What one scan says of a hit's own place. If its rays differ, the first of these counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Vote {
+    /// A ray ended there.
+    Confirm,
+    /// One did, far from all other ends of its scan, as a false return does.
+    Blip,
+    /// A ray went through it, and on.
+    Pass,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Votes {
+    confirmations: u16,
+    /// The passes that a confirmation followed.
+    survived: u16,
+    /// Those since the last confirmation.
+    passes: u16,
+    pub(super) confirmed_at: u64,
+    #[serde(skip_serializing_if = "PatchVotes::are_none")]
+    pub(super) patch: PatchVotes,
+}
+
+/// What a probe's moves have said of a hit's patch since the hit was last confirmed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct PatchVotes {
+    /// When a contact last lay on it.
+    pub(super) matched_at: u64,
+    /// The moves since then that went through it, or ended above or below it.
+    pub(super) crossings: u8,
+    /// When the first of those came.
+    pub(super) crossed_at: u64,
+    /// When the surface beside it moved, if it has.
+    pub(super) loose_since: Option<u64>,
+    /// No stored hit has, as it goes at once.
+    #[serde(skip)]
+    pub(super) has_moved: bool,
+}
+
+impl PatchVotes {
+    fn are_none(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+impl Votes {
+    /// Of a hit that is known only to have been confirmed so often.
+    pub(crate) fn confirmed(times: u16) -> Self {
+        Self { confirmations: times, ..Self::default() }
+    }
+
+    pub(super) fn cast(&mut self, vote: Vote, now: u64) {
+        let Self { confirmations, survived, passes, .. } = *self;
+        let (confirmations, survived, passes) = match vote {
+            Vote::Pass => return self.passes = passes.saturating_add(1),
+            // Until it is met again, a blip answers to the passes before it too.
+            Vote::Blip if confirmations == 0 => (1, 0, passes),
+            _ if !self.stands() => (1, 0, 0),
+            _ if confirmations >= REMEMBERED_SCANS => {
+                (confirmations / 2, survived.midpoint(passes), 0)
+            }
+            _ => (confirmations + 1, survived.saturating_add(passes), 0),
+        };
+        *self = Self { confirmations, survived, passes, confirmed_at: now, ..Self::default() };
+    }
+
+    /// Whether it has been hit, and has not gone since.
+    pub(super) fn stands(&self) -> bool {
+        self.confirmations > 0 && !self.is_gone()
+    }
+
+    pub(crate) fn is_gone(&self) -> bool {
+        self.patch.has_moved
+            || self.confirmations > 0 && f64::from(self.passes) >= self.passes_needed()
+    }
+
+    /// A run that chance would seldom give. Chance runs lengthen with the logarithm of the number of tries,
+    /// and in proportion to the passes for each confirmation, of which a thin thing has many.
+    fn passes_needed(&self) -> f64 {
+        let [confirmations, survived] = [self.confirmations, self.survived].map(f64::from);
+        (PASSES + confirmations.log2()) * (1.0 + survived / confirmations)
+    }
+}

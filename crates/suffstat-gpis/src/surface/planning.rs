@@ -1,0 +1,395 @@
+//! A planner's questions. [`suffstat_geometry`] finds the points of the field's surface. Here the point
+//! obstacles join them, and each gets its std.
+
+use statrs::distribution::{ContinuousCDF, Normal};
+use suffstat_geometry::{
+    Capsule, Foot, Line, Nearest, Ray,
+    vector::{distance, dot, norm, sub, unit},
+};
+use suffstat_numeric::parallel;
+
+use super::{
+    field::Obstacle,
+    posterior::Surface,
+    tuning::{COVERAGE, DRIFT},
+};
+use crate::{
+    Error,
+    error::{self, MAX_MAGNITUDE, check_point},
+};
+
+/// The searches that one task makes. Each takes several evaluations of the field.
+const RUN: usize = 16;
+
+/// How far a point is from a surface, in the units of the coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Distance<const D: usize> {
+    /// The distance to `nearest`: negative inside, positive outside.
+    pub signed: f64,
+    /// Its standard deviation. To first order it is the field's std over its slope, at `nearest`. It
+    /// grows in unseen space that the contacts do not enclose, where something else could be nearer.
+    pub std: f64,
+    /// The nearest point on the mean's zero level set, or a nearer [point obstacle](Surface::obstacles).
+    pub nearest: [f64; D],
+    /// The gradient of `signed`: the unit direction in which clearance grows fastest.
+    pub gradient: [f64; D],
+}
+
+/// Where a ray meets a surface, in the units of the coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hit<const D: usize> {
+    /// The distance from the ray's origin.
+    pub range: f64,
+    /// Its standard deviation, to first order: the surface's, over the cosine of the angle of incidence.
+    /// It does not allow for the ray passing an edge, or meeting something in unseen space on its way.
+    pub std: f64,
+    /// The point met.
+    pub point: [f64; D],
+    /// The outward unit normal there. It points along the ray if the ray came from inside. That of a
+    /// [point obstacle](Surface::obstacles) faces the ray.
+    pub normal: [f64; D],
+}
+
+/// What a search ended on.
+#[derive(Clone, Copy)]
+struct Met<const D: usize> {
+    foot: Foot<D>,
+    /// Of a point obstacle. The field's surface has the field's.
+    std: Option<f64>,
+}
+
+impl<const D: usize> Met<D> {
+    /// A point has no normal of its own, and is given one that faces whoever asks.
+    fn of_obstacle(
+        Obstacle { noise_std, .. }: Obstacle<D>,
+        point: [f64; D],
+        normal: [f64; D],
+    ) -> Self {
+        Self { foot: Foot { point, normal, slope: 1.0 }, std: Some(noise_std) }
+    }
+}
+
+/// The nearer of the field's surface and the point obstacles.
+#[derive(Clone, Copy)]
+struct Gap<const D: usize> {
+    met: Met<D>,
+    signed: f64,
+    gradient: [f64; D],
+}
+
+impl<const D: usize> Surface<D> {
+    /// The signed distance from a point to the surface or a [point obstacle](Self::obstacles), or `None` if
+    /// there is neither.
+    ///
+    /// The first query of a fitted surface indexes all of it, at about the cost of a coarse mesh, so
+    /// that no nearer part is overlooked. In a map made from rays, only surface among the contacts
+    /// counts, and not the edge of what is unseen.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn distance(&self, point: [f64; D]) -> Result<Option<Distance<D>>, Error> {
+        let mut distance = [None];
+        self.distance_into(&[point], &mut distance).map(|()| distance[0])
+    }
+
+    /// The distances of many points, on threads; much faster than one at a time.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn distance_all(&self, points: &[[f64; D]]) -> Result<Vec<Option<Distance<D>>>, Error> {
+        let mut distances = vec![None; points.len()];
+        self.distance_into(points, &mut distances).map(|()| distances)
+    }
+
+    /// [`distance_all`](Self::distance_all) into a given list. On a live map it allocates nothing. A fitted
+    /// surface needs working memory for its stds.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query), or lists of different lengths.
+    #[inline(never)]
+    pub fn distance_into(
+        &self,
+        points: &[[f64; D]],
+        distances: &mut [Option<Distance<D>>],
+    ) -> Result<(), Error> {
+        error::length("places for answers", points.len(), distances.len())?;
+        self.domain.check(points.iter().copied())?;
+        self.support.surfels();
+        self.fill_with_stds(
+            distances,
+            |index| self.gap(points[index]),
+            |gap| gap.met,
+            |index, Gap { met, signed, gradient }, std| Distance {
+                signed,
+                std: std.hypot(DRIFT * self.depth_in_unknown(points[index])),
+                nearest: met.foot.point,
+                gradient,
+            },
+        );
+        Ok(())
+    }
+
+    /// The signed distances alone, which cost far less than their stds; infinite if there is no surface.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query).
+    pub fn signed_distances(&self, points: &[[f64; D]]) -> Result<Vec<f64>, Error> {
+        let mut distances = vec![0.0; points.len()];
+        self.signed_distances_into(points, &mut distances).map(|()| distances)
+    }
+
+    /// [`signed_distances`](Self::signed_distances) into a given list. Once the surface is indexed, it
+    /// allocates nothing unless the surface is a wall or creased.
+    ///
+    /// # Errors
+    /// Those of [`query`](Self::query), or lists of different lengths.
+    #[inline(never)]
+    pub fn signed_distances_into(
+        &self,
+        points: &[[f64; D]],
+        distances: &mut [f64],
+    ) -> Result<(), Error> {
+        error::length("places for answers", points.len(), distances.len())?;
+        self.domain.check(points.iter().copied())?;
+        self.support.surfels();
+        parallel::fill(distances, RUN, |index| {
+            self.gap(points[index])
+                .map_or_else(|| self.signed(points[index], None), |gap| gap.signed)
+        });
+        Ok(())
+    }
+
+    /// Where a ray first crosses the surface, from either side, or `None` if it meets nothing.
+    ///
+    /// The direction may have any length. The surface is the one that [`distance`](Self::distance)
+    /// measures to, as far as a [whole](crate::TraceOptions::whole) mesh follows it. A point obstacle
+    /// stops the rays that come within three noise deviations of it.
+    ///
+    /// # Errors
+    /// An origin or a direction that is not finite, or a direction of no length.
+    pub fn cast(&self, origin: [f64; D], direction: [f64; D]) -> Result<Option<Hit<D>>, Error> {
+        let mut hit = [None];
+        self.cast_into(&[origin], &[direction], &mut hit).map(|()| hit[0])
+    }
+
+    /// Casts many rays, on threads.
+    ///
+    /// # Errors
+    /// Those of [`cast_into`](Self::cast_into).
+    pub fn cast_all(
+        &self,
+        origins: &[[f64; D]],
+        directions: &[[f64; D]],
+    ) -> Result<Vec<Option<Hit<D>>>, Error> {
+        let mut hits = vec![None; origins.len()];
+        self.cast_into(origins, directions, &mut hits).map(|()| hits)
+    }
+
+    /// [`cast_all`](Self::cast_all) into a given list. It allocates as [`distance_into`](Self::distance_into) does.
+    ///
+    /// # Errors
+    /// Those of [`cast`](Self::cast), or lists of different lengths.
+    #[inline(never)]
+    pub fn cast_into(
+        &self,
+        origins: &[[f64; D]],
+        directions: &[[f64; D]],
+        hits: &mut [Option<Hit<D>>],
+    ) -> Result<(), Error> {
+        error::length("directions", origins.len(), directions.len())?;
+        error::length("places for answers", origins.len(), hits.len())?;
+        for (index, (&origin, &direction)) in origins.iter().zip(directions).enumerate() {
+            check_point("coordinate", origin, index)?;
+            check_point("direction", direction, index)?;
+            unit(direction).ok_or(Error::BadPoint { index, what: "direction", value: 0.0 })?;
+        }
+        self.support.surfels();
+        self.fill_with_stds(
+            hits,
+            |index| {
+                self.first_met(Line { origin: origins[index], direction: unit(directions[index])? })
+            },
+            |&met| met,
+            |index, Met { foot: Foot { point, normal, .. }, .. }, std| {
+                let cosine = dot(normal, directions[index]).abs() / norm(directions[index]);
+                Hit { range: distance(point, origins[index]), std: std / cosine, point, normal }
+            },
+        );
+        Ok(())
+    }
+
+    /// Whether a sphere or its straight move is clear: all of it was [seen](Self::seen), it holds no hit that
+    /// stands, and the chance that any surface reaches into it is at most `risk`.
+    ///
+    /// That chance is summed over the move. It allows for the std of the [`distance`](Self::distance), and for
+    /// surface that hides between the contacts. Without rays, only space near contacts was seen.
+    ///
+    /// # Errors
+    /// A negative radius, a risk that is not above 0 and at most ½, or those of [`query`](Self::query).
+    pub fn is_clear(&self, body: Capsule<D>, risk: f64) -> Result<bool, Error> {
+        let mut is_clear = [false];
+        self.clear_into(&[body], risk, &mut is_clear).map(|()| is_clear[0])
+    }
+
+    /// Whether each of many bodies [is clear](Self::is_clear), on threads.
+    ///
+    /// # Errors
+    /// Those of [`is_clear`](Self::is_clear).
+    pub fn clear_all(&self, bodies: &[Capsule<D>], risk: f64) -> Result<Vec<bool>, Error> {
+        let mut are_clear = vec![false; bodies.len()];
+        self.clear_into(bodies, risk, &mut are_clear).map(|()| are_clear)
+    }
+
+    /// [`clear_all`](Self::clear_all) into a given list. It allocates as [`distance_into`](Self::distance_into) does.
+    ///
+    /// # Errors
+    /// Those of [`is_clear`](Self::is_clear), or lists of different lengths.
+    #[inline(never)]
+    pub fn clear_into(
+        &self,
+        bodies: &[Capsule<D>],
+        risk: f64,
+        are_clear: &mut [bool],
+    ) -> Result<(), Error> {
+        error::length("places for answers", bodies.len(), are_clear.len())?;
+        if !(risk > 0.0 && risk <= 0.5) {
+            let (name, range) = ("the risk", "above 0 and at most 0.5");
+            return Err(Error::BadParameter { name, range, value: risk });
+        }
+        self.domain.check(bodies.iter().map(|body| body.start))?;
+        self.domain.check(bodies.iter().map(|body| body.end))?;
+        if let Some(index) =
+            bodies.iter().position(|body| !(0.0..=MAX_MAGNITUDE).contains(&body.radius))
+        {
+            return Err(Error::BadPoint { index, what: "radius", value: bodies[index].radius });
+        }
+        self.support.surfels();
+        self.support.room(self.domain.bounds.centre());
+        parallel::fill(are_clear, RUN, |index| self.admits(&bodies[index], risk));
+        Ok(())
+    }
+
+    fn admits(&self, body: &Capsule<D>, risk: f64) -> bool {
+        let (cell, grid) = (self.support.cell(), &self.free_space.grid);
+        if !body.lies_within(cell, |point| self.is_seen(point)) {
+            return false;
+        }
+        // Where rays went, nothing hides that is much larger than their cells.
+        let widest =
+            if body.lies_within(cell, |point| grid.contains(point)) { cell } else { f64::INFINITY };
+        let margin = |point: [f64; D], std: f64| {
+            // The errors of the surface a spacing apart are separate chances, which share the risk.
+            let spacing = self.support.spacing(point);
+            let risk = risk / (1.0 + body.length() / spacing);
+            let deviations = |risk: f64| -Normal::standard().inverse_cdf(risk.min(0.5));
+            // The band vouches for only its share of the surface. The rest may hold a feature that no contact
+            // found, and so is at most about as large as their spacing.
+            let unfound = deviations(risk / (1.0 - COVERAGE)) * DRIFT * spacing.min(widest);
+            unfound.hypot(deviations(risk) * std)
+        };
+        body.fits(cell, |centre| {
+            let nearest = self.zero_set().nearest(centre);
+            let surface = self.signed(centre, nearest)
+                - nearest
+                    .map_or(0.0, |near| margin(near.foot.point, self.std_along_normal(near.foot)));
+            let obstacle = self.support.nearest_obstacle(centre, f64::INFINITY);
+            let obstacle = obstacle.map_or(f64::INFINITY, |Obstacle { point, noise_std }| {
+                distance(point, centre) - margin(point, noise_std)
+            });
+            // A margin that is not a number leaves no room.
+            if surface > 0.0 { surface.min(obstacle).min(self.support.room(centre)) } else { 0.0 }
+        })
+    }
+
+    /// The side is always the field's, as a point has none.
+    fn gap(&self, point: [f64; D]) -> Option<Gap<D>> {
+        let nearest = self.zero_set().nearest(point);
+        let signed = self.signed(point, nearest);
+        let outward = |away: [f64; D]| away.map(|x| x * signed.signum());
+        if let Some(obstacle) = self.support.nearest_obstacle(point, signed.abs()) {
+            let way = sub(point, obstacle.point);
+            let gradient =
+                outward(unit(way).unwrap_or(std::array::from_fn(|axis| f64::from(axis == 0))));
+            let met = Met::of_obstacle(obstacle, obstacle.point, gradient);
+            return Some(Gap { met, signed: norm(way).copysign(signed), gradient });
+        }
+        let Nearest { foot, away, .. } = nearest?;
+        Some(Gap {
+            met: Met { foot, std: None },
+            signed,
+            gradient: away.map_or(foot.normal, outward),
+        })
+    }
+
+    /// A point obstacle stops a line where that comes nearest to it.
+    fn first_met(&self, line: Line<D>) -> Option<Met<D>> {
+        let mut first = self.zero_set().first_crossing(line).map(|foot| Met { foot, std: None });
+        let bounds = self.domain.bounds;
+        let mut range = first
+            .map_or(distance(line.origin, bounds.centre()) + bounds.diagonal(), |met| {
+                distance(met.foot.point, line.origin)
+            });
+        self.support.obstacles_along(Ray::new(line.origin, line.at(range)), &mut |obstacle| {
+            let along = dot(sub(obstacle.point, line.origin), line.direction);
+            if (0.0..range).contains(&along) {
+                let met = Met::of_obstacle(obstacle, line.at(along), line.direction.map(|x| -x));
+                (first, range) = (Some(met), along);
+            }
+        });
+        first
+    }
+
+    /// Infinite if there is no surface. Far from the contacts the field's sign is a guess, which a ray
+    /// overrules if the point is also in front of the nearest surface.
+    fn signed(&self, point: [f64; D], nearest: Option<Nearest<D>>) -> f64 {
+        match nearest {
+            Some(near) if near.foot.height(point) > 0.0 && self.free_space.grid.contains(point) => {
+                near.distance
+            }
+            _ => nearest
+                .map_or(f64::INFINITY, |near| near.distance)
+                .copysign(self.field().value(point)),
+        }
+    }
+
+    /// How far a point lies into space where there could be surface that nothing has met: neither seen,
+    /// nor enclosed by the contacts, nor the air around a closed object.
+    fn depth_in_unknown(&self, point: [f64; D]) -> f64 {
+        let coverage = self.support.coverage();
+        if !coverage.is_open() || self.support.is_seen(point) {
+            return 0.0;
+        }
+        self.support.beyond(point).max(0.0) * (1.0 - coverage.winding_number(point).abs().min(1.0))
+    }
+
+    fn std_along_normal(&self, foot: Foot<D>) -> f64 {
+        self.reading(foot.point).std / foot.slope
+    }
+
+    /// Sets each answer from what `find` gives for its number, and the std of the surface's position there.
+    fn fill_with_stds<F: Copy + Send + Sync, T: Send>(
+        &self,
+        answers: &mut [Option<T>],
+        find: impl Fn(usize) -> Option<F> + Sync,
+        met: fn(&F) -> Met<D>,
+        answer: impl Fn(usize, F, f64) -> T + Sync,
+    ) {
+        if !self.field().batches_stds() {
+            let std = |Met { foot, std }| std.unwrap_or_else(|| self.std_along_normal(foot));
+            let each = |index| find(index).map(|found| answer(index, found, std(met(&found))));
+            return parallel::fill(answers, RUN, each);
+        }
+        let mut found = vec![None; answers.len()];
+        parallel::fill(&mut found, RUN, find);
+        let points: Vec<_> = found.iter().flatten().map(|found| met(found).foot.point).collect();
+        let mut stds = self.stds(&points).into_iter();
+        let found: Vec<_> = found.into_iter().map(|found| Some((found?, stds.next()?))).collect();
+        parallel::fill(answers, RUN, |index| {
+            let (found, of_field) = found[index]?;
+            let Met { foot, std } = met(&found);
+            Some(answer(index, found, std.unwrap_or(of_field / foot.slope)))
+        });
+    }
+}
