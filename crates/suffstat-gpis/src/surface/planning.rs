@@ -62,12 +62,8 @@ struct Met<const D: usize> {
 
 impl<const D: usize> Met<D> {
     /// A point has no normal of its own, and is given one that faces whoever asks.
-    fn of_obstacle(
-        Obstacle { noise_std, .. }: Obstacle<D>,
-        point: [f64; D],
-        normal: [f64; D],
-    ) -> Self {
-        Self { foot: Foot { point, normal, slope: 1.0 }, std: Some(noise_std) }
+    fn of_point(point: [f64; D], normal: [f64; D], std: f64) -> Self {
+        Self { foot: Foot { point, normal, slope: 1.0 }, std: Some(std) }
     }
 }
 
@@ -165,7 +161,8 @@ impl<const D: usize> Surface<D> {
     ///
     /// The direction may have any length. The surface is the one that [`distance`](Self::distance)
     /// measures to, as far as a [whole](crate::TraceOptions::whole) mesh follows it. A point obstacle
-    /// stops the rays that come within three noise deviations of it.
+    /// stops the rays that come within three noise deviations of it. In a map, so does a gap among hits that is
+    /// no wider than their spacing.
     ///
     /// # Errors
     /// An origin or a direction that is not finite, or a direction of no length.
@@ -205,7 +202,7 @@ impl<const D: usize> Surface<D> {
             check_point("direction", direction, index)?;
             unit(direction).ok_or(Error::BadPoint { index, what: "direction", value: 0.0 })?;
         }
-        self.support.surfels();
+        self.index_hits();
         self.fill_with_stds(
             hits,
             |index| {
@@ -265,10 +262,15 @@ impl<const D: usize> Surface<D> {
         {
             return Err(Error::BadPoint { index, what: "radius", value: bodies[index].radius });
         }
-        self.support.surfels();
-        self.support.room(self.domain.bounds.centre());
+        self.index_hits();
         parallel::fill(are_clear, RUN, |index| self.admits(&bodies[index], risk));
         Ok(())
+    }
+
+    /// Builds what the threads would otherwise each build.
+    fn index_hits(&self) {
+        self.support.surfels();
+        self.support.room(self.domain.bounds.centre());
     }
 
     fn admits(&self, body: &Capsule<D>, risk: f64) -> bool {
@@ -312,7 +314,7 @@ impl<const D: usize> Surface<D> {
             let way = sub(point, obstacle.point);
             let gradient =
                 outward(unit(way).unwrap_or(std::array::from_fn(|axis| f64::from(axis == 0))));
-            let met = Met::of_obstacle(obstacle, obstacle.point, gradient);
+            let met = Met::of_point(obstacle.point, gradient, obstacle.noise_std);
             return Some(Gap { met, signed: norm(way).copysign(signed), gradient });
         }
         let Nearest { foot, away, .. } = nearest?;
@@ -325,17 +327,22 @@ impl<const D: usize> Surface<D> {
 
     /// A point obstacle stops a line where that comes nearest to it.
     fn first_met(&self, line: Line<D>) -> Option<Met<D>> {
-        let mut first = self.zero_set().first_crossing(line).map(|foot| Met { foot, std: None });
-        let bounds = self.domain.bounds;
-        let mut range = first
-            .map_or(distance(line.origin, bounds.centre()) + bounds.diagonal(), |met| {
-                distance(met.foot.point, line.origin)
-            });
-        self.support.obstacles_along(Ray::new(line.origin, line.at(range)), &mut |obstacle| {
-            let along = dot(sub(obstacle.point, line.origin), line.direction);
-            if (0.0..range).contains(&along) {
-                let met = Met::of_obstacle(obstacle, line.at(along), line.direction.map(|x| -x));
-                (first, range) = (Some(met), along);
+        let (crossing, bounds) = (self.zero_set().first_crossing(line), self.domain.bounds);
+        let far = distance(line.origin, bounds.centre()) + bounds.diagonal();
+        let mut first = crossing.map(|foot| Met { foot, std: None });
+        let way = |first: Option<Met<D>>| {
+            Ray::new(line.origin, first.map_or(line.at(far), |met| met.foot.point))
+        };
+        let (back, cell) = (line.direction.map(|x| -x), self.support.cell());
+        // The hits around the crossing are those that placed it.
+        let is_apart = |place| crossing.is_none_or(|foot| foot.height(place).abs() > 2.0 * cell);
+        if let Some(place) = self.support.first_fence(way(first), &is_apart) {
+            first = Some(Met::of_point(place, back, DRIFT * cell));
+        }
+        self.support.obstacles_along(way(first), &mut |Obstacle { point, noise_std }| {
+            let range = dot(sub(point, line.origin), line.direction);
+            if (0.0..way(first).length()).contains(&range) {
+                first = Some(Met::of_point(line.at(range), back, noise_std));
             }
         });
         first

@@ -6,8 +6,8 @@ use suffstat_geometry::Bounds;
 
 use super::{
     field::{
-        Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, hits_of, smooth_field,
-        unexplained,
+        Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, coverage_of, hits_of,
+        smooth_field, unexplained,
     },
     posterior::Surface,
     process::{Domain, Site, samples_of},
@@ -78,7 +78,10 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
         };
         let obstacles = match record.obstacles {
             Some(stored) => open_obstacles(&stored)?,
-            None => unexplained(&*fit.field, &hits_of(&*fit.field)),
+            None => {
+                let spacing = coverage_of(&*fit.field, &domain).typical_reach();
+                unexplained(&*fit.field, &hits_of(&*fit.field), spacing)
+            }
         };
         Ok(Self::new(fit, free_space, domain, obstacles, OnceLock::new()))
     }

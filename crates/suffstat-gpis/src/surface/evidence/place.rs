@@ -42,11 +42,13 @@ impl<const D: usize> Place<D> {
     }
 
     /// Whether a ray went through the place of one of its contacts, and on. A ray that skims a wall goes on
-    /// too, but ends in the same plane.
+    /// too, but ends in the same plane, and not very far off.
     pub(super) fn is_passed(&self, contact: [f64; D], ray: &Ray<D>) -> bool {
         let beyond = sub(ray.end, contact);
-        let depth =
-            self.normal.direction().map_or(norm(beyond), |normal| dot(beyond, normal).abs());
+        let depth = self
+            .normal
+            .direction()
+            .map_or(norm(beyond), |normal| dot(beyond, normal).hypot(PATCH_SLOPE * norm(beyond)));
         depth > PASS_DEPTH * self.noise_std && ray.distance(contact) <= self.noise_std
     }
 

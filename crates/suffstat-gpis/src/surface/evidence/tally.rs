@@ -16,7 +16,7 @@ use super::{
 use crate::surface::tuning::{CONFIRMATION, PASSES};
 
 /// The rays that one task follows.
-const RUN: usize = 256;
+const RUN: usize = 64;
 
 /// A hit as a map holds it. Its key is at one of its contacts, and its reach holds its patch.
 pub(crate) trait Voted<const D: usize>: Item<D, Summary: Send + Sync> + Send + Sync {
@@ -61,23 +61,42 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
 
     pub(crate) fn count(&mut self, scan: &[Measurement<D>]) {
         self.clock = self.clock.saturating_add(1);
-        let (now, blips) = (self.clock, self.blips(scan));
+        let (now, ends) = (self.clock, self.votes_of_ends(scan));
         let of_rays = |rays: std::ops::Range<usize>| {
             let mut ballots = Vec::new();
-            for ray in rays {
-                let end =
-                    if blips.binary_search(&ray).is_ok() { Vote::Blip } else { Vote::Confirm };
-                self.follow(&scan[ray], end, &mut ballots);
-            }
+            rays.for_each(|ray| self.follow(&scan[ray], ends[ray], &mut ballots));
             ballots
         };
         let mut ballots: Vec<_> =
             parallel::by_ranges(scan.len(), RUN, &of_rays).flatten().collect();
         ballots.sort_unstable_by_key(|&(id, vote, _)| (id, vote));
         ballots.dedup_by_key(|&mut (id, ..)| id);
-        ballots.into_iter().for_each(|(_, vote, hit)| self.votes_mut(hit).cast(vote, now));
+        let mut gone = Vec::new();
+        for (_, vote, hit) in ballots {
+            let votes = self.votes_mut(hit);
+            let stood = votes.stands();
+            votes.cast(vote, now);
+            gone.extend((stood && votes.is_gone()).then_some(hit));
+        }
+        self.tell_neighbours(gone);
         if let [probe] = scan {
             self.count_on_patches(probe);
+        }
+    }
+
+    /// Of hits that have gone, to those that were last confirmed with them or before. Some of those go in turn.
+    fn tell_neighbours(&mut self, mut gone: Vec<&'a T>) {
+        while let Some(hit) = gone.pop() {
+            let (radius, mut near) =
+                (2.0 * CONFIRMATION * hit.place(self.noise_std).noise_std, Vec::new());
+            self.hits.covering(hit.key().point, |_| radius, |other| near.push(other));
+            let time = self.votes(hit).confirmed_at.saturating_add(1);
+            near.retain(|other| self.stood_before(other, time));
+            for other in near {
+                let votes = self.votes_mut(other);
+                votes.has_lost_neighbour = true;
+                gone.extend(votes.is_gone().then_some(other));
+            }
         }
     }
 
@@ -101,9 +120,9 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         });
     }
 
-    /// The rays that end well before the two beside them, and far from any other that does, as those on a
-    /// pole would not. They ascend.
-    fn blips(&self, scan: &[Measurement<D>]) -> Vec<usize> {
+    /// What each ray says of the hits where it ends. One that ends well before the two beside it is on something
+    /// thin. If no other such end is near, as it would be on a pole, it is a blip.
+    fn votes_of_ends(&self, scan: &[Measurement<D>]) -> Vec<Vote> {
         let isolation = |ray: usize| {
             let [before, own, after] = [ray - 1, ray, ray + 1].map(|ray| scan[ray].ray);
             let aside = before.distance(own.end).min(after.distance(own.end));
@@ -112,10 +131,12 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         };
         let short: Vec<_> = (1..scan.len().saturating_sub(1)).filter_map(isolation).collect();
         let ends = Neighbours::of(&short, |&(ray, _)| scan[ray].ray.end);
-        let lone = short
-            .iter()
-            .filter(|&&(ray, radius)| ends.within(scan[ray].ray.end, radius).len() == 1);
-        lone.map(|&(ray, _)| ray).collect()
+        let mut votes = vec![Vote::Confirm; scan.len()];
+        for (ray, radius) in short {
+            let is_lone = ends.within(scan[ray].ray.end, radius).len() == 1;
+            votes[ray] = if is_lone { Vote::Blip } else { Vote::Thin };
+        }
+        votes
     }
 
     fn count_on_patches(&mut self, probe: &Measurement<D>) {

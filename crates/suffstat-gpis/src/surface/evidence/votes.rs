@@ -9,6 +9,8 @@ use crate::surface::tuning::{PASSES, REMEMBERED_SCANS};
 pub(super) enum Vote {
     /// A ray ended there.
     Confirm,
+    /// One did, and those beside it went on: it is on something thinner than their spacing.
+    Thin,
     /// One did, far from all other ends of its scan, as a false return does.
     Blip,
     /// A ray went through it, and on.
@@ -24,6 +26,9 @@ pub(crate) struct Votes {
     /// Those since the last confirmation.
     passes: u16,
     pub(super) confirmed_at: u64,
+    /// Since then, rays have been rid of a hit right beside it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_lost_neighbour: bool,
     #[serde(skip_serializing_if = "PatchVotes::are_none")]
     pub(super) patch: PatchVotes,
 }
@@ -59,15 +64,17 @@ impl Votes {
 
     pub(super) fn cast(&mut self, vote: Vote, now: u64) {
         let Self { confirmations, survived, passes, .. } = *self;
+        // A thing that one beam found, others will miss.
+        let misses = if vote == Vote::Confirm { passes } else { passes.max(PASSES as u16) };
         let (confirmations, survived, passes) = match vote {
             Vote::Pass => return self.passes = passes.saturating_add(1),
             // Until it is met again, a blip answers to the passes before it too.
             Vote::Blip if confirmations == 0 => (1, 0, passes),
             _ if !self.stands() => (1, 0, 0),
             _ if confirmations >= REMEMBERED_SCANS => {
-                (confirmations / 2, survived.midpoint(passes), 0)
+                (confirmations / 2, survived.midpoint(misses), 0)
             }
-            _ => (confirmations + 1, survived.saturating_add(passes), 0),
+            _ => (confirmations + 1, survived.saturating_add(misses), 0),
         };
         *self = Self { confirmations, survived, passes, confirmed_at: now, ..Self::default() };
     }
@@ -83,9 +90,11 @@ impl Votes {
     }
 
     /// A run that chance would seldom give. Chance runs lengthen with the logarithm of the number of tries,
-    /// and in proportion to the passes for each confirmation, of which a thin thing has many.
+    /// and in proportion to the passes for each confirmation, of which a thin thing has many. Where a
+    /// neighbour has gone, its passes make up most of the run.
     fn passes_needed(&self) -> f64 {
         let [confirmations, survived] = [self.confirmations, self.survived].map(f64::from);
-        (PASSES + confirmations.log2()) * (1.0 + survived / confirmations)
+        let alone = (PASSES + confirmations.log2()) * (1.0 + survived / confirmations);
+        if self.has_lost_neighbour { alone / PASSES } else { alone }
     }
 }

@@ -1,9 +1,9 @@
 //! Point obstacles: the hits that stand, but that the field passes over, as it may a thin rod's.
 
 use suffstat_geometry::{
-    ImplicitField, Item, Key, project, sample,
+    ImplicitField, Item, Key, Ray, Tree, project, sample,
     tuning::{NOISE_BAND, PROBES, STD_PER_MEDIAN},
-    vector::{distance, norm},
+    vector::{add_scaled, distance, dot, norm, rejection, sub, unit},
     z_order,
 };
 use suffstat_numeric::{parallel, upper_median};
@@ -11,7 +11,7 @@ use suffstat_numeric::{parallel, upper_median};
 use super::interface::SurfaceField;
 use crate::surface::{
     process::{Normal, are_contacts, samples_of},
-    tuning::{NOISE_TOLERANCE, UNEXPLAINED},
+    tuning::{NOISE_TOLERANCE, PATCH_SLOPE, UNEXPLAINED},
 };
 
 /// The neighbouring hits that one task looks at.
@@ -47,23 +47,27 @@ pub(crate) fn hits_of<const D: usize>(field: &dyn SurfaceField<D>) -> Vec<Obstac
         .collect()
 }
 
-/// Those hits that have no zero of the field near by. "Near" goes by their noise or, if that is more, by the
-/// field's usual error, so that a coarse surface does not make an obstacle of each.
+/// Those hits that have no zero of the field near by.
+///
+/// No hit's noise is taken to be less than the field's usual error, or than the relief between contacts at
+/// this `spacing`. So neither a coarse surface nor exact data make an obstacle of every hit.
 pub(crate) fn unexplained<const D: usize>(
     field: &dyn ImplicitField<D>,
     hits: &[Obstacle<D>],
+    spacing: f64,
 ) -> Vec<Obstacle<D>> {
     let errors = parallel::map(&sample(hits, PROBES), |hit| {
         let jet = field.jet(hit.point);
         jet.value.abs() / norm(jet.gradient)
     });
     let usual = STD_PER_MEDIAN * upper_median(errors.into_iter().filter(|error| error.is_finite()));
+    let least = usual.max(PATCH_SLOPE * spacing / UNEXPLAINED);
     let order = z_order(hits, |hit| hit.point);
     let of_run = |run: std::ops::Range<usize>| {
         // In a dense scan, one zero serves many neighbours.
         let mut zero = None;
         let is_unexplained = |hit: &Obstacle<D>| {
-            let std = hit.noise_std.max(usual);
+            let std = hit.noise_std;
             let is_near = |zero: [f64; D]| distance(zero, hit.point) <= UNEXPLAINED * std;
             if !zero.is_some_and(is_near) {
                 let foot = project(field, hit.point, UNEXPLAINED * std, NOISE_TOLERANCE * std);
@@ -71,7 +75,42 @@ pub(crate) fn unexplained<const D: usize>(
             }
             !zero.is_some_and(is_near)
         };
-        order[run].iter().map(|&&hit| hit).filter(is_unexplained).collect::<Vec<_>>()
+        let hits =
+            order[run].iter().map(|&&hit| Obstacle { noise_std: hit.noise_std.max(least), ..hit });
+        hits.filter(is_unexplained).collect::<Vec<_>>()
     };
     parallel::by_ranges(hits.len(), RUN, &of_run).flatten().collect()
+}
+
+/// The first place at which a ray has hits within `radius` all around it, of those that count. So small a gap
+/// among hits is no hole, whatever the field makes of it.
+pub(crate) fn first_fence<T: Item<D>, const D: usize>(
+    hits: &Tree<T, D>,
+    ray: Ray<D>,
+    radius: f64,
+    counts: &dyn Fn([f64; D]) -> bool,
+) -> Option<[f64; D]> {
+    let (line, mut first) = (ray.line()?, ray.length());
+    let is_surrounded = |place: [f64; D]| {
+        let (mut sum, mut count) = ([0.0; D], 0.0);
+        hits.covering(
+            place,
+            |_| radius,
+            |hit| {
+                let aside = unit(rejection(sub(hit.key().point, place), line.direction));
+                (sum, count) = (add_scaled(sum, 1.0, aside.unwrap_or([0.0; D])), count + 1.0);
+            },
+        );
+        // The mean of directions that fill only a half plane is at least 2/π long.
+        norm(sum) < 0.5 * count
+    };
+    hits.along(ray, |hit| {
+        let range = dot(sub(hit.key().point, line.origin), line.direction);
+        let place = line.at(range);
+        let is_beside = (0.0..first).contains(&range) && distance(place, hit.key().point) <= radius;
+        if is_beside && counts(place) && is_surrounded(place) {
+            first = range;
+        }
+    });
+    (first < ray.length()).then(|| line.at(first))
 }

@@ -52,6 +52,9 @@ pub(crate) trait Support<const D: usize>: Send + Sync {
     /// Visits those that reach a ray.
     fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>));
 
+    /// The [first place](super::obstacles::first_fence) at which a ray is fenced in by hits.
+    fn first_fence(&self, ray: Ray<D>, counts: &dyn Fn([f64; D]) -> bool) -> Option<[f64; D]>;
+
     /// Visits the contacts near a ray, and perhaps others.
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D]));
 

@@ -3,14 +3,13 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Bounds, Coverage, Item, Neighbours, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
-    tuning::COINCIDENT,
+    Bounds, Coverage, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim, tuning::COINCIDENT,
 };
 use suffstat_numeric::parallel;
 
 use super::{
     interface::{Calibrated, Form, SurfaceField},
-    obstacles::{Obstacle, hits_of},
+    obstacles::{Obstacle, first_fence, hits_of},
     support::{Proposal, Proposals, Support},
 };
 use crate::surface::{
@@ -29,8 +28,27 @@ pub(crate) struct Traced<const D: usize> {
     coverage: OnceLock<Arc<Coverage<D>>>,
     surfels: OnceLock<SurfelTree<D>>,
     obstacles: Tree<Obstacle<D>, D>,
-    /// All that stand.
-    hits: OnceLock<Neighbours<D>>,
+    hits: OnceLock<Tree<StandingHit<D>, D>>,
+}
+
+#[derive(Clone)]
+struct StandingHit<const D: usize> {
+    point: [f64; D],
+    reach: f64,
+}
+
+impl<const D: usize> Item<D> for StandingHit<D> {
+    type Summary = ();
+
+    fn key(&self) -> Key<D> {
+        Key::at(self.point)
+    }
+
+    fn reach(&self) -> f64 {
+        self.reach
+    }
+
+    fn summary(&self) {}
 }
 
 /// The value is made outside the lock, since a thread that waits for a parallel loop takes other tasks,
@@ -117,6 +135,21 @@ impl<const D: usize> Traced<D> {
         }
     }
 
+    fn hits(&self) -> &Tree<StandingHit<D>, D> {
+        cached(&self.hits, || {
+            let (own, reach) = (
+                [hits_of(&*self.fit.field), self.obstacles()].concat(),
+                self.coverage().typical_reach(),
+            );
+            // The rays outlast the contacts that a selection drops.
+            let ends = self.free_space.hits().map(|ray| ray.end);
+            let mut points: Vec<_> = own.iter().map(|hit| hit.point).chain(ends).collect();
+            points.sort_unstable_by_key(|point| point.map(f64::to_bits));
+            points.dedup();
+            Tree::of(points.into_iter().map(|point| StandingHit { point, reach }).collect())
+        })
+    }
+
     fn surfel_tree(&self) -> &SurfelTree<D> {
         cached(&self.surfels, || {
             self.tracer().surfels(if self.is_map() { Trim::Always } else { Trim::Never })
@@ -159,13 +192,8 @@ impl<const D: usize> Support<D> for Traced<D> {
     }
 
     fn room(&self, point: [f64; D]) -> f64 {
-        let hits = cached(&self.hits, || {
-            let own = [hits_of(&*self.fit.field), self.obstacles()].concat();
-            // The rays outlast the contacts that a selection drops.
-            let ends = self.free_space.hits().map(|ray| ray.end);
-            Neighbours::new(&own.iter().map(|hit| hit.point).chain(ends).collect::<Vec<_>>())
-        });
-        hits.nearest(point).map_or(f64::INFINITY, |near| near.distance())
+        let [near] = self.hits().nearest(point);
+        near.map_or(f64::INFINITY, |near| near.squared_distance.sqrt())
     }
 
     fn obstacles(&self) -> Vec<Obstacle<D>> {
@@ -183,6 +211,12 @@ impl<const D: usize> Support<D> for Traced<D> {
                 visit(obstacle);
             }
         });
+    }
+
+    /// Touches lie too far apart to show that a solid has no slot or hole between them.
+    fn first_fence(&self, ray: Ray<D>, counts: &dyn Fn([f64; D]) -> bool) -> Option<[f64; D]> {
+        self.is_map()
+            .then(|| first_fence(self.hits(), ray, self.coverage().typical_reach(), counts))?
     }
 
     fn contacts_along(&self, _: Ray<D>, visit: &mut dyn FnMut([f64; D])) {

@@ -1,6 +1,6 @@
 //! Gathering the observations and parameters of a surface.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use suffstat_geometry::{
     Bounds, Ray,
@@ -192,28 +192,28 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let estimate = |sites: &[Site<D>]| self.estimate(sites, &region);
         let field = fit_with_normals(sites, &origins, first, &estimate, &self.observer)?;
         let Region { data, size, bounds } = region;
-        let (domain, coverage) = (Domain::new(bounds, field.prior()), OnceLock::new());
+        let domain = Domain::new(bounds, field.prior());
         domain.check(sided.iter().map(|sided| sided.point))?;
 
-        let covered = || coverage.get_or_init(|| coverage_of(&*field, &domain));
+        let coverage = coverage_of(&*field, &domain);
         let log =
             Log { contacts: &field.sites()[..origins.len()], origins: &origins, misses: &misses };
         let beams = log.beams(field.prior().parameters.noise_std);
-        let wanted = if beams.is_empty() { size } else { covered().typical_reach() };
+        let wanted = if beams.is_empty() { size } else { coverage.typical_reach() };
         let cell = affordable_cell(&beams, bounds, wanted);
         let free_space = FreeSpace::new(beams, sided, bounds, cell);
         // Without measured normals, nothing stops a solid from running on past its last contacts.
         let is_enclosed = field.process().is_some()
             && field.sites().iter().all(Site::has_estimated_normal)
-            && covered().closure() > ENCLOSING;
+            && coverage.closure() > ENCLOSING;
         let anchoring = Anchoring { free_space: &free_space, domain, observer: &self.observer };
         let mut field = anchoring.respect_free_space(field)?;
         if is_enclosed {
             field = anchoring.close_off(field, data)?;
         }
         let fit = self.best_form(Calibrated::new(field), &free_space)?;
-        let obstacles = unexplained(&*fit.field, &hits_of(&*fit.field));
-        let surface = Surface::new(fit, free_space, domain, obstacles, coverage);
+        let obstacles = unexplained(&*fit.field, &hits_of(&*fit.field), coverage.typical_reach());
+        let surface = Surface::new(fit, free_space, domain, obstacles, coverage.into());
         Ok(Surface { discarded: Arc::new(discarded), ..surface })
     }
 

@@ -49,10 +49,13 @@ impl<const D: usize> Basis<D> {
             radial: prior.radial,
             origin,
             inverse_length,
-            packs: Vec::new(),
-            first_rows: vec![0],
-            directions: Vec::new(),
+            packs: Vec::with_capacity(sites.len().div_ceil(LANES)),
+            first_rows: Vec::with_capacity(sites.len() + 1),
+            directions: Vec::with_capacity(
+                sites.iter().rposition(Site::has_estimated_normal).map_or(0, |last| last + 1),
+            ),
         };
+        basis.first_rows.push(0);
         sites.iter().for_each(|site| basis.push(site));
         basis
     }
@@ -179,6 +182,14 @@ impl<const D: usize> Basis<D> {
             |site, gap, terms| {
                 let (row, own) = (self.first_rows[site], self.directions(site));
                 columns[(row, 0)] = terms.value;
+                if let (&[u], &[v]) = (own, directions) {
+                    let (along_u, along_v) = (dot(u, gap), dot(v, gap));
+                    columns[(row + 1, 0)] = -terms.slope * along_u;
+                    columns[(row, 1)] = terms.slope * along_v;
+                    columns[(row + 1, 1)] =
+                        terms.slope * dot(u, v) - terms.curvature * along_u * along_v;
+                    return;
+                }
                 if own.len() == D && directions.len() == D {
                     for a in 0..D {
                         columns[(row + 1 + a, 0)] = -terms.slope * gap[a];

@@ -39,7 +39,9 @@ impl<const D: usize> Process<D> {
             .for_each(|(row, noise)| matrix[(row, row)] += noise);
         let factor = Cholesky::new(matrix)
             .map_err(|BadPivot(row)| Error::Singular { index: basis.site_of_row(row) })?;
-        let weights = factor.solved(sites.iter().flat_map(|site| prior.targets(site)).collect());
+        let mut targets = Vec::with_capacity(basis.row_count());
+        sites.iter().for_each(|site| targets.extend(prior.targets(site)));
+        let weights = factor.solved(targets);
         Ok(Self {
             coefficients: basis.coefficients(&weights),
             prior,
@@ -68,7 +70,8 @@ impl<const D: usize> Process<D> {
 
     /// yᵀ (K + R)⁻¹ y.
     pub(crate) fn misfit(&self) -> f64 {
-        self.targets().iter().zip(&self.weights).map(|(target, weight)| target * weight).sum()
+        let targets = self.sites.iter().flat_map(|site| self.prior.targets(site));
+        targets.zip(&self.weights).map(|(target, weight)| target * weight).sum()
     }
 
     /// The log density of the observations, in the caller's units.

@@ -40,20 +40,28 @@ pub(crate) fn worth_of(miss: f64, variance: f64, noise_variance: f64) -> f64 {
 
 /// The sites, each estimated normal being that of a plane through the nearest few, on the same side.
 pub(super) fn with_plane_normals<const D: usize>(sites: &[Site<D>]) -> Vec<Site<D>> {
-    let mut points: Vec<_> = sites.iter().map(|site| site.point).collect();
-    let oriented = |site: &Site<D>| {
-        let Normal::Estimated(side) = site.normal else { return *site };
-        points.sort_by_key(|&point| squared_distance(point, site.point).to_bits());
-        let plane = Plane::through(points.iter().copied().take(2 * D + 1))
+    let mut points = Vec::with_capacity(sites.len());
+    let oriented =
+        |site: &Site<D>| {
+            let Normal::Estimated(side) = site.normal else { return *site };
+            points.clear();
+            points.extend((0..).zip(sites).map(|(place, other)| {
+                (squared_distance(other.point, site.point).to_bits(), place)
+            }));
+            let count = points.len().min(2 * D + 1);
+            points.select_nth_unstable(count - 1);
+            let plane = Plane::through(
+                points.iter().take(count).map(|&(_, place): &(u64, usize)| sites[place].point),
+            )
             .filter(|plane| points.len() > D && plane.roughness() < ROUGH);
-        let Some(plane) = plane else { return *site };
-        let cosine = dot(plane.normal, side);
-        let normal = match cosine.abs() < SIDE_COSINE {
-            true => Normal::Unknown,
-            false => Normal::Estimated(signed(plane.normal, cosine)),
+            let Some(plane) = plane else { return *site };
+            let cosine = dot(plane.normal, side);
+            let normal = match cosine.abs() < SIDE_COSINE {
+                true => Normal::Unknown,
+                false => Normal::Estimated(signed(plane.normal, cosine)),
+            };
+            Site { normal, ..*site }
         };
-        Site { normal, ..*site }
-    };
     let oriented: Vec<_> = sites.iter().map(oriented).collect();
     let has_side = oriented.iter().any(|site| site.normal != Normal::Unknown);
     if has_side { oriented } else { sites.to_vec() }

@@ -10,7 +10,7 @@ use suffstat_numeric::parallel;
 use super::{Atlas, Charted};
 use crate::surface::{
     field::{
-        obstacles::Obstacle,
+        obstacles::{Obstacle, first_fence},
         support::{Proposals, Support},
     },
     tuning::{NOISE_TOLERANCE, UNEXPLAINED},
@@ -123,6 +123,10 @@ impl<const D: usize> Support<D> for Atlas<D> {
                 visit(hit);
             }
         });
+    }
+
+    fn first_fence(&self, ray: Ray<D>, counts: &dyn Fn([f64; D]) -> bool) -> Option<[f64; D]> {
+        first_fence(&self.charts, ray, self.cell(), counts)
     }
 
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D])) {

@@ -103,11 +103,7 @@ impl<const D: usize> Wall<D> {
             return Ok(None);
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
-        // The contacts that it passes over count against it, each by its distance.
-        let rival = smooth.held_out();
-        let rival = rival.iter().map(|one| one.residual.abs()).sum::<f64>() / rival.len() as f64;
-        let is_better = wall.held_out_error(contacts) < rival * contacts.len() as f64;
-        Ok((is_better && wall.stops_rays(evidence)).then_some(wall))
+        Ok(wall.stops_rays(evidence).then_some(wall))
     }
 
     /// The contacts' summed distances from it, with each of the sheet's held out in turn.
