@@ -11,11 +11,18 @@ const MAP: &str = include_str!("stored/map-1.json");
 const EACH_CONTACT: &str = include_str!("stored/map-1-each.json");
 
 /// Keys that a later version changed or left out. The command adds the names of the columns.
-const SUPERSEDED: [&str; 4] = ["version", "scaling", "retention", "coordinates"];
+const SUPERSEDED: [&str; 5] = ["version", "scaling", "retention", "standing", "coordinates"];
 
 /// Also checks that all that was read is written again.
 fn load<T: DeserializeOwned + Serialize>(text: &str) -> T {
     fn assert_holds(written: &Value, read: &Value) {
+        if let (Some(written), Some(read)) = (written.as_array(), read.as_array()) {
+            assert_eq!(written.len(), read.len());
+            return written
+                .iter()
+                .zip(read)
+                .for_each(|(written, read)| assert_holds(written, read));
+        }
         let Some(keys) = read.as_object() else { return assert_eq!(written, read) };
         let kept = keys.iter().filter(|(key, _)| !SUPERSEDED.contains(&key.as_str()));
         kept.for_each(|(key, value)| assert_holds(&written[key], value));

@@ -81,6 +81,30 @@ def test_threads_share_a_map_that_keeps_to_its_capacity(ball):
     )
 
 
+def test_beams_with_no_return_are_passed_over_live_and_fitted(ball):
+    ends, live = ball.copy(), ss.LiveMap(3, 0.005)
+    ends[3], ends[5, 0] = np.nan, np.inf
+    ids = live.insert(ends, origins=2 * ball, hit=np.arange(len(ball)) != 5).ids
+    assert list(np.flatnonzero(ids < 0)) == [3, 5]
+    fitted = ss.surface(ends, origins=2 * ball, resolution=8)
+    assert fitted.report["discarded"] == {"no_return": 2} and not {3, 5} & set(fitted.indices)
+    with pytest.raises(ValueError, match="finite"):
+        ss.surface(np.nan * ball)
+
+
+def test_a_rod_before_a_wall_is_listed_and_stops_a_ray(rng):
+    across, up = (grid.ravel() for grid in np.mgrid[-20:21, -10:11] / 80)
+    ways = np.c_[across, np.ones(up.size), up]
+    live, scans = ss.LiveMap(3, 0.002), []
+    for _ in range(4):
+        scans.append(ways * rng.normal(np.where(across == 0, 1, 1.5), 0.002)[:, None])
+        live.insert(scans[-1], origins=[0, 0, 0])
+    for each in (live, ss.surface(np.concatenate(scans), origins=[0, 0, 0], resolution=8)):
+        assert each.obstacles.shape[1] == 3 and abs(each.distance([0, 1, 0])) < 0.01
+        assert each.cast([-0.2, 1, 0], [1, 0, 0])["range"] == approx(0.2, abs=0.02)
+        assert not each.clear([-0.1, 1, 0], [0.1, 1, 0], radius=0.02, risk=0.5)
+
+
 def test_an_empty_map_suggests_nothing():
     live = ss.LiveMap(2, 0.01)
     assert len(live.insert(np.empty((0, 2))).ids) == 0
@@ -91,7 +115,7 @@ def test_an_empty_map_suggests_nothing():
     "call, words",
     [
         (lambda live: live.insert([0, 0]), "3-D"),
-        (lambda live: live.insert([[0, 0, 2], [0, 0, np.nan]]), "row 1"),
+        (lambda live: live.insert([[0, 0, 2], [0, 0, 3]], [[0, 0, 1], [0, 0, np.nan]]), "row 1"),
         (lambda live: live.insert([0, 0, 2], hit=False), "origin"),
         (lambda live: live.remove(0.5), "whole"),
         (lambda live: ss.LiveMap(4, 0.1), "dimension"),

@@ -76,3 +76,14 @@ fn what_is_no_depth_image_is_refused() {
         folder.attempt(&format!("surface {name} {CAMERA}")).assert_refused(1, &[name, cause]);
     }
 }
+
+#[test]
+fn the_pixels_between_the_sides_of_an_outline_are_left_out_and_counted() {
+    let (folder, row) = (Folder::new(), [vec![1.0; 20], vec![1.6], vec![2.5; 19]].concat());
+    folder.write_array("in.npy", &[10, 40], &row.repeat(10));
+    let report = folder
+        .run("surface in.npy --intrinsics 50,50,19.5,4.5 --resolution 8 --save-kept kept.csv");
+    assert_eq!(["points", "points_used"].map(|key| report.number(key)), [400.0, 390.0]);
+    assert_eq!(report.keys["discarded"], serde_json::json!({"mixed": 10}));
+    assert!(!folder.column("kept.csv", "z").contains(&1.6));
+}

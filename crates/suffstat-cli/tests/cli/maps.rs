@@ -36,3 +36,36 @@ fn free_space_is_light_and_unseen_space_grey() {
         "{in_room}, {between_rooms}"
     );
 }
+
+/// A sensor stands still in a round room, and repeats its readings to the last digit. A box is before it in
+/// the second of six sweeps, and a wire in all.
+#[test]
+fn a_ghost_is_discarded_a_wire_is_kept_and_every_row_is_counted() {
+    let mut table = String::from("x,y,ox,oy\n");
+    for (sweep, beam) in (0..6).flat_map(|sweep| (0..360).map(move |beam| (sweep, beam))) {
+        let range = match beam {
+            10..30 if sweep == 1 => 1.0,
+            180 => 1.0,
+            _ => 3.0,
+        };
+        let (sin, cos) = f64::from(beam).to_radians().sin_cos();
+        table += &format!("{:.3},{:.3},0,0\n", range * cos, range * sin);
+    }
+    let folder = Folder::with("in.csv", table);
+    let report = folder.run("surface in.csv --noise 0.01 --save model.json --plot plot.svg");
+    assert_eq!(report.keys["discarded"], serde_json::json!({"passed": 20, "merged": 1780}));
+    assert_eq!(["points", "points_used"].map(|key| report.number(key)), [2160.0, 360.0]);
+    let distances = folder.ask("0.94,0.34\n-1,0\n", "distance");
+    assert!(distances[0] > 1.5 && distances[1].abs() < 0.02, "{distances:?}");
+}
+
+#[test]
+fn a_hit_that_the_field_passes_over_is_counted_saved_and_drawn() {
+    let ring = circle_table("x,y,nx,ny", 200, |x, y| format!("{x},{y},{x},{y}"));
+    let folder = Folder::with("in.csv", ring + "\n1.3,0,0,1\n");
+    let stiff = "--noise 0.02 --length-scale 5 --signal-std 2 --normal-noise 0.3";
+    let report = folder.run(&format!("surface in.csv {stiff} --save model.json --plot plot.svg"));
+    assert_eq!(report.number("unexplained"), 1.0);
+    assert!((folder.ask("1.3,0.01\n", "distance")[0].abs() - 0.01).abs() < 1e-9);
+    assert!(folder.text("plot.svg").contains("point obstacle"));
+}

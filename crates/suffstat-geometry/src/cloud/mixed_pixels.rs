@@ -49,15 +49,15 @@ impl DepthImage<'_> {
     fn side(&self, pixel: usize, axis: usize, steps: isize) -> Option<Side> {
         let [own, next, surface] =
             [0, steps.signum(), steps].map(|steps| self.neighbour(pixel, axis, steps));
-        let (own, next, surface) = (self.depths[own?], self.depths[next?], surface?);
-        let beyond = self.neighbour(surface, axis, steps.signum()).unwrap_or(surface);
+        let (own, next, surface) = (self.depths[own?], next?, surface?);
+        let beyond = self.neighbour(surface, axis, steps.signum()).unwrap_or(next);
         let (jump, slope) =
             (self.depths[surface] - own, self.depths[beyond] - self.depths[surface]);
         // A round thing falls away at its outline up to twice as fast as it did just before.
         (jump.abs() > 2.0 * (steps as f64 * slope).abs()).then(|| Side {
             jump,
             noise_std: self.noise_stds[surface],
-            first_step: (next - own).abs(),
+            first_step: (self.depths[next] - own).abs(),
         })
     }
 

@@ -8,11 +8,7 @@ use suffstat_geometry::{
 };
 use suffstat_numeric::parallel;
 
-use super::{
-    field::Obstacle,
-    posterior::Surface,
-    tuning::{COVERAGE, DRIFT},
-};
+use super::{field::Obstacle, posterior::Surface, tuning::DRIFT};
 use crate::{
     Error,
     error::{self, MAX_MAGNITUDE, check_point},
@@ -286,9 +282,10 @@ impl<const D: usize> Surface<D> {
             let spacing = self.support.spacing(point);
             let risk = risk / (1.0 + body.length() / spacing);
             let deviations = |risk: f64| -Normal::standard().inverse_cdf(risk.min(0.5));
-            // The band vouches for only its share of the surface. The rest may hold a feature that no contact
-            // found, and so is at most about as large as their spacing.
-            let unfound = deviations(risk / (1.0 - COVERAGE)) * DRIFT * spacing.min(widest);
+            // The next contact finds a feature that all before it missed with a chance of one in their number
+            // (Laplace's rule). Such a feature is at most about as large as their spacing.
+            let missed = 1.0 / (self.support.contact_count() + 1) as f64;
+            let unfound = deviations(risk / missed) * DRIFT * spacing.min(widest);
             unfound.hypot(deviations(risk) * std)
         };
         body.fits(cell, |centre| {

@@ -1,13 +1,14 @@
 //! Choosing among a surface's samples.
 
+use std::sync::OnceLock;
+
 use faer::Mat;
 use suffstat_geometry::{sample, tuning::SAMPLE};
 use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Search};
 
 use super::{
     field::{
-        Calibrated, SurfaceField, coverage_of, hits_of, predicted, smooth_field, stacked,
-        unexplained,
+        Calibrated, SurfaceField, hits_of, predicted, smooth_field, stacked, unexplained_by_traced,
     },
     fit::Anchoring,
     posterior::Surface,
@@ -55,9 +56,13 @@ impl<const D: usize> Surface<D> {
         let mut hits = [hits_of(self.field()), self.support.obstacles()].concat();
         hits.sort_unstable_by_key(|hit| hit.point.map(f64::to_bits));
         hits.dedup_by_key(|hit| hit.point);
-        let coverage = coverage_of(&*fit.field, &self.domain);
-        let obstacles = unexplained(&*fit.field, &hits, coverage.typical_reach());
-        Ok(Self::new(fit, self.free_space.clone(), self.domain, obstacles, coverage.into()))
+        let surface = |obstacles| {
+            Self::new(fit.clone(), self.free_space.clone(), self.domain, obstacles, OnceLock::new())
+        };
+        let bare = surface(Vec::new());
+        let obstacles =
+            unexplained_by_traced(bare.zero_set(), &hits, bare.support.coverage().typical_reach());
+        Ok(if obstacles.is_empty() { bare } else { surface(obstacles) })
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched

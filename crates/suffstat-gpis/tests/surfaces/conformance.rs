@@ -82,7 +82,10 @@ impl<const D: usize> Case<D> {
     fn conforms(&self, vertices: &[[f64; D]], cell: f64) {
         self.gradients_are_derivatives_and_batches_are_single_queries();
         self.the_band_covers_and_is_narrow();
-        self.distances_are_those_of_a_full_search(vertices, cell);
+        self.distances_are_those_of_a_full_search(
+            &[vertices, &self.surface.obstacles()].concat(),
+            cell,
+        );
         self.casts_end_where_fine_steps_change_sign();
         self.nothing_that_touches_is_clear();
         self.suggestions_can_be_followed();

@@ -3,6 +3,8 @@
 mod clouds;
 mod conformance;
 mod creases;
+mod maps;
 mod planner;
+mod safety;
 mod solids;
 mod walls;

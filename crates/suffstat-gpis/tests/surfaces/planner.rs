@@ -159,8 +159,11 @@ fn check_clearance(room: &Surface<2>) {
     assert!(!is_clear(Capsule::sphere([0.0, 1.0], 1e90)));
 
     let near = room.distance([0.0, 1.7]).unwrap().unwrap();
-    let body = Capsule::sphere([0.0, 1.7], near.signed - 2.0 * near.std);
-    assert_eq!([0.03, 0.02].map(|risk| room.is_clear(body, risk).unwrap()), [true, false]);
+    // The nearest hits stand a few noise deviations proud of the wall, so only a tiny risk asks for more.
+    let body = |stds: f64| Capsule::sphere([0.0, 1.7], near.signed - stds * near.std);
+    assert!(!room.is_clear(body(0.5), 0.5).unwrap());
+    let body = body(9.0 * NOISE / near.std);
+    assert_eq!([0.01, 1e-300].map(|risk| room.is_clear(body, risk).unwrap()), [true, false]);
     // The unseen wall is 0.3 away.
     let unseen = room.distance([0.5, -1.63]).unwrap().unwrap();
     assert!((unseen.signed.abs() - 0.3).abs() < 2.5 * unseen.std, "{unseen:?}");

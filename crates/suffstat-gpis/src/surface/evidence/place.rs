@@ -74,6 +74,17 @@ impl<const D: usize> Place<D> {
         Some(Offset { height, aside, is_on_sheet: height <= self.allowance(aside, normals) })
     }
 
+    /// Whether another hit is on the same sheet, or round a convex edge from it. The floor under a thing is neither.
+    pub(super) fn is_joined_to(&self, other: &Self) -> bool {
+        let is_behind = |one: &Self, point| {
+            one.normal.direction().is_some_and(|normal| dot(sub(point, one.point), normal) <= 0.0)
+        };
+        match self.offset(other.point, other.normal) {
+            Some(offset) if offset.is_on_sheet => true,
+            _ => is_behind(self, other.point) && is_behind(other, self.point),
+        }
+    }
+
     pub(super) fn patch_vote(&self, reading: &Measurement<D>) -> Option<PatchVote> {
         let radius = self.patch_radius();
         match reading.contact.and_then(|site| self.offset(site.point, site.normal)) {

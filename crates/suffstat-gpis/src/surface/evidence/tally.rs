@@ -208,7 +208,7 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         (ring.len() >= RING - 1 && is_broad()).then(|| quantile(times, 0.25) as u64)
     }
 
-    /// Things move as a whole. So each older hit beside one that moved is loose: it goes with the next move
+    /// Things move as a whole. So each older hit joined to one that moved is loose: it goes with the next move
     /// that meets its patch, or went with the last. One that was crossed loosens others in turn. One that
     /// was matched only gives way to the newer contact.
     fn take_away(&mut self, first: &'a T, since: u64) {
@@ -217,7 +217,10 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             if std::mem::replace(&mut self.votes_mut(hit).patch.has_moved, true) {
                 continue;
             }
-            for other in self.older_around::<{ 2 * RING }>(hit, since) {
+            let (place, mut near) =
+                (hit.place(self.noise_std), self.older_around::<{ 2 * RING }>(hit, since));
+            near.retain(|other| place.is_joined_to(&other.place(self.noise_std)));
+            for other in near {
                 let patch = &mut self.votes_mut(other).patch;
                 patch.loose_since = Some(since);
                 match patch.crossings {

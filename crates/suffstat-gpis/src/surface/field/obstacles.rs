@@ -1,7 +1,7 @@
 //! Point obstacles: the hits that stand, but that the field passes over, as it may a thin rod's.
 
 use suffstat_geometry::{
-    ImplicitField, Item, Key, Ray, Tree, project, sample,
+    Foot, ImplicitField, Item, Key, Ray, Tree, ZeroSet, project, sample,
     tuning::{NOISE_BAND, PROBES, STD_PER_MEDIAN},
     vector::{add_scaled, distance, dot, norm, rejection, sub, unit},
     z_order,
@@ -56,6 +56,28 @@ pub(crate) fn unexplained<const D: usize>(
     hits: &[Obstacle<D>],
     spacing: f64,
 ) -> Vec<Obstacle<D>> {
+    let zero_near = |Obstacle { point, noise_std }| {
+        project(field, point, UNEXPLAINED * noise_std, NOISE_TOLERANCE * noise_std)
+    };
+    far_from_zeros(field, hits, spacing, &zero_near)
+}
+
+/// [`unexplained`], for hits that are no samples. A small piece of surface that no sample lies on is not
+/// traced, and so explains nothing.
+pub(crate) fn unexplained_by_traced<const D: usize>(
+    zero_set: ZeroSet<'_, D>,
+    hits: &[Obstacle<D>],
+    spacing: f64,
+) -> Vec<Obstacle<D>> {
+    far_from_zeros(zero_set.field, hits, spacing, &|hit| Some(zero_set.nearest(hit.point)?.foot))
+}
+
+fn far_from_zeros<const D: usize>(
+    field: &dyn ImplicitField<D>,
+    hits: &[Obstacle<D>],
+    spacing: f64,
+    zero_near: &(dyn Fn(Obstacle<D>) -> Option<Foot<D>> + Sync),
+) -> Vec<Obstacle<D>> {
     let errors = parallel::map(&sample(hits, PROBES), |hit| {
         let jet = field.jet(hit.point);
         jet.value.abs() / norm(jet.gradient)
@@ -67,11 +89,9 @@ pub(crate) fn unexplained<const D: usize>(
         // In a dense scan, one zero serves many neighbours.
         let mut zero = None;
         let is_unexplained = |hit: &Obstacle<D>| {
-            let std = hit.noise_std;
-            let is_near = |zero: [f64; D]| distance(zero, hit.point) <= UNEXPLAINED * std;
+            let is_near = |zero: [f64; D]| distance(zero, hit.point) <= UNEXPLAINED * hit.noise_std;
             if !zero.is_some_and(is_near) {
-                let foot = project(field, hit.point, UNEXPLAINED * std, NOISE_TOLERANCE * std);
-                zero = foot.map(|foot| foot.point);
+                zero = zero_near(*hit).map(|foot| foot.point);
             }
             !zero.is_some_and(is_near)
         };

@@ -187,6 +187,10 @@ impl<const D: usize> Support<D> for Traced<D> {
         }
     }
 
+    fn contact_count(&self) -> usize {
+        self.coverage().count()
+    }
+
     fn spacing(&self, point: [f64; D]) -> f64 {
         self.coverage().reach_at(point)
     }

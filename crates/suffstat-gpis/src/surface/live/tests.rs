@@ -60,7 +60,7 @@ fn gates_keep_a_live_map_bounded() {
         map.insert(Contact::new([0.9, 0.0, 0.0], [1.0, 0.0, 0.0])).unwrap(),
         Admission::Outlier
     );
-    assert!(map.insert(Contact::without_normal([f64::NAN; 3])).is_err());
+    assert!(map.insert(Contact::new([1.0; 3], [f64::NAN; 3])).is_err());
 
     let mut small = live_map().capacity(3).build().unwrap();
     (0..5).for_each(|step| _ = small.insert(circle(step)).unwrap());
@@ -115,6 +115,19 @@ fn a_moved_object_is_forgotten_where_it_was() {
     let [error, coverage] = error_and_coverage(map.surface());
     assert!(error < 1.5 * fresh && coverage > 0.9, "{error} against {fresh}; {coverage}");
     assert!(forgotten.iter().filter(|&&id| u64::from(id) >= 800).count() < 8);
+}
+
+#[test]
+fn a_fit_follows_a_moved_object_too_and_keeps_all_of_a_still_one() {
+    let mut contacts = probed(touches(1000, 0.005, 7));
+    let fit = |contacts: &[_]| {
+        Surface::builder().contacts(contacts).noise_std(0.005).smooth().fit().unwrap()
+    };
+    assert!(fit(&contacts).discarded().is_empty());
+    contacts.splice(..400, moved(&contacts[..400], 0.3));
+    let (surface, fresh) = (fit(&contacts), fit(&contacts[400..]));
+    let [error, twin] = [&surface, &fresh].map(|surface| error_and_coverage(surface)[0]);
+    assert!(error < 1.5 * twin && surface.discarded().moved.len() > 300, "{error} against {twin}");
 }
 
 #[test]

@@ -90,6 +90,10 @@ impl<const D: usize> Support<D> for Atlas<D> {
         self.free_space.grid.side()
     }
 
+    fn contact_count(&self) -> usize {
+        self.cluster_count
+    }
+
     fn spacing(&self, point: [f64; D]) -> f64 {
         let [near] = self.charts.nearest(point);
         near.and_then(|near| near.item.chart.as_ref()).map_or(self.cell(), |chart| chart.gap)
