@@ -62,11 +62,6 @@ impl<const D: usize> Coverage<D> {
         self.typical_reach
     }
 
-    /// The number of points, less those that count as one with another.
-    pub fn count(&self) -> usize {
-        self.reaches.len()
-    }
-
     /// Roughly, of the surface among the points; in 2-D a length.
     pub(crate) fn area(&self) -> f64 {
         self.area

@@ -1,7 +1,7 @@
 //! Shapes as the places where a function is zero.
 
 use crate::vector::{add_scaled, dot, norm, rejection, sub, unit};
-use crate::{Jet, Ray};
+use crate::{Jet, Ray, tuning::GRAZING};
 
 /// A function that is negative inside a shape. Zero counts as outside.
 ///
@@ -56,6 +56,11 @@ impl<const D: usize> Foot<D> {
     /// How far a point lies above the tangent plane.
     pub fn height(&self, point: [f64; D]) -> f64 {
         dot(sub(point, self.point), self.normal)
+    }
+
+    /// Whether a point lies behind it, and not only beside it, as one past the end of a wall does.
+    pub fn faces_away_from(&self, point: [f64; D]) -> bool {
+        self.height(point) <= -GRAZING * norm(sub(point, self.point))
     }
 
     /// The part of the way to a point that lies in the tangent plane.

@@ -67,26 +67,27 @@ fn within_scan<const D: usize>(beams: &[Ray<D>], cell: f64) -> Vec<Ray<D>> {
     let step = upper_median(sample(&ways, PROBES).iter().map(|&way| tree.radius(way, 2 * D - 1)));
     // Rays this far apart miss no cell, however it is turned.
     let spacing = cell / ((D - 1) as f64).sqrt();
-    let mut between = Vec::new();
     let is_apart = |length: f64| step <= WIDEST_BEAM_GAP && step * length > spacing;
-    for (beam, &way) in beams.iter().zip(&ways).filter(|(beam, _)| is_apart(beam.length())) {
-        let around = tree.within(way, 1.5 * step).into_iter();
-        let length = around.map(|near| beams[near.index].length()).fold(beam.length(), f64::min);
-        let Some(across) = tangent(way).filter(|_| is_apart(length)) else { continue };
+    let around = |(beam, &way): (&Ray<D>, &[f64; D])| {
+        let neighbours = tree.within(way, 1.5 * step).into_iter();
+        let length =
+            neighbours.map(|near| beams[near.index].length()).fold(beam.length(), f64::min);
+        let across = tangent(way).filter(|_| is_apart(length))?;
         // A square of this side holds the beam's share of the grid, however that is turned.
         let side = step * ((D - 1) as f64).sqrt();
         let count = ((side * length / spacing).ceil() as usize).min(MOST_BETWEEN);
-        let offset = |place: usize| side * (((place % count) as f64 + 0.5) / count as f64 - 0.5);
-        between.extend((0..count.pow(D as u32 - 1)).map(|place| {
+        let offset =
+            move |place: usize| side * (((place % count) as f64 + 0.5) / count as f64 - 0.5);
+        let origin = beam.origin;
+        Some((0..count.pow(D as u32 - 1)).map(move |place| {
             let aside = add_scaled(way, offset(place), across);
             let way = add_scaled(aside, offset(place / count), cross(way, across));
-            Ray::new(
-                add_scaled(beam.origin, spacing / step, way),
-                add_scaled(beam.origin, length, way),
-            )
-        }));
-    }
-    between
+            Ray::new(add_scaled(origin, spacing / step, way), add_scaled(origin, length, way))
+        }))
+    };
+    let long: Vec<_> =
+        beams.iter().zip(&ways).filter(|(beam, _)| is_apart(beam.length())).collect();
+    parallel::map(&long, |&beam| around(beam)).into_iter().flatten().flatten().collect()
 }
 
 #[cfg(test)]

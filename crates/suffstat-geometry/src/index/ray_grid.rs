@@ -1,12 +1,16 @@
 //! The cells of space that rays have passed, a bit for each.
 
-use std::array::from_fn;
+use std::{array::from_fn, ops::Range};
 
 use rustc_hash::FxHashMap;
+use suffstat_numeric::parallel;
 
 use super::tree::{Item, Key, Tree};
 use crate::vector::{add_scaled, sub};
-use crate::{Ray, scan::between_beams};
+use crate::{Bounds, Ray, scan::between_beams};
+
+/// The rays that one task follows. Neighbours pass the same blocks, so it has few to hand back.
+const RUN: usize = 2048;
 
 /// A cube of 64 cells.
 #[derive(Clone)]
@@ -98,7 +102,31 @@ impl<const D: usize> RayGrid<D> {
 
     /// Adds the cells that these rays pass, in a time that follows their length. For each of those cells,
     /// `visit` is given one point in it that a ray really passed.
-    pub fn sweep(&mut self, rays: impl Iterator<Item = Ray<D>>, mut visit: impl FnMut([f64; D])) {
+    pub fn sweep(&mut self, rays: impl Iterator<Item = Ray<D>>, visit: impl FnMut([f64; D])) {
+        self.passed(rays, visit).into_iter().for_each(|(place, bits)| self.add_block(place, bits));
+    }
+
+    /// Adds the cells that these rays pass, on threads.
+    pub fn sweep_all(&mut self, rays: &[Ray<D>]) {
+        let of_run = |run: Range<usize>| self.passed(rays[run].iter().copied(), |_| ());
+        let mut passed = FxHashMap::default();
+        for (place, bits) in parallel::by_ranges(rays.len(), RUN, &of_run).flatten() {
+            *passed.entry(place).or_default() |= bits;
+        }
+        passed.into_iter().for_each(|(place, bits): (_, u64)| self.add_block(place, bits));
+    }
+
+    /// Adds the cells between the neighbouring beams of each scan among these rays.
+    pub fn sweep_between(&mut self, rays: &[Ray<D>]) {
+        self.sweep_all(&between_beams(rays, self.side));
+    }
+
+    /// The bits of each block that these rays pass.
+    fn passed(
+        &self,
+        rays: impl Iterator<Item = Ray<D>>,
+        mut visit: impl FnMut([f64; D]),
+    ) -> FxHashMap<[i64; D], u64> {
         let mut passed: FxHashMap<[i64; D], u64> = FxHashMap::default();
         // A ray stays in one block for several cells, so that block is held outside the table.
         let mut held = Block { place: [0; D], bits: 0 };
@@ -116,12 +144,28 @@ impl<const D: usize> RayGrid<D> {
             });
         }
         passed.insert(held.place, held.bits);
-        passed.into_iter().for_each(|(place, bits)| self.add_block(place, bits));
+        passed
     }
 
-    /// Adds the cells between the neighbouring beams of each scan among these rays.
-    pub fn sweep_between(&mut self, rays: &[Ray<D>]) {
-        self.sweep(between_beams(rays, self.side).into_iter(), |_| ());
+    /// Takes out the cells that a small box touches.
+    pub fn forget(&mut self, within: Bounds<D>) {
+        let [low, high] =
+            [within.low, within.high].map(|corner| self.place(corner).map(|x| x.floor() as i64));
+        let mut cell = low;
+        loop {
+            let block = Block::of(cell);
+            match self.bits_at(&block) {
+                old if old & block.bits == 0 => {}
+                old if old == block.bits => {
+                    self.blocks.take(block.key());
+                    self.block_count -= 1;
+                }
+                old => self.blocks.set(Block { bits: old & !block.bits, ..block }),
+            }
+            let Some(axis) = (0..D).find(|&axis| cell[axis] < high[axis]) else { return };
+            cell[..axis].copy_from_slice(&low[..axis]);
+            cell[axis] += 1;
+        }
     }
 
     /// If there are more than `most` blocks of 64 cells, forgets those that are farthest from a point.
@@ -172,7 +216,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{bounds::Bounds, vector::distance};
+    use crate::vector::distance;
 
     proptest! {
         #![proptest_config(suffstat_testkit::config(64))]

@@ -108,7 +108,7 @@ impl<const D: usize> Surface<D> {
     ) -> Result<(), Error> {
         error::length("places for answers", points.len(), distances.len())?;
         self.domain.check(points.iter().copied())?;
-        self.support.surfels();
+        self.index_hits();
         self.fill_with_stds(
             distances,
             |index| self.gap(points[index]),
@@ -145,7 +145,7 @@ impl<const D: usize> Surface<D> {
     ) -> Result<(), Error> {
         error::length("places for answers", points.len(), distances.len())?;
         self.domain.check(points.iter().copied())?;
-        self.support.surfels();
+        self.index_hits();
         parallel::fill(distances, RUN, |index| {
             self.gap(points[index])
                 .map_or_else(|| self.signed(points[index], None), |gap| gap.signed)
@@ -282,10 +282,9 @@ impl<const D: usize> Surface<D> {
             let spacing = self.support.spacing(point);
             let risk = risk / (1.0 + body.length() / spacing);
             let deviations = |risk: f64| -Normal::standard().inverse_cdf(risk.min(0.5));
-            // The next contact finds a feature that all before it missed with a chance of one in their number
-            // (Laplace's rule). Such a feature is at most about as large as their spacing.
-            let missed = 1.0 / (self.support.contact_count() + 1) as f64;
-            let unfound = deviations(risk / missed) * DRIFT * spacing.min(widest);
+            // A feature that no contact found is at most about as large as their spacing.
+            let unfound =
+                deviations(risk / self.support.chance_of_surprise()) * DRIFT * spacing.min(widest);
             unfound.hypot(deviations(risk) * std)
         };
         body.fits(cell, |centre| {
@@ -346,10 +345,12 @@ impl<const D: usize> Surface<D> {
     }
 
     /// Infinite if there is no surface. Far from the contacts the field's sign is a guess, which a ray
-    /// overrules if the point is also in front of the nearest surface.
+    /// overrules unless the point lies behind the nearest surface.
     fn signed(&self, point: [f64; D], nearest: Option<Nearest<D>>) -> f64 {
         match nearest {
-            Some(near) if near.foot.height(point) > 0.0 && self.free_space.grid.contains(point) => {
+            Some(near)
+                if !near.foot.faces_away_from(point) && self.free_space.grid.contains(point) =>
+            {
                 near.distance
             }
             _ => nearest

@@ -82,12 +82,12 @@ impl<const D: usize> Surface<D> {
     /// The most contacts and measured points that a surface takes.
     pub const MAX_POINTS: usize = 1 << 25;
 
-    /// `coverage` is that of the field's samples, if it is already known.
+    /// The `obstacles`, and the `coverage` of the field's samples, are given if they are already known.
     pub(crate) fn new(
         fit: Calibrated<D>,
         free_space: FreeSpace<D>,
         domain: Domain<D>,
-        obstacles: Vec<Obstacle<D>>,
+        obstacles: Option<Vec<Obstacle<D>>>,
         coverage: OnceLock<Arc<Coverage<D>>>,
     ) -> Self {
         let traced =
@@ -101,7 +101,7 @@ impl<const D: usize> Surface<D> {
         let (fit, free_space) = (Calibrated::already(atlas.clone()), atlas.free_space.clone());
         Self {
             support: atlas.clone(),
-            ..Self::new(fit, free_space, atlas.domain(), Vec::new(), OnceLock::new())
+            ..Self::new(fit, free_space, atlas.domain(), None, OnceLock::new())
         }
     }
 

@@ -290,6 +290,9 @@ pub(crate) struct StoredAtlas {
     /// The number of scans that have voted.
     #[serde(default)]
     pub(super) scans: u64,
+    /// Whether any cluster has been.
+    #[serde(default)]
+    pub(super) evicted: bool,
     pub(super) clusters: Vec<StoredCluster>,
     /// Of the inducing points.
     pub(super) net_spacing: f64,
@@ -311,6 +314,8 @@ pub(crate) struct StoredCluster {
     /// The position of its first contact.
     pub(crate) first: Vec<f64>,
     pub(crate) mean: StoredSite,
+    /// The distance from there to its farthest. Version 1 lacks it.
+    pub(super) spread: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) bare: bool,
     pub(super) born: u64,

@@ -8,7 +8,8 @@ use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Se
 
 use super::{
     field::{
-        Calibrated, SurfaceField, hits_of, predicted, smooth_field, stacked, unexplained_by_traced,
+        Calibrated, SurfaceField, allow_for_error, hits_of, predicted, smooth_field, stacked,
+        unexplained,
     },
     fit::Anchoring,
     posterior::Surface,
@@ -59,10 +60,11 @@ impl<const D: usize> Surface<D> {
         let surface = |obstacles| {
             Self::new(fit.clone(), self.free_space.clone(), self.domain, obstacles, OnceLock::new())
         };
-        let bare = surface(Vec::new());
-        let obstacles =
-            unexplained_by_traced(bare.zero_set(), &hits, bare.support.coverage().typical_reach());
-        Ok(if obstacles.is_empty() { bare } else { surface(obstacles) })
+        // A small piece of surface that no sample lies on is not traced, and so explains nothing.
+        let bare = surface(None);
+        allow_for_error(&mut hits, bare.field(), bare.support.coverage().typical_reach());
+        let zero_set = bare.zero_set();
+        Ok(surface(Some(unexplained(&hits, &|hit| Some(zero_set.nearest(hit.point)?.foot)))))
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched

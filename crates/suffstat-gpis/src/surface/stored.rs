@@ -5,10 +5,7 @@ use std::sync::{Arc, OnceLock};
 use suffstat_geometry::Bounds;
 
 use super::{
-    field::{
-        Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, coverage_of, hits_of,
-        smooth_field, unexplained,
-    },
+    field::{Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, smooth_field},
     posterior::Surface,
     process::{Domain, Site, samples_of},
     record::{StoredObstacles, StoredStructure, SurfaceRecord, open_points, open_vector},
@@ -76,13 +73,7 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
             Some(stored) => FreeSpace::open(stored, bounds, prior.parameters.noise_std)?,
             None => FreeSpace::empty(size),
         };
-        let obstacles = match record.obstacles {
-            Some(stored) => open_obstacles(&stored)?,
-            None => {
-                let spacing = coverage_of(&*fit.field, &domain).typical_reach();
-                unexplained(&*fit.field, &hits_of(&*fit.field), spacing)
-            }
-        };
+        let obstacles = record.obstacles.as_ref().map(open_obstacles).transpose()?;
         Ok(Self::new(fit, free_space, domain, obstacles, OnceLock::new()))
     }
 }

@@ -31,6 +31,10 @@ pub(crate) const BLOCK_ROWS: usize = 640;
 pub(crate) const SAMPLED_BLOCKS: usize = 48;
 /// of so many rows. Many small ones cost less than a few large ones, and depend less on one odd region.
 pub(crate) const SAMPLED_BLOCK_ROWS: usize = 160;
+/// As a share of the contacts' diagonal: a shorter length scale from rays is checked on a sample of them,
+pub(crate) const SUSPECT_LENGTH: f64 = 0.01;
+/// of one in so many.
+pub(crate) const SPARSER: usize = 8;
 /// The nearest sites that a local process is given: two rings. They screen off those beyond.
 pub(crate) const PREDICTORS: usize = 18;
 /// As a share of the contacts' diagonal: the field far from them all. It is at most the length scale,
@@ -222,8 +226,10 @@ pub(crate) const MAX_WEIGHT: f64 = 25.0;
 pub(crate) const BLOCKS_PER_CLUSTER: usize = 32;
 /// The most inducing points, whose process gives the far field. It is fitted within one insertion's time.
 pub(crate) const INDUCING_POINTS: usize = 48;
-/// The rays that are kept whole, and the most of one batch that carve voids.
+/// The rays that are kept whole. So many of one batch carve voids,
 pub(crate) const RECENT_RAYS: usize = 512;
+/// or one in so many, if that is more.
+pub(crate) const CARVING_STRIDE: usize = 7;
 /// The neighbourhoods from which the parameters are estimated as the map grows, in tens of milliseconds.
 pub(crate) const ESTIMATE_CHARTS: usize = 10;
 /// In noise deviations: an object is taken to be at least this large until contacts show its size.

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use suffstat_gpis::{
-    Admission, Capsule, Contact, Error, LiveMap, Logged, Ray, Surface,
+    Admission, Capsule, Cloud, Contact, Error, LiveMap, Logged, Ray, Surface,
     geometry::vector::{add_scaled, distance, dot, sub},
 };
 
@@ -140,7 +140,8 @@ fn no_ray_leaves_a_room_whose_scans_disagree() {
         scan(on_loop(time), &[], rng).into_iter().map(moved).collect()
     };
     let ways: Vec<_> = (0..1000).map(|ray| heading(f64::from(ray))).collect();
-    for map in maps(&(0..30).map(misplaced).collect::<Vec<_>>()) {
+    let scans: Vec<_> = (0..30).map(misplaced).collect();
+    for map in maps(&scans) {
         for hit in map.cast_all(&[[0.5, 0.3]; 1000], &ways).unwrap() {
             let point = hit.unwrap().point;
             assert!(
@@ -208,4 +209,63 @@ fn a_beam_with_no_return_is_passed_over() {
     assert_eq!(admissions, clean.insert_all(&contacts, &[]).unwrap().admissions);
     assert!(serde_json::to_string(&map).unwrap() == serde_json::to_string(&clean).unwrap());
     assert!(map.insert(contacts[0].with_origin([f64::NAN; 2])).is_err());
+}
+
+#[test]
+fn the_place_of_an_evicted_hit_is_not_clear() {
+    let rng = &mut Pcg64::seed_from_u64(9);
+    let posts: Vec<_> = (0..40)
+        .map(|post| Disc {
+            centre: heading(f64::from(post)).map(|x| 0.04 * f64::from(post + 5) * x),
+            radius: 0.03,
+        })
+        .collect();
+    let (contacts, mut map) =
+        (scan([0.0; 2], &posts, rng), LiveMap::with_noise(NOISE).capacity(25).build().unwrap());
+    map.insert_all(&contacts, &[]).unwrap();
+    let bodies: Vec<_> = contacts.iter().map(|one| Capsule::sphere(one.point, 0.01)).collect();
+    assert!(!map.surface().clear_all(&bodies, 0.5).unwrap().contains(&true));
+    assert!(map.surface().seen(&[[0.0; 2]])[0]);
+}
+
+#[test]
+fn an_outlier_gate_lets_in_someone_who_steps_into_the_room() {
+    let (mut map, rng) = (
+        LiveMap::with_noise(NOISE).outlier_gate(4.0).build().unwrap(),
+        &mut Pcg64::seed_from_u64(10),
+    );
+    let person = [Disc { centre: [1.0, 0.0], radius: 0.2 }];
+    for present in [0, 0, 0, 0, 0, 1] {
+        map.insert_all(&scan([0.0; 2], &person[..present], rng), &[]).unwrap();
+    }
+    assert!((map.surface().cast([0.0; 2], [1.0, 0.0]).unwrap().unwrap().range - 0.8).abs() < 0.03);
+}
+
+#[test]
+fn scans_that_disagree_are_taken_for_noise_and_not_for_relief() {
+    let rng = &mut Pcg64::seed_from_u64(11);
+    let (mut ends, mut origins) = (Vec::new(), Vec::new());
+    for time in 0..60 {
+        let slip = [(); 2].map(|()| 0.03 * rng.sample::<f64, _>(StandardNormal));
+        ends.extend(
+            scan(on_loop(time), &[], rng).iter().map(|one| add_scaled(one.point, 1.0, slip)),
+        );
+        origins.resize(ends.len(), add_scaled(on_loop(time), 1.0, slip));
+    }
+    let cloud = Cloud::new(&ends).origins(&origins).contacts().unwrap();
+    let found = Surface::fit(cloud.contacts()).unwrap().parameters();
+    assert!((0.015..0.045).contains(&found.noise_std) && found.length_scale > 0.1, "{found:?}");
+}
+
+#[test]
+fn a_body_passes_through_a_doorway() {
+    let rng = &mut Pcg64::seed_from_u64(12);
+    let partition = (-99..100).map(|step| 0.02 * f64::from(step)).filter(|y| y.abs() > 0.21);
+    let partition: Vec<_> = partition.map(|y| Disc { centre: [1.0, y], radius: 0.015 }).collect();
+    let scans = (0..20).map(|time| scan([-1.0, 0.1 * f64::from(time) - 1.0], &partition, rng));
+    for map in maps(&scans.collect::<Vec<_>>()) {
+        let through =
+            |radius| map.is_clear(Capsule::segment([0.0; 2], [2.0, 0.0], radius), 0.01).unwrap();
+        assert_eq!([0.1, 0.22].map(through), [true, false]);
+    }
 }

@@ -90,9 +90,9 @@ impl<S: Summary, const D: usize> Hull<S, D> {
         squared_distance(self.bounds.nearest(point), point)
     }
 
-    /// The least range from `start` on at which an item may reach a line; infinite if none can.
-    fn entry(&self, line: Line<D>, start: f64) -> f64 {
-        self.bounds.grown(self.reach).stretch(line, start).map_or(f64::INFINITY, |part| part.entry)
+    /// The least range from `start` on at which an item may lie within `radius` of a line; infinite if none can.
+    fn entry(&self, line: Line<D>, radius: f64, start: f64) -> f64 {
+        self.bounds.grown(radius).stretch(line, start).map_or(f64::INFINITY, |part| part.entry)
     }
 }
 
@@ -423,11 +423,18 @@ impl<T: Item<D>, const D: usize> Tree<T, D> {
         });
     }
 
-    /// Visits, in no fixed order, the items that may reach a ray: all that do, and some others.
-    pub fn along<'a>(&'a self, ray: Ray<D>, mut visit: impl FnMut(&'a T)) {
-        if let Some(line) = ray.line() {
-            self.search(ray.length(), |hull| hull.entry(line, 0.0), |item, _| visit(item));
-        }
+    /// Visits, in no fixed order, the items that reach a ray and lie within `radius` of it.
+    pub fn along<'a>(&'a self, ray: Ray<D>, radius: f64, mut visit: impl FnMut(&'a T)) {
+        let Some(line) = ray.line() else { return };
+        self.search(
+            ray.length(),
+            |hull| hull.entry(line, hull.reach.min(radius), 0.0),
+            |item, _| {
+                if ray.distance(item.key().point) <= item.reach().min(radius) {
+                    visit(item);
+                }
+            },
+        );
     }
 
     /// A line's first chord of any ball, beyond the range `passed`. Of those
@@ -436,7 +443,7 @@ impl<T: Item<D>, const D: usize> Tree<T, D> {
         let mut first: Option<Chord> = None;
         self.search(
             f64::MAX,
-            |hull| hull.entry(line, passed),
+            |hull| hull.entry(line, hull.reach, passed),
             |item, cutoff| {
                 let way = sub(item.key().point, line.origin);
                 let (along, aside) = (dot(way, line.direction), rejection(way, line.direction));

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use suffstat_geometry::{
     Item, Key, Neighbours, Plane, Tree,
-    tuning::{GRAZING, RING, SLENDER, WIDEST_GAP},
+    tuning::{GRAZING, NOISE_BAND, RING, SLENDER, WIDEST_GAP},
     vector::distance,
 };
 use suffstat_numeric::{parallel, quantile};
@@ -110,13 +110,14 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         if let Some(radius) = self.confirming_radius(reading) {
             self.hits.covering(ray.end, |_| radius, |hit| ballots.push((hit.key().id, end, hit)));
         }
-        self.hits.along(ray, |hit| {
+        let noise_std = reading.contact.and_then(|site| site.noise_std).unwrap_or(self.noise_std);
+        self.hits.along(ray, NOISE_BAND * noise_std, |hit| {
             let Key { id, point } = hit.key();
-            if ray.distance(point) <= hit.reach()
-                && hit.place(self.noise_std).is_passed(point, &ray)
-            {
-                ballots.push((id, Vote::Pass, hit));
-            }
+            ballots.extend(hit.place(self.noise_std).is_passed(point, &ray).then_some((
+                id,
+                Vote::Pass,
+                hit,
+            )));
         });
     }
 
@@ -142,9 +143,7 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
     fn count_on_patches(&mut self, probe: &Measurement<D>) {
         let (now, mut near) = (self.clock, Vec::new());
         self.hits.covering(probe.ray.end, |hull| WIDEST_GAP * hull.reach, |hit| near.push(hit));
-        self.hits.along(probe.ray, |hit| {
-            near.extend((probe.ray.distance(hit.key().point) <= hit.reach()).then_some(hit));
-        });
+        self.hits.along(probe.ray, f64::INFINITY, |hit| near.push(hit));
         near.sort_unstable_by_key(|hit| hit.key().id);
         near.dedup_by_key(|hit| hit.key().id);
         near.retain(|hit| self.stood_before(hit, now));

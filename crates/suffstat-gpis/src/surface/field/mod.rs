@@ -27,7 +27,7 @@ pub(crate) use self::{
     creases::Creased,
     held_out::predicted,
     interface::{Calibrated, SurfaceField},
-    obstacles::{Obstacle, hits_of, unexplained, unexplained_by_traced},
+    obstacles::{Obstacle, allow_for_error, hits_of, unexplained},
     patches::{Layout, Patches},
     smooth::{SmoothFit, smooth_field},
     stacked::stacked,

@@ -1,7 +1,7 @@
 //! Point obstacles: the hits that stand, but that the field passes over, as it may a thin rod's.
 
 use suffstat_geometry::{
-    Foot, ImplicitField, Item, Key, Ray, Tree, ZeroSet, project, sample,
+    Foot, ImplicitField, Item, Key, Ray, Tree, project, sample,
     tuning::{NOISE_BAND, PROBES, STD_PER_MEDIAN},
     vector::{add_scaled, distance, dot, norm, rejection, sub, unit},
     z_order,
@@ -21,6 +21,28 @@ const RUN: usize = 1024;
 pub(crate) struct Obstacle<const D: usize> {
     pub(crate) point: [f64; D],
     pub(crate) noise_std: f64,
+}
+
+impl<const D: usize> Obstacle<D> {
+    /// Surface within this distance explains the hit.
+    pub(crate) fn slack(&self) -> f64 {
+        UNEXPLAINED * self.noise_std
+    }
+
+    fn is_at(&self, foot: &Foot<D>) -> bool {
+        distance(foot.point, self.point) <= self.slack()
+    }
+
+    /// The zero of a field that explains it.
+    pub(crate) fn foot(&self, field: &dyn ImplicitField<D>) -> Option<Foot<D>> {
+        project(field, self.point, self.slack(), NOISE_TOLERANCE * self.noise_std)
+            .filter(|foot| self.is_at(foot))
+    }
+
+    /// Whether it is so much nearer to a point than the `surface` is that it cannot be explained.
+    pub(crate) fn stands_out(&self, from: [f64; D], surface: f64) -> bool {
+        surface.is_finite() && distance(self.point, from) + self.slack() < surface
+    }
 }
 
 impl<const D: usize> Item<D> for Obstacle<D> {
@@ -47,57 +69,36 @@ pub(crate) fn hits_of<const D: usize>(field: &dyn SurfaceField<D>) -> Vec<Obstac
         .collect()
 }
 
-/// Those hits that have no zero of the field near by.
-///
-/// No hit's noise is taken to be less than the field's usual error, or than the relief between contacts at
-/// this `spacing`. So neither a coarse surface nor exact data make an obstacle of every hit.
-pub(crate) fn unexplained<const D: usize>(
+/// Raises each hit's noise to the field's usual error, and to the relief between contacts at this `spacing`. So
+/// neither a coarse surface nor exact data make an obstacle of every hit.
+pub(crate) fn allow_for_error<const D: usize>(
+    hits: &mut [Obstacle<D>],
     field: &dyn ImplicitField<D>,
-    hits: &[Obstacle<D>],
     spacing: f64,
-) -> Vec<Obstacle<D>> {
-    let zero_near = |Obstacle { point, noise_std }| {
-        project(field, point, UNEXPLAINED * noise_std, NOISE_TOLERANCE * noise_std)
-    };
-    far_from_zeros(field, hits, spacing, &zero_near)
-}
-
-/// [`unexplained`], for hits that are no samples. A small piece of surface that no sample lies on is not
-/// traced, and so explains nothing.
-pub(crate) fn unexplained_by_traced<const D: usize>(
-    zero_set: ZeroSet<'_, D>,
-    hits: &[Obstacle<D>],
-    spacing: f64,
-) -> Vec<Obstacle<D>> {
-    far_from_zeros(zero_set.field, hits, spacing, &|hit| Some(zero_set.nearest(hit.point)?.foot))
-}
-
-fn far_from_zeros<const D: usize>(
-    field: &dyn ImplicitField<D>,
-    hits: &[Obstacle<D>],
-    spacing: f64,
-    zero_near: &(dyn Fn(Obstacle<D>) -> Option<Foot<D>> + Sync),
-) -> Vec<Obstacle<D>> {
+) {
     let errors = parallel::map(&sample(hits, PROBES), |hit| {
         let jet = field.jet(hit.point);
         jet.value.abs() / norm(jet.gradient)
     });
     let usual = STD_PER_MEDIAN * upper_median(errors.into_iter().filter(|error| error.is_finite()));
     let least = usual.max(PATCH_SLOPE * spacing / UNEXPLAINED);
+    hits.iter_mut().for_each(|hit| hit.noise_std = hit.noise_std.max(least));
+}
+
+/// The hits that are not explained by the point of the surface that is found for each.
+pub(crate) fn unexplained<const D: usize>(
+    hits: &[Obstacle<D>],
+    find: &(dyn Fn(&Obstacle<D>) -> Option<Foot<D>> + Sync),
+) -> Vec<Obstacle<D>> {
     let order = z_order(hits, |hit| hit.point);
     let of_run = |run: std::ops::Range<usize>| {
-        // In a dense scan, one zero serves many neighbours.
-        let mut zero = None;
+        // In a dense scan, one point serves many neighbours.
+        let mut last = None;
         let is_unexplained = |hit: &Obstacle<D>| {
-            let is_near = |zero: [f64; D]| distance(zero, hit.point) <= UNEXPLAINED * hit.noise_std;
-            if !zero.is_some_and(is_near) {
-                zero = zero_near(*hit).map(|foot| foot.point);
-            }
-            !zero.is_some_and(is_near)
+            last = last.filter(|foot| hit.is_at(foot)).or_else(|| find(hit));
+            !last.is_some_and(|foot| hit.is_at(&foot))
         };
-        let hits =
-            order[run].iter().map(|&&hit| Obstacle { noise_std: hit.noise_std.max(least), ..hit });
-        hits.filter(is_unexplained).collect::<Vec<_>>()
+        order[run].iter().map(|&&hit| hit).filter(is_unexplained).collect::<Vec<_>>()
     };
     parallel::by_ranges(hits.len(), RUN, &of_run).flatten().collect()
 }
@@ -124,11 +125,10 @@ pub(crate) fn first_fence<T: Item<D>, const D: usize>(
         // The mean of directions that fill only a half plane is at least 2/π long.
         norm(sum) < 0.5 * count
     };
-    hits.along(ray, |hit| {
+    hits.along(ray, radius, |hit| {
         let range = dot(sub(hit.key().point, line.origin), line.direction);
         let place = line.at(range);
-        let is_beside = (0.0..first).contains(&range) && distance(place, hit.key().point) <= radius;
-        if is_beside && counts(place) && is_surrounded(place) {
+        if (0.0..first).contains(&range) && counts(place) && is_surrounded(place) {
             first = range;
         }
     });

@@ -37,8 +37,8 @@ pub(crate) trait Support<const D: usize>: Send + Sync {
     /// The side of the cells in which that is known.
     fn cell(&self) -> f64;
 
-    /// Those too close to be told apart count as one.
-    fn contact_count(&self) -> usize;
+    /// The chance that one more contact would find a feature that all the others missed.
+    fn chance_of_surprise(&self) -> f64;
 
     /// The distance between neighbouring contacts, at those nearest to a point.
     fn spacing(&self, point: [f64; D]) -> f64;

@@ -3,13 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Bounds, Coverage, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim, tuning::COINCIDENT,
+    Bounds, Coverage, Foot, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
+    tuning::COINCIDENT, vector::distance,
 };
 use suffstat_numeric::parallel;
 
 use super::{
     interface::{Calibrated, Form, SurfaceField},
-    obstacles::{Obstacle, first_fence, hits_of},
+    obstacles::{Obstacle, allow_for_error, first_fence, hits_of, unexplained},
     support::{Proposal, Proposals, Support},
 };
 use crate::surface::{
@@ -27,13 +28,14 @@ pub(crate) struct Traced<const D: usize> {
     may_stray: OnceLock<bool>,
     coverage: OnceLock<Arc<Coverage<D>>>,
     surfels: OnceLock<SurfelTree<D>>,
-    obstacles: Tree<Obstacle<D>, D>,
+    obstacles: OnceLock<Tree<Obstacle<D>, D>>,
+    chance_of_surprise: OnceLock<f64>,
     hits: OnceLock<Tree<StandingHit<D>, D>>,
 }
 
 #[derive(Clone)]
 struct StandingHit<const D: usize> {
-    point: [f64; D],
+    hit: Obstacle<D>,
     reach: f64,
 }
 
@@ -41,7 +43,7 @@ impl<const D: usize> Item<D> for StandingHit<D> {
     type Summary = ();
 
     fn key(&self) -> Key<D> {
-        Key::at(self.point)
+        self.hit.key()
     }
 
     fn reach(&self) -> f64 {
@@ -77,12 +79,12 @@ pub(crate) fn coverage_of<const D: usize>(
 }
 
 impl<const D: usize> Traced<D> {
-    /// `coverage` is that of the field's samples, if it is already known.
+    /// The `obstacles`, and the `coverage` of the field's samples, are given if they are already known.
     pub(crate) fn new(
         fit: Calibrated<D>,
         domain: Domain<D>,
         free_space: FreeSpace<D>,
-        obstacles: Vec<Obstacle<D>>,
+        obstacles: Option<Vec<Obstacle<D>>>,
         coverage: OnceLock<Arc<Coverage<D>>>,
     ) -> Self {
         Self {
@@ -92,7 +94,8 @@ impl<const D: usize> Traced<D> {
             coverage,
             may_stray: OnceLock::new(),
             surfels: OnceLock::new(),
-            obstacles: Tree::of(obstacles),
+            obstacles: obstacles.map_or(OnceLock::new(), |obstacles| Tree::of(obstacles).into()),
+            chance_of_surprise: OnceLock::new(),
             hits: OnceLock::new(),
         }
     }
@@ -135,18 +138,35 @@ impl<const D: usize> Traced<D> {
         }
     }
 
+    fn sample_hits(&self) -> Vec<Obstacle<D>> {
+        let mut hits = hits_of(&*self.fit.field);
+        allow_for_error(&mut hits, &*self.fit.field, self.coverage().typical_reach());
+        hits
+    }
+
+    fn obstacle_tree(&self) -> &Tree<Obstacle<D>, D> {
+        cached(&self.obstacles, || {
+            let among = self.is_map().then(|| self.coverage());
+            let is_supported = |foot: &Foot<D>| among.is_none_or(|among| among.covers(foot.point));
+            Tree::of(unexplained(&self.sample_hits(), &|hit| {
+                hit.foot(&*self.fit.field).filter(is_supported)
+            }))
+        })
+    }
+
     fn hits(&self) -> &Tree<StandingHit<D>, D> {
         cached(&self.hits, || {
-            let (own, reach) = (
-                [hits_of(&*self.fit.field), self.obstacles()].concat(),
-                self.coverage().typical_reach(),
-            );
-            // The rays outlast the contacts that a selection drops.
-            let ends = self.free_space.hits().map(|ray| ray.end);
-            let mut points: Vec<_> = own.iter().map(|hit| hit.point).chain(ends).collect();
-            points.sort_unstable_by_key(|point| point.map(f64::to_bits));
-            points.dedup();
-            Tree::of(points.into_iter().map(|point| StandingHit { point, reach }).collect())
+            // The rays outlast the contacts that a selection drops. It has listed those that stand out.
+            let ends = self
+                .free_space
+                .hits()
+                .map(|ray| Obstacle { point: ray.end, noise_std: f64::INFINITY });
+            let mut hits: Vec<_> =
+                self.sample_hits().into_iter().chain(self.obstacles()).chain(ends).collect();
+            hits.sort_by_key(|hit| hit.point.map(f64::to_bits));
+            hits.dedup_by_key(|hit| hit.point);
+            let reach = self.coverage().typical_reach();
+            Tree::of(hits.into_iter().map(|hit| StandingHit { hit, reach }).collect())
         })
     }
 
@@ -187,8 +207,17 @@ impl<const D: usize> Support<D> for Traced<D> {
         }
     }
 
-    fn contact_count(&self) -> usize {
-        self.coverage().count()
+    /// By Laplace's rule, from the contacts that were held out, or else from all.
+    fn chance_of_surprise(&self) -> f64 {
+        *self.chance_of_surprise.get_or_init(|| {
+            let sheets = self.fit.field.structure().map(|structure| structure.sheets());
+            let fits = sheets
+                .map_or(vec![&self.fit], |sheets| sheets.iter().map(|sheet| &sheet.fit).collect());
+            let surprises: usize = fits.iter().map(|fit| fit.calibration.surprises()).sum();
+            let tried: usize = fits.iter().map(|fit| fit.calibration.misfits.len()).sum();
+            (surprises + 1) as f64
+                / (if tried > 0 { tried } else { self.fit.field.sites().len() } + 1) as f64
+        })
     }
 
     fn spacing(&self, point: [f64; D]) -> f64 {
@@ -201,20 +230,20 @@ impl<const D: usize> Support<D> for Traced<D> {
     }
 
     fn obstacles(&self) -> Vec<Obstacle<D>> {
-        self.obstacles.items().into_iter().copied().collect()
+        self.obstacle_tree().items().into_iter().copied().collect()
     }
 
+    /// A piece of the field's surface may be too small to have been traced. Its hits then count too.
     fn nearest_obstacle(&self, to: [f64; D], within: f64) -> Option<Obstacle<D>> {
-        let [near] = self.obstacles.nearest(to);
-        near.filter(|near| near.squared_distance < within * within).map(|near| *near.item)
+        let ([listed], [any]) = (self.obstacle_tree().nearest(to), self.hits().nearest(to));
+        let listed =
+            listed.filter(|near| near.squared_distance < within * within).map(|near| *near.item);
+        let within = listed.map_or(within, |listed| distance(listed.point, to));
+        any.map(|near| near.item.hit).filter(|hit| hit.stands_out(to, within)).or(listed)
     }
 
     fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>)) {
-        self.obstacles.along(ray, |&obstacle| {
-            if ray.distance(obstacle.point) <= obstacle.reach() {
-                visit(obstacle);
-            }
-        });
+        self.obstacle_tree().along(ray, f64::INFINITY, |&obstacle| visit(obstacle));
     }
 
     /// Touches lie too far apart to show that a solid has no slot or hole between them.

@@ -8,10 +8,10 @@ use suffstat_geometry::{
 };
 use suffstat_info::Observer;
 
-use super::{anchors::Anchoring, unknown_normals::fit_with_normals};
+use super::{anchors::Anchoring, overlap::despite_overlap, unknown_normals::fit_with_normals};
 use crate::surface::{
     evidence::{Discarded, Log, Logged},
-    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of, hits_of, unexplained},
+    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of},
     posterior::Surface,
     process::{Domain, Extent, Given, Normal, Prior, Site, estimate, points_of, samples_of},
     tuning::{DOMAIN_MARGIN, ENCLOSING},
@@ -212,8 +212,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             field = anchoring.close_off(field, data)?;
         }
         let fit = self.best_form(Calibrated::new(field), &free_space)?;
-        let obstacles = unexplained(&*fit.field, &hits_of(&*fit.field), coverage.typical_reach());
-        let surface = Surface::new(fit, free_space, domain, obstacles, coverage.into());
+        let surface = Surface::new(fit, free_space, domain, None, coverage.into());
         Ok(Surface { discarded: Arc::new(discarded), ..surface })
     }
 
@@ -239,7 +238,11 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
 
     fn estimate(&self, sites: &[Site<D>], region: &Region<D>) -> Result<Prior, Error> {
         let extent = Extent { data: region.size, domain: region.bounds.diagonal() };
-        let prior = estimate(sites, &self.given, extent, &self.observer)?;
+        let estimate = |sites: &[Site<D>]| estimate(sites, &self.given, extent, &self.observer);
+        let prior = match self.contacts.iter().any(|contact| contact.origin.is_some()) {
+            true => despite_overlap(sites, region.size, &estimate)?,
+            false => estimate(sites)?,
+        };
         Domain::new(region.bounds, &prior).check(points_of(sites)).map(|()| prior)
     }
 

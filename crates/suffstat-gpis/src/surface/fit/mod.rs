@@ -2,6 +2,7 @@
 
 mod anchors;
 mod builder;
+mod overlap;
 mod unknown_normals;
 
 pub(crate) use self::anchors::Anchoring;

@@ -7,14 +7,14 @@ use std::{
 
 use suffstat_geometry::{
     Key, Ray,
-    tuning::SAMPLE,
+    tuning::{SAMPLE, WIDEST_GAP},
     vector::{norm, sub},
 };
 use suffstat_info::Observer;
 
 use crate::surface::{
     evidence::Log,
-    field::{Atlas, SurfaceField, Update, worth_of},
+    field::{Atlas, Support, SurfaceField, Update, worth_of},
     posterior::{Reading, Surface},
     process::{Normal, Prior, Site, SurfaceParameters},
     record::MapRecord,
@@ -111,13 +111,13 @@ impl<const D: usize> LiveMapBuilder<D> {
 
     /// Refuses contacts that lie more than this many predicted standard deviations off the surface.
     ///
-    /// The field's std grows with the distance from the contacts, so the gate catches slips near the
-    /// known surface, and lets far contacts in as new surface.
+    /// It catches slips within a few spacings of the known contacts, and lets those further off in as new surface.
     pub fn outlier_gate(self, deviations: f64) -> Self {
         Self { outlier_gate: Some(deviations), ..self }
     }
 
-    /// The most contacts. Beyond it, those that carry least information are evicted.
+    /// The most contacts. Beyond it, those that carry least information are evicted, and their places
+    /// become unseen.
     ///
     /// It bounds the free space too, at 2,048 cells for each contact. The farthest from the sensor is
     /// forgotten first, and is then unseen.
@@ -334,8 +334,10 @@ impl<const D: usize> LiveMap<D> {
         lambda.or(outlier_gate).filter(|_| !self.is_empty())?;
         let Reading { mean: miss, std, .. } = self.surface().reading(site.point);
         let (variance, noise) = (std * std, self.atlas.prior().value_noise_variance(site));
+        // Further off it is no slip, but something new.
+        let is_near = || self.atlas.room(site.point) <= WIDEST_GAP * self.atlas.spacing(site.point);
         match (outlier_gate, lambda) {
-            (Some(gate), _) if miss * miss > gate * gate * (variance + noise) => {
+            (Some(gate), _) if is_near() && miss * miss > gate * gate * (variance + noise) => {
                 Some(Admission::Outlier)
             }
             (_, Some(lambda)) if worth_of(miss, variance, noise) <= lambda => {

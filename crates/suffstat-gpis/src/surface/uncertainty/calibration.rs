@@ -3,7 +3,10 @@
 //! The kernel is the same everywhere, so the process's own std depends only on where the contacts lie:
 //! it is too small on a ridge and too large on a plain. Contacts that are held out show by how much.
 
-use suffstat_geometry::{Neighbours, tuning::RING};
+use suffstat_geometry::{
+    Neighbours,
+    tuning::{NOISE_BAND, RING},
+};
 use suffstat_numeric::{parallel, quantile};
 
 use crate::surface::{
@@ -75,6 +78,11 @@ impl<const D: usize> Calibration<D> {
             calibration.roughness = ROUGHNESS * prior.parameters.noise_std;
         }
         calibration
+    }
+
+    /// The held-out samples that lay well outside what the others predicted, and so found something new.
+    pub(crate) fn surprises(&self) -> usize {
+        self.misfits.iter().filter(|&&misfit| misfit > NOISE_BAND.powi(2)).count()
     }
 
     /// The std to report at a point where the process has this one.

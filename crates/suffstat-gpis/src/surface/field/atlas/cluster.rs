@@ -15,6 +15,8 @@ use crate::surface::{
 pub(crate) struct Cluster<const D: usize> {
     /// The running mean. An estimated normal here only tells the outer side.
     pub(crate) site: Site<D>,
+    /// No contact of it is further from the first.
+    pub(super) spread: f64,
     /// No contact has told the outer side, so it is a guess.
     pub(super) is_bare: bool,
     /// The batch of its first contact, or 0 if the map was still sparse.
@@ -29,7 +31,7 @@ impl<const D: usize> Cluster<D> {
         if is_bare {
             site.normal = outward();
         }
-        Self { site, is_bare, born: now, votes: Votes::default() }
+        Self { site, spread: 0.0, is_bare, born: now, votes: Votes::default() }
     }
 
     /// Whether a nearby contact is on the same face. Rays meet one face from a whole half space.

@@ -106,6 +106,8 @@ pub(crate) struct Atlas<const D: usize> {
     clock: u64,
     /// The number of scans that have voted.
     scans: u64,
+    /// Once it has, what lies between the clusters is no longer known.
+    has_evicted: bool,
     sites: Arc<OnceLock<Vec<Site<D>>>>,
 }
 
@@ -123,6 +125,7 @@ impl<const D: usize> Atlas<D> {
             void_count: 0,
             clock: 0,
             scans: 0,
+            has_evicted: false,
             sites: Arc::default(),
         }
     }

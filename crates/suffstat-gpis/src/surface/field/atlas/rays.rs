@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use suffstat_geometry::{Ray, ZeroSet, tuning::NOISE_BAND};
+use suffstat_geometry::{Bounds, Ray, ZeroSet, tuning::NOISE_BAND};
 use suffstat_numeric::parallel;
 
 use super::Atlas;
@@ -34,7 +34,7 @@ impl<const D: usize> Atlas<D> {
         let followed =
             |ray: &Ray<D>| Some(Ray::new(ray.origin, ray.line()?.at(ray.length().min(longest))));
         let followed: Vec<_> = rays.iter().filter_map(followed).collect();
-        grid.sweep(followed.iter().copied(), |_| ());
+        grid.sweep_all(&followed);
         grid.sweep_between(&followed);
         self.carve(&rays);
         for &beam in beams.iter().step_by(beams.len().div_ceil(RECENT_RAYS).max(1)) {
@@ -44,6 +44,13 @@ impl<const D: usize> Atlas<D> {
             }
             recent.push_back(beam);
         }
+    }
+
+    /// Makes the place of an evicted cluster unseen, so widely that a body's test of the cells cannot miss it.
+    pub(super) fn unsee(&mut self, place: [f64; D]) {
+        self.has_evicted = true;
+        let margin = self.cluster_radius() + 0.5 * self.cell();
+        self.free_space.grid.forget(Bounds::point(place).grown(margin));
     }
 
     /// Beyond what a map of this `capacity` may hold, forgets the free space that is farthest from the sensor.

@@ -19,12 +19,13 @@ use crate::{Error, error};
 impl<const D: usize> Atlas<D> {
     pub(crate) fn stored(&self) -> StoredAtlas {
         let cluster = |one: &Charted<D>| {
-            let (Key { id, point }, Cluster { site, is_bare, born, votes }) =
+            let (Key { id, point }, Cluster { site, spread, is_bare, born, votes }) =
                 (one.key, *one.cluster);
             StoredCluster {
                 id,
                 first: point.into(),
                 mean: StoredSite::of(&site),
+                spread: Some(spread),
                 bare: is_bare,
                 born,
                 votes: Some(votes),
@@ -38,6 +39,7 @@ impl<const D: usize> Atlas<D> {
         StoredAtlas {
             clock: self.clock,
             scans: self.scans,
+            evicted: self.has_evicted,
             clusters: self.charts.items().into_iter().map(cluster).collect(),
             net_spacing: self.inducing.spacing,
             net: self.inducing.keys.iter().map(|key| key.id).collect(),
@@ -58,6 +60,7 @@ impl<const D: usize> Atlas<D> {
         let mut atlas = Self {
             clock: stored.clock,
             scans: stored.scans,
+            has_evicted: stored.evicted,
             ray_lengths: stored.ray_lengths,
             free_space,
             ..Self::new(prior)
@@ -86,7 +89,7 @@ impl<const D: usize> Atlas<D> {
                 .push_back(Beam { ray, contact_noise: *contact_noise });
         }
         let (mut update, mut keys) = (Update::new(&mut atlas), BTreeMap::new());
-        for (index, StoredCluster { id, first, mean, bare, born, votes }) in
+        for (index, StoredCluster { id, first, mean, spread, bare, born, votes }) in
             stored.clusters.into_iter().enumerate()
         {
             let key = Key { id, point: open_vector("coordinate", &first, index)? };
@@ -95,7 +98,8 @@ impl<const D: usize> Atlas<D> {
             }
             let site = mean.open(index)?;
             let votes = votes.unwrap_or(Votes::confirmed(site.weight.ceil() as u16));
-            update.insert(key, Cluster { site, is_bare: bare, born, votes });
+            let spread = spread.unwrap_or(update.atlas.cluster_radius());
+            update.insert(key, Cluster { site, spread, is_bare: bare, born, votes });
         }
         if stored.net.len() > INDUCING_POINTS {
             return Err(Error::TooManyPoints { count: stored.net.len(), limit: INDUCING_POINTS });

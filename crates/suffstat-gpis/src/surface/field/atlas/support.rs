@@ -1,7 +1,7 @@
 //! An atlas changes too often to be traced, and its charts are an index of its surface already.
 
 use suffstat_geometry::{
-    Bounds, Chord, Coverage, Foot, ImplicitField, Item, Line, Near, Ray, Surfel, Surfels, project,
+    Bounds, Chord, Coverage, Foot, ImplicitField, Item, Line, Near, Ray, Surfel, Surfels,
     tuning::RING,
     vector::{add_scaled, distance},
 };
@@ -13,7 +13,7 @@ use crate::surface::{
         obstacles::{Obstacle, first_fence},
         support::{Proposals, Support},
     },
-    tuning::{NOISE_TOLERANCE, UNEXPLAINED},
+    tuning::NOISE_TOLERANCE,
 };
 
 impl<const D: usize> Surfels<D> for Atlas<D> {
@@ -50,10 +50,17 @@ impl<const D: usize> Atlas<D> {
     }
 
     /// This is asked anew each time, as any insertion near by may change it.
-    fn explains(&self, Obstacle { point, noise_std }: Obstacle<D>) -> bool {
-        let slack = UNEXPLAINED * noise_std;
-        project(self, point, slack, self.tolerance())
-            .is_some_and(|foot| distance(foot.point, point) <= slack && self.is_supported(&foot))
+    fn explains(&self, hit: Obstacle<D>) -> bool {
+        hit.foot(self).is_some_and(|foot| self.is_supported(&foot))
+    }
+
+    /// Whether a point is inside by more than the field's std. A smooth field runs on past the end of a wall
+    /// and far behind it, but that is a guess.
+    fn is_buried(&self, point: [f64; D]) -> bool {
+        self.value(point) <= 0.0 && {
+            let (jet, std) = self.mixture(point);
+            jet.value <= -std
+        }
     }
 
     /// Whether a near cluster reaches the point, or a place that lies `above` it.
@@ -79,19 +86,24 @@ impl<const D: usize> Support<D> for Atlas<D> {
         near.squared_distance.sqrt() - near.item.chart.as_ref().map_or(0.0, |chart| chart.gap)
     }
 
-    /// Old free space yields to contacts that have since put it inside. A ray is recorded only up to a
+    /// Old free space yields to contacts that have since put it inside.
+    /// A ray is recorded only up to a
     /// little before its contact, but it saw the rest too.
     fn is_seen(&self, point: [f64; D]) -> bool {
-        self.free_space.grid.contains(point) && self.value(point) > 0.0
-            || self.is_within_reach(point, self.cell() + self.cluster_radius())
+        self.free_space.grid.contains(point) && !self.is_buried(point)
+            || match self.has_evicted {
+                false => self.is_within_reach(point, self.cell() + self.cluster_radius()),
+                true => self.room(point) <= 0.0,
+            }
     }
 
     fn cell(&self) -> f64 {
         self.free_space.grid.side()
     }
 
-    fn contact_count(&self) -> usize {
-        self.cluster_count
+    /// By Laplace's rule. A chart widens its own std where its clusters surprise it.
+    fn chance_of_surprise(&self) -> f64 {
+        1.0 / (self.cluster_count + 1) as f64
     }
 
     fn spacing(&self, point: [f64; D]) -> f64 {
@@ -99,10 +111,13 @@ impl<const D: usize> Support<D> for Atlas<D> {
         near.and_then(|near| near.item.chart.as_ref()).map_or(self.cell(), |chart| chart.gap)
     }
 
-    /// Each contact lies within a cluster's radius of its first.
     fn room(&self, point: [f64; D]) -> f64 {
-        let [near] = self.charts.nearest(point);
-        near.map_or(f64::INFINITY, |near| near.squared_distance.sqrt() - self.cluster_radius())
+        let [ring @ .., next] = self.charts.nearest::<{ RING + 1 }>(point);
+        let others =
+            next.map_or(f64::INFINITY, |next| next.squared_distance.sqrt() - self.cluster_radius());
+        let ring = ring.into_iter().flatten();
+        ring.map(|near| near.squared_distance.sqrt() - near.item.cluster.spread)
+            .fold(others, f64::min)
     }
 
     fn obstacles(&self) -> Vec<Obstacle<D>> {
@@ -115,13 +130,12 @@ impl<const D: usize> Support<D> for Atlas<D> {
     fn nearest_obstacle(&self, to: [f64; D], within: f64) -> Option<Obstacle<D>> {
         let [near] = self.charts.nearest(to);
         let hit = self.as_obstacle(near?.item);
-        let lead = within - distance(hit.point, to);
-        let is_beyond_doubt = lead.is_finite() && lead > UNEXPLAINED * hit.noise_std;
-        (is_beyond_doubt || lead > 0.0 && !self.explains(hit)).then_some(hit)
+        let is_nearer = distance(hit.point, to) < within;
+        (hit.stands_out(to, within) || is_nearer && !self.explains(hit)).then_some(hit)
     }
 
     fn obstacles_along(&self, ray: Ray<D>, visit: &mut dyn FnMut(Obstacle<D>)) {
-        self.charts.along(ray, |one| {
+        self.charts.along(ray, f64::INFINITY, |one| {
             let hit = self.as_obstacle(one);
             if ray.distance(hit.point) <= hit.reach() && !self.explains(hit) {
                 visit(hit);
@@ -130,11 +144,11 @@ impl<const D: usize> Support<D> for Atlas<D> {
     }
 
     fn first_fence(&self, ray: Ray<D>, counts: &dyn Fn([f64; D]) -> bool) -> Option<[f64; D]> {
-        first_fence(&self.charts, ray, self.cell(), counts)
+        first_fence(&self.charts, ray, self.cluster_radius(), counts)
     }
 
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D])) {
-        self.charts.along(ray, |one| visit(one.cluster.site.point));
+        self.charts.along(ray, f64::INFINITY, |one| visit(one.cluster.site.point));
     }
 
     fn proposals(&self, breadth: usize, within: Option<Bounds<D>>) -> Proposals<D> {

@@ -135,7 +135,10 @@ impl<'a, const D: usize> Update<'a, D> {
         });
         let key = match home.map(|near| near.item.key) {
             Some(key) => {
-                self.edit(key, |cluster| cluster.average_in(&site, noise_std));
+                self.edit(key, |cluster| {
+                    cluster.average_in(&site, noise_std);
+                    cluster.spread = cluster.spread.max(distance(key.point, site.point));
+                });
                 key
             }
             None => {
@@ -169,8 +172,9 @@ impl<'a, const D: usize> Update<'a, D> {
         }
     }
 
-    /// Evicts the clusters of least worth until `capacity` are left.
-    fn evict(&mut self, capacity: usize) {
+    /// Evicts the clusters of least worth until `capacity` are left, and returns where they were.
+    fn evict(&mut self, capacity: usize) -> Vec<[f64; D]> {
+        let mut places = Vec::new();
         while self.atlas.cluster_count > capacity {
             self.refit();
             let (charts, excess) = (&self.atlas.charts, self.atlas.cluster_count - capacity);
@@ -182,8 +186,10 @@ impl<'a, const D: usize> Update<'a, D> {
                     chosen.insert(entry.key.id, entry.key);
                 }
             }
+            places.extend(chosen.values().map(|key| key.point));
             chosen.into_values().for_each(|key| self.delete(key));
         }
+        places
     }
 
     pub(super) fn refit(&mut self) {
@@ -231,12 +237,13 @@ impl<'a, const D: usize> Update<'a, D> {
 
     /// Takes in the free space of these beams, and brings the field up to date within a `capacity`.
     pub(crate) fn finish(mut self, beams: &[Beam<D>], capacity: usize) -> Vec<u64> {
-        self.evict(capacity);
+        let evicted = self.evict(capacity);
         self.refit();
         if self.is_renewed {
             self.atlas.carve_again();
         }
         self.atlas.take_in(beams);
+        evicted.into_iter().for_each(|place| self.atlas.unsee(place));
         self.atlas.limit_free_space(capacity);
         self.gone
     }

@@ -8,12 +8,13 @@ use suffstat_geometry::{
     tuning::ALIGNED,
     vector::{dot, norm, sub},
 };
+use suffstat_numeric::parallel;
 
 use super::Atlas;
 use crate::surface::{
     field::support::Support,
     process::Site,
-    tuning::{FREE_BALL, LONGEST_RAY, RECENT_RAYS},
+    tuning::{CARVING_STRIDE, FREE_BALL, LONGEST_RAY, RECENT_RAYS},
 };
 
 #[derive(Clone, Copy)]
@@ -77,22 +78,34 @@ impl<const D: usize> Atlas<D> {
         }
     }
 
-    pub(super) fn carve(&mut self, rays: &[Ray<D>]) {
-        let stride = rays.len().div_ceil(RECENT_RAYS).max(1);
-        for ray in rays.iter().skip((self.clock % stride as u64) as usize).step_by(stride) {
-            let (Some(line), mut range) = (ray.line(), 0.0) else { continue };
+    /// The first place along a ray, from a range on, that the field takes for solid: its range, and the void
+    /// that belongs there.
+    fn next_void(&self, ray: &Ray<D>, mut range: f64) -> Option<(f64, Void<D>)> {
+        let (line, end) = (ray.line()?, ray.length().min(LONGEST_RAY * self.cell()));
+        while range <= end {
+            let (centre, around) = (line.at(range), self.around(line.at(range)));
+            let radius = FREE_BALL * around[0]?.squared_distance.sqrt();
+            if radius >= self.cluster_radius()
+                && self.jet_among(centre, &around).value < -self.noise_std()
+            {
+                return Some((range, Void { centre, radius }));
+            }
+            range += radius.max(self.cluster_radius());
+        }
+        None
+    }
 
-            let end = ray.length().min(LONGEST_RAY * self.cell());
-            while range <= end {
-                let (centre, around) = (line.at(range), self.around(line.at(range)));
-                let Some(first) = around[0] else { return };
-                let radius = FREE_BALL * first.squared_distance.sqrt();
-                if radius >= self.cluster_radius()
-                    && self.jet_among(centre, &around).value < -self.noise_std()
-                {
-                    self.add_void(Void { centre, radius });
-                }
-                range += radius.max(self.cluster_radius());
+    pub(super) fn carve(&mut self, rays: &[Ray<D>]) {
+        let stride = rays.len().div_ceil(RECENT_RAYS).clamp(1, CARVING_STRIDE);
+        let rays: Vec<_> =
+            rays.iter().skip((self.clock % stride as u64) as usize).step_by(stride).collect();
+        // Most meet nothing, and voids only add air.
+        let firsts = parallel::map(&rays, |ray| self.next_void(ray, 0.0));
+        for (ray, first) in rays.into_iter().zip(firsts) {
+            let mut next = first.and_then(|(range, _)| self.next_void(ray, range));
+            while let Some((range, void)) = next {
+                self.add_void(void);
+                next = self.next_void(ray, range + void.radius);
             }
         }
     }

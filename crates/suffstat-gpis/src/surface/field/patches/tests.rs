@@ -20,7 +20,7 @@ fn as_patches(exact: &Surface<3>) -> Surface<3> {
         field: Arc::new(Patches::new(prior, layout, sites).unwrap()),
         ..exact.fit.clone()
     };
-    Surface::new(fit, exact.free_space.clone(), exact.domain, Vec::new(), Default::default())
+    Surface::new(fit, exact.free_space.clone(), exact.domain, None, Default::default())
 }
 
 #[test]
