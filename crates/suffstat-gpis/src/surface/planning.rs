@@ -267,6 +267,7 @@ impl<const D: usize> Surface<D> {
     fn index_hits(&self) {
         self.support.surfels();
         self.support.room(self.domain.bounds.centre());
+        self.support.chance_of_surprise();
     }
 
     fn admits(&self, body: &Capsule<D>, risk: f64) -> bool {
@@ -277,24 +278,29 @@ impl<const D: usize> Surface<D> {
         // Where rays went, nothing hides that is much larger than their cells.
         let widest =
             if body.lies_within(cell, |point| grid.contains(point)) { cell } else { f64::INFINITY };
-        let margin = |point: [f64; D], std: f64| {
+        let margin = |point: [f64; D], std: f64, chance_of_more: f64| {
             // The errors of the surface a spacing apart are separate chances, which share the risk.
             let spacing = self.support.spacing(point);
             let risk = risk / (1.0 + body.length() / spacing);
             let deviations = |risk: f64| -Normal::standard().inverse_cdf(risk.min(0.5));
             // A feature that no contact found is at most about as large as their spacing.
-            let unfound =
-                deviations(risk / self.support.chance_of_surprise()) * DRIFT * spacing.min(widest);
+            let unfound = deviations(risk / chance_of_more) * DRIFT * spacing.min(widest);
             unfound.hypot(deviations(risk) * std)
         };
         body.fits(cell, |centre| {
             let nearest = self.zero_set().nearest(centre);
             let surface = self.signed(centre, nearest)
-                - nearest
-                    .map_or(0.0, |near| margin(near.foot.point, self.std_along_normal(near.foot)));
+                - nearest.map_or(0.0, |near| {
+                    margin(
+                        near.foot.point,
+                        self.std_along_normal(near.foot),
+                        self.support.chance_of_surprise(),
+                    )
+                });
             let obstacle = self.support.nearest_obstacle(centre, f64::INFINITY);
             let obstacle = obstacle.map_or(f64::INFINITY, |Obstacle { point, noise_std }| {
-                distance(point, centre) - margin(point, noise_std)
+                // It is part of just such a feature.
+                distance(point, centre) - margin(point, noise_std, 1.0)
             });
             // A margin that is not a number leaves no room.
             if surface > 0.0 { surface.min(obstacle).min(self.support.room(centre)) } else { 0.0 }

@@ -207,16 +207,17 @@ impl<const D: usize> Support<D> for Traced<D> {
         }
     }
 
-    /// By Laplace's rule, from the contacts that were held out, or else from all.
+    /// By Laplace's rule, from the contacts that were held out, or else from all. Each obstacle is a surprise too.
     fn chance_of_surprise(&self) -> f64 {
-        *self.chance_of_surprise.get_or_init(|| {
+        *cached(&self.chance_of_surprise, || {
             let sheets = self.fit.field.structure().map(|structure| structure.sheets());
             let fits = sheets
                 .map_or(vec![&self.fit], |sheets| sheets.iter().map(|sheet| &sheet.fit).collect());
             let surprises: usize = fits.iter().map(|fit| fit.calibration.surprises()).sum();
             let tried: usize = fits.iter().map(|fit| fit.calibration.misfits.len()).sum();
-            (surprises + 1) as f64
-                / (if tried > 0 { tried } else { self.fit.field.sites().len() } + 1) as f64
+            let count = self.fit.field.sites().len();
+            (surprises + 1) as f64 / (if tried > 0 { tried } else { count } + 1) as f64
+                + self.obstacles().len() as f64 / count.max(1) as f64
         })
     }
 

@@ -31,7 +31,7 @@ pub(super) fn despite_overlap<const D: usize>(
         if prior.parameters.length_scale <= 2.0 * NOISE_BAND * sparse.parameters.noise_std {
             (prior, fitted_to) = (sparse, count);
         }
-        count /= SPARSER;
+        count = if count > PROBES { PROBES.max(count / SPARSER) } else { 0 };
     }
     Ok(prior)
 }
