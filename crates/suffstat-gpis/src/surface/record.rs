@@ -314,7 +314,10 @@ pub(crate) struct StoredCluster {
     /// The position of its first contact.
     pub(crate) first: Vec<f64>,
     pub(crate) mean: StoredSite,
-    /// The distance from there to its farthest. Version 1 lacks it.
+    /// A newer mean, which the charts do not have yet.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) pending: Option<StoredSite>,
+    /// The distance from its first contact to its farthest. Version 1 lacks it.
     pub(super) spread: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) bare: bool,

@@ -78,6 +78,8 @@ pub(crate) const PASSES: f64 = 3.0;
 pub(crate) const REMEMBERED_SCANS: u16 = 32;
 /// In spacings: the radius of a hit's patch. As many touches again as there are hits meet it about six times.
 pub(crate) const PATCH_GAPS: f64 = 1.25;
+/// A patch that was crossed before more than this share of the contacts on it lies at an edge.
+pub(crate) const OFTEN_CROSSED: f64 = 0.1;
 /// The std of the slope by which a smooth stretch leaves the mean plane of two neighbouring contacts.
 pub(crate) const PATCH_SLOPE: f64 = 0.05;
 
@@ -221,6 +223,9 @@ pub(crate) const CLUSTER_REACH: f64 = 1.5;
 /// A cluster counts as no more contacts than this. So it follows a slow drift, and a sensor's bias,
 /// which repetition does not average away, stays within the std.
 pub(crate) const MAX_WEIGHT: f64 = 25.0;
+/// In noise deviations: a cluster's charts are fitted again when its mean has moved this far off the surface,
+/// or its contacts have doubled.
+pub(crate) const REFIT_SHIFT: f64 = 0.4;
 /// For each cluster of its capacity, a map keeps so many blocks of 64 free cells: less memory than the
 /// cluster's chart takes.
 pub(crate) const BLOCKS_PER_CLUSTER: usize = 32;

@@ -11,7 +11,7 @@ use suffstat_numeric::{parallel, quantile};
 use super::{
     log::Measurement,
     place::{PatchVote, Place},
-    votes::{PatchVotes, Vote, Votes},
+    votes::{Vote, Votes},
 };
 use crate::surface::tuning::{CONFIRMATION, PASSES};
 
@@ -153,7 +153,8 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             let patch = &mut self.votes_mut(hit).patch;
             if vote == PatchVote::Match {
                 let has_moved = patch.loose_since.is_some();
-                *patch = PatchVotes { matched_at: now, has_moved, ..PatchVotes::default() };
+                *patch = patch.matched(now);
+                patch.has_moved = has_moved;
                 continue;
             }
             if patch.crossings == 0 {
@@ -175,50 +176,61 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         votes.stands() && votes.confirmed_at < time
     }
 
-    /// The `K` hits nearest to one that stood before some time, and were not confirmed since.
-    fn older_around<const K: usize>(&self, hit: &T, time: u64) -> Vec<&'a T> {
+    /// The two rings of hits nearest to one that stood before some time, and were not confirmed since.
+    fn older_around(&self, hit: &T, time: u64) -> Vec<&'a T> {
         let is_older = |other: &T| other.key() != hit.key() && self.stood_before(other, time);
-        let near = self.hits.nearest_that::<K>(hit.key().point, is_older).into_iter().flatten();
-        let is_next =
-            |other: &&T| distance(other.key().point, hit.key().point) <= WIDEST_GAP * hit.reach();
-        near.map(|near| near.item).filter(is_next).collect()
+        let near = self.hits.nearest_that::<{ 2 * RING }>(hit.key().point, is_older);
+        near.into_iter().flatten().map(|near| near.item).collect()
     }
 
-    /// If its patch was crossed repeatedly, and so were those of a smooth stretch around it: about when
-    /// that began. Moves past an edge or into a hole cross only one side of such a stretch.
+    /// If its patch was crossed repeatedly, and so were most of those on a smooth stretch around it, all after
+    /// any contact last lay on them: about when that began. Moves past an edge or into a hole cross only one
+    /// side of such a stretch, and come mixed with those that land on it.
     fn moved_since(&self, hit: &T) -> Option<u64> {
         let (place, own) = (hit.place(self.noise_std), self.votes(hit).patch);
         if f64::from(own.crossings) < PASSES {
             return None;
         }
-        let mut ring = self.older_around::<RING>(hit, own.crossed_at);
-        ring.retain(|other| {
-            let Place { point, normal, .. } = other.place(self.noise_std);
-            f64::from(self.votes(other).patch.crossings) >= PASSES - 1.0
+        let mut stretch = self.older_around(hit, own.crossed_at);
+        stretch.truncate(4 * D);
+        stretch.retain(|other| {
+            let (Place { point, normal, .. }, patch) =
+                (other.place(self.noise_std), self.votes(other).patch);
+            f64::from(patch.crossings) >= PASSES - 1.0
+                && !patch.is_often_crossed()
                 && place.offset(point, normal).is_some_and(|offset| offset.is_on_sheet)
+        });
+        // The very earliest crossing may be older than the move.
+        let since =
+            quantile(stretch.iter().map(|other| self.votes(other).patch.crossed_at as f64), 0.25)
+                as u64;
+        stretch.retain(|other| {
+            self.votes(other).confirmed_at.max(self.votes(other).patch.matched_at) <= since
         });
         // The hits of one stroke show nothing of the surface beside them.
         let is_broad = || {
-            let plane = Plane::through(ring.iter().map(|other| other.key().point));
+            let plane = Plane::through(stretch.iter().map(|other| other.key().point));
             D == 2 || plane.is_some_and(|plane| plane.breadth() > SLENDER)
         };
-        // The very earliest crossing may be older than the move.
-        let times = ring.iter().map(|other| self.votes(other).patch.crossed_at as f64);
-        (ring.len() >= RING - 1 && is_broad()).then(|| quantile(times, 0.25) as u64)
+        (stretch.len() >= 3 * D && is_broad()).then_some(since)
     }
 
     /// Things move as a whole. So each older hit joined to one that moved is loose: it goes with the next move
-    /// that meets its patch, or went with the last. One that was crossed loosens others in turn. One that
+    /// that meets its patch, or went with the last. One that was crossed loosens others in turn, unless
+    /// it often was before. One that
     /// was matched only gives way to the newer contact.
     fn take_away(&mut self, first: &'a T, since: u64) {
         let mut pending = vec![first];
         while let Some(hit) = pending.pop() {
-            if std::mem::replace(&mut self.votes_mut(hit).patch.has_moved, true) {
+            let patch = &mut self.votes_mut(hit).patch;
+            if std::mem::replace(&mut patch.has_moved, true) || patch.is_often_crossed() {
                 continue;
             }
-            let (place, mut near) =
-                (hit.place(self.noise_std), self.older_around::<{ 2 * RING }>(hit, since));
-            near.retain(|other| place.is_joined_to(&other.place(self.noise_std)));
+            let (place, mut near) = (hit.place(self.noise_std), self.older_around(hit, since));
+            near.retain(|other| {
+                distance(other.key().point, place.point) <= WIDEST_GAP * hit.reach()
+                    && place.is_joined_to(&other.place(self.noise_std))
+            });
             for other in near {
                 let patch = &mut self.votes_mut(other).patch;
                 patch.loose_since = Some(since);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::surface::tuning::{PASSES, REMEMBERED_SCANS};
+use crate::surface::tuning::{OFTEN_CROSSED, PASSES, REMEMBERED_SCANS};
 
 /// What one scan says of a hit's own place. If its rays differ, the first of these counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,14 +29,17 @@ pub(crate) struct Votes {
     /// Since then, rays have been rid of a hit right beside it.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(super) has_lost_neighbour: bool,
-    #[serde(skip_serializing_if = "PatchVotes::are_none")]
     pub(super) patch: PatchVotes,
 }
 
-/// What a probe's moves have said of a hit's patch since the hit was last confirmed.
+/// What a probe's moves have said of a hit's patch.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct PatchVotes {
+    /// The contacts that lay on it,
+    matches: u8,
+    /// and those of them that followed a crossing.
+    survived: u8,
     /// When a contact last lay on it.
     pub(super) matched_at: u64,
     /// The moves since then that went through it, or ended above or below it.
@@ -51,8 +54,20 @@ pub(super) struct PatchVotes {
 }
 
 impl PatchVotes {
-    fn are_none(&self) -> bool {
-        *self == Self::default()
+    /// After one more contact has lain on the patch.
+    pub(super) fn matched(self, now: u64) -> Self {
+        let halving = u8::from(u16::from(self.matches) >= REMEMBERED_SCANS);
+        Self {
+            matches: (self.matches >> halving) + 1,
+            survived: (self.survived >> halving).saturating_add(u8::from(self.crossings > 0)),
+            matched_at: now,
+            ..Self::default()
+        }
+    }
+
+    /// Whether moves often cross it though it stays, as they do beside a step or a hole.
+    pub(super) fn is_often_crossed(&self) -> bool {
+        f64::from(self.survived) > OFTEN_CROSSED * f64::from(self.matches)
     }
 }
 
@@ -76,7 +91,15 @@ impl Votes {
             }
             _ => (confirmations + 1, survived.saturating_add(misses), 0),
         };
-        *self = Self { confirmations, survived, passes, confirmed_at: now, ..Self::default() };
+        let patch = if self.stands() { self.patch.matched(now) } else { PatchVotes::default() };
+        *self = Self {
+            confirmations,
+            survived,
+            passes,
+            confirmed_at: now,
+            has_lost_neighbour: false,
+            patch,
+        };
     }
 
     /// Whether it has been hit, and has not gone since.

@@ -158,6 +158,26 @@ fn a_lifted_lid_goes_and_the_unseen_floor_around_it_stays() {
     assert!(heights(&map).iter().all(|&z| z < 0.1) && map.len() > floor + 150);
 }
 
+/// Moves into its slots cross the planes of the contacts beside them, and those on its ribs cover the ones below.
+#[test]
+fn a_still_ribbed_plate_loses_no_contact() {
+    let (mut map, mut rng) =
+        (LiveMap::with_noise(0.001).build().unwrap(), Pcg64::seed_from_u64(13));
+    for _ in 0..300 {
+        let touch = |_| {
+            let [x, y] = [(); 2].map(|()| rng.random_range(0.0..1.0_f64));
+            // The slots narrow along the plate, and so are touched ever more seldom.
+            let z = if (12.0 * x).fract() < 0.5 * y { 0.0 } else { 0.03 };
+            let point = [x, y, z + 0.001 * rng.sample::<f64, _>(StandardNormal)];
+            Contact::new(point, [0.0, 0.0, 1.0]).with_origin([x, y, 0.3])
+        };
+        assert_eq!(
+            map.insert_all(&(0..10).map(touch).collect::<Vec<_>>(), &[]).unwrap().forgotten,
+            []
+        );
+    }
+}
+
 #[test]
 fn a_leg_too_small_for_the_field_still_counts_as_nearest() {
     let (mut map, mut rng) = (LiveMap::with_noise(0.01).build().unwrap(), Pcg64::seed_from_u64(12));

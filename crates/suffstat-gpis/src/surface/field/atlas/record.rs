@@ -19,12 +19,13 @@ use crate::{Error, error};
 impl<const D: usize> Atlas<D> {
     pub(crate) fn stored(&self) -> StoredAtlas {
         let cluster = |one: &Charted<D>| {
-            let (Key { id, point }, Cluster { site, spread, is_bare, born, votes }) =
+            let (Key { id, point }, Cluster { site, pending, spread, is_bare, born, votes }) =
                 (one.key, *one.cluster);
             StoredCluster {
                 id,
                 first: point.into(),
                 mean: StoredSite::of(&site),
+                pending: pending.as_ref().map(StoredSite::of),
                 spread: Some(spread),
                 bare: is_bare,
                 born,
@@ -89,17 +90,18 @@ impl<const D: usize> Atlas<D> {
                 .push_back(Beam { ray, contact_noise: *contact_noise });
         }
         let (mut update, mut keys) = (Update::new(&mut atlas), BTreeMap::new());
-        for (index, StoredCluster { id, first, mean, spread, bare, born, votes }) in
+        for (index, StoredCluster { id, first, mean, pending, spread, bare, born, votes }) in
             stored.clusters.into_iter().enumerate()
         {
             let key = Key { id, point: open_vector("coordinate", &first, index)? };
             if keys.insert(id, key).is_some() {
                 return Err(damaged("the id of a cluster", "used once", id as f64));
             }
-            let site = mean.open(index)?;
+            let (site, pending) =
+                (mean.open(index)?, pending.map(|site| site.open(index)).transpose()?);
             let votes = votes.unwrap_or(Votes::confirmed(site.weight.ceil() as u16));
             let spread = spread.unwrap_or(update.atlas.cluster_radius());
-            update.insert(key, Cluster { site, spread, is_bare: bare, born, votes });
+            update.insert(key, Cluster { site, pending, spread, is_bare: bare, born, votes });
         }
         if stored.net.len() > INDUCING_POINTS {
             return Err(Error::TooManyPoints { count: stored.net.len(), limit: INDUCING_POINTS });

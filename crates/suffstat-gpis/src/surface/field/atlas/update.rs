@@ -133,12 +133,18 @@ impl<'a, const D: usize> Update<'a, D> {
             near.squared_distance <= atlas.cluster_radius().powi(2)
                 && near.item.cluster.faces_like(&site)
         });
-        let key = match home.map(|near| near.item.key) {
-            Some(key) => {
+        let key = match home
+            .map(|near| (near.item.key, near.item.chart.as_ref().map(|chart| chart.foot)))
+        {
+            Some((key, foot)) => {
+                let mut has_changed = false;
                 self.edit(key, |cluster| {
-                    cluster.average_in(&site, noise_std);
+                    has_changed = cluster.average_in(&site, noise_std, foot);
                     cluster.spread = cluster.spread.max(distance(key.point, site.point));
                 });
+                if !has_changed {
+                    return key;
+                }
                 key
             }
             None => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use suffstat_geometry::{
     Chord, Coverage, Foot, ImplicitField, Neighbours, Ray, Stretch, march, sample,
     tuning::{COINCIDENT, GRAZING, LEAST_PART, PARALLEL, PROBES, RING, ROUNDS},
-    vector::{add_scaled, dot, unit},
+    vector::{add_scaled, dot, norm, unit},
 };
 use suffstat_numeric::{parallel, upper_median};
 
@@ -103,7 +103,10 @@ impl<const D: usize> Wall<D> {
             return Ok(None);
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
-        Ok(wall.stops_rays(evidence).then_some(wall))
+        // The contacts that it passes over count against it, each by its distance.
+        let (error, rival) =
+            (wall.held_out_error(contacts), held_out_distance(smooth) * contacts.len() as f64);
+        Ok((error < rival && wall.stops_rays(evidence)).then_some(wall))
     }
 
     /// The contacts' summed distances from it, with each of the sheet's held out in turn.
@@ -192,6 +195,15 @@ fn is_skin<const D: usize>(contacts: &[Site<D>], thickness: f64) -> bool {
     let depth = thickness + coverage.typical_reach();
     let behind = points.iter().filter_map(|one| Some(add_scaled(one.point, -depth, one.normal?)));
     upper_median(behind.map(|place| coverage.winding_number(place))) > SEALED
+}
+
+/// The mean distance of a held-out contact from a field. One that is bent through a thin wall has little slope,
+/// so its values alone would flatter it.
+fn held_out_distance<const D: usize>(field: &dyn SurfaceField<D>) -> f64 {
+    let held_out = field.held_out();
+    let sum: f64 = held_out.iter().map(|one| one.residual.abs()).sum();
+    let slope = upper_median(held_out.iter().map(|one| norm(field.jet(one.point).gradient)));
+    sum / held_out.len() as f64 / slope
 }
 
 /// Of a field's samples alone, in a form that can be compared between fields.
