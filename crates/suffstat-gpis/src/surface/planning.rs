@@ -278,7 +278,7 @@ impl<const D: usize> Surface<D> {
         // Where rays went, nothing hides that is much larger than their cells.
         let widest =
             if body.lies_within(cell, |point| grid.contains(point)) { cell } else { f64::INFINITY };
-        let margin = |point: [f64; D], std: f64, chance_of_more: f64| {
+        let margin = |point: [f64; D], std: f64, chance_of_more: f64, widest: f64| {
             // The errors of the surface a spacing apart are separate chances, which share the risk.
             let spacing = self.support.spacing(point);
             let risk = risk / (1.0 + body.length() / spacing);
@@ -294,13 +294,13 @@ impl<const D: usize> Surface<D> {
                     margin(
                         near.foot.point,
                         self.std_along_normal(near.foot),
-                        self.support.chance_of_surprise(),
-                    )
+                        self.support.chance_of_surprise(), widest)
                 });
             let obstacle = self.support.nearest_obstacle(centre, f64::INFINITY);
             let obstacle = obstacle.map_or(f64::INFINITY, |Obstacle { point, noise_std }| {
-                // It is part of just such a feature.
-                distance(point, centre) - margin(point, noise_std, 1.0)
+                // It is part of just such a feature, which is about as large as it stands out.
+ let size = widest.min(self.field().value(point).abs());
+ distance(point, centre) - margin(point, noise_std, 1.0, size)
             });
             // A margin that is not a number leaves no room.
             if surface > 0.0 { surface.min(obstacle).min(self.support.room(centre)) } else { 0.0 }

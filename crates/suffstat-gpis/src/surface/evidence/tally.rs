@@ -146,15 +146,17 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         self.hits.along(probe.ray, f64::INFINITY, |hit| near.push(hit));
         near.sort_unstable_by_key(|hit| hit.key().id);
         near.dedup_by_key(|hit| hit.key().id);
+        let own: Vec<_> =
+            near.iter().copied().filter(|hit| self.votes(hit).confirmed_at == now).collect();
         near.retain(|hit| self.stood_before(hit, now));
-        let mut crossed = Vec::new();
+        let (mut crossed, mut has_matched) = (Vec::new(), own.len() != 1);
         for hit in near {
             let Some(vote) = hit.place(self.noise_std).patch_vote(probe) else { continue };
             let patch = &mut self.votes_mut(hit).patch;
             if vote == PatchVote::Match {
                 let has_moved = patch.loose_since.is_some();
                 *patch = patch.matched(now);
-                patch.has_moved = has_moved;
+                (patch.has_moved, has_matched) = (has_moved, true);
                 continue;
             }
             if patch.crossings == 0 {
@@ -162,6 +164,9 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             }
             patch.crossings = patch.crossings.saturating_add(1);
             crossed.push(hit);
+        }
+        if !has_matched && !crossed.is_empty() {
+            self.votes_mut(own[0]).patch.is_newcomer = true;
         }
         for hit in crossed {
             let Votes { patch, .. } = self.votes(hit);
@@ -201,12 +206,13 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
                 && place.offset(point, normal).is_some_and(|offset| offset.is_on_sheet)
         });
         // The very earliest crossing may be older than the move.
-        let since =
-            quantile(stretch.iter().map(|other| self.votes(other).patch.crossed_at as f64), 0.25)
-                as u64;
-        stretch.retain(|other| {
-            self.votes(other).confirmed_at.max(self.votes(other).patch.matched_at) <= since
-        });
+        let crossed_at = |other: &&T| self.votes(other).patch.crossed_at;
+        let early = quantile(stretch.iter().map(|other| crossed_at(other) as f64), 0.25) as u64;
+        let last_met =
+            |other: &&T| self.votes(other).confirmed_at.max(self.votes(other).patch.matched_at);
+        stretch.retain(|other| last_met(other) <= early);
+        let stood_until = stretch.iter().map(last_met).max()?;
+        let since = stretch.iter().map(crossed_at).filter(|&time| time >= stood_until).min()?;
         // The hits of one stroke show nothing of the surface beside them.
         let is_broad = || {
             let plane = Plane::through(stretch.iter().map(|other| other.key().point));
@@ -215,10 +221,10 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
         (stretch.len() >= 3 * D && is_broad()).then_some(since)
     }
 
-    /// Things move as a whole. So each older hit joined to one that moved is loose: it goes with the next move
-    /// that meets its patch, or went with the last. One that was crossed loosens others in turn, unless
-    /// it often was before. One that
-    /// was matched only gives way to the newer contact.
+    /// Things move as a whole. So each older hit whose patch overlaps that of one that moved, and is joined to it,
+    /// is loose: it goes with the next move that meets its patch, or went with the last. One that was crossed
+    /// loosens others in turn, unless it often was before. One that was matched only gives way to the newer
+    /// contact, and one that a whole ring has left goes with that ring.
     fn take_away(&mut self, first: &'a T, since: u64) {
         let mut pending = vec![first];
         while let Some(hit) = pending.pop() {
@@ -228,14 +234,23 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             }
             let (place, mut near) = (hit.place(self.noise_std), self.older_around(hit, since));
             near.retain(|other| {
-                distance(other.key().point, place.point) <= WIDEST_GAP * hit.reach()
+                // The move is dated by the first crossing of one stretch. Other stretches were met a little sooner.
+                let Votes { confirmed_at, patch, .. } = self.votes(other);
+                let is_new =
+                    patch.is_newcomer && since - confirmed_at < self.clock.saturating_sub(since);
+                !is_new
+                    && distance(other.key().point, place.point) <= 2.0 * place.patch_radius()
                     && place.is_joined_to(&other.place(self.noise_std))
             });
             for other in near {
                 let patch = &mut self.votes_mut(other).patch;
                 patch.loose_since = Some(since);
+                patch.moved_neighbours = patch.moved_neighbours.saturating_add(1);
                 match patch.crossings {
-                    0 => patch.has_moved = patch.matched_at >= since,
+                    0 => {
+                        patch.has_moved =
+                            patch.matched_at >= since || usize::from(patch.moved_neighbours) >= RING
+                    }
                     _ => pending.push(other),
                 }
             }

@@ -40,6 +40,8 @@ pub(super) struct PatchVotes {
     matches: u8,
     /// and those of them that followed a crossing.
     survived: u8,
+    /// The hit's own move crossed older patches, and matched none.
+    pub(super) is_newcomer: bool,
     /// When a contact last lay on it.
     pub(super) matched_at: u64,
     /// The moves since then that went through it, or ended above or below it.
@@ -48,6 +50,7 @@ pub(super) struct PatchVotes {
     pub(super) crossed_at: u64,
     /// When the surface beside it moved, if it has.
     pub(super) loose_since: Option<u64>,
+    pub(super) moved_neighbours: u8,
     /// No stored hit has, as it goes at once.
     #[serde(skip)]
     pub(super) has_moved: bool,
@@ -61,6 +64,7 @@ impl PatchVotes {
             matches: (self.matches >> halving) + 1,
             survived: (self.survived >> halving).saturating_add(u8::from(self.crossings > 0)),
             matched_at: now,
+            is_newcomer: self.is_newcomer,
             ..Self::default()
         }
     }

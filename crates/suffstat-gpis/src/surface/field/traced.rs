@@ -207,7 +207,7 @@ impl<const D: usize> Support<D> for Traced<D> {
         }
     }
 
-    /// By Laplace's rule, from the contacts that were held out, or else from all. Each obstacle is a surprise too.
+    /// By Laplace's rule, from the contacts that were held out, or else from all.
     fn chance_of_surprise(&self) -> f64 {
         *cached(&self.chance_of_surprise, || {
             let sheets = self.fit.field.structure().map(|structure| structure.sheets());
@@ -217,7 +217,7 @@ impl<const D: usize> Support<D> for Traced<D> {
             let tried: usize = fits.iter().map(|fit| fit.calibration.misfits.len()).sum();
             let count = self.fit.field.sites().len();
             (surprises + 1) as f64 / (if tried > 0 { tried } else { count } + 1) as f64
-                + self.obstacles().len() as f64 / count.max(1) as f64
+                
         })
     }
 
