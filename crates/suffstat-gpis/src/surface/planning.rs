@@ -294,13 +294,15 @@ impl<const D: usize> Surface<D> {
                     margin(
                         near.foot.point,
                         self.std_along_normal(near.foot),
-                        self.support.chance_of_surprise(), widest)
+                        self.support.chance_of_surprise(),
+                        widest,
+                    )
                 });
             let obstacle = self.support.nearest_obstacle(centre, f64::INFINITY);
             let obstacle = obstacle.map_or(f64::INFINITY, |Obstacle { point, noise_std }| {
                 // It is part of just such a feature, which is about as large as it stands out.
- let size = widest.min(self.field().value(point).abs());
- distance(point, centre) - margin(point, noise_std, 1.0, size)
+                let size = widest.min(self.field().value(point).abs());
+                distance(point, centre) - margin(point, noise_std, 1.0, size)
             });
             // A margin that is not a number leaves no room.
             if surface > 0.0 { surface.min(obstacle).min(self.support.room(centre)) } else { 0.0 }

@@ -217,7 +217,6 @@ impl<const D: usize> Support<D> for Traced<D> {
             let tried: usize = fits.iter().map(|fit| fit.calibration.misfits.len()).sum();
             let count = self.fit.field.sites().len();
             (surprises + 1) as f64 / (if tried > 0 { tried } else { count } + 1) as f64
-                
         })
     }
 

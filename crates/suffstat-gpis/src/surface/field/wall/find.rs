@@ -111,7 +111,8 @@ impl<const D: usize> Wall<D> {
     fn explains_enough(&self, evidence: &SmoothFit<'_, D>) -> bool {
         let (contacts, slack) = (evidence.contacts, self.slack());
         parallel::filter(contacts, |contact| self.value(contact.point).abs() > slack).len() < RING
-            || self.held_out_error(contacts) < held_out_distance(&*evidence.smooth.field) * contacts.len() as f64
+            || self.held_out_error(contacts)
+                < held_out_distance(&*evidence.smooth.field) * contacts.len() as f64
     }
 
     /// A contact this near is on it.
@@ -119,7 +120,7 @@ impl<const D: usize> Wall<D> {
         OUTLIER * self.sheet.field().prior().parameters.noise_std + 0.25 * self.rim.spacing
     }
 
-/// The contacts' summed distances from it, with each of the sheet's held out in turn.
+    /// The contacts' summed distances from it, with each of the sheet's held out in turn.
     pub(crate) fn held_out_error(&self, contacts: &[Site<D>]) -> f64 {
         let (members, held_out) = (&self.sheet.members, self.sheet.field().held_out());
         let others = (0..contacts.len()).filter(|sample| members.binary_search(sample).is_err());
@@ -176,7 +177,6 @@ impl<const D: usize> Wall<D> {
 
     /// Whether nearly no ray passes through it.
     fn stops_rays(&self, evidence: &SmoothFit<'_, D>) -> bool {
-        
         let rays: Vec<_> = evidence.free_space.beams.iter().map(|beam| beam.ray).collect();
         let (rays, size) = (sample(&rays, PROBES), diagonal(evidence.contacts));
         let is_in_face = |foot: &Foot<D>| {
@@ -186,7 +186,8 @@ impl<const D: usize> Wall<D> {
         };
         let pierced = parallel::filter(&rays, |ray| {
             // Back from where it ended, once clear of the wall there.
-            let (entry, exit) = (2.0 * (self.slack() + self.half_thickness), ray.length().min(size));
+            let (entry, exit) =
+                (2.0 * (self.slack() + self.half_thickness), ray.length().min(size));
             let chord = Chord { stretch: Stretch { entry, exit }, reach: size };
             let back = Ray::new(ray.end, ray.origin).line();
             back.and_then(|back| march(self, back, chord, 0.1 * self.half_thickness, &is_in_face))
