@@ -56,6 +56,6 @@ pub use self::{
     query::{Capsule, Nearest, ZeroSet, march, project},
     ray::{Line, Ray, Stretch},
     sample::sample,
-    scan::scans,
+    scan::{between_beams, scans},
     surfel::{Surfel, Surfels},
 };

@@ -55,7 +55,7 @@ fn sweeps<const D: usize>(ways: &[[f64; D]], start: usize, scans: &mut Vec<Range
 
 /// Rays that fill the gaps between the neighbouring beams of each scan, where those are wider than a `cell`.
 /// None goes further than the shortest of the beams around it.
-pub(crate) fn between_beams<const D: usize>(rays: &[Ray<D>], cell: f64) -> Vec<Ray<D>> {
+pub fn between_beams<const D: usize>(rays: &[Ray<D>], cell: f64) -> Vec<Ray<D>> {
     let fans = scans(rays).into_iter().filter(|scan| scan.len() >= FEWEST_BEAMS);
     parallel::tasks(fans, |_, scan| within_scan(&rays[scan], cell)).concat()
 }
@@ -157,7 +157,7 @@ mod tests {
         let (rays, mut grid): (Vec<_>, _) =
             ((0..400).map(at).collect(), RayGrid::new([0.0; 3], 0.02));
         grid.sweep(rays.iter().copied(), |_| ());
-        grid.sweep_between(&rays);
+        grid.sweep_all(&between_beams(&rays, grid.side()));
         let mut rng = Pcg64::seed_from_u64(2);
         for _ in 0..2000 {
             let [turn, tilt, range] =

@@ -7,7 +7,7 @@ use suffstat_numeric::parallel;
 
 use super::tree::{Item, Key, Tree};
 use crate::vector::{add_scaled, sub};
-use crate::{Bounds, Ray, scan::between_beams};
+use crate::{Bounds, Ray};
 
 /// The rays that one task follows. Neighbours pass the same blocks, so it has few to hand back.
 const RUN: usize = 2048;
@@ -114,11 +114,6 @@ impl<const D: usize> RayGrid<D> {
             *passed.entry(place).or_default() |= bits;
         }
         passed.into_iter().for_each(|(place, bits): (_, u64)| self.add_block(place, bits));
-    }
-
-    /// Adds the cells between the neighbouring beams of each scan among these rays.
-    pub fn sweep_between(&mut self, rays: &[Ray<D>]) {
-        self.sweep_all(&between_beams(rays, self.side));
     }
 
     /// The bits of each block that these rays pass.

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use suffstat_geometry::{Ray, scans};
 
-use crate::surface::{process::Site, uncertainty::Beam};
+use crate::surface::process::Site;
 
 /// One entry of a sensor's log: a contact or a miss, by its place in its list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,16 +50,6 @@ impl<const D: usize> Log<'_, D> {
             },
         };
         entries.iter().map(measurement).collect()
-    }
-
-    /// The rays that hit, and then the misses. `noise_std` is that of a contact without its own.
-    pub(crate) fn beams(&self, noise_std: f64) -> Vec<Beam<D>> {
-        let hits = self.contacts.iter().zip(self.origins).filter_map(|(site, &origin)| {
-            let contact_noise = site.noise_std.or(Some(noise_std));
-            Some(Beam { ray: Ray::new(origin?, site.point), contact_noise })
-        });
-        let misses = self.misses.iter().map(|&ray| Beam { ray, contact_noise: None });
-        hits.chain(misses).filter(|beam| beam.ray.origin != beam.ray.end).collect()
     }
 
     /// Of entries in the order of time.

@@ -15,7 +15,7 @@ use crate::surface::{
     posterior::Surface,
     process::{Domain, Extent, Given, Normal, Prior, Site, estimate, points_of, samples_of},
     tuning::{DOMAIN_MARGIN, ENCLOSING},
-    uncertainty::{FreeSpace, Sided, affordable_cell},
+    uncertainty::{Beam, FreeSpace, Sided, affordable_cell},
 };
 use crate::{
     Contact, Error, KernelKind,
@@ -198,7 +198,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         let coverage = coverage_of(&*field, &domain);
         let log =
             Log { contacts: &field.sites()[..origins.len()], origins: &origins, misses: &misses };
-        let beams = log.beams(field.prior().parameters.noise_std);
+        let beams = Beam::all_of(&log, field.prior().parameters.noise_std);
         let wanted = if beams.is_empty() { size } else { coverage.typical_reach() };
         let cell = affordable_cell(&beams, bounds, wanted);
         let free_space = FreeSpace::new(beams, sided, bounds, cell);

@@ -19,6 +19,7 @@ use crate::surface::{
     process::{Normal, Prior, Site, SurfaceParameters},
     record::MapRecord,
     tuning::{MAX_SPAN, SMALLEST_OBJECT},
+    uncertainty::Beam,
 };
 use crate::{
     Contact, Error,
@@ -304,7 +305,8 @@ impl<const D: usize> LiveMap<D> {
         let log = Log { contacts: &sites, origins: &origins, misses: &misses };
         let scans = log.scans(0..sites.len());
         update.forget(scans.iter().map(|scan| log.measurements(scan)));
-        let gone = update.finish(&log.beams(self.settings.noise_std), self.settings.capacity);
+        let gone =
+            update.finish(&Beam::all_of(&log, self.settings.noise_std), self.settings.capacity);
         Ok(Insertion { admissions, forgotten: self.settle(gone) })
     }
 

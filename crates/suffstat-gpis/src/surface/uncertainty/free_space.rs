@@ -3,13 +3,14 @@
 use std::{collections::VecDeque, sync::Arc};
 
 use suffstat_geometry::{
-    Bounds, Neighbours, Ray, RayGrid, sample,
+    Bounds, Neighbours, Ray, RayGrid, between_beams, sample,
     tuning::SAMPLE,
     vector::{add_scaled, sub},
 };
 
 use super::sidedness::Sided;
 use crate::surface::{
+    evidence::Log,
     record::{Fan, StoredFreeSpace, open_points, open_vector},
     tuning::{HORIZON, MAX_FREE_CELLS, MAX_RAY_STEPS, MAX_SPAN},
 };
@@ -21,6 +22,18 @@ pub(crate) struct Beam<const D: usize> {
     pub(crate) ray: Ray<D>,
     /// Absent for a miss.
     pub(crate) contact_noise: Option<f64>,
+}
+
+impl<const D: usize> Beam<D> {
+    /// The rays that hit, and then the misses. `noise_std` is that of a contact without its own.
+    pub(crate) fn all_of(log: &Log<'_, D>, noise_std: f64) -> Vec<Self> {
+        let hits = log.contacts.iter().zip(log.origins).filter_map(|(site, &origin)| {
+            let contact_noise = site.noise_std.or(Some(noise_std));
+            Some(Self { ray: Ray::new(origin?, site.point), contact_noise })
+        });
+        let misses = log.misses.iter().map(|&ray| Self { ray, contact_noise: None });
+        hits.chain(misses).filter(|beam| beam.ray.origin != beam.ray.end).collect()
+    }
 }
 
 /// This evidence is kept as it was given, and each fit draws its own anchors from it. Clones are cheap.
@@ -61,7 +74,7 @@ impl<const D: usize> FreeSpace<D> {
         grid.sweep(within_horizon(&beams, domain), |point| {
             if domain.contains(point) { &mut near } else { &mut far }.push(point)
         });
-        grid.sweep_between(&within_horizon(&beams, domain).collect::<Vec<_>>());
+        grid.sweep_all(&between_beams(&within_horizon(&beams, domain).collect::<Vec<_>>(), cell));
         // So far from the contacts, the field changes slowly.
         near.extend(sample(&far, SAMPLE));
         let outside: Vec<_> = sided.iter().filter(|sided| sided.sign > 0.0).collect();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use suffstat_geometry::{Bounds, Ray, ZeroSet, tuning::NOISE_BAND};
+use suffstat_geometry::{Bounds, Ray, ZeroSet, between_beams, tuning::NOISE_BAND};
 use suffstat_numeric::parallel;
 
 use super::Atlas;
@@ -35,7 +35,7 @@ impl<const D: usize> Atlas<D> {
             |ray: &Ray<D>| Some(Ray::new(ray.origin, ray.line()?.at(ray.length().min(longest))));
         let followed: Vec<_> = rays.iter().filter_map(followed).collect();
         grid.sweep_all(&followed);
-        grid.sweep_between(&followed);
+        grid.sweep_all(&between_beams(&followed, grid.side()));
         self.carve(&rays);
         for &beam in beams.iter().step_by(beams.len().div_ceil(RECENT_RAYS).max(1)) {
             let recent = Arc::make_mut(&mut self.free_space.beams);
