@@ -101,7 +101,7 @@ def test_a_rod_before_a_wall_is_listed_and_stops_a_ray(rng):
         live.insert(scans[-1], origins=[0, 0, 0])
     for each in (live, ss.surface(np.concatenate(scans), origins=[0, 0, 0], resolution=8)):
         assert each.obstacles.shape[1] == 3 and abs(each.distance([0, 1, 0])) < 0.01
-        assert each.cast([-0.2, 1, 0], [1, 0, 0])["range"] == approx(0.2, abs=0.02)
+        assert each.cast([0, 0.8, 0], [0, 1, 0])["range"] == approx(0.2, abs=0.02)
         assert not each.clear([-0.1, 1, 0], [0.1, 1, 0], radius=0.02, risk=0.5)
 
 
