@@ -26,6 +26,7 @@ pub struct Coverage<const D: usize> {
     reaches: Vec<f64>,
     typical_reach: f64,
     winding: Winding<D>,
+    /// Negative in a room.
     closure: f64,
     area: f64,
 }
@@ -49,7 +50,7 @@ impl<const D: usize> Coverage<D> {
         let on_surface = parallel::map(&sample(&points, PROBES), |&point| winding.at(point));
         Self {
             reaches: footprints.iter().map(|footprint| reach(footprint.radius)).collect(),
-            closure: (2.0 * upper_median(on_surface)).clamp(0.0, 1.0),
+            closure: (2.0 * upper_median(on_surface)).clamp(-1.0, 1.0),
             area: footprints.iter().map(|footprint| footprint.area).sum(),
             tree,
             typical_reach,
@@ -75,7 +76,12 @@ impl<const D: usize> Coverage<D> {
     /// How nearly the points enclose a solid: 1 for a closed object, about ½ for half of a ball, and
     /// 0 for a plane or a room. It is twice the winding number on the surface itself.
     pub fn closure(&self) -> f64 {
-        self.closure
+        self.closure.max(0.0)
+    }
+
+    /// Whether the points mostly enclose the space that they face.
+    pub fn is_room(&self) -> bool {
+        self.closure < -0.5
     }
 
     /// 1 within a closed object, 0 outside it, and −1 within a room.

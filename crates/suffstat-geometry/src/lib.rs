@@ -31,6 +31,7 @@ mod level_set;
 mod plane;
 mod query;
 mod ray;
+mod runs;
 mod sample;
 mod scan;
 mod surfel;
@@ -40,8 +41,8 @@ pub mod vector;
 pub use self::{
     bounds::{Bounds, HIGH_CORNERS},
     cloud::{
-        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, depth_noise_stds,
-        is_visible_from_origin,
+        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, are_shapeless,
+        depth_noise_stds, is_visible_from_origin,
     },
     coverage::{Coverage, OrientedPoint},
     field::{Foot, ImplicitField},
@@ -55,7 +56,8 @@ pub use self::{
     plane::Plane,
     query::{Capsule, Nearest, ZeroSet, march, project},
     ray::{Line, Ray, Stretch},
+    runs::runs,
     sample::sample,
-    scan::{between_beams, scans},
+    scan::{are_scanned, between_beams, scans},
     surfel::{Surfel, Surfels},
 };

@@ -2,9 +2,12 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
 use suffstat_numeric::{parallel, upper_median};
 
-use crate::tuning::{FEWEST_BEAMS, MOST_BETWEEN, ONE_ORIGIN, PROBES, WIDEST_BEAM_GAP};
+use crate::tuning::{
+    FEWEST_BEAMS, LARGE_SAMPLE, MOST_BETWEEN, ONE_ORIGIN, PROBES, WIDEST_BEAM_GAP,
+};
 use crate::vector::{add_scaled, cross, distance, sub, tangent, unit};
 use crate::{Neighbours, Ray, sample};
 
@@ -13,9 +16,6 @@ use crate::{Neighbours, Ray, sample};
 /// A scan ends where the origin moves, or where a sensor that stands still begins its sweep again. Rays too
 /// few for a fan, such as a probe's moves, are a scan each.
 pub fn scans<const D: usize>(rays: &[Ray<D>]) -> Vec<Range<usize>> {
-    let stays = |a: &Ray<D>, b: &Ray<D>| {
-        distance(a.origin, b.origin) < ONE_ORIGIN * a.length().max(b.length())
-    };
     let (mut scans, mut start) = (Vec::new(), 0);
     for run in rays.chunk_by(stays) {
         match run.len() < FEWEST_BEAMS {
@@ -25,6 +25,22 @@ pub fn scans<const D: usize>(rays: &[Ray<D>]) -> Vec<Range<usize>> {
         start += run.len();
     }
     scans
+}
+
+/// Whether most of the rays are a scanner's, each from the same place as others, and not a probe's moves.
+pub fn are_scanned<const D: usize>(rays: &[Ray<D>]) -> bool {
+    let places = sample(&(1..rays.len()).collect::<Vec<_>>(), LARGE_SAMPLE);
+    // Rows that were shuffled still repeat their origins.
+    let mut counts = FxHashMap::<_, usize>::default();
+    let origin = |place: usize| rays[place].origin.map(f64::to_bits);
+    places.iter().for_each(|&place| *counts.entry(origin(place)).or_default() += 1);
+    let is_beam =
+        |&&place: &&usize| stays(&rays[place - 1], &rays[place]) || counts[&origin(place)] > 1;
+    2 * places.iter().filter(is_beam).count() > places.len()
+}
+
+fn stays<const D: usize>(a: &Ray<D>, b: &Ray<D>) -> bool {
+    distance(a.origin, b.origin) < ONE_ORIGIN * a.length().max(b.length())
 }
 
 fn directions<const D: usize>(rays: &[Ray<D>]) -> Vec<[f64; D]> {

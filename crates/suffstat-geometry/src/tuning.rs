@@ -16,6 +16,8 @@ pub const MAX_SAMPLE: usize = 200_000;
 pub const DENSE: usize = 2048;
 /// Fewer points than this show no pattern in their sampling, and are not thinned or judged by planes.
 pub(crate) const FEWEST: usize = 100;
+/// Fewer touches than this can seem to fill a volume, as those on both faces of a vessel do.
+pub(crate) const SAMPLE_OF_VOLUME: usize = 400;
 /// Fewer points than this cannot show that they enclose anything.
 pub(crate) const MIN_CLOSED: usize = 30;
 
@@ -65,6 +67,8 @@ pub(crate) const DEPTH_LAG: usize = 3;
 
 /// As a share of their length: rays whose origins are this close are of one scan, as the sensor may move during it.
 pub(crate) const ONE_ORIGIN: f64 = 1e-3;
+/// In usual steps from one reading to the next: after a longer one, the sensor was lifted.
+pub(crate) const LIFTED: f64 = 3.5;
 /// Fewer rays from one place are no fan.
 pub(crate) const FEWEST_BEAMS: usize = 16;
 /// In radians, 3.4°: beams further apart say nothing of the space between them.
@@ -84,6 +88,8 @@ pub(crate) const SMOOTH: f64 = 0.07;
 pub(crate) const SHAPELESS: f64 = 0.15;
 /// The same ratio: above it, a ray is a better guess at the normal than the plane's own.
 pub const ROUGH: f64 = 0.3;
+/// The same ratio: of 20 points that fill a volume, nineteen sets in twenty are above it.
+pub(crate) const VOLUME: f64 = 0.25;
 /// Numbers of nearest points, each with the ratio across over along below which they are a scan line.
 /// A few show lines that are close together, and many show noisy ones.
 pub(crate) const STRAND_WINDOWS: [(usize, f64); 3] = [(5, 0.05), (12, 0.1), (32, 0.1)];
@@ -151,6 +157,8 @@ pub(crate) const LINE_DEVIATION: f64 = 0.1;
 
 /// The default cells across the distance from a point to its nearest neighbour.
 pub(crate) const CELLS_PER_GAP: f64 = 1.6;
+/// As a share of an even spacing: the least that such a gap counts for. Random samples have 0.47.
+pub(crate) const LEAST_GAP: f64 = 0.4;
 /// A part needs so many cells across it. A thinner one gets finer cells, and a smaller piece is a speck.
 pub(crate) const CELLS_ACROSS: f64 = 3.0;
 /// A speck is left out only if another piece is this many times as long.

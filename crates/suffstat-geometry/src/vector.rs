@@ -70,3 +70,14 @@ pub fn tangent<const D: usize>(direction: [f64; D]) -> Option<[f64; D]> {
     let least = (0..D).min_by(|&a, &b| direction[a].abs().total_cmp(&direction[b].abs()));
     unit(rejection(from_fn(|axis| f64::from(Some(axis) == least)), direction))
 }
+
+/// Unit vectors square to a normal: both in 2-D, and a ring of so many in 3-D.
+pub fn tangents<const D: usize>(normal: [f64; D], count: usize) -> Vec<[f64; D]> {
+    let Some(first) = tangent(normal) else { return Vec::new() };
+    let count = if D == 2 { 2 } else { count };
+    let turned = |step| {
+        let (sin, cos) = (std::f64::consts::TAU * step as f64 / count as f64).sin_cos();
+        add_scaled(first.map(|x| cos * x), sin, cross(normal, first))
+    };
+    (0..count).map(turned).collect()
+}

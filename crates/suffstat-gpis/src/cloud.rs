@@ -1,6 +1,8 @@
 //! From raw points to contacts with outward normals.
 
-use suffstat_geometry::{CloudNote, CloudPoint, Orientation, OrientedCloud, vector::add_scaled};
+use suffstat_geometry::{
+    CloudNote, CloudPoint, Orientation, OrientedCloud, are_shapeless, vector::add_scaled,
+};
 use suffstat_info::Observer;
 
 use crate::{Contact, Error, NormalSource, error};
@@ -28,6 +30,7 @@ pub struct Cloud<'a, const D: usize> {
     noise_stds: Option<&'a [f64]>,
     probe_radius: f64,
     origins: Option<&'a [[f64; D]]>,
+    groups: Option<&'a [u32]>,
     orientation: Orientation,
     observer: Observer,
 }
@@ -50,6 +53,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
             noise_stds: None,
             probe_radius: 0.0,
             origins: None,
+            groups: None,
             orientation: Orientation::Given,
             observer: Observer::default(),
         }
@@ -74,6 +78,11 @@ impl<'a, const D: usize> Cloud<'a, D> {
         Self { origins: Some(origins), ..self }
     }
 
+    /// Each point's [group](Contact::group).
+    pub fn groups(self, groups: &'a [u32]) -> Self {
+        Self { groups: Some(groups), ..self }
+    }
+
     /// Whether the signs of given normals are believed, as they are by default.
     pub fn orient(self, orientation: Orientation) -> Self {
         Self { orientation, ..self }
@@ -96,7 +105,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
     ///
     /// If there are no points or 2³² or more, the lists differ in length, a number is not finite,
     /// a noise or the probe radius is negative, or the probe radius needs a normal that could
-    /// not be estimated; or a stop by the observer.
+    /// not be estimated; if bare points fill a volume and lie on no surface; or a stop by the observer.
     #[inline(never)]
     pub fn contacts(&self) -> Result<CloudContacts<D>, Error> {
         let _span = tracing::debug_span!("cloud", points = self.points.len()).entered();
@@ -108,6 +117,9 @@ impl<'a, const D: usize> Cloud<'a, D> {
             self.orientation,
             &self.observer,
         )?;
+        if self.origins.is_none() && !is_guess.contains(&false) && are_shapeless(&points) {
+            return Err(Error::Shapeless);
+        }
         let contacts =
             points.iter().zip(is_guess).map(|(one, is_guess)| self.contact(one, is_guess));
         let contacts = contacts.collect::<Result<_, _>>()?;
@@ -130,6 +142,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
             error::length("origins", count, origins.len())?;
             error::all_finite("origin", origins.as_flattened(), D)?;
         }
+        error::length("groups", count, self.groups.map_or(count, <[_]>::len))?;
         if let Some(stds) = self.noise_stds {
             error::length("noises", count, stds.len())?;
             error::all_finite("noise", stds, 1)?;
@@ -155,6 +168,7 @@ impl<'a, const D: usize> Cloud<'a, D> {
             noise_std: self.noise_stds.map(|stds| stds[one.index]),
             normal_source: if is_guess { NormalSource::Estimated } else { NormalSource::Measured },
             origin: self.origins.map(|origins| origins[one.index]),
+            group: self.groups.map(|groups| groups[one.index]),
         })
     }
 }

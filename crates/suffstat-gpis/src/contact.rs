@@ -14,6 +14,9 @@ pub struct Contact<const D: usize> {
     pub normal_source: NormalSource,
     /// Where the probe's straight move or the sensor's beam began. The way from there is free.
     pub origin: Option<[f64; D]>,
+    /// A number that the readings of one stroke, press or frame share. If too few contacts have one, a fit
+    /// finds the groups from the origins and the order of the contacts.
+    pub group: Option<u32>,
 }
 
 /// Where a contact's normal came from.
@@ -46,6 +49,7 @@ impl<const D: usize> Contact<D> {
             noise_std: None,
             normal_source: NormalSource::Measured,
             origin: None,
+            group: None,
         }
     }
 
@@ -54,6 +58,12 @@ impl<const D: usize> Contact<D> {
     #[must_use]
     pub fn with_origin(self, origin: [f64; D]) -> Self {
         Self { origin: Some(origin), ..self }
+    }
+
+    /// Puts this contact in a [group](Self::group).
+    #[must_use]
+    pub fn with_group(self, group: u32) -> Self {
+        Self { group: Some(group), ..self }
     }
 
     /// Gives this contact a noise of its own, in the units of its coordinates.

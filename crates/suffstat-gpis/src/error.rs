@@ -62,7 +62,9 @@ pub enum Error {
         index: usize,
     },
     /// A probe radius was given, but a point has no normal to be moved along.
-    #[error("point {index} has no normal for the probe radius; give normals or more points")]
+    #[error(
+        "point {index} has no normal for the probe radius; give normals, origins or more points"
+    )]
     ProbeWithoutNormal {
         /// The point's index.
         index: usize,
@@ -75,6 +77,14 @@ pub enum Error {
         "later rays passed through every contact, so no surface is left; fit the earlier rows alone"
     )]
     NothingStands,
+    /// Every contact lies on the floor or below it.
+    #[error("no contact lies above the floor; check its height, and which way is up")]
+    NothingAboveFloor,
+    /// Points without normals or rays spread evenly in every direction, at every scale.
+    #[error(
+        "the points fill a volume, and fit no surface; check that the columns are coordinates in one unit, or give normals or origins"
+    )]
+    Shapeless,
     /// A kernel that has no place in a surface was asked of one.
     #[error("the {kernel} kernel is for regression only")]
     #[non_exhaustive]

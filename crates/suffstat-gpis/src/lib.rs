@@ -57,7 +57,7 @@ pub use suffstat_geometry::{
 };
 pub use suffstat_info as info;
 pub use surface::{
-    Access, Admission, ContactId, Discarded, Distance, Form, Hit, Insertion, LiveMap,
+    Access, Admission, ContactId, Discarded, Distance, Floor, Form, Hit, Insertion, LiveMap,
     LiveMapBuilder, Logged, Reading, Surface, SurfaceBuilder, SurfaceParameters, Touch,
     TraceOptions,
 };

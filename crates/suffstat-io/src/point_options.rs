@@ -15,6 +15,8 @@ pub struct PointOptions {
     pub origins: Vec<String>,
     /// Whether each ray hit (1 or true) or missed (0 or false), or `none` to read no such column.
     pub hit: Option<String>,
+    /// The label that readings taken together share, or `none` to read no such column.
+    pub group: Option<String>,
     /// The standard deviation of each point's noise.
     pub noise: Option<String>,
     /// A value measured at each point.

@@ -7,6 +7,7 @@ use crate::{
 };
 
 const HIT_NAMES: [&str; 2] = ["hit", "ishit"];
+const GROUP_NAME: &str = "group";
 /// Marks the normals that were not measured. `suffstat surface` writes it beside its kept contacts.
 const ESTIMATED_NAME: &str = "estimatednormal";
 const POSITION_WORDS: [&str; 7] =
@@ -40,6 +41,7 @@ pub(crate) struct Roles {
     /// One for each coordinate, or none.
     pub(crate) origins: Vec<usize>,
     pub(crate) hit: Option<usize>,
+    pub(crate) group: Option<usize>,
     /// Unset if the caller named the normals, which are then believed.
     pub(crate) estimated: Option<usize>,
     pub(crate) noise: Option<usize>,
@@ -59,11 +61,13 @@ impl Roles {
         let declines_normals = options.normals == ["none"];
         let declines_origins = options.origins == ["none"];
         let declines_hit = options.hit.as_slice() == ["none"];
+        let declines_group = options.group.as_slice() == ["none"];
         let mut roles = Self {
             coords: find(&options.coords)?,
             normals: if declines_normals { Vec::new() } else { find(&options.normals)? },
             origins: if declines_origins { Vec::new() } else { find(&options.origins)? },
             hit: if declines_hit { None } else { find(options.hit.as_slice())?.pop() },
+            group: if declines_group { None } else { find(options.group.as_slice())?.pop() },
             estimated: None,
             noise: find(options.noise.as_slice())?.pop(),
             value: find(options.value.as_slice())?.pop(),
@@ -79,6 +83,7 @@ impl Roles {
             free.clone().find(|&column| names.contains(&&*words(&table.names()[column]).concat()))
         };
         roles.hit = roles.hit.or_else(|| called(&HIT_NAMES));
+        roles.group = roles.group.or_else(|| called(&[GROUP_NAME]));
         roles.estimated = called(&[ESTIMATED_NAME]);
         let (mut normals, others): (Vec<_>, Vec<_>) =
             Vector::all(table.names(), free.clone()).partition(Vector::is_normal);
@@ -127,6 +132,7 @@ impl Roles {
         if declines_hit || options.hit.is_none() && !finds_rays {
             roles.hit = None;
         }
+        roles.group.take_if(|_| declines_group);
         let which_origins = |candidates| table.error(Cause::WhichOrigins { candidates });
         if finds_rays && options.origins.is_empty() && !origins.is_empty() {
             roles.origins = roles.components(table, &origins).map_err(which_origins)?;
@@ -138,7 +144,8 @@ impl Roles {
 
     fn taken(&self) -> impl Iterator<Item = usize> {
         let vectors = self.coords.iter().chain(&self.normals).chain(&self.origins);
-        vectors.copied().chain(self.hit).chain(self.estimated).chain(self.noise).chain(self.value)
+        let singles = [self.hit, self.group, self.estimated, self.noise, self.value];
+        vectors.copied().chain(singles.into_iter().flatten())
     }
 
     fn spare_numbers(&self, table: &Table) -> Vec<usize> {

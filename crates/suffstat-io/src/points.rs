@@ -1,6 +1,6 @@
 //! Points in the plane or in space, with what was measured at them.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use crate::{
     Cause, Error, Message, PointOptions, ReadOption, Table,
@@ -27,6 +27,9 @@ pub struct Points {
     pub origins: Option<Vec<f64>>,
     /// Whether each point lies on a surface. If not, its ray ended there, in free space.
     pub hits: Option<Vec<bool>>,
+    /// The number of each point's group, from 0 in the order in which their labels first appear. A point
+    /// with no label has none.
+    pub groups: Option<Vec<Option<u32>>>,
     /// The standard deviation of each point's noise, if a column was named.
     pub noise_stds: Option<Vec<f64>>,
     /// The value at each point, if a column was named.
@@ -57,7 +60,8 @@ pub struct Points {
 /// coordinates come first, and further columns are a normal only if they have unit length. A normal
 /// with 1 in a column `estimated_normal` counts as missing.
 /// Rows that lack a coordinate, or the noise or value asked for,
-/// are skipped with a note. Rays are read from `ox,oy[,oz]` (or `origin_x` and so on) and `hit`.
+/// are skipped with a note. Rays are read from `ox,oy[,oz]` (or `origin_x` and so on) and `hit`,
+/// and the labels of groups, as numbers or text, from `group`.
 ///
 /// # Errors
 /// If the file is unreadable, damaged or over a size limit; if its columns are ambiguous or of the
@@ -102,7 +106,7 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
 }
 
 fn gather(table: &Table, options: &PointOptions, convention: Convention) -> Result<Points, Error> {
-    let Roles { coords, normals, origins, hit, estimated, noise, value, notes } =
+    let Roles { coords, normals, origins, hit, group, estimated, noise, value, notes } =
         Roles::assign(table, &options.for_names(table.names()), convention)?;
     let mut notes = [table.notes(), &notes].concat();
     let read = |columns: &[usize]| numbers(table, columns);
@@ -150,6 +154,7 @@ fn gather(table: &Table, options: &PointOptions, convention: Convention) -> Resu
         normals: if_any(&components),
         origins: if_any(&origins),
         hits: hits.transpose()?,
+        groups: group.map(|column| group_numbers(table, &rows, column)),
         noise_stds: if_any(&noises),
         values: if_any(&values),
         viewpoint: None,
@@ -180,6 +185,15 @@ fn forget_estimates(
             format!("{} normal(s) are marked as estimated, and count as missing", marked.len());
         message![fact, "; naming them with ", ReadOption::Normals, " takes them as measured"]
     })
+}
+
+fn group_numbers(table: &Table, rows: &[usize], column: usize) -> Vec<Option<u32>> {
+    let mut numbers = HashMap::new();
+    let number = |&row: &usize| {
+        let (label, next) = (table.written(row, column), numbers.len() as u32);
+        (!table.is_hole(&label)).then(|| *numbers.entry(label).or_insert(next))
+    };
+    rows.iter().map(number).collect()
 }
 
 fn is_hit(table: &Table, row: usize, column: usize) -> Result<bool, Error> {

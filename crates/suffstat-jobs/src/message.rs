@@ -67,6 +67,8 @@ settings! {
     DepthScale: "depth_scale",
     Poses: "poses",
     Up: "up",
+    Floor: "floor",
+    Radius: "radius",
     Reachable: "reachable",
     Dimension: "dimension",
     Capacity: "capacity",

@@ -38,6 +38,7 @@ impl LiveMap {
         options.capacity = keywords.get("capacity")?;
         options.lambda = keywords.get("lambda_")?;
         options.outlier_gate = keywords.get("outlier_gate")?;
+        options.probe_radius = keywords.get("probe_radius")?;
         let (dimension, noise) = (keywords.or_default("dimension")?, keywords.or_default("noise")?);
         Ok(Self(Mutex::new(LiveModel::new(dimension, noise, &options).or_raise()?)))
     }

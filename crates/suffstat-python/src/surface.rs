@@ -44,6 +44,7 @@ impl Points {
             normals: keywords.or_default("normals")?,
             origins: keywords.or_default("origins")?,
             hit: keywords.get("hit")?,
+            group: keywords.get("groups")?,
             noise: keywords.get("noise_column")?,
             value: keywords.get("value")?,
             dialect: keywords.dialect()?,
@@ -66,10 +67,11 @@ impl Points {
             Some(camera) => run(keywords.py(), |_| PointInput::of_depth(values.0, &camera))?,
             None => PointInput::of_array(values.0).or_raise()?,
         };
-        let setters: [(_, Setter); 5] = [
+        let setters: [(_, Setter); 6] = [
             ("normals", PointInput::normals),
             ("origins", PointInput::origins),
             ("hit", PointInput::hits),
+            ("groups", PointInput::groups),
             ("noise_column", PointInput::noise_stds),
             ("value", PointInput::values),
         ];
@@ -148,6 +150,8 @@ fn trace_options(keywords: &Keywords<'_>) -> PyResult<TraceOptions> {
 fn access_options(keywords: &Keywords<'_>) -> PyResult<AccessOptions> {
     let mut options = AccessOptions::default();
     options.up = keywords.get("up")?;
+    options.floor = keywords.get("floor")?;
+    options.radius = keywords.get("radius")?;
     options.reachable = keywords.get("reachable")?;
     Ok(options)
 }

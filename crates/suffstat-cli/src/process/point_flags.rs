@@ -32,6 +32,9 @@ pub(super) struct PointFlags {
     /// The column in which 0 marks a ray that ended in free space, or `none` [default: hit]
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     hit_column: Option<String>,
+    /// The column whose label is shared by the readings of one stroke, press or frame, or `none` [default: group, or else found from the origins and the order of the rows]
+    #[arg(long, value_name = "COLUMN", help_heading = "Input")]
+    group_column: Option<String>,
     /// The inputs are depth images (.png, .tif, .npy) from a camera with these, in pixels
     #[arg(long, value_name = "FX,FY,CX,CY", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Input")]
     intrinsics: Vec<f64>,
@@ -44,7 +47,7 @@ pub(super) struct PointFlags {
     /// A column with each point's noise, as a standard deviation
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     noise_column: Option<String>,
-    /// The points are the centres of a ball tip of this radius
+    /// The points are the centres of a ball tip of this radius, which suggestions leave room for
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true, help_heading = "Input")]
     probe_radius: Option<f64>,
     /// Where the sensor was: the origin of all rays
@@ -85,6 +88,7 @@ impl PointFlags {
             normals: self.normals.clone(),
             origins: self.origins.clone(),
             hit: self.hit_column.clone(),
+            group: self.group_column.clone(),
             noise: self.noise_column.clone(),
             value: self.value.clone(),
             dialect: self.form.dialect(),

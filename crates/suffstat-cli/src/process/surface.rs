@@ -45,8 +45,11 @@ pub(crate) struct SurfaceCommand {
     #[arg(long, value_name = "N", help_heading = "Output")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=SurfaceOptions::MAX_SUGGESTIONS as i64))]
     suggest: Option<u16>,
-    /// Suggest no approach that rises in this direction
-    #[arg(long, value_name = "X,Y,Z", requires = "suggest", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Output")]
+    /// Nothing lies below this height along --up, as for an object on a table; the surface is closed there
+    #[arg(long, value_name = "H", value_parser = flags::finite, allow_negative_numbers = true)]
+    floor: Option<f64>,
+    /// The direction that is up. No suggested approach rises, and without --floor none ends below all the contacts [default with --floor: the last axis]
+    #[arg(long, value_name = "X,Y,Z", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true)]
     up: Option<Vec<f64>>,
     /// Suggest only touches within the box that has these low and high corners
     #[arg(long, value_name = "X,Y,Z,X,Y,Z", requires = "suggest", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Output")]
@@ -116,6 +119,7 @@ impl SurfaceCommand {
         options.smooth = self.smooth;
         options.suggest = self.suggest.map(usize::from);
         options.access.up.clone_from(&self.up);
+        options.access.floor = self.floor;
         options.access.reachable.clone_from(&self.reachable);
         options.trace.resolution = self.output.resolution.map(|cells| cells as usize);
         options.trace.max_std = self.output.max_std;

@@ -17,10 +17,12 @@ mod planes;
 mod point;
 mod repeats;
 mod sensor;
+mod shapeless;
 mod strands;
 mod strays;
 mod trace;
 
+pub use self::shapeless::are_shapeless;
 pub use self::{
     depth_noise::depth_noise_stds, flips::Orientation, mixed_pixels::DepthImage, note::CloudNote,
     occlusion::is_visible_from_origin, oriented::OrientedCloud, point::CloudPoint,

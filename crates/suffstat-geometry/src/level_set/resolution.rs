@@ -8,7 +8,8 @@ use suffstat_numeric::{parallel, quantile, upper_median};
 use super::lattice::{Cells, Detail};
 use crate::sample::sample;
 use crate::tuning::{
-    CELLS_ACROSS, CELLS_PER_GAP, MAX_ADDED_CELLS, MAX_SAMPLE, MAX_ZOOM, PROBES, SAMPLE, STRAY_SHARE,
+    CELLS_ACROSS, CELLS_PER_GAP, LEAST_GAP, MAX_ADDED_CELLS, MAX_SAMPLE, MAX_ZOOM, PROBES, SAMPLE,
+    STRAY_SHARE,
 };
 use crate::vector::{add_scaled, dot, norm, sub};
 use crate::{Bounds, ImplicitField, Neighbours, OrientedPoint};
@@ -48,7 +49,9 @@ impl<const D: usize> Sampled<'_, D> {
         let few: Vec<_> = self.samples.iter().copied().step_by(stride).collect();
         let (tree, probes) = (Neighbours::of(&few, |one| one.point), sample(&few, SAMPLE));
         let gaps = sample(&probes, PROBES).into_iter().map(|one| tree.radius(one.point, 2));
-        let gaps_along = side / upper_median(gaps.filter(|&gap| gap > 0.0));
+        // Samples along strokes lie close, but tell no more of the surface than if they were spread over it.
+        let even = (self.area / few.len() as f64).powf(1.0 / (D as f64 - 1.0));
+        let gaps_along = side / upper_median(gaps.filter(|&gap| gap > 0.0)).max(LEAST_GAP * even);
         let (per_gap, least, most) = match resolution {
             Resolution::Coarse if D == 2 => (0.7, 200.0, 2000.0),
             Resolution::Coarse => (0.7, 24.0, 96.0),

@@ -29,6 +29,6 @@ pub use self::{
     live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
     planning::{Distance, Hit},
     posterior::{Reading, Surface},
-    process::SurfaceParameters,
+    process::{Floor, SurfaceParameters},
     queries::TraceOptions,
 };

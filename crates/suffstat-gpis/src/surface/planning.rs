@@ -4,11 +4,16 @@
 use statrs::distribution::{ContinuousCDF, Normal};
 use suffstat_geometry::{
     Capsule, Foot, Line, Nearest, Ray,
+    tuning::WIDEST_GAP,
     vector::{distance, dot, norm, sub, unit},
 };
 use suffstat_numeric::parallel;
 
-use super::{field::Obstacle, posterior::Surface, tuning::DRIFT};
+use super::{
+    field::Obstacle,
+    posterior::{Reading, Surface},
+    tuning::DRIFT,
+};
 use crate::{
     Error,
     error::{self, MAX_MAGNITUDE, check_point},
@@ -24,7 +29,7 @@ pub struct Distance<const D: usize> {
     /// The distance to `nearest`: negative inside, positive outside.
     pub signed: f64,
     /// Its standard deviation. To first order it is the field's std over its slope, at `nearest`. It
-    /// grows in unseen space that the contacts do not enclose, where something else could be nearer.
+    /// grows where the field is unsure of the point's own side, as surface could then be nearer.
     pub std: f64,
     /// The nearest point on the mean's zero level set, or a nearer [point obstacle](Surface::obstacles).
     pub nearest: [f64; D],
@@ -113,14 +118,42 @@ impl<const D: usize> Surface<D> {
             distances,
             |index| self.gap(points[index]),
             |gap| gap.met,
-            |index, Gap { met, signed, gradient }, std| Distance {
+            |_, Gap { met, signed, gradient }, std| Distance {
                 signed,
-                std: std.hypot(DRIFT * self.depth_in_unknown(points[index])),
+                std,
                 nearest: met.foot.point,
                 gradient,
             },
         );
+        self.allow_for_nearer_surface(points, distances);
         Ok(())
+    }
+
+    /// Raises each std to where the distance is no surer to differ from 0 than the field is at the point.
+    fn allow_for_nearer_surface(&self, points: &[[f64; D]], distances: &mut [Option<Distance<D>>]) {
+        let is_in_doubt = |index: usize, gap: &Distance<D>| {
+            let grid = &self.free_space.grid;
+            let is_passed = gap.signed > grid.side() && grid.contains(points[index]);
+            DRIFT * gap.signed.abs() > gap.std && !is_passed
+        };
+        let widen = |gap: &mut Distance<D>, point, Reading { mean, std, .. }: Reading<D>| {
+            // Contacts that enclose an object leave room for nothing much larger than their gaps.
+            let is_open = self.support.coverage().is_open();
+            let most =
+                if is_open { f64::INFINITY } else { WIDEST_GAP * self.support.spacing(point) };
+            gap.std =
+                gap.std.max((gap.signed.abs() * (std / mean.abs()).min(DRIFT)).min(DRIFT * most));
+        };
+        let gaps = distances.iter_mut().enumerate().filter_map(|(index, gap)| {
+            gap.as_mut().filter(|gap| is_in_doubt(index, gap)).map(|gap| (points[index], gap))
+        });
+        if !self.field().batches_stds() {
+            return gaps.for_each(|(point, gap)| widen(gap, point, self.reading(point)));
+        }
+        let (places, gaps): (Vec<_>, Vec<_>) = gaps.unzip();
+        for ((gap, &place), reading) in gaps.into_iter().zip(&places).zip(self.readings(&places)) {
+            widen(gap, place, reading);
+        }
     }
 
     /// The signed distances alone, which cost far less than their stds; infinite if there is no surface.
@@ -309,6 +342,11 @@ impl<const D: usize> Surface<D> {
         })
     }
 
+    /// How far a point lies from the surface and from every hit; negative inside.
+    pub(super) fn clearance(&self, point: [f64; D]) -> f64 {
+        self.signed(point, self.zero_set().nearest(point)).min(self.support.room(point))
+    }
+
     /// The side is always the field's, as a point has none.
     fn gap(&self, point: [f64; D]) -> Option<Gap<D>> {
         let nearest = self.zero_set().nearest(point);
@@ -363,18 +401,8 @@ impl<const D: usize> Surface<D> {
             }
             _ => nearest
                 .map_or(f64::INFINITY, |near| near.distance)
-                .copysign(self.field().value(point)),
+                .copysign(self.solid().value(point)),
         }
-    }
-
-    /// How far a point lies into space where there could be surface that nothing has met: neither seen,
-    /// nor enclosed by the contacts, nor the air around a closed object.
-    fn depth_in_unknown(&self, point: [f64; D]) -> f64 {
-        let coverage = self.support.coverage();
-        if !coverage.is_open() || self.support.is_seen(point) {
-            return 0.0;
-        }
-        self.support.beyond(point).max(0.0) * (1.0 - coverage.winding_number(point).abs().min(1.0))
     }
 
     fn std_along_normal(&self, foot: Foot<D>) -> f64 {

@@ -5,15 +5,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use suffstat_geometry::{Coverage, Jet, ZeroSet, vector::unit};
+use suffstat_geometry::{Coverage, ImplicitField, Jet, ZeroSet, vector::unit};
 use suffstat_numeric::parallel;
 
 use super::{
-    evidence::Discarded,
+    evidence::{Discarded, groups_of},
     field::{Atlas, Calibrated, Form, Obstacle, Support, SurfaceField, Traced},
     process::{Domain, SurfaceParameters},
     record::SurfaceRecord,
-    tuning::DRIFT,
+    tuning::{DRIFT, NOISE_TOLERANCE},
     uncertainty::{FreeSpace, probability_inside},
 };
 use crate::{Error, error::MAX_MAGNITUDE};
@@ -109,9 +109,14 @@ impl<const D: usize> Surface<D> {
         &*self.fit.field
     }
 
+    /// The field's mean, cut off at any floor.
+    pub(super) fn solid(&self) -> &dyn ImplicitField<D> {
+        &*self.traced.solid
+    }
+
     /// Its zero level set, indexed. Call it before a parallel loop.
     pub(super) fn zero_set(&self) -> ZeroSet<'_, D> {
-        ZeroSet { field: self.field(), surfels: self.support.surfels() }
+        ZeroSet { field: self.solid(), surfels: self.support.surfels() }
     }
 
     /// The parameters, given or estimated.
@@ -126,10 +131,16 @@ impl<const D: usize> Surface<D> {
         self.fit.form()
     }
 
-    /// The contacts that the fit left out, because later rays showed that they had gone. A surface that was
+    /// The contacts that the fit left out, because they had gone or were on the floor. A surface that was
     /// loaded, selected or taken from a live map lists none.
     pub fn discarded(&self) -> &Discarded {
         &self.discarded
+    }
+
+    /// How many groups its contacts were taken in, [named](crate::Contact::group) or found; 0 if they were
+    /// taken one by one.
+    pub fn group_count(&self) -> usize {
+        groups_of(self.field().sites()).len()
     }
 
     /// The hits that stand, but that the field passes over, as it may a thin rod or a handle with few
@@ -165,15 +176,18 @@ impl<const D: usize> Surface<D> {
     /// Those of [`query`](Self::query).
     #[inline(never)]
     pub fn query_all(&self, points: &[[f64; D]]) -> Result<Vec<Reading<D>>, Error> {
-        self.domain.check(points.iter().copied())?;
+        self.domain.check(points.iter().copied()).map(|()| self.readings(points))
+    }
+
+    pub(super) fn readings(&self, points: &[[f64; D]]) -> Vec<Reading<D>> {
         if !self.field().batches_stds() {
-            return Ok(parallel::map(points, |&point| self.reading(point)));
+            return parallel::map(points, |&point| self.reading(point));
         }
         let stds = self.stds(points);
-        Ok(parallel::tabulate(points.len(), |index| {
-            let Jet { value, gradient } = self.field().jet(points[index]);
+        parallel::tabulate(points.len(), |index| {
+            let Jet { value, gradient } = self.solid().jet(points[index]);
             Reading { mean: value, std: stds[index], gradient }
-        }))
+        })
     }
 
     /// The field's mean alone, which costs far less than its std.
@@ -182,7 +196,7 @@ impl<const D: usize> Surface<D> {
     /// Those of [`query`](Self::query).
     #[inline(never)]
     pub fn mean(&self, point: [f64; D]) -> Result<f64, Error> {
-        self.domain.check([point]).map(|()| self.field().value(point))
+        self.domain.check([point]).map(|()| self.solid().value(point))
     }
 
     /// Whether each point was seen: a ray passed it, it lies between neighbouring beams of a scan, or a
@@ -198,12 +212,16 @@ impl<const D: usize> Surface<D> {
     }
 
     pub(super) fn is_seen(&self, point: [f64; D]) -> bool {
-        point.iter().all(|x| x.abs() < MAX_MAGNITUDE) && self.support.is_seen(point)
+        point.iter().all(|x| x.abs() < MAX_MAGNITUDE)
+            && self.domain.is_above_floor(point)
+            && self.support.is_seen(point)
     }
 
     pub(crate) fn reading(&self, point: [f64; D]) -> Reading<D> {
-        let (Jet { value, gradient }, std) = self.field().read(point);
-        let std = self.widened(point, self.fit.calibration.apply(point, std), || value);
+        let (jet, std) = self.field().read(point);
+        let std = self.reported(point, self.fit.calibration.apply(point, std), jet.value);
+        let Jet { value, gradient } =
+            self.domain.floor.map_or(jet, |floor| jet.max(floor.depth(point)));
         Reading { mean: value, std, gradient }
     }
 
@@ -211,24 +229,44 @@ impl<const D: usize> Surface<D> {
         let stds = self.fit.stds(points);
         self.support.coverage();
         parallel::tabulate(points.len(), |index| {
-            self.widened(points[index], stds[index], || self.field().value(points[index]))
+            self.reported(points[index], stds[index], self.field().value(points[index]))
         })
     }
 
-    /// A calibrated std, with the doubt that comes of being beyond the contacts.
-    fn widened(&self, point: [f64; D], std: f64, mean: impl FnOnce() -> f64) -> f64 {
-        let beyond = self.support.beyond(point);
+    /// The std to report, from a calibrated one and the mean before any floor cuts it.
+    fn reported(&self, point: [f64; D], std: f64, mean: f64) -> f64 {
+        let std = self.widened(point, std, mean);
+        let Some(floor) = self.domain.floor else { return std };
+        // The floor is known. Above it, the cut must not change the chance of being inside.
+        let (height, least) =
+            (floor.clearance(point), NOISE_TOLERANCE * self.parameters().noise_std);
+        let share = if height > 0.0 { (height / (-mean).max(0.0)).min(1.0) } else { 0.0 };
+        (share * std).max(least.min(std))
+    }
+
+    /// A calibrated std, with the doubt that comes of being beyond the contacts, or behind them.
+    fn widened(&self, point: [f64; D], std: f64, mean: f64) -> f64 {
+        let Some(beyond) = self.support.beyond(point) else { return std };
+        let coverage = self.support.coverage();
+        // A solid that was met from one side may end anywhere behind that.
+        let behind = match -mean > std {
+            true => -mean * (-mean / std - 1.0).min(1.0) * (1.0 - confirmation(coverage.closure())),
+            false => 0.0,
+        };
+        if beyond.max(behind) <= 0.0 {
+            return std;
+        }
+        // The winding number confirms a solid at 1, a room at −1, and the air around a closed object at 0.
+        let winding = coverage.winding_number(point);
+        let if_inside = confirmation(winding);
+        let if_outside =
+            confirmation((-winding).max(coverage.closure() * (1.0 - winding.max(0.0))));
+        let inside = probability_inside(mean, std);
+        let doubt = 1.0 - inside * if_inside - (1.0 - inside) * if_outside;
+        let (std, grid) = (std.hypot(DRIFT * doubt * beyond.max(behind)), &self.free_space.grid);
         if beyond <= 0.0 {
             return std;
         }
-        let (mean, coverage) = (mean(), self.support.coverage());
-        // The winding number confirms a solid at 1, a room at −1, and the air around a closed object at 0.
-        let winding = coverage.winding_number(point);
-        let if_inside = winding.clamp(0.0, 1.0);
-        let if_outside = (-winding).clamp(0.0, 1.0).max(coverage.closure() * (1.0 - if_inside));
-        let inside = probability_inside(mean, std);
-        let doubt = 1.0 - inside * if_inside - (1.0 - inside) * if_outside;
-        let (std, grid) = (std.hypot(DRIFT * doubt * beyond), &self.free_space.grid);
         match grid.contains(point) {
             false => std,
             // No solid reaches further into a cell that a ray passed than the cell is long.
@@ -236,4 +274,9 @@ impl<const D: usize> Surface<D> {
             true => std.max(-mean),
         }
     }
+}
+
+/// How far contacts that lie in this share of all directions vouch for what they surround. Half is one side of it.
+fn confirmation(share: f64) -> f64 {
+    (2.0 * share - 1.0).clamp(0.0, 1.0)
 }

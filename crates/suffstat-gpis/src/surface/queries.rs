@@ -73,8 +73,8 @@ impl<const D: usize> Surface<D> {
     /// say little about it, and its estimate can then be far too small.
     ///
     /// # Errors
-    /// A count above [`MAX_SUGGESTIONS`](Self::MAX_SUGGESTIONS), an up direction of no length, or an
-    /// empty box.
+    /// A count above [`MAX_SUGGESTIONS`](Self::MAX_SUGGESTIONS), an up direction of no length, a
+    /// negative radius, or an empty box.
     #[inline(never)]
     pub fn suggest_for(&self, count: usize, access: &Access<D>) -> Result<Vec<Touch<D>>, Error> {
         if count > Self::MAX_SUGGESTIONS {
@@ -84,7 +84,7 @@ impl<const D: usize> Surface<D> {
                 value: count as f64,
             });
         }
-        Ok(best_touches(self, count, &access.checked()?))
+        Ok(best_touches(self, count, &access.around(self)?))
     }
 
     /// Checks the options, and says what is to be left out.

@@ -11,7 +11,7 @@ use suffstat_numeric::Version;
 
 use super::{
     evidence::Votes,
-    process::{Normal, Prior, Site, SurfaceParameters},
+    process::{Group, Normal, Prior, Site, SurfaceParameters},
 };
 use crate::{
     Contact, Error, KernelKind,
@@ -28,6 +28,8 @@ pub(crate) struct SurfaceRecord {
     pub(crate) parameters: StoredParameters,
     /// The low and the high corner of the region in which the surface is traced.
     pub(crate) domain: [Vec<f64>; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) floor: Option<StoredFloor>,
     /// Absent for an exact surface.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) patches: Option<StoredLayout>,
@@ -39,6 +41,9 @@ pub(crate) struct SurfaceRecord {
     pub(super) calibration: Option<StoredCalibration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) structure: Option<StoredStructure>,
+    /// Of the structure as a whole, if groups were held out from it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) structure_calibration: Option<StoredCalibration>,
     /// Versions 1 and 2 lack them, and they are then found on loading.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) obstacles: Option<StoredObstacles>,
@@ -57,11 +62,13 @@ impl SurfaceRecord {
             kernel: prior.parameters.kernel,
             parameters: StoredParameters::of(prior),
             domain: [domain.low.into(), domain.high.into()],
+            floor: None,
             patches: None,
             sites: Vec::new(),
             free_space: None,
             calibration: None,
             structure: None,
+            structure_calibration: None,
             obstacles: None,
             atlas: None,
         }
@@ -89,6 +96,8 @@ pub(crate) struct MapRecord {
     pub(crate) parameters: ParameterSource,
     pub(super) lambda: Option<f64>,
     pub(super) outlier_gate: Option<f64>,
+    #[serde(default)]
+    pub(super) probe_radius: f64,
     pub(super) capacity: usize,
     pub(super) next_id: u64,
     pub(super) reviewed: usize,
@@ -154,6 +163,8 @@ pub(crate) struct StoredSite {
     weight: Option<f64>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     anchor: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    group: Option<Group>,
 }
 
 impl StoredSite {
@@ -167,6 +178,7 @@ impl StoredSite {
             noise: site.noise_std,
             weight: Some(site.weight).filter(|&weight| weight != 1.0),
             anchor: site.is_anchor,
+            group: site.group,
         }
     }
 
@@ -185,9 +197,16 @@ impl StoredSite {
             },
             weight: error::positive("a weight", self.weight.unwrap_or(1.0))?,
             is_anchor: self.anchor,
+            group: self.group,
             ..Site::of_contact(&contact, index)?
         })
     }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StoredFloor {
+    pub(super) up: Vec<f64>,
+    pub(super) height: f64,
 }
 
 /// A corner and the side of the largest cells, and the most sites in a patch.
@@ -226,6 +245,16 @@ pub(crate) struct StoredCalibration {
     pub(super) roughness: f64,
     pub(crate) points: Vec<f64>,
     pub(crate) misfits: Vec<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) far: Option<FarScale>,
+}
+
+/// The scale of the variance between groups, and the process's own stds over which it takes over.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct FarScale {
+    pub(super) from: f64,
+    pub(super) to: f64,
+    pub(super) scale: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -241,6 +270,8 @@ pub(crate) struct StoredSheet {
     pub(crate) parameters: StoredParameters,
     /// Numbers of samples.
     pub(super) members: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) anchors: Vec<StoredSite>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -252,6 +283,14 @@ pub(crate) struct StoredWall {
     pub(super) rim: Vec<f64>,
     /// A point of a level rim and then its normal, or empty.
     pub(super) lid: Vec<f64>,
+    /// Places that rays or contacts show to be open, and those of them that lie within the rim.
+    #[serde(default)]
+    pub(super) openings: Vec<f64>,
+    #[serde(default)]
+    pub(super) holes: Vec<f64>,
+    /// Each centre and radius.
+    #[serde(default)]
+    pub(super) bridges: Vec<(Vec<f64>, f64)>,
     pub(super) attachment: Option<StoredAttachment>,
 }
 

@@ -3,20 +3,18 @@
 use std::sync::OnceLock;
 
 use faer::Mat;
-use suffstat_geometry::{sample, tuning::SAMPLE};
 use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Search};
 
 use super::{
     field::{
-        Calibrated, SurfaceField, allow_for_error, hits_of, predicted, smooth_field, stacked,
+        Calibrated, Subset, SurfaceField, allow_for_error, hits_of, smooth_field, stacked,
         unexplained,
     },
-    fit::Anchoring,
+    fit::{Anchoring, Kept, weighted_sites},
     posterior::Surface,
     process::{
         Prior, Process, Site, SurfaceParameters, exact_search, samples_of, search_in_windows,
     },
-    uncertainty::can_calibrate,
 };
 use crate::{
     Error, SurfacePosterior,
@@ -32,28 +30,17 @@ impl<const D: usize> Surface<D> {
     /// A sample that is out of range, or a singular covariance.
     #[inline(never)]
     pub fn keeping(&self, kept: &[usize]) -> Result<Self, Error> {
-        let weights = self.subset_weights(kept)?;
-        let sites = weighted_sites(self.field(), &weights);
         let anchoring = Anchoring {
             free_space: &self.free_space,
             domain: self.domain,
             observer: &Observer::default(),
         };
-        let field = anchoring.respect_free_space(smooth_field(*self.field().prior(), sites)?)?;
-
-        let dropped =
-            samples_of(self.field().sites()).zip(&weights).filter(|entry| *entry.1 == 0.0);
-        let dropped: Vec<_> = dropped.map(|entry| *entry.0).collect();
-        let smooth = match can_calibrate(dropped.len()) {
-            true => Calibrated::by(&predicted(&*field, &sample(&dropped, SAMPLE)), field),
-            false => Calibrated::new(field),
+        let subset = Kept::new(self.field(), &self.subset_weights(kept)?, anchoring);
+        let structured = self.field().structure().map(|structure| structure.keeping(&subset));
+        let fit = match structured.transpose()?.flatten() {
+            Some(kept) => Calibrated { calibration: self.fit.calibration.clone(), ..kept },
+            None => subset.smooth(Vec::new())?,
         };
-        let mut next = 0..;
-        let numbers: Vec<_> =
-            weights.iter().map(|&weight| (weight > 0.0).then(|| next.next())?).collect();
-        let structured =
-            self.field().structure().map(|structure| structure.keeping(&smooth, &numbers));
-        let fit = structured.transpose()?.flatten().unwrap_or(smooth);
         let mut hits = [hits_of(self.field()), self.support.obstacles()].concat();
         hits.sort_unstable_by_key(|hit| hit.point.map(f64::to_bits));
         hits.dedup_by_key(|hit| hit.point);
@@ -102,16 +89,6 @@ impl<const D: usize> Surface<D> {
             if is_exact { Accuracy::Exact } else { Accuracy::Approximate },
         )?))
     }
-}
-
-/// The anchors, and the samples that have any weight.
-fn weighted_sites<const D: usize>(field: &dyn SurfaceField<D>, weights: &[f64]) -> Vec<Site<D>> {
-    let mut weights = weights.iter();
-    let weighted = field.sites().iter().map(|site| match site.is_anchor {
-        true => *site,
-        false => Site { weight: site.weight * weights.next().unwrap_or(&0.0), ..*site },
-    });
-    weighted.filter(|site| site.weight > 0.0).collect()
 }
 
 impl<const D: usize> Model for Surface<D> {

@@ -2,13 +2,19 @@
 
 use std::sync::{Arc, OnceLock};
 
-use suffstat_geometry::Bounds;
+use suffstat_geometry::{
+    Bounds,
+    tuning::NEGLIGIBLE,
+    vector::{norm, sub},
+};
 
 use super::{
     field::{Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, smooth_field},
     posterior::Surface,
-    process::{Domain, Site, samples_of},
-    record::{StoredObstacles, StoredStructure, SurfaceRecord, open_points, open_vector},
+    process::{Domain, Floor, Site, samples_of},
+    record::{
+        StoredFloor, StoredObstacles, StoredStructure, SurfaceRecord, open_points, open_vector,
+    },
     uncertainty::{Calibration, FreeSpace},
 };
 use crate::{Error, error};
@@ -19,6 +25,10 @@ impl<const D: usize> From<Surface<D>> for SurfaceRecord {
         let mut record = Self::new(surface.field().prior(), surface.domain.bounds);
         record.free_space = (!surface.free_space.is_empty()).then(|| surface.free_space.stored());
         record.calibration = Some(surface.fit.smooth().calibration.stored());
+        record.structure_calibration =
+            surface.field().structure().map(|_| surface.fit.calibration.stored());
+        record.floor =
+            surface.domain.floor.map(|Floor { up, height }| StoredFloor { up: up.into(), height });
         surface.field().store(&mut record);
         if record.atlas.is_none() {
             let obstacles = surface.support.obstacles();
@@ -46,7 +56,15 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
         let size = error::positive("the domain's size", bounds.longest_side())?;
         let sites = record.sites.into_iter().enumerate().map(|(index, stored)| stored.open(index));
         let sites: Vec<Site<D>> = sites.collect::<Result<_, _>>()?;
-        let (count, domain) = (samples_of(&sites).count(), Domain::new(bounds, &prior));
+        let floor = |StoredFloor { up, height }| {
+            let up = open_vector("up direction", &up, 0)?;
+            // It was of unit length, and scaling it again would change its last digits.
+            Floor::new(up, height).map(|checked| {
+                if norm(sub(checked.up, up)) < NEGLIGIBLE { Floor { up, height } } else { checked }
+            })
+        };
+        let domain = Domain::new(bounds, &prior).above(record.floor.map(floor).transpose()?);
+        let count = samples_of(&sites).count();
         if count > Self::MAX_POINTS {
             return Err(Error::TooManyPoints { count, limit: Self::MAX_POINTS });
         }
@@ -60,12 +78,14 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
             Some(stored) => Calibrated { field, calibration: Arc::new(Calibration::open(stored)?) },
             None => Calibrated::new(field),
         };
+        let calibration = record.structure_calibration.map(Calibration::open).transpose()?;
+        let calibration = Arc::new(calibration.unwrap_or_default());
         let fit = match record.structure {
             Some(StoredStructure::Wall(wall)) => {
-                Calibrated::already(Arc::new(Wall::open(*wall, smooth)?))
+                Calibrated { field: Arc::new(Wall::open(*wall, smooth)?), calibration }
             }
             Some(StoredStructure::Creased(creases)) => {
-                Calibrated::already(Arc::new(Creased::open(creases, smooth)?))
+                Calibrated { field: Arc::new(Creased::open(creases, smooth)?), calibration }
             }
             None => smooth,
         };

@@ -54,14 +54,26 @@ pub(crate) const CLEAR_MAJORITY: f64 = 0.5;
 /// The share of the variance that follows the local misfit. The rest keeps smooth parts in view, as a
 /// feature can hide between contacts that agree.
 pub(crate) const LOCAL_SHARE: f64 = 0.5;
+/// A place is near the contacts if its std is no greater than that of this share of them, each held out alone.
+pub(crate) const NEAR_SHARE: f64 = 0.9;
 /// Where contacts cannot be left out one by one, one in so many is, which leaves the spacing about as it was.
 pub(crate) const FOLDS: usize = 8;
-/// Touches miss the hollows of an object, so held-out ones are easier to predict than its whole surface,
-/// and without measured normals nothing hints at one. On simulated probing of five objects the std
-/// was short by this factor.
-pub(crate) const UNREACHED: f64 = 1.2;
-/// No data can say how much of the scatter is the surface's own detail. This share of the noise is allowed.
-pub(crate) const ROUGHNESS: f64 = 0.4;
+/// The closest pairs of contacts show the noise itself. There are this many for each contact.
+pub(crate) const CLOSE_PAIRS: f64 = 0.125;
+/// With fewer groups, too much would be missing when one is held out.
+pub(crate) const FEWEST_GROUPS: usize = 4;
+/// Contacts in no groups are held out in about so many regions,
+pub(crate) const REGIONS: usize = 32;
+/// of at most so many.
+pub(crate) const LARGEST_REGION: usize = 64;
+/// Walls and creases are sought among no more than so many contacts for each stroke or press,
+pub(crate) const SCATTERED_PER_GROUP: usize = 8;
+/// which lie at least this share of the gap between groups apart.
+pub(crate) const SCATTERED_GAP: f64 = 0.6;
+/// That gap is the distance within which this share of the contacts has one of another group.
+pub(crate) const GROUP_GAP_SHARE: f64 = 0.75;
+/// As a share of the contacts' diagonal: groups that lie further apart say nothing of the surface between them.
+pub(crate) const WIDEST_GROUP_GAP: f64 = 0.125;
 /// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
 /// a uniform law, over d.
 pub(crate) const DRIFT: f64 = 0.577;
@@ -139,7 +151,7 @@ pub(crate) const MIN_PRICED_WINDOWS: usize = 64;
 
 // Thin walls. Lengths are in spacings.
 
-/// A stretch of a face holds more than this share of the contacts, and no more of the rays may pierce a wall.
+/// A stretch of a face holds more than this share of the contacts, and no more of those around a join may lie off it.
 pub(crate) const MINOR_SHARE: f64 = 0.04;
 /// Behind a solid's skin the winding number is near 1. In a vessel, the mouth and the inner face bring it below this.
 pub(crate) const SEALED: f64 = 0.9;
@@ -163,7 +175,11 @@ pub(crate) const RIM_TURNS: [f64; 9] = [0.0, -0.15, 0.15, -0.32, 0.32, -0.55, 0.
 pub(crate) const RIM_MARGIN: f64 = 0.1;
 /// with this std.
 pub(crate) const RIM_STD: f64 = 0.3;
-/// No wall lies this far from every contact.
+/// A wall goes on towards a level rim as far as this beyond the hull.
+pub(crate) const LID_REACH: f64 = 1.5;
+/// Gaps in a wall are sought in no more cells than this along its diagonal.
+pub(crate) const BRIDGE_CELLS: f64 = 64.0;
+/// Outside the gaps that are bridged, no wall lies this far from every contact.
 pub(crate) const WALL_REACH: f64 = 3.0;
 
 // Creases. A *join* says how the sheets meet within some radius of one contact.
@@ -250,6 +266,10 @@ pub(crate) const SAME_PLACE: f64 = 0.5;
 pub(crate) const TRIED: f64 = 0.25;
 /// As a share of the domain's diagonal: the shortest approach.
 pub(crate) const SHORTEST_APPROACH: f64 = 0.01;
+/// As a share of a probe's radius: the step at which its way is checked, and so the overlap that is let pass.
+pub(crate) const BALL_STEP: f64 = 0.15;
+/// A probe that backs away must gain clearance at this share of the rate at which it would over a plane.
+pub(crate) const LEAVING: f64 = 0.7;
 /// A live map is first searched around so many of its loneliest contacts,
 pub(crate) const BREADTH: usize = 64;
 /// at this share of the spacing from each, which is the middle of a square of them.

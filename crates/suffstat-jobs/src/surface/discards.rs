@@ -13,6 +13,7 @@ pub(super) struct Discards {
     pub(super) merged: usize,
     pub(super) passed: usize,
     pub(super) moved: usize,
+    pub(super) floor: usize,
 }
 
 impl Discards {
@@ -31,6 +32,7 @@ impl Discards {
         let mut causes = vec![
             ("passed", self.passed, "that later rays passed through"),
             ("moved", self.moved, "on surface that has since moved"),
+            ("floor", self.floor, "on the floor or below it"),
             ("mixed", self.mixed, "mixed between the sides of an outline"),
             ("stray", self.stray, "far from any surface"),
             ("slip", self.slip, "off the trace's outline"),

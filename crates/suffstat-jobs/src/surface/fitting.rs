@@ -20,6 +20,8 @@ pub(super) struct Fitted<const D: usize> {
     pub(super) loss: Cost,
     /// Of all the observations.
     pub(super) log_evidence: f64,
+    /// The number of groups among them.
+    pub(super) groups: usize,
 }
 
 impl<const D: usize> Fitted<D> {
@@ -35,15 +37,17 @@ impl<const D: usize> Fitted<D> {
             .kernel(given.kernel.unwrap_or_default())
             .observer(observer.clone());
         set_given!(builder:
-            length_scale(given.length_scale),
-            signal_std(given.signal_std),
-            noise_std(given.noise),
-            normal_noise_std(options.normal_noise),
-            prior_mean(given.prior_mean),
-        );
+                    length_scale(given.length_scale),
+                    signal_std(given.signal_std),
+                    noise_std(given.noise),
+                    normal_noise_std(options.normal_noise),
+                    prior_mean(given.prior_mean),
+        floor(options.access.floor()?),
+                );
         let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
         observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
+        let groups = surface.group_count();
         match budget {
             Some(Budget::Count(asked)) if asked > available => {
                 notes.push(message![format!(
@@ -55,10 +59,16 @@ impl<const D: usize> Fitted<D> {
                 let choice = ContactOptions { budget, method, search, observer: observer.clone() };
                 let summary = suffstat::select_contacts(&surface, choice)?;
                 let (surface, kept) = (summary.surface().clone(), summary.kept().to_vec());
-                return Ok(Self { surface, kept, loss: summary.loss(), log_evidence });
+                return Ok(Self { surface, kept, loss: summary.loss(), log_evidence, groups });
             }
             None => {}
         }
-        Ok(Self { surface, kept: (0..available).collect(), loss: Cost::exact(0.0), log_evidence })
+        Ok(Self {
+            surface,
+            kept: (0..available).collect(),
+            loss: Cost::exact(0.0),
+            log_evidence,
+            groups,
+        })
     }
 }

@@ -9,6 +9,7 @@ use suffstat::{
 use suffstat_plot::Format;
 
 use super::{
+    access::AccessOptions,
     figure::Drawing,
     fitting::Fitted,
     model::{SurfaceModel, SurfaceRecord},
@@ -17,7 +18,7 @@ use super::{
     points::{PointInput, vectors},
     rays::has_returned,
     shape::Shape,
-    summary::{describe_form, describe_model, describe_rays, describe_touches},
+    summary::{describe_form, describe_groups, describe_model, describe_rays, describe_touches},
 };
 use crate::{
     array::Columns,
@@ -83,7 +84,7 @@ fn surface_in<const D: usize>(
     let origin = &points.origin;
     let mut observations = Observations::<D>::new(points, options, observer, notes)?;
     let ray_origins: Vec<_> = observations.ray_origins().collect();
-    let Fitted { surface, kept, loss, log_evidence } =
+    let Fitted { surface, kept, loss, log_evidence, groups } =
         origin.blame(Fitted::new(&mut observations, options, observer, notes))?;
     let coordinates = points.coordinate_names.clone();
     let model = into_model(SurfaceRecord { surface: surface.clone(), coordinates });
@@ -103,7 +104,9 @@ fn surface_in<const D: usize>(
             Setting::Resolution
         ]));
     }
-    let touches = model.suggest_for(options.suggest.unwrap_or(0), &options.access)?;
+    let radius = options.access.radius.or(options.probe_radius);
+    let access = AccessOptions { radius, ..options.access.clone() };
+    let touches = model.suggest_for(options.suggest.unwrap_or(0), &access)?;
     if options.suggest.is_some_and(|asked| touches.len() < asked) {
         notes.push(message![format!(
             "the surface that can be reached has room for only {} suggestions",
@@ -136,6 +139,7 @@ fn surface_in<const D: usize>(
     let misses = points.hits.iter().flatten().zip(vectors::<D>(&points.coordinates));
     let misses = misses.filter(|&(&hit, &end)| !hit && has_returned(end)).count();
     describe_rays(&mut report, ray_origins.len(), misses);
+    describe_groups(&mut report, groups);
     observations.discards.describe(&mut report, surface.obstacles().len());
     report.line("Surface", shape.describe());
     describe_model(&mut report, &surface, log_evidence);

@@ -28,6 +28,8 @@ pub struct LiveOptions {
     pub lambda: Option<f64>,
     /// Refuse contacts more than this many predicted standard deviations off the surface.
     pub outlier_gate: Option<f64>,
+    /// The points are the centres of a ball tip of this radius.
+    pub probe_radius: Option<f64>,
 }
 
 /// A surface that changes reading by reading.
@@ -75,6 +77,7 @@ impl LiveModel {
             (Setting::Capacity, options.capacity.map(|count| count as f64), Range::Positive),
             (Setting::Lambda, options.lambda, Range::Positive),
             (Setting::OutlierGate, options.outlier_gate, Range::Positive),
+            (Setting::ProbeRadius, options.probe_radius, Range::NonNegative),
         ])?;
         Ok(Self(match dimension {
             2 => AnyMap::Planar(empty(noise, options)?),
@@ -110,7 +113,7 @@ impl LiveModel {
         }
     }
 
-    /// Takes the readings of one moment: contacts, with any normals and origins, and misses. A point that is
+    /// Takes the readings of one moment: contacts, with any normals, origins, groups and noises, and misses. A point that is
     /// not finite is a beam with no return, and is passed over.
     ///
     /// # Errors
@@ -139,10 +142,11 @@ impl LiveModel {
 fn empty<const D: usize>(noise: f64, options: &LiveOptions) -> Result<Box<LiveMap<D>>> {
     let mut builder = LiveMap::with_noise(noise);
     set_given!(builder:
-        capacity(options.capacity),
-        lambda(options.lambda),
-        outlier_gate(options.outlier_gate),
-    );
+            capacity(options.capacity),
+            lambda(options.lambda),
+            outlier_gate(options.outlier_gate),
+    probe_radius(options.probe_radius),
+        );
     Ok(Box::new(builder.build()?))
 }
 
@@ -170,6 +174,7 @@ fn insert<const D: usize>(map: &mut LiveMap<D>, points: &PointInput) -> Result<I
             contact.normal = normal.filter(|&normal| normal != [0.0; D]);
             contact.origin = origins[index].filter(|&origin| origin != end);
             contact.noise_std = points.noise_stds.as_ref().map(|stds| stds[index]);
+            contact.group = points.groups.as_ref().and_then(|groups| groups[index]);
             contacts.push(contact);
         } else if has_returned(end) {
             let origins_setting = Setting::Reading(suffstat_io::ReadOption::Origins);

@@ -83,6 +83,7 @@ impl<'a, const D: usize> Observations<'a, D> {
             (found.contacts().to_vec(), pick(&hits, found.indices()).into_owned());
         for (contact, &index) in contacts.iter_mut().zip(&indices) {
             contact.origin = contact.origin.filter(|_| origins[index].is_some());
+            contact.group = points.groups.as_ref().and_then(|groups| groups[index]);
         }
         let mut discards =
             Discards { no_return: no_returns, mixed: points.mixed_pixels, ..Discards::default() };
@@ -112,8 +113,9 @@ impl<'a, const D: usize> Observations<'a, D> {
 
     /// Leaves the contacts that are samples of the surface.
     pub(super) fn discard(&mut self, discarded: &Discarded) {
-        (self.discards.passed, self.discards.moved) =
-            (discarded.passed.len(), discarded.moved.len());
+        let Discarded { passed, moved, floor, .. } = discarded;
+        (self.discards.passed, self.discards.moved, self.discards.floor) =
+            (passed.len(), moved.len(), floor.len());
         self.contacts = discarded.standing(std::mem::take(&mut self.contacts));
         self.indices = discarded.standing(std::mem::take(&mut self.indices));
     }

@@ -46,7 +46,8 @@ pub struct SurfaceOptions {
     pub smooth: bool,
     /// Report this many of the most informative places to touch next.
     pub suggest: Option<usize>,
-    /// What the probe can reach, for those places.
+    /// What the probe can reach, for those places. Its floor also closes the surface, and its radius is
+    /// `probe_radius` unless it is given.
     pub access: AccessOptions,
     /// How the mesh or the contours are traced.
     pub trace: TraceOptions,
@@ -85,6 +86,7 @@ impl SurfaceOptions {
         ])?;
         at_most_one(&[viewpoint, (Setting::NoViewpoint, self.no_viewpoint)])?;
         at_most_one(&[level, viewpoint])?;
+        at_most_one(&[level, (Setting::Floor, self.access.floor.is_some())])?;
         at_most_one(&[level, (Setting::ProbeRadius, self.probe_radius.is_some())])?;
         if self.level.is_some() != points.values.is_some() {
             return Err(usage!["a level set needs both ", Setting::Value, " and ", Setting::Level]);
@@ -98,14 +100,11 @@ impl SurfaceOptions {
                 format!(" must be at most {}", Self::MAX_SUGGESTIONS)
             ]);
         }
-        if self.suggest.is_none() && self.access != AccessOptions::default() {
-            return Err(usage![
-                Setting::Up,
-                " and ",
-                Setting::Reachable,
-                " need ",
-                Setting::Suggest
-            ]);
+        if self.suggest.is_none() && self.access.reachable.is_some() {
+            return Err(usage![Setting::Reachable, " needs ", Setting::Suggest]);
+        }
+        if self.suggest.is_none() && self.access.floor.is_none() && self.access.up.is_some() {
+            return Err(usage![Setting::Up, " needs ", Setting::Suggest, " or ", Setting::Floor]);
         }
         let dimension = points.dimension();
         match dimension {

@@ -1,6 +1,6 @@
 //! Points in the plane or in space, from a file or from arrays.
 
-use std::path::Path;
+use std::{collections::HashMap, path::Path};
 
 use suffstat_io::{PointOptions, Points, Pose, read_points};
 
@@ -23,6 +23,7 @@ pub struct PointInput {
     /// Where each point's ray began; NaN for the points of a frame that does not say.
     pub(super) ray_origins: Option<Vec<f64>>,
     pub(super) hits: Option<Vec<bool>>,
+    pub(super) groups: Option<Vec<Option<u32>>>,
     pub(super) noise_stds: Option<Vec<f64>>,
     /// Estimated from a depth image. A stated noise overrules them.
     pub(super) likely_noise_stds: Option<Vec<f64>>,
@@ -91,6 +92,7 @@ impl PointInput {
             normals: points.normals,
             ray_origins: points.origins,
             hits: points.hits,
+            groups: points.groups,
             noise_stds: points.noise_stds,
             likely_noise_stds: None,
             mixed_pixels: 0,
@@ -125,6 +127,7 @@ impl PointInput {
             values: None,
             ray_origins: None,
             hits: None,
+            groups: None,
         })
     }
 
@@ -169,6 +172,20 @@ impl PointInput {
             )]);
         }
         Ok(Self { hits: Some(hits.iter().map(|&hit| hit == 1.0).collect()), ..self })
+    }
+
+    /// Adds each point's group: a number that readings taken together share, or NaN for none.
+    ///
+    /// # Errors
+    /// There is not one for each point.
+    pub fn groups(self, labels: Array) -> Result<Self, Error> {
+        let mut numbers = HashMap::new();
+        let number = |label: f64| {
+            let next = numbers.len() as u32;
+            (!label.is_nan()).then(|| *numbers.entry(label.to_bits()).or_insert(next))
+        };
+        let groups = shaped("groups", labels, &[self.rows.len()])?.into_iter().map(number);
+        Ok(Self { groups: Some(groups.collect()), ..self })
     }
 
     /// Adds the standard deviation of each point's noise.

@@ -106,6 +106,12 @@ impl PointInput {
     /// noises or values; or a pose tilts 2-D points.
     pub fn join(mut inputs: Vec<Self>, poses: Option<&Poses>) -> Result<Self, Error> {
         poses.iter().try_for_each(|poses| poses.apply(&mut inputs))?;
+        // Each input numbers its own groups from 0.
+        let mut taken = 0;
+        for groups in inputs.iter_mut().filter_map(|input| input.groups.as_mut()) {
+            groups.iter_mut().flatten().for_each(|group| *group += taken);
+            taken = groups.iter().flatten().fold(taken, |taken, group| taken.max(group + 1));
+        }
         let first = match &inputs[..] {
             [] => return Err(usage!["there is no input"]),
             [_] => return Ok(inputs.remove(0)),
@@ -120,6 +126,7 @@ impl PointInput {
             normals: joined(&inputs, |input| &input.normals, &vec![0.0; dimension]),
             ray_origins: joined(&inputs, |input| &input.ray_origins, &vec![f64::NAN; dimension]),
             hits: joined(&inputs, |input| &input.hits, &[true]),
+            groups: joined(&inputs, |input| &input.groups, &[None]),
             noise_stds: joined(&inputs, |input| &input.noise_stds, &[]),
             likely_noise_stds: joined(&inputs, |input| &input.likely_noise_stds, &[])
                 .filter(|_| inputs.iter().all(|input| input.likely_noise_stds.is_some())),

@@ -14,6 +14,13 @@ pub(super) fn describe_rays(report: &mut Report, rays: usize, misses: usize) {
     }
 }
 
+pub(super) fn describe_groups(report: &mut Report, groups: usize) {
+    report.key("groups", groups);
+    if groups > 0 {
+        report.line("Groups", format!("{} strokes, presses, lines or frames", count(groups)));
+    }
+}
+
 /// `None` for a smooth surface.
 pub(super) fn describe_form(form: Form) -> Option<String> {
     match form {

@@ -1,6 +1,7 @@
 """A surface that changes reading by reading."""
 
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class LiveMap(Surface):
     lambda_, outlier_gate
         Refuse a contact that is worth no more than so many nats, or that lies more than so many
         predicted standard deviations off the surface.
+    probe_radius
+        The points are the centres of a ball tip of this radius. Each needs a normal or an origin.
 
     >>> import numpy as np, suffstat as ss
     >>> live = ss.LiveMap(dimension=2, noise=0.01)
@@ -52,6 +55,7 @@ class LiveMap(Surface):
         *,
         lambda_: float | None = None,
         outlier_gate: float | None = None,
+        probe_radius: float | None = None,
     ) -> None:
         self._map = native.LiveMap(locals())
         self.report = {}
@@ -74,10 +78,14 @@ class LiveMap(Surface):
         origins: Data | None = None,
         hit: Data | None = None,
         *,
+        groups: Data | None = None,
+        noise: Data | float | None = None,
         threads: int | None = None,
     ) -> Insertion:
         """Takes the readings of one moment: one point, or many as `surface` takes them.
 
+        The readings of one of the `groups`, such as a stroke, have one vote on whether a contact has gone.
+        `noise` is these readings' own, in place of the map's: one for all, one for each, or a column's name.
         A miss needs an origin. A point that is not finite is a beam with no return, and is passed over.
         After an error the map is unchanged.
         """
@@ -85,7 +93,12 @@ class LiveMap(Surface):
             points = np.atleast_2d(floats(points, "the points"))
             normals = None if normals is None else np.atleast_2d(normals)
             hit = None if hit is None else np.atleast_1d(hit)
-        readings = _points.read_one(points, {"normals": normals, "origins": origins, "hit": hit})
+            if groups is not None and np.ndim(groups) == 0:
+                groups = [groups] * len(points)
+        if isinstance(noise, Real) and not is_path(points):
+            noise = np.full(len(points), noise, dtype=float)
+        given = {"normals": normals, "origins": origins, "hit": hit, "groups": groups, "noise_column": noise}
+        readings = _points.read_one(points, given)
         return Insertion(*self._map.insert(readings, {"threads": threads}))
 
     def remove(self, ids: Data) -> int:

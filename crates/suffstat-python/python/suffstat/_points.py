@@ -5,14 +5,27 @@ from typing import Any
 import numpy as np
 
 from . import _native
-from ._arrays import Data, floats, is_pandas, is_path, names
+from ._arrays import Data, Floats, floats, is_pandas, is_path, names
 
 _USUAL_PREFIXES = {"coords": "", "normals": "n", "origins": "o"}
-_EXTRAS = ("normals", "origins", "hit", "noise_column", "value")
+_EXTRAS = ("normals", "origins", "hit", "groups", "noise_column", "value")
 
 
 def _is_named(columns: Any) -> bool:
     return columns is not None and np.asarray(columns).dtype.kind == "U"
+
+
+def _group_numbers(labels: Data) -> Floats:
+    """Labels of any type as numbers, with NaN for those that are missing."""
+    if is_pandas(labels):
+        labels = labels.astype(object).where(labels.notna(), None)
+    numbers: dict[Any, int] = {}
+    entries = np.asarray(labels, dtype=object)
+    found = [
+        np.nan if label is None or label != label else numbers.setdefault(label, len(numbers))
+        for label in entries.flat
+    ]
+    return np.reshape(np.array(found, dtype=float), entries.shape)
 
 
 def _are_labels(columns: Any, frame: Any) -> bool:
@@ -26,14 +39,17 @@ def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
     by_name = {str(name).lower(): name for name in frame.columns}
     axes = [axis for axis in "xyz" if axis in by_name]
     roles = {role: [prefix + axis for axis in axes] for role, prefix in _USUAL_PREFIXES.items()} | {
-        "hit": ["hit"]
+        "hit": ["hit"],
+        "groups": ["group"],
     }
     arrays = {}
     for role in ("coords", *_EXTRAS):
         usual = roles.get(role, [])
         # Whole numbers are labels, unless they could be the one origin of all rays.
         is_numbered = role != "origins" and _are_labels(given.get(role), frame)
-        if not (is_numbered or _is_named(given.get(role))):
+        # A list of texts names columns, unless it is each point's group.
+        is_named = isinstance(given.get(role), str) if role == "groups" else _is_named(given.get(role))
+        if not (is_numbered or is_named):
             is_there = given.get(role) is None and usual and all(name in by_name for name in usual)
             wanted = usual if is_there else None
         else:
@@ -51,7 +67,8 @@ def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
 def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
     camera = {name: given.get(name) for name in ("intrinsics", "depth_scale")}
     if is_path(points):
-        if any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS):
+        has_numbers = any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS)
+        if has_numbers or np.size(given.get("groups")) > 1:
             raise ValueError(
                 "with a file, `normals`, `origins`, `hit` and their like name its columns; "
                 "for one origin of all rays, give `viewpoint`"
@@ -65,6 +82,8 @@ def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
         points = points if given["coords"] is None else given["coords"]
     elif given.get("coords") is not None:
         raise ValueError("`coords` is for files and DataFrames")
+    if given.get("groups") is not None:
+        given = given | {"groups": _group_numbers(given["groups"])}
     extras = {role: floats(given[role], f"`{role}`") for role in _EXTRAS if given.get(role) is not None}
     return _native.Points.of_array(floats(points, "the points"), extras | camera)
 
@@ -76,7 +95,7 @@ def read(points: Data, given: dict[str, Any]) -> _native.Points:
         inputs = [read_one(points, given)]
     else:
         per_input = [
-            role for role in _EXTRAS if given.get(role) is not None and not _is_named(given[role][0])
+            role for role in _EXTRAS if given.get(role) is not None and not isinstance(given[role][0], str)
         ]
         if any(len(given[role]) != len(points) for role in per_input):
             raise ValueError(f"with several inputs, {per_input} need an entry for each")

@@ -121,15 +121,24 @@ class Surface(Result):
         return np.asarray(self._native.clear(starts, ends, floats(radius, "the radii").ravel(), risk))
 
     def suggest(
-        self, count: int = 1, *, up: Data | None = None, reachable: Data | None = None
+        self,
+        count: int = 1,
+        *,
+        up: Data | None = None,
+        floor: float | None = None,
+        radius: float | None = None,
+        reachable: Data | None = None,
     ) -> list[dict[str, Any]]:
         """Where to touch next, best first; fewer than `count` if no more can be reached.
 
         Each has a ``"point"``, its ``"std"`` and ``"information_nats"``, and a straight way to it that
-        meets no believed solid: from ``"start"`` in the direction ``"approach"``. No approach rises along
-        `up`. Points and starts lie in the box `reachable`, a pair of its low and high corners.
+        meets no believed solid: from ``"start"`` in the direction ``"approach"``. The way has room for a ball
+        of this `radius`. No approach rises along `up`, and no point is lower than the `floor`: the one given here or
+        to the fit, or else the lowest contact. Points and starts lie in the box `reachable`, a pair of its low and
+        high corners.
         """
-        return list(json.loads(self._native.suggest({"count": count} | _access(up, reachable))))
+        keywords = {"count": count, "floor": floor, "radius": radius} | _access(up, reachable)
+        return list(json.loads(self._native.suggest(keywords)))
 
     def save(self, path: Path) -> None:
         """Saves the model as .json, or else its mesh (.ply, .obj, .stl) or its contours (.csv)."""
@@ -160,6 +169,8 @@ def surface(
     origins: Data | None = None,
     hit: Data | None = None,
     *,
+    groups: Data | None = None,
+    floor: float | None = None,
     keep: int | str | None = None,
     max_loss: float | None = None,
     method: Literal["prune", "continuation", "direct"] = "prune",
@@ -205,6 +216,11 @@ def surface(
         For each point: its outward normal, where its ray began, and False if the ray ended in the
         air. Of a DataFrame or a file they name columns, by default ``nx…``, ``ox…`` and ``hit``.
         Give rays in the order of time: a hit is discarded if later scans pass through its place.
+    groups
+        For each point, a label that the readings of one stroke, press or frame share; or their column, by
+        default ``group``. Without it, groups are found from the origins and the order of the rows.
+    floor
+        Nothing lies below this height along `up`, which is the last axis by default. The surface is closed there.
     keep, max_loss, method, effort, seed
         Keep only the contacts that carry the most information, as in `select`.
     kernel, length_scale, signal_std, noise, prior_mean, normal_noise
@@ -214,7 +230,7 @@ def surface(
     orient
         Believe the signs of given normals, or turn them to the convex side.
     probe_radius
-        The points are the centres of a ball tip of this radius.
+        The points are the centres of a ball tip of this radius. `suggest` leaves room for it.
     viewpoint, no_viewpoint, free_space
         One origin for all rays; ignore the one in a file; further points known to be outside.
     intrinsics, depth_scale

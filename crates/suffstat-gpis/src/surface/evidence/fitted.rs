@@ -1,7 +1,11 @@
 //! The contacts of a whole log that no longer stand at its end.
 
 use rustc_hash::FxHashMap;
-use suffstat_geometry::{Item, Key, Neighbours, Tree, vector::sub};
+use suffstat_geometry::{
+    Item, Key, Neighbours, Tree,
+    tuning::{NOISE_BAND, SAME_FACE},
+    vector::{dot, sub},
+};
 use suffstat_info::Observer;
 use suffstat_numeric::parallel;
 
@@ -12,7 +16,10 @@ use super::{
     votes::Votes,
 };
 use crate::Error;
-use crate::surface::tuning::{CONFIRMATION, PASSES};
+use crate::surface::{
+    process::{Floor, Prior, Site},
+    tuning::{CONFIRMATION, PASSES},
+};
 
 /// The contacts that a fit left out, by their places in the list that it was given. Each list ascends.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +29,8 @@ pub struct Discarded {
     pub passed: Vec<usize>,
     /// Later touches found that the surface around them had moved.
     pub moved: Vec<usize>,
+    /// They are of the [floor](crate::SurfaceBuilder::floor) itself, or lie below it.
+    pub floor: Vec<usize>,
 }
 
 /// The contacts in one small cube, which vote and go together.
@@ -90,8 +99,29 @@ impl Discarded {
         Ok(discarded)
     }
 
+    /// Adds those below the floor by more than their noise, and those at its height that face up.
+    pub(crate) fn and_on<const D: usize>(
+        mut self,
+        floor: Floor<D>,
+        contacts: &[Site<D>],
+        prior: &Prior,
+    ) -> Self {
+        let is_on_floor = |&contact: &usize| {
+            let site = &contacts[contact];
+            let band = NOISE_BAND * prior.value_noise_variance(site).sqrt();
+            let faces_up =
+                site.normal.direction().is_none_or(|normal| dot(normal, floor.up) > SAME_FACE);
+            floor.clearance(site.point) < if faces_up { band } else { -band }
+                && !self.contains(contact)
+        };
+        self.floor = (0..contacts.len()).filter(is_on_floor).collect();
+        self
+    }
+
     fn contains(&self, contact: usize) -> bool {
-        [&self.passed, &self.moved].iter().any(|list| list.binary_search(&contact).is_ok())
+        [&self.passed, &self.moved, &self.floor]
+            .iter()
+            .any(|list| list.binary_search(&contact).is_ok())
     }
 
     /// Of a list with an entry for each contact, those of the contacts that stand: the surface's samples.
@@ -103,7 +133,7 @@ impl Discarded {
 
     /// Whether every contact stands.
     pub fn is_empty(&self) -> bool {
-        self.passed.is_empty() && self.moved.is_empty()
+        self.passed.is_empty() && self.moved.is_empty() && self.floor.is_empty()
     }
 }
 

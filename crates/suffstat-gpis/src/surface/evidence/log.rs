@@ -1,5 +1,7 @@
 //! Contacts and misses, as the scans in which they were measured.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 use suffstat_geometry::{Ray, scans};
 
@@ -52,10 +54,16 @@ impl<const D: usize> Log<'_, D> {
         entries.iter().map(measurement).collect()
     }
 
-    /// Of entries in the order of time.
+    /// Of entries in the order of time. The single moves of one named group are one scan.
     pub(crate) fn scans_in(&self, order: impl Iterator<Item = Logged>) -> Vec<Vec<Logged>> {
         let (order, rays): (Vec<_>, Vec<_>) = order.map(|entry| (entry, self.ray(entry))).unzip();
-        scans(&rays).into_iter().map(|scan| order[scan].to_vec()).collect()
+        let group = |scan: &Range<usize>| match order[scan.clone()] {
+            [Logged::Contact(contact)] => self.contacts[contact].group,
+            _ => None,
+        };
+        let scans = scans(&rays);
+        let joined = scans.chunk_by(|a, b| group(a).is_some() && group(a) == group(b));
+        joined.map(|run| order[run[0].start..run[run.len() - 1].end].to_vec()).collect()
     }
 
     /// Of these contacts in their order, and of the misses, whose times are not known. A miss joins the last

@@ -7,6 +7,7 @@
 //! that a hit stands for, and a smooth stretch whose patches were all crossed has moved.
 
 mod fitted;
+mod groups;
 mod log;
 mod place;
 mod tally;
@@ -14,6 +15,9 @@ mod tally;
 mod tests;
 mod votes;
 
+pub(crate) use self::groups::{
+    are_enough, find_groups, gap_between_groups, groups_of, held_out_sets, scattered,
+};
 pub use self::{fitted::Discarded, log::Logged};
 pub(crate) use self::{
     log::{Log, Measurement},

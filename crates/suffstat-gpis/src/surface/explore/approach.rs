@@ -9,7 +9,7 @@ use suffstat_geometry::{
 use super::{access::Access, candidate::Candidate};
 use crate::surface::{
     posterior::Surface,
-    tuning::{SAME_PLACE, SHORTEST_APPROACH},
+    tuning::{BALL_STEP, BAND, LEAVING, SAME_PLACE, SHORTEST_APPROACH},
 };
 
 pub(crate) struct Approach<const D: usize> {
@@ -52,14 +52,40 @@ impl<'a, const D: usize> Planner<'a, D> {
             |&way: &[f64; D]| failed.iter().all(|line| dot(line.direction, way) <= PARALLEL);
         self.access.directions(to.foot.normal).filter(is_untried).find_map(|direction| {
             let back = Line { origin: point, direction: direction.map(|x| -x) };
-            let way_out = domain.stretch(back, 0.0).map_or(0.0, |inside| inside.exit).max(shortest);
+            let way_out = domain
+                .stretch(back, 0.0)
+                .map_or(0.0, |inside| inside.exit)
+                .max(shortest)
+                .max(4.0 * self.access.radius);
             let length = match self.first_obstacle(to, back, way_out) {
                 None => way_out,
                 Some(range) if self.is_indoors && range > 2.0 * shortest => 0.5 * range,
                 Some(_) => return None,
             };
-            Some(Approach { start: back.at(length.min(self.access.room(back))), direction })
+            let length = length.min(self.access.room(back));
+            self.has_room(to, back, length).then(|| Approach { start: back.at(length), direction })
         })
+    }
+
+    /// Whether the probe's ball can back away so far. Once it has left the surface, it also keeps clear by as
+    /// much as that surface is in doubt.
+    fn has_room(&self, from: &Candidate<D>, back: Line<D>, length: f64) -> bool {
+        let (radius, cosine) = (self.access.radius, dot(back.direction, from.foot.normal));
+        if radius == 0.0 {
+            return true;
+        }
+        let (touching, doubt) = (radius / cosine, BAND * from.std / from.foot.slope);
+        let mut range = touching;
+        while range < length {
+            let margin = doubt.min(LEAVING * cosine * (range - touching));
+            let spare =
+                self.surface.clearance(back.at(range)) - radius - margin + BALL_STEP * radius;
+            if spare < 0.0 {
+                return false;
+            }
+            range += (0.5 * spare).max(BALL_STEP * radius);
+        }
+        touching < length && self.access.is_above_floor(back.at(touching))
     }
 
     /// The range of the first thing met in backing away from a candidate. A contact stops a probe even

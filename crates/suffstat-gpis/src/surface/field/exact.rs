@@ -3,13 +3,14 @@
 use faer::Mat;
 use suffstat_geometry::tuning::PROBES;
 use suffstat_info::Observer;
-use suffstat_numeric::{Cholesky, dense::inner_product, parallel};
+use suffstat_numeric::{Cholesky, dense::product, parallel};
 
 use super::{
     held_out::{Fold, predicted},
     interface::SurfaceField,
 };
 use crate::surface::{
+    evidence::held_out_sets,
     process::{Prior, Process, Site, Turn, affordable_rounds, relinearised, row_count},
     record::{StoredSite, SurfaceRecord},
     tuning::FOLDS,
@@ -41,8 +42,12 @@ impl<const D: usize> SurfaceField<D> for Process<D> {
         if self.sites.iter().any(Site::has_estimated_normal) {
             cross_validated(self)
         } else {
-            left_out(self)
+            left_out(self, &singles(self))
         }
+    }
+
+    fn held_out_together(&self) -> Vec<HeldOut<D>> {
+        left_out(self, &held_out_sets(&self.sites))
     }
 
     fn process(&self) -> Option<&Process<D>> {
@@ -65,32 +70,46 @@ fn cross_validated<const D: usize>(process: &Process<D>) -> Vec<HeldOut<D>> {
     parallel::tasks(0..folds, predict).into_iter().flatten().flatten().collect()
 }
 
-/// With P a site's block of (K + R)⁻¹, its residual is P⁻¹ α and the covariance of that is P⁻¹.
-fn left_out<const D: usize>(process: &Process<D>) -> Vec<HeldOut<D>> {
+fn singles<const D: usize>(process: &Process<D>) -> Vec<Vec<usize>> {
+    let samples = (0..process.sites.len()).filter(|&site| !process.sites[site].is_anchor);
+    samples.map(|site| vec![site]).collect()
+}
+
+/// With P a set's block of (K + R)⁻¹, its residuals are P⁻¹ α and their covariance is P⁻¹. The sites of a set
+/// share its misfit.
+fn left_out<const D: usize>(process: &Process<D>, sets: &[Vec<usize>]) -> Vec<HeldOut<D>> {
+    if sets.is_empty() {
+        return Vec::new();
+    }
     let (root, unit) = (process.factor.inverse_root(), process.prior.parameters.signal_std);
-    let leave_out = |(index, site): (usize, &Site<D>)| {
-        let rows = process.basis.rows(index);
-        let (columns, weights) = (root.get(rows.start.., rows.clone()), &process.weights[rows]);
-        let block = Mat::from_fn(weights.len(), weights.len(), |i, j| {
-            inner_product(columns.col(i), columns.col(j))
-        });
+    let leave_out = |_, set: &Vec<usize>| {
+        let rows: Vec<_> = set.iter().flat_map(|&site| process.basis.rows(site)).collect();
+        let first = *rows.iter().min()?;
+        let columns =
+            Mat::from_fn(root.nrows() - first, rows.len(), |i, j| root[(first + i, rows[j])]);
         // Only rounding makes the block singular.
-        let precision = Cholesky::new(block).ok().filter(|_| !site.is_anchor)?;
-        let residuals = precision.solved(weights.to_vec());
+        let precision = Cholesky::new(product(columns.transpose(), columns.as_ref())).ok()?;
+        let weights: Vec<_> = rows.iter().map(|&row| process.weights[row]).collect();
+        let (residuals, covariance) = (precision.solved(weights.clone()), precision.inverse());
         let misfit =
-            residuals.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>() / weights.len() as f64;
-        let variance =
-            precision.solved((0..weights.len()).map(|row| f64::from(row == 0)).collect())[0];
-        let noise_variance = process.prior.value_noise_variance(site);
-        Some(HeldOut {
-            point: site.point,
-            misfit: misfit.max(0.0),
-            residual: unit * residuals[0],
-            field_variance: (unit * unit * variance - noise_variance).max(0.0),
-            noise_variance,
-        })
+            residuals.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>() / rows.len() as f64;
+        let mut next = 0;
+        let held_out = set.iter().map(|&site| {
+            let (site, row) = (&process.sites[site], next);
+            next += site.row_count();
+            let noise_variance = process.prior.value_noise_variance(site);
+            HeldOut {
+                point: site.point,
+                misfit: misfit.max(0.0),
+                residual: unit * residuals[row],
+                field_variance: (unit * unit * covariance[(row, row)] - noise_variance).max(0.0),
+                noise_variance,
+                group: site.group,
+            }
+        });
+        Some(held_out.collect::<Vec<_>>())
     };
-    process.sites.iter().enumerate().filter_map(leave_out).collect()
+    parallel::tasks(sets, leave_out).into_iter().flatten().flatten().collect()
 }
 
 #[cfg(test)]
@@ -104,7 +123,7 @@ mod tests {
         let close = |ours: f64, twin: f64| {
             assert!((ours - twin).abs() < 1e-6 * (1.0 + twin.abs()), "{ours} against {twin}")
         };
-        for (index, ours) in left_out(process).into_iter().enumerate() {
+        for (index, ours) in left_out(process, &singles(process)).into_iter().enumerate() {
             use suffstat_geometry::ImplicitField;
             let mut others = process.sites.clone();
             let site = others.remove(index);

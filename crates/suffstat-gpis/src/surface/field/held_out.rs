@@ -1,6 +1,6 @@
 //! Testing a field on samples that it was not given.
 
-use suffstat_geometry::z_order;
+use suffstat_geometry::{Neighbours, z_order};
 use suffstat_numeric::parallel;
 
 use super::interface::SurfaceField;
@@ -21,24 +21,60 @@ pub(crate) fn predicted<const D: usize>(
         let (point, residual) = (site.point, site.value - field.value(site.point));
         let noise_variance = field.prior().value_noise_variance(site);
         let misfit = residual * residual / (field_variance + noise_variance);
-        HeldOut { point, misfit, residual, field_variance, noise_variance }
+        HeldOut { point, misfit, residual, field_variance, noise_variance, group: site.group }
     })
 }
 
-/// Samples that are held out together, spread evenly through space, and the other sites.
+/// Samples that are held out at once, and the other sites.
 pub(crate) struct Fold<const D: usize> {
-    pub(super) hidden: Vec<Site<D>>,
-    pub(super) shown: Vec<Site<D>>,
+    pub(crate) hidden: Vec<Site<D>>,
+    pub(crate) shown: Vec<Site<D>>,
 }
 
 impl<const D: usize> Fold<D> {
-    /// One of [`FOLDS`].
-    pub(crate) fn new(sites: &[Site<D>], number: usize) -> Self {
+    /// One of [`FOLDS`], or of as many as there are `sets`, each of which stays whole.
+    pub(crate) fn of_sets(sites: &[Site<D>], sets: &[Vec<usize>], number: usize) -> Self {
+        let mut is_hidden = vec![false; sites.len()];
+        sets.iter()
+            .skip(number)
+            .step_by(FOLDS)
+            .flatten()
+            .for_each(|&place| is_hidden[place] = true);
+        Self::hiding(sites, &is_hidden)
+    }
+
+    /// An anchor beside a hidden sample comes of its ray, and would give it away.
+    fn hiding(sites: &[Site<D>], is_hidden: &[bool]) -> Self {
+        let samples: Vec<_> = (0..sites.len()).filter(|&place| !sites[place].is_anchor).collect();
+        let tree = (samples.len() < sites.len())
+            .then(|| Neighbours::of(&samples, |&place| sites[place].point));
+        let gives_away = |site: &Site<D>| {
+            let near =
+                tree.as_ref().filter(|_| site.is_anchor).and_then(|tree| tree.nearest(site.point));
+            near.is_some_and(|near| is_hidden[samples[near.index]])
+        };
         let (mut hidden, mut shown) = (Vec::new(), Vec::new());
-        for (rank, &site) in z_order(sites, |site| site.point).into_iter().enumerate() {
-            if rank % FOLDS == number && !site.is_anchor { &mut hidden } else { &mut shown }
-                .push(site);
+        for (&site, &is_hidden) in sites.iter().zip(is_hidden).filter(|(site, _)| !gives_away(site))
+        {
+            if is_hidden { &mut hidden } else { &mut shown }.push(site);
         }
         Self { hidden, shown }
+    }
+
+    /// One of [`FOLDS`], spread evenly through space.
+    pub(crate) fn new(sites: &[Site<D>], number: usize) -> Self {
+        Self::hiding(sites, &Self::spread(sites, number))
+    }
+
+    /// Whether each site is hidden in that fold.
+    pub(crate) fn spread(sites: &[Site<D>], number: usize) -> Vec<bool> {
+        let (places, mut is_hidden) =
+            ((0..sites.len()).collect::<Vec<_>>(), vec![false; sites.len()]);
+        for &place in
+            z_order(&places, |&place| sites[place].point).into_iter().skip(number).step_by(FOLDS)
+        {
+            is_hidden[place] = !sites[place].is_anchor;
+        }
+        is_hidden
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use suffstat_geometry::{ImplicitField, Jet};
+use suffstat_info::Observer;
 use suffstat_numeric::parallel;
 
 use crate::Error;
 use crate::surface::{
-    process::{Prior, Process, Site},
+    process::{Extent, Given, Prior, Process, Site, diagonal, estimate},
     record::{StoredStructure, SurfaceRecord},
-    uncertainty::{Calibration, HeldOut},
+    uncertainty::{Calibration, FreeSpace, HeldOut, Sided},
 };
 
 /// What a surface is made of.
@@ -53,6 +54,11 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
         Vec::new()
     }
 
+    /// Samples as predicted without their whole group or region.
+    fn held_out_together(&self) -> Vec<HeldOut<D>> {
+        Vec::new()
+    }
+
     /// Whether many stds cost far less together than one at a time.
     fn batches_stds(&self) -> bool {
         true
@@ -89,13 +95,23 @@ pub(crate) trait Structure<const D: usize>: ImplicitField<D> + Send {
     /// Independent processes, of which no two observe the same sample.
     fn sheets(&self) -> Vec<&Sheet<D>>;
 
-    /// The same sheets and joins, given only some samples, of which `smooth` is the fit. `numbers` holds
-    /// each sample's number among the kept ones. `None` if too little is left of the structure.
-    fn keeping(
-        &self,
-        smooth: &Calibrated<D>,
-        numbers: &[Option<usize>],
-    ) -> Result<Option<Calibrated<D>>, Error>;
+    /// The same sheets and joins, given `all` the contacts. It was found among those at these `places`.
+    fn extended(&self, all: &SmoothFit<'_, D>, places: &[usize]) -> Result<Calibrated<D>, Error>;
+
+    /// The same sheets and joins, given only some samples. `None` if too little is left of the structure.
+    fn keeping(&self, subset: &dyn Subset<D>) -> Result<Option<Calibrated<D>>, Error>;
+}
+
+/// Some of a surface's samples, and its free space, to which each part of a structure is fitted again.
+pub(crate) trait Subset<const D: usize> {
+    /// Places that rays passed.
+    fn free_points(&self) -> &[[f64; D]];
+
+    /// A sheet of its members that are kept, held to the `sides` on which it leaves those places free. With no member, it is its prior.
+    fn sheet(&self, whole: &Sheet<D>, sides: Vec<Sided<D>>) -> Result<Sheet<D>, Error>;
+
+    /// The smooth fit, drawn to any of these anchors that it would miss.
+    fn smooth(&self, guides: Vec<Site<D>>) -> Result<Calibrated<D>, Error>;
 }
 
 /// Its parameters, samples and evidence are those of the smooth fit.
@@ -134,16 +150,17 @@ pub(crate) struct Calibrated<const D: usize> {
 }
 
 impl<const D: usize> Calibrated<D> {
-    /// By the field's own held-out samples.
+    /// By the field's own samples, each held out alone.
     pub(crate) fn new(field: Arc<dyn SurfaceField<D>>) -> Self {
-        Self::by(&field.held_out(), field)
+        let calibration = Calibration::of(&field.held_out(), field.prior(), field.sites());
+        Self { calibration: Arc::new(calibration), field }
     }
 
-    pub(crate) fn by(held_out: &[HeldOut<D>], field: Arc<dyn SurfaceField<D>>) -> Self {
-        Self {
-            calibration: Arc::new(Calibration::of(held_out, field.prior(), field.sites())),
-            field,
-        }
+    /// By samples that were held out `alone`, and by the field's own groups or regions.
+    pub(crate) fn throughout(alone: &[HeldOut<D>], field: Arc<dyn SurfaceField<D>>) -> Self {
+        let _span = tracing::info_span!("hold out").entered();
+        let near = Calibration::of(alone, field.prior(), field.sites());
+        Self { calibration: Arc::new(near.beyond(alone, &field.held_out_together())), field }
     }
 
     /// Of a field that calibrates each of its parts.
@@ -170,6 +187,26 @@ impl<const D: usize> Calibrated<D> {
 #[derive(Clone)]
 pub(crate) struct Sheet<const D: usize> {
     pub(crate) fit: Calibrated<D>,
-    /// The sample that each of its sites stands for, in ascending order.
+    /// The sample that each of its sites stands for, in ascending order. Any anchors follow those.
     pub(crate) members: Vec<usize>,
+}
+
+/// What a structure is found from.
+pub(crate) struct SmoothFit<'a, const D: usize> {
+    pub(crate) smooth: &'a Calibrated<D>,
+    /// Its samples, each with a measured normal.
+    pub(crate) contacts: &'a [Site<D>],
+    pub(crate) free_space: &'a FreeSpace<D>,
+    pub(crate) given: &'a Given,
+    pub(crate) observer: &'a Observer,
+}
+
+impl<const D: usize> SmoothFit<'_, D> {
+    /// The parameters for some of its contacts, or for what they observe of a sheet.
+    pub(crate) fn estimated(&self, sites: &[Site<D>]) -> Result<Prior, Error> {
+        let size = Some(diagonal(sites))
+            .filter(|&size| size > 0.0)
+            .unwrap_or_else(|| diagonal(self.contacts));
+        estimate(sites, self.given, Extent { data: size, domain: size }, self.observer)
+    }
 }

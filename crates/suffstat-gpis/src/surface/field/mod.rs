@@ -11,6 +11,7 @@
 mod atlas;
 mod creases;
 mod exact;
+mod floored;
 mod held_out;
 mod interface;
 mod obstacles;
@@ -25,13 +26,13 @@ pub use self::interface::Form;
 pub(crate) use self::{
     atlas::{Atlas, Update, worth_of},
     creases::Creased,
-    held_out::predicted,
-    interface::{Calibrated, SurfaceField},
+    held_out::{Fold, predicted},
+    interface::{Calibrated, Sheet, SmoothFit, Subset, SurfaceField},
     obstacles::{Obstacle, allow_for_error, hits_of, unexplained},
     patches::{Layout, Patches},
-    smooth::{SmoothFit, smooth_field},
+    smooth::smooth_field,
     stacked::stacked,
     support::{Proposal, Proposals, Support},
-    traced::{Traced, coverage_of},
+    traced::{Traced, coverage_of, is_scene},
     wall::Wall,
 };

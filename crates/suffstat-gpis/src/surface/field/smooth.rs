@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use suffstat_geometry::Bounds;
-use suffstat_info::{ModelError, Observer};
+use suffstat_info::ModelError;
 
 use super::{
     interface::{Calibrated, Sheet, SurfaceField},
@@ -11,10 +11,9 @@ use super::{
 };
 use crate::Error;
 use crate::surface::{
-    process::{Given, Prior, Process, Site, row_count, samples_of},
-    record::{StoredParameters, StoredSheet},
+    process::{Prior, Process, Site, row_count, samples_of},
+    record::{StoredParameters, StoredSheet, StoredSite},
     tuning::MAX_EXACT_ROWS,
-    uncertainty::FreeSpace,
 };
 
 /// Anchors do not count toward the limit of an exact process, unless they double it.
@@ -32,16 +31,6 @@ pub(crate) fn smooth_field<const D: usize>(
     })
 }
 
-/// What a structure is found from.
-pub(crate) struct SmoothFit<'a, const D: usize> {
-    pub(crate) smooth: &'a Calibrated<D>,
-    /// Its samples, each with a measured normal.
-    pub(crate) contacts: &'a [Site<D>],
-    pub(crate) free_space: &'a FreeSpace<D>,
-    pub(crate) given: &'a Given,
-    pub(crate) observer: &'a Observer,
-}
-
 impl<const D: usize> Sheet<D> {
     pub(crate) fn new(
         prior: Prior,
@@ -55,18 +44,14 @@ impl<const D: usize> Sheet<D> {
         &*self.fit.field
     }
 
-    /// Given only the samples that have `numbers`. With none of its own, it is its prior.
-    pub(crate) fn keeping(&self, numbers: &[Option<usize>]) -> Result<Self, Error> {
-        let sites = self.members.iter().zip(self.field().sites());
-        let (members, sites) =
-            sites.filter_map(|(&member, site)| Some((numbers[member]?, *site))).unzip();
-        Self::new(*self.field().prior(), members, sites)
-    }
-
     pub(crate) fn stored(&self) -> StoredSheet {
         StoredSheet {
             parameters: StoredParameters::of(self.field().prior()),
             members: self.members.clone(),
+            anchors: self.field().sites()[self.members.len()..]
+                .iter()
+                .map(StoredSite::of)
+                .collect(),
         }
     }
 
@@ -81,7 +66,11 @@ impl<const D: usize> Sheet<D> {
             Some(contact) => Ok(observed(place, contact)),
             None => Err(ModelError::NoSuchSample { sample, count: contacts.len() }),
         };
-        let sites = stored.members.iter().enumerate().map(site).collect::<Result<_, _>>()?;
+        let mut sites: Vec<_> =
+            stored.members.iter().enumerate().map(site).collect::<Result<_, _>>()?;
+        for (index, anchor) in stored.anchors.iter().enumerate() {
+            sites.push(Site { is_anchor: true, ..anchor.open(index)? });
+        }
         Self::new(
             stored.parameters.open(smooth.field.prior().parameters.kernel)?,
             stored.members,

@@ -51,6 +51,7 @@ pub(crate) fn stacked<const D: usize>(
                 noise_std: Some((prior.value_noise_variance(site) * weight).sqrt() / signal_std),
                 weight,
                 is_anchor: false,
+                group: None,
             };
         }
         start += bounds.sides()[0] / length_scale + GAP;

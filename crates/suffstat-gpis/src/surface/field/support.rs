@@ -28,8 +28,9 @@ pub(crate) trait Support<const D: usize>: Send + Sync {
     /// Of the contacts, or of a few that show what they enclose.
     fn coverage(&self) -> &Coverage<D>;
 
-    /// How far a point lies beyond the contacts' reach, where the surface is a guess; otherwise not positive.
-    fn beyond(&self, point: [f64; D]) -> f64;
+    /// How far a point lies beyond the contacts' reach, where the surface is a guess; negative within it. `None` if
+    /// the field's own std allows for that.
+    fn beyond(&self, point: [f64; D]) -> Option<f64>;
 
     /// Whether a ray passed the point, or a contact lies near.
     fn is_seen(&self, point: [f64; D]) -> bool;
@@ -60,6 +61,9 @@ pub(crate) trait Support<const D: usize>: Send + Sync {
 
     /// Visits the contacts near a ray, and perhaps others.
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D]));
+
+    /// The height of the lowest contact, along a unit direction.
+    fn lowest(&self, up: [f64; D]) -> f64;
 
     /// Places to touch, at least around the `breadth` loneliest contacts. Those outside a box may be left out.
     fn proposals(&self, breadth: usize, within: Option<Bounds<D>>) -> Proposals<D>;

@@ -3,17 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Bounds, Coverage, Foot, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
-    tuning::COINCIDENT, vector::distance,
+    Bounds, Coverage, Foot, ImplicitField, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
+    are_scanned,
+    tuning::COINCIDENT,
+    vector::{distance, dot},
 };
 use suffstat_numeric::parallel;
 
 use super::{
+    floored::Floored,
     interface::{Calibrated, Form, SurfaceField},
     obstacles::{Obstacle, allow_for_error, first_fence, hits_of, unexplained},
     support::{Proposal, Proposals, Support},
 };
 use crate::surface::{
+    evidence::gap_between_groups,
     process::{Domain, Site, are_contacts, samples_of},
     tuning::BAND,
     uncertainty::FreeSpace,
@@ -21,11 +25,14 @@ use crate::surface::{
 
 pub(crate) struct Traced<const D: usize> {
     fit: Calibrated<D>,
+    /// Its field, cut off at any floor.
+    pub(crate) solid: Arc<dyn ImplicitField<D> + Send>,
     domain: Domain<D>,
     free_space: FreeSpace<D>,
     /// Whether the level set may be a guess far from the samples. Measured values lie off theirs and
     /// speak for it from afar, and a wall ends at its rim.
     may_stray: OnceLock<bool>,
+    is_map: OnceLock<bool>,
     coverage: OnceLock<Arc<Coverage<D>>>,
     surfels: OnceLock<SurfelTree<D>>,
     obstacles: OnceLock<Tree<Obstacle<D>, D>>,
@@ -62,20 +69,28 @@ fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     })
 }
 
-/// Contacts that their noise cannot tell apart cover the surface as one.
+/// Contacts that their noise cannot tell apart cover the surface as one, and so do those of a stroke or a press
+/// that lie closer than the groups do. With their image in a floor, they enclose what stands on it.
 pub(crate) fn coverage_of<const D: usize>(
     field: &dyn SurfaceField<D>,
     domain: &Domain<D>,
 ) -> Arc<Coverage<D>> {
     let grain = match are_contacts(field.sites()) {
-        true => BAND * field.prior().parameters.noise_std,
+        true => (BAND * field.prior().parameters.noise_std).max(gap_between_groups(field.sites())),
         // The noise of measured values is no length.
         false => COINCIDENT * domain.bounds.diagonal(),
     };
-    Arc::new(Coverage::new(
-        &samples_of(field.sites()).map(Site::oriented).collect::<Vec<_>>(),
-        grain,
-    ))
+    let mut points: Vec<_> = samples_of(field.sites()).map(Site::oriented).collect();
+    if let Some(floor) = domain.floor {
+        points.extend(samples_of(field.sites()).map(|site| floor.mirrored(&site.oriented())));
+    }
+    Arc::new(Coverage::new(&points, grain))
+}
+
+/// Whether contacts line a room, or are walls that a scanner saw. The level set away from those is the edge of
+/// what is unseen. That of a touched object is the rest of the object.
+pub(crate) fn is_scene<const D: usize>(coverage: &Coverage<D>, free_space: &FreeSpace<D>) -> bool {
+    coverage.is_room() || coverage.is_open() && are_scanned(&free_space.hits().collect::<Vec<_>>())
 }
 
 impl<const D: usize> Traced<D> {
@@ -87,8 +102,14 @@ impl<const D: usize> Traced<D> {
         obstacles: Option<Vec<Obstacle<D>>>,
         coverage: OnceLock<Arc<Coverage<D>>>,
     ) -> Self {
+        let solid: Arc<dyn ImplicitField<D> + Send> = match domain.floor {
+            Some(floor) => Arc::new(Floored { field: fit.field.clone(), floor }),
+            None => fit.field.clone(),
+        };
         Self {
             fit,
+            solid,
+            is_map: OnceLock::new(),
             domain,
             free_space,
             coverage,
@@ -110,15 +131,19 @@ impl<const D: usize> Traced<D> {
         cached(&self.coverage, || coverage_of(&*self.fit.field, &self.domain))
     }
 
-    /// Whether it is a map of walls from rays. Its level set away from them is the edge of what is unseen.
+    /// Whether rays show a [scene](is_scene).
     fn is_map(&self) -> bool {
-        self.free_space.has_rays() && self.may_stray() && self.coverage().is_open()
+        *cached(&self.is_map, || {
+            self.free_space.has_rays()
+                && self.may_stray()
+                && is_scene(self.coverage(), &self.free_space)
+        })
     }
 
     pub(crate) fn tracer(&self) -> Tracer<'_, D> {
         let (field, domain) = (&*self.fit.field, self.domain);
         Tracer {
-            field,
+            field: &*self.solid,
             domain: domain.bounds,
             is_defined: Arc::new(move |point| domain.is_defined(point)),
             coverage: self.shared_coverage().clone(),
@@ -132,6 +157,9 @@ impl<const D: usize> Traced<D> {
     pub(crate) fn trim(&self) -> Trim {
         match self.may_stray() {
             false => Trim::Never,
+            true if self.domain.floor.is_some() && !is_scene(self.coverage(), &self.free_space) => {
+                Trim::Never
+            }
             // Under the short length scale of a large scene, each wall closes behind itself.
             true if self.fit.smooth().field.process().is_none() && self.is_map() => Trim::Always,
             true => Trim::IfOneSided,
@@ -186,8 +214,8 @@ impl<const D: usize> Support<D> for Traced<D> {
         self.shared_coverage()
     }
 
-    fn beyond(&self, point: [f64; D]) -> f64 {
-        if self.may_stray() { self.coverage().beyond(point) } else { 0.0 }
+    fn beyond(&self, point: [f64; D]) -> Option<f64> {
+        self.may_stray().then(|| self.coverage().beyond(point))
     }
 
     fn is_seen(&self, point: [f64; D]) -> bool {
@@ -256,6 +284,12 @@ impl<const D: usize> Support<D> for Traced<D> {
         samples_of(self.fit.field.sites())
             .filter(|site| site.value == 0.0)
             .for_each(|site| visit(site.point));
+    }
+
+    fn lowest(&self, up: [f64; D]) -> f64 {
+        samples_of(self.fit.field.sites())
+            .map(|site| dot(site.point, up))
+            .fold(f64::INFINITY, f64::min)
     }
 
     fn proposals(&self, _: usize, _: Option<Bounds<D>>) -> Proposals<D> {

@@ -45,8 +45,13 @@ impl<const D: usize> Anchoring<'_, D> {
         if self.free_space.is_empty() {
             return Ok(field);
         }
-        let path = self.free_space.path_points(NOISE_BAND * field.prior().parameters.noise_std);
-        self.keep_outside(field, path)
+        let path = self.free_points(&*field).into_iter().map(|point| Sided::new(point, 1.0));
+        self.hold(field, path.collect())
+    }
+
+    /// Places that rays passed, clear of this field's noise.
+    pub(crate) fn free_points(&self, field: &dyn SurfaceField<D>) -> Vec<[f64; D]> {
+        self.free_space.path_points(NOISE_BAND * field.prior().parameters.noise_std)
     }
 
     /// Takes places well beyond the contacts, which fill the box `data`, to be outside.
@@ -67,17 +72,19 @@ impl<const D: usize> Anchoring<'_, D> {
                     + shell.sides()[axis] * steps[axis] as f64 / (SHELL_STEPS - 1) as f64
             })
         };
-        self.keep_outside(field, on_faces.map(place).collect())
+        let places = on_faces.map(place).filter(|&place| self.domain.is_above_floor(place));
+        self.hold(field, places.map(|place| Sided::new(place, 1.0)).collect())
     }
 
-    fn keep_outside(
+    /// Adds anchors until the field is on the right side along this `path`, and at the points of known side.
+    pub(crate) fn hold(
         &self,
         mut field: SmoothField<D>,
-        mut path: Vec<[f64; D]>,
+        mut path: Vec<Sided<D>>,
     ) -> Result<SmoothField<D>, Error> {
         let _span = tracing::info_span!("free space").entered();
         let standoff = NOISE_BAND * field.prior().parameters.noise_std;
-        path.retain(|&point| self.domain.is_defined(point));
+        path.retain(|sided| self.domain.is_defined(sided.point));
         let own_noises =
             samples_of(field.sites()).filter_map(|site| Some((site.point, site.noise_std?)));
         let (noisy, noise_stds): (Vec<_>, Vec<_>) = own_noises.unzip();
@@ -99,10 +106,11 @@ impl<const D: usize> Anchoring<'_, D> {
         let mut solid = Vec::new();
         for round in 0..ANCHOR_ROUNDS[1] {
             self.observer.report("free space", round as f64 / ANCHOR_ROUNDS[1] as f64)?;
-            let still_solid = |points: &[[f64; D]]| {
-                let solid = parallel::filter(points, |&point| field.value(point) < 0.0);
-                let mut solid =
-                    parallel::map(&solid, |&point| violation(Sided { point, sign: 1.0 }));
+            let still_solid = |points: &[Sided<D>]| {
+                let solid = parallel::filter(points, |sided| {
+                    sided.agreement(field.value(sided.point)) < 0.0
+                });
+                let mut solid = parallel::map(&solid, |&sided| violation(sided));
                 solid.retain(|violation| !is_within_noise(violation));
                 solid
             };
@@ -119,7 +127,7 @@ impl<const D: usize> Anchoring<'_, D> {
             if round > 0 && violations.len() <= tolerated {
                 violations.clear();
             }
-            solid = violations.iter().map(|violation| violation.sided.point).collect();
+            solid = violations.iter().map(|violation| violation.sided).collect();
             violations.extend(self.doubted_sides(&*field, round == 0).into_iter().map(violation));
             let anchors = Self::anchors(&*field, &spread_out(violations));
             if anchors.is_empty() {
@@ -134,7 +142,9 @@ impl<const D: usize> Anchoring<'_, D> {
     fn doubted_sides(&self, field: &dyn SurfaceField<D>, is_first_round: bool) -> Vec<Sided<D>> {
         let sided = &self.free_space.sided;
         if !is_first_round {
-            return parallel::filter(sided, |sided| sided.sign * field.value(sided.point) <= 0.0);
+            return parallel::filter(sided, |sided| {
+                sided.agreement(field.value(sided.point)) <= 0.0
+            });
         }
         let stds = field.stds(&sided.iter().map(|sided| sided.point).collect::<Vec<_>>());
         let is_doubted =

@@ -2,19 +2,22 @@
 
 use std::sync::Arc;
 
-use suffstat_geometry::{
-    Bounds, Ray,
-    tuning::{DENSE, RING},
-};
+use suffstat_geometry::{Bounds, Ray};
 use suffstat_info::Observer;
 
-use super::{anchors::Anchoring, overlap::despite_overlap, unknown_normals::fit_with_normals};
+use super::{
+    anchors::Anchoring,
+    form::best_form,
+    nugget::lesser_noise,
+    overlap::despite_overlap,
+    unknown_normals::{fit_with_normals, held_out_with_normals},
+};
 use crate::surface::{
-    evidence::{Discarded, Log, Logged},
-    field::{Calibrated, Creased, SmoothFit, Wall, coverage_of},
+    evidence::{Discarded, Log, Logged, find_groups},
+    field::{Calibrated, coverage_of, is_scene},
     posterior::Surface,
-    process::{Domain, Extent, Given, Normal, Prior, Site, estimate, points_of, samples_of},
-    tuning::{DOMAIN_MARGIN, ENCLOSING},
+    process::{Domain, Extent, Floor, Given, Prior, Site, estimate, points_of},
+    tuning::{DOMAIN_MARGIN, ENCLOSING, MAX_EXACT_ROWS},
     uncertainty::{Beam, FreeSpace, Sided, affordable_cell},
 };
 use crate::{
@@ -35,8 +38,8 @@ use crate::{
 ///
 /// For [`measured`](Self::measured) values alone, the mean and both stds follow the values instead.
 ///
-/// The std is calibrated by holding samples out, whether the parameters were set or estimated. Of a surface
-/// of contacts, it also grows with the distance from anything observed.
+/// The std is calibrated by holding out samples, and whole [groups](Contact::group) or regions of them, whether the
+/// parameters were set or estimated. Of a surface of contacts, it also grows with the distance from anything observed.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SurfaceBuilder<'a, const D: usize> {
@@ -49,6 +52,7 @@ pub struct SurfaceBuilder<'a, const D: usize> {
     measured_values: &'a [f64],
     measured_noise_stds: Option<&'a [f64]>,
     level: f64,
+    floor: Option<Floor<D>>,
     given: Given,
     is_smooth: bool,
     observer: Observer,
@@ -122,6 +126,12 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         Self { measured_noise_stds: Some(noise_stds), ..self }
     }
 
+    /// Nothing lies below this floor, and the surface is closed at it. Contacts with the floor itself are
+    /// [discarded](Surface::discarded), and their rays still hold.
+    pub fn floor(self, floor: Floor<D>) -> Self {
+        Self { floor: Some(floor), ..self }
+    }
+
     /// The kernel; Matérn 3/2 by default. Those that are for regression only are refused.
     pub fn kernel(self, kernel: KernelKind) -> Self {
         Self { given: Given { kernel, ..self.given }, ..self }
@@ -154,7 +164,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
 
     /// Fits one smooth sheet, even where a thin wall or creases would explain the contacts better.
     ///
-    /// Those are tried for 12 to 2,048 contacts that all have measured normals, unless the length scale,
+    /// Those are tried for 12 or more contacts that all have measured normals, unless the length scale,
     /// the signal std or the prior mean is set, or there are inside or outside points.
     pub fn smooth(self) -> Self {
         Self { is_smooth: true, ..self }
@@ -182,17 +192,25 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         if !discarded.is_empty() {
             // Their rays now end in the air. Those to a thing that moved may lie inside it.
             let miss = |&contact: &usize| Some(Ray::new(origins[contact]?, sites[contact].point));
-            misses.extend(discarded.passed.iter().filter_map(miss));
+            misses.extend(discarded.passed.iter().chain(&discarded.floor).filter_map(miss));
             (sites, origins) = (discarded.standing(sites), discarded.standing(origins));
-            region = self
-                .region(&sites)
-                .map_err(|error| if sites.is_empty() { Error::NothingStands } else { error })?;
+            if sites.is_empty() {
+                return Err(if discarded.floor.is_empty() {
+                    Error::NothingStands
+                } else {
+                    Error::NothingAboveFloor
+                });
+            }
+            region = self.region(&sites)?;
             first = self.estimate(&sites, &region)?;
         }
+        find_groups(&mut sites[..origins.len()], &origins);
         let estimate = |sites: &[Site<D>]| self.estimate(sites, &region);
+        // Large fits take the guesses as they are, and need no copy.
+        let guesses = if sites.len() <= MAX_EXACT_ROWS { sites.clone() } else { Vec::new() };
         let field = fit_with_normals(sites, &origins, first, &estimate, &self.observer)?;
         let Region { data, size, bounds } = region;
-        let domain = Domain::new(bounds, field.prior());
+        let domain = Domain::new(bounds, field.prior()).above(self.floor);
         domain.check(sided.iter().map(|sided| sided.point))?;
 
         let coverage = coverage_of(&*field, &domain);
@@ -208,10 +226,15 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             && coverage.closure() > ENCLOSING;
         let anchoring = Anchoring { free_space: &free_space, domain, observer: &self.observer };
         let mut field = anchoring.respect_free_space(field)?;
-        if is_enclosed {
+        let stands_on_floor = self.floor.is_some() && !is_scene(&coverage, &free_space);
+        if is_enclosed || stands_on_floor {
             field = anchoring.close_off(field, data)?;
         }
-        let fit = self.best_form(Calibrated::new(field), &free_space)?;
+        let alone = held_out_with_normals(&guesses, &origins, *field.prior(), &self.observer)?;
+        let mut fit = Calibrated::throughout(&alone.unwrap_or_else(|| field.held_out()), field);
+        if self.may_have_structure(&free_space) {
+            fit = best_form(fit, &free_space, &self.given, &self.observer)?;
+        }
         let surface = Surface::new(fit, free_space, domain, None, coverage.into());
         Ok(Surface { discarded: Arc::new(discarded), ..surface })
     }
@@ -238,7 +261,19 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
 
     fn estimate(&self, sites: &[Site<D>], region: &Region<D>) -> Result<Prior, Error> {
         let extent = Extent { data: region.size, domain: region.bounds.diagonal() };
-        let estimate = |sites: &[Site<D>]| estimate(sites, &self.given, extent, &self.observer);
+        let estimate = |sites: &[Site<D>]| {
+            let prior = estimate(sites, &self.given, extent, &self.observer)?;
+            let is_free = self.given.noise_std.is_none();
+            match is_free.then(|| lesser_noise(sites, prior.parameters.noise_std)).flatten() {
+                Some(noise) => estimate(
+                    sites,
+                    &Given { noise_std: Some(noise), ..self.given },
+                    extent,
+                    &self.observer,
+                ),
+                None => Ok(prior),
+            }
+        };
         let prior = match self.contacts.iter().any(|contact| contact.origin.is_some()) {
             true => despite_overlap(sites, region.size, &estimate)?,
             false => estimate(sites)?,
@@ -277,47 +312,24 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             })),
             None => log.scans((0..origins.len()).filter(has_ray)),
         };
-        Discarded::from_log(&log, &scans, prior.parameters.noise_std, &self.observer)
+        let gone = Discarded::from_log(&log, &scans, prior.parameters.noise_std, &self.observer)?;
+        Ok(match self.floor {
+            Some(floor) => gone.and_on(floor, log.contacts, prior),
+            None => gone,
+        })
     }
 
-    /// The smooth fit, unless a wall or creases explain the contacts better. If both do, the better.
-    fn best_form(
-        &self,
-        smooth: Calibrated<D>,
-        free_space: &FreeSpace<D>,
-    ) -> Result<Calibrated<D>, Error> {
+    /// A point on a known side is a hard fact, which only the smooth fit observes.
+    fn may_have_structure(&self, free_space: &FreeSpace<D>) -> bool {
         let Given { kernel, length_scale, signal_std, prior_mean, .. } = self.given;
-        let contacts: Vec<_> = samples_of(smooth.field.sites()).copied().take(DENSE + 1).collect();
-        let is_touched =
-            |site: &Site<D>| site.value == 0.0 && matches!(site.normal, Normal::Measured(_));
         let is_prior_stated =
             length_scale.or(signal_std).or(prior_mean).is_some() || kernel == KernelKind::ThinPlate;
-        // Two sheets take two rings of contacts. A point on a known side is a hard fact, which only the
-        // smooth fit observes.
-        if self.is_smooth
-            || is_prior_stated
-            || !(2 * RING..=DENSE).contains(&contacts.len())
-            || !contacts.iter().all(is_touched)
-            || !free_space.sided.is_empty()
-        {
-            return Ok(smooth);
-        }
-        let _span = tracing::info_span!("structure").entered();
-        let Self { given, observer, .. } = self;
-        let evidence =
-            SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
-        let wall = Wall::find(&evidence)?;
-        let rival = wall.as_ref().map_or(f64::INFINITY, |wall| wall.held_out_error(&contacts));
-        Ok(match (Creased::find(&evidence, rival)?, wall) {
-            (Some(creased), _) => Calibrated::already(Arc::new(creased)),
-            (None, Some(wall)) => Calibrated::already(Arc::new(wall)),
-            (None, None) => smooth,
-        })
+        !self.is_smooth && !is_prior_stated && free_space.sided.is_empty()
     }
 
     fn sided(&self) -> Result<Vec<Sided<D>>, Error> {
         let signs =
-            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided { point, sign });
+            |points: &'a [[f64; D]], sign| points.iter().map(move |&point| Sided::new(point, sign));
         let sided = signs(self.inside, -1.0).chain(signs(self.outside, 1.0)).enumerate();
         sided
             .map(|(index, sided)| check_point("coordinate", sided.point, index).map(|()| sided))

@@ -2,8 +2,14 @@
 
 mod anchors;
 mod builder;
+mod form;
+mod kept;
+mod nugget;
 mod overlap;
 mod unknown_normals;
 
-pub(crate) use self::anchors::Anchoring;
 pub use self::builder::SurfaceBuilder;
+pub(crate) use self::{
+    anchors::Anchoring,
+    kept::{Kept, weighted_sites},
+};

@@ -7,19 +7,20 @@ use std::sync::Arc;
 
 use suffstat_geometry::{
     ImplicitField,
-    tuning::MAX_STEPS,
+    tuning::{MAX_STEPS, PROBES},
     vector::{dot, sub, unit},
 };
 use suffstat_info::Observer;
 use suffstat_numeric::parallel;
 
 use crate::surface::{
-    field::{SurfaceField, smooth_field},
+    field::{Fold, SurfaceField, predicted, smooth_field},
     process::{
         Basis, Normal, Prior, Process, Site, SurfaceParameters, Turn, affordable_rounds, diagonal,
         relinearised, row_count,
     },
-    tuning::{CLEAR_MAJORITY, MAX_EXACT_ROWS},
+    tuning::{CLEAR_MAJORITY, FOLDS, MAX_EXACT_ROWS},
+    uncertainty::HeldOut,
 };
 use crate::{Error, radial::Radial};
 
@@ -44,30 +45,40 @@ pub(super) fn fit_with_normals<const D: usize>(
     estimate: &dyn Fn(&[Site<D>]) -> Result<Prior, Error>,
     observer: &Observer,
 ) -> Result<Arc<dyn SurfaceField<D>>, Error> {
-    let rows = row_count(&sites);
-    if rows > MAX_EXACT_ROWS || !sites.iter().any(Site::has_estimated_normal) {
-        return smooth_field(first, sites);
+    match Unknowns::among(&sites, origins) {
+        Some(unknowns) => Ok(Arc::new(unknowns.solved(&first, estimate, observer)?)),
+        None => smooth_field(first, sites),
     }
-    let places = (0..sites.len()).filter(|&place| sites[place].has_estimated_normal()).collect();
-    let unknowns = Unknowns { sites: &sites, origins, places };
-    let turn = |turn: Turn<D>| unknowns.admitted(turn.site, turn.over_relaxed()?);
-    let fit = |prior, sites| {
-        Ok::<_, Error>(relinearised(
-            Process::new(prior, sites)?,
-            affordable_rounds(rows),
-            &turn,
-            observer,
-        )?)
-    };
+}
 
-    let (stiff, mut best) = (stiffened(&first, &sites)?, (f64::NEG_INFINITY, sites.clone()));
-    for start in unknowns.starts(stiff)? {
-        let process = fit(stiff, unknowns.sites_with(&start))?;
-        if process.log_evidence() > best.0 {
-            best = (process.log_evidence(), process.sites);
-        }
+/// Samples as predicted by normals that were found without them. Normals that were once fitted to a contact go on
+/// pointing the surface at it, however often they are turned. `None` if the fit found no normals.
+pub(super) fn held_out_with_normals<const D: usize>(
+    sites: &[Site<D>],
+    origins: &[Option<[f64; D]>],
+    prior: Prior,
+    observer: &Observer,
+) -> Result<Option<Vec<HeldOut<D>>>, Error> {
+    if Unknowns::among(sites, origins).is_none() {
+        return Ok(None);
     }
-    Ok(Arc::new(fit(estimate(&best.1)?, best.1)?))
+    let folds = (FOLDS * PROBES / 2).div_ceil(sites.len()).min(FOLDS);
+    let predict = |number: usize, _| {
+        let is_hidden = Fold::spread(sites, number);
+        let shown = |place: &usize| !is_hidden[*place];
+        let rest: Vec<_> = (0..sites.len()).filter(shown).map(|place| sites[place]).collect();
+        let origins: Vec<_> =
+            (0..origins.len()).filter(shown).map(|place| origins[place]).collect();
+        let hidden: Vec<_> =
+            (0..sites.len()).filter(|place| !shown(place)).map(|place| sites[place]).collect();
+        // Only rounding makes a part singular where the whole was not.
+        let process = Unknowns::among(&rest, &origins)?
+            .solved(&prior, &|_| Ok(prior), &Observer::default())
+            .ok()?;
+        Some(predicted(&process, &hidden))
+    };
+    observer.report("holding out", 0.0)?;
+    Ok(Some(parallel::tasks(0..folds, predict).into_iter().flatten().flatten().collect()))
 }
 
 /// A prior under which to compare starts. Parameters fitted to wrong guesses excuse them as roughness.
@@ -82,7 +93,39 @@ fn stiffened<const D: usize>(prior: &Prior, sites: &[Site<D>]) -> Result<Prior, 
     })
 }
 
-impl<const D: usize> Unknowns<'_, D> {
+impl<'a, const D: usize> Unknowns<'a, D> {
+    /// `None` if there are none, or the sites are too many for one process.
+    fn among(sites: &'a [Site<D>], origins: &'a [Option<[f64; D]>]) -> Option<Self> {
+        if row_count(sites) > MAX_EXACT_ROWS {
+            return None;
+        }
+        let places: Vec<_> =
+            (0..sites.len()).filter(|&place| sites[place].has_estimated_normal()).collect();
+        (!places.is_empty()).then_some(Self { sites, origins, places })
+    }
+
+    fn solved(
+        &self,
+        first: &Prior,
+        estimate: &dyn Fn(&[Site<D>]) -> Result<Prior, Error>,
+        observer: &Observer,
+    ) -> Result<Process<D>, Error> {
+        let turn = |turn: Turn<D>| self.admitted(turn.site, turn.over_relaxed()?);
+        let rounds = affordable_rounds(row_count(self.sites));
+        let fit = |prior, sites| {
+            Ok::<_, Error>(relinearised(Process::new(prior, sites)?, rounds, &turn, observer)?)
+        };
+        let (stiff, mut best) =
+            (stiffened(first, self.sites)?, (f64::NEG_INFINITY, self.sites.to_vec()));
+        for start in self.starts(stiff)? {
+            let process = fit(stiff, self.sites_with(&start))?;
+            if process.log_evidence() > best.0 {
+                best = (process.log_evidence(), process.sites);
+            }
+        }
+        fit(estimate(&best.1)?, best.1)
+    }
+
     fn guesses(&self) -> Directions<D> {
         self.places.iter().filter_map(|&place| self.sites[place].normal.direction()).collect()
     }

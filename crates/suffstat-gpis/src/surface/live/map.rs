@@ -7,8 +7,8 @@ use std::{
 
 use suffstat_geometry::{
     Key, Ray,
-    tuning::{SAMPLE, WIDEST_GAP},
-    vector::{norm, sub},
+    tuning::{GRAZING, PARALLEL, SAMPLE, WIDEST_GAP},
+    vector::{add_scaled, dot, norm, sub, unit},
 };
 use suffstat_info::Observer;
 
@@ -100,6 +100,7 @@ pub struct LiveMapBuilder<const D: usize> {
     pub(crate) lambda: Option<f64>,
     pub(crate) outlier_gate: Option<f64>,
     pub(crate) capacity: usize,
+    pub(crate) probe_radius: f64,
     observer: Observer,
 }
 
@@ -126,6 +127,14 @@ impl<const D: usize> LiveMapBuilder<D> {
         Self { capacity: capacity.min(Surface::<D>::MAX_POINTS), ..self }
     }
 
+    /// Takes the contacts' points as the centres of a ball tip, and moves each inward by its radius.
+    ///
+    /// Without a measured normal, it moves along the map's own, or where nothing was touched yet along its ray.
+    /// Its noise then allows for an oblique touch.
+    pub fn probe_radius(self, probe_radius: f64) -> Self {
+        Self { probe_radius, ..self }
+    }
+
     /// Who watches the progress of [`reestimate`](LiveMap::reestimate). It is not stored with the map.
     pub fn observer(self, observer: Observer) -> Self {
         Self { observer, ..self }
@@ -147,6 +156,9 @@ impl<const D: usize> LiveMapBuilder<D> {
     pub(crate) fn around(self, atlas: Atlas<D>) -> Result<LiveMap<D>, Error> {
         self.lambda.map(|lambda| error::positive("lambda", lambda)).transpose()?;
         self.outlier_gate.map(|gate| error::positive("the outlier gate", gate)).transpose()?;
+        if self.probe_radius != 0.0 {
+            error::positive("the probe radius", self.probe_radius)?;
+        }
         if atlas.prior().radial == Radial::ThinPlate {
             return Err(Error::UnboundedThinPlate);
         }
@@ -217,6 +229,7 @@ impl<const D: usize> LiveMap<D> {
             stated: None,
             lambda: None,
             outlier_gate: None,
+            probe_radius: 0.0,
             capacity,
             observer,
         }
@@ -253,11 +266,12 @@ impl<const D: usize> LiveMap<D> {
     ///
     /// A contact is forgotten once [rays have passed through its place](Surface::discarded), repeatedly. The
     /// gates judge each contact by the map as it was before the batch, and the ray of a refused contact still
-    /// counts. A contact or a miss whose end is not finite had no return, and is passed over.
+    /// counts. A contact or a miss whose end is not finite had no return, and is passed over. The readings
+    /// of one [group](Contact::group), such as a stroke, have one vote.
     ///
     /// # Errors
-    /// An origin or a normal that is not finite, or a point 10⁹ length scales from the others. The map is then
-    /// unchanged.
+    /// An origin or a normal that is not finite, a point 10⁹ length scales from the others, or under a probe
+    /// radius a contact with neither. The map is then unchanged.
     #[inline(never)]
     pub fn insert_all(
         &mut self,
@@ -268,7 +282,7 @@ impl<const D: usize> LiveMap<D> {
         let returned =
             contacts.iter().enumerate().filter(|(_, contact)| has_returned(contact.point));
         let origins: Vec<_> = returned.clone().map(|(_, contact)| contact.origin).collect();
-        let sites = returned.map(|(index, contact)| Site::of_contact(contact, index));
+        let sites = returned.map(|(index, contact)| self.site_of(contact, index));
         let sites = sites.collect::<Result<Vec<_>, _>>()?;
         let misses: Vec<_> = misses.iter().copied().filter(|miss| has_returned(miss.end)).collect();
         let refusals: Vec<_> = sites.iter().map(|site| self.refusal(site)).collect();
@@ -276,7 +290,7 @@ impl<const D: usize> LiveMap<D> {
         self.surface.take();
         let mut update = Arc::make_mut(&mut self.atlas).update();
         let mut admit = |site| {
-            let key = update.add(self.next_id, site);
+            let key = update.add(self.next_id, Site { group: None, ..site });
             if key.id != self.next_id {
                 return Admission::Merged(ContactId(key.id));
             }
@@ -308,6 +322,27 @@ impl<const D: usize> LiveMap<D> {
         let gone =
             update.finish(&Beam::all_of(&log, self.settings.noise_std), self.settings.capacity);
         Ok(Insertion { admissions, forgotten: self.settle(gone) })
+    }
+
+    /// Where the probe's ball touched.
+    fn site_of(&self, contact: &Contact<D>, index: usize) -> Result<Site<D>, Error> {
+        let (mut site, radius) = (Site::of_contact(contact, index)?, self.settings.probe_radius);
+        if radius == 0.0 {
+            return Ok(site);
+        }
+        let mut normal = site.normal.direction().ok_or(Error::ProbeWithoutNormal { index })?;
+        if contact.normal.and_then(unit).is_none() {
+            let nearest = self.surface().zero_set().nearest(site.point);
+            let known = nearest.filter(|near| {
+                near.distance < 2.0 * radius && dot(near.foot.normal, normal) > GRAZING
+            });
+            // The root mean square of 1 − cos θ for parallel moves onto a ball is 1/√6.
+            let slant = if known.is_some() { 1.0 - PARALLEL } else { 6f64.sqrt().recip() };
+            site.noise_std =
+                Some(site.noise_std.unwrap_or(self.settings.noise_std).hypot(slant * radius));
+            normal = known.map_or(normal, |near| near.foot.normal);
+        }
+        Ok(Site { point: add_scaled(site.point, -radius, normal), ..site })
     }
 
     /// Of the beams that returned.

@@ -12,7 +12,8 @@ use crate::surface::{
 impl<const D: usize> From<LiveMap<D>> for MapRecord {
     #[inline(never)]
     fn from(map: LiveMap<D>) -> Self {
-        let LiveMapBuilder { stated, lambda, outlier_gate, capacity, .. } = map.settings;
+        let LiveMapBuilder { stated, lambda, outlier_gate, capacity, probe_radius, .. } =
+            map.settings;
         Self {
             format: MapFormat::Map,
             version: Version::NEWEST,
@@ -24,6 +25,7 @@ impl<const D: usize> From<LiveMap<D>> for MapRecord {
             },
             lambda,
             outlier_gate,
+            probe_radius,
             capacity,
             next_id: map.next_id,
             reviewed: map.reviewed,
@@ -44,7 +46,9 @@ impl<const D: usize> TryFrom<MapRecord> for LiveMap<D> {
         if next_id > u64::MAX / 2 || atlas.keys().any(|key| key.id >= next_id) {
             return Err(damaged("the next id", "above all those in use", next_id as f64));
         }
-        let mut settings = Self::builder(prior.parameters).capacity(record.capacity);
+        let mut settings = Self::builder(prior.parameters)
+            .capacity(record.capacity)
+            .probe_radius(record.probe_radius);
         settings.stated.take_if(|_| record.parameters == ParameterSource::Estimated);
         (settings.lambda, settings.outlier_gate) = (lambda, outlier_gate);
         let mut map = settings.around(atlas)?;

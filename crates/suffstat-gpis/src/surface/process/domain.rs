@@ -2,7 +2,7 @@
 
 use suffstat_geometry::{Bounds, tuning::COINCIDENT, vector::distance};
 
-use super::prior::Prior;
+use super::{floor::Floor, prior::Prior};
 use crate::{
     Error,
     error::check_point,
@@ -13,6 +13,7 @@ use crate::{
 pub(crate) struct Domain<const D: usize> {
     /// The surface is traced in it.
     pub(crate) bounds: Bounds<D>,
+    pub(crate) floor: Option<Floor<D>>,
     /// The kernel is a covariance this far from the centre of that.
     radius: f64,
 }
@@ -23,8 +24,17 @@ impl<const D: usize> Domain<D> {
         let radius = (0.5 + COINCIDENT) * prior.parameters.length_scale / THIN_PLATE_SCALE;
         Self {
             bounds,
+            floor: None,
             radius: if prior.radial == Radial::ThinPlate { radius } else { f64::INFINITY },
         }
+    }
+
+    pub(crate) fn above(self, floor: Option<Floor<D>>) -> Self {
+        Self { floor, ..self }
+    }
+
+    pub(crate) fn is_above_floor(&self, point: [f64; D]) -> bool {
+        self.floor.is_none_or(|floor| floor.clearance(point) >= 0.0)
     }
 
     pub(crate) fn is_defined(&self, point: [f64; D]) -> bool {

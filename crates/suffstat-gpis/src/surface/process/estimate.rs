@@ -2,6 +2,10 @@
 //!
 //! The evidence alone is unbounded: f ≡ 0, with the normals explained as noise, beats every useful fit.
 //! So the prior's gradient is held near unit length, and the normals' noise below it.
+//!
+//! Contacts that lie far apart cannot tell a small noise from none, and the evidence then drifts toward 0. A
+//! prior that is even in the noise itself, not in its logarithm, holds it where the evidence begins to object
+//! (Chung, Rabe-Hesketh, Dorie, Gelman and Liu 2013).
 
 use suffstat_geometry::{
     tuning::{COINCIDENT, LEAST_NOISE, MAX_STEPS},
@@ -98,18 +102,21 @@ impl FreeParameters {
             .or((radial == Radial::ThinPlate).then_some(THIN_PLATE_SCALE * extent.domain));
         // The spacing as a share of the extent. Thin or sprawling data have far finer scales than their box.
         let fine = Some(spacing / extent.data).filter(|&fine| fine > 0.0).unwrap_or(1.0);
+        // If every site has a noise of its own, the evidence says nothing of the common one.
+        let own: Option<Vec<_>> = sites.iter().map(|site| site.noise_std).collect();
+        let unused_noise = own.map(upper_median);
         let (amplitude, noise) = match is_distance_like {
             true => (
                 Span::new(given.signal_std, 1.0, [0.4, 1.0, 3.0]),
                 Span::new(
-                    given.noise_std,
+                    given.noise_std.or(unused_noise),
                     extent.data,
                     [(2e-3 * fine).min(LEAST_NOISE), fine.min(2e-3), 0.05],
                 ),
             ),
             false => (
                 Span::new(given.signal_std, spread, [0.03, 1.0, 300.0]),
-                Span::new(given.noise_std, spread, [1e-3, 0.1, 2.0]),
+                Span::new(given.noise_std.or(unused_noise), spread, [1e-3, 0.1, 2.0]),
             ),
         };
         // A slope of 1 along an estimated normal is a convention, which says nothing about noise.
@@ -207,8 +214,12 @@ pub(crate) fn estimate<const D: usize>(
         if unknowns.per_slope.is_some() {
             slopes[0] += slopes[1];
         }
+        slopes[2] -= 1.0;
         gradient.iter_mut().zip(unknowns.free()).for_each(|(entry, which)| *entry = slopes[which]);
-        Some(evidences.iter().map(|evidence| evidence.nats).sum())
+        Some(
+            evidences.iter().map(|evidence| evidence.nats).sum::<f64>()
+                - prior.parameters.noise_std.ln(),
+        )
     });
     stopped?;
     best.map_or(Ok(first), |logs| unknowns.prior(&logs))

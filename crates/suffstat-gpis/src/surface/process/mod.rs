@@ -6,6 +6,7 @@ mod domain;
 mod estimate;
 mod evidence;
 mod exact_search;
+mod floor;
 mod local_search;
 mod prior;
 mod relinearise;
@@ -13,7 +14,6 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-pub use self::prior::SurfaceParameters;
 pub(crate) use self::{
     basis::{Basis, COLUMN_BLOCK, Coefficients},
     conditioned::{Process, stds_given},
@@ -23,5 +23,6 @@ pub(crate) use self::{
     local_search::search_in_windows,
     prior::Prior,
     relinearise::{Turn, affordable_rounds, relinearised},
-    site::{Normal, Site, are_contacts, diagonal, points_of, row_count, samples_of},
+    site::{Group, Normal, Site, are_contacts, diagonal, points_of, row_count, samples_of},
 };
+pub use self::{floor::Floor, prior::SurfaceParameters};

@@ -48,6 +48,18 @@ impl<const D: usize> Normal<D> {
     }
 }
 
+/// The readings that a site was taken with.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Group {
+    /// A stroke, a press or a scan line. The surface goes on between these.
+    Touch(u32),
+    /// A scanner's rays from one place, which show all the surface between them.
+    Frame(u32),
+}
+
 /// The field's value at a point, and perhaps slopes there: 1, 2 or 1 + D rows of the covariance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Site<const D: usize> {
@@ -60,6 +72,7 @@ pub(crate) struct Site<const D: usize> {
     pub(crate) weight: f64,
     /// It stands for knowledge of inside or outside, and is never offered for selection.
     pub(crate) is_anchor: bool,
+    pub(crate) group: Option<Group>,
 }
 
 impl<const D: usize> Site<D> {
@@ -71,6 +84,7 @@ impl<const D: usize> Site<D> {
             noise_std: None,
             weight: 1.0,
             is_anchor: false,
+            group: None,
         }
     }
 
@@ -88,7 +102,13 @@ impl<const D: usize> Site<D> {
             (Some(normal), NormalSource::Measured) => Normal::Measured(normal),
             (guess, _) => guess.or_else(against_ray).map_or(Normal::Unknown, Normal::Estimated),
         };
-        Ok(Self { normal, noise_std: contact.noise_std, ..Self::measured(contact.point, 0.0) })
+        let group = contact.group.map(Group::Touch);
+        Ok(Self {
+            normal,
+            noise_std: contact.noise_std,
+            group,
+            ..Self::measured(contact.point, 0.0)
+        })
     }
 
     pub(crate) fn oriented(&self) -> OrientedPoint<D> {

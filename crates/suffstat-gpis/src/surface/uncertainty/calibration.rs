@@ -2,17 +2,19 @@
 //!
 //! The kernel is the same everywhere, so the process's own std depends only on where the contacts lie:
 //! it is too small on a ridge and too large on a plain. Contacts that are held out show by how much.
+//! One that is held out alone speaks for places as near to the others as it is. For the wider gaps between
+//! strokes, presses or scan lines, whole groups are held out, or whole regions where there are none.
 
 use suffstat_geometry::{
     Neighbours,
-    tuning::{NOISE_BAND, RING},
+    tuning::{DENSE, FOOTPRINT, NOISE_BAND, RING, STD_PER_MEDIAN, WIDEST_GAP},
 };
-use suffstat_numeric::{parallel, quantile};
+use suffstat_numeric::{parallel, quantile, upper_median};
 
 use crate::surface::{
-    process::{Prior, Site, are_contacts, samples_of},
-    record::{StoredCalibration, open_points},
-    tuning::{BAND, COVERAGE, LOCAL_SHARE, ROUGHNESS, UNREACHED},
+    process::{Group, Prior, Site, are_contacts, samples_of},
+    record::{FarScale, StoredCalibration, open_points},
+    tuning::{BAND, COVERAGE, LOCAL_SHARE, NEAR_SHARE},
 };
 use crate::{
     Error,
@@ -29,6 +31,63 @@ pub(crate) struct HeldOut<const D: usize> {
     pub(crate) residual: f64,
     pub(crate) field_variance: f64,
     pub(crate) noise_variance: f64,
+    pub(crate) group: Option<Group>,
+}
+
+impl<const D: usize> HeldOut<D> {
+    /// The least factor on its field's variance that puts it within the band.
+    fn needed_scale(&self) -> f64 {
+        ((self.residual / BAND).powi(2) - self.noise_variance) / self.field_variance
+    }
+}
+
+/// The least of these samples' `needed` scales that serves as much of the surface as the band must, and at least 1.
+///
+/// A probe reaches some parts more often than others, so each sample counts for the surface around it. One more
+/// of average weight is taken to fail, so that of few the greatest decides (the weighted conformal rule of
+/// Tibshirani, Barber, Candès and Ramdas 2019).
+fn covering<const D: usize>(
+    held_out: &[HeldOut<D>],
+    needed: &(dyn Fn(&HeldOut<D>) -> f64 + Sync),
+) -> f64 {
+    let tree = Neighbours::of(held_out, |one| one.point);
+    let mut samples = parallel::map(held_out, |one| {
+        (needed(one), tree.radius(one.point, FOOTPRINT).powi(D as i32 - 1))
+    });
+    samples.retain(|(scale, _)| scale.is_finite());
+    // A lone contact far off speaks for no more than a few others do.
+    let most = WIDEST_GAP.powi(D as i32 - 1) * upper_median(samples.iter().map(|sample| sample.1));
+    samples.iter_mut().for_each(|(_, area)| *area = if most > 0.0 { area.min(most) } else { 1.0 });
+    samples.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let total: f64 = samples.iter().map(|sample| sample.1).sum();
+    let mut may_fail = (1.0 - COVERAGE) * total - COVERAGE * total / samples.len() as f64;
+    let edge = samples.iter().find(|(_, area)| {
+        may_fail -= area;
+        may_fail < 0.0
+    });
+    edge.map_or(1.0, |edge| edge.0.max(1.0))
+}
+
+/// The variance that the readings of a group share, as they do an error of the probe's pose, and that no number of
+/// them averages away. It shows where a held-out group lies over others: its residuals then agree with each other more
+/// than the field's variance explains. The covariance is Gnanadesikan and Kettenring's, from medians.
+fn shared_variance<const D: usize>(together: &[HeldOut<D>]) -> f64 {
+    let mut overlying: Vec<_> = together
+        .iter()
+        .filter(|one| one.group.is_some() && one.field_variance < one.noise_variance)
+        .collect();
+    overlying.sort_by_key(|one| one.group);
+    let pairs: Vec<_> =
+        overlying.windows(2).filter(|pair| pair[0].group == pair[1].group).collect();
+    if !can_calibrate(pairs.len()) {
+        return 0.0;
+    }
+    let variance = |sign: f64| {
+        let sizes = pairs.iter().map(|pair| (pair[0].residual + sign * pair[1].residual).abs());
+        (STD_PER_MEDIAN * upper_median(sizes)).powi(2)
+    };
+    let explained = upper_median(overlying.iter().map(|one| one.field_variance));
+    (0.25 * (variance(1.0) - variance(-1.0)) - explained).max(0.0)
 }
 
 /// Whether so many held-out samples reach the edge of the band.
@@ -41,9 +100,10 @@ pub(crate) struct Calibration<const D: usize> {
     points: Vec<[f64; D]>,
     pub(crate) misfits: Vec<f64>,
     tree: Neighbours<D>,
-    /// It multiplies the variance everywhere.
+    /// It multiplies the variance near the samples.
     scale: f64,
-    /// The std of detail that is finer than the contacts' spacing, and so was taken for noise.
+    far: Option<FarScale>,
+    /// The std of an error that the held-out samples could not have told from noise, or that whole groups share.
     roughness: f64,
 }
 
@@ -56,7 +116,14 @@ impl<const D: usize> Default for Calibration<D> {
 
 impl<const D: usize> Calibration<D> {
     fn new(points: Vec<[f64; D]>, misfits: Vec<f64>) -> Self {
-        Self { tree: Neighbours::new(&points), points, misfits, scale: 1.0, roughness: 0.0 }
+        Self {
+            tree: Neighbours::new(&points),
+            points,
+            misfits,
+            scale: 1.0,
+            far: None,
+            roughness: 0.0,
+        }
     }
 
     /// For a process of these sites. It depends on the parameters' values, not on whether they were stated.
@@ -64,20 +131,41 @@ impl<const D: usize> Calibration<D> {
         let (points, misfits) = held_out.iter().map(|one| (one.point, one.misfit)).unzip();
         let mut calibration = Self::new(points, misfits);
         if can_calibrate(held_out.len()) {
-            let needed = parallel::map(held_out, |one| {
-                let local = calibration.local_factor(one.point, 1);
-                ((one.residual / BAND).powi(2) - one.noise_variance) / (local * one.field_variance)
-            });
-            calibration.scale =
-                quantile(needed.into_iter().filter(|x| x.is_finite()), COVERAGE).max(1.0);
-        }
-        if !held_out.is_empty() && sites.iter().any(Site::has_estimated_normal) {
-            calibration.scale *= UNREACHED.powi(2);
+            calibration.scale = calibration.near_scale(held_out);
         }
         if are_contacts(sites) && samples_of(sites).any(|site| site.noise_std.is_none()) {
-            calibration.roughness = ROUGHNESS * prior.parameters.noise_std;
+            // A variance from n samples has a standard error of √(2/n) of itself. The estimate uses no more than these.
+            let count = samples_of(sites).take(DENSE).count() as f64;
+            calibration.roughness =
+                prior.parameters.noise_std * (BAND * (2.0 / count).sqrt()).sqrt();
         }
         calibration
+    }
+
+    fn near_scale(&self, held_out: &[HeldOut<D>]) -> f64 {
+        covering(held_out, &|one| one.needed_scale() / self.local_factor(one.point, 1))
+    }
+
+    /// With what was found by holding samples out `together`. Those that it was made of were held out `alone`.
+    pub(crate) fn beyond(mut self, alone: &[HeldOut<D>], together: &[HeldOut<D>]) -> Self {
+        let own_std = |one: &HeldOut<D>| one.field_variance.sqrt();
+        let from = match alone {
+            [] => quantile(together.iter().map(own_std), 1.0 - COVERAGE),
+            _ => quantile(alone.iter().map(own_std), NEAR_SHARE),
+        };
+        let (far, near): (Vec<HeldOut<D>>, Vec<_>) =
+            together.iter().partition(|one| own_std(one) > from);
+        // Groups that lie over one another may disagree by more than each does with itself.
+        if 2 * near.len() > together.len() && can_calibrate(near.len()) {
+            self.scale = self.scale.max(self.near_scale(&near));
+        }
+        if can_calibrate(far.len()) && from > 0.0 {
+            let to = upper_median(far.iter().map(own_std));
+            self.far = Some(FarScale { from, to, scale: covering(&far, &HeldOut::needed_scale) });
+        }
+        // A residual holds its own group's error and the field's, which is an average of others and so no greater.
+        self.roughness = self.roughness.hypot((0.5 * shared_variance(together)).sqrt());
+        self
     }
 
     /// The held-out samples that lay well outside what the others predicted, and so found something new.
@@ -87,7 +175,12 @@ impl<const D: usize> Calibration<D> {
 
     /// The std to report at a point where the process has this one.
     pub(crate) fn apply(&self, point: [f64; D], std: f64) -> f64 {
-        (std * std * self.scale * self.local_factor(point, 0) + self.roughness.powi(2)).sqrt()
+        let near = self.scale * self.local_factor(point, 0);
+        let scale =
+            self.far.filter(|far| std > far.from).map_or(near, |FarScale { from, to, scale }| {
+                near * (scale / near).powf(((std / from).ln() / (to / from).ln()).min(1.0))
+            });
+        (std * std * scale + self.roughness.powi(2)).sqrt()
     }
 
     /// The misfit of the samples around a point, less the `skipped` nearest, with weights that fall to
@@ -108,9 +201,10 @@ impl<const D: usize> Calibration<D> {
     }
 
     pub(crate) fn stored(&self) -> StoredCalibration {
-        let Self { scale, roughness, .. } = *self;
+        let Self { scale, roughness, far, .. } = *self;
         StoredCalibration {
             scale,
+            far,
             roughness,
             points: self.points.concat(),
             misfits: self.misfits.clone(),
@@ -125,7 +219,13 @@ impl<const D: usize> Calibration<D> {
         {
             return Err(Error::BadPoint { index, what: "misfit", value: misfits[index] });
         }
+        if let Some(FarScale { from, to, scale }) = stored.far {
+            for number in [from, to - from, scale] {
+                error::positive("each number of the far scale, and their step", number)?;
+            }
+        }
         Ok(Self {
+            far: stored.far,
             scale: error::positive("the scale", stored.scale)?,
             roughness: error::finite("the roughness", stored.roughness)?,
             ..Self::new(points, misfits)

@@ -145,7 +145,7 @@ impl<const D: usize> FreeSpace<D> {
     ) -> Result<Self, Error> {
         let (mut beams, mut sided) = (Vec::new(), Vec::new());
         for (flat, sign) in [(&stored.inside, -1.0), (&stored.outside, 1.0)] {
-            sided.extend(open_points(flat)?.iter().map(|&point| Sided { point, sign }));
+            sided.extend(open_points(flat)?.iter().map(|&point| Sided::new(point, sign)));
         }
         for (fans, contact_noise) in [(&stored.hits, Some(noise_std)), (&stored.misses, None)] {
             for (index, fan) in fans.iter().enumerate() {

@@ -3,7 +3,7 @@
 use suffstat_geometry::{
     Bounds, Foot, Jet, Surfels, project,
     tuning::{GRAZING, NEIGHBOURS, RING},
-    vector::{add_scaled, cross, distance, dot, sub, tangent},
+    vector::{add_scaled, distance, dot, sub, tangents},
 };
 use suffstat_numeric::parallel;
 
@@ -36,8 +36,9 @@ impl<const D: usize> Atlas<D> {
             let (point, normal, near) =
                 (foot.point, foot.normal, self.charts_facing(foot, GRAZING));
             let halfway = |other: &Chart<D>| add_scaled(point, 0.5, sub(other.foot.point, point));
-            let ring =
-                tangents(normal).into_iter().map(|way| add_scaled(point, PROPOSAL_RING * gap, way));
+            let ring = tangents(normal, RING)
+                .into_iter()
+                .map(|way| add_scaled(point, PROPOSAL_RING * gap, way));
             let places = near.skip(1).take(2 * D).map(halfway).chain(ring);
             places.filter_map(|place| self.proposal(place, gap)).collect::<Vec<_>>()
         };
@@ -56,15 +57,4 @@ impl<const D: usize> Atlas<D> {
         let nearest = self.charts_facing(foot, INFORMING_COSINE).next()?;
         Some(Proposal { foot, clearance: Some(distance(nearest.foot.point, foot.point)) })
     }
-}
-
-/// Unit vectors square to a normal: both in 2-D, and a ring of them in 3-D.
-fn tangents<const D: usize>(normal: [f64; D]) -> Vec<[f64; D]> {
-    let Some(first) = tangent(normal) else { return Vec::new() };
-    let count = if D == 2 { 2 } else { RING };
-    let turned = |step| {
-        let (sin, cos) = (std::f64::consts::TAU * step as f64 / count as f64).sin_cos();
-        add_scaled(first.map(|x| cos * x), sin, cross(normal, first))
-    };
-    (0..count).map(turned).collect()
 }

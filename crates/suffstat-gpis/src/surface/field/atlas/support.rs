@@ -81,9 +81,11 @@ impl<const D: usize> Support<D> for Atlas<D> {
         &self.inducing.coverage
     }
 
-    fn beyond(&self, point: [f64; D]) -> f64 {
-        let [Some(near)] = self.charts.nearest(point) else { return 0.0 };
-        near.squared_distance.sqrt() - near.item.chart.as_ref().map_or(0.0, |chart| chart.gap)
+    fn beyond(&self, point: [f64; D]) -> Option<f64> {
+        let [near] = self.charts.nearest(point);
+        near.map(|near| {
+            near.squared_distance.sqrt() - near.item.chart.as_ref().map_or(0.0, |chart| chart.gap)
+        })
     }
 
     /// Old free space yields to contacts that have since put it inside.
@@ -149,6 +151,16 @@ impl<const D: usize> Support<D> for Atlas<D> {
 
     fn contacts_along(&self, ray: Ray<D>, visit: &mut dyn FnMut([f64; D])) {
         self.charts.along(ray, f64::INFINITY, |one| visit(one.cluster.site.point));
+    }
+
+    fn lowest(&self, up: [f64; D]) -> f64 {
+        let height = |Bounds { low, high }: Bounds<D>| -> f64 {
+            (0..D).map(|axis| (up[axis] * low[axis]).min(up[axis] * high[axis])).sum()
+        };
+        // A search takes scores that are not negative.
+        let least = self.charts.bounds().map_or(0.0, height);
+        let lowest = self.charts.least(1, |hull| (height(hull.bounds) - least).max(0.0));
+        lowest.first().map_or(f64::INFINITY, |one| height(Bounds::point(one.key.point)))
     }
 
     fn proposals(&self, breadth: usize, within: Option<Bounds<D>>) -> Proposals<D> {

@@ -8,7 +8,7 @@ use crate::surface::tuning::{JOIN_FADE, JOIN_OVERLAP, JOIN_STD_FADE};
 
 pub(crate) struct Joins<const D: usize> {
     pub(crate) all: Vec<Join<D>>,
-    tree: Neighbours<D>,
+    pub(super) tree: Neighbours<D>,
     greatest_radius: f64,
 }
 
@@ -84,6 +84,13 @@ impl<const D: usize> Creased<D> {
             share.variance_weight *= reciprocal.value;
         }
         shares
+    }
+
+    /// The sheet that has the greatest share at a point, and its field there.
+    pub(super) fn deciding(&self, point: [f64; D]) -> Option<(usize, Jet<D>)> {
+        let most =
+            self.shares(point).into_iter().max_by(|a, b| a.weight.value.total_cmp(&b.weight.value));
+        most.map(|share| (share.sheet, share.field))
     }
 
     /// Those of the mixture of the fields that have a share.

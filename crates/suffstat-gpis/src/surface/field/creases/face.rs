@@ -36,7 +36,7 @@ impl<const D: usize> Trend<D> {
         })
     }
 
-    fn jet(&self, point: [f64; D]) -> Jet<D> {
+    pub(super) fn jet(&self, point: [f64; D]) -> Jet<D> {
         Jet { value: dot(sub(point, self.centre), self.gradient), gradient: self.gradient }
     }
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::Error;
 use crate::surface::{
-    field::smooth::SmoothFit,
+    field::interface::SmoothFit,
     tuning::{ERROR_SIGNIFICANCE, JOIN_DEVIATION, OUTLIER, PREDICTORS},
 };
 

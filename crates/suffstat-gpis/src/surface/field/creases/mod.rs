@@ -5,6 +5,7 @@
 //! there, and far from all contacts, the smooth field stands.
 
 mod blend;
+mod extend;
 mod face;
 mod find;
 mod join;
@@ -12,11 +13,12 @@ mod quadrics;
 mod record;
 mod scale;
 mod segment;
+mod subset;
 
 use std::sync::Arc;
 
 use self::{blend::Joins, face::Face};
-use super::interface::{Calibrated, Form, Sheet, Structure};
+use super::interface::{Calibrated, Form, Sheet, SmoothFit, Structure, Subset};
 use crate::{Error, surface::record::StoredStructure};
 
 pub(crate) struct Creased<const D: usize> {
@@ -49,17 +51,11 @@ impl<const D: usize> Structure<D> for Creased<D> {
         self.faces.iter().map(|face| &face.sheet).collect()
     }
 
-    /// A face that keeps no contact is its prior: a plane, with the doubt of that.
-    fn keeping(
-        &self,
-        smooth: &Calibrated<D>,
-        numbers: &[Option<usize>],
-    ) -> Result<Option<Calibrated<D>>, Error> {
-        let face =
-            |old: &Face<D>| Ok(Face { trend: old.trend, sheet: old.sheet.keeping(numbers)? });
-        let faces: Vec<_> = self.faces.iter().map(face).collect::<Result<_, Error>>()?;
-        let is_left = faces.iter().any(|face| !face.sheet.members.is_empty());
-        let kept = Self { smooth: smooth.clone(), faces, joins: self.joins.clone(), ..*self };
-        Ok(is_left.then(|| Calibrated::already(Arc::new(kept))))
+    fn extended(&self, all: &SmoothFit<'_, D>, _: &[usize]) -> Result<Calibrated<D>, Error> {
+        Ok(Calibrated::already(Arc::new(self.given(all)?)))
+    }
+
+    fn keeping(&self, subset: &dyn Subset<D>) -> Result<Option<Calibrated<D>>, Error> {
+        Ok(self.of_subset(subset)?.map(|kept| Calibrated::already(Arc::new(kept))))
     }
 }

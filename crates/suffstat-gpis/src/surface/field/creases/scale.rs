@@ -10,7 +10,7 @@ use suffstat_numeric::{parallel, quantile};
 
 use crate::Error;
 use crate::surface::{
-    field::smooth::SmoothFit,
+    field::interface::SmoothFit,
     process::{Prior, Site, SurfaceParameters},
     tuning::{JOIN_CONTACTS, LEAST_NORMAL_NOISE, SHEET_LENGTH},
 };

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::Error;
 use crate::surface::{
-    field::smooth::SmoothFit,
+    field::interface::SmoothFit,
     tuning::{BLOCK_ROWS, CREASE_NATS, MAX_EXACT_ROWS, PREDICTORS, STRAY_NATS},
 };
 

@@ -112,6 +112,7 @@ impl<const D: usize> Sums<D> {
             noise_std: Some((variance * weight).sqrt()),
             weight,
             is_anchor: false,
+            group: None,
         }
     }
 }

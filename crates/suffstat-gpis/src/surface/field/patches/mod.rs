@@ -15,7 +15,11 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use suffstat_geometry::{Bounds, tuning::LARGE_SAMPLE, z_order};
+use suffstat_geometry::{
+    Bounds, sample,
+    tuning::{LARGE_SAMPLE, PROBES, SAMPLE},
+    z_order,
+};
 use suffstat_numeric::parallel;
 
 pub(crate) use self::cell::Layout;
@@ -26,9 +30,10 @@ use super::{
 };
 use crate::Error;
 use crate::surface::{
+    evidence::{gap_between_groups, held_out_sets},
     process::{Prior, Process, Site},
     record::{StoredSite, SurfaceRecord},
-    tuning::GLOBAL_SITES,
+    tuning::{FOLDS, GLOBAL_SITES},
     uncertainty::HeldOut,
 };
 
@@ -111,6 +116,31 @@ impl<const D: usize> SurfaceField<D> for Patches<D> {
         let Fold { hidden, shown } = Fold::new(&self.sites, 0);
         Self::new(self.prior, self.layout, shown)
             .map_or(Vec::new(), |rest| predicted(&rest, &hidden))
+    }
+
+    /// As many folds are fitted as cost about as much as one of a large sample. Between touches, a sample of
+    /// their readings predicts as well as all of them.
+    fn held_out_together(&self) -> Vec<HeldOut<D>> {
+        let sites = match self.sites.len() {
+            count if count > SAMPLE && gap_between_groups(&self.sites) > 0.0 => {
+                sample(&self.sites, SAMPLE)
+            }
+            count if count > LARGE_SAMPLE => return Vec::new(),
+            _ => self.sites.clone(),
+        };
+        let (sets, folds) = (held_out_sets(&sites), LARGE_SAMPLE / sites.len().max(1));
+        let predict = |number, _| {
+            let Fold { hidden, shown } = Fold::of_sets(&sites, &sets, number);
+            Some(predicted(
+                &Self::new(self.prior, self.layout, shown).ok()?,
+                &sample(&hidden, PROBES),
+            ))
+        };
+        parallel::tasks(0..folds.min(FOLDS).min(sets.len()), predict)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .collect()
     }
 }
 

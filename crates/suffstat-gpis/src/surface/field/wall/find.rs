@@ -3,23 +3,19 @@
 use std::sync::Arc;
 
 use suffstat_geometry::{
-    Chord, Coverage, Foot, ImplicitField, Neighbours, Ray, Stretch, march, sample,
-    tuning::{COINCIDENT, GRAZING, LEAST_PART, PARALLEL, PROBES, RING, ROUNDS},
+    Coverage, ImplicitField, Neighbours,
+    tuning::{COINCIDENT, GRAZING, LEAST_PART, PARALLEL, RING, ROUNDS, SAME_FACE, SAMPLE},
     vector::{add_scaled, dot, norm, unit},
 };
 use suffstat_numeric::{parallel, upper_median};
 
-use super::{Attachment, Term, Wall, on_sheet, rim::Rim, sides::Sides};
+use super::{Attachment, Wall, on_sheet, openings::Openings, rim::Rim, sides::Sides};
 use crate::Error;
+
 use crate::surface::{
-    field::{
-        interface::{Sheet, SurfaceField},
-        smooth::SmoothFit,
-    },
-    process::{
-        Extent, Prior, Site, comparable_log_evidence, diagonal, estimate, points_of, samples_of,
-    },
-    tuning::{ATTACHMENT_LINK, MINOR_SHARE, MOST_MISFIT, OUTLIER, SEALED},
+    field::interface::{Sheet, SmoothFit, SurfaceField},
+    process::{Site, comparable_log_evidence, diagonal, points_of, samples_of},
+    tuning::{ATTACHMENT_LINK, MOST_MISFIT, OUTLIER, SEALED},
 };
 
 /// A contact on the wall, and the sign of the sheet on its face.
@@ -40,7 +36,7 @@ impl<const D: usize> Wall<D> {
         let mut members: Vec<_> =
             level.map(|sample| Member { sample, side: sides.signs[sample] }).collect();
         let (mut half_thickness, mut round) = (0.5 * sides.thickness, 0);
-        let mut prior = None;
+        let (mut prior, spacing) = (None, Rim::new(points_of(contacts)).spacing);
         let sheet = loop {
             evidence.observer.report("walls", round as f64 / ROUNDS as f64)?;
             let in_front = members.iter().filter(|member| member.side > 0.0).count();
@@ -51,13 +47,10 @@ impl<const D: usize> Wall<D> {
             {
                 return Ok(None);
             }
-            let sites: Vec<_> = members
-                .iter()
-                .map(|member| on_sheet(&contacts[member.sample], member.side, half_thickness))
-                .collect();
+            let sites = sheet_sites(&members, contacts, half_thickness);
             // The parameters hardly move with the last few contacts.
             let fitted =
-                prior.filter(|_| round > 1).map_or_else(|| estimated(&sites, evidence), Ok)?;
+                prior.filter(|_| round > 1).map_or_else(|| evidence.estimated(&sites), Ok)?;
             let sheet = Sheet::new(
                 *prior.insert(fitted),
                 members.iter().map(|member| member.sample).collect(),
@@ -70,7 +63,7 @@ impl<const D: usize> Wall<D> {
             if !is_one_sided {
                 half_thickness = best_half_thickness(&sheet, half_thickness);
             }
-            members = sorted_again(&sheet, contacts, half_thickness);
+            members = sorted_again(&sheet, contacts, half_thickness, spacing);
         };
         // Contacts on the rim itself are on no face, but show best where it is.
         let slack = half_thickness + OUTLIER * sheet.field().prior().parameters.noise_std;
@@ -83,15 +76,29 @@ impl<const D: usize> Wall<D> {
         let points = contacts.iter().enumerate().filter(|(sample, contact)| {
             sheet.members.binary_search(sample).is_ok() || is_within(&contact.point)
         });
+        // The normal of a contact on the wall's edge lies along the sheet.
+        let is_on_edge = |contact: &Site<D>| {
+            let middle = sheet.field().jet(contact.point);
+            let cosine =
+                unit(middle.gradient).zip(contact.normal.direction()).map(|(a, b)| dot(a, b));
+            middle.value.abs() < slack + 0.25 * faces.spacing
+                && cosine.is_some_and(|cosine| cosine.abs() < SAME_FACE)
+        };
+        let edges: Vec<_> =
+            parallel::filter(contacts, is_on_edge).iter().map(Site::oriented).collect();
         let rim = Arc::new(
             Rim::new(points.map(|(_, contact)| contact.point).collect())
-                .levelled(&|point| sheet.field().jet(point).gradient),
+                .levelled(&edges, &|point| sheet.field().jet(point).gradient),
         );
-        let mut wall =
-            Self { smooth: evidence.smooth.clone(), sheet, half_thickness, rim, attachment: None };
-        let others: Vec<_> = (0..contacts.len())
-            .filter(|sample| wall.sheet.members.binary_search(sample).is_err())
-            .collect();
+        let mut wall = Self {
+            smooth: evidence.smooth.clone(),
+            sheet,
+            half_thickness,
+            rim,
+            openings: Arc::default(),
+            attachment: None,
+        };
+        let others = wall.others(contacts.len());
         let rest: Vec<_> = others.iter().map(|&sample| contacts[sample]).collect();
         let smooth = &*evidence.smooth.field;
         // Saying which face a contact is on takes a bit.
@@ -103,12 +110,33 @@ impl<const D: usize> Wall<D> {
             return Ok(None);
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
-        Ok((wall.explains_enough(evidence) && wall.stops_rays(evidence)).then_some(wall))
+        wall.openings =
+            Arc::new(Openings::find(&wall.sheet, half_thickness, &wall.rim, &edges, evidence));
+        Ok(Some(wall))
+    }
+
+    /// With the same rim, and its sheet fitted to all the contacts that lie on it. It was found among those at
+    /// these `places`.
+    pub(super) fn given(&self, all: &SmoothFit<'_, D>, places: &[usize]) -> Result<Self, Error> {
+        let members = self.sheet.members.iter().map(|&member| places[member]).collect();
+        let (few, half_thickness) = (Sheet { members, ..self.sheet.clone() }, self.half_thickness);
+        let members = sorted_again(&few, all.contacts, half_thickness, self.rim.spacing);
+        let sites = sheet_sites(&members, all.contacts, half_thickness);
+        let prior = all.estimated(&sites)?;
+        let sheet = Sheet::new(prior, members.iter().map(|member| member.sample).collect(), sites)?;
+        let mut wall = Self { smooth: all.smooth.clone(), sheet, ..self.clone() };
+        wall.attachment = wall.attachment_among(&wall.others(all.contacts.len()), all)?;
+        Ok(wall)
+    }
+
+    /// The samples that are not on its sheet.
+    fn others(&self, count: usize) -> Vec<usize> {
+        (0..count).filter(|sample| self.sheet.members.binary_search(sample).is_err()).collect()
     }
 
     /// The contacts that it passes over stay as point obstacles, but are in no mesh. If they are enough to be a
     /// part, it must make up for them: held-out contacts must lie nearer to it than to the smooth fit.
-    fn explains_enough(&self, evidence: &SmoothFit<'_, D>) -> bool {
+    pub(crate) fn explains_enough(&self, evidence: &SmoothFit<'_, D>) -> bool {
         let (contacts, slack) = (evidence.contacts, self.slack());
         parallel::filter(contacts, |contact| self.value(contact.point).abs() > slack).len() < RING
             || self.held_out_error(contacts)
@@ -123,7 +151,7 @@ impl<const D: usize> Wall<D> {
     /// The contacts' summed distances from it, with each of the sheet's held out in turn.
     pub(crate) fn held_out_error(&self, contacts: &[Site<D>]) -> f64 {
         let (members, held_out) = (&self.sheet.members, self.sheet.field().held_out());
-        let others = (0..contacts.len()).filter(|sample| members.binary_search(sample).is_err());
+        let others = self.others(contacts.len()).into_iter();
         let sum: f64 = held_out.iter().map(|one| one.residual.abs()).sum();
         sum * members.len() as f64 / held_out.len() as f64
             + others.map(|sample| self.value(contacts[sample].point).abs()).sum::<f64>()
@@ -147,7 +175,7 @@ impl<const D: usize> Wall<D> {
         let points: Vec<_> = clear.iter().map(|&sample| contacts[sample].point).collect();
         let tree = Neighbours::new(&points);
         let is_accompanied =
-            |point: &[f64; D]| tree.within(*point, ATTACHMENT_LINK * spacing).len() >= RING / 2;
+            |point: &[f64; D]| tree.radius(*point, RING / 2) <= ATTACHMENT_LINK * spacing;
         let points: Vec<_> = points.iter().copied().filter(is_accompanied).collect();
         let stands_out =
             |point: &&[f64; D]| self.sheet.field().value(**point).abs() > clearance + 0.5 * spacing;
@@ -164,37 +192,27 @@ impl<const D: usize> Wall<D> {
                         self.sheet.field().jet(point).gradient,
                     )
                     < -GRAZING;
-            !is_other_face && !tree.within(point, 1.5 * ATTACHMENT_LINK * spacing).is_empty()
+            !is_other_face && tree.radius(point, 1) <= 1.5 * ATTACHMENT_LINK * spacing
         };
         let members: Vec<_> = (0..contacts.len()).filter(is_near).collect();
         let sites: Vec<_> = members.iter().map(|&sample| contacts[sample]).collect();
         Ok(Some(Attachment::new(
-            Sheet::new(estimated(&sites, evidence)?, members, sites)?,
+            Sheet::new(evidence.estimated(&sites)?, members, sites)?,
             side,
             points,
         )))
     }
+}
 
-    /// Whether nearly no ray passes through it.
-    fn stops_rays(&self, evidence: &SmoothFit<'_, D>) -> bool {
-        let rays: Vec<_> = evidence.free_space.beams.iter().map(|beam| beam.ray).collect();
-        let (rays, size) = (sample(&rays, PROBES), diagonal(evidence.contacts));
-        let is_in_face = |foot: &Foot<D>| {
-            let gradient = self.sheet.field().jet(foot.point).gradient;
-            self.field(foot.point, self.half_thickness).1 == Term::Face
-                && self.rim.beyond(foot.point, gradient).value < -self.rim.spacing
-        };
-        let pierced = parallel::filter(&rays, |ray| {
-            // Back from where it ended, once clear of the wall there.
-            let (entry, exit) =
-                (2.0 * (self.slack() + self.half_thickness), ray.length().min(size));
-            let chord = Chord { stretch: Stretch { entry, exit }, reach: size };
-            let back = Ray::new(ray.end, ray.origin).line();
-            back.and_then(|back| march(self, back, chord, 0.1 * self.half_thickness, &is_in_face))
-                .is_some()
-        });
-        pierced.len() as f64 <= MINOR_SHARE * rays.len() as f64
-    }
+fn sheet_sites<const D: usize>(
+    members: &[Member],
+    contacts: &[Site<D>],
+    half_thickness: f64,
+) -> Vec<Site<D>> {
+    members
+        .iter()
+        .map(|member| on_sheet(&contacts[member.sample], member.side, half_thickness))
+        .collect()
 }
 
 /// Whether the contacts enclose what a wall would leave hollow. So it is with a solid that has a thin fin,
@@ -225,15 +243,6 @@ fn log_evidence_of<const D: usize>(field: &dyn SurfaceField<D>) -> Result<f64, E
     }
 }
 
-fn estimated<const D: usize>(
-    sites: &[Site<D>],
-    evidence: &SmoothFit<'_, D>,
-) -> Result<Prior, Error> {
-    let size =
-        Some(diagonal(sites)).filter(|&size| size > 0.0).unwrap_or(diagonal(evidence.contacts));
-    estimate(sites, evidence.given, Extent { data: size, domain: size }, evidence.observer)
-}
-
 /// The h of greatest evidence, by generalised least squares. Patches leave it as it is.
 fn best_half_thickness<const D: usize>(sheet: &Sheet<D>, old: f64) -> f64 {
     let Some(process) = sheet.field().process() else { return old };
@@ -254,9 +263,13 @@ fn sorted_again<const D: usize>(
     sheet: &Sheet<D>,
     contacts: &[Site<D>],
     half_thickness: f64,
+    spacing: f64,
 ) -> Vec<Member> {
-    let stds = sheet.field().stds(&points_of(contacts));
-    let spacing = Rim::new(points_of(contacts)).spacing;
+    // Among very many contacts the sheet is sure everywhere, and its stds would take long.
+    let stds = match contacts.len() > SAMPLE {
+        true => vec![0.0; contacts.len()],
+        false => sheet.field().stds(&points_of(contacts)),
+    };
     let misfits = &sheet.fit.calibration.misfits;
     let member = |sample: usize| {
         let (contact, jet) = (&contacts[sample], sheet.field().jet(contacts[sample].point));

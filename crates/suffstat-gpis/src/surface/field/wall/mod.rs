@@ -4,6 +4,7 @@
 //! no such turn, and contacts on both faces inform it.
 
 mod find;
+mod openings;
 mod record;
 mod rim;
 mod sides;
@@ -16,13 +17,14 @@ use suffstat_geometry::{
 };
 use suffstat_numeric::parallel;
 
-use self::rim::Rim;
-use super::interface::{Calibrated, Form, Sheet, Structure};
+use self::{openings::Openings, rim::Rim};
+use super::interface::{Calibrated, Form, Sheet, SmoothFit, Structure, Subset};
 use crate::Error;
 use crate::surface::{
     process::{Normal, Site},
     record::StoredStructure,
-    tuning::{ATTACHMENT_REACH, RIM_STD, THICKNESS_SPREAD},
+    tuning::{ATTACHMENT_REACH, DRIFT, RIM_STD, THICKNESS_SPREAD},
+    uncertainty::Sided,
 };
 
 #[derive(Clone)]
@@ -33,6 +35,7 @@ pub(crate) struct Wall<const D: usize> {
     /// h.
     half_thickness: f64,
     rim: Arc<Rim<D>>,
+    openings: Arc<Openings<D>>,
     attachment: Option<Attachment<D>>,
 }
 
@@ -83,8 +86,10 @@ impl<const D: usize> Wall<D> {
     fn field(&self, point: [f64; D], half_thickness: f64) -> (Jet<D>, Term) {
         let (middle, spacing) = (self.sheet.field().jet(point), self.rim.spacing);
         let height = middle.scaled(middle.value.signum());
-        let (face, beyond) =
-            (height + Jet::constant(-half_thickness), self.rim.beyond(point, middle.gradient));
+        let (face, beyond) = (
+            height + Jet::constant(-half_thickness),
+            self.openings.beyond(&self.rim, point, middle.gradient),
+        );
         let wall =
             if face.value >= beyond.value { (face, Term::Face) } else { (beyond, Term::Rim) };
         let Some(attachment) = &self.attachment else { return wall };
@@ -124,11 +129,16 @@ impl<const D: usize> Structure<D> for Wall<D> {
     fn calibrated_stds(&self, points: &[[f64; D]]) -> Vec<f64> {
         let (mut stds, spacing) = (self.sheet.fit.stds(points), self.rim.spacing);
         let fields = parallel::map(points, |&point| self.field(point, self.half_thickness));
-        for (std, (jet, term)) in stds.iter_mut().zip(&fields) {
+        for ((std, (jet, term)), &point) in stds.iter_mut().zip(&fields).zip(points) {
             *std = std.hypot(THICKNESS_SPREAD * 2.0 * self.half_thickness);
             if *term == Term::Rim {
-                // Far out, the sheet's own std is about a place that is not there.
-                *std = (RIM_STD * spacing).max(std.min(0.5 * jet.value));
+                // Where the touches merely stop, the wall may go on. Far out from a real rim, the sheet's own
+                // std is about a place that is not there.
+                let doubt = match self.openings.is_nearer(&self.rim, point) {
+                    true => std.min(0.5 * jet.value),
+                    false => DRIFT * jet.value,
+                };
+                *std = (RIM_STD * spacing).max(doubt);
             }
         }
         if let Some(attachment) = &self.attachment {
@@ -163,15 +173,31 @@ impl<const D: usize> Structure<D> for Wall<D> {
         vec![&self.sheet]
     }
 
-    fn keeping(
-        &self,
-        smooth: &Calibrated<D>,
-        numbers: &[Option<usize>],
-    ) -> Result<Option<Calibrated<D>>, Error> {
-        let mut kept =
-            Self { smooth: smooth.clone(), sheet: self.sheet.keeping(numbers)?, ..self.clone() };
+    fn extended(&self, all: &SmoothFit<'_, D>, places: &[usize]) -> Result<Calibrated<D>, Error> {
+        Ok(Calibrated::already(Arc::new(self.given(all, places)?)))
+    }
+
+    fn keeping(&self, subset: &dyn Subset<D>) -> Result<Option<Calibrated<D>>, Error> {
+        let on_its_side = |&point: &[f64; D]| {
+            let (jet, term) = self.field(point, self.half_thickness);
+            let sign = self.sheet.field().value(point).signum();
+            (jet.value > 0.0 && term != Term::Rim).then_some(Sided {
+                point,
+                sign,
+                level: sign * self.half_thickness,
+            })
+        };
+        let sides =
+            parallel::map(subset.free_points(), on_its_side).into_iter().flatten().collect();
+        let sheet = subset.sheet(&self.sheet, sides)?;
+        let mut kept = Self { smooth: subset.smooth(Vec::new())?, sheet, ..self.clone() };
         if let Some(attachment) = &mut kept.attachment {
-            attachment.solid = attachment.solid.keeping(numbers)?;
+            let outside = parallel::filter(subset.free_points(), |&point| {
+                attachment.remoteness(point, self.rim.spacing).value < 0.0
+                    && attachment.solid.field().value(point) > 0.0
+            });
+            let sides = outside.into_iter().map(|point| Sided::new(point, 1.0)).collect();
+            attachment.solid = subset.sheet(&attachment.solid, sides)?;
         }
         kept.attachment.take_if(|attachment| attachment.solid.members.is_empty());
         Ok((!kept.sheet.members.is_empty()).then(|| Calibrated::already(Arc::new(kept))))

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use super::{
     Attachment, Wall, on_sheet,
+    openings::{Openings, Places},
     rim::{Lid, Rim},
 };
 use crate::surface::{
     field::interface::{Calibrated, Sheet},
-    record::{StoredAttachment, StoredWall, open_points},
+    process::samples_of,
+    record::{StoredAttachment, StoredWall, open_points, open_vector},
 };
 use crate::{Error, error};
 
@@ -21,9 +23,19 @@ impl<const D: usize> Wall<D> {
         StoredWall {
             thickness: 2.0 * self.half_thickness,
             sheet: self.sheet.stored(),
-            in_front: self.sheet.field().sites().iter().map(|site| site.value > 0.0).collect(),
+            in_front: samples_of(self.sheet.field().sites()).map(|site| site.value > 0.0).collect(),
             rim: self.rim.points.concat(),
             lid: self.rim.lid.map_or(Vec::new(), |lid| [lid.point, lid.normal].concat()),
+            openings: self.openings.all.points.concat(),
+            holes: self.openings.holes.points.concat(),
+            bridges: self
+                .openings
+                .bridges
+                .points
+                .iter()
+                .map(|&centre| centre.into())
+                .zip(self.openings.radii.iter().copied())
+                .collect(),
             attachment: self.attachment.as_ref().map(|attachment| StoredAttachment {
                 solid: attachment.solid.stored(),
                 in_front: attachment.side > 0.0,
@@ -43,7 +55,18 @@ impl<const D: usize> Wall<D> {
             let solid = Sheet::open(stored.solid, &smooth, |_, contact| *contact)?;
             Ok(Attachment::new(solid, side(stored.in_front), open_points(&stored.points)?.to_vec()))
         };
+        let places = |flat: &[f64]| open_points(flat).map(|points| Places::new(points.to_vec()));
+        let bridge = |(index, (centre, radius)): (usize, &(Vec<f64>, f64))| {
+            Ok((
+                open_vector("coordinate", centre, index)?,
+                error::positive("a bridge's radius", *radius)?,
+            ))
+        };
+        let (centres, radii) =
+            stored.bridges.iter().enumerate().map(bridge).collect::<Result<_, Error>>()?;
+        let (all, holes) = (places(&stored.openings)?, places(&stored.holes)?);
         Ok(Self {
+            openings: Arc::new(Openings { all, holes, bridges: Places::new(centres), radii }),
             sheet: Sheet::open(stored.sheet, &smooth, |place, contact| {
                 on_sheet(contact, side(stored.in_front[place]), half_thickness)
             })?,

@@ -1,13 +1,13 @@
 //! Where a wall ends: where its contacts no longer surround a place.
 
 use suffstat_geometry::{
-    Jet, Neighbours, Plane, footprints,
-    tuning::NEIGHBOURS,
-    vector::{add_scaled, cross, dot, norm, rejection, sub, unit},
+    Jet, Neighbours, OrientedPoint, Plane, footprints,
+    tuning::{NEIGHBOURS, PARALLEL, SAME_FACE, SLENDER},
+    vector::{add_scaled, cross, dot, norm, rejection, signed, sub, unit},
 };
 use suffstat_numeric::{parallel, quantile, upper_median};
 
-use crate::surface::tuning::{RIM_CONTACTS, RIM_MARGIN, RIM_TURNS, WALL_REACH};
+use crate::surface::tuning::{LID_REACH, RIM_CONTACTS, RIM_MARGIN, RIM_TURNS, WALL_REACH};
 
 pub(crate) struct Rim<const D: usize> {
     /// The contacts on the wall, kept or not.
@@ -34,7 +34,11 @@ impl<const D: usize> Rim<D> {
     }
 
     /// Gives it a lid if its outermost contacts lie in a plane, with all the others to one side.
-    pub(super) fn levelled(self, gradient: &(dyn Fn([f64; D]) -> [f64; D] + Sync)) -> Self {
+    pub(super) fn levelled(
+        self,
+        edges: &[OrientedPoint<D>],
+        gradient: &(dyn Fn([f64; D]) -> [f64; D] + Sync),
+    ) -> Self {
         let hull =
             parallel::map(&self.points, |&point| self.beyond_hull(point, gradient(point)).value);
         // A rim is about as many spacings long as the wall is wide.
@@ -65,19 +69,55 @@ impl<const D: usize> Rim<D> {
                 && depth.abs() > 1.5 * self.spacing;
             is_level.then(|| Lid { point: add_scaled(plane.centre, top, normal), normal })
         };
-        Self { lid: lid(), ..self }
+        Self { lid: lid().or_else(|| self.lid_on(edges)), ..self }
+    }
+
+    /// Where touches are too few to line the rim, contacts on its edge may show it: those that have all the wall
+    /// behind them, if they face one way.
+    fn lid_on(&self, edges: &[OrientedPoint<D>]) -> Option<Lid<D>> {
+        let top =
+            |normal| self.points.iter().map(|&point| dot(point, normal)).fold(f64::MIN, f64::max);
+        let outer =
+            edges.iter().filter_map(|edge| Some(Lid { point: edge.point, normal: edge.normal? }));
+        let outer: Vec<_> = outer
+            .filter(|edge| top(edge.normal) < dot(edge.point, edge.normal) + self.spacing)
+            .collect();
+        let sum = outer.iter().fold([0.0; D], |sum, edge| add_scaled(sum, 1.0, edge.normal));
+        let mean =
+            unit(sum).filter(|_| outer.len() >= 2 && norm(sum) > SAME_FACE * outer.len() as f64)?;
+        // Their places tell the plane better than the normals of a rounded edge, if they span it.
+        let plane = Plane::through(outer.iter().map(|edge| edge.point))
+            .filter(|plane| plane.breadth() > SLENDER && dot(plane.normal, mean).abs() > PARALLEL);
+        let normal = plane.map_or(mean, |plane| signed(plane.normal, dot(plane.normal, mean)));
+        let highest = outer.iter().map(|edge| dot(edge.point, normal)).fold(top(normal), f64::max);
+        Some(Lid {
+            point: add_scaled(outer[0].point, highest - dot(outer[0].point, normal), normal),
+            normal,
+        })
     }
 
     /// How far a place lies beyond the rim, along a sheet with this gradient.
     pub(crate) fn beyond(&self, place: [f64; D], gradient: [f64; D]) -> Jet<D> {
-        let hull = self.beyond_hull(place, gradient);
+        self.under_lid(place, self.beyond_hull(place, gradient))
+    }
+
+    /// The distance from the nearest contact.
+    pub(super) fn remoteness(&self, place: [f64; D]) -> Jet<D> {
+        let near = self.tree.nearest(place);
+        near.map_or(Jet::constant(f64::MAX), |near| {
+            Jet::length(sub(place, self.points[near.index]))
+        })
+    }
+
+    /// A lid decides in place of the `hull`, unless that lies far short of it.
+    pub(super) fn under_lid(&self, place: [f64; D], hull: Jet<D>) -> Jet<D> {
         let Some(Lid { point, normal }) = self.lid else { return hull };
         Jet { value: dot(sub(place, point), normal), gradient: normal }
-            .max(hull + Jet::constant(-1.5 * self.spacing))
+            .max(hull + Jet::constant(-LID_REACH * self.spacing))
     }
 
     /// How far it lies outside the hull of the contacts near it.
-    fn beyond_hull(&self, place: [f64; D], gradient: [f64; D]) -> Jet<D> {
+    pub(super) fn beyond_hull(&self, place: [f64; D], gradient: [f64; D]) -> Jet<D> {
         let near = self.tree.k_nearest(place, if D == 2 { RIM_CONTACTS / 3 } else { RIM_CONTACTS });
         let Some((last, ring)) = near.split_last().filter(|(_, ring)| !ring.is_empty()) else {
             return Jet::constant(f64::MAX);

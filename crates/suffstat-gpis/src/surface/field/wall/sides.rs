@@ -56,12 +56,26 @@ impl Sides {
             stretches.iter().map(|&stretch| sizes[stretch as usize] > least.max(2)).collect();
         let pairs: usize = votes.iter().map(Vec::len).sum();
         Self {
-            signs: agreed_signs(contacts, &votes),
+            signs: convex_side_out(contacts, agreed_signs(contacts, &votes)),
             is_level,
             opposed_share: 2.0 * depths.len() as f64 / pairs as f64,
             thickness: upper_median(depths),
         }
     }
+}
+
+/// A process is positive far from its sites, so a sheet that is positive on its convex side goes on curving round
+/// where it was not touched, and one that is not flares out.
+fn convex_side_out<const D: usize>(contacts: &[Site<D>], signs: Vec<f64>) -> Vec<f64> {
+    let share = (contacts.len() as f64).recip();
+    let centre =
+        contacts.iter().fold([0.0; D], |sum, contact| add_scaled(sum, share, contact.point));
+    let outward = contacts
+        .iter()
+        .zip(&signs)
+        .map(|(contact, sign)| sign * dot(normal_of(contact), sub(contact.point, centre)));
+    let turn = outward.sum::<f64>().signum();
+    signs.into_iter().map(|sign| sign * turn).collect()
 }
 
 fn normal_of<const D: usize>(contact: &Site<D>) -> [f64; D] {
