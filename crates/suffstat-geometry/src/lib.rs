@@ -41,8 +41,8 @@ pub mod vector;
 pub use self::{
     bounds::{Bounds, HIGH_CORNERS},
     cloud::{
-        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, are_shapeless,
-        depth_noise_stds, is_visible_from_origin,
+        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, Shape, depth_noise_stds,
+        is_visible_from_origin,
     },
     coverage::{Coverage, OrientedPoint},
     field::{Foot, ImplicitField},

@@ -33,3 +33,19 @@ pub fn runs<const D: usize>(points: &[[f64; D]]) -> Vec<Range<usize>> {
     }
     runs
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_press_of_a_gel_is_one_run_and_scattered_points_make_none() {
+        let taxel = |index: u32| {
+            [100.0 * f64::from(index / 64) + f64::from(index % 8), f64::from(index / 8 % 8)]
+        };
+        let presses: Vec<_> = (0..256).map(taxel).collect();
+        assert_eq!(runs(&presses), [0..64, 64..128, 128..192, 192..256]);
+        let shuffled: Vec<_> = (0..256).map(|index| taxel(index * 77 % 256)).collect();
+        assert!(runs(&shuffled).is_empty());
+    }
+}

@@ -88,8 +88,9 @@ pub(crate) const SMOOTH: f64 = 0.07;
 pub(crate) const SHAPELESS: f64 = 0.15;
 /// The same ratio: above it, a ray is a better guess at the normal than the plane's own.
 pub const ROUGH: f64 = 0.3;
-/// The same ratio: of 20 points that fill a volume, nineteen sets in twenty are above it.
-pub(crate) const VOLUME: f64 = 0.25;
+/// The same ratio: hardly any surface is rougher than the first of these in all but a tenth of its neighbourhoods, and
+/// points that fill a volume are rougher than the second.
+pub(crate) const VOLUME: [f64; 2] = [0.18, 0.3];
 /// Numbers of nearest points, each with the ratio across over along below which they are a scan line.
 /// A few show lines that are close together, and many show noisy ones.
 pub(crate) const STRAND_WINDOWS: [(usize, f64); 3] = [(5, 0.05), (12, 0.1), (32, 0.1)];

@@ -1,7 +1,7 @@
 //! From raw points to contacts with outward normals.
 
 use suffstat_geometry::{
-    CloudNote, CloudPoint, Orientation, OrientedCloud, are_shapeless, vector::add_scaled,
+    CloudNote, CloudPoint, Orientation, OrientedCloud, Shape, vector::add_scaled,
 };
 use suffstat_info::Observer;
 
@@ -105,21 +105,24 @@ impl<'a, const D: usize> Cloud<'a, D> {
     ///
     /// If there are no points or 2³² or more, the lists differ in length, a number is not finite,
     /// a noise or the probe radius is negative, or the probe radius needs a normal that could
-    /// not be estimated; if bare points fill a volume and lie on no surface; or a stop by the observer.
+    /// not be estimated; if the points fill a volume and lie on no surface; or a stop by the observer.
     #[inline(never)]
     pub fn contacts(&self) -> Result<CloudContacts<D>, Error> {
         let _span = tracing::debug_span!("cloud", points = self.points.len()).entered();
         self.check()?;
-        let OrientedCloud { points, is_guess, notes } = OrientedCloud::new(
+        let mut cloud = OrientedCloud::new(
             self.points,
             self.normals,
             self.origins,
             self.orientation,
             &self.observer,
         )?;
-        if self.origins.is_none() && !is_guess.contains(&false) && are_shapeless(&points) {
-            return Err(Error::Shapeless);
+        match cloud.shape() {
+            Shape::Surface => {}
+            Shape::Doubtful => cloud.notes.push(CloudNote::DoubtfulShape),
+            Shape::Volume => return Err(Error::Shapeless),
         }
+        let OrientedCloud { points, is_guess, notes } = cloud;
         let contacts =
             points.iter().zip(is_guess).map(|(one, is_guess)| self.contact(one, is_guess));
         let contacts = contacts.collect::<Result<_, _>>()?;

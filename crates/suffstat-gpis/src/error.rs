@@ -80,9 +80,9 @@ pub enum Error {
     /// Every contact lies on the floor or below it.
     #[error("no contact lies above the floor; check its height, and which way is up")]
     NothingAboveFloor,
-    /// Points without normals or rays spread evenly in every direction, at every scale.
+    /// The points spread in every direction at every scale, and have no normals that agree.
     #[error(
-        "the points fill a volume, and fit no surface; check that the columns are coordinates in one unit, or give normals or origins"
+        "the points fill a volume, and fit no surface; check that the columns are coordinates, or give measured normals"
     )]
     Shapeless,
     /// A kernel that has no place in a surface was asked of one.

@@ -22,7 +22,7 @@ mod strands;
 mod strays;
 mod trace;
 
-pub use self::shapeless::are_shapeless;
+pub use self::shapeless::Shape;
 pub use self::{
     depth_noise::depth_noise_stds, flips::Orientation, mixed_pixels::DepthImage, note::CloudNote,
     occlusion::is_visible_from_origin, oriented::OrientedCloud, point::CloudPoint,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// A change made in giving a cloud its normals.
+/// A change made in giving a cloud its normals, or a doubt about it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudNote {
@@ -55,13 +55,16 @@ pub enum CloudNote {
         /// The number of normals.
         count: usize,
     },
+    /// Hardly any of the points lie flat among their neighbours.
+    DoubtfulShape,
 }
 
 impl fmt::Display for CloudNote {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (verb, count, noun, rest) = match *self {
             Self::NormalsAllZero => return f.write_str("the given normals are all zero"),
-            Self::TraceBinned { points, cells } => {
+            Self::DoubtfulShape => return f.write_str("hardly any points lie flat among their neighbours: they may fit no surface, or be too few for its detail"),
+Self::TraceBinned { points, cells } => {
                 return write!(f, "binned a trace of {points} points into {cells} cells");
             }
             Self::RepeatsMerged { count } => ("merged", count, "repeated point", ""),

@@ -7,4 +7,5 @@ mod maps;
 mod planner;
 mod safety;
 mod solids;
+mod touch;
 mod walls;

@@ -58,16 +58,18 @@ impl Solid {
     pub(crate) fn truth<const D: usize>(self, count: usize, seed: u64) -> Vec<Contact<D>> {
         let mut rng = Pcg64::seed_from_u64(seed);
         let places = std::iter::repeat_with(|| from_fn(|_| rng.random_range(-1.1..1.1)));
-        let contact = |place: [f64; D]| {
-            let height =
-                Some(self.distance(place)).filter(|height| (0.0..0.01).contains(height))?;
-            let rise = |axis| {
-                self.distance(add_scaled(place, 1e-7, from_fn(|i| f64::from(i == axis)))) - height
-            };
-            let normal = unit(from_fn(rise))?;
-            Some(Contact::new(add_scaled(place, -height, normal), normal))
+        let near = places.filter(|&place| (0.0..0.01).contains(&self.distance(place)));
+        near.filter_map(|place| self.foot(place)).take(count).collect()
+    }
+
+    /// The exact contact that is nearest to a place outside.
+    pub(crate) fn foot<const D: usize>(self, place: [f64; D]) -> Option<Contact<D>> {
+        let height = self.distance(place);
+        let rise = |axis| {
+            self.distance(add_scaled(place, 1e-7, from_fn(|i| f64::from(i == axis)))) - height
         };
-        places.filter_map(contact).take(count).collect()
+        let normal = unit(from_fn(rise))?;
+        Some(Contact::new(add_scaled(place, -height, normal), normal))
     }
 
     /// Over true points: the mean size of the field, and the share within its 95% band.

@@ -4,7 +4,10 @@ use std::f64::consts::PI;
 
 use suffstat_gpis::{
     Contact, Form, Mesh, Surface,
-    geometry::vector::{cross, dot},
+    geometry::{
+        Ray,
+        vector::{cross, distance, dot},
+    },
     info::{Loss, Model},
 };
 
@@ -84,4 +87,34 @@ fn an_arc_seen_from_both_sides_is_one_thin_outline() {
     assert!(contours.len() == 1 && contours[0].is_closed());
     let is_on_arc = |[x, y]: &[f64; 2]| (x.hypot(*y) - 1.0).abs() < THICKNESS && *y < 0.05;
     assert!(contours[0].points().iter().all(is_on_arc));
+}
+
+#[test]
+fn a_gap_in_the_touches_is_bridged_and_a_hole_that_rays_passed_stays_open() {
+    let bottom = [0.0, 0.0, -1.0];
+    let mut contacts = Solid::Bowl.touches::<3>(300);
+    contacts.retain(|contact| distance(contact.point, bottom) > 0.35);
+    let through = [[0.0, 0.0], [0.15, 0.0], [-0.1, 0.1], [-0.1, -0.15]]
+        .map(|[x, y]| Ray::new([x, y, 0.0], [x, y, -1.3]));
+    for misses in [&through[..0], &through] {
+        let surface = Surface::builder().contacts(&contacts).misses(misses).fit().unwrap();
+        assert!(matches!(surface.form(), Form::Wall { .. }));
+        let mesh = surface.mesh(Some(24)).unwrap();
+        let handles = (mesh.triangles().len() + 4 - 2 * mesh.vertices().len()) / 4;
+        assert!(mesh.is_closed() && handles == usize::from(!misses.is_empty()), "{handles}");
+        let gap = surface.distance(bottom).unwrap().unwrap().signed;
+        assert!(if misses.is_empty() { gap < 0.02 } else { gap > 0.1 }, "{gap}");
+    }
+}
+
+#[test]
+fn more_contacts_do_not_make_a_wall_or_creases_worse() {
+    for solid in [Solid::Bowl, Solid::Box] {
+        let [few, many] = [2000, 2600].map(|count| {
+            let surface = Surface::fit(&solid.touches::<3>(count)).unwrap();
+            assert_ne!(surface.form(), Form::Smooth, "{solid:?} from {count}");
+            solid.error_and_coverage(&surface)[0]
+        });
+        assert!(many < 1.1 * few, "{solid:?}: {many} against {few}");
+    }
 }

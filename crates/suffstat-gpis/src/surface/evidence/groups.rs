@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use suffstat_geometry::{
-    Ray, are_scanned, runs, sample, scans,
+    Neighbours, Ray, are_scanned, runs, sample, scans,
     tuning::{DENSE, LARGE_SAMPLE, PROBES, RING, SAME_FACE, SAMPLE},
-    vector::{distance, dot, squared_distance},
+    vector::{add_scaled, distance, dot, norm, sub},
 };
 use suffstat_numeric::{median_split, parallel, quantile};
 
@@ -39,8 +39,12 @@ pub(crate) fn find_groups<const D: usize>(contacts: &mut [Site<D>], origins: &[O
         }
         are_enough(contacts)
     };
-    let is_grouped = beams.is_some_and(|beams| try_as(scans(&beams), Group::Frame))
-        || try_as(strokes(&points), Group::Touch);
+    let is_grouped = match beams {
+        Some(beams) => {
+            try_as(scans(&beams), Group::Frame) || try_as(strokes(&points), Group::Frame)
+        }
+        None => try_as(strokes(&points), Group::Touch),
+    };
     if !is_grouped {
         try_as(Vec::new(), Group::Touch);
     }
@@ -94,7 +98,7 @@ pub(crate) fn held_out_sets<const D: usize>(sites: &[Site<D>]) -> Vec<Vec<usize>
 }
 
 /// How far a contact typically lies from those of other strokes or presses, on a surface that goes on between
-/// them. It is 0 if there is no such gap.
+/// them. It is 0 if there is no such gap, as where they fill the surface: halfway across, contacts are then as near as anywhere.
 pub(crate) fn gap_between_groups<const D: usize>(sites: &[Site<D>]) -> f64 {
     let is_touch = |site: &Site<D>| matches!(site.group, Some(Group::Touch(_)));
     if D == 2 || !sites.iter().any(is_touch) {
@@ -105,11 +109,23 @@ pub(crate) fn gap_between_groups<const D: usize>(sites: &[Site<D>]) -> f64 {
     if !are_enough(&few) {
         return 0.0;
     }
-    let gaps = parallel::map(&sample(&few, PROBES), |site| {
-        let others = few.iter().filter(|other| other.group != site.group);
-        others.map(|other| squared_distance(site.point, other.point)).fold(f64::MAX, f64::min)
+    let (tree, probes) = (Neighbours::of(&few, |site| site.point), sample(&few, PROBES));
+    let across = parallel::map(&probes, |site| {
+        let others = few
+            .iter()
+            .filter(|other| other.group != site.group)
+            .map(|other| sub(other.point, site.point));
+        others.min_by(|&a, &b| dot(a, a).total_cmp(&dot(b, b))).unwrap_or([0.0; D])
     });
-    quantile(gaps, GROUP_GAP_SHARE).sqrt().min(WIDEST_GROUP_GAP * diagonal(&few))
+    let halfway = probes
+        .iter()
+        .zip(&across)
+        .map(|(site, &chord)| tree.radius(add_scaled(site.point, 0.5, chord), 1));
+    let steps = probes.iter().map(|site| tree.radius(site.point, 2));
+    if quantile(halfway, GROUP_GAP_SHARE) <= quantile(steps, GROUP_GAP_SHARE) {
+        return 0.0;
+    }
+    quantile(across.into_iter().map(norm), GROUP_GAP_SHARE).min(WIDEST_GROUP_GAP * diagonal(&few))
 }
 
 /// The places of at most [`DENSE`] of these contacts that lie as scattered touches would, in ascending order.

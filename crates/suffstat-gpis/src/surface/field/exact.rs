@@ -133,4 +133,18 @@ mod tests {
             close(ours.field_variance.sqrt(), without.stds(&[site.point])[0]);
         }
     }
+
+    #[test]
+    fn leaving_out_a_set_matches_refitting_without_it() {
+        let process = &process_of(&sphere(15, 2), crate::KernelKind::Matern32);
+        let (hidden, shown) =
+            (&process.sites[4..9], [&process.sites[..4], &process.sites[9..]].concat());
+        let twins = predicted(&Process::new(process.prior, shown).unwrap(), hidden);
+        let ours = left_out(process, &[(4..9).collect()]);
+        assert_eq!(ours.len(), 5);
+        for (ours, twin) in ours.iter().zip(twins) {
+            suffstat_testkit::assert_close(ours.residual, twin.residual, 1e-6);
+            suffstat_testkit::assert_close(ours.field_variance, twin.field_variance, 1e-6);
+        }
+    }
 }

@@ -54,9 +54,9 @@ impl<const D: usize> Normal<D> {
 )]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Group {
-    /// A stroke, a press or a scan line. The surface goes on between these.
+    /// A stroke or a press. The surface goes on between these.
     Touch(u32),
-    /// A scanner's rays from one place, which show all the surface between them.
+    /// A scanner's rays from one place, or one line of them, which show all the surface between them.
     Frame(u32),
 }
 
