@@ -27,6 +27,7 @@ mod stored;
 mod streams;
 mod surfaces;
 mod tables;
+mod touch;
 mod trimming;
 mod usage;
 mod whole_logs;

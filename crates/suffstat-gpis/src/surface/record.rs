@@ -280,6 +280,9 @@ pub(crate) struct StoredWall {
     pub(super) sheet: StoredSheet,
     /// For each member, whether the sheet's gradient is its normal, and not the opposite.
     pub(super) in_front: Vec<bool>,
+    /// The gradient that each member observes, if the contacts have no measured normals.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) gradients: Vec<f64>,
     pub(super) rim: Vec<f64>,
     /// A point of a level rim and then its normal, or empty.
     pub(super) lid: Vec<f64>,

@@ -118,3 +118,17 @@ fn more_contacts_do_not_make_a_wall_or_creases_worse() {
         assert!(many < 1.1 * few, "{solid:?}: {many} against {few}");
     }
 }
+
+#[test]
+fn rays_alone_show_a_wall() {
+    let bare =
+        |one: Contact<3>| Contact::without_normal(one.point).with_origin(one.origin.unwrap());
+    let surface =
+        Surface::fit(&Solid::Bowl.touches(200).into_iter().map(bare).collect::<Vec<_>>()).unwrap();
+    assert!(matches!(surface.form(), Form::Wall { .. }));
+    let [error, coverage] = Solid::Bowl.error_and_coverage(&surface);
+    assert!(error < 0.3 * THICKNESS && coverage > 0.88, "{error} {coverage}");
+    let loaded: Surface<3> =
+        serde_json::from_str(&serde_json::to_string(&surface).unwrap()).unwrap();
+    assert_eq!(loaded.query([0.0, 0.1, -1.0]).unwrap(), surface.query([0.0, 0.1, -1.0]).unwrap());
+}

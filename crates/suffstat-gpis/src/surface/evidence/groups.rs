@@ -12,7 +12,7 @@ use suffstat_numeric::{median_split, parallel, quantile};
 use crate::surface::{
     process::{Group, Site, diagonal, points_of},
     tuning::{
-        FEWEST_GROUPS, GROUP_GAP_SHARE, LARGEST_REGION, REGIONS, SCATTERED_GAP,
+        COVERAGE, FEWEST_GROUPS, GROUP_GAP_SHARE, LARGEST_REGION, REGIONS, SCATTERED_GAP,
         SCATTERED_PER_GROUP, WIDEST_GROUP_GAP,
     },
 };
@@ -122,7 +122,7 @@ pub(crate) fn gap_between_groups<const D: usize>(sites: &[Site<D>]) -> f64 {
         .zip(&across)
         .map(|(site, &chord)| tree.radius(add_scaled(site.point, 0.5, chord), 1));
     let steps = probes.iter().map(|site| tree.radius(site.point, 2));
-    if quantile(halfway, GROUP_GAP_SHARE) <= quantile(steps, GROUP_GAP_SHARE) {
+    if quantile(halfway, COVERAGE) <= quantile(steps, COVERAGE) {
         return 0.0;
     }
     quantile(across.into_iter().map(norm), GROUP_GAP_SHARE).min(WIDEST_GROUP_GAP * diagonal(&few))

@@ -194,7 +194,7 @@ pub(crate) struct Sheet<const D: usize> {
 /// What a structure is found from.
 pub(crate) struct SmoothFit<'a, const D: usize> {
     pub(crate) smooth: &'a Calibrated<D>,
-    /// Its samples, each with a measured normal.
+    /// Its samples, each with a normal that was measured, or is taken as if it were.
     pub(crate) contacts: &'a [Site<D>],
     pub(crate) free_space: &'a FreeSpace<D>,
     pub(crate) given: &'a Given,
@@ -202,6 +202,10 @@ pub(crate) struct SmoothFit<'a, const D: usize> {
 }
 
 impl<const D: usize> SmoothFit<'_, D> {
+    pub(crate) fn has_measured_normals(&self) -> bool {
+        !self.smooth.field.sites().iter().any(Site::has_estimated_normal)
+    }
+
     /// The parameters for some of its contacts, or for what they observe of a sheet.
     pub(crate) fn estimated(&self, sites: &[Site<D>]) -> Result<Prior, Error> {
         let size = Some(diagonal(sites))

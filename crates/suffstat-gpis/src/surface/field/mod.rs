@@ -34,5 +34,5 @@ pub(crate) use self::{
     stacked::stacked,
     support::{Proposal, Proposals, Support},
     traced::{Traced, coverage_of, is_scene},
-    wall::Wall,
+    wall::{Wall, facing_their_rays},
 };

@@ -17,7 +17,10 @@ use suffstat_numeric::parallel;
 use crate::Error;
 use crate::surface::{
     evidence::{are_enough, groups_of, scattered},
-    field::{Calibrated, Creased, Fold, SmoothFit, SurfaceField, Wall, predicted, smooth_field},
+    field::{
+        Calibrated, Creased, Fold, SmoothFit, SurfaceField, Wall, facing_their_rays, predicted,
+        smooth_field,
+    },
     process::{Given, Normal, Site, samples_of},
     tuning::{ERROR_SIGNIFICANCE, FOLDS, NOISE_TOLERANCE},
     uncertainty::{Calibration, FreeSpace, HeldOut},
@@ -30,31 +33,47 @@ pub(super) fn best_form<const D: usize>(
     given: &Given,
     observer: &Observer,
 ) -> Result<Calibrated<D>, Error> {
-    let is_touched =
-        |site: &Site<D>| site.value == 0.0 && matches!(site.normal, Normal::Measured(_));
-    if !samples_of(smooth.field.sites()).all(is_touched) {
-        return Ok(smooth);
-    }
+    let Some(contacts) = with_normals(smooth.field.sites(), free_space) else { return Ok(smooth) };
     let _span = tracing::info_span!("structure").entered();
-    let contacts: Vec<_> = samples_of(smooth.field.sites()).copied().collect();
     let all = SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
-    if contacts.len() <= DENSE && !are_enough(&contacts) {
+    let kinds: &[_] = if !all.has_measured_normals() {
+        &[Sought::Wall]
+    } else if are_enough(&contacts) {
+        // Among a few of each group, a contact that is held out alone says too little to choose between the two.
+        &[Sought::Wall, Sought::Creases]
+    } else if contacts.len() > DENSE {
+        &[Sought::Either]
+    } else {
         return Ok(among_scattered(&all, Sought::Either)?.unwrap_or(smooth));
-    }
-    // Among a few of each group, a contact that is held out alone says too little to choose between the two.
-    let kinds: &[_] =
-        if are_enough(&contacts) { &[Sought::Wall, Sought::Creases] } else { &[Sought::Either] };
+    };
     for &sought in kinds {
         let Some(found) = Found::among(&all, sought)? else { continue };
         if let Some(held_out) = Trial::of(&all, sought)?.won() {
-            let calibration = Arc::new(Calibration::default().beyond(&[], &held_out));
-            return Ok(Calibrated { calibration, ..found.given(&all)? });
+            let calibration = match are_enough(&contacts) {
+                true => Calibration::default().beyond(&[], &held_out),
+                false => Calibration::of(&held_out, smooth.field.prior(), &contacts),
+            };
+            return Ok(Calibrated { calibration: Arc::new(calibration), ..found.given(&all)? });
         }
     }
     Ok(smooth)
 }
 
-#[derive(Clone, Copy, PartialEq, Debug)]
+/// The samples among these sites, if all are contacts that have measured normals, or all have rays instead.
+fn with_normals<const D: usize>(
+    sites: &[Site<D>],
+    free_space: &FreeSpace<D>,
+) -> Option<Vec<Site<D>>> {
+    let contacts = || samples_of(sites).copied().collect::<Vec<_>>();
+    if samples_of(sites).all(|site| site.value == 0.0 && matches!(site.normal, Normal::Measured(_)))
+    {
+        return Some(contacts());
+    }
+    (free_space.has_rays() && samples_of(sites).all(Site::has_estimated_normal))
+        .then(|| facing_their_rays(&contacts(), free_space))?
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Sought {
     Wall,
     Creases,
@@ -127,7 +146,9 @@ impl<const D: usize> Trial<D> {
             true => (0..(LARGE_SAMPLE / sites.len()).clamp(1, FOLDS).min(groups.len()))
                 .map(|number| Fold::of_sets(sites, &groups, number))
                 .collect(),
-            false => vec![Fold::new(sites, 0)],
+            false => (0..(SAMPLE / sites.len()).clamp(1, FOLDS))
+                .map(|number| Fold::new(sites, number))
+                .collect(),
         };
         let mut whole = Self { folds: folds.len(), ..Self::default() };
         for part in parallel::tasks(folds, |_, fold| Self::of_fold(fold, all, sought)) {
@@ -144,7 +165,7 @@ impl<const D: usize> Trial<D> {
         all: &SmoothFit<'_, D>,
         sought: Sought,
     ) -> Result<Option<Self>, Error> {
-        let contacts: Vec<_> = samples_of(&fold.shown).copied().collect();
+        let Some(contacts) = with_normals(&fold.shown, all.free_space) else { return Ok(None) };
         let is_grouped = are_enough(&contacts);
         let smooth = Calibrated {
             field: smooth_field(*all.smooth.field.prior(), fold.shown)?,

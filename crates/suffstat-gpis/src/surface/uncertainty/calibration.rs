@@ -160,7 +160,11 @@ impl<const D: usize> Calibration<D> {
             self.scale = self.scale.max(self.near_scale(&near));
         }
         if can_calibrate(far.len()) && from > 0.0 {
-            let to = upper_median(far.iter().map(own_std));
+            // A structure has no scale of its own for near places, so this one must take over sooner.
+            let to = quantile(
+                far.iter().map(own_std),
+                if alone.is_empty() { 1.0 - NEAR_SHARE } else { 0.5 },
+            );
             self.far = Some(FarScale { from, to, scale: covering(&far, &HeldOut::needed_scale) });
         }
         // A residual holds its own group's error and the field's, which is an average of others and so no greater.

@@ -106,7 +106,11 @@ impl<const D: usize> Wall<D> {
             + comparable_log_evidence(*smooth.prior(), &rest)?
             - contacts.len() as f64 * 2f64.ln()
             - log_evidence_of(smooth)?;
-        if gain <= 0.0 || half_thickness <= 0.0 || wall.rim.spacing <= 0.0 {
+        // A smooth fit that observed no normals has evidence of other numbers.
+        if gain <= 0.0 && evidence.has_measured_normals()
+            || half_thickness <= 0.0
+            || wall.rim.spacing <= 0.0
+        {
             return Ok(None);
         }
         wall.attachment = wall.attachment_among(&others, evidence)?;
@@ -195,7 +199,8 @@ impl<const D: usize> Wall<D> {
             !is_other_face && tree.radius(point, 1) <= 1.5 * ATTACHMENT_LINK * spacing
         };
         let members: Vec<_> = (0..contacts.len()).filter(is_near).collect();
-        let sites: Vec<_> = members.iter().map(|&sample| contacts[sample]).collect();
+        let own: Vec<_> = samples_of(evidence.smooth.field.sites()).collect();
+        let sites: Vec<_> = members.iter().map(|&sample| *own[sample]).collect();
         Ok(Some(Attachment::new(
             Sheet::new(evidence.estimated(&sites)?, members, sites)?,
             side,

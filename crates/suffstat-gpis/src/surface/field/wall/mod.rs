@@ -3,6 +3,7 @@
 //! A smooth field would have to turn from −1 to 1 in slope across the wall. The middle sheet g has
 //! no such turn, and contacts on both faces inform it.
 
+mod facing;
 mod find;
 mod openings;
 mod record;
@@ -17,6 +18,7 @@ use suffstat_geometry::{
 };
 use suffstat_numeric::parallel;
 
+pub(crate) use self::facing::facing_their_rays;
 use self::{openings::Openings, rim::Rim};
 use super::interface::{Calibrated, Form, Sheet, SmoothFit, Structure, Subset};
 use crate::Error;

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::surface::{
     field::interface::{Calibrated, Sheet},
-    process::samples_of,
+    process::{Normal, Site, samples_of},
     record::{StoredAttachment, StoredWall, open_points, open_vector},
 };
 use crate::{Error, error};
@@ -20,7 +20,12 @@ fn side(in_front: bool) -> f64 {
 
 impl<const D: usize> Wall<D> {
     pub(crate) fn stored(&self) -> StoredWall {
+        let is_guessed = self.smooth.field.sites().iter().any(Site::has_estimated_normal);
+        let gradients = samples_of(self.sheet.field().sites())
+            .filter(|_| is_guessed)
+            .filter_map(|site| site.normal.direction());
         StoredWall {
+            gradients: gradients.flatten().collect(),
             thickness: 2.0 * self.half_thickness,
             sheet: self.sheet.stored(),
             in_front: samples_of(self.sheet.field().sites()).map(|site| site.value > 0.0).collect(),
@@ -64,11 +69,18 @@ impl<const D: usize> Wall<D> {
         };
         let (centres, radii) =
             stored.bridges.iter().enumerate().map(bridge).collect::<Result<_, Error>>()?;
+        let gradients = open_points(&stored.gradients)?;
         let (all, holes) = (places(&stored.openings)?, places(&stored.holes)?);
         Ok(Self {
             openings: Arc::new(Openings { all, holes, bridges: Places::new(centres), radii }),
             sheet: Sheet::open(stored.sheet, &smooth, |place, contact| {
-                on_sheet(contact, side(stored.in_front[place]), half_thickness)
+                let site = on_sheet(contact, side(stored.in_front[place]), half_thickness);
+                Site {
+                    normal: gradients
+                        .get(place)
+                        .map_or(site.normal, |&gradient| Normal::Measured(gradient)),
+                    ..site
+                }
             })?,
             attachment: stored.attachment.map(attachment).transpose()?,
             rim: Arc::new(rim),
