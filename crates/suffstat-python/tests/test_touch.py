@@ -37,3 +37,20 @@ def test_a_live_map_takes_a_radius_groups_and_noises(ball):
 def test_shapeless_points_are_refused(rng):
     with pytest.raises(ValueError, match="fit no surface"):
         ss.surface(rng.random((2000, 3)))
+
+
+def test_suggestions_leave_room_for_the_probe_that_made_the_model(ball):
+    live = ss.LiveMap(3, 0.005, probe_radius=0.5)
+    live.insert(1.5 * ball, ball)
+    for made in (ss.surface(1.5 * ball, ball, probe_radius=0.5), live):
+        made.save("model.json")
+        roomy, thin = (made.suggest(5, floor=-1, radius=radius) for radius in (0.5, 0))
+        assert made.suggest(5, floor=-1) == roomy != thin
+        assert ss.load("model.json").suggest(5, floor=-1) == roomy
+
+
+def test_normals_and_labels_may_be_missing(ball):
+    labels = pd.array([None, *np.arange(59) % 5], dtype="Int64")
+    fit = ss.surface(ball, np.r_[[[np.nan] * 3], ball[1:]], groups=labels)
+    assert fit.report["groups"] == 5 and len(fit.indices) == 60
+    assert np.isnan(fit.kept["group"][0]) and fit.kept["group"][1] == fit.kept["group"][6]

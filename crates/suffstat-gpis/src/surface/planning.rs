@@ -12,7 +12,7 @@ use suffstat_numeric::parallel;
 use super::{
     field::Obstacle,
     posterior::{Reading, Surface},
-    tuning::DRIFT,
+    tuning::{DRIFT, SEALED},
 };
 use crate::{
     Error,
@@ -137,10 +137,13 @@ impl<const D: usize> Surface<D> {
             DRIFT * gap.signed.abs() > gap.std && !is_passed
         };
         let widen = |gap: &mut Distance<D>, point, Reading { mean, std, .. }: Reading<D>| {
-            // Contacts that enclose an object leave room for nothing much larger than their gaps.
-            let is_open = self.support.coverage().is_open();
-            let most =
-                if is_open { f64::INFINITY } else { WIDEST_GAP * self.support.spacing(point) };
+            // Contacts that enclose an object leave room for nothing much larger than their gaps, and those that seal it for nothing.
+            let coverage = self.support.coverage();
+            let openness = ((SEALED - coverage.closure()) / (SEALED - 0.5)).max(0.0);
+            let most = match coverage.is_open() {
+                true => f64::INFINITY,
+                false => openness * WIDEST_GAP * self.support.spacing(point),
+            };
             gap.std =
                 gap.std.max((gap.signed.abs() * (std / mean.abs()).min(DRIFT)).min(DRIFT * most));
         };

@@ -16,7 +16,10 @@ use super::{
     tuning::{DRIFT, NOISE_TOLERANCE},
     uncertainty::{FreeSpace, probability_inside},
 };
-use crate::{Error, error::MAX_MAGNITUDE};
+use crate::{
+    Error,
+    error::{self, MAX_MAGNITUDE},
+};
 
 /// The field at a point: negative inside, positive outside, and close to a distance only near contacts.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,6 +70,7 @@ pub struct Surface<const D: usize> {
     /// That, unless the field keeps its own.
     pub(super) support: Arc<dyn Support<D>>,
     pub(super) discarded: Arc<Discarded>,
+    pub(super) probe_radius: f64,
 }
 
 impl<const D: usize> std::fmt::Debug for Surface<D> {
@@ -92,7 +96,15 @@ impl<const D: usize> Surface<D> {
     ) -> Self {
         let traced =
             Arc::new(Traced::new(fit.clone(), domain, free_space.clone(), obstacles, coverage));
-        Self { fit, free_space, domain, support: traced.clone(), traced, discarded: Arc::default() }
+        Self {
+            fit,
+            free_space,
+            domain,
+            support: traced.clone(),
+            traced,
+            discarded: Arc::default(),
+            probe_radius: 0.0,
+        }
     }
 
     /// Were it inlined, each crate that asks a map for its surface would compile the atlas again.
@@ -135,6 +147,18 @@ impl<const D: usize> Surface<D> {
     /// loaded, selected or taken from a live map lists none.
     pub fn discarded(&self) -> &Discarded {
         &self.discarded
+    }
+
+    /// The same surface, whose [suggestions](Self::suggest_for) leave room for a ball of this radius unless told
+    /// otherwise. It is saved with the surface. That of a live map is the map's own.
+    ///
+    /// # Errors
+    /// A radius that is negative or not finite.
+    pub fn for_probe(self, radius: f64) -> Result<Self, Error> {
+        if radius != 0.0 {
+            error::positive("the probe's radius", radius)?;
+        }
+        Ok(Self { probe_radius: radius, ..self })
     }
 
     /// How many groups its contacts were taken in, [named](crate::Contact::group) or found; 0 if they were
@@ -235,7 +259,8 @@ impl<const D: usize> Surface<D> {
 
     /// The std to report, from a calibrated one and the mean before any floor cuts it.
     fn reported(&self, point: [f64; D], std: f64, mean: f64) -> f64 {
-        let std = self.widened(point, std, mean);
+        let depth = if -mean > std { -mean * (-mean / std - 1.0).min(1.0) } else { 0.0 };
+        let std = self.widened(point, std, mean, depth);
         let Some(floor) = self.domain.floor else { return std };
         // The floor is known. Above it, the cut must not change the chance of being inside.
         let (height, least) =
@@ -244,15 +269,22 @@ impl<const D: usize> Surface<D> {
         (share * std).max(least.min(std))
     }
 
-    /// A calibrated std, with the doubt that comes of being beyond the contacts, or behind them.
-    fn widened(&self, point: [f64; D], std: f64, mean: f64) -> f64 {
+    /// The field at a point that is said to be on the surface. Whether the solid ends further in has no bearing on that.
+    pub(crate) fn prediction(&self, point: [f64; D]) -> Reading<D> {
+        let (Jet { value: mean, gradient }, std) = self.field().read(point);
+        Reading {
+            mean,
+            gradient,
+            std: self.widened(point, self.fit.calibration.apply(point, std), mean, 0.0),
+        }
+    }
+
+    /// A calibrated std, with the doubt that comes of being beyond the contacts, or at this `depth` behind them.
+    fn widened(&self, point: [f64; D], std: f64, mean: f64, depth: f64) -> f64 {
         let Some(beyond) = self.support.beyond(point) else { return std };
         let coverage = self.support.coverage();
         // A solid that was met from one side may end anywhere behind that.
-        let behind = match -mean > std {
-            true => -mean * (-mean / std - 1.0).min(1.0) * (1.0 - confirmation(coverage.closure())),
-            false => 0.0,
-        };
+        let behind = depth * (1.0 - confirmation(coverage.closure()));
         if beyond.max(behind) <= 0.0 {
             return std;
         }

@@ -30,6 +30,8 @@ pub(crate) struct SurfaceRecord {
     pub(crate) domain: [Vec<f64>; 2],
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) floor: Option<StoredFloor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) probe_radius: Option<f64>,
     /// Absent for an exact surface.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) patches: Option<StoredLayout>,
@@ -63,6 +65,7 @@ impl SurfaceRecord {
             parameters: StoredParameters::of(prior),
             domain: [domain.low.into(), domain.high.into()],
             floor: None,
+            probe_radius: None,
             patches: None,
             sites: Vec::new(),
             free_space: None,
@@ -96,8 +99,7 @@ pub(crate) struct MapRecord {
     pub(crate) parameters: ParameterSource,
     pub(super) lambda: Option<f64>,
     pub(super) outlier_gate: Option<f64>,
-    #[serde(default)]
-    pub(super) probe_radius: f64,
+
     pub(super) capacity: usize,
     pub(super) next_id: u64,
     pub(super) reviewed: usize,

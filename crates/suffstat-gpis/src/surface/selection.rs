@@ -51,7 +51,8 @@ impl<const D: usize> Surface<D> {
         let bare = surface(None);
         allow_for_error(&mut hits, bare.field(), bare.support.coverage().typical_reach());
         let zero_set = bare.zero_set();
-        Ok(surface(Some(unexplained(&hits, &|hit| Some(zero_set.nearest(hit.point)?.foot)))))
+        surface(Some(unexplained(&hits, &|hit| Some(zero_set.nearest(hit.point)?.foot))))
+            .for_probe(self.probe_radius)
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched

@@ -23,6 +23,7 @@ impl<const D: usize> From<Surface<D>> for SurfaceRecord {
     #[inline(never)]
     fn from(surface: Surface<D>) -> Self {
         let mut record = Self::new(surface.field().prior(), surface.domain.bounds);
+        record.probe_radius = Some(surface.probe_radius).filter(|&radius| radius > 0.0);
         record.free_space = (!surface.free_space.is_empty()).then(|| surface.free_space.stored());
         record.calibration = Some(surface.fit.smooth().calibration.stored());
         record.structure_calibration =
@@ -46,9 +47,9 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
 
     #[inline(never)]
     fn try_from(record: SurfaceRecord) -> Result<Self, Error> {
-        let prior = record.prior::<D>()?;
+        let (prior, probe_radius) = (record.prior::<D>()?, record.probe_radius.unwrap_or(0.0));
         if let Some(atlas) = record.atlas {
-            return Ok(Self::of_atlas(Arc::new(Atlas::open(atlas, prior)?)));
+            return Self::of_atlas(Arc::new(Atlas::open(atlas, prior)?)).for_probe(probe_radius);
         }
         let [low, high] = &record.domain;
         let bounds =
@@ -94,7 +95,7 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
             None => FreeSpace::empty(size),
         };
         let obstacles = record.obstacles.as_ref().map(open_obstacles).transpose()?;
-        Ok(Self::new(fit, free_space, domain, obstacles, OnceLock::new()))
+        Self::new(fit, free_space, domain, obstacles, OnceLock::new()).for_probe(probe_radius)
     }
 }
 

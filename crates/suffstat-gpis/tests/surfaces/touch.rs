@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use suffstat_gpis::{
-    Access, Cloud, Contact, Error, Floor, Form, LiveMap, Surface,
+    Access, Cloud, Contact, Error, Floor, Form, LiveMap, NormalSource, Surface,
     geometry::vector::{add_scaled, norm, rejection, unit},
 };
 
@@ -200,4 +200,39 @@ fn a_live_map_takes_the_centres_of_a_ball_tip() {
             Err(Error::ProbeWithoutNormal { .. })
         ));
     }
+}
+
+/// From above, on a grid of 0.1: a table at height 0, and on it a plate of this `height`.
+fn probed_plate(height: f64) -> Vec<Contact<3>> {
+    let mut rng = Pcg64::seed_from_u64(1);
+    let contact = |index: i32| {
+        let [x, y] = [index % 15 - 7, index / 15 - 7].map(|step| 0.1 * f64::from(step));
+        let z = if x.abs().max(y.abs()) < 0.45 { height } else { 0.0 };
+        Contact::new([x, y, z + scatter(&mut rng, 3e-4)[0]], [0.0, 0.0, 1.0])
+    };
+    (0..225).map(contact).collect()
+}
+
+#[test]
+fn a_plate_is_not_taken_for_its_table_and_reaches_down_to_it() {
+    let floor = Floor::new([0.0, 0.0, 1.0], 0.0).unwrap();
+    for height in [0.03, 0.08, 0.4] {
+        let surface =
+            Surface::builder().contacts(&probed_plate(height)).floor(floor).fit().unwrap();
+        assert_eq!(surface.discarded().floor.len(), 225 - 81, "{height}");
+        assert!(surface.query([0.0, 0.0, 0.3 * height]).unwrap().p_inside() > 0.5, "{height}");
+    }
+}
+
+#[test]
+fn guessed_normals_that_took_the_table_from_below_are_turned() {
+    let on_table = [0.9, -1.0].map(|x| Contact::new([x, 0.2, -HALF_SIDES[2]], [0.0, 0.0, 1.0]));
+    let mut contacts = [&touches_above_the_table()[..], &on_table].concat();
+    for contact in &mut contacts {
+        (contact.normal, contact.origin) = (contact.normal.map(|normal| normal.map(|x| -x)), None);
+        contact.normal_source = NormalSource::Estimated;
+    }
+    let surface = Surface::builder().contacts(&contacts).floor(table()).fit().unwrap();
+    assert_eq!(surface.discarded().floor.len(), 2);
+    assert!(surface.mean([0.0; 3]).unwrap() < 0.0 && surface.mean([0.0, 0.0, 0.5]).unwrap() > 0.0);
 }

@@ -132,3 +132,17 @@ fn rays_alone_show_a_wall() {
         serde_json::from_str(&serde_json::to_string(&surface).unwrap()).unwrap();
     assert_eq!(loaded.query([0.0, 0.1, -1.0]).unwrap(), surface.query([0.0, 0.1, -1.0]).unwrap());
 }
+
+#[test]
+fn the_band_widens_where_contacts_show_a_thicker_wall() {
+    let mut contacts = Solid::Bowl.touches::<3>(250);
+    let is_inner_base = |one: &Contact<3>| one.point[2] < -0.94 && one.normal.unwrap()[2] > 0.0;
+    let mut raised = Vec::new();
+    for contact in contacts.iter_mut().filter(|one| is_inner_base(one)).take(4) {
+        contact.point[2] += 0.07;
+        raised.push(contact.point);
+    }
+    let surface = Surface::fit(&contacts).unwrap();
+    assert!(raised.len() == 4 && matches!(surface.form(), Form::Wall { .. }));
+    assert!(surface.query_all(&raised).unwrap().iter().all(|at| at.mean.abs() < 1.96 * at.std));
+}

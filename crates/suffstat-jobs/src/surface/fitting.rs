@@ -37,14 +37,15 @@ impl<const D: usize> Fitted<D> {
             .kernel(given.kernel.unwrap_or_default())
             .observer(observer.clone());
         set_given!(builder:
-                    length_scale(given.length_scale),
-                    signal_std(given.signal_std),
-                    noise_std(given.noise),
-                    normal_noise_std(options.normal_noise),
-                    prior_mean(given.prior_mean),
-        floor(options.access.floor()?),
-                );
+            length_scale(given.length_scale),
+            signal_std(given.signal_std),
+            noise_std(given.noise),
+            normal_noise_std(options.normal_noise),
+            prior_mean(given.prior_mean),
+            floor(options.access.floor()?),
+        );
         let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
+        let surface = surface.for_probe(options.probe_radius.unwrap_or(0.0))?;
         observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         let groups = surface.group_count();

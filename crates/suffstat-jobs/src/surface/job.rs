@@ -9,7 +9,6 @@ use suffstat::{
 use suffstat_plot::Format;
 
 use super::{
-    access::AccessOptions,
     figure::Drawing,
     fitting::Fitted,
     model::{SurfaceModel, SurfaceRecord},
@@ -104,9 +103,7 @@ fn surface_in<const D: usize>(
             Setting::Resolution
         ]));
     }
-    let radius = options.access.radius.or(options.probe_radius);
-    let access = AccessOptions { radius, ..options.access.clone() };
-    let touches = model.suggest_for(options.suggest.unwrap_or(0), &access)?;
+    let touches = model.suggest_for(options.suggest.unwrap_or(0), &options.access)?;
     if options.suggest.is_some_and(|asked| touches.len() < asked) {
         notes.push(message![format!(
             "the surface that can be reached has room for only {} suggestions",
@@ -181,6 +178,9 @@ fn table_of<const D: usize>(contacts: &[Contact<D>], rows: &[usize], frames: &[u
         // A contact without a ray has one of no length.
         columns.push_vectors("o", D, &flat(contacts, |one| one.origin.unwrap_or(one.point)));
     }
+    if contacts.iter().any(|one| one.group.is_some()) {
+        columns.push("group", contacts.iter().map(|one| one.group.map_or(f64::NAN, f64::from)));
+    }
     if !frames.is_empty() {
         columns.push("frame", frames.iter().map(|&frame| frame as f64));
     }
@@ -217,7 +217,7 @@ impl FittedSurface {
     }
 
     /// The kept contacts: `index`, the coordinates, and the normals and origins if any has one.
-    /// If inputs were joined, `frame` numbers them from 0. If any normal was estimated,
+    /// `group` numbers any named groups. If inputs were joined, `frame` numbers them from 0. If any normal was estimated,
     /// `estimated_normal` marks it with 1, and it reads back as missing.
     pub fn kept(&self) -> &Columns {
         &self.kept

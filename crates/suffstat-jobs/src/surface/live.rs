@@ -142,11 +142,11 @@ impl LiveModel {
 fn empty<const D: usize>(noise: f64, options: &LiveOptions) -> Result<Box<LiveMap<D>>> {
     let mut builder = LiveMap::with_noise(noise);
     set_given!(builder:
-            capacity(options.capacity),
-            lambda(options.lambda),
-            outlier_gate(options.outlier_gate),
-    probe_radius(options.probe_radius),
-        );
+        capacity(options.capacity),
+        lambda(options.lambda),
+        outlier_gate(options.outlier_gate),
+        probe_radius(options.probe_radius),
+    );
     Ok(Box::new(builder.build()?))
 }
 

@@ -137,7 +137,11 @@ impl PointInput {
     /// They do not have the shape of the points.
     pub fn normals(self, normals: Array) -> Result<Self, Error> {
         let shape = [self.rows.len(), self.dimension()];
-        Ok(Self { normals: Some(shaped("normals", normals, &shape)?), ..self })
+        let mut normals = shaped("normals", normals, &shape)?;
+        let missing =
+            normals.chunks_mut(shape[1]).filter(|normal| normal.iter().any(|x| x.is_nan()));
+        missing.for_each(|normal| normal.fill(0.0));
+        Ok(Self { normals: Some(normals), ..self })
     }
 
     /// Adds where each point's ray began: one origin for each point, or one for all.

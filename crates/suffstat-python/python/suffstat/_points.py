@@ -15,15 +15,18 @@ def _is_named(columns: Any) -> bool:
     return columns is not None and np.asarray(columns).dtype.kind == "U"
 
 
+def _is_missing(label: Any) -> bool:
+    """None, or what does not equal itself: NaN, NaT, and pandas' NA, whose comparisons give NA."""
+    is_itself = label == label
+    return label is None or not (isinstance(is_itself, bool | np.bool_) and is_itself)
+
+
 def _group_numbers(labels: Data) -> Floats:
     """Labels of any type as numbers, with NaN for those that are missing."""
-    if is_pandas(labels):
-        labels = labels.astype(object).where(labels.notna(), None)
     numbers: dict[Any, int] = {}
     entries = np.asarray(labels, dtype=object)
     found = [
-        np.nan if label is None or label != label else numbers.setdefault(label, len(numbers))
-        for label in entries.flat
+        np.nan if _is_missing(label) else numbers.setdefault(label, len(numbers)) for label in entries.flat
     ]
     return np.reshape(np.array(found, dtype=float), entries.shape)
 

@@ -132,10 +132,10 @@ class Surface(Result):
         """Where to touch next, best first; fewer than `count` if no more can be reached.
 
         Each has a ``"point"``, its ``"std"`` and ``"information_nats"``, and a straight way to it that
-        meets no believed solid: from ``"start"`` in the direction ``"approach"``. The way has room for a ball
-        of this `radius`. No approach rises along `up`, and no point is lower than the `floor`: the one given here or
-        to the fit, or else the lowest contact. Points and starts lie in the box `reachable`, a pair of its low and
-        high corners.
+        meets no believed solid: from ``"start"`` in the direction ``"approach"``. The way has room for a
+        ball of this `radius`, by default the model's `probe_radius`. No approach rises along `up`, and no
+        point is lower than the `floor`: the one given here or to the fit, or else the lowest contact.
+        Points and starts lie in the box `reachable`, a pair of its low and high corners.
         """
         keywords = {"count": count, "floor": floor, "radius": radius} | _access(up, reachable)
         return list(json.loads(self._native.suggest(keywords)))

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashMap;
 use suffstat_geometry::{
     Item, Key, Neighbours, Tree,
-    tuning::{NOISE_BAND, SAME_FACE},
+    tuning::{NOISE_BAND, SAME_FACE, STD_PER_MEDIAN},
     vector::{dot, sub},
 };
 use suffstat_info::Observer;
-use suffstat_numeric::parallel;
+use suffstat_numeric::{parallel, upper_median};
 
 use super::{
     log::{Log, Logged},
@@ -100,19 +100,38 @@ impl Discarded {
     }
 
     /// Adds those below the floor by more than their noise, and those at its height that face up.
+    ///
+    /// A step that lies between contacts passes for noise, and would take a thin part for the table. So the table's
+    /// contacts reach no further above it than they scatter below.
     pub(crate) fn and_on<const D: usize>(
         mut self,
         floor: Floor<D>,
-        contacts: &[Site<D>],
+        log: &Log<'_, D>,
         prior: &Prior,
     ) -> Self {
+        let (contacts, height) = (log.contacts, |site: &Site<D>| floor.clearance(site.point));
+        let faces_up = |contact: usize| {
+            contacts[contact].normal.direction().is_none_or(|normal| {
+                let is_unsigned =
+                    contacts[contact].has_estimated_normal() && log.origins[contact].is_none();
+                dot(normal, floor.up) > SAME_FACE
+                    || is_unsigned && dot(normal, floor.up) < -SAME_FACE
+            })
+        };
+        let level = (0..contacts.len())
+            .filter(|&contact| faces_up(contact))
+            .map(|contact| -height(&contacts[contact]));
+        let depths: Vec<_> = level.filter(|&depth| depth >= 0.0).collect();
+        let scatter = if depths.is_empty() { 0.0 } else { STD_PER_MEDIAN * upper_median(depths) };
         let is_on_floor = |&contact: &usize| {
-            let site = &contacts[contact];
-            let band = NOISE_BAND * prior.value_noise_variance(site).sqrt();
-            let faces_up =
-                site.normal.direction().is_none_or(|normal| dot(normal, floor.up) > SAME_FACE);
-            floor.clearance(site.point) < if faces_up { band } else { -band }
-                && !self.contains(contact)
+            let (site, noise_std) =
+                (&contacts[contact], prior.value_noise_variance(&contacts[contact]).sqrt());
+            let top = if faces_up(contact) {
+                CONFIRMATION * noise_std.min(scatter)
+            } else {
+                -NOISE_BAND * noise_std
+            };
+            height(site) <= top && !self.contains(contact)
         };
         self.floor = (0..contacts.len()).filter(is_on_floor).collect();
         self

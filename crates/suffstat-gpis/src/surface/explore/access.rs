@@ -17,7 +17,7 @@ use crate::{Error, error};
 pub struct Access<const D: usize> {
     up: Option<[f64; D]>,
     floor: Option<Floor<D>>,
-    pub(super) radius: f64,
+    radius: Option<f64>,
     pub(super) reachable: Option<Bounds<D>>,
 }
 
@@ -35,9 +35,9 @@ impl<const D: usize> Access<D> {
     }
 
     /// The probe is a ball of this radius, whose centre follows the approach. It has room all the way, and
-    /// meets the surface within 45° of head-on.
+    /// meets the surface within 45° of head-on. By default it is [the surface's own](Surface::for_probe).
     pub fn radius(self, radius: f64) -> Self {
-        Self { radius, ..self }
+        Self { radius: Some(radius), ..self }
     }
 
     /// Every touch, and the start of its approach, lies in the box with these corners.
@@ -47,26 +47,30 @@ impl<const D: usize> Access<D> {
 
     /// With `up` of unit length, and the floor that holds around this surface.
     pub(crate) fn around(&self, surface: &Surface<D>) -> Result<Self, Error> {
-        if self.radius != 0.0 {
-            error::positive("the probe's radius", self.radius)?;
-        }
+        let radius =
+            Some(self.radius.unwrap_or(surface.probe_radius)).filter(|&radius| radius != 0.0);
+        radius.map(|radius| error::positive("the probe's radius", radius)).transpose()?;
         for side in self.reachable.iter().flat_map(Bounds::sides) {
             error::positive("each side of the reachable box", side)?;
         }
         let known = self.floor.or(surface.domain.floor);
         let up = self.up.map(|up| Floor::new(up, 0.0)).transpose()?.or(known).map(|level| level.up);
         let floor = known.or_else(|| up.map(|up| Floor { up, height: surface.support.lowest(up) }));
-        Ok(Self { up, floor, ..*self })
+        Ok(Self { up, floor, radius, ..*self })
+    }
+
+    pub(super) fn ball_radius(&self) -> f64 {
+        self.radius.unwrap_or(0.0)
     }
 
     /// Whether a ball with its centre here is above the floor.
     pub(super) fn is_above_floor(&self, centre: [f64; D]) -> bool {
-        self.floor.is_none_or(|floor| floor.clearance(centre) >= self.radius)
+        self.floor.is_none_or(|floor| floor.clearance(centre) >= self.ball_radius())
     }
 
     /// The cosine to the normal below which the probe would glance off, or meet the surface elsewhere.
     fn least_cosine(&self) -> f64 {
-        if self.radius > 0.0 { SAME_FACE } else { GRAZING }
+        if self.radius.is_some() { SAME_FACE } else { GRAZING }
     }
 
     /// Whether it could touch a surface here, if nothing were in the way.

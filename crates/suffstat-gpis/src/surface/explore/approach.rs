@@ -56,7 +56,7 @@ impl<'a, const D: usize> Planner<'a, D> {
                 .stretch(back, 0.0)
                 .map_or(0.0, |inside| inside.exit)
                 .max(shortest)
-                .max(4.0 * self.access.radius);
+                .max(4.0 * self.access.ball_radius());
             let length = match self.first_obstacle(to, back, way_out) {
                 None => way_out,
                 Some(range) if self.is_indoors && range > 2.0 * shortest => 0.5 * range,
@@ -70,7 +70,7 @@ impl<'a, const D: usize> Planner<'a, D> {
     /// Whether the probe's ball can back away so far. Once it has left the surface, it also keeps clear by as
     /// much as that surface is in doubt.
     fn has_room(&self, from: &Candidate<D>, back: Line<D>, length: f64) -> bool {
-        let (radius, cosine) = (self.access.radius, dot(back.direction, from.foot.normal));
+        let (radius, cosine) = (self.access.ball_radius(), dot(back.direction, from.foot.normal));
         if radius == 0.0 {
             return true;
         }

@@ -60,8 +60,9 @@ pub struct SurfaceBuilder<'a, const D: usize> {
 
 /// Where the sites lie.
 struct Region<const D: usize> {
+    /// Down to any floor.
     data: Bounds<D>,
-    /// Its diagonal, unless that is 0.
+    /// Their diagonal, unless that is 0.
     size: f64,
     /// Where the surface is followed.
     bounds: Bounds<D>,
@@ -188,7 +189,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         self.check_rays()?;
         let mut origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
         let (mut region, mut misses) = (self.region(&sites)?, self.misses.to_vec());
-        let mut first = self.estimate(&sites, &region)?;
+        let mut first = self.estimate(&sites, &sites, &region)?;
         let discarded = self.discarded(&sites, &origins, &first)?;
         if !discarded.is_empty() {
             // Their rays now end in the air. Those to a thing that moved may lie inside it.
@@ -202,13 +203,19 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
                     Error::NothingAboveFloor
                 });
             }
+            if let Some(floor) = self
+                .floor
+                .filter(|_| origins.iter().all(Option::is_none) && !discarded.floor.is_empty())
+            {
+                floor.turn_guesses_outward(&mut sites);
+            }
             region = self.region(&sites)?;
-            first = self.estimate(&sites, &region)?;
+            first = self.estimate(&sites, &sites, &region)?;
         }
         find_groups(&mut sites[..origins.len()], &origins);
-        let estimate = |sites: &[Site<D>]| self.estimate(sites, &region);
         // Large fits take the guesses as they are, and need no copy.
         let guesses = if sites.len() <= MAX_EXACT_ROWS { sites.clone() } else { Vec::new() };
+        let estimate = |sites: &[Site<D>]| self.estimate(sites, &guesses, &region);
         let field = fit_with_normals(sites, &origins, first, &estimate, &self.observer)?;
         let Region { data, size, bounds } = region;
         let domain = Domain::new(bounds, field.prior()).above(self.floor);
@@ -252,6 +259,12 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             .filter(|&size| size > 0.0)
             .or(self.given.length_scale)
             .unwrap_or(1.0);
+        // An object may reach down to its floor, however high it was touched.
+        let feet = self
+            .floor
+            .iter()
+            .flat_map(|floor| sites.iter().map(|site| floor.beneath(site.point, size)));
+        let data = Bounds::around(feet.chain([data.low, data.high])).unwrap_or(data);
         let is_measured = self.contacts.is_empty() && data.diagonal() > 0.0;
         Ok(Region {
             data,
@@ -260,12 +273,18 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         })
     }
 
-    fn estimate(&self, sites: &[Site<D>], region: &Region<D>) -> Result<Prior, Error> {
+    /// The `guesses` are the sites before their normals were fitted, and so turned to explain the noise.
+    fn estimate(
+        &self,
+        sites: &[Site<D>],
+        guesses: &[Site<D>],
+        region: &Region<D>,
+    ) -> Result<Prior, Error> {
         let extent = Extent { data: region.size, domain: region.bounds.diagonal() };
         let estimate = |sites: &[Site<D>]| {
             let prior = estimate(sites, &self.given, extent, &self.observer)?;
             let is_free = self.given.noise_std.is_none();
-            match is_free.then(|| lesser_noise(sites, prior.parameters.noise_std)).flatten() {
+            match is_free.then(|| lesser_noise(guesses, prior.parameters.noise_std)).flatten() {
                 Some(noise) => estimate(
                     sites,
                     &Given { noise_std: Some(noise), ..self.given },
@@ -315,7 +334,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         };
         let gone = Discarded::from_log(&log, &scans, prior.parameters.noise_std, &self.observer)?;
         Ok(match self.floor {
-            Some(floor) => gone.and_on(floor, log.contacts, prior),
+            Some(floor) => gone.and_on(floor, &log, prior),
             None => gone,
         })
     }

@@ -156,14 +156,12 @@ impl<const D: usize> LiveMapBuilder<D> {
     pub(crate) fn around(self, atlas: Atlas<D>) -> Result<LiveMap<D>, Error> {
         self.lambda.map(|lambda| error::positive("lambda", lambda)).transpose()?;
         self.outlier_gate.map(|gate| error::positive("the outlier gate", gate)).transpose()?;
-        if self.probe_radius != 0.0 {
-            error::positive("the probe radius", self.probe_radius)?;
-        }
+
         if atlas.prior().radial == Radial::ThinPlate {
             return Err(Error::UnboundedThinPlate);
         }
         let (keys, atlas) = (atlas.keys().map(|key| (key.id, key)).collect(), Arc::new(atlas));
-        let surface = Surface::of_atlas(atlas.clone()).into();
+        let surface = Surface::of_atlas(atlas.clone()).for_probe(self.probe_radius)?.into();
         Ok(LiveMap { settings: self, atlas, surface, keys, next_id: 0, reviewed: 0 })
     }
 }
@@ -250,7 +248,10 @@ impl<const D: usize> LiveMap<D> {
     /// A clone of it is a snapshot: it costs a few reference counts, can go to another thread, and does
     /// not see later changes.
     pub fn surface(&self) -> &Surface<D> {
-        self.surface.get_or_init(|| Surface::of_atlas(self.atlas.clone()))
+        self.surface.get_or_init(|| Surface {
+            probe_radius: self.settings.probe_radius,
+            ..Surface::of_atlas(self.atlas.clone())
+        })
     }
 
     /// Offers a contact to the map.
@@ -369,7 +370,7 @@ impl<const D: usize> LiveMap<D> {
         let LiveMapBuilder { lambda, outlier_gate, .. } = self.settings;
         // The first contact has nothing to agree with.
         lambda.or(outlier_gate).filter(|_| !self.is_empty())?;
-        let Reading { mean: miss, std, .. } = self.surface().reading(site.point);
+        let Reading { mean: miss, std, .. } = self.surface().prediction(site.point);
         let (variance, noise) = (std * std, self.atlas.prior().value_noise_variance(site));
         // Further off it is no slip, but something new.
         let is_near = || self.atlas.room(site.point) <= WIDEST_GAP * self.atlas.spacing(site.point);

@@ -12,8 +12,7 @@ use crate::surface::{
 impl<const D: usize> From<LiveMap<D>> for MapRecord {
     #[inline(never)]
     fn from(map: LiveMap<D>) -> Self {
-        let LiveMapBuilder { stated, lambda, outlier_gate, capacity, probe_radius, .. } =
-            map.settings;
+        let LiveMapBuilder { stated, lambda, outlier_gate, capacity, .. } = map.settings;
         Self {
             format: MapFormat::Map,
             version: Version::NEWEST,
@@ -25,7 +24,6 @@ impl<const D: usize> From<LiveMap<D>> for MapRecord {
             },
             lambda,
             outlier_gate,
-            probe_radius,
             capacity,
             next_id: map.next_id,
             reviewed: map.reviewed,
@@ -48,7 +46,7 @@ impl<const D: usize> TryFrom<MapRecord> for LiveMap<D> {
         }
         let mut settings = Self::builder(prior.parameters)
             .capacity(record.capacity)
-            .probe_radius(record.probe_radius);
+            .probe_radius(surface.probe_radius.unwrap_or(0.0));
         settings.stated.take_if(|_| record.parameters == ParameterSource::Estimated);
         (settings.lambda, settings.outlier_gate) = (lambda, outlier_gate);
         let mut map = settings.around(atlas)?;

@@ -4,8 +4,8 @@
 //! So the prior's gradient is held near unit length, and the normals' noise below it.
 //!
 //! Contacts that lie far apart cannot tell a small noise from none, and the evidence then drifts toward 0. A
-//! prior that is even in the noise itself, not in its logarithm, holds it where the evidence begins to object
-//! (Chung, Rabe-Hesketh, Dorie, Gelman and Liu 2013).
+//! weak prior that vanishes at 0 holds it (as in Chung, Rabe-Hesketh, Dorie, Gelman and Liu 2013): a half-Cauchy
+//! law, whose scale is where the search starts.
 
 use suffstat_geometry::{
     tuning::{COINCIDENT, LEAST_NOISE, MAX_STEPS},
@@ -214,11 +214,12 @@ pub(crate) fn estimate<const D: usize>(
         if unknowns.per_slope.is_some() {
             slopes[0] += slopes[1];
         }
-        slopes[2] -= 1.0;
+        let excess = (prior.parameters.noise_std / unknowns.spans[2].start).powi(2);
+        slopes[2] += (excess - 1.0) / (excess + 1.0);
         gradient.iter_mut().zip(unknowns.free()).for_each(|(entry, which)| *entry = slopes[which]);
         Some(
-            evidences.iter().map(|evidence| evidence.nats).sum::<f64>()
-                - prior.parameters.noise_std.ln(),
+            evidences.iter().map(|evidence| evidence.nats).sum::<f64>() + excess.ln_1p()
+                - 0.5 * excess.ln(),
         )
     });
     stopped?;

@@ -2,9 +2,10 @@
 
 use suffstat_geometry::{
     Jet, OrientedPoint,
-    vector::{add_scaled, dot, norm},
+    vector::{add_scaled, dot, norm, sub},
 };
 
+use super::site::{Normal, Site};
 use crate::{Error, error};
 
 /// A plane, or in 2-D a line, below which nothing lies.
@@ -36,6 +37,33 @@ impl<const D: usize> Floor<D> {
     /// The field of all that is above it, as a solid.
     pub(crate) fn depth(&self, point: [f64; D]) -> Jet<D> {
         Jet { value: self.clearance(point), gradient: self.up }.scaled(-1.0)
+    }
+
+    /// The place on it beneath a point, or else the one at this `depth`.
+    pub(crate) fn beneath(&self, point: [f64; D], depth: f64) -> [f64; D] {
+        add_scaled(point, -self.clearance(point).min(depth), self.up)
+    }
+
+    /// Normals that were guessed along with a table's may have taken its underside for the outside. Those of an
+    /// object lead away from the middle of its base.
+    pub(crate) fn turn_guesses_outward(&self, sites: &mut [Site<D>]) {
+        let share = (sites.len() as f64).recip();
+        let middle = self.beneath(
+            sites.iter().fold([0.0; D], |sum, site| add_scaled(sum, share, site.point)),
+            f64::INFINITY,
+        );
+        let outward = |site: &Site<D>| {
+            site.normal.direction().map_or(0.0, |normal| dot(normal, sub(site.point, middle)))
+        };
+        if sites.iter().all(Site::has_estimated_normal)
+            && sites.iter().map(outward).sum::<f64>() < 0.0
+        {
+            for site in sites {
+                if let Normal::Estimated(direction) = &mut site.normal {
+                    *direction = direction.map(|x| -x);
+                }
+            }
+        }
     }
 
     pub(crate) fn mirrored(&self, one: &OrientedPoint<D>) -> OrientedPoint<D> {

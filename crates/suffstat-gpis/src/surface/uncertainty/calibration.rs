@@ -167,8 +167,8 @@ impl<const D: usize> Calibration<D> {
             );
             self.far = Some(FarScale { from, to, scale: covering(&far, &HeldOut::needed_scale) });
         }
-        // A residual holds its own group's error and the field's, which is an average of others and so no greater.
-        self.roughness = self.roughness.hypot((0.5 * shared_variance(together)).sqrt());
+        // A residual holds its own group's error, and the field's. Where groups overlap, the field averages two or more.
+        self.roughness = self.roughness.hypot((shared_variance(together) / 3.0).sqrt());
         self
     }
 

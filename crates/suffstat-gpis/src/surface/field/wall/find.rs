@@ -1,6 +1,6 @@
 //! Finding a wall among contacts, and deciding whether to believe it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
     Coverage, ImplicitField, Neighbours,
@@ -97,6 +97,7 @@ impl<const D: usize> Wall<D> {
             rim,
             openings: Arc::default(),
             attachment: None,
+            missed: OnceLock::new(),
         };
         let others = wall.others(contacts.len());
         let rest: Vec<_> = others.iter().map(|&sample| contacts[sample]).collect();
@@ -128,7 +129,8 @@ impl<const D: usize> Wall<D> {
         let sites = sheet_sites(&members, all.contacts, half_thickness);
         let prior = all.estimated(&sites)?;
         let sheet = Sheet::new(prior, members.iter().map(|member| member.sample).collect(), sites)?;
-        let mut wall = Self { smooth: all.smooth.clone(), sheet, ..self.clone() };
+        let mut wall =
+            Self { smooth: all.smooth.clone(), sheet, missed: OnceLock::new(), ..self.clone() };
         wall.attachment = wall.attachment_among(&wall.others(all.contacts.len()), all)?;
         Ok(wall)
     }
@@ -148,7 +150,7 @@ impl<const D: usize> Wall<D> {
     }
 
     /// A contact this near is on it.
-    fn slack(&self) -> f64 {
+    pub(super) fn slack(&self) -> f64 {
         OUTLIER * self.sheet.field().prior().parameters.noise_std + 0.25 * self.rim.spacing
     }
 

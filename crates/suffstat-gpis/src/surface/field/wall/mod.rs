@@ -10,7 +10,7 @@ mod record;
 mod rim;
 mod sides;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
     ImplicitField, Jet, Neighbours,
@@ -19,13 +19,16 @@ use suffstat_geometry::{
 use suffstat_numeric::parallel;
 
 pub(crate) use self::facing::facing_their_rays;
-use self::{openings::Openings, rim::Rim};
+use self::{
+    openings::{Openings, Places},
+    rim::Rim,
+};
 use super::interface::{Calibrated, Form, Sheet, SmoothFit, Structure, Subset};
 use crate::Error;
 use crate::surface::{
-    process::{Normal, Site},
+    process::{Normal, Site, samples_of},
     record::StoredStructure,
-    tuning::{ATTACHMENT_REACH, DRIFT, RIM_STD, THICKNESS_SPREAD},
+    tuning::{ATTACHMENT_LINK, ATTACHMENT_REACH, DRIFT, RIM_STD, THICKNESS_SPREAD},
     uncertainty::Sided,
 };
 
@@ -39,6 +42,8 @@ pub(crate) struct Wall<const D: usize> {
     rim: Arc<Rim<D>>,
     openings: Arc<Openings<D>>,
     attachment: Option<Attachment<D>>,
+    /// The samples that it passes over. They are found when a std is first asked for.
+    missed: OnceLock<Arc<Places<D>>>,
 }
 
 /// What stands out of one face, such as a handle: a smooth solid that near by continues that face.
@@ -85,6 +90,29 @@ fn on_sheet<const D: usize>(contact: &Site<D>, side: f64, half_thickness: f64) -
 }
 
 impl<const D: usize> Wall<D> {
+    /// How far a contact near by shows it to be wrong, as on a base that is thicker than the rest.
+    fn contradiction(&self, point: [f64; D]) -> f64 {
+        let missed = self.missed.get_or_init(|| {
+            let (samples, slack) =
+                (samples_of(self.smooth.field.sites()).enumerate(), self.slack());
+            let others =
+                samples.filter(|(sample, _)| self.sheet.members.binary_search(sample).is_err());
+            Arc::new(Places::new(
+                others
+                    .map(|(_, site)| site.point)
+                    .filter(|&place| self.value(place).abs() > slack)
+                    .collect(),
+            ))
+        });
+        let spacing = self.rim.spacing;
+        let weighed =
+            missed.tree.within(point, ATTACHMENT_LINK * spacing).into_iter().map(|near| {
+                self.value(missed.points[near.index]).abs().min(spacing)
+                    * (1.0 - near.distance() / (ATTACHMENT_LINK * spacing))
+            });
+        weighed.fold(0.0, f64::max)
+    }
+
     fn field(&self, point: [f64; D], half_thickness: f64) -> (Jet<D>, Term) {
         let (middle, spacing) = (self.sheet.field().jet(point), self.rim.spacing);
         let height = middle.scaled(middle.value.signum());
@@ -142,6 +170,7 @@ impl<const D: usize> Structure<D> for Wall<D> {
                 };
                 *std = (RIM_STD * spacing).max(doubt);
             }
+            *std = std.max(self.contradiction(point));
         }
         if let Some(attachment) = &self.attachment {
             let near: Vec<_> = (0..points.len())
@@ -192,7 +221,12 @@ impl<const D: usize> Structure<D> for Wall<D> {
         let sides =
             parallel::map(subset.free_points(), on_its_side).into_iter().flatten().collect();
         let sheet = subset.sheet(&self.sheet, sides)?;
-        let mut kept = Self { smooth: subset.smooth(Vec::new())?, sheet, ..self.clone() };
+        let mut kept = Self {
+            smooth: subset.smooth(Vec::new())?,
+            sheet,
+            missed: OnceLock::new(),
+            ..self.clone()
+        };
         if let Some(attachment) = &mut kept.attachment {
             let outside = parallel::filter(subset.free_points(), |&point| {
                 attachment.remoteness(point, self.rim.spacing).value < 0.0

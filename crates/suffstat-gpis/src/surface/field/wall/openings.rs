@@ -23,7 +23,7 @@ use crate::surface::{
 /// Some places, to be searched.
 pub(super) struct Places<const D: usize> {
     pub(super) points: Vec<[f64; D]>,
-    tree: Neighbours<D>,
+    pub(super) tree: Neighbours<D>,
 }
 
 impl<const D: usize> Places<D> {

@@ -1,6 +1,6 @@
 //! A wall to its stored form and back.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{
     Attachment, Wall, on_sheet,
@@ -86,6 +86,7 @@ impl<const D: usize> Wall<D> {
             rim: Arc::new(rim),
             half_thickness,
             smooth,
+            missed: OnceLock::new(),
         })
     }
 }
