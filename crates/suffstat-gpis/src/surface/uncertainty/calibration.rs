@@ -153,8 +153,13 @@ impl<const D: usize> Calibration<D> {
             [] => quantile(together.iter().map(own_std), 1.0 - COVERAGE),
             _ => quantile(alone.iter().map(own_std), NEAR_SHARE),
         };
-        let (far, near): (Vec<HeldOut<D>>, Vec<_>) =
-            together.iter().partition(|one| own_std(one) > from);
+        // A residual holds its own group's error, and the field's. Where groups overlap, the field averages two or more.
+        let shared = shared_variance(together) / 3.0;
+        self.roughness = self.roughness.hypot(shared.sqrt());
+        let allowed = together
+            .iter()
+            .map(|one| HeldOut { noise_variance: one.noise_variance + shared, ..*one });
+        let (far, near): (Vec<_>, Vec<_>) = allowed.partition(|one| own_std(one) > from);
         // Groups that lie over one another may disagree by more than each does with itself.
         if 2 * near.len() > together.len() && can_calibrate(near.len()) {
             self.scale = self.scale.max(self.near_scale(&near));
@@ -167,14 +172,16 @@ impl<const D: usize> Calibration<D> {
             );
             self.far = Some(FarScale { from, to, scale: covering(&far, &HeldOut::needed_scale) });
         }
-        // A residual holds its own group's error, and the field's. Where groups overlap, the field averages two or more.
-        self.roughness = self.roughness.hypot((shared_variance(together) / 3.0).sqrt());
         self
     }
 
-    /// The held-out samples that lay well outside what the others predicted, and so found something new.
+    /// The held-out samples that lay well outside what the others predicted, even for where they lie, and so found
+    /// something new.
     pub(crate) fn surprises(&self) -> usize {
-        self.misfits.iter().filter(|&&misfit| misfit > NOISE_BAND.powi(2)).count()
+        let is_surprise = |&(&point, &misfit): &(&[f64; D], &f64)| {
+            misfit > NOISE_BAND.powi(2) * self.local_factor(point, 1).max(1.0)
+        };
+        self.points.iter().zip(&self.misfits).filter(is_surprise).count()
     }
 
     /// The std to report at a point where the process has this one.
