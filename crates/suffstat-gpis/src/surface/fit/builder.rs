@@ -189,7 +189,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         self.check_rays()?;
         let mut origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
         let (mut region, mut misses) = (self.region(&sites)?, self.misses.to_vec());
-        let mut first = self.estimate(&sites, &sites, &region)?;
+        let mut first = self.estimate(&sites, &region)?;
         let discarded = self.discarded(&sites, &origins, &first)?;
         if !discarded.is_empty() {
             // Their rays now end in the air. Those to a thing that moved may lie inside it.
@@ -210,12 +210,12 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
                 floor.turn_guesses_outward(&mut sites);
             }
             region = self.region(&sites)?;
-            first = self.estimate(&sites, &sites, &region)?;
+            first = self.estimate(&sites, &region)?;
         }
         find_groups(&mut sites[..origins.len()], &origins);
         // Large fits take the guesses as they are, and need no copy.
         let guesses = if sites.len() <= MAX_EXACT_ROWS { sites.clone() } else { Vec::new() };
-        let estimate = |sites: &[Site<D>]| self.estimate(sites, &guesses, &region);
+        let estimate = |sites: &[Site<D>]| self.estimate(sites, &region);
         let field = fit_with_normals(sites, &origins, first, &estimate, &self.observer)?;
         let Region { data, size, bounds } = region;
         let domain = Domain::new(bounds, field.prior()).above(self.floor);
@@ -273,18 +273,12 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         })
     }
 
-    /// The `guesses` are the sites before their normals were fitted, and so turned to explain the noise.
-    fn estimate(
-        &self,
-        sites: &[Site<D>],
-        guesses: &[Site<D>],
-        region: &Region<D>,
-    ) -> Result<Prior, Error> {
+    fn estimate(&self, sites: &[Site<D>], region: &Region<D>) -> Result<Prior, Error> {
         let extent = Extent { data: region.size, domain: region.bounds.diagonal() };
         let estimate = |sites: &[Site<D>]| {
             let prior = estimate(sites, &self.given, extent, &self.observer)?;
             let is_free = self.given.noise_std.is_none();
-            match is_free.then(|| lesser_noise(guesses, prior.parameters.noise_std)).flatten() {
+            match is_free.then(|| lesser_noise(sites, prior.parameters.noise_std)).flatten() {
                 Some(noise) => estimate(
                     sites,
                     &Given { noise_std: Some(noise), ..self.given },

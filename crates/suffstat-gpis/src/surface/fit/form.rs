@@ -50,7 +50,7 @@ pub(super) fn best_form<const D: usize>(
         let Some(found) = Found::among(&all, sought)? else { continue };
         if let Some(held_out) = Trial::of(&all, sought)?.won() {
             let calibration = match are_enough(&contacts) {
-                true => Calibration::default().beyond(&[], &held_out),
+                true => smooth.calibration.for_structure(&held_out),
                 false => Calibration::of(&held_out, smooth.field.prior(), &contacts),
             };
             return Ok(Calibrated { calibration: Arc::new(calibration), ..found.given(&all)? });

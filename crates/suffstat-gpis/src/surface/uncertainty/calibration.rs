@@ -43,9 +43,9 @@ impl<const D: usize> HeldOut<D> {
 
 /// The least of these samples' `needed` scales that serves as much of the surface as the band must, and at least 1.
 ///
-/// A probe reaches some parts more often than others, so each sample counts for the surface around it. One more
-/// of average weight is taken to fail, so that of few the greatest decides (the weighted conformal rule of
-/// Tibshirani, Barber, Candès and Ramdas 2019).
+/// A probe reaches some parts more often than others, so each sample counts for the surface around it (the weighted
+/// conformal rule of Tibshirani, Barber, Candès and Ramdas 2019). The share that is served must be enough by its own
+/// standard error, so that of few the greatest decides.
 fn covering<const D: usize>(
     held_out: &[HeldOut<D>],
     needed: &(dyn Fn(&HeldOut<D>) -> f64 + Sync),
@@ -60,7 +60,8 @@ fn covering<const D: usize>(
     samples.iter_mut().for_each(|(_, area)| *area = if most > 0.0 { area.min(most) } else { 1.0 });
     samples.sort_by(|a, b| b.0.total_cmp(&a.0));
     let total: f64 = samples.iter().map(|sample| sample.1).sum();
-    let mut may_fail = (1.0 - COVERAGE) * total - COVERAGE * total / samples.len() as f64;
+    let standard_error = (COVERAGE * (1.0 - COVERAGE) / samples.len() as f64).sqrt();
+    let mut may_fail = (1.0 - COVERAGE - standard_error) * total;
     let edge = samples.iter().find(|(_, area)| {
         may_fail -= area;
         may_fail < 0.0
@@ -148,18 +149,29 @@ impl<const D: usize> Calibration<D> {
 
     /// With what was found by holding samples out `together`. Those that it was made of were held out `alone`.
     pub(crate) fn beyond(mut self, alone: &[HeldOut<D>], together: &[HeldOut<D>]) -> Self {
-        let own_std = |one: &HeldOut<D>| one.field_variance.sqrt();
-        let from = match alone {
-            [] => quantile(together.iter().map(own_std), 1.0 - COVERAGE),
-            _ => quantile(alone.iter().map(own_std), NEAR_SHARE),
-        };
         // A residual holds its own group's error, and the field's. Where groups overlap, the field averages two or more.
         let shared = shared_variance(together) / 3.0;
         self.roughness = self.roughness.hypot(shared.sqrt());
         let allowed = together
             .iter()
             .map(|one| HeldOut { noise_variance: one.noise_variance + shared, ..*one });
-        let (far, near): (Vec<_>, Vec<_>) = allowed.partition(|one| own_std(one) > from);
+        self.scaled_for_gaps(alone, &allowed.collect::<Vec<_>>())
+    }
+
+    /// For a wall or creases of the same groups. A sheet that is sure of a wrong place would pass for an error of
+    /// pose, so that is taken as the smooth fit found it.
+    pub(crate) fn for_structure(&self, together: &[HeldOut<D>]) -> Self {
+        Self { roughness: self.roughness, ..Self::default() }.scaled_for_gaps(&[], together)
+    }
+
+    fn scaled_for_gaps(mut self, alone: &[HeldOut<D>], together: &[HeldOut<D>]) -> Self {
+        let own_std = |one: &HeldOut<D>| one.field_variance.sqrt();
+        let from = match alone {
+            [] => quantile(together.iter().map(own_std), 1.0 - COVERAGE),
+            _ => quantile(alone.iter().map(own_std), NEAR_SHARE),
+        };
+        let (far, near): (Vec<HeldOut<D>>, Vec<_>) =
+            together.iter().partition(|one| own_std(one) > from);
         // Groups that lie over one another may disagree by more than each does with itself.
         if 2 * near.len() > together.len() && can_calibrate(near.len()) {
             self.scale = self.scale.max(self.near_scale(&near));
@@ -175,11 +187,16 @@ impl<const D: usize> Calibration<D> {
         self
     }
 
-    /// The held-out samples that lay well outside what the others predicted, even for where they lie, and so found
-    /// something new.
+    /// The held-out samples that lay well outside what the others predicted, and so found something new. Of
+    /// neighbours, which found the same thing, only the worst counts.
     pub(crate) fn surprises(&self) -> usize {
         let is_surprise = |&(&point, &misfit): &(&[f64; D], &f64)| {
-            misfit > NOISE_BAND.powi(2) * self.local_factor(point, 1).max(1.0)
+            misfit > NOISE_BAND.powi(2)
+                && self
+                    .tree
+                    .k_nearest(point, RING + 1)
+                    .iter()
+                    .all(|near| self.misfits[near.index] <= misfit)
         };
         self.points.iter().zip(&self.misfits).filter(is_surprise).count()
     }
