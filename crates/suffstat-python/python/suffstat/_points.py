@@ -71,7 +71,7 @@ def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
     camera = {name: given.get(name) for name in ("intrinsics", "depth_scale")}
     if is_path(points):
         has_numbers = any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS)
-        if has_numbers or np.size(given.get("groups")) > 1:
+        if has_numbers or np.asarray(given.get("groups")).size > 1:
             raise ValueError(
                 "with a file, `normals`, `origins`, `hit` and their like name its columns; "
                 "for one origin of all rays, give `viewpoint`"

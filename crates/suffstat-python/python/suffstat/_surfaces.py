@@ -220,7 +220,7 @@ def surface(
         For each point, a label that the readings of one stroke, press or frame share; or their column, by
         default ``group``. Without it, groups are found from the origins and the order of the rows.
     floor
-        Nothing lies below this height along `up`, which is the last axis by default. The surface is closed there.
+        Nothing lies below this height along `up`, by default the last axis. The surface is closed there.
     keep, max_loss, method, effort, seed
         Keep only the contacts that carry the most information, as in `select`.
     kernel, length_scale, signal_std, noise, prior_mean, normal_noise

@@ -22,7 +22,7 @@ use crate::surface::{
         smooth_field,
     },
     process::{Given, Normal, Site, samples_of},
-    tuning::{ERROR_SIGNIFICANCE, FOLDS, NOISE_TOLERANCE},
+    tuning::{ERROR_SIGNIFICANCE, FOLDS, MOST_CREASED, NOISE_TOLERANCE},
     uncertainty::{Calibration, FreeSpace, HeldOut},
 };
 
@@ -33,10 +33,13 @@ pub(super) fn best_form<const D: usize>(
     given: &Given,
     observer: &Observer,
 ) -> Result<Calibrated<D>, Error> {
+    if samples_of(smooth.field.sites()).count() > LARGE_SAMPLE {
+        return Ok(smooth);
+    }
     let Some(contacts) = with_normals(smooth.field.sites(), free_space) else { return Ok(smooth) };
     let _span = tracing::info_span!("structure").entered();
     let all = SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
-    let kinds: &[_] = if !all.has_measured_normals() {
+    let kinds: &[_] = if !all.has_measured_normals() || contacts.len() > MOST_CREASED {
         &[Sought::Wall]
     } else if are_enough(&contacts) {
         // Among a few of each group, a contact that is held out alone says too little to choose between the two.
