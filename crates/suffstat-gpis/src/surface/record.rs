@@ -317,6 +317,9 @@ pub(crate) struct StoredCreases {
 pub(crate) struct StoredFace {
     pub(crate) centre: Vec<f64>,
     pub(crate) gradient: Vec<f64>,
+    /// Whether near members are merged before they are observed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_merged: bool,
     #[serde(flatten)]
     pub(super) sheet: StoredSheet,
 }

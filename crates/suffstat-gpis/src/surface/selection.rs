@@ -7,7 +7,7 @@ use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Observer, Se
 
 use super::{
     field::{
-        Calibrated, Subset, SurfaceField, allow_for_error, hits_of, smooth_field, stacked,
+        Calibrated, Stack, Subset, SurfaceField, allow_for_error, hits_of, smooth_field,
         unexplained,
     },
     fit::{Anchoring, Kept, weighted_sites},
@@ -63,7 +63,13 @@ impl<const D: usize> Surface<D> {
     /// The covariance is numerically singular.
     #[inline(never)]
     pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
-        self.search_of(&*stacked(&self.fit.field).map_err(model_error)?)
+        let Some(stack) = Stack::of(self.field()).map_err(model_error)? else {
+            return self.search_of(self.field());
+        };
+        match stack.process().map_err(model_error)? {
+            Some(process) => self.search_of(&process),
+            None => search_in_windows(&stack.prior, &stack.sites),
+        }
     }
 
     /// [`search`](Self::search) under another noise of the normals, with the surface as one smooth sheet.
@@ -102,8 +108,14 @@ impl<const D: usize> Model for Surface<D> {
     #[inline(never)]
     fn condition(&self, weights: &[f64]) -> Result<SurfacePosterior, ModelError> {
         self.check_weights(weights)?;
-        let field = stacked(&self.fit.field).map_err(model_error)?;
-        let all = field.process().ok_or_else(|| model_error(Error::Patched))?;
+        let stacked = match Stack::of(self.field()).map_err(model_error)? {
+            Some(stack) => stack.process().map_err(model_error)?,
+            None => None,
+        };
+        let all = stacked
+            .as_ref()
+            .or(self.field().process())
+            .ok_or_else(|| model_error(Error::Patched))?;
         let given = Process::new(all.prior, weighted_sites(all, weights)).map_err(model_error)?;
         let mut cross = Mat::zeros(given.basis.row_count(), all.basis.row_count());
         for (index, site) in all.sites.iter().enumerate() {

@@ -184,8 +184,8 @@ pub(crate) const WALL_REACH: f64 = 3.0;
 
 // Creases. A *join* says how the sheets meet within some radius of one contact.
 
-/// Sheets of more contacts take many times as long as the smooth fit, which by then rounds an edge little.
-pub(crate) const MOST_CREASED: usize = 8192;
+/// The most rows of a face among many contacts. A larger one is halved, and further contacts are merged.
+pub(crate) const FACE_ROWS: usize = 2 * BLOCK_ROWS;
 /// The contacts of a join in 2-D and in 3-D, which reach about three spacings from its middle.
 pub(crate) const JOIN_CONTACTS: [usize; 2] = [10, 30];
 /// The shares of them that it is asked to explain, until it does.

@@ -6,6 +6,7 @@ use suffstat_geometry::{ImplicitField, Jet};
 use suffstat_info::Observer;
 use suffstat_numeric::parallel;
 
+use super::trend::Trend;
 use crate::Error;
 use crate::surface::{
     process::{Extent, Given, Prior, Process, Site, diagonal, estimate},
@@ -71,6 +72,11 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
 
     /// The one exact process that it is, if it is one.
     fn process(&self) -> Option<&Process<D>> {
+        None
+    }
+
+    /// If it observes merged contacts, the trend that its sites are residuals from.
+    fn merged_about(&self) -> Option<Trend<D>> {
         None
     }
 

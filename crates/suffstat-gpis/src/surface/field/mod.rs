@@ -6,6 +6,7 @@
 //! | `patches` | More: local processes on an octree |
 //! | `wall` | A thin wall, as one sheet with a thickness |
 //! | `creases` | Smooth sheets that meet in sharp edges |
+//! | `summary` | One such sheet of many contacts, which are merged |
 //! | `atlas` | A live map: a small process around each cluster of contacts |
 
 mod atlas;
@@ -18,8 +19,10 @@ mod obstacles;
 mod patches;
 mod smooth;
 mod stacked;
+mod summary;
 mod support;
 mod traced;
+mod trend;
 mod wall;
 
 pub use self::interface::Form;
@@ -30,8 +33,8 @@ pub(crate) use self::{
     interface::{Calibrated, Sheet, SmoothFit, Subset, SurfaceField},
     obstacles::{Obstacle, allow_for_error, hits_of, unexplained},
     patches::{Layout, Patches},
-    smooth::smooth_field,
-    stacked::stacked,
+    smooth::{refitted, smooth_field},
+    stacked::Stack,
     support::{Proposal, Proposals, Support},
     traced::{Traced, coverage_of, is_scene},
     wall::{Wall, facing_their_rays},

@@ -14,7 +14,7 @@ use suffstat_numeric::parallel;
 
 use crate::Error;
 use crate::surface::{
-    field::{SurfaceField, smooth_field},
+    field::{SurfaceField, refitted},
     process::{Domain, Site, are_contacts, samples_of},
     tuning::{ANCHOR_ROUNDS, FREE_BALL, SHELL, SHELL_STEPS, STALLED},
     uncertainty::{FreeSpace, Sided},
@@ -133,7 +133,7 @@ impl<const D: usize> Anchoring<'_, D> {
             if anchors.is_empty() {
                 break;
             }
-            field = smooth_field(*field.prior(), [field.sites(), &anchors].concat())?;
+            field = refitted(&*field, [field.sites(), &anchors].concat())?;
         }
         Ok(field)
     }

@@ -165,9 +165,9 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
 
     /// Fits one smooth sheet, even where a thin wall or creases would explain the contacts better.
     ///
-    /// Those are tried for 12 to 20,000 contacts (creases to 8,192) that all have measured normals, and a wall also if all have a
-    /// probe's rays instead. Neither is if the length scale, the signal std or the prior mean is set, or there
-    /// are inside or outside points.
+    /// Those are tried for 12 or more contacts that all have measured normals, and a wall also if all have a
+    /// probe's rays instead. Neither is if the length scale, the signal std or the prior mean is set, if there
+    /// are inside or outside points, or for a scan so dense that few contacts lie beside an edge.
     pub fn smooth(self) -> Self {
         Self { is_smooth: true, ..self }
     }

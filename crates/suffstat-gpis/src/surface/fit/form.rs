@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use suffstat_geometry::{
     Neighbours, project, sample,
-    tuning::{DENSE, LARGE_SAMPLE, RING, SAMPLE},
-    vector::distance,
+    tuning::{DENSE, LARGE_SAMPLE, RING, SAME_FACE, SAMPLE},
+    vector::{distance, dot},
 };
 use suffstat_info::Observer;
 use suffstat_numeric::parallel;
@@ -22,7 +22,7 @@ use crate::surface::{
         smooth_field,
     },
     process::{Given, Normal, Site, samples_of},
-    tuning::{ERROR_SIGNIFICANCE, FOLDS, MOST_CREASED, NOISE_TOLERANCE},
+    tuning::{COVERAGE, ERROR_SIGNIFICANCE, FOLDS, NOISE_TOLERANCE},
     uncertainty::{Calibration, FreeSpace, HeldOut},
 };
 
@@ -33,13 +33,13 @@ pub(super) fn best_form<const D: usize>(
     given: &Given,
     observer: &Observer,
 ) -> Result<Calibrated<D>, Error> {
-    if samples_of(smooth.field.sites()).count() > LARGE_SAMPLE {
+    if is_resolved(smooth.field.sites()) {
         return Ok(smooth);
     }
     let Some(contacts) = with_normals(smooth.field.sites(), free_space) else { return Ok(smooth) };
     let _span = tracing::info_span!("structure").entered();
     let all = SmoothFit { smooth: &smooth, contacts: &contacts, free_space, given, observer };
-    let kinds: &[_] = if !all.has_measured_normals() || contacts.len() > MOST_CREASED {
+    let kinds: &[_] = if !all.has_measured_normals() {
         &[Sought::Wall]
     } else if are_enough(&contacts) {
         // Among a few of each group, a contact that is held out alone says too little to choose between the two.
@@ -60,6 +60,23 @@ pub(super) fn best_form<const D: usize>(
         }
     }
     Ok(smooth)
+}
+
+/// Whether a scan is so dense that the smooth fit follows it: the contacts with a neighbour across an edge or a wall
+/// are fewer than a band may miss. They are commoner in a sample, which therefore settles most scans.
+fn is_resolved<const D: usize>(sites: &[Site<D>]) -> bool {
+    let are_rare_among = |sites: &[Site<D>]| {
+        let (tree, probes) = (Neighbours::of(sites, |site| site.point), sample(sites, DENSE));
+        let at_a_turn = parallel::filter(&probes, |site| {
+            tree.k_nearest(site.point, RING + 1).iter().any(|near| {
+                let normals = site.normal.direction().zip(sites[near.index].normal.direction());
+                normals.is_some_and(|(own, other)| dot(own, other) < SAME_FACE)
+            })
+        });
+        (at_a_turn.len() as f64) < (1.0 - COVERAGE) * probes.len() as f64
+    };
+    sites.len() > LARGE_SAMPLE
+        && (are_rare_among(&sample(sites, LARGE_SAMPLE)) || are_rare_among(sites))
 }
 
 /// The samples among these sites, if all are contacts that have measured normals, or all have rays instead.

@@ -9,7 +9,7 @@ use suffstat_numeric::parallel;
 use super::anchors::Anchoring;
 use crate::Error;
 use crate::surface::{
-    field::{Calibrated, Sheet, Subset, SurfaceField, predicted, smooth_field},
+    field::{Calibrated, Sheet, Subset, SurfaceField, predicted, refitted, smooth_field},
     process::{Site, samples_of},
     tuning::BAND,
     uncertainty::{Sided, can_calibrate},
@@ -54,8 +54,8 @@ impl<const D: usize> Subset<D> for Kept<'_, D> {
         let sites = whole.members.iter().zip(whole.field().sites());
         let (members, sites) =
             sites.filter_map(|(&member, site)| Some((self.numbers[member]?, *site))).unzip();
-        let field = self.anchoring.hold(smooth_field(*whole.field().prior(), sites)?, sides)?;
-        Ok(Sheet { fit: Calibrated::new(field), members })
+        let field = self.anchoring.hold(refitted(whole.field(), sites)?, sides)?;
+        Ok(Sheet::of(field, members))
     }
 
     /// The dropped samples calibrate it.

@@ -53,7 +53,7 @@ impl<const D: usize> Creased<D> {
         }
         let fit = |(old, members): (&Face<D>, Vec<usize>)| {
             SheetPrior { trend: old.trend, prior: *old.sheet.field().prior() }
-                .fit(contacts, members)
+                .fit_merged(contacts, members)
         };
         Ok(Self {
             smooth: all.smooth.clone(),

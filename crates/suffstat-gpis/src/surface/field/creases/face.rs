@@ -1,55 +1,21 @@
 //! One smooth face: a plane, and a sheet on the contacts' departures from it.
 
-use std::array::from_fn;
+use std::{array::from_fn, sync::Arc};
 
 use faer::Mat;
 use suffstat_geometry::{
     ImplicitField, Jet, sample,
-    vector::{add_scaled, dot, rejection, sub},
+    vector::{rejection, sub},
 };
 use suffstat_numeric::{Cholesky, dense::inner_product};
 
 use super::scale::{Graph, Scale};
 use crate::Error;
 use crate::surface::{
-    field::interface::Sheet,
-    process::{Normal, Prior, Process, Site},
+    field::{interface::Sheet, summary::Summary, trend::Trend},
+    process::{Prior, Process, Site},
     tuning::{PLANE_ERRORS, SHEET_SAMPLE, SHEET_SLOPES},
 };
-
-/// An affine function. Its gradient is the contacts' mean normal, which is short if they curl round.
-#[derive(Clone, Copy)]
-pub(crate) struct Trend<const D: usize> {
-    /// Where it is zero.
-    pub(crate) centre: [f64; D],
-    pub(crate) gradient: [f64; D],
-}
-
-impl<const D: usize> Trend<D> {
-    pub(crate) const ZERO: Self = Self { centre: [0.0; D], gradient: [0.0; D] };
-
-    fn through(graph: &Graph<'_, D>, members: &[usize]) -> Self {
-        let share = (members.len() as f64).recip();
-        members.iter().fold(Self::ZERO, |sum, &member| Self {
-            centre: add_scaled(sum.centre, share, graph.contacts[member].point),
-            gradient: add_scaled(sum.gradient, share, graph.normal(member)),
-        })
-    }
-
-    pub(super) fn jet(&self, point: [f64; D]) -> Jet<D> {
-        Jet { value: dot(sub(point, self.centre), self.gradient), gradient: self.gradient }
-    }
-
-    /// What a contact observes of the field less this.
-    pub(crate) fn residual(&self, contact: &Site<D>) -> Site<D> {
-        let normal = contact.normal.direction().map(|normal| sub(normal, self.gradient));
-        Site {
-            value: -self.jet(contact.point).value,
-            normal: normal.map_or(Normal::Unknown, Normal::Measured),
-            ..*contact
-        }
-    }
-}
 
 /// A sheet before it is fitted.
 #[derive(Clone, Copy)]
@@ -77,7 +43,7 @@ impl<const D: usize> SheetPrior<D> {
         scale: &Scale,
         members: &[usize],
     ) -> Option<(Self, f64)> {
-        let (trend, few) = (Trend::through(graph, members), sample(members, SHEET_SAMPLE));
+        let (trend, few) = (Trend::through(graph.contacts, members), sample(members, SHEET_SAMPLE));
         let mut best: Option<(Self, f64)> = None;
         let least = PLANE_ERRORS * scale.unit.normal_noise_std / (members.len() as f64).sqrt();
         for slope_std in SHEET_SLOPES.into_iter().filter(|&std| std >= least) {
@@ -139,6 +105,16 @@ impl<const D: usize> SheetPrior<D> {
             value_misfit,
             tilt_misfit: (0..D).map(|axis| tilt[axis].powi(2) / tilt_variances[axis]).sum(),
         })
+    }
+
+    /// For any number of members.
+    pub(super) fn fit_merged(
+        &self,
+        contacts: &[Site<D>],
+        members: Vec<usize>,
+    ) -> Result<Face<D>, Error> {
+        let field = Summary::new(self.prior, self.trend, self.residuals(contacts, &members))?;
+        Ok(Face { trend: self.trend, sheet: Sheet::of(Arc::new(field), members) })
     }
 
     pub(crate) fn fit(&self, contacts: &[Site<D>], members: Vec<usize>) -> Result<Face<D>, Error> {

@@ -8,14 +8,14 @@ use suffstat_numeric::{parallel, upper_median};
 use super::{
     Creased,
     blend::Joins,
-    face::{Prediction, SheetPrior, Trend},
+    face::{Prediction, SheetPrior},
     join::Joiner,
     scale::Graph,
     segment::{Segmentation, labels},
 };
 use crate::Error;
 use crate::surface::{
-    field::interface::SmoothFit,
+    field::{interface::SmoothFit, trend::Trend},
     tuning::{ERROR_SIGNIFICANCE, JOIN_DEVIATION, OUTLIER, PREDICTORS},
 };
 

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{
-    Creased,
-    blend::Joins,
-    face::{Face, Trend},
-    join::Join,
-};
+use super::{Creased, blend::Joins, face::Face, join::Join};
 use crate::surface::{
-    field::interface::{Calibrated, Sheet},
+    field::{
+        interface::{Calibrated, Sheet},
+        trend::Trend,
+    },
     record::{StoredCreases, StoredFace, StoredJoin, damaged, open_vector},
 };
 use crate::{Error, error};
@@ -19,6 +17,7 @@ impl<const D: usize> Creased<D> {
         let face = |Face { trend, sheet }: &Face<D>| StoredFace {
             centre: trend.centre.into(),
             gradient: trend.gradient.into(),
+            is_merged: sheet.field().merged_about().is_some(),
             sheet: sheet.stored(),
         };
         let join = |join: &Join<D>| StoredJoin {
@@ -52,12 +51,14 @@ impl<const D: usize> Creased<D> {
         let joins = Arc::new(Joins::new(
             joins.into_iter().enumerate().map(join).collect::<Result<_, _>>()?,
         ));
-        let face = |(index, StoredFace { centre, gradient, sheet }): (usize, _)| {
+        let face = |(index, StoredFace { centre, gradient, is_merged, sheet }): (usize, _)| {
             let centre = open_vector("coordinate", &centre, index)?;
             let trend = Trend { centre, gradient: open_vector("gradient", &gradient, index)? };
             Ok(Face {
                 trend,
-                sheet: Sheet::open(sheet, &smooth, |_, contact| trend.residual(contact))?,
+                sheet: Sheet::open(sheet, &smooth, is_merged.then_some(trend), |_, contact| {
+                    trend.residual(contact)
+                })?,
             })
         };
         let faces = sheets.into_iter().enumerate().map(face).collect::<Result<_, Error>>()?;

@@ -16,7 +16,7 @@ use super::{
 use crate::Error;
 use crate::surface::{
     field::interface::SmoothFit,
-    tuning::{BLOCK_ROWS, CREASE_NATS, MAX_EXACT_ROWS, PREDICTORS, STRAY_NATS},
+    tuning::{CREASE_NATS, FACE_ROWS, MAX_EXACT_ROWS, PREDICTORS, STRAY_NATS},
 };
 
 pub(crate) struct Segmentation<const D: usize> {
@@ -75,7 +75,7 @@ impl<const D: usize> Segmentation<D> {
     /// A sheet is one exact process, so where the smooth fit is patched, too large a one
     /// becomes several that continue each other.
     fn halve_the_largest(&mut self, graph: &Graph<'_, D>) {
-        let is_large = |members: &&mut Vec<usize>| members.len() * (D + 1) > 2 * BLOCK_ROWS;
+        let is_large = |members: &&mut Vec<usize>| members.len() * (D + 1) > FACE_ROWS;
         while let Some(members) = self.groups.iter_mut().find(is_large) {
             median_split(members, D, |&member, axis| graph.contacts[member].point[axis]);
             let half = members.split_off(members.len() / 2);

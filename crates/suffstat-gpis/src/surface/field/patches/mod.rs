@@ -23,7 +23,8 @@ use suffstat_geometry::{
 use suffstat_numeric::parallel;
 
 pub(crate) use self::cell::Layout;
-use self::{cell::Cell, merge::Merged, patch::Patch};
+pub(super) use self::merge::Merged;
+use self::{cell::Cell, patch::Patch};
 use super::{
     held_out::{Fold, predicted},
     interface::SurfaceField,

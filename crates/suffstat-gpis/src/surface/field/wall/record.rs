@@ -57,7 +57,7 @@ impl<const D: usize> Wall<D> {
             open_points(&stored.lid)?.first_chunk().map(|&[point, normal]| Lid { point, normal });
         error::positive("the spacing of a wall's contacts", rim.spacing)?;
         let attachment = |stored: StoredAttachment| -> Result<_, Error> {
-            let solid = Sheet::open(stored.solid, &smooth, |_, contact| *contact)?;
+            let solid = Sheet::open(stored.solid, &smooth, None, |_, contact| *contact)?;
             Ok(Attachment::new(solid, side(stored.in_front), open_points(&stored.points)?.to_vec()))
         };
         let places = |flat: &[f64]| open_points(flat).map(|points| Places::new(points.to_vec()));
@@ -73,7 +73,7 @@ impl<const D: usize> Wall<D> {
         let (all, holes) = (places(&stored.openings)?, places(&stored.holes)?);
         Ok(Self {
             openings: Arc::new(Openings { all, holes, bridges: Places::new(centres), radii }),
-            sheet: Sheet::open(stored.sheet, &smooth, |place, contact| {
+            sheet: Sheet::open(stored.sheet, &smooth, None, |place, contact| {
                 let site = on_sheet(contact, side(stored.in_front[place]), half_thickness);
                 Site {
                     normal: gradients
