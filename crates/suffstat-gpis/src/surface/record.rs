@@ -304,6 +304,8 @@ pub(crate) struct StoredAttachment {
     pub(super) solid: StoredSheet,
     pub(super) in_front: bool,
     pub(crate) points: Vec<f64>,
+    /// The rim's, if absent.
+    pub(super) spacing: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use suffstat_gpis::{Form, Surface};
 
-use crate::solids::{HALF_SIDES, Solid};
+use crate::solids::{HALF_SIDES, NOISE, Solid};
 
 fn assert_beats_smooth<const D: usize>(solid: Solid, count: usize) -> Surface<D> {
     let contacts = solid.touches(count);
@@ -59,4 +59,22 @@ fn creases_survive_dropping_contacts() {
     assert_eq!(kept.form(), surface.form());
     let [error, _] = Solid::Box.error_and_coverage(&kept);
     assert!(error < 0.003, "{error}");
+}
+
+#[test]
+fn faces_of_thousands_of_contacts_average_their_noise_and_are_saved_and_thinned() {
+    let surface = Surface::fit(&Solid::Box.touches::<3>(9000)).unwrap();
+    assert!(matches!(surface.form(), Form::Creased { .. }), "{:?}", surface.form());
+    let [error, coverage] = Solid::Box.error_and_coverage(&surface);
+    assert!(error < 0.1 * NOISE && coverage > 0.88, "{error}; {coverage}");
+
+    let loaded: Surface<3> =
+        serde_json::from_str(&serde_json::to_string(&surface).unwrap()).unwrap();
+    let [before, after] = [&surface, &loaded].map(|one| one.query_all(&[HALF_SIDES]).unwrap()[0]);
+    assert!((before.mean - after.mean).abs() < 1e-9 && (before.std - after.std).abs() < 1e-9);
+
+    assert_eq!(surface.search().unwrap().sample_count(), 9000);
+    let kept = surface.keeping(&(0..9000).step_by(2).collect::<Vec<_>>()).unwrap();
+    assert_eq!(kept.form(), surface.form());
+    assert!(Solid::Box.error_and_coverage(&kept)[0] < 2.0 * error);
 }

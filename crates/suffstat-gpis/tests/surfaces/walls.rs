@@ -11,7 +11,7 @@ use suffstat_gpis::{
     info::{Loss, Model},
 };
 
-use crate::solids::{Solid, THICKNESS};
+use crate::solids::{NOISE, Solid, THICKNESS};
 
 fn volume(mesh: &Mesh) -> f64 {
     let cone = |triangle: &[u32; 3]| {
@@ -117,6 +117,22 @@ fn more_contacts_do_not_make_a_wall_or_creases_worse() {
         });
         assert!(many < 1.1 * few, "{solid:?}: {many} against {few}");
     }
+}
+
+#[test]
+fn every_scattered_contact_draws_the_rim() {
+    // A wavy cut leaves a rim that is not level.
+    let past_the_cut = |[x, y, z]: [f64; 3]| z + 0.3 + 0.5 * x * y;
+    let mut contacts = Solid::Bowl.touches::<3>(12_000);
+    contacts.retain(|contact| past_the_cut(contact.point) < 0.0);
+    let surface = Surface::fit(&contacts).unwrap();
+    assert!(matches!(surface.form(), Form::Wall { .. }), "{:?}", surface.form());
+    // Of a sample's rim, the outermost contacts would lie well outside.
+    let outside = contacts
+        .iter()
+        .filter(|contact| surface.mean(contact.point).unwrap() > 5.0 * NOISE)
+        .count();
+    assert_eq!(outside, 0);
 }
 
 #[test]

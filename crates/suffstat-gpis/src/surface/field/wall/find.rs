@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Coverage, ImplicitField, Neighbours,
+    Coverage, ImplicitField, Neighbours, OrientedPoint,
     tuning::{COINCIDENT, GRAZING, LEAST_PART, PARALLEL, RING, ROUNDS, SAME_FACE, SAMPLE},
     vector::{add_scaled, dot, norm, unit},
 };
@@ -13,6 +13,7 @@ use super::{Attachment, Wall, on_sheet, openings::Openings, rim::Rim, sides::Sid
 use crate::Error;
 
 use crate::surface::{
+    evidence::gap_between_groups,
     field::interface::{Sheet, SmoothFit, SurfaceField},
     process::{Site, comparable_log_evidence, diagonal, points_of, samples_of},
     tuning::{ATTACHMENT_LINK, MOST_MISFIT, OUTLIER, SEALED},
@@ -65,31 +66,7 @@ impl<const D: usize> Wall<D> {
             }
             members = sorted_again(&sheet, contacts, half_thickness, spacing);
         };
-        // Contacts on the rim itself are on no face, but show best where it is.
-        let slack = half_thickness + OUTLIER * sheet.field().prior().parameters.noise_std;
-        let faces = Rim::new(points_of(sheet.field().sites()));
-        let is_within = |point: &[f64; D]| {
-            let middle = sheet.field().jet(*point);
-            middle.value.abs() < slack
-                && faces.beyond(*point, middle.gradient).value < faces.spacing
-        };
-        let points = contacts.iter().enumerate().filter(|(sample, contact)| {
-            sheet.members.binary_search(sample).is_ok() || is_within(&contact.point)
-        });
-        // The normal of a contact on the wall's edge lies along the sheet.
-        let is_on_edge = |contact: &Site<D>| {
-            let middle = sheet.field().jet(contact.point);
-            let cosine =
-                unit(middle.gradient).zip(contact.normal.direction()).map(|(a, b)| dot(a, b));
-            middle.value.abs() < slack + 0.25 * faces.spacing
-                && cosine.is_some_and(|cosine| cosine.abs() < SAME_FACE)
-        };
-        let edges: Vec<_> =
-            parallel::filter(contacts, is_on_edge).iter().map(Site::oriented).collect();
-        let rim = Arc::new(
-            Rim::new(points.map(|(_, contact)| contact.point).collect())
-                .levelled(&edges, &|point| sheet.field().jet(point).gradient),
-        );
+        let Outline { rim, edges } = Outline::of(&sheet, half_thickness, contacts);
         let mut wall = Self {
             smooth: evidence.smooth.clone(),
             sheet,
@@ -120,8 +97,9 @@ impl<const D: usize> Wall<D> {
         Ok(Some(wall))
     }
 
-    /// With the same rim, and its sheet fitted to all the contacts that lie on it. It was found among those at
-    /// these `places`.
+    /// With its sheet fitted to all the contacts that lie on it. It was found among those at these `places`.
+    ///
+    /// Scattered contacts draw its rim more closely too. Strokes leave the same gaps as a few of their readings do.
     pub(super) fn given(&self, all: &SmoothFit<'_, D>, places: &[usize]) -> Result<Self, Error> {
         let members = self.sheet.members.iter().map(|&member| places[member]).collect();
         let (few, half_thickness) = (Sheet { members, ..self.sheet.clone() }, self.half_thickness);
@@ -132,6 +110,15 @@ impl<const D: usize> Wall<D> {
         let mut wall =
             Self { smooth: all.smooth.clone(), sheet, missed: OnceLock::new(), ..self.clone() };
         wall.attachment = wall.attachment_among(&wall.others(all.contacts.len()), all)?;
+        if gap_between_groups(all.contacts) == 0.0 {
+            let Outline { rim, edges } = Outline::of(&wall.sheet, half_thickness, all.contacts);
+            if rim.spacing > 0.0 {
+                wall.openings =
+                    Arc::new(Openings::find(&wall.sheet, half_thickness, &rim, &edges, all));
+                wall.rim = rim;
+            }
+        }
+
         Ok(wall)
     }
 
@@ -207,7 +194,44 @@ impl<const D: usize> Wall<D> {
             Sheet::new(evidence.estimated(&sites)?, members, sites)?,
             side,
             points,
+            spacing,
         )))
+    }
+}
+
+/// Where a sheet's contacts end.
+struct Outline<const D: usize> {
+    rim: Arc<Rim<D>>,
+    /// The contacts on the wall's edge.
+    edges: Vec<OrientedPoint<D>>,
+}
+
+impl<const D: usize> Outline<D> {
+    fn of(sheet: &Sheet<D>, half_thickness: f64, contacts: &[Site<D>]) -> Self {
+        // Contacts on the rim itself are on no face, but show best where it is.
+        let slack = half_thickness + OUTLIER * sheet.field().prior().parameters.noise_std;
+        let faces = Rim::new(points_of(sheet.field().sites()));
+        let is_within = |point: &[f64; D]| {
+            let middle = sheet.field().jet(*point);
+            middle.value.abs() < slack
+                && faces.beyond(*point, middle.gradient).value < faces.spacing
+        };
+        let points = contacts.iter().enumerate().filter(|(sample, contact)| {
+            sheet.members.binary_search(sample).is_ok() || is_within(&contact.point)
+        });
+        // The normal of a contact on the wall's edge lies along the sheet.
+        let is_on_edge = |contact: &Site<D>| {
+            let middle = sheet.field().jet(contact.point);
+            let cosine =
+                unit(middle.gradient).zip(contact.normal.direction()).map(|(a, b)| dot(a, b));
+            middle.value.abs() < slack + 0.25 * faces.spacing
+                && cosine.is_some_and(|cosine| cosine.abs() < SAME_FACE)
+        };
+        let edges: Vec<_> =
+            parallel::filter(contacts, is_on_edge).iter().map(Site::oriented).collect();
+        let rim = Rim::new(points.map(|(_, contact)| contact.point).collect())
+            .levelled(&edges, &|point| sheet.field().jet(point).gradient);
+        Self { rim: Arc::new(rim), edges }
     }
 }
 

@@ -55,6 +55,8 @@ struct Attachment<const D: usize> {
     /// The contacts that are not on the wall, kept or not.
     points: Vec<[f64; D]>,
     tree: Arc<Neighbours<D>>,
+    /// Of the contacts that the wall was found among.
+    spacing: f64,
 }
 
 /// Which term of the field decides it at a point.
@@ -66,17 +68,17 @@ enum Term {
 }
 
 impl<const D: usize> Attachment<D> {
-    fn new(solid: Sheet<D>, side: f64, points: Vec<[f64; D]>) -> Self {
-        Self { solid, side, tree: Arc::new(Neighbours::new(&points)), points }
+    fn new(solid: Sheet<D>, side: f64, points: Vec<[f64; D]>, spacing: f64) -> Self {
+        Self { solid, side, tree: Arc::new(Neighbours::new(&points)), points, spacing }
     }
 
     /// Negative within its reach.
-    fn remoteness(&self, point: [f64; D], spacing: f64) -> Jet<D> {
+    fn remoteness(&self, point: [f64; D]) -> Jet<D> {
         let gap = self
             .tree
             .nearest(point)
             .map_or([f64::MAX; D], |near| sub(point, self.points[near.index]));
-        Jet::length(gap) + Jet::constant(-ATTACHMENT_REACH * spacing)
+        Jet::length(gap) + Jet::constant(-ATTACHMENT_REACH * self.spacing)
     }
 }
 
@@ -114,7 +116,7 @@ impl<const D: usize> Wall<D> {
     }
 
     fn field(&self, point: [f64; D], half_thickness: f64) -> (Jet<D>, Term) {
-        let (middle, spacing) = (self.sheet.field().jet(point), self.rim.spacing);
+        let middle = self.sheet.field().jet(point);
         let height = middle.scaled(middle.value.signum());
         let (face, beyond) = (
             height + Jet::constant(-half_thickness),
@@ -123,13 +125,13 @@ impl<const D: usize> Wall<D> {
         let wall =
             if face.value >= beyond.value { (face, Term::Face) } else { (beyond, Term::Rim) };
         let Some(attachment) = &self.attachment else { return wall };
-        let remoteness = attachment.remoteness(point, spacing);
+        let remoteness = attachment.remoteness(point);
         if remoteness.value >= wall.0.value {
             return wall;
         }
         // The solid fills the vessel too, and goes on past the rim. It counts only clear of those.
-        let past_rim =
-            beyond.min(height.scaled(-1.0) + Jet::constant(half_thickness + 0.3 * spacing));
+        let past_rim = beyond
+            .min(height.scaled(-1.0) + Jet::constant(half_thickness + 0.3 * attachment.spacing));
         let solid = attachment
             .solid
             .field()
@@ -176,7 +178,7 @@ impl<const D: usize> Structure<D> for Wall<D> {
             let near: Vec<_> = (0..points.len())
                 .filter(|&index| {
                     fields[index].1 == Term::Attachment
-                        || attachment.remoteness(points[index], spacing).value < 0.0
+                        || attachment.remoteness(points[index]).value < 0.0
                 })
                 .collect();
             let own = attachment
@@ -229,7 +231,7 @@ impl<const D: usize> Structure<D> for Wall<D> {
         };
         if let Some(attachment) = &mut kept.attachment {
             let outside = parallel::filter(subset.free_points(), |&point| {
-                attachment.remoteness(point, self.rim.spacing).value < 0.0
+                attachment.remoteness(point).value < 0.0
                     && attachment.solid.field().value(point) > 0.0
             });
             let sides = outside.into_iter().map(|point| Sided::new(point, 1.0)).collect();

@@ -45,6 +45,7 @@ impl<const D: usize> Wall<D> {
                 solid: attachment.solid.stored(),
                 in_front: attachment.side > 0.0,
                 points: attachment.points.concat(),
+                spacing: Some(attachment.spacing),
             }),
         }
     }
@@ -58,7 +59,14 @@ impl<const D: usize> Wall<D> {
         error::positive("the spacing of a wall's contacts", rim.spacing)?;
         let attachment = |stored: StoredAttachment| -> Result<_, Error> {
             let solid = Sheet::open(stored.solid, &smooth, None, |_, contact| *contact)?;
-            Ok(Attachment::new(solid, side(stored.in_front), open_points(&stored.points)?.to_vec()))
+            let spacing =
+                error::positive("an attachment's spacing", stored.spacing.unwrap_or(rim.spacing))?;
+            Ok(Attachment::new(
+                solid,
+                side(stored.in_front),
+                open_points(&stored.points)?.to_vec(),
+                spacing,
+            ))
         };
         let places = |flat: &[f64]| open_points(flat).map(|points| Places::new(points.to_vec()));
         let bridge = |(index, (centre, radius)): (usize, &(Vec<f64>, f64))| {
