@@ -78,3 +78,13 @@ fn faces_of_thousands_of_contacts_average_their_noise_and_are_saved_and_thinned(
     assert_eq!(kept.form(), surface.form());
     assert!(Solid::Box.error_and_coverage(&kept)[0] < 2.0 * error);
 }
+
+#[test]
+fn the_sides_of_a_thin_fin_stop_at_its_narrow_edge() {
+    let surface = Surface::fit(&Solid::Flanged.touches::<3>(3000)).unwrap();
+    assert!(matches!(surface.form(), Form::Creased { .. }), "{:?}", surface.form());
+    let mesh = surface.mesh(Some(96)).unwrap();
+    let farthest =
+        mesh.vertices().iter().map(|&vertex| Solid::Flanged.distance(vertex)).fold(0.0, f64::max);
+    assert!(farthest < 0.08, "{farthest}");
+}

@@ -12,6 +12,7 @@ use super::{
     Creased,
     blend::Joins,
     face::{Face, SheetPrior},
+    join::stop_at_unfound_faces,
 };
 use crate::Error;
 use crate::surface::{
@@ -51,6 +52,7 @@ impl<const D: usize> Creased<D> {
                 join.terms.clear();
             }
         }
+        stop_at_unfound_faces(&mut joins, &self.faces, contacts);
         let fit = |(old, members): (&Face<D>, Vec<usize>)| {
             SheetPrior { trend: old.trend, prior: *old.sheet.field().prior() }
                 .fit_merged(contacts, members)

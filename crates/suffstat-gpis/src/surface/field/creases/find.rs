@@ -9,7 +9,7 @@ use super::{
     Creased,
     blend::Joins,
     face::{Prediction, SheetPrior},
-    join::Joiner,
+    join::{Joiner, stop_at_unfound_faces},
     scale::Graph,
     segment::{Segmentation, labels},
 };
@@ -53,7 +53,8 @@ impl<const D: usize> Creased<D> {
             free_tree: Neighbours::new(&free),
             deviation,
         };
-        let joins = parallel::tabulate(smooth.len(), |contact| joiner.join(contact));
+        let mut joins = parallel::tabulate(smooth.len(), |contact| joiner.join(contact));
+        stop_at_unfound_faces(&mut joins, &sheets, graph.contacts);
         // Where the sheets could not be joined, they gain nothing.
         for (prediction, join) in predictions.iter_mut().zip(&joins) {
             prediction.take_if(|_| join.terms.is_empty());

@@ -6,10 +6,18 @@
 
 use std::collections::BTreeSet;
 
-use suffstat_geometry::{ImplicitField, Neighbour, Neighbours};
+use suffstat_geometry::{
+    ImplicitField, Neighbour, Neighbours, sample,
+    tuning::{GRAZING, LARGE_SAMPLE, RING},
+    vector::{dot, unit},
+};
+use suffstat_numeric::parallel;
 
 use super::{face::Face, scale::Graph};
-use crate::surface::tuning::{BAND, JOIN_FADE, JOIN_SHARES, OUTLIER};
+use crate::surface::{
+    process::Site,
+    tuning::{BAND, JOIN_FADE, JOIN_SHARES, OUTLIER},
+};
 
 #[derive(Clone)]
 pub(crate) struct Join<const D: usize> {
@@ -112,6 +120,33 @@ impl<const D: usize> Joiner<'_, D> {
         let is_explained = touched.iter().all(|probe| probe.distance(&terms) < OUTLIER)
             && (self.labels[contact].is_some() || at_contact(contact).distance(&terms) < BAND);
         is_explained.then_some(terms)
+    }
+}
+
+/// Gives up the joins that reach a contact whose normal is that of no sheet there. It lies on a face too narrow to have
+/// been found, such as a cup's rim, and the sheets on either side would run on past it.
+pub(super) fn stop_at_unfound_faces<const D: usize>(
+    joins: &mut [Join<D>],
+    faces: &[Face<D>],
+    contacts: &[Site<D>],
+) {
+    let centres = Neighbours::of(joins, |join| join.centre);
+    let unfound = parallel::filter(&sample(contacts, LARGE_SAMPLE), |contact| {
+        let faces_its_way = |&sheet: &usize| {
+            let normals =
+                unit(faces[sheet].jet(contact.point).gradient).zip(contact.normal.direction());
+            normals.is_some_and(|(a, b)| dot(a, b) > GRAZING)
+        };
+        let near = centres.k_nearest(contact.point, RING);
+        let sheets: BTreeSet<_> =
+            near.iter().flat_map(|near| joins[near.index].terms.concat()).collect();
+        !sheets.is_empty() && !sheets.iter().any(faces_its_way)
+    });
+    let unfound = Neighbours::of(&unfound, |contact| contact.point);
+    for join in joins {
+        if unfound.nearest(join.centre).is_some_and(|near| near.distance() < join.radius) {
+            join.terms.clear();
+        }
     }
 }
 

@@ -77,23 +77,32 @@ impl<const D: usize> Rim<D> {
     fn lid_on(&self, edges: &[OrientedPoint<D>]) -> Option<Lid<D>> {
         let top =
             |normal| self.points.iter().map(|&point| dot(point, normal)).fold(f64::MIN, f64::max);
-        let outer =
-            edges.iter().filter_map(|edge| Some(Lid { point: edge.point, normal: edge.normal? }));
-        let outer: Vec<_> = outer
-            .filter(|edge| top(edge.normal) < dot(edge.point, edge.normal) + self.spacing)
+        let edges: Vec<_> = edges
+            .iter()
+            .filter_map(|edge| Some(Lid { point: edge.point, normal: edge.normal? }))
             .collect();
-        let sum = outer.iter().fold([0.0; D], |sum, edge| add_scaled(sum, 1.0, edge.normal));
-        let mean =
-            unit(sum).filter(|_| outer.len() >= 2 && norm(sum) > SAME_FACE * outer.len() as f64)?;
+        let those = |is_one: &dyn Fn(&Lid<D>) -> bool| {
+            edges.iter().copied().filter(is_one).collect::<Vec<_>>()
+        };
+        let mean_normal = |edges: &[Lid<D>]| {
+            let sum = edges.iter().fold([0.0; D], |sum, edge| add_scaled(sum, 1.0, edge.normal));
+            unit(sum).filter(|_| edges.len() >= 2 && norm(sum) > SAME_FACE * edges.len() as f64)
+        };
+        let first = mean_normal(&those(&|edge| {
+            top(edge.normal) < dot(edge.point, edge.normal) + self.spacing
+        }))?;
+        // Contacts on a sharp corner of the base pass that test too, and must not tilt the lid.
+        let mean = mean_normal(&those(&|edge| dot(edge.normal, first) > PARALLEL)).unwrap_or(first);
+        let least = top(mean) - self.spacing;
+        let outer =
+            those(&|edge| dot(edge.normal, mean) > SAME_FACE && dot(edge.point, mean) > least);
         // Their places tell the plane better than the normals of a rounded edge, if they span it.
         let plane = Plane::through(outer.iter().map(|edge| edge.point))
             .filter(|plane| plane.breadth() > SLENDER && dot(plane.normal, mean).abs() > PARALLEL);
         let normal = plane.map_or(mean, |plane| signed(plane.normal, dot(plane.normal, mean)));
         let highest = outer.iter().map(|edge| dot(edge.point, normal)).fold(top(normal), f64::max);
-        Some(Lid {
-            point: add_scaled(outer[0].point, highest - dot(outer[0].point, normal), normal),
-            normal,
-        })
+        let point = outer.first()?.point;
+        Some(Lid { point: add_scaled(point, highest - dot(point, normal), normal), normal })
     }
 
     /// How far a place lies beyond the rim, along a sheet with this gradient.
@@ -161,5 +170,29 @@ impl<const D: usize> Rim<D> {
             Jet::length(sub(place, self.points[ring[0].index]))
                 + Jet::constant(-WALL_REACH * self.spacing),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn contacts_on_a_corner_of_the_base_do_not_tilt_the_lid() {
+        let around = |step: i32, height: f64| {
+            let angle = 2.4 * f64::from(step);
+            [angle.cos(), angle.sin(), height]
+        };
+        let rim = Rim::new((0..1000).map(|step| around(step, 0.002 * f64::from(step))).collect());
+        let edge = |point, normal| OrientedPoint { point, normal: Some(normal) };
+        let mut edges: Vec<_> =
+            (0..20).map(|step| edge(around(step, 2.0), [0.0, 0.0, 1.0])).collect();
+        edges.extend([0, 8].map(|step| edge(around(step, 0.0), around(step, 0.0))));
+        let lid = rim.lid_on(&edges).unwrap();
+        assert!(
+            lid.normal[2] > 1.0 - 1e-9 && (lid.point[2] - 2.0).abs() < 1e-6,
+            "{:?}",
+            lid.normal
+        );
     }
 }
