@@ -8,8 +8,8 @@ use std::collections::BTreeSet;
 
 use suffstat_geometry::{
     ImplicitField, Neighbour, Neighbours, sample,
-    tuning::{GRAZING, LARGE_SAMPLE, RING},
-    vector::{dot, unit},
+    tuning::{GRAZING, LARGE_SAMPLE, PARALLEL, RING, SAME_FACE},
+    vector::{add_scaled, dot, norm, rejection, sub, unit},
 };
 use suffstat_numeric::parallel;
 
@@ -76,8 +76,29 @@ impl<const D: usize> Joiner<'_, D> {
             let near = &near[..(share * near.len() as f64).ceil() as usize];
             Some((self.terms(contact, near)?, radius(near)))
         });
-        let (terms, radius) = explained.unwrap_or((Vec::new(), radius(near)));
+        let (terms, radius) = explained
+            .filter(|(terms, _)| !self.runs_on(contact, terms))
+            .unwrap_or((Vec::new(), radius(near)));
         Join { centre: self.graph.contacts[contact].point, radius, terms }
+    }
+
+    /// Whether the contacts end here on a thin part, with no sheet across its edge.
+    fn runs_on(&self, contact: usize, terms: &[Vec<usize>]) -> bool {
+        let (centre, own) = (self.graph.contacts[contact].point, self.graph.normal(contact));
+        let normals: Vec<_> = terms
+            .iter()
+            .flatten()
+            .filter_map(|&sheet| unit(self.sheets[sheet].jet(centre).gradient))
+            .collect();
+        let offsets = self.graph.near[contact]
+            .iter()
+            .map(|near| rejection(sub(centre, self.graph.contacts[near.index].point), own));
+        let sum = offsets.clone().fold([0.0; D], |sum, offset| add_scaled(sum, 1.0, offset));
+        let Some(outward) = unit(sum) else { return false };
+        let by_chance = offsets.map(|offset| dot(offset, outward).powi(2)).sum::<f64>().sqrt();
+        norm(sum) > OUTLIER * by_chance
+            && normals.iter().any(|&normal| dot(normal, own) < -PARALLEL)
+            && normals.iter().all(|&normal| dot(normal, outward).abs() < SAME_FACE)
     }
 
     /// Terms whose surface passes through all these contacts, and across no ray among them.
