@@ -5,7 +5,8 @@ use std::{array::from_fn, sync::Arc};
 use faer::Mat;
 use suffstat_geometry::{
     ImplicitField, Jet, sample,
-    vector::{rejection, sub},
+    tuning::GRAZING,
+    vector::{dot, rejection, sub, unit},
 };
 use suffstat_numeric::{Cholesky, dense::inner_product};
 
@@ -126,6 +127,14 @@ impl<const D: usize> SheetPrior<D> {
 pub(crate) struct Face<const D: usize> {
     pub(super) trend: Trend<D>,
     pub(crate) sheet: Sheet<D>,
+}
+
+impl<const D: usize> Face<D> {
+    /// Whether it faces at all the way that a contact does.
+    pub(super) fn may_hold(&self, contact: &Site<D>) -> bool {
+        let normals = unit(self.jet(contact.point).gradient).zip(contact.normal.direction());
+        normals.is_some_and(|(own, measured)| dot(own, measured) > GRAZING)
+    }
 }
 
 impl<const D: usize> ImplicitField<D> for Face<D> {

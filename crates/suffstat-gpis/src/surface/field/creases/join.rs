@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use suffstat_geometry::{
     ImplicitField, Neighbour, Neighbours, sample,
-    tuning::{GRAZING, LARGE_SAMPLE, PARALLEL, RING, SAME_FACE},
+    tuning::{LARGE_SAMPLE, PARALLEL, RING, SAME_FACE},
     vector::{add_scaled, dot, norm, rejection, sub, unit},
 };
 use suffstat_numeric::parallel;
@@ -138,7 +138,15 @@ impl<const D: usize> Joiner<'_, D> {
         };
         let terms: Vec<_> = possible.iter().filter(|term| !is_needless(term)).cloned().collect();
 
+        let has_a_sheet = |near: &Neighbour| {
+            self.labels[near.index].is_some()
+                || terms
+                    .iter()
+                    .flatten()
+                    .any(|&sheet| self.sheets[sheet].may_hold(&self.graph.contacts[near.index]))
+        };
         let is_explained = touched.iter().all(|probe| probe.distance(&terms) < OUTLIER)
+            && near.iter().all(has_a_sheet)
             && (self.labels[contact].is_some() || at_contact(contact).distance(&terms) < BAND);
         is_explained.then_some(terms)
     }
@@ -153,15 +161,10 @@ pub(super) fn stop_at_unfound_faces<const D: usize>(
 ) {
     let centres = Neighbours::of(joins, |join| join.centre);
     let unfound = parallel::filter(&sample(contacts, LARGE_SAMPLE), |contact| {
-        let faces_its_way = |&sheet: &usize| {
-            let normals =
-                unit(faces[sheet].jet(contact.point).gradient).zip(contact.normal.direction());
-            normals.is_some_and(|(a, b)| dot(a, b) > GRAZING)
-        };
         let near = centres.k_nearest(contact.point, RING);
         let sheets: BTreeSet<_> =
             near.iter().flat_map(|near| joins[near.index].terms.concat()).collect();
-        !sheets.is_empty() && !sheets.iter().any(faces_its_way)
+        !sheets.is_empty() && !sheets.iter().any(|&sheet| faces[sheet].may_hold(contact))
     });
     let unfound = Neighbours::of(&unfound, |contact| contact.point);
     for join in joins {
