@@ -183,6 +183,8 @@ pub const GROWTH: f64 = 1.06;
 pub const NEGLIGIBLE: f64 = 1e-10;
 /// As a share of the extent: points this close are one point. Single precision tells no better.
 pub const COINCIDENT: f64 = 1e-7;
+/// As a share of the distance between points of a sample: rounding that moves them less loses no shape.
+pub(crate) const SINGLE_ROUNDING: f64 = 1e-5;
 /// As a share of a cell: a length that counts as none, but that rounding cannot cancel.
 pub(crate) const SLIVER: f64 = 1e-3;
 /// As a share of a surfel's reach: the shortest step along a ray, and so the thinnest chord that is met.
