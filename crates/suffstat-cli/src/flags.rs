@@ -48,3 +48,24 @@ pub(crate) fn among<T: Named + Send + Sync>(
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(words).try_map(|word| T::named(&word))
 }
+
+/// Numbers with commas between them, or else the file that holds them.
+#[derive(Clone)]
+pub(crate) enum NumbersOrFile {
+    Numbers(Vec<f64>),
+    File(PathBuf),
+}
+
+impl NumbersOrFile {
+    pub(crate) fn file(&self) -> Option<&PathBuf> {
+        if let Self::File(path) = self { Some(path) } else { None }
+    }
+}
+
+pub(crate) fn numbers_or_file(text: &str) -> Result<NumbersOrFile, String> {
+    let words = text.split(',').map(str::trim);
+    match words.clone().any(|word| word.parse::<f64>().is_ok()) {
+        true => words.map(finite).collect::<Result<_, _>>().map(NumbersOrFile::Numbers),
+        false => Ok(NumbersOrFile::File(text.into())),
+    }
+}

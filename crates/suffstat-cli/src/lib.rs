@@ -48,6 +48,7 @@ enum Command {
     Fit(Box<process::Fit>),
     Place(process::Place),
     Surface(Box<process::SurfaceCommand>),
+    Locate(Box<process::Locate>),
     Query(process::Query),
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  suffstat completions bash > suffstat.bash")]
@@ -93,6 +94,7 @@ impl Command {
             Self::Score(command) => command.output.paths().any(is_printed),
             Self::Restore(command) => command.paths().any(is_printed),
             Self::Surface(command) => command.paths().any(is_printed),
+            Self::Locate(command) => command.output.iter().any(is_printed),
             Self::Query(command) => is_printed(&command.output),
             Self::Fit(command) => command.paths().any(is_printed),
             Self::Place(_) | Self::Completions { .. } => false,
@@ -111,6 +113,7 @@ impl Cli {
             Command::Fit(command) => command.run(),
             Command::Place(command) => command.run(),
             Command::Surface(command) => command.run(),
+            Command::Locate(command) => command.run(),
             Command::Query(command) => command.run(),
             Command::Completions { shell } => return printing::answer(&self.completions(*shell)),
         };

@@ -9,7 +9,7 @@ use crate::footprints;
 use crate::index::{Dipole, Neighbours, Winding};
 use crate::sample::sample;
 use crate::tuning::{LARGE_SAMPLE, PROBES, REACH, RING, WIDEST_GAP};
-use crate::vector::sub;
+use crate::vector::{sub, voxel_of};
 
 /// A point of a surface.
 #[derive(Clone, Copy, Debug)]
@@ -118,7 +118,7 @@ pub(crate) fn thinned<K: Hash + Eq, const D: usize>(
     kind: fn(&OrientedPoint<D>) -> K,
 ) -> Vec<&OrientedPoint<D>> {
     let mut occupied = FxHashSet::default();
-    let voxel = |point| sub(point, all[0].point).map(|x| (x / side).floor() as i64);
+    let voxel = |point| voxel_of(sub(point, all[0].point), side);
     all.iter().filter(|one| occupied.insert((voxel(one.point), kind(one)))).collect()
 }
 

@@ -20,31 +20,38 @@
 //!
 //! Points have two or three dimensions. The caller checks that they are finite and that lists match.
 
+mod align;
 mod bounds;
 mod cloud;
 mod coverage;
+mod depth;
 mod field;
 mod footprint;
 mod index;
 mod jet;
 mod level_set;
+mod locate;
 mod plane;
+mod pose;
 mod query;
 mod ray;
 mod runs;
 mod sample;
 mod scan;
 mod surfel;
+mod symmetric;
 pub mod tuning;
 pub mod vector;
 
 pub use self::{
+    align::{Alignment, Group, PoseNoise, align},
     bounds::{Bounds, HIGH_CORNERS},
     cloud::{
-        CloudNote, CloudPoint, DepthImage, Orientation, OrientedCloud, Shape, depth_noise_stds,
+        CloudFrame, CloudNote, CloudPoint, Orientation, OrientedCloud, PosedCloud, Shape, frame_of,
         is_visible_from_origin,
     },
     coverage::{Coverage, OrientedPoint},
+    depth::{DepthFrame, Pinhole, Tile, Tiling},
     field::{Foot, ImplicitField},
     footprint::{Footprint, footprints},
     index::{
@@ -53,7 +60,12 @@ pub use self::{
     },
     jet::Jet,
     level_set::{Contour, Mesh, SurfelTree, Tracer, Trim},
+    locate::{
+        Alternative, Disc, Location, MapError, Match, Measured, NotLocated, Start, Target,
+        Triangles, locate,
+    },
     plane::Plane,
+    pose::Pose,
     query::{Capsule, Nearest, ZeroSet, march, project},
     ray::{Line, Ray, Stretch},
     runs::runs,

@@ -1,8 +1,7 @@
 //! The least-squares plane (in 2-D, line) through a few points.
 
-use std::array::from_fn;
-
-use crate::tuning::{EDGE_ON, MAX_STEPS, NEGLIGIBLE};
+use crate::symmetric::Symmetric;
+use crate::tuning::{EDGE_ON, NEGLIGIBLE};
 use crate::vector::{add_scaled, dot, sub};
 
 /// A plane, with how the points that it was fitted to spread.
@@ -22,11 +21,12 @@ impl<const D: usize> Plane<D> {
         let origin = points.clone().next()?;
         let share = (points.clone().count() as f64).recip();
         let mean = points.clone().fold([0.0; D], |sum, p| add_scaled(sum, share, sub(p, origin)));
-        let mut covariance = [[0.0; D]; D];
+        let mut covariance = Symmetric::ZERO;
         for offset in points.map(|point| sub(sub(point, origin), mean)) {
-            covariance = from_fn(|row| add_scaled(covariance[row], share * offset[row], offset));
+            covariance.add_square(share, offset);
         }
-        let (variances, normal) = least_axis(covariance);
+        let axes = covariance.axes();
+        let (variances, normal) = (axes.map(|axis| axis.value), axes[0].direction);
         let centre = add_scaled(origin, 1.0, mean);
         (variances[1] > NEGLIGIBLE * variances[D - 1]).then_some(Self { centre, normal, variances })
     }
@@ -51,36 +51,4 @@ impl<const D: usize> Plane<D> {
     pub(crate) fn edge_on_cosine(&self, count: usize) -> f64 {
         (2.0 * (self.roughness() / count as f64).sqrt()).max(EDGE_ON)
     }
-}
-
-/// The ascending eigenvalues of a covariance and the first one's eigenvector, by Jacobi rotations,
-/// which need no allocation in a loop over millions of points.
-fn least_axis<const D: usize>(mut matrix: [[f64; D]; D]) -> ([f64; D], [f64; D]) {
-    let mut axes: [[f64; D]; D] = from_fn(|i| from_fn(|j| f64::from(i == j)));
-    let trace: f64 = (0..D).map(|i| matrix[i][i]).sum();
-    for _ in 0..MAX_STEPS {
-        let before = matrix;
-        for (p, q) in (0..D).flat_map(|q| (0..q).map(move |p| (p, q))) {
-            if matrix[p][q].abs() <= f64::EPSILON * trace {
-                continue;
-            }
-            let cot = (matrix[q][q] - matrix[p][p]) / (2.0 * matrix[p][q]);
-            let tan = cot.signum() / (cot.abs() + (cot * cot + 1.0).sqrt());
-            let cos = (tan * tan + 1.0).sqrt().recip();
-            let turn = |a: f64, b: f64| (cos * (a - tan * b), cos * (b + tan * a));
-            for row in &mut matrix {
-                (row[p], row[q]) = turn(row[p], row[q]);
-            }
-            for k in 0..D {
-                (matrix[p][k], matrix[q][k]) = turn(matrix[p][k], matrix[q][k]);
-                (axes[p][k], axes[q][k]) = turn(axes[p][k], axes[q][k]);
-            }
-        }
-        if matrix == before {
-            break;
-        }
-    }
-    let mut order: [usize; D] = from_fn(|i| i);
-    order.sort_by(|&i, &j| matrix[i][i].total_cmp(&matrix[j][j]));
-    (order.map(|i| matrix[i][i].max(0.0)), axes[order[0]])
 }

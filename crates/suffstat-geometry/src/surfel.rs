@@ -41,6 +41,9 @@ pub trait Surfels<const D: usize>: Sync {
     /// so any sheet that is nearer than theirs has one among them.
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING];
 
+    /// All of them.
+    fn all(&self) -> Vec<Surfel<D>>;
+
     /// [`Tree::next_chord`](crate::Tree::next_chord).
     fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord>;
 

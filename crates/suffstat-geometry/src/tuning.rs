@@ -58,6 +58,8 @@ pub const NOISE_BAND: f64 = 3.0;
 pub const STD_PER_MEDIAN: f64 = 1.4826;
 /// As a share of the size measured: no noise is estimated to be less, so that exact data still fit.
 pub const LEAST_NOISE: f64 = 2e-5;
+/// The degrees of freedom of Student's law for real errors. It loses only a tenth of the information in normal ones.
+pub(crate) const TAILS: f64 = 4.0;
 /// As a ratio of depths: pixels are pooled in bands this wide, over which the noise grows by a third.
 pub(crate) const DEPTH_BAND: f64 = 1.15;
 /// In pixels: a depth camera's errors this far apart are separate.
@@ -77,6 +79,17 @@ pub(crate) const WIDEST_BEAM_GAP: f64 = 0.06;
 pub(crate) const MOST_BETWEEN: usize = 8;
 /// In pixels: an outline blurs a depth image no further than this to each side.
 pub(crate) const OUTLINE_WIDTH: isize = 2;
+
+// Tiles of a depth image.
+
+/// In radians, 2°: the widest tile. It is within [`WIDEST_BEAM_GAP`], so the surface between tiles counts as seen.
+pub(crate) const TILE_ANGLE: f64 = 0.035;
+/// In noise deviations: the root mean square and the greatest of a tile's errors. Noise alone seldom gives more.
+pub(crate) const TILE_ERRORS: [f64; 2] = [1.5, 4.5];
+/// The share of a tile's pixels that have a depth. Fewer could be a rod or a rim, and lie far from their middle.
+pub(crate) const TILE_FILL: f64 = 0.75;
+/// In radians: the rays that show free space lie this far apart, which is one or two of its cells.
+pub(crate) const BEAM_ANGLE: f64 = 0.016;
 
 // The shape of a neighbourhood, as ratios of the variances along its principal axes.
 
@@ -106,6 +119,8 @@ pub(crate) const STRAND_SHARE: f64 = 0.2;
 /// With more than so many in line with another sheet, one sensor did not see the cloud. A furnished room
 /// has under a tenth, at the edges of things, and a closed object up to half.
 pub(crate) const HIDDEN_SHARE: f64 = 0.15;
+/// Of two readings of a file, one with this many times the fault of the other is wrong.
+pub(crate) const DECISIVE: f64 = 3.0;
 /// A closed surface with less than this share among its points is a one-sided scan all the same.
 pub(crate) const LEAST_COVERED: f64 = 0.2;
 
@@ -119,6 +134,9 @@ pub const WIDEST_GAP: f64 = 2.5;
 pub(crate) const WITHIN: f64 = 0.7;
 /// In radii of a group of dipoles: from this far it counts as one, to a few percent.
 pub(crate) const FAR_FIELD: f64 = 2.5;
+/// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
+/// a uniform law, over d.
+pub const DRIFT: f64 = 0.577;
 
 // Strays and signs.
 
@@ -170,6 +188,68 @@ pub(crate) const MAX_ZOOM: f64 = 4.0;
 pub(crate) const MAX_ADDED_CELLS: f64 = 1.5e5;
 /// So many along the domain's diagonal show whether a surface closes.
 pub(crate) const CLOSING_CELLS: f64 = 120.0;
+
+// Locating. A *radius* is the points' median distance from their middle.
+
+/// A rotation that was written with two decimals is this near a true one.
+pub(crate) const WRITTEN_ROTATION: f64 = 0.01;
+/// The prior chance that a point is not on the map. With a lesser share than this on it, there is no fit.
+pub(crate) const OFF_MAP: f64 = 0.2;
+/// The prior chance that a normal is not that of the nearest face, as on an edge.
+pub(crate) const WRONG_NORMAL: f64 = 0.1;
+/// In radians: no normal is trusted more closely, since a map's facets and ripples turn as much.
+pub(crate) const LEAST_TILT: f64 = 0.01;
+/// Points share their errors within so many regions: enough to estimate six numbers from.
+pub(crate) const REGIONS: usize = 32;
+/// So many points are enough for all but the last steps.
+pub(crate) const TRIAL_POINTS: usize = 256;
+/// In each step, an estimated variance falls to no less than this share.
+pub(crate) const ANNEALING: f64 = 0.5;
+/// In radii: the longest step over which matches mean anything. A direction with a greater std is free.
+pub(crate) const LONGEST_STEP: f64 = 0.3;
+/// As a share of its variance: a step that changes an estimate by less is the last.
+pub(crate) const SETTLED: f64 = 0.1;
+/// A pose fits clearly worse if it is a hundred times less likely, in nats,
+pub(crate) const CLEAR_NATS: f64 = 4.6;
+/// beyond so many stds of what the map's errors could do.
+pub(crate) const CLEAR_STDS: f64 = 4.0;
+/// A mean squared cosine between a motion and the normals. Roughness of the map alone could give less.
+pub(crate) const WEAK: f64 = 0.15;
+/// In stds by the Hessian: a motion that must fit clearly worse, if that is right. It is the first one tried,
+pub(crate) const FIRST_STRIDE: f64 = 16.0;
+/// and each later one is so many times longer.
+pub(crate) const STRIDE_GROWTH: f64 = 2.5;
+/// A fit from a guess needs no search if it has this share of the points on the map,
+pub(crate) const MOSTLY_ON_MAP: f64 = 0.6;
+/// and they scatter as their noise does, or by less than this, in radii.
+pub(crate) const SNUG: f64 = 0.02;
+/// In radii: points that scatter twice as much lie near any surface, at any pose.
+pub(crate) const WIDEST_SCATTER: f64 = 0.06;
+/// In radii: the voxels of a search are as fine as this,
+pub(crate) const FINEST_SEARCH: f64 = 0.1;
+/// or up to this coarse,
+pub(crate) const COARSEST_SEARCH: f64 = 0.4;
+/// so that it tries no more poses than these, which take a few tenths of a second.
+pub(crate) const SEARCH_POSES: usize = 3_000_000;
+/// Were half of the points off the map, one of so many pivots would still be on it.
+pub(crate) const PIVOTS: usize = 8;
+/// So many points score each pose.
+pub(crate) const SCORED_POINTS: usize = 48;
+/// So many of the best poses are refined against the voxels,
+pub(crate) const STARTS: usize = 2000;
+/// and so many against the map itself: twice the rotations of a cube.
+pub(crate) const FINALISTS: usize = 48;
+
+// Refining the poses of groups.
+
+/// So many points of all the groups are compared, which fixes each of a hundred poses to a tenth of the noise.
+pub(crate) const ALIGNED_POINTS: usize = 60_000;
+/// In reaches of a facet: groups with points in one cell of this side may overlap there.
+pub(crate) const OVERLAP_CELL: f64 = 2.0;
+/// Each point is compared with so many other groups.
+pub(crate) const PARTNERS: usize = 2;
+/// In nats for each held-out comparison: poses that gain less are as good as given. It is a twentieth of the scatter.
+pub(crate) const LEAST_GAIN: f64 = 0.05;
 
 // Iterations and tolerances.
 

@@ -81,3 +81,16 @@ pub fn tangents<const D: usize>(normal: [f64; D], count: usize) -> Vec<[f64; D]>
     };
     (0..count).map(turned).collect()
 }
+
+/// The first `N` entries, with zeros for any that it lacks.
+#[inline(always)]
+pub fn resized<const D: usize, const N: usize>(a: [f64; D]) -> [f64; N] {
+    from_fn(|axis| if axis < D { a[axis] } else { 0.0 })
+}
+
+/// The cell that a point lies in, of a grid with this side and a corner at the origin.
+#[inline]
+pub fn voxel_of<const D: usize>(point: [f64; D], side: f64) -> [i64; D] {
+    // A cast rounds toward zero, and costs less than a floor.
+    point.map(|x| x / side).map(|x| (x as i64).saturating_sub(i64::from(x < x as i64 as f64)))
+}

@@ -115,6 +115,12 @@ pub enum Error {
         "this method needs an exact surface, not a live map's or one of over 1,024 contacts with normals; pruning has no such limit"
     )]
     Patched,
+    /// Points were given no pose.
+    #[error(transparent)]
+    NotLocated(#[from] suffstat_geometry::NotLocated),
+    /// A mesh that is to be a map has no face with any area.
+    #[error("the mesh has no faces to locate against; fit a surface to its points first")]
+    NoFaces,
     /// An observer stopped the call, or weights were refused.
     #[error(transparent)]
     Model(#[from] ModelError),

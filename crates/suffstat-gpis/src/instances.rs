@@ -39,6 +39,7 @@ fn entry_points<const D: usize>() {
         Surface::<D>::effective_entropies,
         Surface::<D>::hessian_product,
         Surface::<D>::keeping,
+        Surface::<D>::located,
         Surface::<D>::log_evidence,
         Surface::<D>::mean,
         Surface::<D>::obstacles,

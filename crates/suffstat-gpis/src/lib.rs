@@ -20,7 +20,8 @@
 //! |---|---|
 //! | Contacts with normals, in 2-D or 3-D | [`Surface`] |
 //! | Raw points, such as a scan or a probe's trace | [`Cloud`], then [`Surface`] |
-//! | Contacts that arrive one by one | [`LiveMap`] |
+//! | Contacts or depth frames that arrive one by one | [`LiveMap`] |
+//! | Points whose pose is sought | [`Surface::locate`], or [`MeshMap`] for a known part |
 //! | Values at points of any dimension | [`Regression`], with your own [`Kernel`] if you like |
 //! | Past readings of many sensors, of which a few are to stay | [`History`] |
 //! | Values and their features | [`LinearRegression`], [`least_squares`] |
@@ -53,11 +54,12 @@ pub use regression::{
     Candidate, Regression, RegressionBuilder, RegressionPosterior, Residual, Tails,
 };
 pub use suffstat_geometry::{
-    self as geometry, Capsule, CloudNote, Contour, Mesh, Orientation, Ray,
+    self as geometry, Alternative, Capsule, CloudNote, Contour, DepthFrame, Location, Mesh,
+    NotLocated, Orientation, Pinhole, Pose, PoseNoise, Ray,
 };
 pub use suffstat_info as info;
 pub use surface::{
     Access, Admission, ContactId, Discarded, Distance, Floor, Form, Hit, Insertion, LiveMap,
-    LiveMapBuilder, Logged, Reading, Surface, SurfaceBuilder, SurfaceParameters, Touch,
-    TraceOptions,
+    LiveMapBuilder, LocateOptions, Logged, MeshMap, PosedGroup, Reading, Refinement, Surface,
+    SurfaceBuilder, SurfaceParameters, Touch, TraceOptions,
 };

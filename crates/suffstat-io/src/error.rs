@@ -159,15 +159,15 @@ pub enum Cause {
     /// The column of hits holds something other than yes or no. `row` counts data rows from 0.
     #[error("{}", self.message())]
     NotAHit { row: usize, column: String, text: String },
-    /// The columns are not those of a pose.
+    /// A table or an array has none of the layouts of poses.
     #[error(
-        "{available:?} are not the columns of a pose; write one row `tx ty tz qx qy qz qw` for \
-         each input, with or without a time before it"
+        "found {found}, but a pose is a row tx ty tz qx qy qz qw, or a matrix of 4×4 or 3×4 (3×3 in the plane), \
+         whole or in one row; a time may come before a row"
     )]
-    WhichPose { available: Vec<String> },
-    /// A row is not a rigid motion. `row` counts data rows from 0.
-    #[error("data row {row} is not a pose: {problem}")]
-    NotAPose { row: usize, problem: String },
+    WhichPose { found: String },
+    /// Some numbers are not a rigid motion. `number` counts poses from 0.
+    #[error("pose {number} is not valid: {problem}")]
+    NotAPose { number: usize, problem: String },
 }
 
 impl Cause {

@@ -64,6 +64,7 @@ mod unnamed_columns;
 mod vector_names;
 
 pub use crate::cells::{Cells, Ticks};
+pub use crate::cloud::faces::{Faces, read_faces};
 pub use crate::column::{Column, RowWriter};
 pub use crate::dialect::{Dialect, Missing};
 pub use crate::error::{Cause, Error};
@@ -77,7 +78,7 @@ pub use crate::outputs::Outputs;
 pub use crate::packed::{pack, read_packed};
 pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};
-pub use crate::poses::{Pose, read_poses};
+pub use crate::poses::{WrittenPose, read_numbers, read_poses};
 
 pub use crate::sample_options::{RepeatedTimes, SampleOptions};
 pub use crate::samples::{SampleFile, read_samples};

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::Path};
 
 use crate::{
-    Cause, Error, Message, PointOptions, ReadOption, Table,
+    Cause, Error, Message, PointOptions, ReadOption, Table, WrittenPose,
     cloud::{las, obj, pcd, ply, pts, stl},
     error::excerpt,
     message,
@@ -34,8 +34,8 @@ pub struct Points {
     pub noise_stds: Option<Vec<f64>>,
     /// The value at each point, if a column was named.
     pub values: Option<Vec<f64>>,
-    /// Where the sensor was, if the file records it: a PCD's `VIEWPOINT`, unless that is the default.
-    pub viewpoint: Option<[f64; 3]>,
+    /// The sensor's pose, if the file records it: a PCD's `VIEWPOINT`, unless that is the default.
+    pub viewpoint: Option<WrittenPose>,
     /// Whether the file has the default `VIEWPOINT`. The sensor was then at the origin, or the writer
     /// did not know where it was, so `viewpoint` is `None`.
     pub assumed_viewpoint: bool,
@@ -85,9 +85,9 @@ pub fn read_points(path: impl AsRef<Path>, options: &PointOptions) -> Result<Poi
         "xyzrgb" => text(Convention::XyzColour),
         "parquet" => plain(&Table::read_with(path, &options.dialect)?),
 "npy" => plain(&Table::read_npy(path)?),
-        "ply" => plain(&ply::read(path)?),
-        "obj" => plain(&obj::read(path)?),
-        "stl" => plain(&stl::read(path)?),
+        "ply" => plain(&ply::read(path)?.table),
+        "obj" => plain(&obj::read(path)?.table),
+        "stl" => plain(&stl::read(path)?.table),
         "pcd" => {
             let pcd::PcdCloud { table, viewpoint } = pcd::read(path)?;
             Ok(Points { viewpoint, assumed_viewpoint: viewpoint.is_none(), ..plain(&table)? })

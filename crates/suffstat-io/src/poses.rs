@@ -1,87 +1,126 @@
-//! Where a sensor stood, and how it was turned.
+//! Where a sensor stood and how it was turned, in the layouts in which that is written.
 
 use std::path::Path;
 
-use crate::{Cause, Error, Table, source::extension, vector_names::Vector};
+use crate::{Cause, Error, Table, read_array, source::extension, vector_names::Vector};
 
-/// How far a quaternion's length may be from 1: enough for components rounded to two decimals.
-const LENGTH_TOLERANCE: f64 = 0.01;
-
-/// A rigid motion from a sensor's frame to the world's.
+/// The numbers of a rigid motion from a sensor's frame to the world's. Nothing has checked that they are one.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pose {
-    translation: [f64; 3],
-    /// x, y, z and w, of unit length.
-    quaternion: [f64; 4],
+pub enum WrittenPose {
+    /// A translation and a quaternion.
+    Quaternion {
+        /// x, y and z.
+        translation: [f64; 3],
+        /// x, y, z and w.
+        quaternion: [f64; 4],
+    },
+    /// The rows of a homogeneous matrix.
+    Matrix([[f64; 4]; 4]),
 }
 
-impl Pose {
-    /// One pose from each row `tx ty tz qx qy qz qw`.
+const LAST_ROW: [f64; 4] = [0.0, 0.0, 0.0, 1.0];
+
+impl WrittenPose {
+    /// The poses in an array, or `None` if it has no such shape.
     ///
-    /// # Errors
-    /// If a number is not finite, or a quaternion's length is not within 1% of 1.
-    pub fn of_rows(rows: &[[f64; 7]]) -> Result<Vec<Self>, Cause> {
-        let pose = |(row, numbers): (usize, &[f64; 7])| {
-            let [tx, ty, tz, quaternion @ ..] = *numbers;
-            let length = quaternion.into_iter().fold(0.0, f64::hypot);
-            let problem = if !numbers.iter().all(|number| number.is_finite()) {
-                "a number is missing or not finite; fill it in".into()
-            } else if (length - 1.0).abs() > LENGTH_TOLERANCE {
-                format!(
-                    "its quaternion has length {length:.4}, not 1; check that the columns are \
-                     tx ty tz qx qy qz qw, and normalise it"
-                )
-            } else {
-                let quaternion = quaternion.map(|component| component / length);
-                return Ok(Self { translation: [tx, ty, tz], quaternion });
-            };
-            Err(Cause::NotAPose { row, problem })
+    /// A row has `tx ty tz qx qy qz qw`, or the 12 or 16 numbers of a matrix row by row; a time may come first. Matrices
+    /// of 4×4 or 3×4, or 3×3 or 2×3 in the plane, may also lie along a first axis, or one below another. Three numbers alone
+    /// are x, y and an angle in radians.
+    pub fn all_in(shape: &[usize], values: &[f64]) -> Option<Vec<Self>> {
+        let ends_each =
+            |size: usize, row: &[f64]| values.chunks(size).all(|matrix| matrix.ends_with(row));
+        let size = match *shape {
+            [3] => {
+                let (sin, cos) = values[2].sin_cos();
+                return Some(vec![Self::of(&[cos, -sin, values[0], sin, cos, values[1]])?]);
+            }
+            [_, rows @ 3..=4, 4] => 4 * rows,
+            [_, rows @ 2..=3, 3] => 3 * rows,
+            [rows, 4] if rows % 4 == 0 && (rows % 3 != 0 || ends_each(16, &LAST_ROW)) => 16,
+            [rows, 4] if rows % 3 == 0 => 12,
+            [rows, 3] if rows % 3 == 0 && ends_each(9, &LAST_ROW[1..]) => 9,
+            [width] | [_, width] if matches!(width, 7 | 8 | 12 | 13 | 16 | 17) => width,
+            _ => return None,
         };
-        rows.iter().enumerate().map(pose).collect()
+        values.chunks(size).map(Self::of).collect()
     }
 
-    /// A direction of the sensor's frame, in the world's.
-    pub fn rotate(&self, vector: [f64; 3]) -> [f64; 3] {
-        let [x, y, z, w] = self.quaternion;
-        let cross = |[a, b, c]: [f64; 3]| [y * c - z * b, z * a - x * c, x * b - y * a];
-        let (once, twice) = (cross(vector), cross(cross(vector)));
-        [0, 1, 2].map(|axis| vector[axis] + 2.0 * (w * once[axis] + twice[axis]))
-    }
-
-    /// A point of the sensor's frame, in the world's.
-    pub fn transform(&self, point: [f64; 3]) -> [f64; 3] {
-        let turned = self.rotate(point);
-        [0, 1, 2].map(|axis| turned[axis] + self.translation[axis])
+    fn of(numbers: &[f64]) -> Option<Self> {
+        Some(match *numbers {
+            [x, y, z, qx, qy, qz, qw] => {
+                Self::Quaternion { translation: [x, y, z], quaternion: [qx, qy, qz, qw] }
+            }
+            [a, b, x, c, d, y] => Self::of(&[a, b, x, c, d, y, 0.0, 0.0, 1.0])?,
+            [a, b, x, c, d, y, e, f, w] => {
+                Self::Matrix([[a, b, 0.0, x], [c, d, 0.0, y], [0.0, 0.0, 1.0, 0.0], [e, f, 0.0, w]])
+            }
+            [_, ref rest @ ..] if matches!(rest.len(), 7 | 12 | 16) => Self::of(rest)?,
+            _ => match *numbers.as_chunks().0 {
+                [a, b, c] => Self::Matrix([a, b, c, LAST_ROW]),
+                [a, b, c, d] => Self::Matrix([a, b, c, d]),
+                _ => return None,
+            },
+        })
     }
 }
 
-/// Reads a table or an `npy` array with one row `tx ty tz qx qy qz qw` for each pose.
+/// Reads a table or an `npy` array of poses in any [layout](WrittenPose::all_in), and has each checked.
 ///
-/// An eighth column before those is a time, as in the TUM format, and columns of text are passed
-/// over. A header that names the components may put them in any order.
+/// Columns of text are passed over. A header that names a translation and a quaternion may put them in any order.
 ///
 /// # Errors
-/// If the file is unreadable, has other columns, or a row is not a [pose](Pose::of_rows).
-pub fn read_poses(path: impl AsRef<Path>) -> Result<Vec<Pose>, Error> {
+/// If the file is unreadable or has another layout, or `check` says what is wrong with a pose.
+pub fn read_poses<T>(
+    path: impl AsRef<Path>,
+    check: impl Fn(WrittenPose) -> Result<T, String>,
+) -> Result<Vec<T>, Error> {
     let path = path.as_ref();
-    match extension(path).as_str() {
-        "npy" => gather(&Table::read_npy(path)?),
-        _ => gather(&Table::read(path)?),
+    let checked = |poses: Vec<WrittenPose>, error: &dyn Fn(usize, Cause) -> Error| {
+        let one = |(number, pose)| {
+            check(pose).map_err(|problem| error(number, Cause::NotAPose { number, problem }))
+        };
+        poses.into_iter().enumerate().map(one).collect()
+    };
+    if extension(path) == "npy" {
+        let (shape, values) = read_array(path)?;
+        let poses = WrittenPose::all_in(&shape, &values);
+        let found = format!("an array of shape {shape:?}");
+        return checked(poses.ok_or(Cause::WhichPose { found }.in_file(path))?, &|_, cause| {
+            cause.in_file(path)
+        });
     }
+    let table = Table::read(path)?;
+    let columns = by_name(table.names()).or_else(|| by_position(&table)).unwrap_or_default();
+    let rows = table.row_count();
+    let poses = WrittenPose::all_in(&[rows, columns.len()], &numbers(&table, &columns)?)
+        .ok_or_else(|| {
+            let found =
+                format!("{rows} row(s) of the columns {:?}", table.listed(0..table.names().len()));
+            table.error(Cause::WhichPose { found })
+        })?;
+    let rows_each = rows / poses.len().max(1);
+    checked(poses, &|number, cause| table.error_at(number * rows_each, cause))
 }
 
-fn gather(table: &Table) -> Result<Vec<Pose>, Error> {
-    let columns = by_name(table.names()).or_else(|| by_position(table)).ok_or_else(|| {
-        table.error(Cause::WhichPose { available: table.listed(0..table.names().len()) })
-    })?;
-    let columns: Vec<_> =
-        columns.into_iter().map(|column| table.numbers(column)).collect::<Result<_, _>>()?;
-    let rows: Vec<_> =
-        (0..columns[0].len()).map(|row| std::array::from_fn(|part| columns[part][row])).collect();
-    Pose::of_rows(&rows).map_err(|cause| match cause {
-        Cause::NotAPose { row, .. } => table.error_at(row, cause),
-        _ => table.error(cause),
-    })
+/// The shape and the values of an `npy` array, or of a table's columns of numbers.
+///
+/// # Errors
+/// If the file is unreadable or damaged.
+pub fn read_numbers(path: impl AsRef<Path>) -> Result<(Vec<usize>, Vec<f64>), Error> {
+    if extension(path.as_ref()) == "npy" {
+        return read_array(path);
+    }
+    let table = Table::read(path)?;
+    let columns = table.numeric_columns();
+    Ok((vec![table.row_count(), columns.len()], numbers(&table, &columns)?))
+}
+
+/// Row by row.
+fn numbers(table: &Table, columns: &[usize]) -> Result<Vec<f64>, Error> {
+    let columns = crate::unnamed_columns::numbers(table, columns)?;
+    Ok((0..table.row_count())
+        .flat_map(|row| columns.iter().map(move |column| column[row]))
+        .collect())
 }
 
 fn by_name(names: &[String]) -> Option<Vec<usize>> {
@@ -93,9 +132,8 @@ fn by_name(names: &[String]) -> Option<Vec<usize>> {
 }
 
 fn by_position(table: &Table) -> Option<Vec<usize>> {
-    let numeric = table.numeric_columns();
-    let columns = numeric.last_chunk::<7>().filter(|_| numeric.len() <= 8)?;
+    let columns = table.numeric_columns();
     // A header that puts w elsewhere describes another order.
     let is_scalar = |&column: &usize| table.names()[column].ends_with(['w', 'W']);
-    (!columns[..6].iter().any(is_scalar)).then(|| columns.to_vec())
+    (!columns.iter().rev().skip(1).take(6).any(is_scalar)).then_some(columns)
 }

@@ -23,6 +23,7 @@
 //! | [`place()`] | [`Readings`] | [`Placement`] |
 //! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
 //! | [`LiveModel::insert`] | [`PointInput`] | [`Inserted`] |
+//! | [`locate()`] | [`Map`], [`PointInput`] | [`Located`] |
 //! | [`query()`] | [`Model`], [`Places`] | [`Answers`] |
 //! | [`load`] | any stored file | [`Stored`] |
 //!
@@ -53,7 +54,7 @@ mod surface;
 
 pub use suffstat::{
     Effort,
-    gpis::{Contour, KernelKind, Mesh, Orientation},
+    gpis::{Contour, KernelKind, Mesh, Orientation, geometry::CloudFrame},
     info::{Observer, Progress},
     mrf::{Settled, StreamThinner},
 };
@@ -84,7 +85,8 @@ pub use crate::{
     solver::{Keep, Method, SearchOptions},
     stored::{Model, Stored, load},
     surface::{
-        AccessOptions, DepthCamera, FittedSurface, Inserted, LiveModel, LiveOptions, PointInput,
-        Poses, ScanOptions, Shape, Suggestion, SurfaceModel, SurfaceOptions, TraceOptions, surface,
+        AccessOptions, DepthCamera, DepthInput, FittedSurface, Inserted, LiveModel, LiveOptions,
+        LocateOptions, Located, Map, PointInput, Poses, ScanOptions, Shape, Suggestion,
+        SurfaceModel, SurfaceOptions, TraceOptions, locate, surface,
     },
 };

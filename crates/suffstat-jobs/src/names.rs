@@ -61,3 +61,8 @@ impl Named for Orientation {
     const SETTING: Setting = Setting::Orient;
     const NAMES: &[(&str, Self)] = &[("given", Self::Given), ("outward", Self::Outward)];
 }
+
+impl Named for suffstat::gpis::geometry::CloudFrame {
+    const SETTING: Setting = Setting::PcdFrame;
+    const NAMES: &[(&str, Self)] = &[("sensor", Self::Sensor), ("world", Self::World)];
+}

@@ -10,7 +10,9 @@ mod information;
 mod keywords;
 mod live;
 mod load;
+mod locate;
 mod placement;
+mod points;
 mod regression;
 mod results;
 mod runner;
@@ -35,10 +37,12 @@ mod _native {
         },
         live::LiveMap,
         load::{from_json, load},
+        locate::Map,
         placement::{Placement, place},
+        points::Points,
         regression::{Regression, fit},
         results::Report,
-        surface::{Points, Shape, Surface, fit_surface},
+        surface::{Shape, Surface, fit_surface},
         table::{Cells, Table},
     };
 

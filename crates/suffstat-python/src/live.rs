@@ -6,18 +6,44 @@ use std::{
 };
 
 use numpy::PyArray1;
-use pyo3::{exceptions::PyRuntimeError, prelude::*, sync::MutexExt};
-use suffstat_jobs::{LiveModel, LiveOptions, Stored};
+use pyo3::{
+    exceptions::{PyRuntimeError, PyValueError},
+    prelude::*,
+    sync::MutexExt,
+};
+use suffstat_jobs::{DepthInput, Inserted, LiveModel, LiveOptions, Stored};
 
 use crate::{
+    arrays::{Numbers, shaped},
     errors::{OrRaise, warn},
     keywords::Keywords,
+    points::{Points, camera, poses},
     results::{to_json, write},
     runner::{run, run_with},
-    surface::{Points, Surface},
+    surface::Surface,
 };
 
-type Ids<'py> = Bound<'py, PyArray1<i64>>;
+/// Each point's id, or −1, and the ids that were forgotten.
+type Insertion<'py> = (Bound<'py, PyAny>, Bound<'py, PyArray1<i64>>);
+
+fn insertion<'py>(
+    py: Python<'py>,
+    shape: Vec<usize>,
+    inserted: &Inserted,
+) -> PyResult<Insertion<'py>> {
+    warn(py, &inserted.notes)?;
+    let ids = inserted.ids.iter().map(|id| id.map_or(-1, |id| id as i64));
+    Ok((
+        shaped(py, ids.collect(), shape)?,
+        PyArray1::from_iter(py, inserted.forgotten.iter().map(|&id| id as i64)),
+    ))
+}
+
+#[derive(FromPyObject)]
+enum Depths {
+    Array(Numbers),
+    File(PathBuf),
+}
 
 /// The calling thread takes the lock, as a thread of the pool could already hold it further up its stack.
 #[pyclass(frozen)]
@@ -51,22 +77,34 @@ impl LiveMap {
         Ok(Surface { model: self.lock(py)?.surface(), fitted: None })
     }
 
-    /// Each point's id, or −1, and the ids that were forgotten.
-    fn insert<'py>(
-        &self,
-        points: &Points,
-        keywords: Keywords<'py>,
-    ) -> PyResult<(Ids<'py>, Ids<'py>)> {
-        let py = keywords.py();
+    fn insert<'py>(&self, points: &Points, keywords: Keywords<'py>) -> PyResult<Insertion<'py>> {
+        let frame = keywords.word()?;
         let inserted = {
-            let map = &mut *self.lock(py)?;
-            run_with(&keywords, |_| map.insert(&points.0))?
+            let map = &mut *self.lock(keywords.py())?;
+            run_with(&keywords, |_| map.insert(&points.0, frame))?
         };
-        warn(py, &inserted.notes)?;
-        Ok((
-            PyArray1::from_iter(py, inserted.ids.iter().map(|id| id.map_or(-1, |id| id as i64))),
-            PyArray1::from_iter(py, inserted.forgotten.iter().map(|&id| id as i64)),
-        ))
+        insertion(keywords.py(), vec![inserted.ids.len()], &inserted)
+    }
+
+    fn insert_frame<'py>(
+        &self,
+        depths: Depths,
+        keywords: Keywords<'py>,
+    ) -> PyResult<Insertion<'py>> {
+        let camera = camera(&keywords)?
+            .ok_or_else(|| PyValueError::new_err("a depth image needs `intrinsics`"))?;
+        let pose = poses(&keywords, "pose")?;
+        let (shape, inserted) = {
+            let map = &mut *self.lock(keywords.py())?;
+            run_with(&keywords, |_| {
+                let depths = match depths {
+                    Depths::Array(depths) => DepthInput::of_array(depths.0, &camera)?,
+                    Depths::File(path) => DepthInput::read(&path, &camera)?,
+                };
+                Ok((depths.shape(), map.insert_frame(&depths, pose.as_ref())?))
+            })?
+        };
+        insertion(keywords.py(), shape, &inserted)
     }
 
     fn remove(&self, py: Python<'_>, ids: Vec<u64>) -> PyResult<usize> {

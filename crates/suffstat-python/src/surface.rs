@@ -1,104 +1,23 @@
-//! Points and surfaces.
+//! Surfaces.
 
 use std::path::PathBuf;
 
 use numpy::PyArray1;
 use pyo3::{prelude::*, types::PyDict};
 use suffstat_jobs::{
-    self as jobs, AccessOptions, Array, DepthCamera, Error, FittedSurface, Model, PointInput,
-    PointOptions, Poses, ScanOptions, Stored, SurfaceModel, SurfaceOptions, TraceOptions,
+    self as jobs, AccessOptions, FittedSurface, Model, Stored, SurfaceModel, SurfaceOptions,
+    TraceOptions,
 };
 
 use crate::{
     arrays::{Numbers, columns, shaped},
-    errors::OrRaise,
     keywords::Keywords,
+    points::Points,
     regression::answered,
     results::{Report, picture, to_json, write},
     runner::{run, run_with},
     table::Table,
 };
-
-#[pyclass(frozen, from_py_object)]
-#[derive(Clone)]
-pub(crate) struct Points(pub(crate) PointInput);
-
-#[derive(FromPyObject)]
-enum PoseList {
-    Array(Numbers),
-    File(PathBuf),
-}
-
-fn camera(keywords: &Keywords<'_>) -> PyResult<Option<DepthCamera>> {
-    let (intrinsics, scale) =
-        (keywords.get::<Vec<f64>>("intrinsics")?, keywords.get("depth_scale")?);
-    intrinsics.map(|intrinsics| DepthCamera::new(&intrinsics, scale)).transpose().or_raise()
-}
-
-#[pymethods]
-impl Points {
-    #[staticmethod]
-    fn read(py: Python<'_>, path: PathBuf, keywords: Keywords<'_>) -> PyResult<Self> {
-        let columns = PointOptions {
-            coords: keywords.or_default("coords")?,
-            normals: keywords.or_default("normals")?,
-            origins: keywords.or_default("origins")?,
-            hit: keywords.get("hit")?,
-            group: keywords.get("groups")?,
-            noise: keywords.get("noise_column")?,
-            value: keywords.get("value")?,
-            dialect: keywords.dialect()?,
-            ..Default::default()
-        };
-        let mut options = ScanOptions::default();
-        (options.columns, options.camera) = (columns, camera(&keywords)?);
-        run(py, |_| PointInput::read_scans(&[path], &options)).map(Self)
-    }
-
-    #[staticmethod]
-    fn read_places(py: Python<'_>, path: PathBuf, dimension: usize) -> PyResult<Self> {
-        run(py, |_| PointInput::read_places(&path, dimension)).map(Self)
-    }
-
-    #[staticmethod]
-    fn of_array(values: Numbers, keywords: Keywords<'_>) -> PyResult<Self> {
-        type Setter = fn(PointInput, Array) -> Result<PointInput, Error>;
-        let mut points = match camera(&keywords)? {
-            Some(camera) => run(keywords.py(), |_| PointInput::of_depth(values.0, &camera))?,
-            None => PointInput::of_array(values.0).or_raise()?,
-        };
-        let setters: [(_, Setter); 6] = [
-            ("normals", PointInput::normals),
-            ("origins", PointInput::origins),
-            ("hit", PointInput::hits),
-            ("groups", PointInput::groups),
-            ("noise_column", PointInput::noise_stds),
-            ("value", PointInput::values),
-        ];
-        for (name, set) in setters {
-            if let Some(Numbers(array)) = keywords.get(name)? {
-                points = set(points, array).or_raise()?;
-            }
-        }
-        Ok(Self(points))
-    }
-
-    #[staticmethod]
-    fn join(inputs: Vec<Self>, keywords: Keywords<'_>) -> PyResult<Self> {
-        let (inputs, poses) =
-            (inputs.into_iter().map(|input| input.0).collect(), keywords.get("poses")?);
-        let poses = match poses {
-            Some(PoseList::Array(poses)) => Poses::of_array(poses.0).map(Some),
-            Some(PoseList::File(path)) => Poses::read(&path).map(Some),
-            None => Ok(None),
-        };
-        run(keywords.py(), |_| PointInput::join(inputs, poses?.as_ref())).map(Self)
-    }
-
-    fn dimension(&self) -> usize {
-        self.0.dimension()
-    }
-}
 
 #[pyclass(frozen)]
 pub(crate) struct Shape(jobs::Shape);
@@ -168,6 +87,10 @@ impl Surface {
 
     fn kept<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
         self.fitted.as_ref().map(|fitted| columns(py, fitted.kept())).transpose()
+    }
+
+    fn poses(&self) -> Option<Numbers> {
+        self.fitted.as_ref().map(|fitted| Numbers(fitted.poses()))
     }
 
     fn obstacles<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -255,6 +178,8 @@ pub(crate) fn fit_surface(points: &Points, keywords: Keywords<'_>) -> PyResult<S
     options.probe_radius = keywords.get("probe_radius")?;
     options.viewpoint = keywords.get("viewpoint")?;
     options.no_viewpoint = keywords.or_default("no_viewpoint")?;
+    options.pcd_frame = keywords.word()?;
+    options.pose_noise = keywords.or_default("pose_noise")?;
     options.orient = keywords.word()?.unwrap_or_default();
     options.free_space = keywords.get::<Points>("free_space")?.map(|points| points.0);
     options.level = keywords.get("level")?;

@@ -6,47 +6,27 @@ use clap::{
     Args,
     builder::{PossibleValue, TypedValueParser},
 };
-use suffstat_jobs::{
-    DepthCamera, Error, Orientation, PointInput, PointOptions, Poses, ScanOptions, SurfaceOptions,
-};
+use suffstat_jobs::{CloudFrame, Error, Orientation, PointInput, PointOptions, SurfaceOptions};
 
-use crate::{dialect_flags::DialectFlags, flags};
+use super::scan_flags::ScanFlags;
+use crate::flags;
 
 #[derive(Args)]
 pub(super) struct PointFlags {
-    /// Points, with or without outward normals: x,y[,z][,nx,ny[,nz]] in a table, .npy, .xyz, .xyzn, .xyzrgb, .pts, .asc, .ply, .pcd, .obj, .stl, .las or .laz; or a depth image. Several are joined
-    #[arg(value_name = "POINTS", required = true)]
-    inputs: Vec<PathBuf>,
-    /// The coordinate columns, by name or number
-    #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
-    coords: Vec<String>,
-    /// The columns of the outward normal, or `none`
-    #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
-    normals: Vec<String>,
+    #[command(flatten)]
+    scans: ScanFlags,
     /// Whether to believe the signs of given normals
     #[arg(long, value_parser = orientation(), default_value = "given", help_heading = "Input")]
     orient: Orientation,
-    /// The columns of where each ray began, or `none` [default: ox,oy,oz]
-    #[arg(long, value_name = "A,B,C", value_delimiter = ',', help_heading = "Input")]
-    origins: Vec<String>,
-    /// The column in which 0 marks a ray that ended in free space, or `none` [default: hit]
-    #[arg(long, value_name = "COLUMN", help_heading = "Input")]
-    hit_column: Option<String>,
     /// The column whose label is shared by the readings of one stroke, press or frame, or `none` [default: group, or else found from the origins and the order of the rows]
     #[arg(long, value_name = "COLUMN", help_heading = "Input")]
     group_column: Option<String>,
-    /// The inputs are depth images (.png, .tif, .npy) from a camera with these, in pixels
-    #[arg(long, value_name = "FX,FY,CX,CY", value_delimiter = ',', value_parser = flags::finite, allow_hyphen_values = true, help_heading = "Input")]
-    intrinsics: Vec<f64>,
-    /// A pixel's depth is its value over this [default: 1]
-    #[arg(long, value_name = "S", requires = "intrinsics", value_parser = flags::positive, allow_negative_numbers = true, help_heading = "Input")]
-    depth_scale: Option<f64>,
-    /// One row `tx ty tz qx qy qz qw` for each input, from sensor to world
-    #[arg(long, value_name = "FILE", help_heading = "Input")]
-    poses: Option<PathBuf>,
-    /// A column with each point's noise, as a standard deviation
-    #[arg(long, value_name = "COLUMN", help_heading = "Input")]
-    noise_column: Option<String>,
+    /// How far each group's pose may be off, as standard deviations; 0 believes the poses [default: estimated where groups overlap]
+    #[arg(long, value_name = "S[,RADIANS]", value_delimiter = ',', value_parser = flags::non_negative, allow_hyphen_values = true, help_heading = "Input")]
+    pose_noise: Vec<f64>,
+    /// The frame of the points in a .pcd file that states a VIEWPOINT [default: as the points show]
+    #[arg(long, value_parser = pcd_frame(), help_heading = "Input")]
+    pcd_frame: Option<CloudFrame>,
     /// The points are the centres of a ball tip of this radius, which suggestions leave room for
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true, help_heading = "Input")]
     probe_radius: Option<f64>,
@@ -65,8 +45,6 @@ pub(super) struct PointFlags {
     /// The level of that set; inside is where the field is lower
     #[arg(long, value_name = "V", requires = "value", value_parser = flags::finite, allow_negative_numbers = true, help_heading = "Input")]
     level: Option<f64>,
-    #[command(flatten)]
-    form: DialectFlags,
 }
 
 fn orientation() -> impl TypedValueParser<Value = Orientation> {
@@ -76,29 +54,24 @@ fn orientation() -> impl TypedValueParser<Value = Orientation> {
     ])
 }
 
+fn pcd_frame() -> impl TypedValueParser<Value = CloudFrame> {
+    flags::among([
+        PossibleValue::new("sensor").help("Move them by it, as PCL's viewer does"),
+        PossibleValue::new("world").help("Leave them; it only places the sensor"),
+    ])
+}
+
 impl PointFlags {
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.inputs.iter().chain(&self.poses).chain(&self.free_space)
+        self.scans.paths().chain(&self.free_space)
     }
 
     pub(super) fn read(&self) -> Result<PointInput, Error> {
-        let mut scans = ScanOptions::default();
-        scans.columns = PointOptions {
-            coords: self.coords.clone(),
-            normals: self.normals.clone(),
-            origins: self.origins.clone(),
-            hit: self.hit_column.clone(),
+        self.scans.read(PointOptions {
             group: self.group_column.clone(),
-            noise: self.noise_column.clone(),
             value: self.value.clone(),
-            dialect: self.form.dialect(),
             ..Default::default()
-        };
-        if !self.intrinsics.is_empty() {
-            scans.camera = Some(DepthCamera::new(&self.intrinsics, self.depth_scale)?);
-        }
-        scans.poses = self.poses.as_deref().map(Poses::read).transpose()?;
-        PointInput::read_scans(&self.inputs, &scans)
+        })
     }
 
     /// The options that these flags set, for points of this dimension.
@@ -109,6 +82,8 @@ impl PointFlags {
         options.viewpoint = Some(self.viewpoint.clone()).filter(|given| !given.is_empty());
         options.no_viewpoint = self.no_viewpoint;
         options.orient = self.orient;
+        options.pcd_frame = self.pcd_frame;
+        options.pose_noise.clone_from(&self.pose_noise);
         options.free_space = self.free_space.as_deref().map(read).transpose()?;
         options.level = self.level;
         Ok(options)

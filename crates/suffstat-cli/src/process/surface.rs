@@ -79,6 +79,9 @@ struct OutputFlags {
     /// Write the kept contacts, each with its data row in the input and its ray's origin (.csv)
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS))]
     save_kept: Option<PathBuf>,
+    /// Write each group's refined pose, as rows that --poses reads (.csv)
+    #[arg(long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS))]
+    save_poses: Option<PathBuf>,
     /// Draw the surface, coloured by its uncertainty, or a large 2-D scan as a map (.png or .svg)
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot: Option<PathBuf>,
@@ -86,13 +89,19 @@ struct OutputFlags {
 
 impl OutputFlags {
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.output.iter().chain(&self.save).chain(&self.save_kept).chain(&self.plot)
+        self.output
+            .iter()
+            .chain(&self.save)
+            .chain(&self.save_kept)
+            .chain(&self.save_poses)
+            .chain(&self.plot)
     }
 
     fn write(&self, files: &mut Files, fitted: &FittedSurface) -> Result<(), Error> {
         self.output.iter().try_for_each(|path| fitted.save_shape(files, path))?;
         self.plot.iter().try_for_each(|path| files.picture(path, |format| fitted.plot(format)))?;
         self.save.iter().try_for_each(|path| fitted.model().save(files, path))?;
+        self.save_poses.iter().try_for_each(|path| fitted.save_poses(files, path))?;
         self.save_kept.iter().try_for_each(|path| fitted.save_kept(files, path))
     }
 }

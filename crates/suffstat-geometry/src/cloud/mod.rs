@@ -2,13 +2,11 @@
 
 mod backbone;
 mod bins;
-mod depth_noise;
 mod estimate;
 mod facet;
 mod flips;
 mod forest;
 mod misfit;
-mod mixed_pixels;
 mod note;
 mod occlusion;
 mod orient;
@@ -17,6 +15,7 @@ mod planes;
 mod point;
 mod repeats;
 mod sensor;
+mod sensor_frame;
 mod shapeless;
 mod strands;
 mod strays;
@@ -24,6 +23,10 @@ mod trace;
 
 pub use self::shapeless::Shape;
 pub use self::{
-    depth_noise::depth_noise_stds, flips::Orientation, mixed_pixels::DepthImage, note::CloudNote,
-    occlusion::is_visible_from_origin, oriented::OrientedCloud, point::CloudPoint,
+    flips::Orientation,
+    note::CloudNote,
+    occlusion::is_visible_from_origin,
+    oriented::OrientedCloud,
+    point::CloudPoint,
+    sensor_frame::{CloudFrame, PosedCloud, frame_of},
 };

@@ -13,7 +13,7 @@ use super::{
 use crate::Neighbours;
 use crate::sample::sample;
 use crate::tuning::{DENSE, FEWEST, FILL, FOOTPRINT, HIDDEN_SIDE, LONE, NEIGHBOURS, REMOTE, RING};
-use crate::vector::{add_scaled, dot, norm, sub, unit};
+use crate::vector::{add_scaled, dot, norm, sub, unit, voxel_of};
 
 /// Drops the points that are far from the rest, in a time that a million points do not notice.
 ///
@@ -90,8 +90,7 @@ impl<const D: usize> Thinned<D> {
         let gap = |tree: &Neighbours<D>, point| tree.radius(point, 3);
         let tree = Neighbours::new(few);
         let side = upper_median(few.iter().map(|&point| gap(&tree, point)));
-        let cell =
-            |site: &CloudPoint<D>| sub(site.point, centre).map(|x| (x / side).floor() as i64);
+        let cell = |site: &CloudPoint<D>| voxel_of(sub(site.point, centre), side);
         let mut counts = FxHashMap::<[i64; D], usize>::default();
         let has_room = |site: &&CloudPoint<D>| {
             let count = counts.entry(cell(site)).or_default();

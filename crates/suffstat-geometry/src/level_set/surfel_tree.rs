@@ -72,16 +72,15 @@ impl<const D: usize> SurfelTree<D> {
         }
         Self { tree, tolerance, is_supported }
     }
-
-    /// Their centres.
-    pub fn feet(&self) -> Vec<Foot<D>> {
-        self.tree.items().into_iter().map(|surfel| surfel.foot).collect()
-    }
 }
 
 impl<const D: usize> Surfels<D> for SurfelTree<D> {
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING] {
         self.tree.nearest(to).map(|near| Some(*near?.item))
+    }
+
+    fn all(&self) -> Vec<Surfel<D>> {
+        self.tree.items().into_iter().copied().collect()
     }
 
     fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord> {

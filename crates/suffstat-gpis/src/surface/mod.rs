@@ -6,6 +6,7 @@ mod explore;
 mod field;
 mod fit;
 mod live;
+mod locating;
 mod planning;
 mod posterior;
 mod process;
@@ -22,11 +23,12 @@ mod uncertainty;
 
 pub(crate) use self::record::{MapRecord, SurfaceRecord};
 pub use self::{
-    evidence::{Discarded, Logged},
+    evidence::{Discarded, Logged, PosedGroup, Refinement},
     explore::{Access, Touch},
     field::Form,
     fit::SurfaceBuilder,
     live::{Admission, ContactId, Insertion, LiveMap, LiveMapBuilder},
+    locating::{LocateOptions, MeshMap},
     planning::{Distance, Hit},
     posterior::{Reading, Surface},
     process::{Floor, SurfaceParameters},

@@ -4,7 +4,7 @@
 use statrs::distribution::{ContinuousCDF, Normal};
 use suffstat_geometry::{
     Capsule, Foot, Line, Nearest, Ray,
-    tuning::WIDEST_GAP,
+    tuning::{DRIFT, WIDEST_GAP},
     vector::{distance, dot, norm, sub, unit},
 };
 use suffstat_numeric::parallel;
@@ -12,7 +12,7 @@ use suffstat_numeric::parallel;
 use super::{
     field::Obstacle,
     posterior::{Reading, Surface},
-    tuning::{DRIFT, SEALED},
+    tuning::SEALED,
 };
 use crate::{
     Error,

@@ -5,15 +5,15 @@
 
 use std::sync::{Arc, OnceLock};
 
-use suffstat_geometry::{Coverage, ImplicitField, Jet, ZeroSet, vector::unit};
+use suffstat_geometry::{Coverage, ImplicitField, Jet, ZeroSet, tuning::DRIFT, vector::unit};
 use suffstat_numeric::parallel;
 
 use super::{
-    evidence::{Discarded, groups_of},
+    evidence::{Discarded, Refinement, groups_of},
     field::{Atlas, Calibrated, Form, Obstacle, Support, SurfaceField, Traced},
     process::{Domain, SurfaceParameters},
     record::SurfaceRecord,
-    tuning::{DRIFT, NOISE_TOLERANCE},
+    tuning::NOISE_TOLERANCE,
     uncertainty::{FreeSpace, probability_inside},
 };
 use crate::{
@@ -70,6 +70,7 @@ pub struct Surface<const D: usize> {
     /// That, unless the field keeps its own.
     pub(super) support: Arc<dyn Support<D>>,
     pub(super) discarded: Arc<Discarded>,
+    pub(super) refinement: Arc<Refinement<D>>,
     pub(super) probe_radius: f64,
 }
 
@@ -103,6 +104,7 @@ impl<const D: usize> Surface<D> {
             support: traced.clone(),
             traced,
             discarded: Arc::default(),
+            refinement: Arc::default(),
             probe_radius: 0.0,
         }
     }
@@ -147,6 +149,11 @@ impl<const D: usize> Surface<D> {
     /// loaded, selected or taken from a live map lists none.
     pub fn discarded(&self) -> &Discarded {
         &self.discarded
+    }
+
+    /// How the fit moved each group of contacts. A surface that was loaded lists no groups.
+    pub fn refinement(&self) -> &Refinement<D> {
+        &self.refinement
     }
 
     /// The same surface, whose [suggestions](Self::suggest_for) leave room for a ball of this radius unless told
@@ -260,7 +267,7 @@ impl<const D: usize> Surface<D> {
     /// The std to report, from a calibrated one and the mean before any floor cuts it.
     fn reported(&self, point: [f64; D], std: f64, mean: f64) -> f64 {
         let depth = if -mean > std { -mean * (-mean / std - 1.0).min(1.0) } else { 0.0 };
-        let std = self.widened(point, std, mean, depth);
+        let std = self.widened(point, std.hypot(self.refinement.remaining_std), mean, depth);
         let Some(floor) = self.domain.floor else { return std };
         // The floor is known. Above it, the cut must not change the chance of being inside.
         let (height, least) =

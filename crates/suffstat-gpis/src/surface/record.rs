@@ -32,6 +32,9 @@ pub(crate) struct SurfaceRecord {
     pub(super) floor: Option<StoredFloor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) probe_radius: Option<f64>,
+    /// What the groups' poses still add to the std.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) pose_std: Option<f64>,
     /// Absent for an exact surface.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) patches: Option<StoredLayout>,
@@ -66,6 +69,7 @@ impl SurfaceRecord {
             domain: [domain.low.into(), domain.high.into()],
             floor: None,
             probe_radius: None,
+            pose_std: None,
             patches: None,
             sites: Vec::new(),
             free_space: None,

@@ -51,8 +51,9 @@ impl<const D: usize> Surface<D> {
         let bare = surface(None);
         allow_for_error(&mut hits, bare.field(), bare.support.coverage().typical_reach());
         let zero_set = bare.zero_set();
-        surface(Some(unexplained(&hits, &|hit| Some(zero_set.nearest(hit.point)?.foot))))
-            .for_probe(self.probe_radius)
+        let kept =
+            surface(Some(unexplained(&hits, &|hit| Some(zero_set.nearest(hit.point)?.foot))));
+        Self { refinement: self.refinement.clone(), ..kept }.for_probe(self.probe_radius)
     }
 
     /// A search of the sufficiency loss over the samples, starting with none kept. On a patched

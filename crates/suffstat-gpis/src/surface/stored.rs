@@ -9,6 +9,7 @@ use suffstat_geometry::{
 };
 
 use super::{
+    evidence::Refinement,
     field::{Atlas, Calibrated, Creased, Layout, Obstacle, Patches, Wall, smooth_field},
     posterior::Surface,
     process::{Domain, Floor, Site, samples_of},
@@ -24,6 +25,7 @@ impl<const D: usize> From<Surface<D>> for SurfaceRecord {
     fn from(surface: Surface<D>) -> Self {
         let mut record = Self::new(surface.field().prior(), surface.domain.bounds);
         record.probe_radius = Some(surface.probe_radius).filter(|&radius| radius > 0.0);
+        record.pose_std = Some(surface.refinement.remaining_std).filter(|&std| std > 0.0);
         record.free_space = (!surface.free_space.is_empty()).then(|| surface.free_space.stored());
         record.calibration = Some(surface.fit.smooth().calibration.stored());
         record.structure_calibration =
@@ -95,7 +97,10 @@ impl<const D: usize> TryFrom<SurfaceRecord> for Surface<D> {
             None => FreeSpace::empty(size),
         };
         let obstacles = record.obstacles.as_ref().map(open_obstacles).transpose()?;
-        Self::new(fit, free_space, domain, obstacles, OnceLock::new()).for_probe(probe_radius)
+        let remaining_std = error::finite("the poses' std", record.pose_std.unwrap_or(0.0))?;
+        let refinement = Arc::new(Refinement { remaining_std, ..Refinement::default() });
+        Self { refinement, ..Self::new(fit, free_space, domain, obstacles, OnceLock::new()) }
+            .for_probe(probe_radius)
     }
 }
 

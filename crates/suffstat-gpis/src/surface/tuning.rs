@@ -74,9 +74,6 @@ pub(crate) const SCATTERED_GAP: f64 = 0.6;
 pub(crate) const GROUP_GAP_SHARE: f64 = 0.75;
 /// As a share of the contacts' diagonal: groups that lie further apart say nothing of the surface between them.
 pub(crate) const WIDEST_GROUP_GAP: f64 = 0.125;
-/// A signed distance lies between −d and d at a distance d from the surface. This is the std of such
-/// a uniform law, over d.
-pub(crate) const DRIFT: f64 = 0.577;
 
 // Which hits stand.
 

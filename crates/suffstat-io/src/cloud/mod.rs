@@ -1,5 +1,6 @@
 //! The formats made for point clouds, and what their headers and bodies have in common.
 
+pub(crate) mod faces;
 pub(crate) mod las;
 pub(crate) mod obj;
 pub(crate) mod pcd;

@@ -1,14 +1,14 @@
-//! The vertices of a Wavefront OBJ file, whether or not a face uses them.
+//! The vertices of a Wavefront OBJ file, whether or not a face uses them, and its faces.
 
 use std::path::Path;
 
-use super::{note_open_end, number, reserve};
+use super::{faces::MeshFile, note_open_end, number, reserve};
 use crate::{Cause, Error, Table, source::read_text};
 
 const FORMAT: &str = "OBJ";
 const NAMES: [&str; 6] = ["x", "y", "z", "nx", "ny", "nz"];
 
-pub(crate) fn read(path: &Path) -> Result<Table, Error> {
+pub(crate) fn read(path: &Path) -> Result<MeshFile, Error> {
     let text = read_text(path, None).map_err(|cause| cause.in_file(path))?;
     let (mut object, mut words) = (Object::default(), Vec::new());
     // The empty line ends a statement that the last line continues.
@@ -30,7 +30,8 @@ pub(crate) fn read(path: &Path) -> Result<Table, Error> {
     let unused = (normals.is_none() && !object.normals.is_empty())
         .then(|| "the vn lines do not give each vertex one normal, and were left out".into());
     let notes = unused.into_iter().chain(note_open_end(text.as_bytes()));
-    Ok(Table::named(path, names.iter().map(|&name| name.into()).collect(), values, notes))
+    let table = Table::named(path, names.iter().map(|&name| name.into()).collect(), values, notes);
+    Ok(MeshFile { table, faces: object.faces })
 }
 
 #[derive(Default)]
@@ -38,6 +39,7 @@ struct Object {
     vertices: Vec<[f64; 3]>,
     normals: Vec<[f64; 3]>,
     corners: Vec<Corner>,
+    faces: Vec<Vec<usize>>,
 }
 
 /// Indices from 0, not yet checked against the number of vertices and normals.
@@ -60,13 +62,18 @@ impl Object {
                 let detail = format_args!("{keyword} has {} of its 3 numbers", rest.len());
                 return Err(Cause::malformed(FORMAT, detail));
             }
-            ["f" | "p", corners @ ..] => {
+            [keyword @ ("f" | "p"), corners @ ..] => {
+                let first = self.corners.len();
                 for corner in corners {
                     let mut parts = corner.split('/');
                     let vertex = index(parts.next().unwrap_or_default(), self.vertices.len())?;
                     let normal = parts.nth(1).filter(|part| !part.is_empty());
                     let normal = normal.map(|part| index(part, self.normals.len())).transpose()?;
                     self.corners.push(Corner { vertex, normal });
+                }
+                if *keyword == "f" {
+                    self.faces
+                        .push(self.corners[first..].iter().map(|corner| corner.vertex).collect());
                 }
             }
             _ => {}

@@ -5,7 +5,7 @@ use std::path::Path;
 use pcd_rs::{DataKind, DynReader, Field, FieldDef, PcdMeta, ViewPoint};
 
 use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
-use crate::{Cause, Error, MAX_FILE_BYTES, Table, source::read_bytes};
+use crate::{Cause, Error, MAX_FILE_BYTES, Table, WrittenPose, source::read_bytes};
 
 const FORMAT: &str = "PCD";
 /// LZF's densest token turns 3 bytes into 264.
@@ -14,7 +14,7 @@ const LZF_MAX_RATIO: u64 = 88;
 pub(crate) struct PcdCloud {
     pub(crate) table: Table,
     /// `None` for the default pose, which writers also leave when they know none.
-    pub(crate) viewpoint: Option<[f64; 3]>,
+    pub(crate) viewpoint: Option<WrittenPose>,
 }
 
 pub(crate) fn read(path: &Path) -> Result<PcdCloud, Error> {
@@ -62,12 +62,14 @@ fn is_column(field: &FieldDef) -> bool {
     field.count == 1 && !field.is_padding()
 }
 
-fn viewpoint(pose: &ViewPoint) -> Result<Option<[f64; 3]>, Cause> {
-    let position = [pose.tx, pose.ty, pose.tz];
-    if !position.iter().all(|coordinate| coordinate.is_finite()) {
+fn viewpoint(pose: &ViewPoint) -> Result<Option<WrittenPose>, Cause> {
+    let (position, quaternion) =
+        ([pose.tx, pose.ty, pose.tz], [pose.qx, pose.qy, pose.qz, pose.qw]);
+    if !position.iter().chain(&quaternion).all(|number| number.is_finite()) {
         return Err(malformed("the VIEWPOINT is not finite"));
     }
-    Ok((*pose != ViewPoint::default()).then_some(position))
+    Ok((*pose != ViewPoint::default())
+        .then_some(WrittenPose::Quaternion { translation: position, quaternion }))
 }
 
 /// The library allocates and indexes by the header's sizes without checking them.

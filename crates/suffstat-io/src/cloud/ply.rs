@@ -1,4 +1,4 @@
-//! The vertices of a PLY file. Its other elements are read only to see that the file is whole.
+//! The vertices and faces of a PLY file. Its other elements are read only to see that the file is whole.
 
 use std::{collections::HashMap, path::Path};
 
@@ -6,12 +6,14 @@ use npyz::half::f16;
 use ply_rs_bw::{
     parser::Parser,
     ply::{
-        ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyType,
-        ScalarType,
+        ElementDef, Encoding, Header, Property, PropertyAccess, PropertyAccessResult, PropertyDef,
+        PropertyType, ScalarType,
     },
 };
 
-use super::{TextBody, check_end, note_open_end, number, overclaim, reserve, split_header};
+use super::{
+    TextBody, check_end, faces::MeshFile, note_open_end, number, overclaim, reserve, split_header,
+};
 use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "PLY";
@@ -32,7 +34,7 @@ fn odd_type(name: &str) -> Option<(&'static str, Reread)> {
     })
 }
 
-pub(crate) fn read(path: &Path) -> Result<Table, Error> {
+pub(crate) fn read(path: &Path) -> Result<MeshFile, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     let (header_text, body) = split_header(&bytes, "end_header")
@@ -45,12 +47,17 @@ pub(crate) fn read(path: &Path) -> Result<Table, Error> {
         .map(|property| property.name.clone())
         .collect();
     let mut values = reserve(vertex.count, names.len()).map_err(in_file)?;
-    let mut note = None;
+    let (mut note, mut faces) = (None, Vec::new());
     if header.encoding == Encoding::Ascii {
-        read_text(TextBody::new(path, FORMAT, &header_text, body), &header, &mut values)?;
+        read_text(
+            TextBody::new(path, FORMAT, &header_text, body),
+            &header,
+            &mut values,
+            &mut faces,
+        )?;
         note = note_open_end(body);
     } else {
-        read_binary(body, &header, &mut values).map_err(in_file)?;
+        read_binary(body, &header, &mut values, &mut faces).map_err(in_file)?;
         let scalars = vertex
             .properties
             .iter()
@@ -61,7 +68,7 @@ pub(crate) fn read(path: &Path) -> Result<Table, Error> {
             }
         }
     }
-    Ok(Table::named(path, names, values, note))
+    Ok(MeshFile { table: Table::named(path, names, values, note), faces })
 }
 
 /// The header, if a body of `body_bytes` could hold all its elements with every list empty.
@@ -101,7 +108,7 @@ fn parse_with_any_names(text: &str) -> Result<(Header, OddTypes), Cause> {
         }
         plain.push('\n');
     }
-    let header = Parser::<Scalars>::new().read_ply_header(&mut plain.as_bytes());
+    let header = Parser::<Record>::new().read_ply_header(&mut plain.as_bytes());
     let mut header = header.map_err(|e| Cause::malformed(FORMAT, e))?;
     for property in header.elements.values_mut().flat_map(|element| element.properties.values_mut())
     {
@@ -130,7 +137,16 @@ fn stored_elements(header: &Header) -> impl Iterator<Item = &ElementDef> {
     header.elements.values().filter(|element| !element.properties.is_empty())
 }
 
-fn read_text(mut body: TextBody, header: &Header, values: &mut Vec<f64>) -> Result<(), Error> {
+fn holds_corners(element: &ElementDef, list: &PropertyDef) -> bool {
+    element.name == "face" && list.name.starts_with("vertex_ind")
+}
+
+fn read_text(
+    mut body: TextBody,
+    header: &Header,
+    values: &mut Vec<f64>,
+    faces: &mut Vec<Vec<usize>>,
+) -> Result<(), Error> {
     for element in stored_elements(header) {
         let is_vertex = element.name == "vertex";
         body.read(element.count, &records(element), |words| {
@@ -146,6 +162,12 @@ fn read_text(mut body: TextBody, header: &Header, values: &mut Vec<f64>) -> Resu
                         let length = word.parse().map_err(|_| {
                             Cause::malformed(FORMAT, format_args!("a list has length {word}"))
                         })?;
+                        if holds_corners(element, property) {
+                            let corners = words.iter().skip(expected).take(length);
+                            faces.push(
+                                corners.map(|word| word.parse().unwrap_or(usize::MAX)).collect(),
+                            );
+                        }
                         expected = expected.saturating_add(length);
                     }
                     _ => {}
@@ -158,17 +180,27 @@ fn read_text(mut body: TextBody, header: &Header, values: &mut Vec<f64>) -> Resu
     body.finish()
 }
 
-fn read_binary(mut body: &[u8], header: &Header, values: &mut Vec<f64>) -> Result<(), Cause> {
-    let parser = Parser::<Scalars>::new();
+fn read_binary(
+    mut body: &[u8],
+    header: &Header,
+    values: &mut Vec<f64>,
+    faces: &mut Vec<Vec<usize>>,
+) -> Result<(), Cause> {
+    let parser = Parser::<Record>::new();
     for element in stored_elements(header) {
         let is_vertex = element.name == "vertex";
+        let mut lists = element
+            .properties
+            .values()
+            .filter(|property| matches!(property.data_type, PropertyType::List(..)));
+        let corners = lists.position(|property| holds_corners(element, property));
         for index in 0..element.count {
             // The parser grows a list as it reads, so a false length ends with the file.
             let record = match header.encoding {
                 Encoding::BinaryBigEndian => parser.read_big_endian_element(&mut body, element),
                 _ => parser.read_little_endian_element(&mut body, element),
             };
-            let Scalars(scalars) = record.map_err(|error| {
+            let Record { scalars, mut lists } = record.map_err(|error| {
                 let (name, count) = (&element.name, element.count);
                 let problem = match error.kind() {
                     std::io::ErrorKind::UnexpectedEof => "runs past the end of the file".into(),
@@ -179,31 +211,48 @@ fn read_binary(mut body: &[u8], header: &Header, values: &mut Vec<f64>) -> Resul
             if is_vertex {
                 values.extend_from_slice(&scalars);
             }
+            if let Some(list) = corners.filter(|&list| list < lists.len()) {
+                faces.push(lists.swap_remove(list));
+            }
         }
     }
     check_end(FORMAT, body)
 }
 
-/// A record's numbers in the header's order, without its lists.
-struct Scalars(Vec<f64>);
+/// A record's properties, in the header's order.
+struct Record {
+    scalars: Vec<f64>,
+    /// As indices. What is no index is out of any range.
+    lists: Vec<Vec<usize>>,
+}
 
-impl PropertyAccess for Scalars {
+fn indices<T: TryInto<usize>>(list: Vec<T>) -> Vec<usize> {
+    list.into_iter().map(|index| index.try_into().unwrap_or(usize::MAX)).collect()
+}
+
+impl PropertyAccess for Record {
     fn new() -> Self {
-        Self(Vec::with_capacity(16))
+        Self { scalars: Vec::with_capacity(16), lists: Vec::new() }
     }
 
     fn set_property(&mut self, _name: &str, property: Property) -> PropertyAccessResult {
-        self.0.push(match property {
-            Property::Char(value) => value.into(),
-            Property::UChar(value) => value.into(),
-            Property::Short(value) => value.into(),
-            Property::UShort(value) => value.into(),
-            Property::Int(value) => value.into(),
-            Property::UInt(value) => value.into(),
-            Property::Float(value) => value.into(),
-            Property::Double(value) => value,
-            _ => return PropertyAccessResult::Ignored,
-        });
+        match property {
+            Property::Char(value) => self.scalars.push(value.into()),
+            Property::UChar(value) => self.scalars.push(value.into()),
+            Property::Short(value) => self.scalars.push(value.into()),
+            Property::UShort(value) => self.scalars.push(value.into()),
+            Property::Int(value) => self.scalars.push(value.into()),
+            Property::UInt(value) => self.scalars.push(value.into()),
+            Property::Float(value) => self.scalars.push(value.into()),
+            Property::Double(value) => self.scalars.push(value),
+            Property::ListChar(list) => self.lists.push(indices(list)),
+            Property::ListUChar(list) => self.lists.push(indices(list)),
+            Property::ListShort(list) => self.lists.push(indices(list)),
+            Property::ListUShort(list) => self.lists.push(indices(list)),
+            Property::ListInt(list) => self.lists.push(indices(list)),
+            Property::ListUInt(list) => self.lists.push(indices(list)),
+            _ => self.lists.push(Vec::new()),
+        }
         PropertyAccessResult::Set
     }
 }

@@ -1,11 +1,11 @@
-//! The distinct vertices of an STL file, in the order of their first use.
+//! The distinct vertices of an STL file, in the order of their first use, and its facets.
 //!
 //! `stl_io` is not used here. It rounds text to single precision, stops at the first of several
 //! solids, and takes a binary file whose title starts with `solid` for text.
 
-use std::{collections::HashSet, path::Path};
+use std::{collections::HashMap, path::Path};
 
-use super::{check_end, number, overclaim};
+use super::{check_end, faces::MeshFile, number, overclaim};
 use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "STL";
@@ -13,23 +13,29 @@ const TITLE_BYTES: usize = 80;
 /// A normal, three corners and two spare bytes.
 const FACET_BYTES: usize = 50;
 
-pub(crate) fn read(path: &Path) -> Result<Table, Error> {
+pub(crate) fn read(path: &Path) -> Result<MeshFile, Error> {
     let in_file = |cause: Cause| cause.in_file(path);
     let bytes = read_bytes(path).map_err(in_file)?;
     // Within the size limit, a binary file's count of facets has a high byte that no text has.
     let is_binary = bytes.get(TITLE_BYTES + 3).is_some_and(|&byte| byte < b'\t');
-    let mut corners = match is_binary {
+    let corners = match is_binary {
         true => binary_corners(&bytes[TITLE_BYTES..]).map_err(in_file)?,
         false => text_corners(path, &String::from_utf8_lossy(&bytes))?,
     };
     if corners.is_empty() {
         return Err(in_file(Cause::Empty));
     }
-    let mut seen = HashSet::new();
+    let (mut numbers, mut vertices) = (HashMap::new(), Vec::new());
     // Adding zero turns −0 into 0.
-    corners.retain(|corner| seen.insert(corner.map(|x| (x + 0.0).to_bits())));
+    let mut number = |corner: &[f64; 3]| {
+        *numbers.entry(corner.map(|x| (x + 0.0).to_bits())).or_insert_with(|| {
+            vertices.push(*corner);
+            vertices.len() - 1
+        })
+    };
+    let faces = corners.chunks(3).map(|facet| facet.iter().map(&mut number).collect()).collect();
     let names = ["x", "y", "z"].map(String::from).into();
-    Ok(Table::named(path, names, corners.into_flattened(), None))
+    Ok(MeshFile { table: Table::named(path, names, vertices.into_flattened(), None), faces })
 }
 
 fn binary_corners(bytes: &[u8]) -> Result<Vec<[f64; 3]>, Cause> {

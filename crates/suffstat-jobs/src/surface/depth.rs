@@ -1,68 +1,36 @@
-//! Depth images as rays from a pinhole camera.
+//! Depth images, from a file or an array, and as rays.
 
 use std::path::Path;
 
-use suffstat::gpis::geometry::{DepthImage, depth_noise_stds};
+use suffstat::gpis::DepthFrame;
 use suffstat_io::{BitDepth, SampleFile, SampleOptions, read_samples};
 
-use super::points::PointInput;
+use super::{cameras::DepthCamera, points::PointInput};
 use crate::{
     array::Array,
-    checks::{Range, in_range},
-    error::{Error, bad_data, usage},
-    message::{Setting, message},
+    error::{Error, Result, bad_data},
+    message::{Message, Setting, message},
     origin::Origin,
+    report::count,
 };
 
 /// The most columns that a list of points has: coordinates, normal, origin, hit and noise.
 pub(super) const WIDEST_POINT: usize = 11;
 
-/// A pinhole camera at the origin that looks along z, with x to the right and y down.
-#[derive(Clone, Copy, Debug)]
-pub struct DepthCamera {
-    /// In pixels, across and down, as is the principal point.
-    focal_lengths: [f64; 2],
-    principal_point: [f64; 2],
-    depth_scale: Option<f64>,
+/// A depth image, with its camera.
+#[derive(Clone, Debug)]
+pub struct DepthInput {
+    pub(super) origin: Origin,
+    pub(super) frame: DepthFrame,
+    pub(super) notes: Vec<Message>,
 }
 
-impl DepthCamera {
-    /// From `fx, fy, cx, cy` in pixels. A pixel's depth along z is its value over `depth_scale`.
+impl DepthInput {
+    /// Reads a grey picture or an H × W array.
     ///
     /// # Errors
-    /// There are not four finite numbers, or a focal length or the scale is not above 0.
-    pub fn new(intrinsics: &[f64], depth_scale: Option<f64>) -> Result<Self, Error> {
-        in_range(&[(Setting::DepthScale, depth_scale, Range::Positive)])?;
-        match *intrinsics {
-            [fx, fy, cx, cy] if fx.min(fy) > 0.0 && intrinsics.iter().all(|x| x.is_finite()) => {
-                Ok(Self { focal_lengths: [fx, fy], principal_point: [cx, cy], depth_scale })
-            }
-            _ => Err(usage![
-                Setting::Intrinsics,
-                " takes four finite numbers in pixels, FX,FY,CX,CY, with FX and FY above 0"
-            ]),
-        }
-    }
-
-    fn back_project(&self, column: usize, row: usize, value: f64) -> [f64; 3] {
-        let ([fx, fy], [cx, cy]) = (self.focal_lengths, self.principal_point);
-        let depth = value / self.depth_scale.unwrap_or(1.0);
-        [depth * (column as f64 - cx) / fx, depth * (row as f64 - cy) / fy, depth]
-    }
-
-    /// Whether the principal point lies in the middle half of the image, as an uncropped one's does.
-    fn is_centred(&self, width: usize, height: usize) -> bool {
-        let mut sides = self.principal_point.into_iter().zip([width, height]);
-        sides.all(|(centre, side)| (0.25..=0.75).contains(&((centre + 0.5) / side as f64)))
-    }
-}
-
-impl PointInput {
-    /// Reads a grey picture or an H × W array as a [depth image](Self::of_depth).
-    ///
-    /// # Errors
-    /// The file is unreadable or has several channels, or those of [`of_depth`](Self::of_depth).
-    pub fn read_depth(path: &Path, camera: &DepthCamera) -> Result<Self, Error> {
+    /// The file is unreadable or has several channels, or those of [`of_array`](Self::of_array).
+    pub fn read(path: &Path, camera: &DepthCamera) -> Result<Self, Error> {
         let origin = Origin::file(path);
         let image = match read_samples(path, &SampleOptions::default())? {
             SampleFile::Image(image) if image.channel_count == 1 => image,
@@ -74,26 +42,25 @@ impl PointInput {
             }
         };
         let depths = Array::new(vec![image.height, image.width], image.values)?;
-        let mut points = origin.blame(Self::of_depth(depths, camera))?;
+        let mut input = origin.blame(Self::of_array(depths, camera))?;
         if image.depth == BitDepth::Eight {
-            points.notes.push(message![
+            input.notes.push(message![
                 "the depth image has only 8 bits; check that it is not a picture made for viewing"
             ]);
         }
-        Ok(Self { origin, ..points })
+        Ok(Self { origin, ..input })
     }
 
-    /// A ray from the camera to each pixel of an H × W depth image. 0 and NaN are holes. A mixed pixel, which
-    /// hangs between the two sides of an outline, is left out.
+    /// From H × W values. 0 and NaN are holes, and so is 65,535 if it is the greatest of whole numbers.
     ///
     /// # Errors
-    /// Another shape, a depth that is negative or infinite, or nothing but holes.
-    pub fn of_depth(depths: Array, camera: &DepthCamera) -> Result<Self, Error> {
-        let Array { shape, values } = depths;
+    /// Another shape, or a depth that is negative or infinite.
+    pub fn of_array(depths: Array, camera: &DepthCamera) -> Result<Self, Error> {
+        let Array { shape, mut values } = depths;
         let [height, width] = shape[..] else {
             return Err(bad_data![format!("a depth image has the shape H×W, not {shape:?}")]);
         };
-        let is_centred = camera.is_centred(width, height);
+        let (is_centred, mut notes) = (camera.is_centred(width, height), Vec::new());
         if width <= WIDEST_POINT && !is_centred {
             return Err(bad_data![
                 format!(
@@ -109,39 +76,66 @@ impl PointInput {
                  for a hole"
             )]);
         }
-        let mut pixels: Vec<_> = (0..values.len()).filter(|&pixel| values[pixel] > 0.0).collect();
-        if pixels.is_empty() {
-            return Err(bad_data!["every pixel is a hole (0 or NaN), so there is no surface"]);
-        }
-        let (count, mut noise_stds) = (pixels.len(), vec![0.0; values.len()]);
-        for (&pixel, std) in pixels.iter().zip(depth_noise_stds(&values, width, &pixels)) {
-            noise_stds[pixel] = std;
-        }
-        let focal_lengths = camera.focal_lengths;
-        let image = DepthImage { depths: &values, noise_stds: &noise_stds, width, focal_lengths };
-        let is_mixed = image.mixed_pixels();
-        pixels.retain(|&pixel| !is_mixed[pixel]);
-        let point =
-            |&pixel: &usize| camera.back_project(pixel % width, pixel / width, values[pixel]);
-        let ends = Array::new(vec![pixels.len(), 3], pixels.iter().flat_map(point).collect())?;
-        let mut points = Self::of_array(ends)?.origins(Array::new(vec![3], vec![0.0; 3])?)?;
         if !is_centred {
-            points.notes.push(message![
+            notes.push(message![
                 format!("the principal point is far from the middle of this {width}×{height} image; check that "),
                 Setting::Intrinsics,
                 " are for this size"
             ]);
         }
-        if camera.depth_scale.is_none() && pixels.iter().all(|&pixel| values[pixel].fract() == 0.0)
-        {
-            points.notes.push(message![
+        let are_whole = values.iter().all(|&value| value.is_nan() || value == value as u64 as f64);
+        let greatest = values.iter().copied().fold(0.0, f64::max);
+        if are_whole && greatest == f64::from(u16::MAX) {
+            let full =
+                values.iter_mut().filter(|value| **value == greatest).map(|value| *value = 0.0);
+            notes.push(message![format!(
+                "took {} pixel(s) of 65,535 as holes, as 16-bit cameras mark them",
+                count(full.count())
+            )]);
+        }
+        if are_whole && greatest > 0.0 && camera.depth_scale.is_none() {
+            notes.push(message![
                 "took the whole-number pixels as depths; for other units, give the count in one unit as ",
                 Setting::DepthScale
             ]);
         }
-        let stds = pixels.iter().map(|&pixel| noise_stds[pixel]);
-        let likely_noise_stds =
-            Some(stds.map(|std| std / camera.depth_scale.unwrap_or(1.0)).collect());
-        Ok(Self { mixed_pixels: count - pixels.len(), rows: pixels, likely_noise_stds, ..points })
+        values.iter_mut().for_each(|value| *value /= camera.depth_scale.unwrap_or(1.0));
+        Ok(Self {
+            origin: Origin::default(),
+            frame: DepthFrame::new(values, width, camera.pinhole),
+            notes,
+        })
+    }
+
+    /// The height and the width.
+    pub fn shape(&self) -> Vec<usize> {
+        self.frame.size().into_iter().rev().collect()
+    }
+
+    /// A ray from the camera to each pixel. A mixed pixel, which hangs between the two sides of an outline, is left out.
+    ///
+    /// # Errors
+    /// There is nothing but holes.
+    pub fn points(self) -> Result<PointInput, Error> {
+        let Self { origin, frame, notes } = self;
+        let pixels: Vec<_> = frame.pixels().collect();
+        if pixels.is_empty() {
+            return origin
+                .blame(Err(bad_data!["every pixel is a hole (0 or NaN), so there is no surface"]));
+        }
+        let ends = Array::new(
+            vec![pixels.len(), 3],
+            pixels.iter().flat_map(|&pixel| frame.point(pixel)).collect(),
+        )?;
+        let points = PointInput::of_array(ends)?.origins(Array::new(vec![3], vec![0.0; 3])?)?;
+        let likely_noise_stds = Some(pixels.iter().map(|&pixel| frame.noise_std(pixel)).collect());
+        Ok(PointInput {
+            origin,
+            notes,
+            mixed_pixels: frame.mixed_count(),
+            rows: pixels,
+            likely_noise_stds,
+            ..points
+        })
     }
 }

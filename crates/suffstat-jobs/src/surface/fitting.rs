@@ -6,11 +6,11 @@ use suffstat::{
     info::{Cost, Model, Observer},
 };
 
-use super::{observations::Observations, options::SurfaceOptions};
+use super::{observations::Observations, options::SurfaceOptions, refined::RefinedPoses};
 use crate::{
     error::Result,
     given::set_given,
-    message::{Message, message},
+    message::{Message, Setting, message},
 };
 
 /// A surface, and which of the observations it was given.
@@ -22,6 +22,7 @@ pub(super) struct Fitted<const D: usize> {
     pub(super) log_evidence: f64,
     /// The number of groups among them.
     pub(super) groups: usize,
+    pub(super) poses: RefinedPoses,
 }
 
 impl<const D: usize> Fitted<D> {
@@ -44,8 +45,19 @@ impl<const D: usize> Fitted<D> {
             prior_mean(given.prior_mean),
             floor(options.access.floor()?),
         );
+        if let [shift, ref turn @ ..] = options.pose_noise[..] {
+            builder = builder.pose_noise(shift, turn.first().copied());
+        }
         let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
         let surface = surface.for_probe(options.probe_radius.unwrap_or(0.0))?;
+        let poses = observations.correct(surface.refinement());
+        if poses.is_empty() && options.pose_noise.iter().any(|&std| std > 0.0) {
+            notes.push(message![
+                "the points are in no groups, so ",
+                Setting::PoseNoise,
+                " has no effect; name the groups, or give a noise that allows for it"
+            ]);
+        }
         observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         let groups = surface.group_count();
@@ -60,7 +72,14 @@ impl<const D: usize> Fitted<D> {
                 let choice = ContactOptions { budget, method, search, observer: observer.clone() };
                 let summary = suffstat::select_contacts(&surface, choice)?;
                 let (surface, kept) = (summary.surface().clone(), summary.kept().to_vec());
-                return Ok(Self { surface, kept, loss: summary.loss(), log_evidence, groups });
+                return Ok(Self {
+                    surface,
+                    kept,
+                    loss: summary.loss(),
+                    log_evidence,
+                    groups,
+                    poses,
+                });
             }
             None => {}
         }
@@ -70,6 +89,7 @@ impl<const D: usize> Fitted<D> {
             loss: Cost::exact(0.0),
             log_evidence,
             groups,
+            poses,
         })
     }
 }

@@ -16,12 +16,13 @@ use super::{
     options::SurfaceOptions,
     points::{PointInput, vectors},
     rays::has_returned,
+    refined::RefinedPoses,
     shape::Shape,
     summary::{describe_form, describe_groups, describe_model, describe_rays, describe_touches},
 };
 use crate::{
-    array::Columns,
-    error::{Error, Result, noting},
+    array::{Array, Columns},
+    error::{Error, Result, bad_data, noting},
     files::{Files, extension},
     memory::Need,
     message::{Message, Setting, message},
@@ -38,6 +39,7 @@ pub struct FittedSurface {
     shape: Shape,
     kept_rows: Vec<usize>,
     kept: Columns,
+    poses: RefinedPoses,
     drawing: Drawing,
     report: Report,
 }
@@ -57,6 +59,7 @@ pub fn surface(
         );
         options.check(points)?;
         points.origin.blame(need(points).check("thin or split the points"))?;
+        let points = &*points.in_world(options, notes)?;
         match points.dimension() {
             2 => surface_in(SurfaceModel::planar, points, options, observer, notes),
             _ => surface_in(SurfaceModel::spatial, points, options, observer, notes),
@@ -82,8 +85,8 @@ fn surface_in<const D: usize>(
 ) -> Result<FittedSurface> {
     let origin = &points.origin;
     let mut observations = Observations::<D>::new(points, options, observer, notes)?;
-    let ray_origins: Vec<_> = observations.ray_origins().collect();
-    let Fitted { surface, kept, loss, log_evidence, groups } =
+    let ray_count = observations.ray_origins().count();
+    let Fitted { surface, kept, loss, log_evidence, groups, poses } =
         origin.blame(Fitted::new(&mut observations, options, observer, notes))?;
     let coordinates = points.coordinate_names.clone();
     let model = into_model(SurfaceRecord { surface: surface.clone(), coordinates });
@@ -135,8 +138,9 @@ fn surface_in<const D: usize>(
     }
     let misses = points.hits.iter().flatten().zip(vectors::<D>(&points.coordinates));
     let misses = misses.filter(|&(&hit, &end)| !hit && has_returned(end)).count();
-    describe_rays(&mut report, ray_origins.len(), misses);
+    describe_rays(&mut report, ray_count, misses);
     describe_groups(&mut report, groups);
+    poses.describe(&mut report, surface.refinement());
     observations.discards.describe(&mut report, surface.obstacles().len());
     report.line("Surface", shape.describe());
     describe_model(&mut report, &surface, log_evidence);
@@ -144,7 +148,10 @@ fn surface_in<const D: usize>(
         describe_touches(&mut report, &touches);
     }
 
-    let contacts: Vec<_> = kept.iter().map(|&sample| observations.contacts[sample]).collect();
+    let mut contacts: Vec<_> = kept.iter().map(|&sample| observations.contacts[sample]).collect();
+    contacts
+        .iter_mut()
+        .for_each(|contact| contact.group = contact.group.filter(|_| points.groups.is_some()));
     let [noise, length] =
         [surface.parameters().noise_std, surface.parameters().length_scale].map(figure);
     let drawing = Drawing {
@@ -154,16 +161,33 @@ fn surface_in<const D: usize>(
             (None, Some(form)) => format!("Found {form}."),
             (None, None) => format!("Noise {noise}, length scale {length}."),
         },
-        points: points.clone(),
+        points: if surface.refinement().has_moved() {
+            drawn(points, &observations)
+        } else {
+            points.clone()
+        },
         kept: flat(&contacts, |one| one.point),
         kept_normals: flat(&contacts, |one| one.normal.unwrap_or([f64::NAN; D])),
-        ray_origins: ray_origins.concat(),
+        ray_origins: observations.ray_origins().flatten().collect(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
     let indices = || kept.iter().map(|&sample| observations.indices[sample]);
     let kept_rows: Vec<_> = indices().map(|index| points.rows[index]).collect();
-    let kept = table_of(&contacts, &kept_rows, &points.frames_of(indices()));
-    Ok(FittedSurface { model, shape, kept_rows, kept, drawing, report })
+    let kept = table_of(
+        &contacts,
+        &kept_rows,
+        &points.frames_of(indices().filter(|_| points.frames.len() > 1)),
+    );
+    Ok(FittedSurface { model, shape, kept_rows, kept, poses, drawing, report })
+}
+
+/// The points, with those that are contacts where the fit took them to be.
+fn drawn<const D: usize>(points: &PointInput, observations: &Observations<D>) -> PointInput {
+    let mut points = points.clone();
+    for (contact, &index) in observations.contacts.iter().zip(&observations.indices) {
+        points.coordinates[index * D..][..D].copy_from_slice(&contact.point);
+    }
+    points
 }
 
 /// `frames` is empty if there was only one input.
@@ -229,6 +253,26 @@ impl FittedSurface {
     /// Another extension, or a file that cannot be made.
     pub fn save_kept(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
         files.table(path, &self.kept)
+    }
+
+    /// The refined pose of each group, as homogeneous matrices along a first axis. Inputs that were given poses are a
+    /// group each, unless they name their own. The pose of a group that was given none is the motion that corrected it.
+    pub fn poses(&self) -> Array {
+        self.poses.matrices(self.model.dimension())
+    }
+
+    /// Saves [those](Self::poses) as a table: the `frame` and `index` of each group's first point, and `tx` to `qw`.
+    ///
+    /// # Errors
+    /// There are no groups, another extension, or a file that cannot be made.
+    pub fn save_poses(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
+        if self.poses.is_empty() {
+            return Err(bad_data![
+                "the points are in no groups, so there are no poses for ",
+                Setting::SavePoses
+            ]);
+        }
+        files.table(path, &self.poses.table())
     }
 
     /// Saves the mesh (`.ply`, `.obj`, `.stl`) or the contours (`.csv`, or drawn as `.svg`).

@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use serde::Serialize;
-use suffstat::gpis::{Admission, Contact, ContactId, LiveMap, Ray};
+use suffstat::gpis::{Admission, ContactId, LiveMap, Ray, geometry::CloudFrame};
 
 use super::{
+    depth::DepthInput,
     model::{SurfaceModel, SurfaceRecord},
+    options::SurfaceOptions,
     points::{PointInput, vectors},
+    poses::Poses,
     rays::{has_returned, origins},
 };
 use crate::{
@@ -114,13 +117,39 @@ impl LiveModel {
     }
 
     /// Takes the readings of one moment: contacts, with any normals, origins, groups and noises, and misses. A point that is
-    /// not finite is a beam with no return, and is passed over.
+    /// not finite is a beam with no return, and is passed over. `pcd_frame` is as for a [fit](SurfaceOptions::pcd_frame).
     ///
     /// # Errors
     /// Points of another dimension, a normal that is not finite, or a miss without an origin. The map is
     /// then unchanged.
-    pub fn insert(&mut self, points: &PointInput) -> Result<Inserted, Error> {
-        points.origin.blame(with_map!(&mut self.0, |map| insert(map, points)))
+    pub fn insert(
+        &mut self,
+        points: &PointInput,
+        pcd_frame: Option<CloudFrame>,
+    ) -> Result<Inserted, Error> {
+        let options = SurfaceOptions { pcd_frame, ..SurfaceOptions::default() };
+        with_map!(&mut self.0, |map| insert(map, points, &options))
+    }
+
+    /// Takes a depth image, from a camera at one `pose` or else at the origin. There is an id for each pixel.
+    ///
+    /// # Errors
+    /// A 2-D map, or several poses. The map is then unchanged.
+    pub fn insert_frame(
+        &mut self,
+        depths: &DepthInput,
+        pose: Option<&Poses>,
+    ) -> Result<Inserted, Error> {
+        let AnyMap::Spatial(map) = &mut self.0 else {
+            return Err(bad_data!["the map is 2-D, but a depth image is 3-D"]);
+        };
+        let pose = pose.map(|pose| pose.single(Setting::Pose)).transpose()?.unwrap_or_default();
+        let insertion = depths.origin.blame(map.insert_frame(&depths.frame, pose))?;
+        Ok(Inserted {
+            ids: insertion.admissions.into_iter().map(id_of).collect(),
+            forgotten: insertion.forgotten.into_iter().map(u64::from).collect(),
+            notes: depths.notes.clone(),
+        })
     }
 
     /// Takes contacts out, and returns how many of them were there.
@@ -139,6 +168,13 @@ impl LiveModel {
     }
 }
 
+fn id_of(admission: Admission) -> Option<u64> {
+    match admission {
+        Admission::Admitted(id) | Admission::Merged(id) => Some(id.into()),
+        _ => None,
+    }
+}
+
 fn empty<const D: usize>(noise: f64, options: &LiveOptions) -> Result<Box<LiveMap<D>>> {
     let mut builder = LiveMap::with_noise(noise);
     set_given!(builder:
@@ -150,46 +186,37 @@ fn empty<const D: usize>(noise: f64, options: &LiveOptions) -> Result<Box<LiveMa
     Ok(Box::new(builder.build()?))
 }
 
-fn insert<const D: usize>(map: &mut LiveMap<D>, points: &PointInput) -> Result<Inserted> {
-    if points.dimension() != D {
-        return Err(bad_data![format!(
-            "the map is {D}-D, but the points are {}-D",
-            points.dimension()
-        )]);
-    }
+fn insert<const D: usize>(
+    map: &mut LiveMap<D>,
+    points: &PointInput,
+    options: &SurfaceOptions,
+) -> Result<Inserted> {
+    points.check_dimension::<D>()?;
     let mut notes = points.notes.clone();
-    let origins = origins::<D>(points, &Default::default(), &mut notes);
-    let is_hit = |index: usize| points.hits.as_ref().is_none_or(|hits| hits[index]);
+    let points = &*points.in_world(options, &mut notes)?;
+    let origins = origins::<D>(points, options, &mut notes);
     let (mut contacts, mut misses) = (Vec::new(), Vec::new());
     for (index, &end) in vectors::<D>(&points.coordinates).iter().enumerate() {
         let row = points.rows[index];
-        let normal = points.normals.as_deref().map(|normals| vectors::<D>(normals)[index]);
-        if is_hit(index) && has_returned(end) && !normal.iter().flatten().all(|x| x.is_finite()) {
-            return Err(bad_data![format!(
-                "the normal in row {row} is not finite; write zeros for none"
-            )]);
-        }
-        if is_hit(index) {
-            let mut contact = Contact::without_normal(end);
-            contact.normal = normal.filter(|&normal| normal != [0.0; D]);
-            contact.origin = origins[index].filter(|&origin| origin != end);
-            contact.noise_std = points.noise_stds.as_ref().map(|stds| stds[index]);
-            contact.group = points.groups.as_ref().and_then(|groups| groups[index]);
+        if points.is_hit(index) {
+            let contact = points.contact(index, origins[index]);
+            if has_returned(end) && !contact.normal.is_none_or(has_returned) {
+                return points.origin.blame(Err(bad_data![format!(
+                    "the normal in row {row} is not finite; write zeros for none"
+                )]));
+            }
             contacts.push(contact);
         } else if has_returned(end) {
             let origins_setting = Setting::Reading(suffstat_io::ReadOption::Origins);
             let no_origin = || {
                 bad_data![format!("the miss in row {row} has no origin; give "), origins_setting]
             };
-            misses.push(Ray::new(origins[index].ok_or_else(no_origin)?, end));
+            misses.push(Ray::new(points.origin.blame(origins[index].ok_or_else(no_origin))?, end));
         }
     }
-    let insertion = map.insert_all(&contacts, &misses)?;
+    let insertion = points.origin.blame(map.insert_all(&contacts, &misses))?;
     let mut admissions = insertion.admissions.into_iter();
-    let id = |index| match is_hit(index).then(|| admissions.next())?? {
-        Admission::Admitted(id) | Admission::Merged(id) => Some(id.into()),
-        _ => None,
-    };
+    let id = |index| id_of(points.is_hit(index).then(|| admissions.next())??);
     Ok(Inserted {
         ids: (0..points.rows.len()).map(id).collect(),
         forgotten: insertion.forgotten.into_iter().map(u64::from).collect(),

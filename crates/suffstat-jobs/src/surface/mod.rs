@@ -4,12 +4,14 @@
 //! traced. The dimension is a constant from `observations` to `fitting`; [`SurfaceModel`] hides it.
 
 mod access;
+mod cameras;
 mod depth;
 mod discards;
 mod figure;
 mod fitting;
 mod job;
 mod live;
+mod locate;
 mod model;
 mod observations;
 mod occupancy;
@@ -18,16 +20,20 @@ mod planner;
 mod points;
 mod poses;
 mod rays;
+mod refined;
 mod scans;
 mod shape;
 mod summary;
+mod viewpoints;
 
 pub(crate) use self::live::AnyMap;
 pub use self::{
     access::AccessOptions,
-    depth::DepthCamera,
+    cameras::DepthCamera,
+    depth::DepthInput,
     job::{FittedSurface, surface},
     live::{Inserted, LiveModel, LiveOptions},
+    locate::{LocateOptions, Located, Map, locate},
     model::{Suggestion, SurfaceModel},
     options::{SurfaceOptions, TraceOptions},
     points::PointInput,

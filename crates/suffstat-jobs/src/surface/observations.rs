@@ -4,7 +4,7 @@ use std::{borrow::Cow, collections::HashMap};
 
 use suffstat::{
     gpis::{
-        Cloud, Contact, Discarded, Logged, Ray, Surface, SurfaceBuilder,
+        Cloud, Contact, Discarded, Logged, Ray, Refinement, Surface, SurfaceBuilder,
         geometry::is_visible_from_origin,
     },
     info::Observer,
@@ -15,6 +15,7 @@ use super::{
     options::SurfaceOptions,
     points::{PointInput, Viewpoint, vectors},
     rays::Rays,
+    refined::RefinedPoses,
 };
 use crate::{
     error::Result,
@@ -81,9 +82,16 @@ impl<'a, const D: usize> Observations<'a, D> {
         notes.extend(found.notes().iter().map(|note| message![note.to_string()]));
         let (mut contacts, indices) =
             (found.contacts().to_vec(), pick(&hits, found.indices()).into_owned());
-        for (contact, &index) in contacts.iter_mut().zip(&indices) {
+        // The points of one input share its pose.
+        let is_posed =
+            points.frames.len() > 1 && points.frames.iter().any(|frame| frame.pose.is_some());
+        let frames = points.frames_of(indices.iter().copied().filter(|_| is_posed));
+        for (number, (contact, &index)) in contacts.iter_mut().zip(&indices).enumerate() {
             contact.origin = contact.origin.filter(|_| origins[index].is_some());
-            contact.group = points.groups.as_ref().and_then(|groups| groups[index]);
+            contact.group = match &points.groups {
+                Some(groups) => groups[index],
+                None => frames.get(number).map(|&frame| frame as u32),
+            };
         }
         let mut discards =
             Discards { no_return: no_returns, mixed: points.mixed_pixels, ..Discards::default() };
@@ -109,6 +117,13 @@ impl<'a, const D: usize> Observations<'a, D> {
         (0..).zip(miss_indices).for_each(|(miss, index)| order[index] = Some(Logged::Miss(miss)));
         let order = order.into_iter().flatten().collect();
         Ok(Self { contacts, indices, discards, misses, order, outside, points, level })
+    }
+
+    /// Moves the contacts to where a fit took them to be.
+    pub(super) fn correct(&mut self, refinement: &Refinement<D>) -> RefinedPoses {
+        let poses = RefinedPoses::new(refinement, &self.contacts, &self.indices, self.points);
+        refinement.correct(&mut self.contacts);
+        poses
     }
 
     /// Leaves the contacts that are samples of the surface.

@@ -2,7 +2,7 @@
 
 use suffstat::{
     Budget, Nats,
-    gpis::{Orientation, Surface},
+    gpis::{Orientation, Surface, geometry::CloudFrame},
 };
 
 use super::{access::AccessOptions, points::PointInput};
@@ -24,6 +24,11 @@ pub struct SurfaceOptions {
     pub viewpoint: Option<Vec<f64>>,
     /// Start no rays at the viewpoint that a file records, nor at a pose's position.
     pub no_viewpoint: bool,
+    /// The frame of the points of a `.pcd` file that states a `VIEWPOINT`. By default they must show it.
+    pub pcd_frame: Option<CloudFrame>,
+    /// How far each group's pose may be off: the std of its position, and perhaps that of its angles in radians. If it
+    /// is empty both are estimated, and 0 believes the poses.
+    pub pose_noise: Vec<f64>,
     /// Whether the signs of given normals are believed.
     pub orient: Orientation,
     /// Points known to be outside, such as the probe's path.
@@ -78,6 +83,15 @@ impl SurfaceOptions {
             (Setting::MaxLoss, self.max_loss, Range::NonNegative),
             (Setting::NormalNoise, self.normal_noise, Range::Positive),
         ])?;
+        if self.pose_noise.len() > 2 {
+            return Err(usage![
+                Setting::PoseNoise,
+                " takes a length, and perhaps an angle in radians"
+            ]);
+        }
+        self.pose_noise.iter().try_for_each(|&std| {
+            in_range(&[(Setting::PoseNoise, Some(std), Range::NonNegative)])
+        })?;
         let viewpoint = (Setting::Viewpoint, self.viewpoint.is_some());
         let level = (Setting::Level, self.level.is_some());
         at_most_one(&[

@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, path::Path};
 
-use suffstat_io::{PointOptions, Points, Pose, read_points};
+use suffstat::gpis::{Contact, Pose};
+use suffstat_io::{PointOptions, Points, WrittenPose, read_points};
 
 use crate::{
     array::Array,
@@ -44,7 +45,7 @@ pub(super) struct Frame {
     /// In the frame's own coordinates.
     pub(super) viewpoint: Viewpoint,
     /// By which its points have been moved.
-    pub(super) pose: Option<Pose>,
+    pub(super) pose: Option<Pose<3>>,
 }
 
 /// Where a file says that the sensor was.
@@ -53,7 +54,7 @@ pub(super) enum Viewpoint {
     Unknown,
     /// At the origin, which writers also leave when they do not know.
     Assumed,
-    Stated([f64; 3]),
+    Stated(Pose<3>),
 }
 
 pub(super) fn vectors<const D: usize>(flat: &[f64]) -> &[[f64; D]] {
@@ -80,9 +81,15 @@ impl PointInput {
 
     pub(super) fn of_file(path: &Path, points: Points) -> Self {
         let viewpoint = match points.viewpoint {
-            Some(position) => Viewpoint::Stated(position),
+            Some(WrittenPose::Quaternion { translation, quaternion }) => {
+                // A writer that knows only the position may leave zeros for the rest.
+                Viewpoint::Stated(
+                    Pose::of_quaternion(translation, quaternion)
+                        .unwrap_or(Pose::shift(translation)),
+                )
+            }
             None if points.assumed_viewpoint => Viewpoint::Assumed,
-            None => Viewpoint::Unknown,
+            _ => Viewpoint::Unknown,
         };
         Self {
             origin: Origin::file(path),
@@ -131,7 +138,7 @@ impl PointInput {
         })
     }
 
-    /// Adds an outward normal of any length at each point; zero where there is none.
+    /// Adds an outward normal of any length at each point; zero or NaN where there is none.
     ///
     /// # Errors
     /// They do not have the shape of the points.
@@ -139,7 +146,7 @@ impl PointInput {
         let shape = [self.rows.len(), self.dimension()];
         let mut normals = shaped("normals", normals, &shape)?;
         let missing =
-            normals.chunks_mut(shape[1]).filter(|normal| normal.iter().all(|x| x.is_nan()));
+            normals.chunks_mut(shape[1]).filter(|normal| normal.iter().any(|x| x.is_nan()));
         missing.for_each(|normal| normal.fill(0.0));
         Ok(Self { normals: Some(normals), ..self })
     }
@@ -211,6 +218,43 @@ impl PointInput {
     /// 2 or 3.
     pub fn dimension(&self) -> usize {
         self.coordinate_names.len()
+    }
+
+    pub(super) fn check_dimension<const D: usize>(&self) -> Result<()> {
+        match self.dimension() {
+            own if own == D => Ok(()),
+            own => self
+                .origin
+                .blame(Err(bad_data![format!("the map is {D}-D, but the points are {own}-D")])),
+        }
+    }
+
+    /// The places of the points of one of the inputs that were joined.
+    pub(super) fn points_of(&self, frame: usize) -> std::ops::Range<usize> {
+        let start = self.frames[..frame].iter().map(|frame| frame.point_count).sum();
+        start..start + self.frames[frame].point_count
+    }
+
+    pub(super) fn is_hit(&self, index: usize) -> bool {
+        self.hits.as_ref().is_none_or(|hits| hits[index])
+    }
+
+    /// A point as it was given, with the `origin` of its ray.
+    pub(super) fn contact<const D: usize>(
+        &self,
+        index: usize,
+        origin: Option<[f64; D]>,
+    ) -> Contact<D> {
+        let mut contact = Contact::without_normal(vectors(&self.coordinates)[index]);
+        contact.normal = self
+            .normals
+            .as_deref()
+            .map(|normals| vectors(normals)[index])
+            .filter(|&normal| normal != [0.0; D]);
+        contact.origin = origin.filter(|&origin| origin != contact.point);
+        contact.noise_std = self.noise_stds.as_ref().map(|stds| stds[index]);
+        contact.group = self.groups.as_ref().and_then(|groups| groups[index]);
+        contact
     }
 }
 

@@ -1,6 +1,6 @@
 //! Where each point's ray began, and which rays found a surface.
 
-use suffstat::gpis::Ray;
+use suffstat::gpis::{Ray, geometry::vector::resized};
 
 use super::{
     options::SurfaceOptions,
@@ -55,7 +55,7 @@ impl<const D: usize> Rays<D> {
             free_points: Vec::new(),
         };
         for (index, &end) in ends.iter().enumerate() {
-            match (points.hits.as_ref().is_none_or(|hits| hits[index]), rays.origins[index]) {
+            match (points.is_hit(index), rays.origins[index]) {
                 _ if !has_returned(end) => rays.no_returns += 1,
                 (true, _) => rays.hits.push(index),
                 (false, Some(origin)) => {
@@ -123,11 +123,11 @@ fn sensor<const D: usize>(frame: &Frame, options: &SurfaceOptions) -> Option<[f6
     let mut position = match (&options.viewpoint, frame.viewpoint) {
         (Some(given), _) => *given.first_chunk()?,
         _ if options.no_viewpoint => return None,
-        (None, Viewpoint::Stated(stated)) => *stated.first_chunk()?,
+        (None, Viewpoint::Stated(stated)) => resized(stated.translation()),
         (None, Viewpoint::Assumed | Viewpoint::Unknown) => frame.pose.map(|_| [0.0; D])?,
     };
     if let Some(pose) = frame.pose {
-        map_vectors(&mut position, D, |point| pose.transform(point));
+        map_vectors(&mut position, D, |point| pose.apply(point));
     }
     Some(position)
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use suffstat_io::{Cause, PointOptions, ReadOption, read_points};
 
 use super::{
-    depth::{DepthCamera, WIDEST_POINT},
+    cameras::DepthCamera,
+    depth::{DepthInput, WIDEST_POINT},
     points::PointInput,
     poses::Poses,
 };
@@ -23,20 +24,20 @@ const PICTURE_EXTENSIONS: [&str; 8] = ["png", "tif", "tiff", "pgm", "pnm", "ppm"
 pub struct ScanOptions {
     /// Which columns of the tables and clouds are which.
     pub columns: PointOptions,
-    /// With a camera, pictures and `.npy` arrays are depth images.
-    pub camera: Option<DepthCamera>,
+    /// With any, pictures and `.npy` arrays are depth images. There is one for all of those, or one for each.
+    pub cameras: Vec<DepthCamera>,
     /// One for each file.
     pub poses: Option<Poses>,
 }
 
 impl ScanOptions {
-    fn camera_of(&self, path: &Path) -> Option<&DepthCamera> {
-        self.camera.as_ref().filter(|_| is_picture(path) || extension(path) == "npy")
+    fn is_depth(&self, path: &Path) -> bool {
+        !self.cameras.is_empty() && (is_picture(path) || extension(path) == "npy")
     }
 
-    fn check(&self, paths: &[PathBuf]) -> Result<()> {
-        let images = paths.iter().filter(|path| self.camera_of(path).is_some()).count();
-        if self.camera.is_some() && images == 0 {
+    /// So many of the files are depth `images`.
+    fn check(&self, paths: &[PathBuf], images: usize) -> Result<()> {
+        if !self.cameras.is_empty() && images == 0 {
             return Err(usage![
                 Setting::Intrinsics,
                 " is for depth images (.png, .tif, .pgm or .npy), and no input is one"
@@ -52,10 +53,7 @@ impl ScanOptions {
         self.poses.iter().try_for_each(|poses| poses.check_count(paths.len()))
     }
 
-    fn read(&self, path: &Path) -> Result<PointInput> {
-        if let Some(camera) = self.camera_of(path) {
-            return PointInput::read_depth(path, camera);
-        }
+    fn read_cloud(&self, path: &Path) -> Result<PointInput> {
         if is_picture(path) {
             return Err(usage![
                 "a depth image needs its camera; give ",
@@ -88,13 +86,19 @@ fn is_picture(path: &Path) -> bool {
 }
 
 impl PointInput {
-    /// Reads files of [points](Self::read) or [depths](Self::read_depth), and [joins](Self::join) them.
+    /// Reads files of [points](Self::read) or [depths](DepthInput::read), and [joins](Self::join) them.
     ///
     /// # Errors
     /// Those of reading and of joining, or a picture without a camera.
     pub fn read_scans(paths: &[PathBuf], options: &ScanOptions) -> Result<Self, Error> {
-        options.check(paths)?;
-        let inputs = paths.iter().map(|path| options.read(path)).collect::<Result<_>>()?;
+        let images = paths.iter().filter(|path| options.is_depth(path)).count();
+        options.check(paths, images)?;
+        let mut cameras = (0..).map(|image| DepthCamera::of_image(&options.cameras, image, images));
+        let read = |path: &PathBuf| match options.is_depth(path).then(|| cameras.next()).flatten() {
+            Some(camera) => DepthInput::read(path, &camera?)?.points(),
+            None => options.read_cloud(path),
+        };
+        let inputs = paths.iter().map(read).collect::<Result<_>>()?;
         Self::join(inputs, options.poses.as_ref())
     }
 
@@ -138,11 +142,8 @@ impl PointInput {
         })
     }
 
-    /// The frame of each of these points; empty unless there are several frames.
+    /// The frame of each of these points.
     pub(super) fn frames_of(&self, indices: impl Iterator<Item = usize>) -> Vec<usize> {
-        if self.frames.len() < 2 {
-            return Vec::new();
-        }
         let ends = self.frames.iter().scan(0, |end, frame| {
             *end += frame.point_count;
             Some(*end)

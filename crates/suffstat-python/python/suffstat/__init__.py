@@ -13,7 +13,8 @@
 `fit`                              Gaussian-process regression; `query` it
 `place`                            choose sensors from a history, and fill in the rest
 `surface`                          a mesh or contours, with their uncertainty, from contacts
-`LiveMap`                          a surface that takes contacts and rays as they come
+`LiveMap`                          a surface that takes rays and depth frames as they come
+`locate`                           the pose of some points on a surface or a mesh
 `load`                             any file that a result, or the command, saved
 `entropy`, `mutual_information`    and `sufficiency_score` and `draw`
 `suffstat.sklearn.Regressor`       `fit` as a scikit-learn estimator
@@ -30,11 +31,12 @@ from ._features import Features, features
 from ._fields import Kept, draw, restore, score, select, thin
 from ._information import entropy, mutual_information, sufficiency_score
 from ._live import Insertion, LiveMap
+from ._locating import Location
 from ._notes import Note
 from ._placement import Placement, place
 from ._regression import Regression, fit
 from ._results import Picture
-from ._stored import load, query
+from ._stored import load, locate, query
 from ._stream import Stream
 from ._surfaces import Contour, Mesh, Surface, surface
 
@@ -45,6 +47,7 @@ __all__ = [
     "Insertion",
     "Kept",
     "LiveMap",
+    "Location",
     "Mesh",
     "Note",
     "Picture",
@@ -57,6 +60,7 @@ __all__ = [
     "features",
     "fit",
     "load",
+    "locate",
     "mutual_information",
     "place",
     "query",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,15 +80,29 @@ class LiveMap(Surface):
         *,
         groups: Data | None = None,
         noise: Data | float | None = None,
+        intrinsics: Data | None = None,
+        depth_scale: float | None = None,
+        pose: Data | None = None,
+        pcd_frame: Literal["sensor", "world"] | None = None,
         threads: int | None = None,
     ) -> Insertion:
-        """Takes the readings of one moment: one point, or many as `surface` takes them.
+        """Takes the readings of one moment: one point, many as `surface` takes them, or a depth image.
+
+        With `intrinsics`, `points` is an H×W depth image or its file, and the `ids` have that shape. Each
+        small square of pixels that lie on one plane becomes one contact. `pose` leads from the sensor's frame
+        to the map's, for points too, whose rays then begin at its position unless they have `origins`.
 
         The readings of one of the `groups`, such as a stroke, have one vote on whether a contact has gone.
         `noise` is these readings' own, in place of the map's: one for all, one for each, or a column's name.
         A miss needs an origin. A point that is not finite is a beam with no return, and is passed over.
         After an error the map is unchanged.
         """
+        if intrinsics is not None:
+            if not all(extra is None for extra in (normals, origins, hit, groups, noise)):
+                raise ValueError("a depth image takes only `intrinsics`, `depth_scale` and `pose`")
+            keywords = _points.camera_of(locals()) | {"pose": _points.numbers_or_paths(pose, "`pose`")}
+            depths = points if is_path(points) else floats(points, "the depths")
+            return Insertion(*self._map.insert_frame(depths, keywords | {"threads": threads}))
         if not (is_path(points) or is_pandas(points)):
             points = np.atleast_2d(floats(points, "the points"))
             normals = None if normals is None else np.atleast_2d(normals)
@@ -99,7 +113,9 @@ class LiveMap(Surface):
             noise = np.full(len(points), noise, dtype=float)
         given = {"normals": normals, "origins": origins, "hit": hit, "groups": groups, "noise_column": noise}
         readings = _points.read_one(points, given)
-        return Insertion(*self._map.insert(readings, {"threads": threads}))
+        if pose is not None:
+            readings = native.Points.join([readings], {"poses": _points.numbers_or_paths(pose, "`pose`")})
+        return Insertion(*self._map.insert(readings, {"threads": threads, "pcd_frame": pcd_frame}))
 
     def remove(self, ids: Data) -> int:
         """Takes out the contact with this id, or with each of these. Returns how many were there."""

@@ -67,8 +67,21 @@ def _arrays_of(frame: Any, given: dict[str, Any]) -> dict[str, Any]:
     return arrays
 
 
+def numbers_or_paths(data: Data, what: str) -> Floats | list[Any] | None:
+    """Poses or cameras: an array, or the files that hold them."""
+    entries = list(data) if isinstance(data, list | tuple) else [data]
+    if entries and all(is_path(entry) for entry in entries):
+        return entries
+    return None if data is None else floats(data, what)
+
+
+def camera_of(given: dict[str, Any]) -> dict[str, Any]:
+    intrinsics = numbers_or_paths(given.get("intrinsics"), "`intrinsics`")
+    return {"intrinsics": intrinsics} | {name: given.get(name) for name in ("depth_scale", "image")}
+
+
 def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
-    camera = {name: given.get(name) for name in ("intrinsics", "depth_scale")}
+    camera = camera_of(given)
     if is_path(points):
         has_numbers = any(np.asarray(given.get(role)).dtype.kind in "fb" for role in _EXTRAS)
         if has_numbers or np.asarray(given.get("groups")).size > 1:
@@ -91,10 +104,16 @@ def read_one(points: Data, given: dict[str, Any]) -> _native.Points:
     return _native.Points.of_array(floats(points, "the points"), extras | camera)
 
 
+def _are_several(points: Data, given: dict[str, Any]) -> bool:
+    """Whether it is a list of inputs, or a stack of depth images. A list of single points is one input."""
+    if isinstance(points, list | tuple):
+        return len(points) > 0 and (is_path(points[0]) or np.ndim(points[0]) == 2)
+    return given.get("intrinsics") is not None and np.ndim(points) == 3 and np.shape(points)[-1] > 4
+
+
 def read(points: Data, given: dict[str, Any]) -> _native.Points:
-    """One input, or a list of them. A list of single points is one input."""
-    is_list = isinstance(points, list | tuple) and len(points) > 0
-    if not (is_list and (is_path(points[0]) or np.ndim(points[0]) == 2)):
+    """One input, or several."""
+    if not _are_several(points, given):
         inputs = [read_one(points, given)]
     else:
         per_input = [
@@ -102,11 +121,9 @@ def read(points: Data, given: dict[str, Any]) -> _native.Points:
         ]
         if any(len(given[role]) != len(points) for role in per_input):
             raise ValueError(f"with several inputs, {per_input} need an entry for each")
+        numbered = [given | {"image": (place, len(points))} for place in range(len(points))]
         inputs = [
-            read_one(one, given | {role: given[role][place] for role in per_input})
+            read_one(one, numbered[place] | {role: given[role][place] for role in per_input})
             for place, one in enumerate(points)
         ]
-    poses = given.get("poses")
-    if poses is not None and not is_path(poses):
-        poses = np.atleast_2d(floats(poses, "`poses`"))
-    return _native.Points.join(inputs, {"poses": poses})
+    return _native.Points.join(inputs, {"poses": numbers_or_paths(given.get("poses"), "`poses`")})

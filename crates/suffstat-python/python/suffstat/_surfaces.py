@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from . import _native, _points
 from ._arrays import Data, Floats, Path, floats, is_pandas, is_path
+from ._locating import Locatable
 from ._notes import Progress, watched
 from ._regression import Kernel
 from ._results import Picture, Result
@@ -16,7 +17,7 @@ from ._tables import is_frame, table
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Mesh:
+class Mesh(Locatable):
     """Triangles, as ``trimesh.Trimesh(mesh.vertices, mesh.faces)`` takes them."""
 
     vertices: Floats
@@ -25,6 +26,9 @@ class Mesh:
     """F×3 indices of vertices, anticlockwise from outside."""
     std: Floats
     """The surface's standard deviation at each vertex."""
+
+    def _as_map(self) -> _native.Map:
+        return _native.Map.of_mesh(floats(self.vertices, "the vertices"), floats(self.faces, "the faces"))
 
     def __repr__(self) -> str:
         return f"<suffstat.Mesh: {len(self.vertices):,} vertices, {len(self.faces):,} faces>"
@@ -43,11 +47,19 @@ class Contour:
         return f"<suffstat.Contour: {len(self.points):,} points>"
 
 
-class Surface(Result):
+class Surface(Result, Locatable):
     """A curve (2-D) or a surface (3-D), with its uncertainty. `surface` and `load` give one."""
 
     kept: dict[str, Floats] | None = None
     """The kept contacts, as the columns of the command's ``--save-kept``; None if this was loaded."""
+    poses: Floats | None = None
+    """Each group's refined pose, as matrices along a first axis; None if this was loaded.
+
+    Inputs that were given poses are a group each. A group that was given none has its correction here.
+    """
+
+    def _as_map(self) -> _native.Map:
+        return _native.Map.of_surface(self._native)
 
     @property
     def dimension(self) -> int:
@@ -191,6 +203,8 @@ def surface(
     intrinsics: Data | None = None,
     depth_scale: float | None = None,
     poses: Data | None = None,
+    pose_noise: Data | None = None,
+    pcd_frame: Literal["sensor", "world"] | None = None,
     value: Data | None = None,
     level: float | None = None,
     coords: Any = None,
@@ -234,10 +248,16 @@ def surface(
     viewpoint, no_viewpoint, free_space
         One origin for all rays; ignore the one in a file; further points known to be outside.
     intrinsics, depth_scale
-        With ``(fx, fy, cx, cy)``, an input is an H×W depth image, whose values are divided by the scale.
+        With a camera, an input is an H×W depth image, whose values are divided by the scale. The camera is
+        ``(fx, fy, cx, cy)`` or a 3×3 matrix: one for all, or one for each input; or the files of those.
     poses
-        A row ``tx ty tz qx qy qz qw`` for each input, from sensor to world. Normals are turned to
-        face that sensor.
+        One for each input, from sensor to world: 4×4 or 3×4 matrices (3×3 in 2-D), rows
+        ``tx ty tz qx qy qz qw``, or the files of those. Normals are turned to face that sensor.
+    pose_noise
+        How far each group's pose may be off: a length, or that and an angle in radians. By default it is
+        estimated where groups overlap, and the result's `poses` are refined. 0 believes them.
+    pcd_frame
+        The frame of the points of a PCD that states a ``VIEWPOINT``, if they do not show it themselves.
     value, level
         The points measure a field, and the surface is where it has this level.
     coords, noise_column
@@ -260,6 +280,8 @@ def surface(
     given = dict(locals()) | _access(up, reachable)
     if noise is not None and np.ndim(noise) > 0:
         given |= {"noise": None, "noise_column": noise}
+    if pose_noise is not None:
+        given["pose_noise"] = floats(pose_noise, "`pose_noise`").ravel().tolist()
     contacts = _points.read(points, given)
     if is_path(free_space):
         given["free_space"] = _native.Points.read_places(free_space, contacts.dimension())
@@ -268,5 +290,5 @@ def surface(
     with watched(given) as keywords:
         native = _native.fit_surface(contacts, keywords)
     fitted = Surface(native, native.report())
-    fitted.kept = native.kept()
+    fitted.kept, fitted.poses = native.kept(), native.poses()
     return fitted

@@ -341,7 +341,7 @@ impl<T: Item<D>, const D: usize> Tree<T, D> {
 
     /// Branch and bound, best first: visits at least the items of each leaf whose `bound` is within the
     /// cutoff, which `visit` may lower. Every search below is this one.
-    fn search<'a>(
+    pub(crate) fn search<'a>(
         &'a self,
         mut cutoff: f64,
         bound: impl Fn(&Hull<T::Summary, D>) -> f64,

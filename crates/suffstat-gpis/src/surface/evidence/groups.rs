@@ -20,9 +20,7 @@ use crate::surface::{
 /// Gives each contact its group, or none if they were taken one by one. Those that were named stand if they
 /// are enough to hold out. Otherwise each scan is a group, or else each run of contacts that lie together.
 pub(crate) fn find_groups<const D: usize>(contacts: &mut [Site<D>], origins: &[Option<[f64; D]>]) {
-    let ray = |(site, origin): (&Site<D>, &Option<_>)| Some(Ray::new((*origin)?, site.point));
-    let rays: Option<Vec<_>> = contacts.iter().zip(origins).map(ray).collect();
-    let beams = rays.filter(|rays| are_scanned(rays));
+    let beams = beams(contacts, origins);
     if are_enough(contacts) {
         for group in contacts.iter_mut().filter_map(|site| site.group.as_mut()) {
             if let (Group::Touch(number), Some(_)) = (*group, &beams) {
@@ -47,6 +45,37 @@ pub(crate) fn find_groups<const D: usize>(contacts: &mut [Site<D>], origins: &[O
     };
     if !is_grouped {
         try_as(Vec::new(), Group::Touch);
+    }
+}
+
+/// The contacts' rays, if they are a scanner's.
+fn beams<const D: usize>(
+    contacts: &[Site<D>],
+    origins: &[Option<[f64; D]>],
+) -> Option<Vec<Ray<D>>> {
+    let ray = |(site, origin): (&Site<D>, &Option<_>)| Some(Ray::new((*origin)?, site.point));
+    let rays: Option<Vec<_>> = contacts.iter().zip(origins).map(ray).collect();
+    rays.filter(|rays| are_scanned(rays))
+}
+
+/// The places of the contacts that share a pose. Unlike those that are held out, two such groups are enough. The lines
+/// of one scan share theirs, and so do the runs of a cloud that is too large to be strokes.
+pub(super) fn posed_groups<const D: usize>(
+    contacts: &[Site<D>],
+    origins: &[Option<[f64; D]>],
+) -> Vec<Vec<usize>> {
+    let named = groups_of(contacts);
+    if !named.is_empty() {
+        return named;
+    }
+    match beams(contacts, origins) {
+        Some(beams) => scans(&beams).into_iter().map(Vec::from_iter).collect(),
+        None if contacts.len() > LARGE_SAMPLE => Vec::new(),
+        None => {
+            let mut contacts = contacts.to_vec();
+            find_groups(&mut contacts, origins);
+            groups_of(&contacts)
+        }
     }
 }
 

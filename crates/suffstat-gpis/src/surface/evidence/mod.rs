@@ -7,17 +7,22 @@
 //! that a hit stands for, and a smooth stretch whose patches were all crossed has moved.
 
 mod fitted;
+mod frame;
 mod groups;
 mod log;
 mod place;
+mod refinement;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod votes;
 
+pub(crate) use self::frame::PosedFrame;
 pub(crate) use self::groups::{
     are_enough, find_groups, gap_between_groups, groups_of, held_out_sets, scattered,
 };
+pub(crate) use self::refinement::StatedPoseNoise;
+pub use self::refinement::{PosedGroup, Refinement};
 pub use self::{fitted::Discarded, log::Logged};
 pub(crate) use self::{
     log::{Log, Measurement},

@@ -4,11 +4,12 @@ use rustc_hash::FxHashMap;
 use suffstat_geometry::{
     Item, Key, Neighbours, Plane, Tree,
     tuning::{GRAZING, NOISE_BAND, RING, SLENDER, WIDEST_GAP},
-    vector::distance,
+    vector::{distance, resized},
 };
 use suffstat_numeric::{parallel, quantile};
 
 use super::{
+    frame::PosedFrame,
     log::Measurement,
     place::{PatchVote, Place},
     votes::{Vote, Votes},
@@ -60,15 +61,43 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
     }
 
     pub(crate) fn count(&mut self, scan: &[Measurement<D>]) {
-        self.clock = self.clock.saturating_add(1);
-        let (now, ends) = (self.clock, self.votes_of_ends(scan));
+        let ends = self.votes_of_ends(scan);
         let of_rays = |rays: std::ops::Range<usize>| {
             let mut ballots = Vec::new();
             rays.for_each(|ray| self.follow(&scan[ray], ends[ray], &mut ballots));
             ballots
         };
-        let mut ballots: Vec<_> =
-            parallel::by_ranges(scan.len(), RUN, &of_rays).flatten().collect();
+        let ballots = parallel::by_ranges(scan.len(), RUN, &of_rays).flatten().collect();
+        self.cast(ballots);
+        if let [probe] = scan {
+            self.count_on_patches(probe);
+        }
+    }
+
+    /// The same votes for a depth frame, in which the rays near a hit are found by looking toward it. `own` are the hits
+    /// that its pixels became or joined.
+    pub(crate) fn count_frame(&mut self, frame: &PosedFrame<'_>, own: &[Key<D>]) {
+        let mut in_range = Vec::new();
+        self.hits.covering(
+            resized(frame.pose.translation()),
+            |_| frame.range,
+            |hit| in_range.push(hit),
+        );
+        let votes = parallel::map(&in_range, |hit| {
+            frame.vote(resized(hit.key().point), hit.place(self.noise_std))
+        });
+        let seen = in_range
+            .into_iter()
+            .zip(votes)
+            .filter_map(|(hit, vote)| Some((hit.key().id, vote?, hit)));
+        let own = own.iter().filter_map(|&key| Some((key.id, Vote::Confirm, self.hits.get(key)?)));
+        self.cast(seen.chain(own).collect());
+    }
+
+    /// Of one scan, which has one vote on each hit.
+    fn cast(&mut self, mut ballots: Vec<(u64, Vote, &'a T)>) {
+        self.clock = self.clock.saturating_add(1);
+        let now = self.clock;
         ballots.sort_unstable_by_key(|&(id, vote, _)| (id, vote));
         ballots.dedup_by_key(|&mut (id, ..)| id);
         let mut gone = Vec::new();
@@ -79,9 +108,6 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             gone.extend((stood && votes.is_gone()).then_some(hit));
         }
         self.tell_neighbours(gone);
-        if let [probe] = scan {
-            self.count_on_patches(probe);
-        }
     }
 
     /// Of hits that have gone, to those that were last confirmed with them or before. Some of those go in turn.

@@ -2,18 +2,13 @@
 
 use suffstat_geometry::{
     Foot,
-    tuning::{COINCIDENT, NOISE_BAND},
+    tuning::{COINCIDENT, DRIFT, NOISE_BAND},
     vector::{distance, squared_distance},
 };
 use suffstat_numeric::parallel;
 
 use crate::radial::THIN_PLATE_SCALE;
-use crate::surface::{
-    field::Proposal,
-    posterior::Surface,
-    process::Prior,
-    tuning::{DRIFT, TRIED},
-};
+use crate::surface::{field::Proposal, posterior::Surface, process::Prior, tuning::TRIED};
 
 pub(crate) struct Candidate<const D: usize> {
     pub(crate) foot: Foot<D>,

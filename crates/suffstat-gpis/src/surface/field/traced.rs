@@ -293,7 +293,8 @@ impl<const D: usize> Support<D> for Traced<D> {
     }
 
     fn proposals(&self, _: usize, _: Option<Bounds<D>>) -> Proposals<D> {
-        let (mut feet, tracer) = (self.surfel_tree().feet(), self.tracer());
+        let mut feet: Vec<_> = self.surfel_tree().all().iter().map(|surfel| surfel.foot).collect();
+        let tracer = self.tracer();
         if let Some(among) = tracer.among(self.trim()) {
             feet = parallel::filter(&feet, |foot| among.covers(foot.point));
         }

@@ -13,7 +13,7 @@ use super::{
     unknown_normals::{fit_with_normals, held_out_with_normals},
 };
 use crate::surface::{
-    evidence::{Discarded, Log, Logged, find_groups},
+    evidence::{Discarded, Log, Logged, Refinement, StatedPoseNoise, find_groups},
     field::{Calibrated, coverage_of, is_scene},
     posterior::Surface,
     process::{Domain, Extent, Floor, Given, Prior, Site, estimate, points_of},
@@ -54,6 +54,7 @@ pub struct SurfaceBuilder<'a, const D: usize> {
     level: f64,
     floor: Option<Floor<D>>,
     given: Given,
+    pose_noise: Option<StatedPoseNoise>,
     is_smooth: bool,
     observer: Observer,
 }
@@ -163,6 +164,15 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
         Self { given: Given { prior_mean: Some(prior_mean), ..self.given }, ..self }
     }
 
+    /// Fixes how far each [group's](Contact::group) pose may be off: the std of each coordinate of its position, and of
+    /// each of its angles in radians. Without a `turn`, that moves its points as far as the `shift` does.
+    ///
+    /// By default both are estimated where groups overlap. The poses are [refined](Surface::refinement), and what is left
+    /// of their error counts in the std. A shift of 0 alone believes them.
+    pub fn pose_noise(self, shift: f64, turn: Option<f64>) -> Self {
+        Self { pose_noise: Some(StatedPoseNoise { shift, turn }), ..self }
+    }
+
     /// Fits one smooth sheet, even where a thin wall or creases would explain the contacts better.
     ///
     /// Those are tried for 12 or more contacts that all have measured normals, and a wall also if all have a
@@ -185,8 +195,22 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
     #[inline(never)]
     pub fn fit(&self) -> Result<Surface<D>, Error> {
         let _span = tracing::info_span!("fit surface", contacts = self.contacts.len()).entered();
-        let (mut sites, sided) = (self.sites()?, self.sided()?);
+        let sites = self.sites()?;
         self.check_rays()?;
+        let refinement =
+            Refinement::new(self.contacts, &sites[..self.contacts.len()], self.pose_noise)?;
+        let surface = match refinement.moved(self.contacts, self.misses) {
+            None => self.fit_as_posed(sites)?,
+            Some((contacts, misses)) => {
+                let moved = SurfaceBuilder { contacts: &contacts, misses: &misses, ..self.clone() };
+                moved.fit_as_posed(moved.sites()?)?
+            }
+        };
+        Ok(Surface { refinement: Arc::new(refinement), ..surface })
+    }
+
+    fn fit_as_posed(&self, mut sites: Vec<Site<D>>) -> Result<Surface<D>, Error> {
+        let sided = self.sided()?;
         let mut origins: Vec<_> = self.contacts.iter().map(|contact| contact.origin).collect();
         let (mut region, mut misses) = (self.region(&sites)?, self.misses.to_vec());
         let mut first = self.estimate(&sites, &region)?;

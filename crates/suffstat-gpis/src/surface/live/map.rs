@@ -94,7 +94,7 @@ impl<const D: usize> std::fmt::Debug for LiveMap<D> {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct LiveMapBuilder<const D: usize> {
-    noise_std: f64,
+    pub(super) noise_std: f64,
     /// If absent, all but the noise are estimated.
     pub(crate) stated: Option<SurfaceParameters>,
     pub(crate) lambda: Option<f64>,
@@ -194,7 +194,8 @@ pub enum Admission {
     Outlier,
     /// It was averaged into this earlier contact, which lies within three noise deviations.
     Merged(ContactId),
-    /// Its point is not finite, as a sensor reports a beam that did not come back. It was passed over.
+    /// Its point is not finite, as a sensor reports a beam that did not come back. It was passed over, as is a
+    /// frame's hole or mixed pixel.
     NoReturn,
 }
 
@@ -202,10 +203,20 @@ pub enum Admission {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Insertion {
-    /// One for each contact.
+    /// One for each contact, or for each pixel of a frame.
     pub admissions: Vec<Admission>,
     /// The contacts that were seen to have gone, or were evicted, which may include some just admitted.
     pub forgotten: Vec<ContactId>,
+}
+
+/// A contact on its way into the map.
+#[derive(Clone, Copy)]
+pub(super) struct Offer<const D: usize> {
+    pub(super) site: Site<D>,
+    /// The cluster that it is to join, if that is known.
+    pub(super) home: Option<Key<D>>,
+    /// The readings that it stands for lie this far from it.
+    pub(super) spread: f64,
 }
 
 fn has_returned<const D: usize>(end: [f64; D]) -> bool {
@@ -286,12 +297,43 @@ impl<const D: usize> LiveMap<D> {
         let sites = returned.map(|(index, contact)| self.site_of(contact, index));
         let sites = sites.collect::<Result<Vec<_>, _>>()?;
         let misses: Vec<_> = misses.iter().copied().filter(|miss| has_returned(miss.end)).collect();
-        let refusals: Vec<_> = sites.iter().map(|site| self.refusal(site)).collect();
+        let offers: Vec<_> =
+            sites.iter().map(|&site| Offer { site, home: None, spread: 0.0 }).collect();
+        let log = Log { contacts: &sites, origins: &origins, misses: &misses };
+        let vote = |update: &mut Update<'_, D>, _: &[Key<D>]| {
+            update.forget(log.scans(0..sites.len()).iter().map(|scan| log.measurements(scan)));
+        };
+        let Insertion { admissions, forgotten } =
+            self.take(&offers, vote, &Beam::all_of(&log, self.settings.noise_std));
+        let mut admissions = admissions.into_iter();
+        let mut admission =
+            |contact: &Contact<D>| has_returned(contact.point).then(|| admissions.next()).flatten();
+        Ok(Insertion {
+            admissions: contacts
+                .iter()
+                .map(|contact| admission(contact).unwrap_or(Admission::NoReturn))
+                .collect(),
+            forgotten,
+        })
+    }
 
+    /// Admits the offers that pass the gates. Their scans then `vote`, given the clusters that they became or joined.
+    pub(super) fn take(
+        &mut self,
+        offers: &[Offer<D>],
+        vote: impl FnOnce(&mut Update<'_, D>, &[Key<D>]),
+        beams: &[Beam<D>],
+    ) -> Insertion {
+        let refusals: Vec<_> = offers.iter().map(|offer| self.refusal(&offer.site)).collect();
         self.surface.take();
-        let mut update = Arc::make_mut(&mut self.atlas).update();
-        let mut admit = |site| {
-            let key = update.add(self.next_id, Site { group: None, ..site });
+        let (mut update, mut touched) = (Arc::make_mut(&mut self.atlas).update(), Vec::new());
+        let mut admit = |&Offer { site, home, spread }: &Offer<D>| {
+            let site = Site { group: None, ..site };
+            let key = home
+                .inspect(|&home| update.join(home, &site))
+                .unwrap_or_else(|| update.add(self.next_id, site));
+            update.widen(key, spread);
+            touched.push(key);
             if key.id != self.next_id {
                 return Admission::Merged(ContactId(key.id));
             }
@@ -299,13 +341,11 @@ impl<const D: usize> LiveMap<D> {
             self.keys.insert(key.id, key);
             Admission::Admitted(ContactId(key.id))
         };
-        let mut offered = sites.iter().zip(refusals);
-        let admission =
-            |contact: &Contact<D>| match has_returned(contact.point).then(|| offered.next()) {
-                Some(Some((&site, refusal))) => refusal.unwrap_or_else(|| admit(site)),
-                _ => Admission::NoReturn,
-            };
-        let admissions = contacts.iter().map(admission).collect();
+        let admissions = offers
+            .iter()
+            .zip(refusals)
+            .map(|(offer, refusal)| refusal.unwrap_or_else(|| admit(offer)))
+            .collect();
         // The whole map is reviewed each time that it doubles, until it is a fair sample of any later one.
         if self.reviewed < SAMPLE && self.next_id as usize >= (2 * self.reviewed).max(1) {
             self.reviewed = self.next_id as usize;
@@ -317,12 +357,9 @@ impl<const D: usize> LiveMap<D> {
                 update.set_prior(prior);
             }
         }
-        let log = Log { contacts: &sites, origins: &origins, misses: &misses };
-        let scans = log.scans(0..sites.len());
-        update.forget(scans.iter().map(|scan| log.measurements(scan)));
-        let gone =
-            update.finish(&Beam::all_of(&log, self.settings.noise_std), self.settings.capacity);
-        Ok(Insertion { admissions, forgotten: self.settle(gone) })
+        vote(&mut update, &touched);
+        let gone = update.finish(beams, self.settings.capacity);
+        Insertion { admissions, forgotten: self.settle(gone) }
     }
 
     /// Where the probe's ball touched.
@@ -347,7 +384,7 @@ impl<const D: usize> LiveMap<D> {
     }
 
     /// Of the beams that returned.
-    fn check(&self, contacts: &[Contact<D>], misses: &[Ray<D>]) -> Result<(), Error> {
+    pub(super) fn check(&self, contacts: &[Contact<D>], misses: &[Ray<D>]) -> Result<(), Error> {
         let first = contacts.iter().map(|contact| contact.point).find(|&point| has_returned(point));
         let centre = (!self.is_empty()).then(|| self.surface().domain.bounds.centre()).or(first);
         let check = |point: [f64; D], index: usize| {

@@ -1,5 +1,6 @@
 //! A surface that changes reading by reading.
 
+mod frames;
 mod map;
 mod record;
 #[cfg(test)]

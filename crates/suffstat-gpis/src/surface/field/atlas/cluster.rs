@@ -75,9 +75,9 @@ impl<const D: usize> Cluster<D> {
             weight: count.min(MAX_WEIGHT),
             ..old
         };
-        let can_wait = foot
-            .is_some_and(|foot| foot.height(mean.point).abs() <= REFIT_SHIFT * noise_std)
-            && mean.weight < 2.0 * self.site.weight
+        let can_wait = foot.is_some_and(|foot| {
+            foot.height(mean.point).abs() <= REFIT_SHIFT * mean.noise_std.unwrap_or(noise_std)
+        }) && mean.weight < 2.0 * self.site.weight
             && discriminant(&mean.normal) == discriminant(&self.site.normal)
             && !self.is_bare;
         (self.site, self.pending) = if can_wait { (self.site, Some(mean)) } else { (mean, None) };

@@ -1,7 +1,9 @@
 //! Forgetting the clusters that later scans show to have gone.
 
+use suffstat_geometry::Key;
+
 use super::{Charted, update::Update};
-use crate::surface::evidence::{Measurement, Place, Tally, Voted, Votes};
+use crate::surface::evidence::{Measurement, Place, PosedFrame, Tally, Voted, Votes};
 
 impl<const D: usize> Voted<D> for Charted<D> {
     fn place(&self, noise_std: f64) -> Place<D> {
@@ -22,10 +24,19 @@ impl<const D: usize> Voted<D> for Charted<D> {
 impl<const D: usize> Update<'_, D> {
     /// Counts the votes of scans whose contacts have been added.
     pub(crate) fn forget(&mut self, scans: impl Iterator<Item = Vec<Measurement<D>>>) {
+        self.vote(|tally| scans.for_each(|scan| tally.count(&scan)));
+    }
+
+    /// The same for a frame, whose pixels became or joined these clusters.
+    pub(crate) fn forget_by_frame(&mut self, frame: &PosedFrame<'_>, own: &[Key<D>]) {
+        self.vote(|tally| tally.count_frame(frame, own));
+    }
+
+    fn vote(&mut self, count: impl FnOnce(&mut Tally<'_, Charted<D>, D>)) {
         self.refit();
         let atlas = &*self.atlas;
         let mut tally = Tally::new(&atlas.charts, atlas.noise_std(), atlas.scans);
-        scans.for_each(|scan| tally.count(&scan));
+        count(&mut tally);
         let (scans, changes) = (tally.clock, tally.changes());
         self.atlas.scans = scans;
         for (key, votes) in changes {

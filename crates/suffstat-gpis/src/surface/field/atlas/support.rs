@@ -16,12 +16,19 @@ use crate::surface::{
     tuning::NOISE_TOLERANCE,
 };
 
+impl<const D: usize> Charted<D> {
+    fn surfel(&self) -> Option<Surfel<D>> {
+        Some(Surfel { foot: self.chart.as_ref()?.foot, reach: self.reach })
+    }
+}
+
 impl<const D: usize> Surfels<D> for Atlas<D> {
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING] {
-        self.charts.nearest(to).map(|near| {
-            let Charted { chart, reach, .. } = near?.item;
-            Some(Surfel { foot: chart.as_ref()?.foot, reach: *reach })
-        })
+        self.charts.nearest(to).map(|near| near?.item.surfel())
+    }
+
+    fn all(&self) -> Vec<Surfel<D>> {
+        self.charts.items().into_iter().filter_map(Charted::surfel).collect()
     }
 
     fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord> {

@@ -69,6 +69,15 @@ impl<const D: usize> Atlas<D> {
         }
     }
 
+    /// The nearest cluster on a site's own face, within this distance.
+    pub(crate) fn home(&self, site: &Site<D>, within: f64) -> Option<Key<D>> {
+        let mut near = self.charts.nearest::<3>(site.point).into_iter().flatten();
+        near.find(|near| {
+            near.squared_distance <= within * within && near.item.cluster.faces_like(site)
+        })
+        .map(|near| near.item.key)
+    }
+
     /// A guess at the outer side for a contact that does not tell it: that of the nearest cluster.
     fn outward(&self, point: [f64; D]) -> Normal<D> {
         let [nearest] = self.charts.nearest(point);
@@ -128,38 +137,41 @@ impl<'a, const D: usize> Update<'a, D> {
     /// Adds a contact, and returns the key of its cluster, which has the contact's id if it is new.
     pub(crate) fn add(&mut self, id: u64, site: Site<D>) -> Key<D> {
         let atlas = &*self.atlas;
-        let (now, noise_std) = (atlas.clock, atlas.noise_std());
-        let home = atlas.charts.nearest::<3>(site.point).into_iter().flatten().find(|near| {
-            near.squared_distance <= atlas.cluster_radius().powi(2)
-                && near.item.cluster.faces_like(&site)
-        });
-        let key = match home
-            .map(|near| (near.item.key, near.item.chart.as_ref().map(|chart| chart.foot)))
-        {
-            Some((key, foot)) => {
-                let mut has_changed = false;
-                self.edit(key, |cluster| {
-                    has_changed = cluster.average_in(&site, noise_std, foot);
-                    cluster.spread = cluster.spread.max(distance(key.point, site.point));
-                });
-                if !has_changed {
-                    return key;
-                }
-                key
-            }
-            None => {
-                let mut cluster = Cluster::new(site, now, || atlas.outward(site.point));
-
-                if atlas.cluster_count < SPARSE {
-                    cluster.born = 0;
-                }
-                self.atlas.push_back_voids(&site);
-                self.insert(Key { id, point: site.point }, cluster);
-                Key { id, point: site.point }
-            }
-        };
+        if let Some(key) = atlas.home(&site, atlas.cluster_radius()) {
+            self.join(key, &site);
+            return key;
+        }
+        let (key, mut cluster) = (
+            Key { id, point: site.point },
+            Cluster::new(site, atlas.clock, || atlas.outward(site.point)),
+        );
+        if atlas.cluster_count < SPARSE {
+            cluster.born = 0;
+        }
+        self.atlas.push_back_voids(&site);
+        self.insert(key, cluster);
         self.note(key);
         key
+    }
+
+    /// Averages a contact into a cluster.
+    pub(crate) fn join(&mut self, key: Key<D>, site: &Site<D>) {
+        let foot =
+            self.atlas.charts.get(key).and_then(|one| one.chart.as_ref()).map(|chart| chart.foot);
+        let (noise_std, mut has_changed) = (self.atlas.noise_std(), false);
+        self.edit(key, |cluster| has_changed = cluster.average_in(site, noise_std, foot));
+        self.widen(key, distance(key.point, site.point));
+        if has_changed {
+            self.note(key);
+        }
+    }
+
+    /// Takes note that a contact of a cluster lies this far from its first.
+    pub(crate) fn widen(&mut self, key: Key<D>, spread: f64) {
+        let spread = spread.min(self.atlas.cluster_radius());
+        if self.atlas.charts.get(key).is_some_and(|one| one.cluster.spread < spread) {
+            self.edit(key, |cluster| cluster.spread = spread);
+        }
     }
 
     pub(crate) fn delete(&mut self, key: Key<D>) {

@@ -14,6 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
     ImplicitField, Jet, Neighbours,
+    tuning::DRIFT,
     vector::{add_scaled, norm, sub, unit},
 };
 use suffstat_numeric::parallel;
@@ -28,7 +29,7 @@ use crate::Error;
 use crate::surface::{
     process::{Normal, Site, samples_of},
     record::StoredStructure,
-    tuning::{ATTACHMENT_LINK, ATTACHMENT_REACH, DRIFT, RIM_STD, THICKNESS_SPREAD},
+    tuning::{ATTACHMENT_LINK, ATTACHMENT_REACH, RIM_STD, THICKNESS_SPREAD},
     uncertainty::Sided,
 };
 

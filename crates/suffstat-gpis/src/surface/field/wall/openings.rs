@@ -6,8 +6,8 @@
 use std::cell::RefCell;
 
 use suffstat_geometry::{
-    Bounds, Chord, Foot, Jet, Neighbours, OrientedPoint, Ray, Stretch, SurfelTree, march, pieces,
-    sample,
+    Bounds, Chord, Foot, Jet, Neighbours, OrientedPoint, Ray, Stretch, SurfelTree, Surfels, march,
+    pieces, sample,
     tuning::{DENSE, GRAZING, PROBES, RING},
     vector::{add_scaled, distance, dot, sub, tangents},
 };
@@ -154,7 +154,8 @@ fn bridges<const D: usize>(
     let Some(bounds) = Bounds::around(rim.points.iter().copied()) else { return Vec::new() };
     let cell = (0.5 * rim.spacing).max(bounds.diagonal() / BRIDGE_CELLS);
     let domain = bounds.grown(rim.spacing);
-    let feet = SurfelTree::trace(middle, domain, cell, &points_of(&contacts)).feet();
+    let surfels = SurfelTree::trace(middle, domain, cell, &points_of(&contacts)).all();
+    let feet: Vec<_> = surfels.iter().map(|surfel| surfel.foot).collect();
     // Contacts on the far side of a vessel surround nothing on this side.
     let depth_among_contacts = |foot: &Foot<D>| {
         let alike = contacts.iter().filter(|site| {

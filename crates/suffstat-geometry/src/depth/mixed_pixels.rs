@@ -7,15 +7,15 @@ use crate::tuning::{GRAZING, NOISE_BAND, OUTLINE_WIDTH};
 
 /// A depth image, row by row. Depths that are not positive are holes.
 #[derive(Clone, Copy, Debug)]
-pub struct DepthImage<'a> {
+pub(super) struct DepthImage<'a> {
     /// Along the camera's axis.
-    pub depths: &'a [f64],
+    pub(super) depths: &'a [f64],
     /// One for each depth, in its units.
-    pub noise_stds: &'a [f64],
+    pub(super) noise_stds: &'a [f64],
     /// The pixels in a row.
-    pub width: usize,
+    pub(super) width: usize,
     /// In pixels: across, and down.
-    pub focal_lengths: [f64; 2],
+    pub(super) focal_lengths: [f64; 2],
 }
 
 /// What lies to one side of a pixel.
@@ -28,11 +28,26 @@ struct Side {
 }
 
 impl DepthImage<'_> {
-    /// Whether each pixel hangs between two surfaces, clear of both. One that is nearer than both is a
+    /// The pixels that hang between two surfaces, clear of both. One that is nearer than both is a
     /// thin thing, and one in line with either lies on a slope.
-    pub fn mixed_pixels(&self) -> Vec<bool> {
-        parallel::tabulate(self.depths.len(), |pixel| {
-            (0..2).any(|axis| (1..=OUTLINE_WIDTH).any(|reach| self.hangs(pixel, axis, reach)))
+    pub(super) fn mixed_pixels(&self) -> Vec<usize> {
+        let is_mixed = |&pixel: &usize| {
+            (0..2).any(|axis| {
+                self.is_steep(pixel, axis)
+                    && (1..=OUTLINE_WIDTH).any(|reach| self.hangs(pixel, axis, reach))
+            })
+        };
+        let of_rows = |rows: std::ops::Range<usize>| {
+            (rows.start * self.width..rows.end * self.width).filter(is_mixed).collect::<Vec<_>>()
+        };
+        parallel::by_ranges(self.depths.len() / self.width, 64, &of_rows).flatten().collect()
+    }
+
+    /// A quick test that nearly all pixels fail.
+    fn is_steep(&self, pixel: usize, axis: usize) -> bool {
+        let (own, next) = (self.depths[pixel], self.depths.get(pixel + [1, self.width][axis]));
+        next.is_some_and(|next| {
+            own > 0.0 && (next - own).abs() * GRAZING * self.focal_lengths[axis] > own
         })
     }
 
@@ -78,7 +93,7 @@ mod tests {
         let found = [depths.len(), 1]
             .map(|width| DepthImage { depths, noise_stds, width, focal_lengths }.mixed_pixels());
         assert_eq!(found[0], found[1], "a row and a column");
-        (0..depths.len()).filter(|&pixel| found[0][pixel]).collect()
+        found[0].clone()
     }
 
     #[test]

@@ -1,0 +1,171 @@
+//! The likeliest poses of all groups together, by Gauss–Newton steps on gaps that are measured again and again.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
+use suffstat_numeric::{parallel, upper_median};
+
+use super::{
+    links::{Gap, Link},
+    system::{System, inner},
+    view::View,
+};
+use crate::Pose;
+use crate::pose::{Twist, leverage, twist};
+use crate::tuning::{COINCIDENT, MAX_STEPS, PARTNERS, PROBES, SETTLED, STD_PER_MEDIAN, TAILS};
+use crate::vector::{add_scaled, dot};
+
+/// How far each group's pose may be off: the std of each component of its error.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct PoseNoise {
+    /// Of the sensor's position.
+    pub shift: f64,
+    /// Of its angle, in radians.
+    pub turn: f64,
+}
+
+pub(super) struct Adjustment<'a, const D: usize> {
+    views: &'a [View<D>],
+    /// From each view's frame to the world's.
+    pub(super) poses: Vec<Pose<D>>,
+    pub(super) noise: PoseNoise,
+    /// The usual distance of a point from its pivot.
+    lever: f64,
+}
+
+/// The problem, linearised at some poses.
+struct Linearised {
+    gaps: Vec<Gap>,
+    weights: Vec<f64>,
+    /// Each group's motion so far, and the precision of its prior.
+    motions: Vec<Twist>,
+    priors: Vec<Twist>,
+    system: System,
+}
+
+impl<'a, const D: usize> Adjustment<'a, D> {
+    /// At the given poses.
+    pub(super) fn new(views: &'a [View<D>], noise: PoseNoise, lever: f64) -> Self {
+        Self {
+            views,
+            poses: views.iter().map(|view| Pose::shift(view.pivot)).collect(),
+            noise,
+            lever,
+        }
+    }
+
+    pub(super) fn gaps(&self, links: &[Link]) -> Vec<Option<Gap>> {
+        parallel::map(links, |link| link.gap(self.views, &self.poses))
+    }
+
+    /// With `is_estimating`, the noise is found too, by MacKay's rule.
+    pub(super) fn settle(&mut self, links: &[Link], is_estimating: bool) {
+        for _ in 0..MAX_STEPS / 2 {
+            let linear = self.linearised(links);
+            let pull =
+                |(motion, prior): (&Twist, &Twist)| std::array::from_fn(|i| -prior[i] * motion[i]);
+            let mut forces: Vec<Twist> =
+                linear.motions.iter().zip(&linear.priors).map(pull).collect();
+            for (gap, weight) in linear.gaps.iter().zip(&linear.weights) {
+                for (group, row) in gap.groups.into_iter().zip(gap.rows) {
+                    forces[group] = add_scaled(forces[group], -weight * gap.height, row);
+                }
+            }
+            let steps = linear.system.solve(forces.clone());
+            for (pose, &step) in self.poses.iter_mut().zip(&steps) {
+                *pose = pose.after(&Pose::screw(step));
+            }
+            if is_estimating {
+                self.estimate_noise(&linear);
+            }
+            if inner(&steps, &forces) < SETTLED * (Pose::<D>::FREEDOMS.len() * steps.len()) as f64 {
+                break;
+            }
+        }
+    }
+
+    fn motions(&self) -> Vec<Twist> {
+        let motion =
+            |(view, pose): (&View<D>, _)| Pose::shift(view.pivot).inverse().after(pose).twist();
+        self.views.iter().zip(&self.poses).map(motion).collect()
+    }
+
+    fn precisions(&self) -> Twist {
+        let PoseNoise { shift, turn } = self.noise;
+        twist([shift.max(COINCIDENT * self.lever); 3], [turn.max(COINCIDENT); 3])
+            .map(|std| std.powi(-2))
+    }
+
+    fn linearised(&self, links: &[Link]) -> Linearised {
+        let gaps: Vec<_> = self.gaps(links).into_iter().flatten().collect();
+        // A group that is far off has wide gaps everywhere, which are no outliers.
+        let mut own = vec![Vec::new(); self.views.len()];
+        gaps.iter().for_each(|gap| gap.groups.iter().for_each(|&group| own[group].push(gap)));
+        let excesses = parallel::map(&own, |gaps| {
+            let size = STD_PER_MEDIAN * upper_median(gaps.iter().map(|gap| gap.height.abs()));
+            (size * size - upper_median(gaps.iter().map(|gap| gap.variance))).max(0.0)
+        });
+        // Each point's noise is in several gaps.
+        let weight = |gap: &Gap| {
+            let variance = gap.variance + excesses[gap.groups[0]].max(excesses[gap.groups[1]]);
+            (TAILS + 1.0) / (TAILS * variance + gap.height.powi(2)) / PARTNERS as f64
+        };
+        let weights: Vec<_> = gaps.iter().map(weight).collect();
+        // The prior is Student's too, so that one pose may be much further off than the others.
+        let (motions, precisions) = (self.motions(), self.precisions());
+        let prior = |&motion: &Twist| {
+            let misfit = dot(motion.map(|x| x * x), precisions);
+            precisions.map(|x| {
+                x * (TAILS + Pose::<D>::FREEDOMS.len() as f64)
+                    / (TAILS + misfit).max(Pose::<D>::FREEDOMS.len() as f64 + TAILS)
+            })
+        };
+        let priors: Vec<_> = motions.iter().map(prior).collect();
+        Linearised { system: System::new(&priors, &gaps, &weights), gaps, weights, motions, priors }
+    }
+
+    /// Each variance is the sum of the squared motions, over the number of them that the gaps have fixed.
+    fn estimate_noise(&mut self, linear: &Linearised) {
+        let (mut squares, mut fixed, precisions) = ([0.0; 2], [SETTLED; 2], self.precisions());
+        for (group, motion) in self.motions().into_iter().enumerate() {
+            for &i in Pose::<D>::FREEDOMS {
+                squares[i / 3] += motion[i].powi(2) * linear.priors[group][i] / precisions[i];
+                fixed[i / 3] +=
+                    1.0 - linear.priors[group][i] * linear.system.covariances[group].0[i][i];
+            }
+        }
+        // It falls slowly, as the first steps go only part of the way.
+        let [shift, turn] = [0, 1].map(|kind| (squares[kind] / fixed[kind]).sqrt());
+        self.noise = PoseNoise {
+            shift: shift.max(0.7 * self.noise.shift),
+            turn: turn.max(0.7 * self.noise.turn),
+        };
+    }
+
+    /// The std by which the poses that are still possible move the surface, from draws of them. It includes the
+    /// error of all the groups together, which no overlap shows.
+    pub(super) fn remaining_std(&self, links: &[Link]) -> f64 {
+        let Linearised { gaps, weights, priors, system, .. } = self.linearised(links);
+        let draws = (PROBES / self.views.len()).clamp(2, MAX_STEPS);
+        let variances = parallel::tasks(0..draws, |_, draw| {
+            let mut rng = Pcg64Mcg::seed_from_u64(draw as u64);
+            let mut kick =
+                |precision: f64| if rng.random() { precision.sqrt() } else { -precision.sqrt() };
+            let mut forces: Vec<Twist> = priors.iter().map(|prior| prior.map(&mut kick)).collect();
+            for (gap, &weight) in gaps.iter().zip(&weights) {
+                let size = kick(weight);
+                (0..2).for_each(|i| {
+                    forces[gap.groups[i]] = add_scaled(forces[gap.groups[i]], size, gap.rows[i])
+                });
+            }
+            let motions = system.solve(forces);
+            let heights = self.views.iter().zip(&motions).flat_map(|(view, &motion)| {
+                view.facets
+                    .iter()
+                    .map(move |facet| dot(leverage(facet.point, facet.normal), motion))
+            });
+            heights.clone().map(|height| height * height).sum::<f64>()
+                / heights.count().max(1) as f64
+        });
+        (variances.iter().sum::<f64>() / draws as f64).sqrt()
+    }
+}

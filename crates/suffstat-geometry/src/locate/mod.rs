@@ -1,0 +1,20 @@
+//! Finding the pose of some points against a map. [`locate`] has the steps.
+
+mod covariance;
+mod fit;
+mod likelihood;
+mod location;
+mod points;
+mod search;
+mod steps;
+mod target;
+mod triangles;
+mod voxels;
+
+pub use self::{
+    location::{Alternative, Location, NotLocated, Start},
+    points::Measured,
+    steps::locate,
+    target::{Disc, MapError, Match, Target},
+    triangles::Triangles,
+};

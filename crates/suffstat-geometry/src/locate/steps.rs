@@ -1,0 +1,333 @@
+//! From points to their [`Location`].
+
+use rustc_hash::FxHashSet;
+use suffstat_numeric::{parallel, quantile, upper_median};
+
+use super::{
+    covariance::{Assessment, RegionError, Uncertainty},
+    fit::{Fit, Matcher, Problem, in_radians},
+    likelihood::Scatter,
+    location::{Alternative, Location, NotLocated, Start},
+    points::{Measured, Points, Probe},
+    search::{Search, distinct, ordered},
+    target::{MapError, Match, Target},
+};
+use crate::pose::{Twist, halves, twist};
+use crate::symmetric::Symmetric;
+use crate::tuning::{
+    CLEAR_NATS, FINALISTS, LARGE_SAMPLE, MAX_STEPS, MOSTLY_ON_MAP, NOISE_BAND, OFF_MAP, PROBES,
+    REGIONS, ROUNDS, SNUG, TRIAL_POINTS, WIDEST_SCATTER,
+};
+use crate::vector::{add_scaled, cross, norm, resized, unit};
+use crate::{Pose, sample};
+
+/// The pose at which points lie on a map, with its covariance. Points that are not on the map have no say.
+///
+/// A `guess` is refined. Without one, or if it leads to a poor fit, all poses are searched. With a `probe_radius`,
+/// the points are the centres of a ball tip. Of more than 20,000 points, so many are drawn at random.
+///
+/// # Errors
+/// The points are too few, or fit the map nowhere.
+pub fn locate<const D: usize>(
+    target: &dyn Target<D>,
+    points: &[Measured<D>],
+    guess: Option<Pose<D>>,
+    probe_radius: f64,
+) -> Result<Location<D>, NotLocated> {
+    let (mut points, mut seen) = (sample(points, LARGE_SAMPLE), FxHashSet::default());
+    points.retain(|one| seen.insert(one.point.map(f64::to_bits)));
+    let matcher = |find: fn(&dyn Target<D>, _, _) -> Option<Match<D>>| {
+        move |point, facing| {
+            let found: Match<D> = find(target, point, facing)?;
+            if probe_radius == 0.0 {
+                return Some(found);
+            }
+            let outward = unit(found.gradient).filter(|_| found.height > 0.0);
+            find(target, add_scaled(point, -probe_radius, outward.unwrap_or(found.normal)), facing)
+        }
+    };
+    let rough = matcher(|target, point, facing| target.rough(point, facing));
+    let fine = matcher(|target, point, facing| target.fine(point, facing));
+    let attempt =
+        |points: &[Measured<D>]| Locator::new(target, points, &rough, &fine)?.locate(guess);
+
+    let found = attempt(&points);
+    if found.as_ref().is_ok_and(|found| found.is_good)
+        || points.iter().all(|one| one.normal.is_none())
+    {
+        return found.map(|found| found.location);
+    }
+    // Normals that face inward, or are in another frame, would hide the true pose.
+    points.iter_mut().for_each(|one| one.normal = None);
+    match attempt(&points) {
+        Ok(bare) if bare.is_good => Ok(Location { has_ignored_normals: true, ..bare.location }),
+        _ => found.map(|found| found.location),
+    }
+}
+
+struct Found<const D: usize> {
+    location: Location<D>,
+    is_good: bool,
+}
+
+struct Locator<'a, const D: usize> {
+    target: &'a dyn Target<D>,
+    points: Points<D>,
+    /// A sample of them, for all but the last steps.
+    few: Vec<Probe<D>>,
+    rough: Matcher<'a, D>,
+    fine: Matcher<'a, D>,
+}
+
+impl<'a, const D: usize> Locator<'a, D> {
+    fn new(
+        target: &'a dyn Target<D>,
+        measured: &[Measured<D>],
+        rough: Matcher<'a, D>,
+        fine: Matcher<'a, D>,
+    ) -> Result<Self, NotLocated> {
+        let numbers: usize =
+            measured.iter().map(|one| if one.normal.is_some() { D } else { 1 }).sum();
+        if measured.len() < 3 || numbers <= Pose::<D>::FREEDOMS.len() {
+            return Err(NotLocated::TooFew { count: measured.len() });
+        }
+        // This also builds any index, before threads ask for it.
+        target.rough(target.bounds().centre(), None).ok_or(NotLocated::EmptyMap)?;
+        let points = Points::new(measured, target.noise_std());
+        Ok(Self { target, few: sample(&points.probes, TRIAL_POINTS), points, rough, fine })
+    }
+
+    fn problem<'b>(&self, probes: &'b [Probe<D>], matcher: Matcher<'b, D>) -> Problem<'b, D> {
+        Problem { probes, radius: self.points.radius, matcher }
+    }
+
+    fn locate(&self, guess: Option<Pose<D>>) -> Result<Found<D>, NotLocated> {
+        let guess = guess.map(|guess| guess.after(&Pose::shift(self.points.middle)));
+        let near = guess.map(|guess| self.near(guess)).transpose()?.map(|fit| self.finish(&fit));
+        if let Some(near) = near.as_ref().filter(|near| self.is_good(near)) {
+            return self.found(near, Start::Guess, &[], None);
+        }
+        let search = match (Search::new(self.target, &self.points), &near) {
+            (Err(_), Some(near)) => return self.found(near, Start::Guess, &[], None),
+            (search, _) => search?,
+        };
+        let mut rivals = self.finalists(&search);
+        let best = rivals.first().ok_or(NotLocated::NoFit)?;
+        if let Some(near) = near.filter(|near| self.shortfall(&near.fit, &best.fit) <= 1.0) {
+            return self.found(&near, Start::Guess, &rivals, Some(&search));
+        }
+        // Of poses that fit alike, a guess still chooses.
+        if let Some(guess) = guess {
+            rivals.sort_by_cached_key(|one| ordered(one.fit.pose.gap(&guess, self.points.radius)));
+        }
+        self.found(&rivals[0], Start::Search, &rivals[1..], Some(&search))
+    }
+
+    /// The better of two rough fits. One trusts the guess, so that clutter cannot drag it off. One does not.
+    fn near(&self, guess: Pose<D>) -> Result<Fit<D>, NotLocated> {
+        let problem = self.problem(&self.few, self.rough);
+        let start = problem.at(guess, Scatter { excess: 0.0, tilt: 0.25 });
+        let gaps = || {
+            start
+                .residuals
+                .iter()
+                .map(|one| one.map_or(f64::MAX, |one| one.height.hypot(one.doubt)))
+        };
+        let distance = quantile(gaps(), OFF_MAP);
+        if distance > 2.0 * self.points.radius {
+            return Err(NotLocated::FarFromGuess { distance });
+        }
+        let fits = parallel::tasks([distance, quantile(gaps(), 1.0 - OFF_MAP)], |_, std| {
+            let excess = std.min(self.points.radius).powi(2);
+            problem.refine(guess, Scatter { excess, ..start.scatter }, MAX_STEPS / 2)
+        });
+        let is_trusted = problem.shortfall(&fits[0], &fits[1], |_| true).nats <= CLEAR_NATS;
+        Ok(fits[usize::from(!is_trusted)].clone())
+    }
+
+    /// The fits that are not clearly worse than the best of all, which comes first.
+    fn finalists(&self, search: &Search<D>) -> Vec<Finished<D>> {
+        let mut fits = search.fits();
+        for (matcher, most) in [(self.rough, FINALISTS), (self.fine, FINALISTS)] {
+            let problem = self.problem(&self.few, matcher);
+            fits =
+                parallel::tasks(&fits, |_, fit| problem.refine(fit.pose, fit.scatter, 3 * ROUNDS));
+            fits.sort_by_cached_key(|fit| ordered(fit.cost()));
+            fits =
+                distinct(fits, |fit| fit.pose, self.points.radius, 0.5 * search.resolution(), most);
+            // The next stage can change the order, so this one drops only what is beyond doubt.
+            let Some(best) = fits.first().cloned() else { break };
+            fits.retain(|fit| problem.shortfall(fit, &best, |_| true).clarity() <= 4.0);
+        }
+        let mut all = parallel::tasks(&fits, |_, fit| self.finish(fit));
+        all.sort_by_cached_key(|one| ordered(one.fit.cost()));
+        let Some(best) = all.first().map(|best| best.fit.clone()) else { return all };
+        all.retain(|one| self.shortfall(&one.fit, &best) <= 1.0);
+        all
+    }
+
+    fn shortfall(&self, fit: &Fit<D>, better: &Fit<D>) -> f64 {
+        self.problem(&self.points.probes, self.fine).shortfall(fit, better, |_| true).clarity()
+    }
+
+    /// With all the points, the map's real surface, and its errors.
+    fn finish(&self, rough: &Fit<D>) -> Finished<D> {
+        let errors = self.map_errors(rough);
+        let with_map = |probe: &Probe<D>| Probe {
+            variance: probe.variance + errors[probe.region].error.std.powi(2),
+            ..*probe
+        };
+        let probes: Vec<_> = self.points.probes.iter().map(with_map).collect();
+        let of_map = upper_median(errors.iter().map(|region| region.error.std.powi(2)));
+        let scatter = Scatter { excess: (rough.scatter.excess - of_map).max(0.0), ..rough.scatter };
+        let fit = self.problem(&probes, self.fine).refine(rough.pose, scatter, 4 * ROUNDS);
+        Finished { fit, probes, errors }
+    }
+
+    /// The map's std costs far more than its surface, so it is asked for once in each region, at the likeliest point.
+    fn map_errors(&self, rough: &Fit<D>) -> Vec<RegionError<D>> {
+        let mut likeliest: [Option<usize>; REGIONS] = [None; REGIONS];
+        for (index, probe) in self.few.iter().enumerate() {
+            let likelihood = |index: usize| rough.weights[index].likelihood;
+            let old = &mut likeliest[probe.region];
+            *old = old.filter(|&old| likelihood(old) >= likelihood(index)).or(Some(index));
+        }
+        let foot = |index: usize| {
+            let point = rough.pose.apply(self.few[index].measured.point);
+            Some((self.rough)(point, None)?.foot(point))
+        };
+        let feet = likeliest.map(|index| foot(index?));
+        let mut errors =
+            self.target.errors(&feet.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
+        let region = |foot: Option<[f64; D]>| RegionError {
+            place: foot.unwrap_or([0.0; D]),
+            error: foot.and_then(|_| errors.next()).unwrap_or(MapError::default()),
+        };
+        feet.map(region).into()
+    }
+
+    /// Whether no other pose could fit much better.
+    fn is_good(&self, Finished { fit, .. }: &Finished<D>) -> bool {
+        let known = fit.scatter_std().powi(2) - fit.scatter.excess;
+        let is_snug =
+            fit.scatter.excess <= (NOISE_BAND * known).max((SNUG * self.points.radius).powi(2));
+        let normals = fit.matched().filter(|(residual, _)| residual.normals.is_some());
+        let agreement: f64 =
+            normals.map(|(_, weights)| weights.on_face - 0.5 * weights.on_map).sum();
+        fit.share_on_map() >= MOSTLY_ON_MAP && is_snug && agreement >= 0.0
+    }
+
+    fn found(
+        &self,
+        best: &Finished<D>,
+        start: Start,
+        rivals: &[Finished<D>],
+        search: Option<&Search<D>>,
+    ) -> Result<Found<D>, NotLocated> {
+        let (fit, radius) = (&best.fit, self.points.radius);
+        if fit.share_on_map() < OFF_MAP || fit.scatter.excess.sqrt() > 2.0 * WIDEST_SCATTER * radius
+        {
+            return Err(NotLocated::NoFit);
+        }
+        let problem = self.problem(&best.probes, self.fine);
+        let extent = self.target.bounds().diagonal() + radius;
+        let mut uncertainty =
+            Assessment { problem, fit, errors: &best.errors, extent }.uncertainty();
+        let alternatives = search
+            .map_or(Vec::new(), |search| self.alternatives(best, rivals, search, &mut uncertainty));
+        let location = Location {
+            pose: self.uncentred(&fit.pose),
+            covariance: self.about_origin(&uncertainty.covariance),
+            alternatives,
+            free_directions: uncertainty.free_directions,
+            share_on_map: fit.share_on_map(),
+            scatter: fit.scatter_std(),
+            start,
+            has_ignored_normals: false,
+        };
+        Ok(Found { location, is_good: self.is_good(best) })
+    }
+
+    /// The rivals that are poses of their own. Those that are no symmetry of the map widen the covariance.
+    fn alternatives(
+        &self,
+        best: &Finished<D>,
+        rivals: &[Finished<D>],
+        search: &Search<D>,
+        uncertainty: &mut Uncertainty,
+    ) -> Vec<Alternative<D>> {
+        let radius = self.points.radius;
+        let (mut listed, mut alternatives) = (vec![&best.fit], Vec::new());
+        let (mut spread, mut total) = (Symmetric::ZERO, 1.0);
+        for Finished { fit, .. } in rivals {
+            let is_same = |old: &&Fit<D>| {
+                old.pose.gap(&fit.pose, radius) <= 0.5 * search.resolution()
+                    || uncertainty.free_directions > 0 && self.are_joined(old, fit)
+            };
+            let is_symmetry = self.is_symmetry(&fit.pose.after(&best.fit.pose.inverse()), search);
+            let shortfall =
+                self.problem(&best.probes, self.fine).shortfall(fit, &best.fit, |_| true);
+            if !listed.iter().any(is_same) {
+                listed.push(fit);
+                alternatives.push(Alternative {
+                    pose: self.uncentred(&fit.pose),
+                    nats: shortfall.nats,
+                    is_symmetry,
+                });
+            }
+            let weight = (-CLEAR_NATS * shortfall.clarity().max(0.0)).exp();
+            total += weight;
+            if !is_symmetry {
+                spread.add_square(weight, motion(&best.fit, fit, radius));
+            }
+        }
+        uncertainty.covariance = uncertainty.covariance.plus(total.recip(), &spread);
+        alternatives
+    }
+
+    /// Whether a pose on the way between two fits as well as they do. No symmetry falls at the golden section of a turn.
+    fn are_joined(&self, from: &Fit<D>, to: &Fit<D>) -> bool {
+        let (problem, way) =
+            (self.problem(&self.few, self.fine), motion(from, to, self.points.radius));
+        let between =
+            from.pose.after(&Pose::screw(in_radians(way.map(|x| 0.382 * x), self.points.radius)));
+        let between = problem.refine_across(between, to.scatter, way.map(|x| x / norm(way)));
+        problem.shortfall(&between, &problem.at(to.pose, to.scatter), |_| true).clarity() <= 1.0
+    }
+
+    /// Whether a motion takes nearly all of the map onto itself.
+    fn is_symmetry(&self, motion: &Pose<D>, search: &Search<D>) -> bool {
+        let gaps = sample(&search.seats, PROBES / 4).into_iter().map(|seat| {
+            let found = self.target.rough(motion.apply(seat.surfel.foot.point), None);
+            found.map_or(f64::MAX, |found| found.height.hypot(found.doubt) - seat.beyond)
+        });
+        quantile(gaps, 0.95) <= 0.5 * search.resolution()
+    }
+
+    fn uncentred(&self, pose: &Pose<D>) -> Pose<D> {
+        pose.after(&Pose::shift(self.points.middle).inverse())
+    }
+
+    /// A turn about the points' middle is that turn about their origin, and a shift.
+    fn about_origin(&self, covariance: &Symmetric<6>) -> Vec<Vec<f64>> {
+        let Symmetric(rows) = covariance.through(|step| {
+            let [shift, turn] = halves(in_radians(step, self.points.radius));
+            twist(add_scaled(shift, 1.0, cross(resized(self.points.middle), turn)), turn)
+        });
+        let row = |&i: &usize| Pose::<D>::FREEDOMS.iter().map(|&j| rows[i][j]).collect();
+        Pose::<D>::FREEDOMS.iter().map(row).collect()
+    }
+}
+
+/// A fit of all the points.
+struct Finished<const D: usize> {
+    fit: Fit<D>,
+    /// With the map's variance added.
+    probes: Vec<Probe<D>>,
+    errors: Vec<RegionError<D>>,
+}
+
+/// With its turn as a length.
+fn motion<const D: usize>(from: &Fit<D>, to: &Fit<D>, radius: f64) -> Twist {
+    in_radians(from.pose.inverse().after(&to.pose).twist(), radius.recip())
+}
