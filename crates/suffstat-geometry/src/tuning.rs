@@ -54,8 +54,7 @@ pub const ALIGNED: f64 = 0.94;
 
 /// In noise deviations: a point this near another, or a surface, cannot be told from it.
 pub const NOISE_BAND: f64 = 3.0;
-/// A normal law's standard deviation over its median size.
-pub const STD_PER_MEDIAN: f64 = 1.4826;
+pub use suffstat_numeric::STD_PER_MEDIAN;
 /// As a share of the size measured: no noise is estimated to be less, so that exact data still fit.
 pub const LEAST_NOISE: f64 = 2e-5;
 /// The degrees of freedom of Student's law for real errors. It loses only a tenth of the information in normal ones.
@@ -219,12 +218,18 @@ pub(crate) const WEAK: f64 = 0.15;
 pub(crate) const FIRST_STRIDE: f64 = 16.0;
 /// and each later one is so many times longer.
 pub(crate) const STRIDE_GROWTH: f64 = 2.5;
-/// A fit from a guess needs no search if it has this share of the points on the map,
+/// In radii: over a shorter stride, the poses that fit best lie on a straight line.
+pub(crate) const STRAIGHT: f64 = 0.05;
+/// A fit from a guess needs no further start if it has this share of the points on the map,
+pub(crate) const NEARLY_ALL_ON_MAP: f64 = 0.9;
+/// and no search if it has this share,
 pub(crate) const MOSTLY_ON_MAP: f64 = 0.6;
-/// and they scatter as their noise does, or by less than this, in radii.
+/// so long as they scatter as their noise does, or by less than this, in radii.
 pub(crate) const SNUG: f64 = 0.02;
 /// In radii: points that scatter twice as much lie near any surface, at any pose.
 pub(crate) const WIDEST_SCATTER: f64 = 0.06;
+/// A share of a turn at which no symmetry of a polygon falls.
+pub(crate) const GOLDEN_SECTION: f64 = 0.382;
 /// In radii: the voxels of a search are as fine as this,
 pub(crate) const FINEST_SEARCH: f64 = 0.1;
 /// or up to this coarse,
@@ -248,6 +253,8 @@ pub(crate) const ALIGNED_POINTS: usize = 60_000;
 pub(crate) const OVERLAP_CELL: f64 = 2.0;
 /// Each point is compared with so many other groups.
 pub(crate) const PARTNERS: usize = 2;
+/// Poses are to blame for gaps if moving them leaves no more than this share of those.
+pub(crate) const LEFT_OPEN: f64 = 0.5;
 /// In nats for each held-out comparison: poses that gain less are as good as given. It is a twentieth of the scatter.
 pub(crate) const LEAST_GAIN: f64 = 0.05;
 

@@ -21,6 +21,6 @@ mod simd;
 mod version;
 
 pub use cholesky::{BadPivot, Cholesky, factor_in_place};
-pub use median::{median, median_split, quantile, upper_median};
+pub use median::{STD_PER_MEDIAN, median, median_split, pair_covariance, quantile, upper_median};
 pub use simd::with_simd;
 pub use version::{UnknownVersion, Version};

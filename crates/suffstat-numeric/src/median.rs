@@ -21,6 +21,17 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
     select(&mut values.into_iter().collect::<Vec<_>>(), share).map_or(0.0, |(_, value)| value)
 }
 
+/// A normal law's standard deviation over its median size.
+pub const STD_PER_MEDIAN: f64 = 1.4826;
+
+/// The covariance of pairs whose means are 0, from medians, as Gnanadesikan and Kettenring find it.
+pub fn pair_covariance(pairs: impl Iterator<Item = [f64; 2]> + Clone) -> f64 {
+    let variance = |sign: f64| {
+        (STD_PER_MEDIAN * upper_median(pairs.clone().map(|[a, b]| (a + sign * b).abs()))).powi(2)
+    };
+    0.25 * (variance(1.0) - variance(-1.0))
+}
+
 /// The lowest `share` of the values, in no order, and the next value.
 fn select(values: &mut [f64], share: f64) -> Option<(&[f64], f64)> {
     let rank = ((share * values.len() as f64) as usize).min(values.len().checked_sub(1)?);

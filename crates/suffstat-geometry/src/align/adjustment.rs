@@ -28,8 +28,10 @@ pub(super) struct Adjustment<'a, const D: usize> {
     /// From each view's frame to the world's.
     pub(super) poses: Vec<Pose<D>>,
     pub(super) noise: PoseNoise,
+    /// Whether each group may move.
+    pub(super) is_free: Vec<bool>,
     /// The usual distance of a point from its pivot.
-    lever: f64,
+    pub(super) lever: f64,
 }
 
 /// The problem, linearised at some poses.
@@ -44,11 +46,12 @@ struct Linearised {
 
 impl<'a, const D: usize> Adjustment<'a, D> {
     /// At the given poses.
-    pub(super) fn new(views: &'a [View<D>], noise: PoseNoise, lever: f64) -> Self {
+    pub(super) fn new(views: &'a [View<D>], lever: f64) -> Self {
         Self {
             views,
             poses: views.iter().map(|view| Pose::shift(view.pivot)).collect(),
-            noise,
+            noise: PoseNoise::default(),
+            is_free: vec![true; views.len()],
             lever,
         }
     }
@@ -89,8 +92,7 @@ impl<'a, const D: usize> Adjustment<'a, D> {
         self.views.iter().zip(&self.poses).map(motion).collect()
     }
 
-    fn precisions(&self) -> Twist {
-        let PoseNoise { shift, turn } = self.noise;
+    fn precisions(&self, PoseNoise { shift, turn }: PoseNoise) -> Twist {
         twist([shift.max(COINCIDENT * self.lever); 3], [turn.max(COINCIDENT); 3])
             .map(|std| std.powi(-2))
     }
@@ -104,28 +106,30 @@ impl<'a, const D: usize> Adjustment<'a, D> {
             let size = STD_PER_MEDIAN * upper_median(gaps.iter().map(|gap| gap.height.abs()));
             (size * size - upper_median(gaps.iter().map(|gap| gap.variance))).max(0.0)
         });
+
         // Each point's noise is in several gaps.
         let weight = |gap: &Gap| {
             let variance = gap.variance + excesses[gap.groups[0]].max(excesses[gap.groups[1]]);
             (TAILS + 1.0) / (TAILS * variance + gap.height.powi(2)) / PARTNERS as f64
         };
         let weights: Vec<_> = gaps.iter().map(weight).collect();
-        // The prior is Student's too, so that one pose may be much further off than the others.
-        let (motions, precisions) = (self.motions(), self.precisions());
-        let prior = |&motion: &Twist| {
-            let misfit = dot(motion.map(|x| x * x), precisions);
-            precisions.map(|x| {
-                x * (TAILS + Pose::<D>::FREEDOMS.len() as f64)
-                    / (TAILS + misfit).max(Pose::<D>::FREEDOMS.len() as f64 + TAILS)
-            })
+        // Past its usual size a motion costs only in proportion, so one pose may be much further off than the others.
+        let (motions, precisions) = (self.motions(), self.precisions(self.noise));
+        let prior = |(&motion, &is_free): (&Twist, &bool)| {
+            if !is_free {
+                return self.precisions(PoseNoise::default());
+            }
+            let misfit = dot(motion.map(|x| x * x), precisions) / Pose::<D>::FREEDOMS.len() as f64;
+            precisions.map(|x| x * (2.0 / misfit).min(1.0).sqrt())
         };
-        let priors: Vec<_> = motions.iter().map(prior).collect();
+        let priors: Vec<_> = motions.iter().zip(&self.is_free).map(prior).collect();
         Linearised { system: System::new(&priors, &gaps, &weights), gaps, weights, motions, priors }
     }
 
     /// Each variance is the sum of the squared motions, over the number of them that the gaps have fixed.
     fn estimate_noise(&mut self, linear: &Linearised) {
-        let (mut squares, mut fixed, precisions) = ([0.0; 2], [SETTLED; 2], self.precisions());
+        let (mut squares, mut fixed, precisions) =
+            ([0.0; 2], [SETTLED; 2], self.precisions(self.noise));
         for (group, motion) in self.motions().into_iter().enumerate() {
             for &i in Pose::<D>::FREEDOMS {
                 squares[i / 3] += motion[i].powi(2) * linear.priors[group][i] / precisions[i];

@@ -4,17 +4,19 @@ use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_pcg::Pcg64Mcg;
 use rustc_hash::FxHashMap;
 
-use super::view::View;
+use super::view::{Facet, View};
+use crate::Pose;
 use crate::pose::{Twist, leverage};
 use crate::tuning::{OVERLAP_CELL, PARTNERS, SAME_FACE};
 use crate::vector::{add_scaled, dot, norm, rejection, sub, unit, voxel_of};
-use crate::{Pose, sample};
 
 /// One group's facet, and another group that has facets near it.
 #[derive(Clone, Copy)]
 pub(super) struct Link {
     pub(super) groups: [usize; 2],
     facet: usize,
+    /// The same for the facets of one group in one cell.
+    pub(super) cell: usize,
     /// In one of two sets of cells that alternate like a chessboard's squares.
     pub(super) is_held_out: bool,
 }
@@ -29,36 +31,65 @@ pub(super) struct Gap {
     pub(super) variance: f64,
 }
 
-/// At most so many, among groups whose facets have about this `reach`. Partners are drawn at random, since the
+/// About so many at most, among groups whose facets have about this `reach`. Partners are drawn at random, since the
 /// nearest of many would be those that agree by chance.
 pub(super) fn links<const D: usize>(views: &[View<D>], reach: f64, most: usize) -> Vec<Link> {
-    let (side, mut present) = (OVERLAP_CELL * reach, FxHashMap::<_, Vec<usize>>::default());
-    let place = |group: usize, facet: usize| {
-        add_scaled(views[group].pivot, 1.0, views[group].facets[facet].point)
-    };
-    let all = (0..views.len())
-        .flat_map(|group| (0..views[group].facets.len()).map(move |facet| (group, facet)));
-    for (group, facet) in all.clone() {
-        let groups = present.entry(voxel_of(place(group, facet), side)).or_default();
-        if groups.last() != Some(&group) {
-            groups.push(group);
+    let mut placed = Vec::new();
+    for (group, view) in views.iter().enumerate() {
+        let place = |(facet, one): (usize, &Facet<D>)| Placed {
+            cell: voxel_of(add_scaled(view.pivot, 1.0, one.point), OVERLAP_CELL * reach),
+            group,
+            facet,
+        };
+        placed.extend(view.facets.iter().enumerate().map(place));
+    }
+    placed.sort_unstable();
+    let cells: FxHashMap<_, _> =
+        placed.chunk_by(|a, b| a.cell == b.cell).map(|cell| (cell[0].cell, cell)).collect();
+    let (mut rng, mut links) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
+    let share = (most as f64 / (PARTNERS * placed.len()) as f64).min(1.0);
+    for (number, own) in placed.chunk_by(|a, b| (a.cell, a.group) == (b.cell, b.group)).enumerate()
+    {
+        let Placed { cell, group, .. } = own[0];
+        if !rng.random_bool(share) {
+            continue;
+        }
+        // Two copies of a wall may lie on either side of a cell's face.
+        let around = (0..=2 * D).filter_map(|way| {
+            cells.get(&std::array::from_fn(|axis| {
+                cell[axis].saturating_add(i64::from(way == axis) - i64::from(way == axis + D))
+            }))
+        });
+        let mut others: Vec<_> =
+            cells[&cell].iter().map(|one| one.group).filter(|&other| other != group).collect();
+        if others.is_empty() {
+            others.extend(
+                around
+                    .flat_map(|cell| cell.iter().map(|one| one.group))
+                    .filter(|&other| other != group),
+            );
+            others.sort_unstable();
+        }
+        others.dedup();
+        let is_held_out = cell.iter().fold(0, |sum, x| sum ^ x) & 1 == 1;
+        for &other in others.sample(&mut rng, PARTNERS) {
+            links.extend(own.iter().map(|one| Link {
+                groups: [group, other],
+                facet: one.facet,
+                cell: number,
+                is_held_out,
+            }));
         }
     }
-    let (mut rng, mut links) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
-    for (group, facet) in all {
-        // Two copies of a wall may lie on either side of a cell's face.
-        let near = place(group, facet).map(|x| x + side * (rng.random::<f64>() - 0.5));
-        let Some(groups) = present.get(&voxel_of(near, side)) else { continue };
-        let is_held_out =
-            voxel_of(place(group, facet), side).iter().fold(0, |sum, x| sum ^ x) & 1 == 1;
-        let others = groups.sample(&mut rng, PARTNERS + 1).filter(|&&other| other != group);
-        links.extend(others.take(PARTNERS).map(|&other| Link {
-            groups: [group, other],
-            facet,
-            is_held_out,
-        }));
-    }
-    sample(&links, most)
+    links
+}
+
+/// A facet in its cell.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Placed<const D: usize> {
+    cell: [i64; D],
+    group: usize,
+    facet: usize,
 }
 
 impl Link {

@@ -4,6 +4,7 @@ mod adjustment;
 mod links;
 mod steps;
 mod system;
+mod verdict;
 mod view;
 
 pub use self::{

@@ -5,7 +5,7 @@
 
 use suffstat_numeric::{parallel, upper_median};
 
-use crate::tuning::{DEPTH_BAND, DEPTH_LAG, LEAST_NOISE, STD_PER_MEDIAN};
+use crate::tuning::{DEPTH_BAND, DEPTH_LAG, LEAST_NOISE, NOISE_BAND, STD_PER_MEDIAN};
 
 #[derive(Default)]
 struct Band {
@@ -21,6 +21,23 @@ impl Band {
         // A second difference has six times the variance of one depth.
         (STD_PER_MEDIAN * upper_median(self.bends) / 6f64.sqrt()).max(0.5 * step)
     }
+}
+
+/// A band may hold only a thin thing, whose outline would pass for noise. But no camera's noise grows faster than the square of
+/// the depth, so each band is held to a few times what that in the middle of the pixels allows.
+fn without_outlines(stds: Vec<f64>, counts: &[usize]) -> Vec<f64> {
+    let (total, mut passed) = (counts.iter().sum::<usize>(), 0);
+    let middle = counts
+        .iter()
+        .position(|count| {
+            passed += count;
+            2 * passed >= total
+        })
+        .unwrap_or(0);
+    let most = |band: usize| {
+        NOISE_BAND * stds[middle] * DEPTH_BAND.powi(2 * band.saturating_sub(middle) as i32)
+    };
+    stds.iter().enumerate().map(|(band, std)| std.min(most(band))).collect()
 }
 
 /// The std of each depth of an image, which is given row by row with 0 for a hole.
@@ -46,7 +63,8 @@ pub(super) fn depth_noise_stds(depths: &[f64], width: usize) -> Vec<f64> {
             }
         }
     }
-    let stds = parallel::tasks(bands, |_, band| band.noise_std());
+    let counts: Vec<_> = bands.iter().map(|band| band.bends.len()).collect();
+    let stds = without_outlines(parallel::tasks(bands, |_, band| band.noise_std()), &counts);
     let std = |(number, depth): (&Option<i16>, &f64)| {
         number.map_or(0.0, |number| stds[(number - first) as usize].max(LEAST_NOISE * depth))
     };

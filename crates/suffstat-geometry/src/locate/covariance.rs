@@ -10,14 +10,15 @@ use suffstat_numeric::upper_median;
 
 use super::{
     fit::{Fit, Problem, add_normal, in_radians},
+    points::Points,
     target::MapError,
 };
 use crate::pose::{Twist, halves, twist};
-use crate::symmetric::Symmetric;
+use crate::symmetric::{Axis, Symmetric};
 use crate::tuning::{
-    FIRST_STRIDE, LONGEST_STEP, NEGLIGIBLE, REGIONS, STRIDE_GROWTH, TRIAL_POINTS, WEAK,
+    FIRST_STRIDE, LONGEST_STEP, NEGLIGIBLE, REGIONS, STRAIGHT, STRIDE_GROWTH, TRIAL_POINTS, WEAK,
 };
-use crate::vector::{add_scaled, dot, norm, squared_distance};
+use crate::vector::{add_scaled, dot, norm, resized, squared_distance};
 use crate::{Pose, sample};
 
 /// The map's error in one region of the points.
@@ -30,7 +31,37 @@ pub(super) struct RegionError<const D: usize> {
 pub(super) struct Uncertainty {
     /// With turns as lengths.
     pub(super) covariance: Symmetric<6>,
+    /// Motions to other poses, each with its chance.
+    pub(super) others: Vec<(f64, Twist)>,
     pub(super) free_directions: usize,
+}
+
+impl Uncertainty {
+    /// The rows of the covariance of a translation and a rotation vector, at the points' own origin. A wide turn about their
+    /// middle swings that along an arc, so each axis is followed to a few places, as the unscented transform does.
+    pub(super) fn about_origin<const D: usize>(&self, points: &Points<D>) -> Vec<Vec<f64>> {
+        // The mean of their squares is 1.
+        let steps = [0.5, -0.5, 1.75f64.sqrt(), -1.75f64.sqrt()];
+        let along = |axis: Axis<6>| {
+            steps.map(|step| (0.25, axis.direction.map(|x| x * step * axis.value.sqrt())))
+        };
+        let mut within = Symmetric::ZERO;
+        for &i in Pose::<D>::FREEDOMS {
+            Pose::<D>::FREEDOMS.iter().for_each(|&j| within.0[i][j] = self.covariance.0[i][j]);
+        }
+        let (middle, mut sum) = (Pose::shift(points.middle), Symmetric::ZERO);
+        for (weight, motion) in
+            within.axes().into_iter().flat_map(along).chain(self.others.iter().copied())
+        {
+            let motion = in_radians(motion, points.radius);
+            let moved = middle.after(&Pose::screw(motion)).after(&middle.inverse());
+            sum.add_square(weight, twist(resized(moved.translation()), halves(motion)[1]));
+        }
+        Pose::<D>::FREEDOMS
+            .iter()
+            .map(|&i| Pose::<D>::FREEDOMS.iter().map(|&j| sum.0[i][j]).collect())
+            .collect()
+    }
 }
 
 /// A fit, and what bounds its pose if its points do not.
@@ -66,7 +97,7 @@ impl<const D: usize> Assessment<'_, D> {
             let std = covariance.along(axis.direction).sqrt();
             free_directions += usize::from(std > LONGEST_STEP * self.problem.radius);
         }
-        Uncertainty { covariance, free_directions }
+        Uncertainty { covariance, others: Vec::new(), free_directions }
     }
 
     /// The sandwich of Huber and White, with each region as a cluster.
@@ -177,24 +208,24 @@ fn walk<const D: usize>(
     furthest: f64,
 ) -> Twist {
     let (mut motion, mut length, mut widest) = (direction.map(|x| first * x), first, [0.0; 6]);
+    let (radius, mut doubt) = (problem.radius, 0.0);
     loop {
-        let pose = start.pose.after(&Pose::screw(in_radians(motion, problem.radius)));
-        // Where the map ends, it says nothing against a pose.
-        let shortfall = |fit: &Fit<D>| {
-            problem.shortfall(fit, start, |index| fit.is_charted(index) && start.is_charted(index))
-        };
-        // A valley is straight for the first short stride.
-        let fit = match length == first {
+        let pose = start.pose.after(&Pose::screw(in_radians(motion, radius)));
+        let fit = match length < STRAIGHT * radius {
             true => problem.at(pose, start.scatter),
             false => problem.refine_across(pose, start.scatter, direction),
         };
-        let shortfall = shortfall(&fit);
-        if shortfall.clarity() > 1.0 {
+        // Where the map ends, it says nothing against a pose.
+        let shortfall = problem
+            .shortfall(&fit, start, |index| fit.is_charted(index) && start.is_charted(index));
+        // One poor place may be a flaw of the map, so it takes two in a row, or one beyond all doubt.
+        doubt = if shortfall.clarity() > 1.0 { doubt + shortfall.clarity() } else { 0.0 };
+        if doubt > 2.0 {
             return widest;
         }
-        motion = in_radians(start.pose.inverse().after(&fit.pose).twist(), problem.radius.recip());
+        motion = in_radians(start.pose.inverse().after(&fit.pose).twist(), radius.recip());
         let stds = (1.0 + 2.0 * (shortfall.nats - 2.0 * shortfall.std).max(0.0)).sqrt();
-        if norm(motion) / stds > norm(widest) {
+        if doubt == 0.0 && norm(motion) / stds > norm(widest) {
             widest = motion.map(|x| x / stds);
         }
         if length >= furthest {

@@ -166,7 +166,9 @@ impl<const D: usize> Problem<'_, D> {
         let slowest = ANNEALING * (least + old.excess) - least;
         let excess =
             (old.excess + score / information).max(slowest).clamp(0.0, self.radius.powi(2));
-        let tilt = (old.tilt * tilts / components / spare).max(ANNEALING * old.tilt);
+        let tilt = (old.tilt * tilts
+            / (components + fit.spare_count().min(0.0)).max(0.5 * components))
+        .max(ANNEALING * old.tilt);
         fit.scatter = Scatter { excess, tilt: tilt.clamp(LEAST_TILT.powi(2), 1.0) };
         self.weigh(fit);
         (excess - old.excess).abs() < SETTLED * (least + old.excess)
@@ -186,7 +188,10 @@ impl<const D: usize> Problem<'_, D> {
         }
         // The regions that fit worse may hold the real difference, so those that fit better speak for both.
         let variance: f64 = regions.iter().map(|nats| 2.0 * nats.min(0.0).powi(2)).sum();
-        Shortfall { nats: regions.iter().sum(), std: variance.sqrt() }
+        Shortfall {
+            nats: regions.iter().sum::<f64>() + fit.sharpness() - better.sharpness(),
+            std: variance.sqrt(),
+        }
     }
 }
 
@@ -205,9 +210,15 @@ impl<const D: usize> Fit<D> {
         pairs.filter_map(|(residual, weights)| Some((residual.as_ref()?, weights)))
     }
 
-    /// The negative log likelihood.
+    /// The negative log likelihood, with the pose integrated out.
     pub(super) fn cost(&self) -> f64 {
-        -self.weights.iter().map(|weights| weights.likelihood.ln()).sum::<f64>()
+        -self.weights.iter().map(|weights| weights.likelihood.ln()).sum::<f64>() + self.sharpness()
+    }
+
+    /// Any pose can meet a few points exactly. The less the scatter, the smaller the share of all poses that do.
+    fn sharpness(&self) -> f64 {
+        -0.5 * Pose::<D>::FREEDOMS.len().min(self.weights.len() - 1) as f64
+            * (self.least_variance() + self.scatter.excess).ln()
     }
 
     pub(super) fn is_on_map(&self, index: usize) -> bool {
@@ -238,13 +249,17 @@ impl<const D: usize> Fit<D> {
     }
 
     fn spare_share(&self) -> f64 {
-        let spare = self.spare_count().max(1.0);
+        // Normals use up some of the pose too.
+        let spare = self
+            .spare_count()
+            .max(self.weights.iter().map(|weights| weights.on_face).sum())
+            .max(1.0);
         spare / (spare + Pose::<D>::FREEDOMS.len() as f64)
     }
 
     /// The least that is known beforehand of any height.
     fn least_variance(&self) -> f64 {
         let least = self.weights.iter().map(|weights| weights.variance).fold(f64::MAX, f64::min);
-        (least - self.scatter.excess).max(0.0)
+        (least - self.scatter.excess).max(f64::MIN_POSITIVE)
     }
 }

@@ -75,7 +75,7 @@ impl std::fmt::Display for NotLocated {
         match self {
             Self::TooFew { count } => write!(
                 f,
-                "{count} distinct point(s) are too few to locate; it takes 7 in 3-D or 4 in 2-D, or 3 with normals"
+                "{count} distinct point(s) are too few to locate; it takes 7 in 3-D or 4 in 2-D, or 3 with normals and a known noise"
             ),
             Self::EmptyMap => write!(f, "the map has no surface to locate against"),
             Self::FarFromGuess { distance } => write!(
@@ -84,7 +84,7 @@ impl std::fmt::Display for NotLocated {
             ),
             Self::NoFit => write!(
                 f,
-                "no pose puts the points on the map; check that they are of the same thing, in the same units"
+                "no pose puts the points on the map; check that they are of the same thing, in the same units, or give more"
             ),
             Self::TooSmall => {
                 write!(

@@ -5,6 +5,7 @@ mod fit;
 mod likelihood;
 mod location;
 mod points;
+mod rivals;
 mod search;
 mod steps;
 mod target;

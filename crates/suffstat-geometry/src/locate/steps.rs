@@ -4,21 +4,21 @@ use rustc_hash::FxHashSet;
 use suffstat_numeric::{parallel, quantile, upper_median};
 
 use super::{
-    covariance::{Assessment, RegionError, Uncertainty},
+    covariance::{Assessment, RegionError},
     fit::{Fit, Matcher, Problem, in_radians},
     likelihood::Scatter,
     location::{Alternative, Location, NotLocated, Start},
     points::{Measured, Points, Probe},
+    rivals::{Rival, Rivals},
     search::{Search, distinct, ordered},
     target::{MapError, Match, Target},
 };
-use crate::pose::{Twist, halves, twist};
-use crate::symmetric::Symmetric;
+
 use crate::tuning::{
-    CLEAR_NATS, FINALISTS, LARGE_SAMPLE, MAX_STEPS, MOSTLY_ON_MAP, NOISE_BAND, OFF_MAP, PROBES,
-    REGIONS, ROUNDS, SNUG, TRIAL_POINTS, WIDEST_SCATTER,
+    CLEAR_NATS, FINALISTS, LARGE_SAMPLE, LONGEST_STEP, MAX_STEPS, MOSTLY_ON_MAP, NEARLY_ALL_ON_MAP,
+    NOISE_BAND, OFF_MAP, REGIONS, RING, ROUNDS, SNUG, TRIAL_POINTS, WIDEST_SCATTER,
 };
-use crate::vector::{add_scaled, cross, norm, resized, unit};
+use crate::vector::{add_scaled, unit};
 use crate::{Pose, sample};
 
 /// The pose at which points lie on a map, with its covariance. Points that are not on the map have no say.
@@ -86,8 +86,12 @@ impl<'a, const D: usize> Locator<'a, D> {
         rough: Matcher<'a, D>,
         fine: Matcher<'a, D>,
     ) -> Result<Self, NotLocated> {
-        let numbers: usize =
-            measured.iter().map(|one| if one.normal.is_some() { D } else { 1 }).sum();
+        // Heights that a pose can meet exactly say nothing of their own noise.
+        let has_noise = |one: &Measured<D>| one.noise_std.unwrap_or(target.noise_std()) > 0.0;
+        let numbers: usize = measured
+            .iter()
+            .map(|one| if one.normal.is_some() && has_noise(one) { D } else { 1 })
+            .sum();
         if measured.len() < 3 || numbers <= Pose::<D>::FREEDOMS.len() {
             return Err(NotLocated::TooFew { count: measured.len() });
         }
@@ -124,6 +128,7 @@ impl<'a, const D: usize> Locator<'a, D> {
     }
 
     /// The better of two rough fits. One trusts the guess, so that clutter cannot drag it off. One does not.
+    /// If that leaves points off the map, further starts are tried around the guess.
     fn near(&self, guess: Pose<D>) -> Result<Fit<D>, NotLocated> {
         let problem = self.problem(&self.few, self.rough);
         let start = problem.at(guess, Scatter { excess: 0.0, tilt: 0.25 });
@@ -137,12 +142,36 @@ impl<'a, const D: usize> Locator<'a, D> {
         if distance > 2.0 * self.points.radius {
             return Err(NotLocated::FarFromGuess { distance });
         }
-        let fits = parallel::tasks([distance, quantile(gaps(), 1.0 - OFF_MAP)], |_, std| {
-            let excess = std.min(self.points.radius).powi(2);
-            problem.refine(guess, Scatter { excess, ..start.scatter }, MAX_STEPS / 2)
+        let scatter =
+            |std: f64| Scatter { excess: std.min(self.points.radius).powi(2), ..start.scatter };
+        let [tight, wide] = [distance, quantile(gaps(), 1.0 - OFF_MAP)].map(scatter);
+        let fits = parallel::tasks([tight, wide], |_, scatter| {
+            problem.refine(guess, scatter, MAX_STEPS / 2)
         });
         let is_trusted = problem.shortfall(&fits[0], &fits[1], |_| true).nats <= CLEAR_NATS;
-        Ok(fits[usize::from(!is_trusted)].clone())
+        let mut best = fits[usize::from(!is_trusted)].clone();
+        if best.share_on_map() < NEARLY_ALL_ON_MAP || !self.is_snug(&best) {
+            let others = parallel::tasks(self.around(guess), |_, pose| {
+                problem.refine(pose, wide, MAX_STEPS / 2)
+            });
+            let better = others
+                .into_iter()
+                .filter(|fit| problem.shortfall(&best, fit, |_| true).clarity() > 1.0);
+            best = better.min_by_key(|fit| ordered(fit.cost())).unwrap_or(best);
+        }
+        Ok(best)
+    }
+
+    /// A step away, each way along each axis.
+    fn around(&self, pose: Pose<D>) -> Vec<Pose<D>> {
+        let step = |axis: usize, sign: f64| {
+            let length = sign * LONGEST_STEP * self.points.radius;
+            pose.after(&Pose::screw(in_radians(
+                std::array::from_fn(|i| f64::from(i == axis) * length),
+                self.points.radius,
+            )))
+        };
+        Pose::<D>::FREEDOMS.iter().flat_map(|&axis| [step(axis, 1.0), step(axis, -1.0)]).collect()
     }
 
     /// The fits that are not clearly worse than the best of all, which comes first.
@@ -158,6 +187,26 @@ impl<'a, const D: usize> Locator<'a, D> {
             // The next stage can change the order, so this one drops only what is beyond doubt.
             let Some(best) = fits.first().cloned() else { break };
             fits.retain(|fit| problem.shortfall(fit, &best, |_| true).clarity() <= 4.0);
+        }
+        // Two symmetries make a third, which the search may have missed.
+        let (problem, best) = (self.problem(&self.few, self.fine), fits.first().cloned());
+        for generator in 1..fits.len().min(RING) {
+            let Some(best) = &best else { break };
+            let motion = fits[generator].pose.after(&best.pose.inverse());
+            let products =
+                parallel::tasks(&fits, |_, fit| problem.at(motion.after(&fit.pose), fit.scatter));
+            fits.extend(
+                products
+                    .into_iter()
+                    .filter(|fit| problem.shortfall(fit, best, |_| true).clarity() <= 1.0),
+            );
+            fits = distinct(
+                fits,
+                |fit| fit.pose,
+                self.points.radius,
+                0.5 * search.resolution(),
+                2 * FINALISTS,
+            );
         }
         let mut all = parallel::tasks(&fits, |_, fit| self.finish(fit));
         all.sort_by_cached_key(|one| ordered(one.fit.cost()));
@@ -206,15 +255,17 @@ impl<'a, const D: usize> Locator<'a, D> {
         feet.map(region).into()
     }
 
+    fn is_snug(&self, fit: &Fit<D>) -> bool {
+        let known = fit.scatter_std().powi(2) - fit.scatter.excess;
+        fit.scatter.excess <= (NOISE_BAND * known).max((SNUG * self.points.radius).powi(2))
+    }
+
     /// Whether no other pose could fit much better.
     fn is_good(&self, Finished { fit, .. }: &Finished<D>) -> bool {
-        let known = fit.scatter_std().powi(2) - fit.scatter.excess;
-        let is_snug =
-            fit.scatter.excess <= (NOISE_BAND * known).max((SNUG * self.points.radius).powi(2));
         let normals = fit.matched().filter(|(residual, _)| residual.normals.is_some());
         let agreement: f64 =
             normals.map(|(_, weights)| weights.on_face - 0.5 * weights.on_map).sum();
-        fit.share_on_map() >= MOSTLY_ON_MAP && is_snug && agreement >= 0.0
+        fit.share_on_map() >= MOSTLY_ON_MAP && self.is_snug(fit) && agreement >= 0.0
     }
 
     fn found(
@@ -233,12 +284,21 @@ impl<'a, const D: usize> Locator<'a, D> {
         let extent = self.target.bounds().diagonal() + radius;
         let mut uncertainty =
             Assessment { problem, fit, errors: &best.errors, extent }.uncertainty();
-        let alternatives = search
-            .map_or(Vec::new(), |search| self.alternatives(best, rivals, search, &mut uncertainty));
+        let few = self.problem(&self.few, self.fine);
+        let rivals: Vec<_> = rivals.iter().map(|rival| &rival.fit).collect();
+        let listed = search.map_or(Vec::new(), |search| {
+            Rivals { target: self.target, search, all: problem, few, best: fit }
+                .sort_out(&rivals, &mut uncertainty)
+        });
+        let alternative = |Rival { fit, nats, is_symmetry }| Alternative {
+            pose: self.uncentred(&fit.pose),
+            nats,
+            is_symmetry,
+        };
         let location = Location {
             pose: self.uncentred(&fit.pose),
-            covariance: self.about_origin(&uncertainty.covariance),
-            alternatives,
+            covariance: uncertainty.about_origin(&self.points),
+            alternatives: listed.into_iter().map(alternative).collect(),
             free_directions: uncertainty.free_directions,
             share_on_map: fit.share_on_map(),
             scatter: fit.scatter_std(),
@@ -248,74 +308,8 @@ impl<'a, const D: usize> Locator<'a, D> {
         Ok(Found { location, is_good: self.is_good(best) })
     }
 
-    /// The rivals that are poses of their own. Those that are no symmetry of the map widen the covariance.
-    fn alternatives(
-        &self,
-        best: &Finished<D>,
-        rivals: &[Finished<D>],
-        search: &Search<D>,
-        uncertainty: &mut Uncertainty,
-    ) -> Vec<Alternative<D>> {
-        let radius = self.points.radius;
-        let (mut listed, mut alternatives) = (vec![&best.fit], Vec::new());
-        let (mut spread, mut total) = (Symmetric::ZERO, 1.0);
-        for Finished { fit, .. } in rivals {
-            let is_same = |old: &&Fit<D>| {
-                old.pose.gap(&fit.pose, radius) <= 0.5 * search.resolution()
-                    || uncertainty.free_directions > 0 && self.are_joined(old, fit)
-            };
-            let is_symmetry = self.is_symmetry(&fit.pose.after(&best.fit.pose.inverse()), search);
-            let shortfall =
-                self.problem(&best.probes, self.fine).shortfall(fit, &best.fit, |_| true);
-            if !listed.iter().any(is_same) {
-                listed.push(fit);
-                alternatives.push(Alternative {
-                    pose: self.uncentred(&fit.pose),
-                    nats: shortfall.nats,
-                    is_symmetry,
-                });
-            }
-            let weight = (-CLEAR_NATS * shortfall.clarity().max(0.0)).exp();
-            total += weight;
-            if !is_symmetry {
-                spread.add_square(weight, motion(&best.fit, fit, radius));
-            }
-        }
-        uncertainty.covariance = uncertainty.covariance.plus(total.recip(), &spread);
-        alternatives
-    }
-
-    /// Whether a pose on the way between two fits as well as they do. No symmetry falls at the golden section of a turn.
-    fn are_joined(&self, from: &Fit<D>, to: &Fit<D>) -> bool {
-        let (problem, way) =
-            (self.problem(&self.few, self.fine), motion(from, to, self.points.radius));
-        let between =
-            from.pose.after(&Pose::screw(in_radians(way.map(|x| 0.382 * x), self.points.radius)));
-        let between = problem.refine_across(between, to.scatter, way.map(|x| x / norm(way)));
-        problem.shortfall(&between, &problem.at(to.pose, to.scatter), |_| true).clarity() <= 1.0
-    }
-
-    /// Whether a motion takes nearly all of the map onto itself.
-    fn is_symmetry(&self, motion: &Pose<D>, search: &Search<D>) -> bool {
-        let gaps = sample(&search.seats, PROBES / 4).into_iter().map(|seat| {
-            let found = self.target.rough(motion.apply(seat.surfel.foot.point), None);
-            found.map_or(f64::MAX, |found| found.height.hypot(found.doubt) - seat.beyond)
-        });
-        quantile(gaps, 0.95) <= 0.5 * search.resolution()
-    }
-
     fn uncentred(&self, pose: &Pose<D>) -> Pose<D> {
         pose.after(&Pose::shift(self.points.middle).inverse())
-    }
-
-    /// A turn about the points' middle is that turn about their origin, and a shift.
-    fn about_origin(&self, covariance: &Symmetric<6>) -> Vec<Vec<f64>> {
-        let Symmetric(rows) = covariance.through(|step| {
-            let [shift, turn] = halves(in_radians(step, self.points.radius));
-            twist(add_scaled(shift, 1.0, cross(resized(self.points.middle), turn)), turn)
-        });
-        let row = |&i: &usize| Pose::<D>::FREEDOMS.iter().map(|&j| rows[i][j]).collect();
-        Pose::<D>::FREEDOMS.iter().map(row).collect()
     }
 }
 
@@ -325,9 +319,4 @@ struct Finished<const D: usize> {
     /// With the map's variance added.
     probes: Vec<Probe<D>>,
     errors: Vec<RegionError<D>>,
-}
-
-/// With its turn as a length.
-fn motion<const D: usize>(from: &Fit<D>, to: &Fit<D>, radius: f64) -> Twist {
-    in_radians(from.pose.inverse().after(&to.pose).twist(), radius.recip())
 }

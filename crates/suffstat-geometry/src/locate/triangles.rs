@@ -124,7 +124,8 @@ impl Target<3> for Triangles {
         Some(self.discs[self.centres.nearest(point)?.index].matching(point))
     }
 
-    fn fine(&self, point: [f64; 3], _: Option<[f64; 3]>) -> Option<Match<3>> {
+    /// Beside an edge or within a thin wall, a face that looks the right way may be a little further off.
+    fn fine(&self, point: [f64; 3], facing: Option<[f64; 3]>) -> Option<Match<3>> {
         let mut best = None;
         self.tree.search(
             f64::INFINITY,
@@ -132,9 +133,10 @@ impl Target<3> for Triangles {
             |face, cutoff| {
                 if dot(sub(point, face.corners[0]), face.normal).powi(2) < *cutoff {
                     let foot = face.nearest(point);
-                    if squared_distance(foot, point) < *cutoff {
-                        (best, *cutoff) =
-                            (Some((foot, face.normal)), squared_distance(foot, point));
+                    let score = squared_distance(foot, point)
+                        * facing.map_or(1.0, |way| 2.0 - dot(way, face.normal));
+                    if score < *cutoff {
+                        (best, *cutoff) = (Some((foot, face.normal)), score);
                     }
                 }
             },

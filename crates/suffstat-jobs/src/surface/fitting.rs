@@ -11,6 +11,7 @@ use crate::{
     error::Result,
     given::set_given,
     message::{Message, Setting, message},
+    report::figure,
 };
 
 /// A surface, and which of the observations it was given.
@@ -58,6 +59,10 @@ impl<const D: usize> Fitted<D> {
                 " has no effect; name the groups, or give a noise that allows for it"
             ]);
         }
+        notes.extend(surface.refinement().unexplained_std.map(|std| message![
+format!("the groups lie about {} apart, but their poses were believed, as moving them would close less than half of that; to refine them anyway, give ", figure(std)),
+Setting::PoseNoise
+]));
         observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         let groups = surface.group_count();

@@ -61,7 +61,13 @@ impl RefinedPoses {
                 "Poses",
                 format!(
                     "{} refined, which moved points by {usual}, and at most {most}",
-                    count(self.poses.len())
+                    count(
+                        refinement
+                            .groups
+                            .iter()
+                            .filter(|group| group.correction != Pose::default())
+                            .count()
+                    )
                 ),
             );
             report.line(

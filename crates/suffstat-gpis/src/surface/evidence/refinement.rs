@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 use suffstat_geometry::{
-    Group, Measured, Pose, PoseNoise, Ray, align, sample,
+    Alignment, Group, Measured, Pose, PoseNoise, Ray, align, sample,
     tuning::{LARGE_SAMPLE, PROBES},
     vector::{add_scaled, sub, unit},
 };
@@ -21,6 +21,9 @@ pub struct Refinement<const D: usize> {
     pub noise: PoseNoise,
     /// The std by which the poses may still move the surface. It is part of the surface's own.
     pub remaining_std: f64,
+    /// The std of the gaps between groups, if those are clear, but the poses were believed since moving them would close
+    /// less than half. The surface's std allows for the gaps.
+    pub unexplained_std: Option<f64>,
 }
 
 /// Contacts that share a pose.
@@ -53,23 +56,17 @@ impl<const D: usize> Refinement<D> {
         let origins: Vec<_> = contacts.iter().map(|contact| contact.origin).collect();
         let members = posed_groups(sites, &origins);
         let is_tried = if stated.is_some() { given().count() > 0 } else { members.len() > 1 };
-        let alignment = is_tried.then(|| {
-            let _span = tracing::info_span!("refine poses", groups = members.len()).entered();
-            let groups: Vec<_> =
-                members.iter().map(|places| group(places, sites, &origins)).collect();
-            align(&groups, shift, turn)
-        });
-        let alignment = alignment.flatten();
-        let posed = |(number, contacts): (usize, _)| PosedGroup {
-            contacts,
-            correction: alignment
-                .as_ref()
-                .map_or(Pose::default(), |found| found.corrections[number]),
-        };
+        let _span = tracing::info_span!("refine poses", groups = members.len()).entered();
+        let groups =
+            || members.iter().map(|places| group(places, sites, &origins)).collect::<Vec<_>>();
+        let Alignment { corrections, noise, remaining_std, unexplained_std } =
+            if is_tried { align(&groups(), shift, turn) } else { Alignment::none(members.len()) };
+        let posed = |(contacts, correction)| PosedGroup { contacts, correction };
         Ok(Self {
-            groups: members.into_iter().enumerate().map(posed).collect(),
-            noise: alignment.as_ref().map_or(PoseNoise::default(), |found| found.noise),
-            remaining_std: alignment.map_or(0.0, |found| found.remaining_std),
+            groups: members.into_iter().zip(corrections).map(posed).collect(),
+            noise,
+            remaining_std,
+            unexplained_std,
         })
     }
 

@@ -7,9 +7,9 @@
 
 use suffstat_geometry::{
     Neighbours,
-    tuning::{DENSE, FOOTPRINT, NOISE_BAND, RING, STD_PER_MEDIAN, WIDEST_GAP},
+    tuning::{DENSE, FOOTPRINT, NOISE_BAND, RING, WIDEST_GAP},
 };
-use suffstat_numeric::{parallel, quantile, upper_median};
+use suffstat_numeric::{pair_covariance, parallel, quantile, upper_median};
 
 use crate::surface::{
     process::{Group, Prior, Site, are_contacts, samples_of},
@@ -71,7 +71,7 @@ fn covering<const D: usize>(
 
 /// The variance that the readings of a group share, as they do an error of the probe's pose, and that no number of
 /// them averages away. It shows where a held-out group lies over others: its residuals then agree with each other more
-/// than the field's variance explains. The covariance is Gnanadesikan and Kettenring's, from medians.
+/// than the field's variance explains.
 fn shared_variance<const D: usize>(together: &[HeldOut<D>]) -> f64 {
     let mut overlying: Vec<_> = together
         .iter()
@@ -83,12 +83,9 @@ fn shared_variance<const D: usize>(together: &[HeldOut<D>]) -> f64 {
     if !can_calibrate(pairs.len()) {
         return 0.0;
     }
-    let variance = |sign: f64| {
-        let sizes = pairs.iter().map(|pair| (pair[0].residual + sign * pair[1].residual).abs());
-        (STD_PER_MEDIAN * upper_median(sizes)).powi(2)
-    };
     let explained = upper_median(overlying.iter().map(|one| one.field_variance));
-    (0.25 * (variance(1.0) - variance(-1.0)) - explained).max(0.0)
+    (pair_covariance(pairs.iter().map(|pair| [pair[0].residual, pair[1].residual])) - explained)
+        .max(0.0)
 }
 
 /// Whether so many held-out samples reach the edge of the band.

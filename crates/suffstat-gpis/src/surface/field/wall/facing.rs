@@ -4,9 +4,9 @@
 //! lie near one plane, and each ray tells its side.
 
 use suffstat_geometry::{
-    Neighbours, Plane, are_scanned,
-    tuning::{GRAZING, RING},
-    vector::{dot, signed, sub, unit},
+    Bounds, Neighbours, Plane, Ray, are_scanned,
+    tuning::{GRAZING, PARALLEL, RING},
+    vector::{add_scaled, dot, norm, signed, sub, unit},
 };
 use suffstat_numeric::parallel;
 
@@ -16,13 +16,14 @@ use crate::surface::{
     uncertainty::FreeSpace,
 };
 
-/// The contacts with the normals of those planes. `None` unless each is the end of a probe's ray.
+/// The contacts with the normals of those planes. `None` unless each is the end of a probe's ray, or of a
+/// camera's that went round them.
 pub(crate) fn facing_their_rays<const D: usize>(
     contacts: &[Site<D>],
     free_space: &FreeSpace<D>,
 ) -> Option<Vec<Site<D>>> {
     let rays: Vec<_> = free_space.hits().collect();
-    if rays.len() < contacts.len() || are_scanned(&rays) {
+    if rays.len() < contacts.len() || are_scanned(&rays) && !look_from_around(&rays) {
         return None;
     }
     // The readings of one stroke span no plane.
@@ -42,4 +43,13 @@ pub(crate) fn facing_their_rays<const D: usize>(
         Some(Site { normal: Normal::Measured(normal), ..*contact })
     });
     faced.into_iter().collect()
+}
+
+/// Whether they all begin outside the box of their ends, and come from directions that could show both faces of a wall.
+fn look_from_around<const D: usize>(rays: &[Ray<D>]) -> bool {
+    let ways = rays.iter().filter_map(|ray| unit(sub(ray.end, ray.origin)));
+    let sum = ways.fold([0.0; D], |sum, way| add_scaled(sum, 1.0, way));
+    norm(sum) < PARALLEL * rays.len() as f64
+        && Bounds::around(rays.iter().map(|ray| ray.end))
+            .is_some_and(|ends| !rays.iter().any(|ray| ends.contains(ray.origin)))
 }
