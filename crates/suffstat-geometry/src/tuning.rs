@@ -70,6 +70,8 @@ pub(crate) const DEPTH_LAG: usize = 3;
 pub(crate) const ONE_ORIGIN: f64 = 1e-3;
 /// In usual steps from one reading to the next: after a longer one, the sensor was lifted.
 pub(crate) const LIFTED: f64 = 3.5;
+/// As a share of their step: the unevenness of a scanner's beams lies between these, for the rounding of its digits.
+pub(crate) const EVEN_SWEEP: [f64; 2] = [0.001, 0.05];
 /// Fewer rays from one place are no fan.
 pub(crate) const FEWEST_BEAMS: usize = 16;
 /// In radians, 3.4°: beams further apart say nothing of the space between them.

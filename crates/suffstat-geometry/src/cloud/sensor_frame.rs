@@ -4,7 +4,7 @@ use suffstat_numeric::upper_median;
 
 use super::occlusion::hidden_share;
 use crate::tuning::{
-    DECISIVE, FEWEST_BEAMS, GRAZING, HIDDEN_SHARE, LARGE_SAMPLE, PROBES, RING, STRAY_SHARE,
+    DECISIVE, EVEN_SWEEP, FEWEST_BEAMS, GRAZING, HIDDEN_SHARE, LARGE_SAMPLE, PROBES, RING,
 };
 use crate::vector::{add_scaled, distance, dot, sub, unit};
 use crate::{Neighbours, Pose, sample};
@@ -42,7 +42,7 @@ pub fn frame_of(clouds: &[PosedCloud]) -> Option<CloudFrame> {
         [mean(|_| [0.0; 3]), mean(|cloud| cloud.pose.translation())]
     };
     let [own, world] = from_both(unevenness);
-    if let Some(frame) = lesser([own, world], 0.0).filter(|_| own.min(world) < STRAY_SHARE) {
+    if let Some(frame) = lesser([own, world], 0.0).filter(|_| own.min(world) < EVEN_SWEEP[1]) {
         return Some(frame);
     }
     let hidden = |cloud: &PosedCloud, sensor| {
@@ -82,7 +82,7 @@ fn unevenness(cloud: &PosedCloud, sensor: [f64; 3]) -> f64 {
     match runs.len() < FEWEST_BEAMS {
         true => 1.0,
         false => {
-            upper_median(sample(&runs, PROBES).iter().filter_map(jerk)) + STRAY_SHARE / RING as f64
+            upper_median(sample(&runs, PROBES).iter().filter_map(jerk)) + EVEN_SWEEP[0]
         }
     }
 }
