@@ -51,7 +51,7 @@ pub use self::{
         is_visible_from_origin,
     },
     coverage::{Coverage, OrientedPoint},
-    depth::{DepthFrame, Pinhole, Tile, Tiling},
+    depth::{DepthFrame, Pinhole, Tile, TileFace, Tiling},
     field::{Foot, ImplicitField},
     footprint::{Footprint, footprints},
     index::{

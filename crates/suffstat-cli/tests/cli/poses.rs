@@ -65,6 +65,48 @@ fn poses_may_have_a_time_or_name_another_order() {
 }
 
 #[test]
+fn poses_may_be_matrices_as_data_sets_write_them() {
+    let folder = scans();
+    let expected = kept(&folder, "a.csv b.csv --poses poses.txt", "y");
+    let [first, second] = ["1 0 0 0\n0 1 0 0\n0 0 1 0\n", "0 -1 0 5\n1 0 0 1\n0 0 1 0\n"];
+    let [whole_first, whole_second] = [first, second]
+        .map(|rows| format!("{rows}0 0 0 1\n").replace(' ', ".0e+000\t ").replace('\n', "\t\r\n"));
+    folder.write("a.pose.txt", &whole_first);
+    folder.write("b.pose.txt", &whole_second);
+    folder.write("joined.txt", whole_first + &whole_second);
+    folder.write("short.txt", [first, second].concat());
+    folder.write(
+        "kitti.txt",
+        [first, second].map(|rows| rows.trim().replace('\n', " ") + "\n").concat(),
+    );
+    let planar =
+        [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 5.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0];
+    folder.write_array("planar.npy", &[2, 3, 3], &planar);
+    for poses in
+        ["a.pose.txt --poses b.pose.txt", "joined.txt", "short.txt", "kitti.txt", "planar.npy"]
+    {
+        assert_close(&kept(&folder, &format!("a.csv b.csv --poses {poses}"), "y"), &expected, 1e-9);
+    }
+    folder.write("columns.txt", "0 1 0 0\n-1 0 0 0\n0 0 1 0\n5 1 0 1\n");
+    folder
+        .attempt("surface a.csv --poses columns.txt")
+        .assert_refused(1, &["columns.txt", "transpose"]);
+}
+
+#[test]
+fn refined_poses_are_written_and_read_back() {
+    let folder = Folder::new();
+    let outline = circle_table("x,y", 200, |x, y| format!("{},{}", 2.0 * x, y * (1.0 + 0.3 * x)));
+    folder.write("a.csv", outline);
+    folder.write("poses.txt", "0 0 0 0 0 0 1\n0.04 0.02 0 0 0 0 1\n");
+    let report = folder.run("surface a.csv a.csv --poses poses.txt --save-poses refined.csv");
+    assert!((report.number("pose_shift") - 0.022).abs() < 0.005);
+    assert_close(&folder.column("refined.csv", "tx"), &[0.02; 2], 0.003);
+    folder.run("surface a.csv a.csv --poses refined.csv --pose-noise 0 --save-poses again.csv");
+    assert_close(&folder.column("again.csv", "ty"), &folder.column("refined.csv", "ty"), 1e-12);
+}
+
+#[test]
 fn inputs_without_poses_are_joined_and_read_back() {
     let folder = scans();
     folder.write(
@@ -82,7 +124,7 @@ fn poses_and_inputs_that_do_not_fit_are_refused() {
     let folder = scans();
     for (second_row, cause) in [
         ("", "1 pose(s) for 2 input(s)"),
-        ("5 1 0 0 0 1 1", "line 2: data row 1 is not a pose: its quaternion has length 1.4142"),
+        ("5 1 0 0 0 1 1", "line 2: pose 1 is not valid: its quaternion has length 1.4142"),
         ("5 NaN 0 0 0 0 1", "not finite"),
         ("5 1 0 0.6 0 0 0.8", "tilts 2-D points"),
     ] {

@@ -130,8 +130,9 @@ fn only_a_stated_viewpoint_of_a_file_starts_rays() {
              VIEWPOINT {x} 0 0 1 0 0 0\nPOINTS 60\nDATA ascii\n"
         );
         folder.write("in.pcd", header + &points);
-        let report =
-            folder.run(&format!("surface in.pcd --resolution 6 --save model.json {flags}"));
+        let report = folder.run(&format!(
+            "surface in.pcd --resolution 6 --save model.json --pcd-frame world {flags}"
+        ));
         assert_eq!(report.number("rays"), rays);
         assert_eq!(folder.ask("0.8,0,0\n", "mean")[0] > 0.0, flags.is_empty());
     }

@@ -81,9 +81,7 @@ fn unevenness(cloud: &PosedCloud, sensor: [f64; 3]) -> f64 {
     };
     match runs.len() < FEWEST_BEAMS {
         true => 1.0,
-        false => {
-            upper_median(sample(&runs, PROBES).iter().filter_map(jerk)) + EVEN_SWEEP[0]
-        }
+        false => upper_median(sample(&runs, PROBES).iter().filter_map(jerk)) + EVEN_SWEEP[0],
     }
 }
 

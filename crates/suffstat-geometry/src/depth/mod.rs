@@ -7,5 +7,5 @@ mod tiles;
 
 pub use self::{
     frame::{DepthFrame, Pinhole},
-    tiles::{Tile, Tiling},
+    tiles::{Tile, TileFace, Tiling},
 };

@@ -15,14 +15,23 @@ use crate::vector::{add_scaled, distance, dot, unit};
 pub struct Tile {
     /// Their middle.
     pub point: [f64; 3],
-    /// That of their plane, toward the camera. Pixels too close together to show one have none.
-    pub normal: Option<[f64; 3]>,
+    /// Pixels too close together to show a plane have none.
+    pub face: Option<TileFace>,
     /// They lie about this far out from the middle.
     pub radius: f64,
     /// The std of one of their depths,
     pub pixel_std: f64,
     /// and that of the middle's.
     pub std: f64,
+}
+
+/// The plane of a tile.
+#[derive(Clone, Copy, Debug)]
+pub struct TileFace {
+    /// Toward the camera.
+    pub normal: [f64; 3],
+    /// Where its outermost pixels meet it.
+    pub corners: [[f64; 3]; 4],
 }
 
 /// The tiles of a frame.
@@ -148,7 +157,7 @@ impl DepthFrame {
                 .clone()
                 .fold([0.0; 3], |sum, one| add_scaled(sum, 1.0 / layer.len() as f64, one));
             let radius = points.map(|one| distance(one, point)).fold(0.0, f64::max);
-            add(Tile { point, normal: None, radius, pixel_std: std, std }, layer);
+            add(Tile { point, face: None, radius, pixel_std: std, std }, layer);
         }
     }
 
@@ -175,9 +184,16 @@ impl DepthFrame {
         let middle = moments.0[0].map(|sum| sum / count);
         let point = self.seen_at(square, middle, dot(plane, middle).recip());
         let [x, y] = [0, 1].map(|axis| plane[axis + 1] * self.camera.focal_lengths[axis]);
-        let normal = unit([-x, -y, (x * point[0] + y * point[1] - 1.0) / point[2]]);
+        let normal = unit([-x, -y, (x * point[0] + y * point[1] - 1.0) / point[2]])?;
+        let corners = [[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(|[x, y]| {
+            let outermost = pixels
+                .iter()
+                .map(|pixel| pixel.place)
+                .max_by_key(|&place| dot(place, [0.0, x, y]) as i64);
+            outermost.map_or(point, |place| self.seen_at(square, place, dot(plane, place).recip()))
+        });
         let radius = square.side as f64 * point[2] / self.camera.focal_lengths[0] / 2f64.sqrt();
         let std = pixel_std * (DEPTH_LAG as f64 / count.sqrt()).min(1.0);
-        Some(Tile { point, normal, radius, pixel_std, std })
+        Some(Tile { point, face: Some(TileFace { normal, corners }), radius, pixel_std, std })
     }
 }

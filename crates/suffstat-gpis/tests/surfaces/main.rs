@@ -3,8 +3,12 @@
 mod clouds;
 mod conformance;
 mod creases;
+mod frames;
+mod locating;
 mod maps;
 mod planner;
+mod poses;
+mod rooms;
 mod safety;
 mod solids;
 mod touch;

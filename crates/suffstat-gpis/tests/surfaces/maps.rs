@@ -253,7 +253,12 @@ fn scans_that_disagree_are_taken_for_noise_and_not_for_relief() {
         origins.resize(ends.len(), add_scaled(on_loop(time), 1.0, slip));
     }
     let cloud = Cloud::new(&ends).origins(&origins).contacts().unwrap();
-    let found = Surface::fit(cloud.contacts()).unwrap().parameters();
+    let found = Surface::builder()
+        .contacts(cloud.contacts())
+        .pose_noise(0.0, None)
+        .fit()
+        .unwrap()
+        .parameters();
     assert!((0.015..0.045).contains(&found.noise_std) && found.length_scale > 0.1, "{found:?}");
 }
 

@@ -166,8 +166,11 @@ fn only_a_stated_viewpoint_is_passed_on() {
     let pose = |file: File| file.read().map(|p| (p.viewpoint, p.assumed_viewpoint)).unwrap();
     let at = |pose: &str| replaced(pcd("binary"), "0 0 0 1 0 0 0", pose);
     assert_eq!(pose(pcd("binary")), (None, true));
-    assert_eq!(pose(at("1 2 3 1 0 0 0")), (Some([1.0, 2.0, 3.0]), false));
-    assert_eq!(pose(at("0 0 0 0 1 0 0")), (Some([0.0; 3]), false));
+    let stated = |translation, quaternion| {
+        (Some(suffstat_io::WrittenPose::Quaternion { translation, quaternion }), false)
+    };
+    assert_eq!(pose(at("1 2 3 1 0 0 0")), stated([1.0, 2.0, 3.0], [0.0, 0.0, 0.0, 1.0]));
+    assert_eq!(pose(at("0 0 0 0 1 0 0")), stated([0.0; 3], [1.0, 0.0, 0.0, 0.0]));
     assert_eq!(pose(text_ply("\n")), (None, false));
     at("nan 0 0 1 0 0 0").assert_refused("VIEWPOINT");
 }

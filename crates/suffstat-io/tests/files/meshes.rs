@@ -2,7 +2,7 @@
 
 use ply_rs_bw::parser::Parser;
 use ply_rs_bw::ply::{DefaultElement, Property};
-use suffstat_io::{Cause, Error, MeshData};
+use suffstat_io::{Cause, Error, MeshData, read_faces};
 
 use crate::scratch;
 
@@ -67,4 +67,34 @@ fn a_bare_ply_holds_only_positions() {
     let body = bytes.windows(11).position(|window| window == b"end_header\n").unwrap() + 11;
     assert_eq!(bytes.len() - body, 3 * 24 + 13);
     assert_eq!(bytes[body + 24..body + 32], 1f64.to_le_bytes());
+}
+
+#[test]
+fn faces_read_back_from_every_format() {
+    let vertices = tetrahedron(0.0).map(|vertex| vertex.map(|x| (3.0 * x).round()));
+    let corners = |vertices: &[[f64; 3]], triangles: &[[u32; 3]]| -> Vec<_> {
+        triangles.iter().map(|triangle| triangle.map(|index| vertices[index as usize])).collect()
+    };
+    for extension in ["ply", "obj", "stl"] {
+        let faces =
+            read_faces(scratch::saved(extension, written(extension, &vertices).unwrap())).unwrap();
+        assert_eq!(corners(&faces.vertices, &faces.triangles), corners(&vertices, &TRIANGLES));
+    }
+}
+
+#[test]
+fn a_polygon_keeps_its_notch_and_a_wrong_index_is_refused() {
+    let ply = |face: &str| {
+        let header = "ply\nformat ascii 1.0\nelement vertex 6\nproperty float x\nproperty float y\nproperty float z\n\
+            element face 1\nproperty list uchar float texcoord\nproperty list uchar int vertex_index\nend_header\n";
+        let body = "3 0 0\n3 1 0\n1 1 0\n1 3 0\n0 3 0\n0 0 0\n2 0.5 0.5 ";
+        read_faces(scratch::saved("ply", format!("{header}{body}{face}\n")))
+    };
+    let faces = ply("6 0 1 2 3 4 5").unwrap();
+    let area = |triangle: &[u32; 3]| {
+        let [a, b, c] = triangle.map(|index| faces.vertices[index as usize]);
+        0.5 * ((b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0])).abs()
+    };
+    assert_eq!(faces.triangles.iter().map(area).sum::<f64>(), 5.0);
+    assert!(ply("3 0 1 6").is_err() && ply("3 0 1 -1").is_err());
 }

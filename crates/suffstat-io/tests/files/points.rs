@@ -153,11 +153,3 @@ fn a_cloud_has_rays_among_its_properties() {
     let points = points("ply", header + "property uchar hit\nend_header\n1 2 3 4 5 6 0\n").unwrap();
     assert_eq!((points.origins.unwrap(), points.hits.unwrap()), (vec![4.0, 5.0, 6.0], vec![false]));
 }
-
-#[test]
-fn a_pose_turns_and_then_moves() {
-    // A third of a turn about (1, 1, 1) takes x to y, y to z and z to x.
-    let pose = suffstat_io::Pose::of_rows(&[[10.0, 20.0, 30.0, 0.5, 0.5, 0.5, 0.5]]).unwrap()[0];
-    let moved = pose.transform([1.0, 2.0, 3.0]);
-    assert!(moved.iter().zip([13.0, 21.0, 32.0]).all(|(a, b)| (a - b).abs() < 1e-12), "{moved:?}");
-}

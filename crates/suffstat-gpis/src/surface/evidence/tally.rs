@@ -90,8 +90,15 @@ impl<'a, T: Voted<D>, const D: usize> Tally<'a, T, D> {
             .into_iter()
             .zip(votes)
             .filter_map(|(hit, vote)| Some((hit.key().id, vote?, hit)));
-        let own = own.iter().filter_map(|&key| Some((key.id, Vote::Confirm, self.hits.get(key)?)));
-        self.cast(seen.chain(own).collect());
+        self.cast(seen.chain(self.confirming(own)).collect());
+    }
+
+    pub(crate) fn confirm(&mut self, own: &[Key<D>]) {
+        self.cast(self.confirming(own));
+    }
+
+    fn confirming(&self, keys: &[Key<D>]) -> Vec<(u64, Vote, &'a T)> {
+        keys.iter().filter_map(|&key| Some((key.id, Vote::Confirm, self.hits.get(key)?))).collect()
     }
 
     /// Of one scan, which has one vote on each hit.

@@ -32,6 +32,11 @@ impl<const D: usize> Update<'_, D> {
         self.vote(|tally| tally.count_frame(frame, own));
     }
 
+    /// Gives these clusters the vote of the readings that they came of.
+    pub(crate) fn confirm(&mut self, own: &[Key<D>]) {
+        self.vote(|tally| tally.confirm(own));
+    }
+
     fn vote(&mut self, count: impl FnOnce(&mut Tally<'_, Charted<D>, D>)) {
         self.refit();
         let atlas = &*self.atlas;
