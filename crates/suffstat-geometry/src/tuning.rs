@@ -226,8 +226,8 @@ pub(crate) const STRAIGHT: f64 = 0.05;
 pub(crate) const NEARLY_ALL_ON_MAP: f64 = 0.9;
 /// and no search if it has this share,
 pub(crate) const MOSTLY_ON_MAP: f64 = 0.6;
-/// so long as they scatter as their noise does, or by less than this, in radii.
-pub(crate) const SNUG: f64 = 0.02;
+/// as near as their own noise allows, with this error of the map, in radii.
+pub(crate) const SNUG: f64 = 0.01;
 /// In radii: points that scatter twice as much lie near any surface, at any pose.
 pub(crate) const WIDEST_SCATTER: f64 = 0.06;
 /// A share of a turn at which no symmetry of a polygon falls.
@@ -253,6 +253,10 @@ pub(crate) const FINALISTS: usize = 48;
 pub(crate) const ALIGNED_POINTS: usize = 60_000;
 /// In reaches of a facet: groups with points in one cell of this side may overlap there.
 pub(crate) const OVERLAP_CELL: f64 = 2.0;
+/// In distances from its pivot: a point further than this from a parallel surface is not on that.
+pub(crate) const WIDEST_MISPLACEMENT: f64 = 0.2;
+/// A group with this much greater a share of open gaps than most has not found its place.
+pub(crate) const STILL_OPEN: f64 = 0.25;
 /// Each point is compared with so many other groups.
 pub(crate) const PARTNERS: usize = 2;
 /// Poses are to blame for gaps if moving them leaves no more than this share of those.

@@ -2,7 +2,11 @@
 
 use std::path::Path;
 
-use crate::{Cause, Error, Table, read_array, source::extension, vector_names::Vector};
+use crate::{
+    Cause, Dialect, Error, Table, read_array,
+    source::{extension, read_text},
+    vector_names::Vector,
+};
 
 /// The numbers of a rigid motion from a sensor's frame to the world's. Nothing has checked that they are one.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -89,7 +93,17 @@ pub fn read_poses<T>(
             cause.in_file(path)
         });
     }
-    let table = Table::read(path)?;
+    let table = match extension(path) == "log" {
+        true => {
+            // In Redwood's logs, a line of three numbers comes before each matrix.
+            let text = read_text(path, None).map_err(|cause| cause.in_file(path))?;
+            let lines = text
+                .lines()
+                .map(|line| if line.split_whitespace().count() == 3 { "" } else { line });
+            Table::parse(path, lines.collect::<Vec<_>>().join("\n"), &Dialect::default())?
+        }
+        false => Table::read(path)?,
+    };
     let columns = by_name(table.names()).or_else(|| by_position(&table)).unwrap_or_default();
     let rows = table.row_count();
     let poses = WrittenPose::all_in(&[rows, columns.len()], &numbers(&table, &columns)?)
@@ -117,7 +131,17 @@ pub fn read_numbers(path: impl AsRef<Path>) -> Result<(Vec<usize>, Vec<f64>), Er
 
 /// Row by row.
 fn numbers(table: &Table, columns: &[usize]) -> Result<Vec<f64>, Error> {
-    let columns = crate::unnamed_columns::numbers(table, columns)?;
+    let columns =
+        crate::unnamed_columns::numbers(table, columns).map_err(|error| match error.cause {
+            Cause::Infinite { place } => {
+                let remedy = "where a pose was lost, leave out that and its input";
+                Error {
+                    cause: Cause::Unsupported { what: format!("the infinity at {place}"), remedy },
+                    ..error
+                }
+            }
+            _ => error,
+        })?;
     Ok((0..table.row_count())
         .flat_map(|row| columns.iter().map(move |column| column[row]))
         .collect())

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
-use suffstat_numeric::{parallel, upper_median};
+use suffstat_numeric::{parallel, quantile, upper_median};
 
 use super::{
     links::{Gap, Link},
@@ -11,8 +11,12 @@ use super::{
 };
 use crate::Pose;
 use crate::pose::{Twist, leverage, twist};
-use crate::tuning::{COINCIDENT, MAX_STEPS, PARTNERS, PROBES, SETTLED, STD_PER_MEDIAN, TAILS};
-use crate::vector::{add_scaled, dot};
+use crate::symmetric::Symmetric;
+use crate::tuning::{
+    ANNEALING, COINCIDENT, MAX_STEPS, NOISE_BAND, OFF_MAP, PARTNERS, PROBES, SETTLED,
+    STD_PER_MEDIAN, STILL_OPEN, TAILS,
+};
+use crate::vector::{add_scaled, dot, rejection};
 
 /// How far each group's pose may be off: the std of each component of its error.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +46,7 @@ struct Linearised {
     motions: Vec<Twist>,
     priors: Vec<Twist>,
     system: System,
+    is_annealed: bool,
 }
 
 impl<'a, const D: usize> Adjustment<'a, D> {
@@ -62,8 +67,14 @@ impl<'a, const D: usize> Adjustment<'a, D> {
 
     /// With `is_estimating`, the noise is found too, by MacKay's rule.
     pub(super) fn settle(&mut self, links: &[Link], is_estimating: bool) {
-        for _ in 0..MAX_STEPS / 2 {
-            let linear = self.linearised(links);
+        // The first steps heed wide gaps, so that a floor which fits does not hold a wall that is far off.
+        let mut breadths: Vec<_> = self
+            .each_group(&self.gaps(links).into_iter().flatten().collect::<Vec<_>>(), |gaps| {
+                quantile(gaps.iter().map(|gap| gap.height.powi(2)), 1.0 - OFF_MAP)
+            });
+        for _ in 0..MAX_STEPS {
+            let linear = self.linearised(links, &breadths);
+            breadths.iter_mut().for_each(|breadth| *breadth *= ANNEALING);
             let pull =
                 |(motion, prior): (&Twist, &Twist)| std::array::from_fn(|i| -prior[i] * motion[i]);
             let mut forces: Vec<Twist> =
@@ -80,7 +91,10 @@ impl<'a, const D: usize> Adjustment<'a, D> {
             if is_estimating {
                 self.estimate_noise(&linear);
             }
-            if inner(&steps, &forces) < SETTLED * (Pose::<D>::FREEDOMS.len() * steps.len()) as f64 {
+            if linear.is_annealed
+                && inner(&steps, &forces)
+                    < SETTLED * (Pose::<D>::FREEDOMS.len() * steps.len()) as f64
+            {
                 break;
             }
         }
@@ -97,42 +111,105 @@ impl<'a, const D: usize> Adjustment<'a, D> {
             .map(|std| std.powi(-2))
     }
 
-    fn linearised(&self, links: &[Link]) -> Linearised {
-        let gaps: Vec<_> = self.gaps(links).into_iter().flatten().collect();
-        // A group that is far off has wide gaps everywhere, which are no outliers.
+    fn each_group<T: Send>(&self, gaps: &[Gap], summary: impl Fn(&[&Gap]) -> T + Sync) -> Vec<T> {
         let mut own = vec![Vec::new(); self.views.len()];
         gaps.iter().for_each(|gap| gap.groups.iter().for_each(|&group| own[group].push(gap)));
-        let excesses = parallel::map(&own, |gaps| {
-            let size = STD_PER_MEDIAN * upper_median(gaps.iter().map(|gap| gap.height.abs()));
-            (size * size - upper_median(gaps.iter().map(|gap| gap.variance))).max(0.0)
-        });
+        parallel::tasks(&own, |_, gaps| summary(gaps))
+    }
 
+    /// The groups that have many more gaps open than most.
+    pub(super) fn misfits(&self, links: &[Link]) -> Vec<usize> {
+        let gaps: Vec<_> = self.gaps(links).into_iter().flatten().collect();
+        let shares = self.each_group(&gaps, |gaps| {
+            let open =
+                gaps.iter().filter(|gap| gap.height.powi(2) > NOISE_BAND.powi(2) * gap.variance);
+            open.count() as f64 / gaps.len().max(PROBES / 10) as f64
+        });
+        let usual = quantile(shares.iter().copied(), 0.25);
+        (0..shares.len()).filter(|&group| shares[group] > usual + STILL_OPEN).collect()
+    }
+
+    /// No group's gaps are taken to have less variance than its breadth.
+    fn linearised(&self, links: &[Link], breadths: &[f64]) -> Linearised {
+        let mut gaps: Vec<_> = self.gaps(links).into_iter().flatten().collect();
+        // A group that is far off has wide gaps everywhere, which are no outliers.
+        let variances = self.each_group(&gaps, |gaps| {
+            let size = STD_PER_MEDIAN * upper_median(gaps.iter().map(|gap| gap.height.abs()));
+            let known = upper_median(gaps.iter().map(|gap| gap.variance));
+            [known, known.max(size * size)]
+        });
+        let is_annealed = variances
+            .iter()
+            .zip(breadths)
+            .all(|([_, seen], breadth)| breadth <= seen || *seen == 0.0);
+        let excesses: Vec<_> = variances
+            .iter()
+            .zip(breadths)
+            .map(|([known, seen], &breadth)| seen.max(breadth) - known)
+            .collect();
         // Each point's noise is in several gaps.
         let weight = |gap: &Gap| {
             let variance = gap.variance + excesses[gap.groups[0]].max(excesses[gap.groups[1]]);
             (TAILS + 1.0) / (TAILS * variance + gap.height.powi(2)) / PARTNERS as f64
         };
         let weights: Vec<_> = gaps.iter().map(weight).collect();
-        // Past its usual size a motion costs only in proportion, so one pose may be much further off than the others.
-        let (motions, precisions) = (self.motions(), self.precisions(self.noise));
-        let prior = |(&motion, &is_free): (&Twist, &bool)| {
-            if !is_free {
-                return self.precisions(PoseNoise::default());
-            }
-            let misfit = dot(motion.map(|x| x * x), precisions) / Pose::<D>::FREEDOMS.len() as f64;
-            precisions.map(|x| x * (2.0 / misfit).min(1.0).sqrt())
+        self.drop_free_directions(&mut gaps, &weights);
+        let prior = |&is_free: &bool| {
+            self.precisions(if is_free { self.noise } else { PoseNoise::default() })
         };
-        let priors: Vec<_> = motions.iter().zip(&self.is_free).map(prior).collect();
-        Linearised { system: System::new(&priors, &gaps, &weights), gaps, weights, motions, priors }
+        let (motions, priors): (_, Vec<_>) =
+            (self.motions(), self.is_free.iter().map(prior).collect());
+        Linearised {
+            system: System::new(&priors, &gaps, &weights),
+            gaps,
+            weights,
+            motions,
+            priors,
+            is_annealed,
+        }
+    }
+
+    /// Along a corridor, the errors of the normals alone would push a scan about. So a direction has no say for a group unless
+    /// its gaps change with it by more than those errors explain.
+    fn drop_free_directions(&self, gaps: &mut [Gap], weights: &[f64]) {
+        let scaled = |row: Twist, factor: f64| {
+            std::array::from_fn(|i| if i < 3 { row[i] } else { factor * row[i] })
+        };
+        let mut sums = vec![[Symmetric::<6>::ZERO; 2]; self.views.len()];
+        for (gap, &weight) in gaps.iter().zip(weights) {
+            for side in 0..2 {
+                for (sum, row) in
+                    sums[gap.groups[side]].iter_mut().zip([gap.rows[side], gap.row_errors[side]])
+                {
+                    sum.add_square(weight, scaled(row, self.lever.recip()));
+                }
+            }
+        }
+        let free = parallel::map(&sums, |[all, errors]| {
+            let axes = all
+                .axes()
+                .into_iter()
+                .filter(|axis| axis.value < NOISE_BAND * errors.along(axis.direction));
+            axes.map(|axis| axis.direction).collect::<Vec<_>>()
+        });
+        for gap in gaps {
+            for (group, row) in gap.groups.into_iter().zip(&mut gap.rows) {
+                *row = scaled(
+                    free[group]
+                        .iter()
+                        .fold(scaled(*row, self.lever.recip()), |row, &axis| rejection(row, axis)),
+                    self.lever,
+                );
+            }
+        }
     }
 
     /// Each variance is the sum of the squared motions, over the number of them that the gaps have fixed.
     fn estimate_noise(&mut self, linear: &Linearised) {
-        let (mut squares, mut fixed, precisions) =
-            ([0.0; 2], [SETTLED; 2], self.precisions(self.noise));
+        let (mut squares, mut fixed) = ([0.0; 2], [SETTLED; 2]);
         for (group, motion) in self.motions().into_iter().enumerate() {
             for &i in Pose::<D>::FREEDOMS {
-                squares[i / 3] += motion[i].powi(2) * linear.priors[group][i] / precisions[i];
+                squares[i / 3] += motion[i].powi(2);
                 fixed[i / 3] +=
                     1.0 - linear.priors[group][i] * linear.system.covariances[group].0[i][i];
             }
@@ -148,7 +225,8 @@ impl<'a, const D: usize> Adjustment<'a, D> {
     /// The std by which the poses that are still possible move the surface, from draws of them. It includes the
     /// error of all the groups together, which no overlap shows.
     pub(super) fn remaining_std(&self, links: &[Link]) -> f64 {
-        let Linearised { gaps, weights, priors, system, .. } = self.linearised(links);
+        let Linearised { gaps, weights, priors, system, .. } =
+            self.linearised(links, &vec![0.0; self.views.len()]);
         let draws = (PROBES / self.views.len()).clamp(2, MAX_STEPS);
         let variances = parallel::tasks(0..draws, |_, draw| {
             let mut rng = Pcg64Mcg::seed_from_u64(draw as u64);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::view::{Facet, View};
 use crate::Pose;
 use crate::pose::{Twist, leverage};
-use crate::tuning::{OVERLAP_CELL, PARTNERS, SAME_FACE};
+use crate::tuning::{OVERLAP_CELL, PARTNERS, SAME_FACE, WIDEST_MISPLACEMENT};
 use crate::vector::{add_scaled, dot, norm, rejection, sub, unit, voxel_of};
 
 /// One group's facet, and another group that has facets near it.
@@ -28,6 +28,8 @@ pub(super) struct Gap {
     pub(super) height: f64,
     /// How a small motion of each group about its pivot changes that.
     pub(super) rows: [Twist; 2],
+    /// The error of each row, as the two facets' normals show it.
+    pub(super) row_errors: [Twist; 2],
     pub(super) variance: f64,
 }
 
@@ -48,29 +50,28 @@ pub(super) fn links<const D: usize>(views: &[View<D>], reach: f64, most: usize) 
         placed.chunk_by(|a, b| a.cell == b.cell).map(|cell| (cell[0].cell, cell)).collect();
     let (mut rng, mut links) = (Pcg64Mcg::seed_from_u64(0), Vec::new());
     let share = (most as f64 / (PARTNERS * placed.len()) as f64).min(1.0);
-    for (number, own) in placed.chunk_by(|a, b| (a.cell, a.group) == (b.cell, b.group)).enumerate()
-    {
-        let Placed { cell, group, .. } = own[0];
-        if !rng.random_bool(share) {
-            continue;
-        }
-        // Two copies of a wall may lie on either side of a cell's face.
-        let around = (0..=2 * D).filter_map(|way| {
-            cells.get(&std::array::from_fn(|axis| {
-                cell[axis].saturating_add(i64::from(way == axis) - i64::from(way == axis + D))
-            }))
-        });
-        let mut others: Vec<_> =
-            cells[&cell].iter().map(|one| one.group).filter(|&other| other != group).collect();
-        if others.is_empty() {
-            others.extend(
-                around
-                    .flat_map(|cell| cell.iter().map(|one| one.group))
-                    .filter(|&other| other != group),
-            );
-            others.sort_unstable();
-        }
+    let mut parts: Vec<_> =
+        placed.chunk_by(|a, b| (a.cell, a.group) == (b.cell, b.group)).collect();
+    parts.retain(|_| rng.random_bool(share));
+    let present = |own: &[Placed<D>]| {
+        let mut others: Vec<_> = cells[&own[0].cell].iter().map(|one| one.group).collect();
         others.dedup();
+        others.retain(|&other| other != own[0].group);
+        others
+    };
+    let mut met = vec![Vec::new(); views.len()];
+    for own in placed.chunk_by(|a, b| (a.cell, a.group) == (b.cell, b.group)) {
+        // Copies of a wall may lie on either side of a cell's face.
+        let beside = own[0].cell.map(|x| x.saturating_add(rng.random_range(-1..=1)));
+        let others = [own[0].cell, beside]
+            .into_iter()
+            .filter_map(|cell| Some(cells.get(&cell)?.choose(&mut rng)?.group));
+        met[own[0].group].extend(others.filter(|&other| other != own[0].group));
+    }
+    for (number, own) in parts.into_iter().enumerate() {
+        let (Placed { cell, group, .. }, others) = (own[0], present(own));
+        // A wall that is far off lies in cells of its own, so it is compared with the groups that are met elsewhere.
+        let others = if others.is_empty() { &met[group] } else { &others };
         let is_held_out = cell.iter().fold(0, |sum, x| sum ^ x) & 1 == 1;
         for &other in others.sample(&mut rng, PARTNERS) {
             links.extend(own.iter().map(|one| Link {
@@ -102,9 +103,14 @@ impl Link {
         // On any circle, a chord is at right angles to the mean of the normals at its ends.
         let (chord, mean) = (sub(point, other.point), unit(add_scaled(normal, 1.0, other.normal))?);
         let aside = norm(rejection(chord, mean)) / other.reach;
-        (dot(normal, other.normal) > SAME_FACE && aside <= 1.0).then(|| Gap {
+        let (height, tilt) = (dot(chord, mean), sub(normal, mean));
+        (dot(normal, other.normal) > SAME_FACE
+            && aside <= 1.0
+            && height.abs() <= other.reach.max(WIDEST_MISPLACEMENT * norm(point)))
+        .then(|| Gap {
             groups: self.groups,
-            height: dot(chord, mean),
+            height,
+            row_errors: [leverage(own.point, across.rotate_back(tilt)), leverage(point, tilt)],
             rows: [
                 leverage(own.point, across.rotate_back(mean)),
                 leverage(point, mean).map(|x| -x),

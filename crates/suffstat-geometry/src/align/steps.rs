@@ -23,13 +23,21 @@ pub struct Alignment<const D: usize> {
     pub remaining_std: f64,
     /// The std of the gaps between groups, if those are clear but their poses explain too little of them to be moved.
     pub unexplained_std: Option<f64>,
+    /// The groups that still disagree with those that they overlap, far more than most do.
+    pub misfits: Vec<usize>,
 }
 
 impl<const D: usize> Alignment<D> {
     /// Of so many groups that stay as they are.
     pub fn none(count: usize) -> Self {
         let corrections = vec![Pose::default(); count];
-        Self { corrections, noise: PoseNoise::default(), remaining_std: 0.0, unexplained_std: None }
+        Self {
+            corrections,
+            noise: PoseNoise::default(),
+            remaining_std: 0.0,
+            unexplained_std: None,
+            misfits: Vec::new(),
+        }
     }
 }
 
@@ -66,7 +74,12 @@ pub fn align<const D: usize>(
     // A gap holds the errors of two groups, and where they overlap the surface is their mean.
     let believed_std = 0.5 * unexplained_std.unwrap_or(0.0);
     if !adjustment.is_free.contains(&true) {
-        return Alignment { unexplained_std, remaining_std: believed_std, ..unmoved };
+        return Alignment {
+            unexplained_std,
+            remaining_std: believed_std,
+            misfits: adjustment.misfits(&links),
+            ..unmoved
+        };
     }
     adjustment.settle(&links, false);
     let correction = |group: usize| match adjustment.is_free[group] {
@@ -77,6 +90,7 @@ pub fn align<const D: usize>(
         corrections: (0..groups.len()).map(correction).collect(),
         noise: adjustment.noise,
         remaining_std: adjustment.remaining_std(&links).hypot(believed_std),
+        misfits: adjustment.misfits(&links),
         unexplained_std,
     }
 }

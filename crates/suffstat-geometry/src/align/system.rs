@@ -104,7 +104,7 @@ mod tests {
             gaps in prop::collection::vec((0..5usize, 1..5usize, prop::array::uniform2(prop::array::uniform6(-1.0..1.0f64))), 0..60),
             forces in prop::collection::vec(prop::array::uniform6(-1e6..1e6f64), 5),
         ) {
-            let gap = |(a, ahead, rows)| Gap { groups: [a, (a + ahead) % 5], height: 0.0, rows, variance: 1.0 };
+            let gap = |(a, ahead, rows)| Gap { groups: [a, (a + ahead) % 5], height: 0.0, rows, row_errors: rows, variance: 1.0 };
             let gaps: Vec<_> = gaps.into_iter().map(gap).collect();
             let motions = System::new(&[[1.0; 6]; 5], &gaps, &vec![2.0; gaps.len()]).solve(forces.clone());
             let mut sums = motions.clone();

@@ -5,7 +5,7 @@ use super::{mixed_pixels::DepthImage, noise::depth_noise_stds};
 /// A pinhole camera at the origin that looks along z, with x to the right and y down.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pinhole {
-    /// In pixels, across and down. They are positive.
+    /// In pixels, across and down. A negative one mirrors its axis, and neither is 0.
     pub focal_lengths: [f64; 2],
     /// The column and the row that lie on its axis.
     pub principal_point: [f64; 2],
@@ -51,7 +51,8 @@ impl DepthFrame {
         depths
             .iter_mut()
             .for_each(|depth| *depth = if depth.is_normal() { depth.max(0.0) } else { 0.0 });
-        let (noise_stds, focal_lengths) = (depth_noise_stds(&depths, width), camera.focal_lengths);
+        let (noise_stds, focal_lengths) =
+            (depth_noise_stds(&depths, width), camera.focal_lengths.map(f64::abs));
         let mixed = DepthImage { depths: &depths, noise_stds: &noise_stds, width, focal_lengths }
             .mixed_pixels();
         mixed.iter().for_each(|&pixel| depths[pixel] = 0.0);

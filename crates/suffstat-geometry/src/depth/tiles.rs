@@ -89,7 +89,7 @@ impl DepthFrame {
 
     /// They cover the image. The side is the greatest power of two that spans no more than this angle.
     fn squares(&self, angle: f64) -> Vec<Square> {
-        let ([width, height], [fx, fy]) = (self.size(), self.camera.focal_lengths);
+        let ([width, height], [fx, fy]) = (self.size(), self.camera.focal_lengths.map(f64::abs));
         let side = 1 << ((angle * fx.min(fy)) as usize).clamp(1, width.max(height)).ilog2();
         let in_row = |row| (0..width).step_by(side).map(move |column| Square { column, row, side });
         (0..height).step_by(side).flat_map(in_row).collect()
@@ -131,7 +131,7 @@ impl DepthFrame {
         if let Some(tile) = self.flat(square, &pixels, pixel_std(&nearest)) {
             return add(tile, &pixels);
         }
-        let width = square.side as f64 * nearest.depth / self.camera.focal_lengths[0];
+        let width = square.side as f64 * nearest.depth / self.camera.focal_lengths[0].abs();
         if square.side > 1 && width > 2.0 * NOISE_BAND * noise_std {
             let side = square.side / 2;
             for [x, y] in [[0, 0], [side, 0], [0, side], [side, side]] {
@@ -192,7 +192,8 @@ impl DepthFrame {
                 .max_by_key(|&place| dot(place, [0.0, x, y]) as i64);
             outermost.map_or(point, |place| self.seen_at(square, place, dot(plane, place).recip()))
         });
-        let radius = square.side as f64 * point[2] / self.camera.focal_lengths[0] / 2f64.sqrt();
+        let radius =
+            square.side as f64 * point[2] / self.camera.focal_lengths[0].abs() / 2f64.sqrt();
         let std = pixel_std * (DEPTH_LAG as f64 / count.sqrt()).min(1.0);
         Some(Tile { point, face: Some(TileFace { normal, corners }), radius, pixel_std, std })
     }

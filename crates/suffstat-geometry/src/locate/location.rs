@@ -17,7 +17,9 @@ pub struct Location<const D: usize> {
     pub alternatives: Vec<Alternative<D>>,
     /// The number of independent directions that the points do not fix, such as a can's spin.
     pub free_directions: usize,
-    /// The share of the points that lie on the map. The others had no say.
+    /// The number of points that were used: the distinct ones, or a sample of those.
+    pub points_used: usize,
+    /// The share of them that lie on the map.
     pub share_on_map: f64,
     /// The typical std of their distances from it.
     pub scatter: f64,

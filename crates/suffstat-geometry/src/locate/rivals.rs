@@ -1,7 +1,5 @@
 //! The other poses that fit nearly as well as the best, and what they add to its covariance.
 
-use suffstat_numeric::quantile;
-
 use super::{
     covariance::Uncertainty,
     fit::{Fit, Problem, in_radians},
@@ -9,7 +7,7 @@ use super::{
     target::Target,
 };
 use crate::pose::Twist;
-use crate::tuning::{CLEAR_NATS, CLEAR_STDS, GOLDEN_SECTION, PROBES};
+use crate::tuning::{CLEAR_NATS, CLEAR_STDS, GOLDEN_SECTION, LEAST_PART, SAMPLE};
 use crate::vector::{dot, norm};
 use crate::{Pose, sample};
 
@@ -77,14 +75,19 @@ impl<const D: usize> Rivals<'_, D> {
         few.shortfall(&between, &few.at(to.pose, to.scatter), |_| true).clarity() <= 1.0
     }
 
-    /// Whether the motion from the best pose to this one takes nearly all of the map onto itself, to within the points' scatter.
+    /// Whether the motion from the best pose to this one takes the map onto itself, to within the points' scatter.
     fn is_symmetry(&self, pose: &Pose<D>) -> bool {
-        let motion = pose.after(&self.best.pose.inverse());
-        let gaps = sample(&self.search.seats, PROBES / 4).into_iter().map(|seat| {
+        let (motion, tolerance) =
+            (pose.after(&self.best.pose.inverse()), CLEAR_STDS * self.best.scatter_std());
+        let seats = sample(&self.search.seats, SAMPLE);
+        let mut strays = seats.iter().filter(|seat| {
             let found = self.target.fine(motion.apply(seat.surfel.foot.point), None);
-            found.map_or(f64::MAX, |found| found.height.hypot(found.doubt) - seat.beyond)
+            found.is_none_or(|found| found.height.hypot(found.doubt) - seat.beyond > tolerance)
         });
-        quantile(gaps, 0.95) <= CLEAR_STDS * self.best.scatter_std()
+        // On an exact part, one small hole is a key. A measured map has flaws of that size.
+        let flaws =
+            if self.target.noise_std() > 0.0 { LEAST_PART * seats.len() as f64 } else { 0.0 };
+        strays.nth(flaws as usize).is_none()
     }
 }
 

@@ -6,7 +6,7 @@ use suffstat_numeric::{parallel, quantile, upper_median};
 use super::{
     covariance::{Assessment, RegionError},
     fit::{Fit, Matcher, Problem, in_radians},
-    likelihood::Scatter,
+    likelihood::{Residual, Scatter},
     location::{Alternative, Location, NotLocated, Start},
     points::{Measured, Points, Probe},
     rivals::{Rival, Rivals},
@@ -15,8 +15,9 @@ use super::{
 };
 
 use crate::tuning::{
-    CLEAR_NATS, FINALISTS, LARGE_SAMPLE, LONGEST_STEP, MAX_STEPS, MOSTLY_ON_MAP, NEARLY_ALL_ON_MAP,
-    NOISE_BAND, OFF_MAP, REGIONS, RING, ROUNDS, SNUG, TRIAL_POINTS, WIDEST_SCATTER,
+    CLEAR_NATS, DENSE, FINALISTS, FINEST_SEARCH, LARGE_SAMPLE, LONGEST_STEP, MAX_STEPS,
+    MOSTLY_ON_MAP, NEARLY_ALL_ON_MAP, NOISE_BAND, OFF_MAP, REGIONS, RING, ROUNDS, SNUG,
+    TRIAL_POINTS, WIDEST_SCATTER,
 };
 use crate::vector::{add_scaled, unit};
 use crate::{Pose, sample};
@@ -48,8 +49,13 @@ pub fn locate<const D: usize>(
     };
     let rough = matcher(|target, point, facing| target.rough(point, facing));
     let fine = matcher(|target, point, facing| target.fine(point, facing));
-    let attempt =
-        |points: &[Measured<D>]| Locator::new(target, points, &rough, &fine)?.locate(guess);
+    let attempt = |points: &[Measured<D>]| {
+        let found = Locator::new(target, &sample(points, DENSE), &rough, &fine)?.locate(guess)?;
+        match points.len() > DENSE && !found.is_ambiguous {
+            true => Locator::new(target, points, &rough, &fine)?.polish(found),
+            false => Ok(found),
+        }
+    };
 
     let found = attempt(&points);
     if found.as_ref().is_ok_and(|found| found.is_good)
@@ -68,6 +74,8 @@ pub fn locate<const D: usize>(
 struct Found<const D: usize> {
     location: Location<D>,
     is_good: bool,
+    is_ambiguous: bool,
+    scatter: Scatter,
 }
 
 struct Locator<'a, const D: usize> {
@@ -118,13 +126,32 @@ impl<'a, const D: usize> Locator<'a, D> {
         let mut rivals = self.finalists(&search);
         let best = rivals.first().ok_or(NotLocated::NoFit)?;
         if let Some(near) = near.filter(|near| self.shortfall(&near.fit, &best.fit) <= 1.0) {
-            return self.found(&near, Start::Guess, &rivals, Some(&search));
+            // A guess that was so near one of the best poses of all has chosen among them.
+            let is_confirmed = guess.is_some_and(|guess| {
+                guess.gap(&near.fit.pose, self.points.radius) <= FINEST_SEARCH * self.points.radius
+            });
+            return self.found(
+                &near,
+                Start::Guess,
+                if is_confirmed { &[] } else { &rivals },
+                Some(&search),
+            );
         }
         // Of poses that fit alike, a guess still chooses.
         if let Some(guess) = guess {
             rivals.sort_by_cached_key(|one| ordered(one.fit.pose.gap(&guess, self.points.radius)));
         }
         self.found(&rivals[0], Start::Search, &rivals[1..], Some(&search))
+    }
+
+    /// What a sample of the points found, with them all.
+    fn polish(&self, found: Found<D>) -> Result<Found<D>, NotLocated> {
+        let Location { pose, alternatives, start, .. } = found.location;
+        let rough = self
+            .problem(&self.few, self.fine)
+            .at(pose.after(&Pose::shift(self.points.middle)), found.scatter);
+        let polished = self.found(&self.finish(&rough), start, &[], None)?;
+        Ok(Found { location: Location { alternatives, ..polished.location }, ..polished })
     }
 
     /// The better of two rough fits. One trusts the guess, so that clutter cannot drag it off. One does not.
@@ -150,7 +177,7 @@ impl<'a, const D: usize> Locator<'a, D> {
         });
         let is_trusted = problem.shortfall(&fits[0], &fits[1], |_| true).nats <= CLEAR_NATS;
         let mut best = fits[usize::from(!is_trusted)].clone();
-        if best.share_on_map() < NEARLY_ALL_ON_MAP || !self.is_snug(&best) {
+        if best.share_on_map().min(self.snug_share(&best, &self.few)) < NEARLY_ALL_ON_MAP {
             let others = parallel::tasks(self.around(guess), |_, pose| {
                 problem.refine(pose, wide, MAX_STEPS / 2)
             });
@@ -255,9 +282,14 @@ impl<'a, const D: usize> Locator<'a, D> {
         feet.map(region).into()
     }
 
-    fn is_snug(&self, fit: &Fit<D>) -> bool {
-        let known = fit.scatter_std().powi(2) - fit.scatter.excess;
-        fit.scatter.excess <= (NOISE_BAND * known).max((SNUG * self.points.radius).powi(2))
+    /// The share of the points that lie as near to the map as their own noise explains. A wrong pose finds a wide scatter, and
+    /// places where the map is unsure, and so may have all its points on the map.
+    fn snug_share(&self, fit: &Fit<D>, probes: &[Probe<D>]) -> f64 {
+        let is_snug = |&(residual, probe): &(&Option<Residual>, &Probe<D>)| {
+            let std = probe.variance.sqrt().hypot(SNUG * self.points.radius);
+            residual.is_some_and(|one| one.height.hypot(one.doubt) <= NOISE_BAND * std)
+        };
+        fit.residuals.iter().zip(probes).filter(is_snug).count() as f64 / probes.len() as f64
     }
 
     /// Whether no other pose could fit much better.
@@ -265,7 +297,8 @@ impl<'a, const D: usize> Locator<'a, D> {
         let normals = fit.matched().filter(|(residual, _)| residual.normals.is_some());
         let agreement: f64 =
             normals.map(|(_, weights)| weights.on_face - 0.5 * weights.on_map).sum();
-        fit.share_on_map() >= MOSTLY_ON_MAP && self.is_snug(fit) && agreement >= 0.0
+        fit.share_on_map().min(self.snug_share(fit, &self.points.probes)) >= MOSTLY_ON_MAP
+            && agreement >= 0.0
     }
 
     fn found(
@@ -300,12 +333,18 @@ impl<'a, const D: usize> Locator<'a, D> {
             covariance: uncertainty.about_origin(&self.points),
             alternatives: listed.into_iter().map(alternative).collect(),
             free_directions: uncertainty.free_directions,
+            points_used: best.probes.len(),
             share_on_map: fit.share_on_map(),
             scatter: fit.scatter_std(),
             start,
             has_ignored_normals: false,
         };
-        Ok(Found { location, is_good: self.is_good(best) })
+        Ok(Found {
+            location,
+            is_good: self.is_good(best),
+            is_ambiguous: !uncertainty.others.is_empty(),
+            scatter: fit.scatter,
+        })
     }
 
     fn uncentred(&self, pose: &Pose<D>) -> Pose<D> {

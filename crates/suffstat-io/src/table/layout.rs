@@ -163,11 +163,18 @@ impl Layout {
     }
 }
 
-/// A comment with one word for each column. `columns: 2` is a setting.
+/// A comment with one word for each column, perhaps after `format:`. `columns: 2` is a setting.
 fn names_in_comment(row: &Row, preview: &Preview) -> Option<Vec<String>> {
     let mut cells = Some(row).filter(|row| row.is_comment)?.cells.clone();
     cells[0] = cells[0].trim_start_matches(['#', ' ']).to_owned();
     if preview.delimiter == b' ' && cells[0].is_empty() {
+        cells.remove(0);
+    }
+    if cells
+        .first()?
+        .strip_suffix(':')
+        .is_some_and(|label| is_called(label, &["format", "columns", "fields"]))
+    {
         cells.remove(0);
     }
     // A spectrum's columns are called by their frequencies, after those of its time.

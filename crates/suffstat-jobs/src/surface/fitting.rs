@@ -10,8 +10,7 @@ use super::{observations::Observations, options::SurfaceOptions, refined::Refine
 use crate::{
     error::Result,
     given::set_given,
-    message::{Message, Setting, message},
-    report::figure,
+    message::{Message, message},
 };
 
 /// A surface, and which of the observations it was given.
@@ -52,17 +51,7 @@ impl<const D: usize> Fitted<D> {
         let surface = if options.smooth { builder.smooth() } else { builder }.fit()?;
         let surface = surface.for_probe(options.probe_radius.unwrap_or(0.0))?;
         let poses = observations.correct(surface.refinement());
-        if poses.is_empty() && options.pose_noise.iter().any(|&std| std > 0.0) {
-            notes.push(message![
-                "the points are in no groups, so ",
-                Setting::PoseNoise,
-                " has no effect; name the groups, or give a noise that allows for it"
-            ]);
-        }
-        notes.extend(surface.refinement().unexplained_std.map(|std| message![
-format!("the groups lie about {} apart, but their poses were believed, as moving them would close less than half of that; to refine them anyway, give ", figure(std)),
-Setting::PoseNoise
-]));
+        notes.extend(poses.notes(surface.refinement(), &options.pose_noise));
         observations.discard(surface.discarded());
         let (log_evidence, available) = (surface.log_evidence(), surface.sample_count());
         let groups = surface.group_count();

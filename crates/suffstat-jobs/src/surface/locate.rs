@@ -4,10 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use serde_json::json;
 use suffstat::{
-    gpis::{
-        self, Contact, Location, MeshMap, Pose,
-        geometry::{Start, tuning::LARGE_SAMPLE},
-    },
+    gpis::{self, Contact, Location, MeshMap, Pose, geometry::Start},
     info::Observer,
 };
 use suffstat_io::read_faces;
@@ -164,7 +161,7 @@ fn locate_in<const D: usize>(
     let poses =
         [location.pose].into_iter().chain(location.alternatives.iter().map(|other| other.pose));
     let mut report = Report::new(notes);
-    describe(&mut report, &location, points, contacts.len().min(LARGE_SAMPLE));
+    describe(&mut report, &location, points);
     Ok(Located {
         dimension: D,
         poses: poses.map(|pose| pose.spatial()).collect(),
@@ -184,24 +181,18 @@ fn doubts<const D: usize>(location: &Location<D>, has_guess: bool) -> Vec<Messag
         }),
         (rivals > 0).then(|| {
             message![format!(
-                "the pose is ambiguous: {rivals} other(s) fit nearly as well, and widen the covariance; give more points, or "
-            ), Setting::Guess]
+                "the pose is ambiguous: {rivals} other(s) fit nearly as well, and widen the covariance; give more points, or {}", if has_guess { "a nearer " } else { "" }), Setting::Guess]
         }),
     ];
     doubts.into_iter().flatten().collect()
 }
 
-fn describe<const D: usize>(
-    report: &mut Report,
-    location: &Location<D>,
-    points: &PointInput,
-    used: usize,
-) {
+fn describe<const D: usize>(report: &mut Report, location: &Location<D>, points: &PointInput) {
     let Location { pose, covariance, alternatives, free_directions, share_on_map, scatter, .. } =
         location;
     let alternative = |other: &gpis::Alternative<D>| json!({"pose": other.pose.matrix(), "nats": other.nats, "is_symmetry": other.is_symmetry});
     let stds: Vec<_> = covariance.iter().enumerate().map(|(i, row)| row[i].sqrt()).collect();
-    let given = points.rows.len() + points.mixed_pixels;
+    let (given, used) = (points.rows.len() + points.mixed_pixels, location.points_used);
     report
         .key("pose", json!(pose.matrix()))
         .key("covariance", json!(covariance))

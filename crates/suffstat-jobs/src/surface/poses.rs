@@ -52,7 +52,10 @@ pub(super) fn checked(written: WrittenPose) -> Result<Pose<3>, String> {
     };
     match numbers.iter().all(|number| number.is_finite()) {
         true => pose.ok_or(problem),
-        false => Err("a number is missing or not finite; fill it in".into()),
+        false => Err(
+            "a number is missing or not finite; fill it in, or leave out the pose and its input"
+                .into(),
+        ),
     }
 }
 

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     array::{Array, Columns},
+    message::{Message, Setting, message},
     report::{Report, count, figure},
 };
 
@@ -75,6 +76,33 @@ impl RefinedPoses {
                 format!("pose noise {shift} and {turn} radians; {left} is left in the std"),
             );
         }
+    }
+
+    pub(super) fn notes<const D: usize>(
+        &self,
+        refinement: &Refinement<D>,
+        stated: &[f64],
+    ) -> Vec<Message> {
+        let mut notes = Vec::new();
+        if self.is_empty() && stated.iter().any(|&std| std > 0.0) {
+            notes.push(message![
+                "the points are in no groups, so ",
+                Setting::PoseNoise,
+                " has no effect; name the groups, or give a noise that allows for it"
+            ]);
+        }
+        if let Some(std) = refinement.unexplained_std {
+            notes.push(message![
+format!("the groups lie about {} apart, but their poses were believed, as moving them would close less than half of that; to refine them anyway, give ", figure(std)),
+Setting::PoseNoise
+]);
+        }
+        if let Some(&first) = refinement.misfits.first() {
+            notes.push(message![format!(
+"{} group(s) still disagree with those that they overlap, first that of input {}, data row {}; something moved, or a pose is too far off to refine",
+count(refinement.misfits.len()), self.frames[first], self.rows[first])]);
+        }
+        notes
     }
 
     pub(super) fn is_empty(&self) -> bool {

@@ -25,6 +25,11 @@ class Location:
     """What the command prints with ``--json``."""
     _summary: str = field(default="")
 
+    @property
+    def std(self) -> Floats:
+        """The roots of the covariance's diagonal."""
+        return np.sqrt(np.diag(self.covariance))
+
     def __repr__(self) -> str:
         return self._summary
 

@@ -24,6 +24,8 @@ pub struct Refinement<const D: usize> {
     /// The std of the gaps between groups, if those are clear, but the poses were believed since moving them would close
     /// less than half. The surface's std allows for the gaps.
     pub unexplained_std: Option<f64>,
+    /// The places among the `groups` of those that still disagree with the others, far more than most do.
+    pub misfits: Vec<usize>,
 }
 
 /// Contacts that share a pose.
@@ -59,7 +61,7 @@ impl<const D: usize> Refinement<D> {
         let _span = tracing::info_span!("refine poses", groups = members.len()).entered();
         let groups =
             || members.iter().map(|places| group(places, sites, &origins)).collect::<Vec<_>>();
-        let Alignment { corrections, noise, remaining_std, unexplained_std } =
+        let Alignment { corrections, noise, remaining_std, unexplained_std, misfits } =
             if is_tried { align(&groups(), shift, turn) } else { Alignment::none(members.len()) };
         let posed = |(contacts, correction)| PosedGroup { contacts, correction };
         Ok(Self {
@@ -67,6 +69,7 @@ impl<const D: usize> Refinement<D> {
             noise,
             remaining_std,
             unexplained_std,
+            misfits,
         })
     }
 

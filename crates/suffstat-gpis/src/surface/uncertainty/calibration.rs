@@ -131,11 +131,16 @@ impl<const D: usize> Calibration<D> {
         if can_calibrate(held_out.len()) {
             calibration.scale = calibration.near_scale(held_out);
         }
-        if are_contacts(sites) && samples_of(sites).any(|site| site.noise_std.is_none()) {
+        // A camera's noise at each pixel is an estimate too.
+        let doubtful_noise = |site: &Site<D>| match site.noise_std {
+            None => Some(prior.parameters.noise_std),
+            own => own.filter(|_| matches!(site.group, Some(Group::Frame(_)))),
+        };
+        if are_contacts(sites) {
             // A variance from n samples has a standard error of √(2/n) of itself. The estimate uses no more than these.
-            let count = samples_of(sites).take(DENSE).count() as f64;
-            calibration.roughness =
-                prior.parameters.noise_std * (BAND * (2.0 / count).sqrt()).sqrt();
+            let count = samples_of(sites).take(DENSE).count().max(1) as f64;
+            calibration.roughness = upper_median(samples_of(sites).filter_map(doubtful_noise))
+                * (BAND * (2.0 / count).sqrt()).sqrt();
         }
         calibration
     }
