@@ -23,6 +23,8 @@ JOBS = [
     "regression.fit_and_query",
     "surfaces.scan",
     "surfaces.large_scan",
+    "poses.locate",
+    "poses.depth_frame",
     "regression.mean",
     "chains.smoothing",
     "chains.forward_backward",

@@ -2,6 +2,7 @@
 //! JSON reply on standard output.
 
 mod flops;
+mod poses;
 
 use std::{collections::BTreeMap, hint::black_box, io, num::NonZeroUsize, time::Instant};
 
@@ -45,6 +46,8 @@ enum Job {
     Matmul {
         order: usize,
     },
+    Locate(poses::Locating),
+    DepthFrame(poses::Frame),
 }
 
 /// A Matérn 3/2 process in three dimensions, of unit variance about 0.
@@ -131,6 +134,14 @@ impl Request {
                     black_box(field.condition(weights)?);
                     Ok([("flops", vec![flops])])
                 })
+            }
+            Job::Locate(job) => {
+                let surface = job.surface()?;
+                self.time(|| Ok([("pose", job.pose(&surface)?)]))
+            }
+            Job::DepthFrame(job) => {
+                let timed = self.time(|| Ok([("clusters", vec![job.map()?.len() as f64])]))?;
+                Ok(Reply { answer: [("distances", job.distances()?)].into(), ..timed })
             }
             Job::Matmul { order } => {
                 let factor = Mat::from_fn(*order, *order, |i, j| ((i + 3 * j) as f64).sin());

@@ -34,7 +34,11 @@ def test_a_fit_its_file_and_a_live_map_give_the_pose(rng):
     fit = ss.surface(outline, origins=[0, 0])
     fit.save("model.json")
     scan = moved(np.linalg.inv(truth), egg(rng, 60))
-    for found in (fit.locate(scan, guess=(0.9, 0.5, 2.1)), ss.locate("model.json", scan, guess=truth), live.locate(scan, guess=truth)):
+    for found in (
+        fit.locate(scan, guess=(0.9, 0.5, 2.1)),
+        ss.locate("model.json", scan, guess=truth),
+        live.locate(scan, guess=truth),
+    ):
         assert found.pose == approx(truth, abs=0.02)
         assert found.covariance.shape == (3, 3) and found.alternatives.shape == (0, 3, 3)
         assert found.report["pose"] == approx(found.pose)
@@ -43,7 +47,9 @@ def test_a_fit_its_file_and_a_live_map_give_the_pose(rng):
 def test_any_mesh_can_be_the_map(ball):
     points = ball * [1, 0.7, 0.4]
     mesh = ss.surface(points, ball / [1, 0.7, 0.4], resolution=24).mesh()
-    found = [ss.locate(one, points[:40] - 0.03, guess=np.eye(4)) for one in (mesh, (mesh.vertices, mesh.faces))]
+    found = [
+        ss.locate(one, points[:40] - 0.03, guess=np.eye(4)) for one in (mesh, (mesh.vertices, mesh.faces))
+    ]
     assert found[0].pose[:3, 3] == approx([0.03] * 3, abs=0.01)
     assert found[0].pose == approx(found[1].pose)
     with pytest.raises(ValueError, match="index"):

@@ -87,3 +87,24 @@ fn the_pixels_between_the_sides_of_an_outline_are_left_out_and_counted() {
     assert_eq!(report.keys["discarded"], serde_json::json!({"mixed": 10}));
     assert!(!folder.column("kept.csv", "z").contains(&1.6));
 }
+
+#[test]
+fn a_camera_may_be_a_matrix_or_a_file_and_may_mirror_y() {
+    let folder = images();
+    folder.write("camera.txt", "20 0 6.5\n0 25 4.5\n0 0 1\n");
+    folder.write(
+        "camera.json",
+        r#"{"width": 14, "intrinsic_matrix": [20, 0, 0, 0, 25, 0, 6.5, 4.5, 1]}"#,
+    );
+    let heights = |camera: &str| {
+        folder.run(&format!(
+            "surface in.png --intrinsics {camera} --resolution 4 --save-kept kept.csv"
+        ));
+        folder.column("kept.csv", "y")
+    };
+    let expected = heights("20,25,6.5,4.5");
+    for camera in ["camera.txt", "camera.json", "20,0,6.5,0,25,4.5,0,0,1"] {
+        assert_eq!(heights(camera), expected);
+    }
+    assert_eq!(heights("20,-25,6.5,4.5").iter().map(|y| -y).collect::<Vec<_>>(), expected);
+}

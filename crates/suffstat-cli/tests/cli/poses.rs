@@ -57,6 +57,7 @@ fn poses_may_have_a_time_or_name_another_order() {
     let expected = kept(&folder, "a.csv b.csv --poses poses.txt", "y");
     for poses in [
         "# timestamp tx ty tz qx qy qz qw\n1305031098.6 0 0 0 0 0 0 1\n1305031098.7 5 1 0 0 0 0.7071 0.7071\n",
+        "# format: time tx ty tz qw qx qy qz\n0.5 0 0 0 1 0 0 0\n1.5 5 1 0 0.7071 0 0 0.7071\n",
         "file,qw,qx,qy,qz,x,y,z\na.csv,1,0,0,0,0,0,0\nb.csv,0.7071,0,0,0.7071,5,1,0\n",
     ] {
         folder.write("poses.txt", poses);
@@ -73,6 +74,7 @@ fn poses_may_be_matrices_as_data_sets_write_them() {
         .map(|rows| format!("{rows}0 0 0 1\n").replace(' ', ".0e+000\t ").replace('\n', "\t\r\n"));
     folder.write("a.pose.txt", &whole_first);
     folder.write("b.pose.txt", &whole_second);
+    folder.write("redwood.log", format!("0 0 1\n{whole_first}1 1 2\n{whole_second}"));
     folder.write("joined.txt", whole_first + &whole_second);
     folder.write("short.txt", [first, second].concat());
     folder.write(
@@ -82,9 +84,14 @@ fn poses_may_be_matrices_as_data_sets_write_them() {
     let planar =
         [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, -1.0, 5.0, 1.0, 0.0, 1.0, 0.0, 0.0, 1.0];
     folder.write_array("planar.npy", &[2, 3, 3], &planar);
-    for poses in
-        ["a.pose.txt --poses b.pose.txt", "joined.txt", "short.txt", "kitti.txt", "planar.npy"]
-    {
+    for poses in [
+        "a.pose.txt --poses b.pose.txt",
+        "joined.txt",
+        "short.txt",
+        "redwood.log",
+        "kitti.txt",
+        "planar.npy",
+    ] {
         assert_close(&kept(&folder, &format!("a.csv b.csv --poses {poses}"), "y"), &expected, 1e-9);
     }
     folder.write("columns.txt", "0 1 0 0\n-1 0 0 0\n0 0 1 0\n5 1 0 1\n");

@@ -11,7 +11,7 @@ use super::{
     points::{Measured, Points, Probe},
     rivals::{Rival, Rivals},
     search::{Search, distinct, ordered},
-    target::{MapError, Match, Target},
+    target::{Match, Target},
 };
 
 use crate::tuning::{
@@ -277,7 +277,7 @@ impl<'a, const D: usize> Locator<'a, D> {
             self.target.errors(&feet.iter().flatten().copied().collect::<Vec<_>>()).into_iter();
         let region = |foot: Option<[f64; D]>| RegionError {
             place: foot.unwrap_or([0.0; D]),
-            error: foot.and_then(|_| errors.next()).unwrap_or(MapError::default()),
+            error: foot.and_then(|_| errors.next()).unwrap_or_default(),
         };
         feet.map(region).into()
     }

@@ -243,3 +243,33 @@ fn a_corridor_leaves_its_length_free_unless_something_stands_in_it() {
         }
     }
 }
+
+#[test]
+fn one_small_key_is_no_symmetry() {
+    let mut outline = vec![[0.7, 0.4], [-0.7, 0.4], [-0.7, -0.4], [0.7, -0.4]];
+    let touches = Part::prism(&outline, 1.0).touches(32, 0.0, &mut Pcg64::seed_from_u64(7));
+    outline.extend([[0.7, 0.37], [0.75, 0.385]]);
+    let found = Part::prism(&outline, 1.0).map().locate(&touches, None).unwrap();
+    let symmetries = found.alternatives.iter().filter(|other| other.is_symmetry);
+    assert!(found.alternatives.len() == 3 && symmetries.count() == 0, "{found:?}");
+    assert!(found.covariance[3][3] + found.covariance[5][5] > 1.0);
+}
+
+#[test]
+fn a_good_guess_stands_among_much_clutter() {
+    let (part, mut rng) = (Part::irregular(), Pcg64::seed_from_u64(8));
+    let mut points = bare(&part.touches(1000, 0.0, &mut rng));
+    points.extend(
+        (0..2000)
+            .map(|_| normal(&mut rng, 0.8))
+            .map(|[x, y]| Contact::without_normal([x, y, -0.2])),
+    );
+    let options = LocateOptions::from(Some(Pose::default())).noise_std(NOISE);
+    let found = part.map().locate(&points, options).unwrap();
+    assert!(
+        apart(&found.pose, &Pose::default(), &points) < NOISE
+            && found.covariance[5][5].sqrt() < 0.01,
+        "{found:?}"
+    );
+    assert_eq!(found.points_used, 3000);
+}

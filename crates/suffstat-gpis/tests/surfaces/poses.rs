@@ -136,3 +136,20 @@ fn a_sensor_that_bends_its_scans_keeps_its_poses_but_for_one_that_is_far_off() {
     assert!(has_moved.eq((0..8).map(|scan| scan == 5)));
     assert!(survey.disagreement(&surface) < 0.02);
 }
+
+#[test]
+fn a_frame_that_is_far_off_finds_its_place_or_is_named() {
+    let (room, mut rng) = (Room::furnished(), Pcg64::seed_from_u64(5));
+    let mut scan = |_| {
+        let pose = random_pose(&mut rng, 0.05, 0.05);
+        let frame = room.frame(&pose, &mut rng);
+        let contact = |pixel| Contact::without_normal(frame.point(pixel)).with_origin([0.0; 3]);
+        moved(&pose, &frame.pixels().step_by(3).map(contact).collect::<Vec<_>>())
+    };
+    let mut survey =
+        Survey { scans: (0..5).map(&mut scan).collect(), errors: vec![Pose::default(); 5] };
+    survey.errors[2] = Pose::shift([0.0, 0.0, 0.2]);
+    let surface = survey.fit(|builder| builder);
+    assert!(survey.disagreement(&surface) < 3.0 * NOISE && surface.refinement().misfits.is_empty());
+    assert_eq!(survey.fit(|builder| builder.pose_noise(1e-6, None)).refinement().misfits, [2]);
+}
