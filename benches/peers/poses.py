@@ -55,7 +55,7 @@ def locate(bench: Bench) -> Iterator[Row]:
 
     for count in (1000, 30):
         truth, on_surface = rigid(rng, 0.2, 2), sampled(mesh, count, rng)[0]
-        felt, guess = moved(np.linalg.inv(truth), on_surface), rigid(rng, 0.01, 0.04) @ truth
+        felt, guess = (on_surface - truth[:3, 3]) @ truth[:3, :3], rigid(rng, 0.01, 0.04) @ truth
         if count == 1000:
             job, peer = "Locate 1,000 points from a guess", "Open3D ICP, point to plane"
             theirs = bench.best(lambda felt=felt, guess=guess: icp(felt, target, 0.05, guess), 5)

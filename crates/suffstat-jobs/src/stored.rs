@@ -1,8 +1,10 @@
 //! Opening any stored file.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use serde::{Deserialize, de::DeserializeOwned};
+use suffstat::gpis::MeshMap;
+use suffstat_io::read_faces;
 
 use crate::{
     error::{Error, Result, bad_data},
@@ -11,7 +13,7 @@ use crate::{
     origin::Origin,
     placement::{self, PlacementModel},
     regression::{self, Envelope, RegressionModel},
-    surface::{AnyMap, LiveModel, SurfaceModel},
+    surface::{AnyMap, LiveModel, Map, SurfaceModel},
 };
 
 /// What a stored file holds.
@@ -95,6 +97,26 @@ impl Model {
     }
 }
 
+impl Map {
+    /// Reads a saved surface or live map (`.json`), or a mesh with faces (`.ply`, `.obj`, `.stl`).
+    ///
+    /// # Errors
+    /// The file is unreadable or damaged, holds another kind of model, or has no faces.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let origin = Origin::file(path);
+        if crate::extension(path) != "json" {
+            let mesh = read_faces(path)?;
+            return Ok(Self::Mesh(Arc::new(
+                origin.blame(MeshMap::new(&mesh.vertices, &mesh.triangles))?,
+            )));
+        }
+        match Model::read(path)? {
+            Model::Surface(model) => Ok(Self::Surface(model)),
+            _ => origin.blame(Err(bad_data!["it holds no surface or live map to locate against"])),
+        }
+    }
+}
+
 const KEPT: &str = "suffstat-kept";
 const MAP: &str = "suffstat-map";
 
@@ -143,7 +165,7 @@ impl Json<'_> {
                 }))
             }
             Some(placement::FORMAT) => {
-                Some(Model::Placement(PlacementModel(std::sync::Arc::new(self.parse()?))))
+                Some(Model::Placement(PlacementModel(Arc::new(self.parse()?))))
             }
             Some(MAP) => Some(Model::Surface(self.map()?.surface())),
             _ => None,

@@ -188,8 +188,9 @@ fn origins_and_hits_come_from_arrays() {
 
 #[test]
 fn a_depth_image_and_its_pose_come_from_arrays() {
-    let camera = DepthCamera::new(&[10.0, 10.0, 2.5, 2.5], Some(100.0)).unwrap();
-    let wall = PointInput::of_depth(array(&[6, 6], [200.0; 36]), &camera).unwrap();
+    let camera = DepthCamera::all_in(&array(&[4], [10.0, 10.0, 2.5, 2.5]), Some(100.0)).unwrap()[0];
+    let wall =
+        DepthInput::of_array(array(&[6, 6], [200.0; 36]), &camera).unwrap().points().unwrap();
     let poses = Poses::of_array(array(&[1, 7], [1.0, 0.0, 0.0, 0.5, 0.5, 0.5, 0.5])).unwrap();
     let points = PointInput::join(vec![wall], Some(&poses)).unwrap();
     let mut options = SurfaceOptions::default();

@@ -7,7 +7,7 @@ use crate::{
     scenes::{ball, contact_table, disc, tabulate, wave},
 };
 
-const COMMANDS: [&str; 10] = [
+const COMMANDS: [&str; 11] = [
     "select",
     "thin",
     "features",
@@ -16,6 +16,7 @@ const COMMANDS: [&str; 10] = [
     "fit",
     "place",
     "surface",
+    "locate",
     "query",
     "completions",
 ];

@@ -11,7 +11,9 @@ fn scan(pose: &Pose<3>) -> Vec<[f64; 3]> {
         let (origin, turned) = (pose.translation(), pose.rotate(way));
         let ranges =
             (0..3).map(|axis| (2.0 - origin[axis]) / turned[axis]).filter(|&range| range > 0.0);
-        way.map(|x| x * (ranges.fold(f64::MAX, f64::min) + 0.01 * f64::from(pixel * pixel).sin()))
+        way.map(|x| {
+            x * (ranges.clone().fold(f64::MAX, f64::min) + 0.01 * f64::from(pixel * pixel).sin())
+        })
     };
     (0..400).map(point).collect()
 }

@@ -27,12 +27,21 @@ impl Comparison {
         Self(links.iter().enumerate().filter_map(change).collect())
     }
 
-    /// All, if that closes the gaps. Otherwise any that lay much further off than noise and distortion put the rest.
+    /// The few that stand out, if the others agree. Otherwise all, if that closes the gaps.
     pub(super) fn groups_to_move(&self, count: usize) -> Vec<bool> {
-        let [before, after] = self.shared_stds();
-        if self.is_gain() && after <= LEFT_OPEN * before {
-            return vec![true; count];
+        let (outliers, [before, after]) = (self.outliers(count), self.shared_stds());
+        let are_few = 2 * outliers.iter().filter(|&&is| is).count() < count;
+        let are_enough =
+            are_few && outliers.contains(&true) && self.disagreement(&outliers).is_none();
+        if !are_enough && self.is_gain() && after <= LEFT_OPEN * before {
+            vec![true; count]
+        } else {
+            outliers
         }
+    }
+
+    /// Whether each group lay much further off than noise and distortion put the rest.
+    fn outliers(&self, count: usize) -> Vec<bool> {
         let mut own = vec![Vec::new(); count];
         for change in &self.0 {
             change.link.groups.iter().for_each(|&group| own[group].push(*change));
@@ -46,9 +55,10 @@ impl Comparison {
     }
 
     /// The std, beyond their noise, of the gaps among the groups that stay; if moving those would make a clear difference.
-    pub(super) fn disagreement(mut self, is_moved: &[bool]) -> Option<f64> {
-        self.0.retain(|change| !change.link.groups.iter().any(|&group| is_moved[group]));
-        self.is_gain().then(|| self.shared_stds()[0])
+    pub(super) fn disagreement(&self, is_moved: &[bool]) -> Option<f64> {
+        let stays = |change: &&Change| !change.link.groups.iter().any(|&group| is_moved[group]);
+        let rest = Self(self.0.iter().filter(stays).copied().collect());
+        rest.is_gain().then(|| rest.shared_stds()[0])
     }
 
     /// Whether the gaps became likelier, by more than chance and by enough to matter.

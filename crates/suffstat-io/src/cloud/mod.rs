@@ -1,6 +1,5 @@
 //! The formats made for point clouds, and what their headers and bodies have in common.
 
-pub(crate) mod faces;
 pub(crate) mod las;
 pub(crate) mod obj;
 pub(crate) mod pcd;
@@ -11,7 +10,15 @@ pub(crate) mod stl;
 use std::path::Path;
 
 use crate::error::excerpt;
-use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES};
+use crate::{Cause, Error, MAX_COLUMNS, MAX_VALUES, Table};
+
+/// What a file of a mesh holds.
+pub(crate) struct MeshFile {
+    /// A row for each vertex.
+    pub(crate) table: Table,
+    /// The rows of each face's corners, not yet checked.
+    pub(crate) faces: Vec<Vec<usize>>,
+}
 
 /// Room for `count` points of `width` numbers, once the file is known to be long enough for them.
 fn reserve(count: usize, width: usize) -> Result<Vec<f64>, Cause> {

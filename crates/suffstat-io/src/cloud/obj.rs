@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{faces::MeshFile, note_open_end, number, reserve};
+use super::{MeshFile, note_open_end, number, reserve};
 use crate::{Cause, Error, Table, source::read_text};
 
 const FORMAT: &str = "OBJ";

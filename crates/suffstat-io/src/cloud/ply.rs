@@ -12,7 +12,7 @@ use ply_rs_bw::{
 };
 
 use super::{
-    TextBody, check_end, faces::MeshFile, note_open_end, number, overclaim, reserve, split_header,
+    MeshFile, TextBody, check_end, note_open_end, number, overclaim, reserve, split_header,
 };
 use crate::{Cause, Error, Table, source::read_bytes};
 

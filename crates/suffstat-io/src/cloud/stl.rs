@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, path::Path};
 
-use super::{check_end, faces::MeshFile, number, overclaim};
+use super::{MeshFile, check_end, number, overclaim};
 use crate::{Cause, Error, Table, source::read_bytes};
 
 const FORMAT: &str = "STL";

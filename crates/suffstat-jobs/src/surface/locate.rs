@@ -7,7 +7,6 @@ use suffstat::{
     gpis::{self, Contact, Location, MeshMap, Pose, geometry::Start},
     info::Observer,
 };
-use suffstat_io::read_faces;
 
 use super::{
     model::{AnyRecord, SurfaceModel},
@@ -19,12 +18,10 @@ use crate::{
     array::{Array, Columns},
     checks::{Range, in_range},
     error::{Error, Result, bad_data, noting},
-    files::{Files, extension},
+    files::Files,
     given::set_given,
     message::{Message, Setting, message},
-    origin::Origin,
     report::{Report, count, figure},
-    stored::Model,
 };
 
 /// What points are located in. Clones are cheap.
@@ -37,24 +34,6 @@ pub enum Map {
 }
 
 impl Map {
-    /// Reads a saved surface or live map (`.json`), or a mesh with faces (`.ply`, `.obj`, `.stl`).
-    ///
-    /// # Errors
-    /// The file is unreadable or damaged, holds another kind of model, or has no faces.
-    pub fn read(path: &Path) -> Result<Self, Error> {
-        let origin = Origin::file(path);
-        if extension(path) != "json" {
-            let mesh = read_faces(path)?;
-            return Ok(Self::Mesh(Arc::new(
-                origin.blame(MeshMap::new(&mesh.vertices, &mesh.triangles))?,
-            )));
-        }
-        match Model::read(path)? {
-            Model::Surface(model) => Ok(Self::Surface(model)),
-            _ => origin.blame(Err(bad_data!["it holds no surface or live map to locate against"])),
-        }
-    }
-
     /// From V × 3 vertices, and F × 3 indices of them.
     ///
     /// # Errors

@@ -146,7 +146,7 @@ impl PointInput {
         let shape = [self.rows.len(), self.dimension()];
         let mut normals = shaped("normals", normals, &shape)?;
         let missing =
-            normals.chunks_mut(shape[1]).filter(|normal| normal.iter().any(|x| x.is_nan()));
+            normals.chunks_mut(shape[1]).filter(|normal| normal.iter().all(|x| x.is_nan()));
         missing.for_each(|normal| normal.fill(0.0));
         Ok(Self { normals: Some(normals), ..self })
     }

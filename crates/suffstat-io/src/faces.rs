@@ -2,16 +2,11 @@
 
 use std::path::Path;
 
-use super::{obj, ply, stl};
-use crate::{Cause, Error, Table, source::extension};
-
-/// What a file of a mesh holds.
-pub(crate) struct MeshFile {
-    /// A row for each vertex.
-    pub(crate) table: Table,
-    /// The rows of each face's corners, not yet checked.
-    pub(crate) faces: Vec<Vec<usize>>,
-}
+use crate::{
+    Cause, Error,
+    cloud::{MeshFile, obj, ply, stl},
+    source::extension,
+};
 
 /// A mesh that was read.
 #[derive(Debug, Clone, PartialEq)]
