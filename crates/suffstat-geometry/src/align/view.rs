@@ -2,7 +2,7 @@
 
 use suffstat_numeric::upper_median;
 
-use crate::tuning::{FOOTPRINT, LEAST_NOISE, LINKS, ROUGH, SLENDER};
+use crate::tuning::{FOOTPRINT, GRAZING, LEAST_NOISE, LINKS, ROUGH, SLENDER};
 use crate::vector::{dot, norm, signed, sub};
 use crate::{Measured, Neighbours, Plane, sample};
 
@@ -45,7 +45,10 @@ impl<const D: usize> View<D> {
                 let plane = Plane::through(around.clone())?;
                 let is_flat =
                     near.len() > 2 * D && plane.roughness() < ROUGH && plane.breadth() > SLENDER;
-                is_flat.then_some(signed(plane.normal, dot(plane.normal, one.to_sensor?)))
+                // One curved line spans a plane too, which is seen edge-on.
+                let cosine = dot(plane.normal, one.to_sensor?);
+                (is_flat && (D == 2 || cosine.abs() > GRAZING))
+                    .then_some(signed(plane.normal, cosine))
             };
             let normal = one.normal.or_else(estimate)?;
             let heights = around.map(|other| dot(sub(other, one.point), normal));

@@ -153,3 +153,18 @@ fn a_frame_that_is_far_off_finds_its_place_or_is_named() {
     assert!(survey.disagreement(&surface) < 3.0 * NOISE && surface.refinement().misfits.is_empty());
     assert_eq!(survey.fit(|builder| builder.pose_noise(1e-6, None)).refinement().misfits, [2]);
 }
+
+#[test]
+fn the_lines_of_one_scan_are_never_moved_apart() {
+    let frame = Room::furnished().frame(&Pose::default(), &mut Pcg64::seed_from_u64(6));
+    // A camera's depths come in steps, which whole rows share.
+    let stepped =
+        |pixel: usize| add_scaled(frame.point(pixel), (pixel / 320 % 2) as f64, [0.0, 0.0, 0.02]);
+    let contacts: Vec<_> = frame
+        .pixels()
+        .step_by(2)
+        .map(|pixel| Contact::new(stepped(pixel), [0.0, 0.0, -1.0]))
+        .collect();
+    let surface = Surface::builder().contacts(&contacts).smooth().fit().unwrap();
+    assert!(surface.group_count() > 100 && !surface.refinement().has_moved());
+}

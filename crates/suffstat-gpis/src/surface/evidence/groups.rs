@@ -58,11 +58,12 @@ fn beams<const D: usize>(
     rays.filter(|rays| are_scanned(rays))
 }
 
-/// The places of the contacts that share a pose. Unlike those that are held out, two such groups are enough. The lines
-/// of one scan share theirs, and so do the runs of a cloud that is too large to be strokes.
+/// The places of the contacts that share a pose. Unlike those that are held out, two such groups are enough. Runs of rows
+/// without rays may be the lines of one scan, so they count only if poses are `said_to_be_off`.
 pub(super) fn posed_groups<const D: usize>(
     contacts: &[Site<D>],
     origins: &[Option<[f64; D]>],
+    said_to_be_off: bool,
 ) -> Vec<Vec<usize>> {
     let named = groups_of(contacts);
     if !named.is_empty() {
@@ -70,7 +71,7 @@ pub(super) fn posed_groups<const D: usize>(
     }
     match beams(contacts, origins) {
         Some(beams) => scans(&beams).into_iter().map(Vec::from_iter).collect(),
-        None if contacts.len() > LARGE_SAMPLE => Vec::new(),
+        None if !said_to_be_off && origins.contains(&None) => Vec::new(),
         None => {
             let mut contacts = contacts.to_vec();
             find_groups(&mut contacts, origins);

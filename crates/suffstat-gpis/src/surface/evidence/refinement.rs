@@ -56,7 +56,7 @@ impl<const D: usize> Refinement<D> {
         let given = || shift.into_iter().chain(turn).filter(|&std| std != 0.0);
         given().try_for_each(|std| error::positive("the pose noise", std).map(drop))?;
         let origins: Vec<_> = contacts.iter().map(|contact| contact.origin).collect();
-        let members = posed_groups(sites, &origins);
+        let members = posed_groups(sites, &origins, given().count() > 0);
         let is_tried = if stated.is_some() { given().count() > 0 } else { members.len() > 1 };
         let _span = tracing::info_span!("refine poses", groups = members.len()).entered();
         let groups =
