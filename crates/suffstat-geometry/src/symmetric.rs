@@ -6,7 +6,7 @@ use std::array::from_fn;
 use crate::tuning::MAX_STEPS;
 use crate::vector::{add_scaled, dot};
 
-/// It has no negative eigenvalue.
+/// Its inverse and its axes take it to have no negative eigenvalue.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Symmetric<const N: usize>(pub(crate) [[f64; N]; N]);
 

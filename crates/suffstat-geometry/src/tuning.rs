@@ -200,6 +200,8 @@ pub(crate) const OFF_MAP: f64 = 0.2;
 pub(crate) const WRONG_NORMAL: f64 = 0.1;
 /// In radians: no normal is trusted more closely, since a map's facets and ripples turn as much.
 pub(crate) const LEAST_TILT: f64 = 0.01;
+/// In radii: a map's curvature is taken over this length, which spans its facets and ripples.
+pub(crate) const CURVATURE_STEP: f64 = 0.1;
 /// Points share their errors within so many regions: enough to estimate six numbers from.
 pub(crate) const REGIONS: usize = 32;
 /// So many points are enough for all but the last steps.

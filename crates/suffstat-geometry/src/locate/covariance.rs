@@ -9,7 +9,7 @@ use std::f64::consts::PI;
 use suffstat_numeric::upper_median;
 
 use super::{
-    fit::{Fit, Problem, add_normal, in_radians},
+    fit::{Fit, Problem, in_radians},
     points::Points,
     target::MapError,
 };
@@ -111,16 +111,15 @@ impl<const D: usize> Assessment<'_, D> {
                 Some((probe.region, residual.as_ref()?, weights))
             })
         };
-        let normal_share = (REGIONS as f64 / probes.len() as f64).min(1.0);
+        let normal_share = (REGIONS as f64 / probes.len().min(TRIAL_POINTS) as f64).min(1.0);
         for (region, residual, weights) in matched() {
             let (pull, weight) = (&mut pulls[region], weights.on_map / weights.variance);
             pull.weight += weight;
             pull.row = add_scaled(pull.row, weight, residual.row);
             pull.height += weights.height * residual.height;
             if let Some(normals) = residual.normals {
-                let weight =
-                    normal_share * weights.on_face / (2.0 * fit.scatter.tilt * radius * radius);
-                add_normal(&mut precision, weight, normals.of_map);
+                let weight = normal_share * weights.on_face / (2.0 * fit.scatter.tilt);
+                normals.rows.into_iter().for_each(|row| precision.add_square(weight, row));
             }
         }
         let (shared, mut spread) = (self.shared_stds(&pulls), precision);

@@ -14,7 +14,7 @@ use crate::tuning::{
     ANNEALING, CLEAR_NATS, CLEAR_STDS, LEAST_TILT, LONGEST_STEP, NEGLIGIBLE, REGIONS, ROUNDS,
     SETTLED,
 };
-use crate::vector::{add_scaled, cross, dot, norm, squared_distance};
+use crate::vector::{add_scaled, dot, norm, squared_distance};
 
 /// The points that one task matches.
 const RUN: usize = 64;
@@ -127,10 +127,11 @@ impl<const D: usize> Problem<'_, D> {
         for (residual, weights) in fit.matched() {
             precision.add_square(weights.height, residual.row);
             slope = add_scaled(slope, weights.height * residual.height, residual.row);
-            if let Some(Normals { measured, of_map }) = residual.normals {
-                add_normal(&mut precision, weights.normal / self.radius.powi(2), of_map);
-                let torque = twist([0.0; 3], cross(of_map, measured));
-                slope = add_scaled(slope, weights.normal / self.radius, torque);
+            if let Some(Normals { measured, of_map, rows }) = residual.normals {
+                for (k, row) in rows.into_iter().enumerate() {
+                    precision.add_square(weights.normal, row);
+                    slope = add_scaled(slope, weights.normal * (of_map[k] - measured[k]), row);
+                }
             }
         }
         let covariance = precision.inverse(damping);
@@ -141,7 +142,7 @@ impl<const D: usize> Problem<'_, D> {
         }
         let step = step.map(|x| x * (LONGEST_STEP * self.radius / norm(step)).min(1.0));
         fit.pose = fit.pose.after(&Pose::screw(in_radians(step, self.radius)));
-        fit.residuals.iter_mut().flatten().for_each(|residual| residual.advance(step, self.radius));
+        fit.residuals.iter_mut().flatten().for_each(|residual| residual.advance(step));
         self.weigh(fit);
         // The pose is known no better than by one point of each region.
         precision.along(step) < SETTLED * (self.probes.len() as f64 / REGIONS as f64).max(1.0)
@@ -156,7 +157,7 @@ impl<const D: usize> Problem<'_, D> {
             let misfit = weights.height * residual.height.powi(2) / spare;
             score += (misfit - weights.on_map) / weights.variance;
             information += weights.on_map / weights.variance.powi(2);
-            if let Some(Normals { measured, of_map }) = residual.normals {
+            if let Some(Normals { measured, of_map, .. }) = residual.normals {
                 tilts += weights.normal * squared_distance(measured, of_map);
                 components += weights.on_face * (D - 1) as f64;
             }
@@ -191,15 +192,6 @@ impl<const D: usize> Problem<'_, D> {
         Shortfall {
             nats: regions.iter().sum::<f64>() + fit.sharpness() - better.sharpness(),
             std: variance.sqrt(),
-        }
-    }
-}
-
-/// Adds what a normal tells of the turns that tilt it.
-pub(super) fn add_normal(precision: &mut Symmetric<6>, weight: f64, normal: [f64; 3]) {
-    for i in 0..3 {
-        for j in 0..3 {
-            precision.0[3 + i][3 + j] += weight * (f64::from(i == j) - normal[i] * normal[j]);
         }
     }
 }

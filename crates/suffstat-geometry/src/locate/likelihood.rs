@@ -7,9 +7,10 @@ use std::f64::consts::TAU;
 
 use super::{points::Probe, target::Match};
 use crate::Pose;
-use crate::pose::{Twist, halves, leverage};
+use crate::pose::{Twist, leverage, twist};
+use crate::symmetric::Symmetric;
 use crate::tuning::{GRAZING, NOISE_BAND, OFF_MAP, TAILS, WIDEST_SCATTER, WRONG_NORMAL};
-use crate::vector::{cross, dot, resized, squared_distance, sub};
+use crate::vector::{add_scaled, cross, dot, resized, squared_distance};
 
 /// That law's density at 0,
 const PEAK: f64 = 0.375;
@@ -44,6 +45,8 @@ pub(super) struct Residual {
 pub(super) struct Normals {
     pub(super) measured: [f64; 3],
     pub(super) of_map: [f64; 3],
+    /// How a small motion changes each component of the map's. All are zero if the normal has no say in the pose.
+    pub(super) rows: [Twist; 3],
 }
 
 /// What a residual counts for.
@@ -71,22 +74,33 @@ impl Residual {
         radius: f64,
     ) -> Self {
         let (measured, normal) = (probe.measured, pose.rotate_back(found.normal));
+        let arm: [f64; 3] = resized(measured.point.map(|x| x / radius));
+        let row = |k: usize, curvature: &Symmetric<3>| {
+            let turn = cross(std::array::from_fn(|i| f64::from(i == k) / radius), resized(normal));
+            add_scaled(leverage(arm, curvature.0[k]), 1.0, twist([0.0; 3], turn))
+        };
+        let rows = || {
+            probe.curvature.map_or([[0.0; 6]; 3], |curvature| [0, 1, 2].map(|k| row(k, &curvature)))
+        };
         Self {
             height: found.height,
             row: leverage(measured.point.map(|x| x / radius), pose.rotate_back(found.gradient)),
             variance: probe.variance,
             doubt: found.doubt,
-            normals: (measured.normal)
-                .map(|own| Normals { measured: resized(own), of_map: resized(normal) }),
+            normals: (measured.normal).map(|own| Normals {
+                measured: resized(own),
+                of_map: resized(normal),
+                rows: rows(),
+            }),
             is_hidden: measured.to_sensor.is_some_and(|way| dot(way, normal) < -GRAZING),
         }
     }
 
-    /// To first order, and as if the map were flat there.
-    pub(super) fn advance(&mut self, step: Twist, radius: f64) {
+    /// To first order.
+    pub(super) fn advance(&mut self, step: Twist) {
         self.height += dot(self.row, step);
-        if let Some(Normals { of_map, .. }) = &mut self.normals {
-            *of_map = sub(*of_map, cross(halves(step)[1].map(|x| x / radius), *of_map));
+        if let Some(Normals { of_map, rows, .. }) = &mut self.normals {
+            *of_map = add_scaled(*of_map, 1.0, rows.map(|row| dot(row, step)));
         }
     }
 
@@ -101,15 +115,20 @@ impl Residual {
         let scale = SQUARED_SCALE * variance;
         let tail = (1.0 + self.height.powi(2) / (TAILS * scale)).recip();
         let side = if self.is_hidden { WRONG_NORMAL } else { 1.0 };
-        let (right, pull) = self.normals.map_or((0.0, 0.0), |Normals { measured, of_map }| {
-            let tail = (1.0 + squared_distance(measured, of_map) / (TAILS * scatter.tilt)).recip();
-            // Over the density of a direction that is drawn at random.
-            let density = match D {
-                2 => TAU * PEAK * tail * tail * (tail / scatter.tilt).sqrt(),
-                _ => 2.0 * tail.powi(3) / scatter.tilt,
-            };
-            ((1.0 - WRONG_NORMAL) * density, tail * (1.0 + (D - 1) as f64 / TAILS) / scatter.tilt)
-        });
+        let (right, pull) =
+            self.normals.map_or((0.0, 0.0), |Normals { measured, of_map, .. }| {
+                let tail =
+                    (1.0 + squared_distance(measured, of_map) / (TAILS * scatter.tilt)).recip();
+                // Over the density of a direction that is drawn at random.
+                let density = match D {
+                    2 => TAU * PEAK * tail * tail * (tail / scatter.tilt).sqrt(),
+                    _ => 2.0 * tail.powi(3) / scatter.tilt,
+                };
+                (
+                    (1.0 - WRONG_NORMAL) * density,
+                    tail * (1.0 + (D - 1) as f64 / TAILS) / scatter.tilt,
+                )
+            });
         let facing = if self.normals.is_some() { right + WRONG_NORMAL } else { side };
         let on = (1.0 - OFF_MAP) * PEAK * tail * tail * (tail / scale).sqrt() * facing;
         let likelihood = on + off_map(self.variance + scatter.excess, radius);

@@ -1,6 +1,7 @@
 //! Finding the pose of some points against a map. [`locate`] has the steps.
 
 mod covariance;
+mod curvature;
 mod fit;
 mod likelihood;
 mod location;

@@ -4,6 +4,7 @@ use std::array::from_fn;
 
 use suffstat_numeric::{median_split, upper_median};
 
+use crate::symmetric::Symmetric;
 use crate::tuning::{LEAST_NOISE, REGIONS};
 use crate::vector::{distance, sub};
 
@@ -35,6 +36,8 @@ pub(super) struct Probe<const D: usize> {
     pub(super) variance: f64,
     /// The points of one region share errors, the map's and the sensor's.
     pub(super) region: usize,
+    /// The map's where it lies, or zero until that is known. With none, its normal only tells whether it is on the map.
+    pub(super) curvature: Option<Symmetric<3>>,
 }
 
 /// Points about their middle, where shifts and turns are least entangled.
@@ -54,6 +57,7 @@ impl<const D: usize> Points<D> {
             measured: Measured { point: sub(one.point, middle), ..*one },
             variance: one.noise_std.unwrap_or(noise_std).max(LEAST_NOISE * radius).powi(2),
             region: 0,
+            curvature: Some(Symmetric::ZERO),
         };
         let mut probes: Vec<_> = all.iter().map(probe).collect();
         divide(&mut probes, 0..REGIONS);

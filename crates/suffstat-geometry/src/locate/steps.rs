@@ -5,6 +5,7 @@ use suffstat_numeric::{parallel, quantile, upper_median};
 
 use super::{
     covariance::{Assessment, RegionError},
+    curvature::curvature,
     fit::{Fit, Matcher, Problem, in_radians},
     likelihood::{Residual, Scatter},
     location::{Alternative, Location, NotLocated, Start},
@@ -15,8 +16,8 @@ use super::{
 };
 
 use crate::tuning::{
-    CLEAR_NATS, DENSE, FINALISTS, FINEST_SEARCH, LARGE_SAMPLE, LONGEST_STEP, MAX_STEPS,
-    MOSTLY_ON_MAP, NEARLY_ALL_ON_MAP, NOISE_BAND, OFF_MAP, REGIONS, RING, ROUNDS, SNUG,
+    CLEAR_NATS, CURVATURE_STEP, DENSE, FINALISTS, FINEST_SEARCH, LARGE_SAMPLE, LONGEST_STEP,
+    MAX_STEPS, MOSTLY_ON_MAP, NEARLY_ALL_ON_MAP, NOISE_BAND, OFF_MAP, REGIONS, RING, ROUNDS, SNUG,
     TRIAL_POINTS, WIDEST_SCATTER,
 };
 use crate::vector::{add_scaled, unit};
@@ -249,11 +250,19 @@ impl<'a, const D: usize> Locator<'a, D> {
     /// With all the points, the map's real surface, and its errors.
     fn finish(&self, rough: &Fit<D>) -> Finished<D> {
         let errors = self.map_errors(rough);
-        let with_map = |probe: &Probe<D>| Probe {
+        // Of many points, the heights alone fix the pose, and a few normals are enough.
+        let (stride, step) =
+            (self.points.probes.len().div_ceil(TRIAL_POINTS), CURVATURE_STEP * self.points.radius);
+        let with_map = |index: usize, probe: &Probe<D>| Probe {
+            curvature: probe.measured.normal.filter(|_| index.is_multiple_of(stride)).and_then(
+                |normal| curvature(self.fine, &rough.pose, probe.measured.point, normal, step),
+            ),
             variance: probe.variance + errors[probe.region].error.std.powi(2),
             ..*probe
         };
-        let probes: Vec<_> = self.points.probes.iter().map(with_map).collect();
+        let probes = parallel::tabulate(self.points.probes.len(), |index| {
+            with_map(index, &self.points.probes[index])
+        });
         let of_map = upper_median(errors.iter().map(|region| region.error.std.powi(2)));
         let scatter = Scatter { excess: (rough.scatter.excess - of_map).max(0.0), ..rough.scatter };
         let fit = self.problem(&probes, self.fine).refine(rough.pose, scatter, 4 * ROUNDS);

@@ -273,3 +273,33 @@ fn a_good_guess_stands_among_much_clutter() {
     );
     assert_eq!(found.points_used, 3000);
 }
+
+#[test]
+fn normals_help_on_a_round_thing_and_its_covariance_holds() {
+    let mut rng = Pcg64::seed_from_u64(9);
+    let mut touches = |count: usize, noise: f64| -> Vec<_> {
+        let touch = |_| {
+            let (way, axes) = (unit(normal::<3>(&mut rng, 1.0)).unwrap(), [1.0, 0.8, 0.65]);
+            let outward = unit([0, 1, 2].map(|i| way[i] / axes[i])).unwrap();
+            let point =
+                add_scaled([0, 1, 2].map(|i| way[i] * axes[i]), 1.0, normal(&mut rng, noise));
+            Contact::new(point, add_scaled(outward, 1.0, normal(&mut rng, 2.0 * noise)))
+        };
+        (0..count).map(touch).collect()
+    };
+    let (egg, truth) =
+        (Surface::builder().contacts(&touches(300, 1e-4)).smooth().fit().unwrap(), Pose::default());
+    let (mut errors, mut misfits) = ([0.0; 2], Vec::new());
+    for _ in 0..30 {
+        let felt = touches(20, NOISE);
+        let found = [bare(&felt), felt.clone()].map(|felt| {
+            egg.locate(&felt, LocateOptions::from(Some(truth)).noise_std(NOISE)).unwrap()
+        });
+        (0..2).for_each(|kind| errors[kind] += apart(&found[kind].pose, &truth, &felt));
+        misfits.push(misfit(&found[1], &truth));
+    }
+    assert!(
+        errors[1] < 0.7 * errors[0] && upper_median(misfits.iter().copied()) < 8.0,
+        "{errors:?} {misfits:?}"
+    );
+}
