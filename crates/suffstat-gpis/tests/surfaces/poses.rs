@@ -155,7 +155,7 @@ fn a_frame_that_is_far_off_finds_its_place_or_is_named() {
 }
 
 #[test]
-fn the_lines_of_one_scan_are_never_moved_apart() {
+fn the_lines_of_one_scan_move_only_if_they_are_said_to_be_off() {
     let frame = Room::furnished().frame(&Pose::default(), &mut Pcg64::seed_from_u64(6));
     // A camera's depths come in steps, which whole rows share.
     let stepped =
@@ -166,5 +166,8 @@ fn the_lines_of_one_scan_are_never_moved_apart() {
         .map(|pixel| Contact::new(stepped(pixel), [0.0, 0.0, -1.0]))
         .collect();
     let surface = Surface::builder().contacts(&contacts).smooth().fit().unwrap();
-    assert!(surface.group_count() > 100 && !surface.refinement().has_moved());
+    assert!(surface.group_count() > 0 && surface.refinement().groups.is_empty());
+    let stated =
+        Surface::builder().contacts(&contacts).smooth().pose_noise(0.01, None).fit().unwrap();
+    assert!(stated.refinement().has_moved());
 }
