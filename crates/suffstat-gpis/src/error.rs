@@ -55,6 +55,14 @@ pub enum Error {
         /// The point's index.
         index: usize,
     },
+    /// The values' logarithms were asked for, but one is not positive.
+    #[error("point {index} has a value of {value}, which has no logarithm")]
+    NoLogarithm {
+        /// The point's index.
+        index: usize,
+        /// Its value.
+        value: f64,
+    },
     /// The covariance is not positive definite to working precision. No jitter is ever added.
     #[error("the covariance is numerically singular at point {index}; give a greater noise")]
     Singular {
@@ -94,7 +102,7 @@ pub enum Error {
     },
     /// A text does not spell a sum of products of kernels.
     #[error(
-        "{reason}; join se, matern32, matern52, rq, periodic and linear by + and *, as in se+periodic*se, or give thin-plate alone"
+        "{reason}; join se, matern12, matern32, matern52, rq, periodic, linear, walk and season by + and *, as in se+periodic*se, or give thin-plate alone"
     )]
     #[non_exhaustive]
     BadFormula {

@@ -22,7 +22,7 @@
 //! | Raw points, such as a scan or a probe's trace | [`Cloud`], then [`Surface`] |
 //! | Contacts or depth frames that arrive one by one | [`LiveMap`] |
 //! | Points whose pose is sought | [`Surface::locate`], or [`MeshMap`] for a known part |
-//! | Values at points of any dimension | [`Regression`], with your own [`Kernel`] if you like |
+//! | Values at points of any dimension, or a series to forecast | [`Regression`], with your own [`Kernel`] if you like |
 //! | Past readings of many sensors, of which a few are to stay | [`History`] |
 //! | Values and their features | [`LinearRegression`], [`least_squares`] |
 //!
@@ -33,6 +33,7 @@ mod cloud;
 mod contact;
 mod error;
 mod exact;
+mod fills;
 mod instances;
 mod kernel;
 mod linear;
@@ -46,12 +47,13 @@ pub use cloud::{Cloud, CloudContacts};
 pub use contact::{Contact, NormalSource};
 pub use error::Error;
 pub use exact::SurfacePosterior;
-pub use kernel::{Batch, Kernel, KernelFactor, KernelFormula, KernelTerm, StandardKernel};
+pub use kernel::{Batch, Grain, Kernel, KernelFactor, KernelFormula, KernelTerm, StandardKernel};
 pub use linear::{LinearRegression, least_squares};
-pub use placement::{Filled, Filler, History};
+pub use placement::{Filled, Filler, History, Scale};
 pub use radial::KernelKind;
 pub use regression::{
-    Candidate, Regression, RegressionBuilder, RegressionPosterior, Residual, Tails,
+    Candidate, Coordinate, HeldOut, NoiseSource, Prediction, Regression, RegressionBuilder,
+    RegressionPosterior, Residual, Tails, Transform,
 };
 pub use suffstat_geometry::{
     self as geometry, Alternative, Capsule, CloudNote, Contour, DepthFrame, Location, Mesh,

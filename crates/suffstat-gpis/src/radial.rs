@@ -29,6 +29,16 @@ pub enum KernelKind {
     /// regression only.
     #[serde(rename = "rq")]
     RationalQuadratic,
+    /// exp(−r): continuous but rough, as a first-order autoregression is. For regression only.
+    Matern12,
+    /// 1 + min(t, t′)/ℓ, with t the time since the first row: a random walk. For regression only.
+    Walk,
+    /// Σ j⁻ˢ cos(2π j r) over some harmonics j, scaled to 1 at r = 0, with r the offset in time over
+    /// the period and s the [shape](crate::KernelFactor::shape). For regression only.
+    Season,
+    /// The number of [breaks](crate::KernelFactor::breaks) that lie before both times: a level that jumps
+    /// at each. A regression finds the breaks itself, so this cannot be asked for.
+    Steps,
 }
 
 impl fmt::Display for KernelKind {
@@ -41,6 +51,10 @@ impl fmt::Display for KernelKind {
             Self::Linear => "linear",
             Self::Periodic => "periodic",
             Self::RationalQuadratic => "rq",
+            Self::Matern12 => "matern12",
+            Self::Walk => "walk",
+            Self::Season => "season",
+            Self::Steps => "steps",
         })
     }
 }
@@ -77,8 +91,18 @@ impl KernelKind {
             Self::Matern32 => Some(Radial::Matern32),
             Self::Matern52 => Some(Radial::Matern52),
             Self::ThinPlate => Some(Radial::ThinPlate),
-            Self::Linear | Self::Periodic | Self::RationalQuadratic => None,
+            _ => None,
         }
+    }
+
+    /// Whether it is a function of time alone.
+    pub(crate) fn is_timed(self) -> bool {
+        matches!(self, Self::Walk | Self::Season | Self::Steps)
+    }
+
+    /// Whether its scale is a period.
+    pub fn has_period(self) -> bool {
+        matches!(self, Self::Periodic | Self::Season)
     }
 }
 

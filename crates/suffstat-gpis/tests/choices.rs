@@ -7,7 +7,8 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use suffstat_gpis::{
-    Batch, Filler, History, Kernel, KernelFormula, KernelKind::*, Regression, StandardKernel, Tails,
+    Batch, Filler, History, Kernel, KernelFormula, KernelKind::*, Regression, Scale,
+    StandardKernel, Tails,
 };
 use suffstat_info::{Loss, Observer, Scope, Search};
 use suffstat_select::{Budget, Prune};
@@ -124,7 +125,7 @@ fn a_season_is_found_forecast_and_stored() {
         &times[110..].iter().map(truth).collect::<Vec<_>>(),
     );
     assert!(
-        model.kernel().formula().contains(Periodic) && error < 0.15 && coverage > 0.85,
+        model.kernel().formula().contains(Season) && error < 0.15 && coverage > 0.85,
         "{error}, {coverage}"
     );
     let loaded: Regression = serde_json::from_str(&serde_json::to_string(&model).unwrap()).unwrap();
@@ -324,6 +325,40 @@ fn the_cost_of_sensors_is_the_variance_left() {
             .map(|count| model.graded_sufficiency(&(0..count).collect::<Vec<_>>()).unwrap());
         assert!(losses[0] > losses[1] && losses[1] > 0.0 && losses[2] == 0.0);
     }
+}
+
+#[test]
+fn sensors_ignore_units_shun_a_dead_one_and_join_those_installed() {
+    let (columns, mut past) = (9, history(400, 9, 13));
+    let choose = |past: &[f64], installed: &[usize], count| {
+        let mut model = History::new(columns, past, &Observer::default()).unwrap();
+        model.set_scale(Scale::Each);
+        let chosen =
+            Prune::new(Budget::Count(count)).run(&mut model.search_beside(installed).unwrap());
+        chosen.unwrap().kept().to_vec()
+    };
+    let first = choose(&past, &[], 3);
+    past.iter_mut().skip(first[0] + 1).step_by(columns).for_each(|reading| *reading *= 1e5);
+    assert_eq!(choose(&past, &[], 3), first);
+    assert_eq!(choose(&past, &first[..2], 1), first[2..]);
+    past.iter_mut()
+        .skip(first[1])
+        .step_by(columns)
+        .skip(50)
+        .for_each(|reading| *reading = f64::NAN);
+    assert!(!choose(&past, &[], 3).contains(&first[1]));
+}
+
+#[test]
+fn the_error_of_sensors_is_that_of_later_rows() {
+    // The second column follows the first with a gain that drifts, which shuffled rows would hide.
+    let reading = |(row, x): (usize, f64)| [x, x * row as f64 / 200.0];
+    let all: Vec<f64> = normal(500, 14).into_iter().enumerate().flat_map(reading).collect();
+    let filler = History::new(2, &all[..800], &Observer::default()).unwrap().filler(&[0]).unwrap();
+    let misses =
+        all[800..].chunks(2).map(|row| (filler.fill(&row[..1]).unwrap().mean[1] - row[1]).powi(2));
+    let later = (misses.sum::<f64>() / 100.0).sqrt();
+    assert!(filler.stds()[1] > 0.65 * later, "{} against {later}", filler.stds()[1]);
 }
 
 #[test]

@@ -268,8 +268,16 @@ fn degenerate_data_give_a_model() {
 #[test]
 fn bad_input_is_named() {
     let on = |points| Regression::builder(1, points, &[1.0, 2.0]);
-    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; Regression::MAX_POINTS + 1]);
+    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; Regression::MAX_SERIES_POINTS + 1]);
     assert!(matches!(on(&many).fit(), Err(Error::TooManyPoints { .. })));
+    let (rows, values) =
+        (&many[..2 * Regression::MAX_POINTS + 2], &many[..=Regression::MAX_POINTS]);
+    assert!(matches!(Regression::builder(2, rows, values).fit(), Err(Error::TooManyPoints { .. })));
+    assert!(matches!(
+        on(&[0.0, 1.0]).weights(&[1.0, -1.0]).fit(),
+        Err(Error::BadPoint { index: 1, .. })
+    ));
+    assert!(matches!(two().fit().unwrap().predict(&[0.0], 1.0), Err(Error::BadParameter { .. })));
     assert!(matches!(Regression::builder(1, &[], &[]).fit(), Err(Error::NoPoints)));
     assert!(matches!(Regression::builder(0, &[], &[1.0]).fit(), Err(Error::BadParameter { .. })));
     assert!(matches!(on(&[0.0, f64::NAN]).fit(), Err(Error::BadPoint { index: 1, .. })));
@@ -343,6 +351,14 @@ fn scatter_is_taken_for_noise_where_that_is_more_probable() {
     .map(f64::from);
     let years: Vec<f64> = (1871..1971).map(f64::from).collect();
     let builder = Regression::builder(1, &years, &flows);
-    let (free, held) = (builder.clone().fit().unwrap(), builder.length_scale(4.0).fit().unwrap());
-    assert!(free.log_evidence() > held.log_evidence() - 0.01 && free.noise_std().unwrap() > 100.0);
+    assert!(builder.clone().fit().unwrap().noise_std().unwrap() > 100.0);
+    // What the search climbs: the evidence before any penalty, and the noise's prior.
+    let [free, held] =
+        [builder.clone().kernel(Matern32), builder.length_scale(4.0)].map(|builder| {
+            let model = builder.fit().unwrap();
+            let (only, noise) =
+                (&model.candidates()[0], model.noise_std().unwrap() / model.widening());
+            only.score + 1.5 * only.parameters as f64 + noise.ln()
+        });
+    assert!(free > held - 0.01, "{free} against {held}");
 }

@@ -38,15 +38,25 @@ pub struct Answers {
     pub(crate) columns: Columns,
     /// For each of the first columns, its cells where doubles do not hold them, as for times.
     pub(crate) written: Vec<Option<Vec<String>>>,
+    /// The columns that hold labels, whose numbers are only codes.
+    pub(crate) labels: Vec<usize>,
     pub(crate) report: Report,
 }
 
 impl Answers {
-    /// The coordinates, `mean` and `std` (without noise); for a surface also `p_inside`, the
+    /// The coordinates, `mean` and `std` (without noise); for a regression also `noise`, `lower` and `upper`;
+    /// for a surface also `p_inside`, the
     /// normal, `distance`, `distance_std`, its gradient `gx`, `gy`, `gz`, and `seen`.
     /// A coordinate of times is in days.
     pub fn columns(&self) -> &Columns {
         &self.columns
+    }
+
+    /// The name and cells of each column of labels. In [`columns`](Self::columns) they are codes.
+    pub fn labels(&self) -> impl Iterator<Item = (&str, &[String])> {
+        self.labels.iter().filter_map(|&column| {
+            Some((self.columns.iter().nth(column)?.0, self.written[column].as_deref()?))
+        })
     }
 
     /// How many places were answered.

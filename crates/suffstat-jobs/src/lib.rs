@@ -54,7 +54,7 @@ mod surface;
 
 pub use suffstat::{
     Effort,
-    gpis::{Contour, KernelKind, Mesh, Orientation, geometry::CloudFrame},
+    gpis::{Contour, KernelKind, Mesh, Orientation, Scale, Transform, geometry::CloudFrame},
     info::{Observer, Progress},
     mrf::{Settled, StreamThinner},
 };

@@ -2,7 +2,7 @@
 
 use suffstat::{
     Effort,
-    gpis::{KernelKind, Orientation},
+    gpis::{KernelKind, Orientation, Scale, Transform},
 };
 
 use crate::{
@@ -30,6 +30,11 @@ pub trait Named: Copy + 'static {
     }
 }
 
+/// The word that chooses this.
+pub(crate) fn name_of<T: Named + PartialEq>(choice: T) -> &'static str {
+    T::NAMES.iter().find(|(_, other)| *other == choice).map_or("", |(name, _)| name)
+}
+
 impl Named for Effort {
     const SETTING: Setting = Setting::Effort;
     const NAMES: &[(&str, Self)] =
@@ -45,6 +50,16 @@ impl Named for KernelKind {
         ("thin-plate", Self::ThinPlate),
         ("linear", Self::Linear),
     ];
+}
+
+impl Named for Transform {
+    const SETTING: Setting = Setting::Transform;
+    const NAMES: &[(&str, Self)] = &[("none", Self::None), ("log", Self::Log)];
+}
+
+impl Named for Scale {
+    const SETTING: Setting = Setting::Scale;
+    const NAMES: &[(&str, Self)] = &[("each", Self::Each), ("common", Self::Common)];
 }
 
 impl Named for suffstat_io::RepeatedTimes {

@@ -140,7 +140,7 @@ fn a_saved_model_answers_as_it_did() {
         (&paths[1], places(&[1, 2], &[1.2, 0.0]), "distance", 0.2),
     ] {
         let Stored::Model(model) = load(path).unwrap() else { panic!("not a model") };
-        let found = query(&model, &at, &observer).unwrap().columns().get(column).unwrap()[0];
+        let found = query(&model, &at, None, &observer).unwrap().columns().get(column).unwrap()[0];
         assert!((found - expected).abs() < 0.02, "{column} is {found}");
     }
     let distance = curve.model().distance(&places(&[1, 2], &[0.0, 0.8]), &observer).unwrap();

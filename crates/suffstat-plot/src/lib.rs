@@ -36,7 +36,7 @@ mod z_buffer;
 pub use contour_figure::{ContourFigure, ContourLine};
 pub use encode::Format;
 pub use error::Error;
-pub use fit_figure::{FitCurve, FitFigure};
+pub use fit_figure::{Estimate, FitCurve, FitFigure};
 pub use image_figure::{ImageFigure, Palette};
 pub use loss_figure::LossFigure;
 pub use map_figure::{MapFigure, Occupancy};

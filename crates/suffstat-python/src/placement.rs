@@ -64,6 +64,7 @@ pub(crate) fn place(history: &Table, keywords: Keywords<'_>) -> PyResult<Placeme
     (options.columns, options.time) = (keywords.or_default("column")?, keywords.get("time")?);
     (options.keep, options.max_rmse) = (keywords.keep()?, keywords.get("max_rmse")?);
     options.search = keywords.search()?;
+    (options.scale, options.installed) = (keywords.word()?, keywords.or_default("installed")?);
     let placed = run_with(&keywords, |observer| {
         let readings = match &history.0 {
             Places::File(path, dialect) => Readings::read(path, dialect)?,

@@ -18,7 +18,11 @@ use crate::{
 
 pub(crate) fn answered<'py>(py: Python<'py>, answers: &Answers) -> PyResult<Bound<'py, PyDict>> {
     warn(py, answers.report().notes())?;
-    columns(py, answers.columns())
+    let named = columns(py, answers.columns())?;
+    for (name, cells) in answers.labels() {
+        named.set_item(name, py.import("numpy")?.call_method1("array", (cells, "O"))?)?;
+    }
+    Ok(named)
 }
 
 #[pyclass(frozen)]
@@ -35,9 +39,10 @@ impl Regression {
     }
 
     fn query<'py>(&self, places: &Table, keywords: Keywords<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let interval = keywords.get("interval")?;
         answered(
             keywords.py(),
-            &run_with(&keywords, |observer| self.model.query(&places.0, observer))?,
+            &run_with(&keywords, |observer| self.model.query(&places.0, interval, observer))?,
         )
     }
 
@@ -77,7 +82,9 @@ pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResul
     options.length_scales = keywords.get("length_scales")?;
     options.prior_mean_std = keywords.get("prior_mean_std")?;
     options.period = keywords.get("period")?;
-    options.misfit = keywords.word()?;
+    (options.misfit, options.transform) = (keywords.word()?, keywords.word()?);
+    (options.labels, options.weight_column) =
+        (keywords.or_default("labels")?, keywords.get("weight_column")?);
     (options.keep, options.max_loss) = (keywords.keep()?, keywords.get("max_loss")?);
     (options.method, options.search) = (keywords.word()?.unwrap_or_default(), keywords.search()?);
     let fitted =

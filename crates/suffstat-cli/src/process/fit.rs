@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, FitOptions, Keep, Method, Misfit, Report, Table};
+use suffstat_jobs::{
+    self as jobs, Error, Files, FitOptions, Keep, Method, Misfit, Report, Table, Transform,
+};
 
 use super::kernel_flags::ParameterFlags;
 use crate::{
-    dialect_flags::DialectFlags,
+    dialect_flags::HoledFlags,
     flags, printing, progress,
     search_flags::{SearchFlags, method},
 };
@@ -18,23 +20,29 @@ use crate::{
     after_help = "Example:\n  suffstat fit soil.csv --value zinc -o model.json --plot fit.png"
 )]
 pub(crate) struct Fit {
-    /// A table with a row for each measurement, at most 20,000; - is standard input
+    /// A table with a row for each measurement, at most 20,000, or 5 million along one coordinate; - is standard input
     table: PathBuf,
     /// The column to predict, by name or by number from 0
     #[arg(long, value_name = "COLUMN")]
     value: String,
-    /// The columns to predict it from [default: all other numbers, and times in days]
+    /// The columns to predict it from [default: all other numbers and labels, and times in days]
     #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
     coords: Vec<String>,
+    /// Columns of numbers that are labels, such as the number of a shop
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    labels: Vec<String>,
+    /// A column of weights; a measurement's noise variance is inversely proportional to its weight
+    #[arg(long, value_name = "COLUMN")]
+    weight_column: Option<String>,
     /// A column holding each measurement's noise, as a standard deviation
     #[arg(long, value_name = "COLUMN", conflicts_with = "noise")]
     noise_column: Option<String>,
     #[command(flatten)]
-    form: DialectFlags,
+    form: HoledFlags,
     /// Save the model for `query`, as .json
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     output: Option<PathBuf>,
-    /// Draw the fit and how well it predicts each value left out: .png or .svg
+    /// Draw the fit and how well it predicts held-out rows: .png or .svg
     #[arg(long, value_name = "FILE", value_parser = flags::file(Files::PICTURE_EXTENSIONS))]
     plot: Option<PathBuf>,
     /// Save the kept rows, after a column `index`: .csv
@@ -54,12 +62,15 @@ pub(crate) struct Fit {
     /// The standard error of the prior mean, as a report gives it [default: 0 if --prior-mean is given]
     #[arg(long, value_name = "S", value_parser = flags::non_negative, allow_negative_numbers = true)]
     prior_mean_std: Option<f64>,
-    /// se, matern32, matern52, rq, periodic, linear, or sums and products such as 'se+periodic*se'; or thin-plate [default: chosen by the evidence; matern32 if its parameters are given]
+    /// se, matern12, matern32, matern52, rq, periodic, linear, walk, season, or sums and products such as 'walk+season*walk'; or thin-plate [default: chosen by the evidence; matern32 if its parameters are given]
     #[arg(long)]
     kernel: Option<String>,
-    /// The period of a periodic kernel, in the coordinates' units; for times, in days
+    /// The period of a season or a periodic kernel, in the coordinates' units; for times, in days
     #[arg(long, value_name = "P", value_parser = flags::positive, allow_negative_numbers = true)]
     period: Option<f64>,
+    /// Model the values or their logarithms; the numbers above are then on that scale [default: chosen with the kernel and the noise, and otherwise none]
+    #[arg(long, value_parser = flags::word::<Transform>())]
+    transform: Option<Transform>,
     /// The noise's law; student discounts wild values [default: chosen with the kernel, and otherwise quadratic]
     #[arg(long, value_parser = flags::among::<Misfit>(["quadratic", "student"]))]
     misfit: Option<Misfit>,
@@ -85,7 +96,8 @@ impl Fit {
         options.length_scales = self.length_scales.clone();
         options.prior_mean_std = self.prior_mean_std;
         options.period = self.period;
-        options.misfit = self.misfit;
+        (options.misfit, options.transform) = (self.misfit, self.transform);
+        (options.labels, options.weight_column) = (self.labels.clone(), self.weight_column.clone());
         (options.keep, options.max_loss) = (self.keep, self.max_loss);
         (options.method, options.search) = (self.method, self.search.options());
         let fitted = jobs::fit(

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use suffstat_jobs::{self as jobs, Error, Files, Keep, PlaceOptions, Readings, Report};
+use suffstat_jobs::{self as jobs, Error, Files, Keep, PlaceOptions, Readings, Report, Scale};
 
 use crate::{dialect_flags::HoledFlags, flags, printing, progress, search_flags::SearchFlags};
 
@@ -26,9 +26,15 @@ pub(crate) struct Place {
     /// Choose this many sensors, or this share of them [default: those that each explain 1% of the variance]
     #[arg(long, value_name = "N|P%", value_parser = Keep::size)]
     keep: Option<Keep>,
-    /// Choose as few as can be found whose error on held-out rows is within this
+    /// Choose as few as can be found whose error on later rows is within this
     #[arg(long, value_name = "E", value_parser = flags::non_negative, allow_negative_numbers = true)]
     max_rmse: Option<f64>,
+    /// Sensors that are there already; they stay, and count toward --keep
+    #[arg(long, value_name = "A,B,C", value_delimiter = ',')]
+    installed: Vec<String>,
+    /// Count errors in each column's own stds, or in the unit that they have in common [default: each; common for images and under --max-rmse]
+    #[arg(long, value_parser = flags::word::<Scale>())]
+    scale: Option<Scale>,
     /// Save the model, with which `query` fills in the other columns, as .json
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(&["json"]))]
     output: Option<PathBuf>,
@@ -46,6 +52,7 @@ impl Place {
         let mut options = PlaceOptions::default();
         (options.columns, options.time) = (self.column.clone(), self.time.clone());
         (options.keep, options.max_rmse) = (self.keep, self.max_rmse);
+        (options.scale, options.installed) = (self.scale, self.installed.clone());
         options.search = self.search.options();
         let placed = jobs::place(
             &Readings::read(&self.history, &self.form.dialect())?,

@@ -100,7 +100,7 @@ fn a_file_past_the_limit_on_bytes_or_past_the_memory() {
 fn a_table_that_is_too_wide_or_too_long_to_fit() {
     let folder = Folder::with("wide.csv", format!("{}1\n", "1,".repeat(1 << 14)).repeat(2));
     capped(&folder, "select wide.csv").assert_refused(1, &["wide.csv", "16384 columns"]);
-    folder.write("long.csv", format!("x,y\n{}", "1,2\n".repeat(20_001)));
+    folder.write("long.csv", format!("x,z,y\n{}", "1,3,2\n".repeat(20_001)));
     capped(&folder, "fit long.csv --value y").assert_refused(1, &["long.csv", "20000"]);
 }
 
@@ -124,7 +124,10 @@ fn a_job_past_the_memory_is_refused_with_its_size() {
         "k.json",
         include_str!("stored/image.json").replace("\"width\":4", "\"width\":4000000"),
     );
-    folder.write("t.csv", (0..9000).map(|x| format!("{x},{}\n", x % 7)).collect::<String>());
+    folder.write(
+        "t.csv",
+        (0..9000).map(|x| format!("{x},{},{}\n", x % 7, x % 11)).collect::<String>(),
+    );
     for line in [
         "select in.npy",
         "thin in.npy",

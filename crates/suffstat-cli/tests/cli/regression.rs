@@ -78,3 +78,74 @@ fn stating_the_reported_parameters_changes_nothing() {
     folder.run(&format!("fit in.csv --value v -o model.json{flags}"));
     assert_close(&answers(), &estimated, 1e-9);
 }
+
+#[test]
+fn labels_are_coordinates_and_a_new_one_gets_a_wide_interval() {
+    let folder = Folder::new();
+    let row = |i: u32| {
+        let ((shop, effect), x) =
+            ([("north", 5.0), ("east", -2.0), ("south", 1.0)][i as usize % 3], f64::from(i) / 10.0);
+        format!("{x},{shop},{}\n", effect + x.sin() + 0.1 * jitter(f64::from(i)))
+    };
+    folder.write("in.csv", "x,shop,v\n".to_owned() + &(0..60).map(row).collect::<String>());
+    let fit = folder.run("fit in.csv --value v -o model.json");
+    assert_eq!(fit.keys["labels"], serde_json::json!(["shop"]));
+    assert!(fit.keys["held_out"]["rmse"].as_f64().unwrap() < 0.2);
+
+    folder.write("at.csv", "shop,x\nsouth,3\nwest,3\n");
+    assert!(folder.run("query model.json at.csv -o out.csv").notes.contains("west"));
+    folder.run("query model.json at.csv --interval 0.5 -o half.csv");
+    let [lower, upper] = ["lower", "upper"].map(|name| folder.column("out.csv", name));
+    assert_close(&[lower[0], upper[0]], &[1.0 + 3f64.sin(); 2], 0.3);
+    assert!(lower[1] < -2.0 && upper[1] > 5.0 && folder.column("half.csv", "upper")[1] < upper[1]);
+}
+
+#[test]
+fn dated_rows_get_their_week_and_a_fill_is_named() {
+    let folder = Folder::new();
+    let row = |day: u32| {
+        let value =
+            if day == 9 { -999.0 } else { f64::from(day % 7) + 0.1 * jitter(f64::from(day)) };
+        format!("2024-01-{day:02},{value}\n")
+    };
+    folder.write("in.csv", "day,v\n".to_owned() + &(1..=31).map(row).collect::<String>());
+    let fit = folder.run("fit in.csv --value v -o model.json");
+    assert!(fit.keys["fills"] == serde_json::json!([8]) && fit.notes.contains("marks of holes"));
+    folder.write("at.csv", "day\n2024-02-03\n2024-02-04\n");
+    folder.run("query model.json at.csv -o out.csv");
+    assert_close(&folder.column("out.csv", "mean"), &[6.0, 0.0], 0.2);
+}
+
+#[test]
+fn installed_sensors_stay_and_no_column_is_overwritten() {
+    let folder = Folder::new();
+    let [u, w] = [0.0, 500.0].map(|start| tabulate(60, |i| jitter(start + i)));
+    let scaled = tabulate(60, |i| 1e6 * u[i as usize]);
+    folder.write_table("in.csv", &[("u", &u), ("u_std", &w), ("scaled", &scaled)]);
+    let placed = folder.run("place in.csv --installed u --keep 2 -o model.json");
+    assert_eq!(placed.keys["sensors"], serde_json::json!(["u", "u_std"]));
+    folder.write("now.csv", "u,u_std\n0.5,0.25\n");
+    folder.run("query model.json now.csv -o out.csv");
+    let row = ["u_std", "u_std_2"].map(|name| folder.column("out.csv", name)[0]);
+    assert_close(&row, &[0.25, 0.0], 0.01);
+}
+
+#[test]
+fn a_placement_passes_over_fills_and_keeps_the_times() {
+    let folder = Folder::new();
+    let mut a = tabulate(120, |i| 20.0 + jitter(i));
+    let b = tabulate(120, |i| 2.0 * a[i as usize] + 0.1 * jitter(i + 500.0));
+    a[30] = -9999.0;
+    folder.write_table("in.csv", &[("a", &a), ("b", &b)]);
+    let placed = folder.run("place in.csv --installed a --keep 1 -o model.json");
+    assert!(placed.notes.contains("marks of holes") && placed.keys["rmse"].as_f64().unwrap() < 0.2);
+    folder.write("now.csv", "when,a\n2024-03-01,20.25\n2024-03-02,-9999\n");
+    assert!(folder.run("query model.json now.csv -o out.csv").notes.contains("failed sensor"));
+    assert_close(&folder.column("out.csv", "b"), &[40.5, 40.0], 0.2);
+    assert!(
+        std::fs::read_to_string(folder.path("out.csv"))
+            .unwrap()
+            .trim_end()
+            .ends_with(",2024-03-02")
+    );
+}

@@ -1,40 +1,82 @@
-//! One built-in kernel of unit variance, with a scale for each coordinate.
+//! One built-in kernel of unit variance, with a scale for each coordinate that it depends on.
 
 use std::f64::consts::PI;
 
-use suffstat_numeric::with_simd;
+use serde::{Deserialize, Serialize};
 
-use super::Batch;
-use crate::{
-    KernelKind,
-    radial::{decay, vectorised},
-};
-
-/// Every decaying kernel is 0 long before this square, and polynomials of it stay finite.
-const FAR: f64 = 1e100;
+use super::metric::Span;
+use crate::{Error, KernelKind, error};
 
 /// One factor of a [`KernelTerm`](super::KernelTerm).
 #[derive(Clone, Debug, PartialEq)]
 pub struct KernelFactor {
     pub(crate) kind: KernelKind,
     pub(crate) scales: Vec<f64>,
+    /// What each scale measures.
+    pub(crate) spans: Vec<Span>,
     pub(crate) shape: Option<f64>,
+    pub(crate) detail: Detail,
     /// The scales keep their proportions, and so are one parameter.
     pub(crate) is_tied: bool,
+    /// The scales are known, as a calendar's periods are, or the signal std can stand in for them.
+    pub(crate) is_held: bool,
 }
 
-/// The offsets from one point to a batch, and the origin of the linear kernel.
-#[derive(Clone, Copy)]
-pub(super) struct Pairs<'a> {
-    pub(super) point: &'a [f64],
-    pub(super) others: Batch<'a>,
-    pub(super) centre: &'a [f64],
+/// What only some factors have.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Detail {
+    #[default]
+    None,
+    /// With u and v the scaled offsets along these two spans, their part of the squared distance is
+    /// (u² + v²) cosh `skew` − 2uv sinh `skew`.
+    Skew { spans: [usize; 2], skew: f64 },
+    /// Where a walk starts.
+    Origin(f64),
+    /// How many a season has.
+    Harmonics(usize),
+    /// Where steps lie, in ascending order.
+    Breaks(Vec<f64>),
+}
+
+/// The direction in which values are alike the farthest, in the plane of two coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Grain {
+    /// The two coordinates.
+    pub coordinates: [usize; 2],
+    /// From the first coordinate toward the second, in radians from 0 to π.
+    pub angle: f64,
+    /// The length scale in that direction.
+    pub along: f64,
+    /// The length scale at right angles to it.
+    pub across: f64,
 }
 
 impl KernelFactor {
+    /// The most harmonics of a season: enough for each hour of a week.
+    pub(crate) const MAX_HARMONICS: usize = 84;
+
+    /// With a scale for each of the first axes.
     pub(crate) fn new(kind: KernelKind, scales: Vec<f64>) -> Self {
-        let has_shape = matches!(kind, KernelKind::Periodic | KernelKind::RationalQuadratic);
-        Self { kind, scales, shape: has_shape.then_some(1.0), is_tied: true }
+        Self {
+            kind,
+            spans: (0..scales.len()).map(Span::line).collect(),
+            scales,
+            shape: (kind.has_period() || kind == KernelKind::RationalQuadratic).then_some(1.0),
+            detail: Detail::None,
+            is_tied: true,
+            is_held: false,
+        }
+    }
+
+    /// A factor along one axis.
+    pub(crate) fn along(axis: usize, kind: KernelKind, scale: f64, detail: Detail) -> Self {
+        Self { spans: vec![Span::line(axis)], detail, ..Self::new(kind, vec![scale]) }
+    }
+
+    pub(crate) fn held(self) -> Self {
+        Self { is_held: true, ..self }
     }
 
     /// The family.
@@ -42,9 +84,16 @@ impl KernelFactor {
         self.kind
     }
 
-    /// The length scale along each coordinate, or the period of a periodic kernel.
+    /// The length scale along each coordinate, or the period of a periodic kernel. A factor of time
+    /// alone has one.
     pub fn scales(&self) -> &[f64] {
         &self.scales
+    }
+
+    /// The axis that each of the [`scales`](Self::scales) measures. Those past the regression's
+    /// coordinates are calendar clocks, which count days.
+    pub fn axes(&self) -> impl Iterator<Item = usize> {
+        self.spans.iter().map(|span| span.axis)
     }
 
     /// The geometric mean of the [`scales`](Self::scales), in the coordinates' units.
@@ -53,184 +102,59 @@ impl KernelFactor {
         self.scales[0] * (ratios / self.scales.len() as f64).exp()
     }
 
-    /// The unitless parameter of a periodic or rational-quadratic kernel.
+    /// The unitless parameter of a periodic or rational-quadratic kernel, or of a season whose harmonics fade.
     pub fn shape(&self) -> Option<f64> {
         self.shape
+    }
+
+    /// The first time after each of its [steps](KernelKind::Steps).
+    pub fn breaks(&self) -> &[f64] {
+        if let Detail::Breaks(breaks) = &self.detail { breaks } else { &[] }
+    }
+
+    /// Its grain, if that does not run along a coordinate.
+    pub fn grain(&self) -> Option<Grain> {
+        let Detail::Skew { spans, skew } = self.detail else { return None };
+        // The inverse of the squared distance's matrix, whose eigenvalues are squared length scales.
+        let [a, b] = spans.map(|span| self.scales[span]);
+        let (xx, yy, xy) = (a * a * skew.cosh(), b * b * skew.cosh(), a * b * skew.sinh());
+        let along = (xx.midpoint(yy) + xy.hypot(0.5 * (xx - yy))).sqrt();
+        Some(Grain {
+            coordinates: spans.map(|span| self.spans[span].axis),
+            angle: (0.5 * (2.0 * xy).atan2(xx - yy)).rem_euclid(PI),
+            along,
+            across: a * b / along,
+        })
     }
 
     pub(crate) fn has_one_scale(&self) -> bool {
         self.scales.iter().all(|&scale| scale == self.scales[0])
     }
 
-    /// Adds `part(x, other, centre, 1 / scale)` of the chosen axes to `row`.
-    #[inline(always)]
-    fn add_axes(
-        &self,
-        pairs: Pairs<'_>,
-        chosen: Option<usize>,
-        row: &mut [f64],
-        part: impl Fn([f64; 4]) -> f64,
-    ) {
-        for (axis, ((others, &x), scale)) in
-            pairs.others.axes().zip(pairs.point).zip(self.scales.iter().cycle()).enumerate()
-        {
-            if chosen.is_none_or(|chosen| chosen == axis) {
-                let (centre, inverse) =
-                    (pairs.centre.get(axis).copied().unwrap_or(0.0), scale.recip());
-                for (sum, &other) in row.iter_mut().zip(others) {
-                    *sum += part([x, other, centre, inverse]);
-                }
-            }
+    /// Refuses what is no kernel on points with `width` axes.
+    pub(super) fn check(&self, width: usize) -> Result<(), Error> {
+        error::length("length scales", self.spans.len().max(1), self.scales.len())?;
+        for &scale in &self.scales {
+            error::positive("the length scale", scale)?;
         }
-    }
-
-    /// What the kernel is a function of: the chosen axes' share of it.
-    fn argument(&self, pairs: Pairs<'_>, chosen: Option<usize>, row: &mut [f64]) {
-        row.fill(0.0);
-        with_simd(
-            #[inline(always)]
-            || match self.kind {
-                KernelKind::Linear => self.add_axes(
-                    pairs,
-                    chosen,
-                    row,
-                    #[inline(always)]
-                    |[x, other, centre, inverse]| {
-                        (x - centre) * inverse * ((other - centre) * inverse)
-                    },
-                ),
-                KernelKind::Periodic => self.add_axes(
-                    pairs,
-                    chosen,
-                    row,
-                    #[inline(always)]
-                    |[x, other, _, inverse]| sine_of_half_turns((other - x) * inverse).powi(2),
-                ),
-                _ => self.add_axes(
-                    pairs,
-                    chosen,
-                    row,
-                    #[inline(always)]
-                    |[x, other, _, inverse]| ((other - x) * inverse).powi(2).min(FAR),
-                ),
-            },
-        );
-    }
-
-    /// Fills `row` with `variance` times the kernel.
-    pub(super) fn row(&self, pairs: Pairs<'_>, variance: f64, row: &mut [f64]) {
-        self.argument(pairs, None, row);
-        let shape = self.shape.unwrap_or(1.0);
-        match (self.kind.radial(), self.kind) {
-            (Some(radial), _) => vectorised!(radial, |radial| {
-                for entry in row.iter_mut() {
-                    *entry = variance * radial.terms(*entry).value;
-                }
+        self.shape.map(|shape| error::positive("the shape", shape)).transpose()?;
+        let is_whole = match (self.kind, &self.detail) {
+            (KernelKind::Walk, Detail::Origin(origin)) => origin.is_finite(),
+            (KernelKind::Season, Detail::Harmonics(count)) => {
+                (1..=Self::MAX_HARMONICS).contains(count)
+            }
+            (KernelKind::Steps, Detail::Breaks(breaks)) => breaks.is_sorted(),
+            (kind, Detail::Skew { spans: [first, second], .. }) => {
+                !kind.is_timed() && first < second && *second < self.spans.len()
+            }
+            (kind, detail) => !kind.is_timed() && *detail == Detail::None,
+        };
+        let is_within = self.spans.iter().all(|span| span.last_axis() < width);
+        match is_whole && is_within && !self.spans.is_empty() {
+            true => Ok(()),
+            false => Err(Error::BadFormula {
+                reason: format!("the {} factor does not suit these points", self.kind),
             }),
-            (_, KernelKind::Periodic) => with_simd(
-                #[inline(always)]
-                || {
-                    let rate = 2.0 / (shape * shape);
-                    for entry in row.iter_mut() {
-                        *entry = variance * decay(rate * *entry);
-                    }
-                },
-            ),
-            (_, KernelKind::RationalQuadratic) => {
-                row.iter_mut().for_each(|entry| {
-                    *entry = variance * decay(shape * (0.5 * *entry / shape).ln_1p())
-                });
-            }
-            _ => row.iter_mut().for_each(|entry| *entry = variance * (1.0 + *entry)),
         }
     }
-
-    /// Visits the derivative of `rest` times the kernel by each log scale, and then by the log shape.
-    /// `values` is the kernel's row.
-    pub(super) fn derivatives(
-        &self,
-        pairs: Pairs<'_>,
-        values: &[f64],
-        rest: &[f64],
-        visit: &mut dyn FnMut(&[f64]),
-    ) {
-        let (mut arguments, shape) = (vec![0.0; rest.len()], self.shape.unwrap_or(1.0));
-        self.argument(pairs, None, &mut arguments);
-        let each = |entry: &dyn Fn(f64, f64) -> f64| -> Vec<f64> {
-            arguments
-                .iter()
-                .zip(values)
-                .zip(rest)
-                .map(|((&argument, &value), rest)| rest * entry(argument, value))
-                .collect()
-        };
-        // The derivative by a log scale is this times that axis's part.
-        let gains = match (self.kind.radial(), self.kind) {
-            (Some(radial), _) => {
-                let mut gains = rest.to_vec();
-                vectorised!(radial, |radial| {
-                    for (gain, &square) in gains.iter_mut().zip(&arguments) {
-                        *gain *= radial.terms(square).slope;
-                    }
-                });
-                gains
-            }
-            (_, KernelKind::Periodic) => each(&|_, value| 2.0 * PI * value / (shape * shape)),
-            (_, KernelKind::RationalQuadratic) => {
-                each(&|square, value| value / (1.0 + 0.5 * square / shape))
-            }
-            _ => each(&|_, _| -2.0),
-        };
-        let mut part = vec![0.0; rest.len()];
-        for axis in 0..if self.is_tied { 1 } else { self.scales.len() } {
-            let chosen = (!self.is_tied).then_some(axis);
-            if self.kind == KernelKind::Periodic {
-                part.fill(0.0);
-                with_simd(
-                    #[inline(always)]
-                    || {
-                        self.add_axes(
-                            pairs,
-                            chosen,
-                            &mut part,
-                            #[inline(always)]
-                            |[x, other, _, inverse]| {
-                                let periods = (other - x) * inverse;
-                                let phase = periods - periods.round_ties_even();
-                                2.0 * periods
-                                    * sine_of_half_turns(phase)
-                                    * sine_of_half_turns(0.5 - phase.abs())
-                            },
-                        )
-                    },
-                );
-            } else {
-                self.argument(pairs, chosen, &mut part);
-            }
-            part.iter_mut().zip(&gains).for_each(|(part, gain)| *part *= gain);
-            visit(&part);
-        }
-        match self.kind {
-            KernelKind::Periodic => {
-                visit(&each(&|sines, value| 4.0 * value * sines / (shape * shape)))
-            }
-            KernelKind::RationalQuadratic => visit(&each(&|square, value| {
-                let ratio = 0.5 * square / shape;
-                value * shape * (ratio / (1.0 + ratio) - ratio.ln_1p())
-            })),
-            _ => {}
-        }
-    }
-}
-
-/// sin(π t), for t the offset of `x` from the nearest whole number, with no branch or call.
-#[inline(always)]
-fn sine_of_half_turns(x: f64) -> f64 {
-    let angle = PI * (x - x.round_ties_even());
-    let (square, mut series, mut order) = (angle * angle, 1.0f64, 21);
-    while order > 1 {
-        series = (square * (-1.0 / f64::from(order * (order - 1)))).mul_add(series, 1.0);
-        order -= 2;
-    }
-    angle * series
 }

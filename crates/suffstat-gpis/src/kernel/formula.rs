@@ -8,9 +8,20 @@ use crate::{Error, KernelKind};
 const MAX_FACTORS: usize = 16;
 /// Bounds the depth of brackets too.
 const MAX_TOKENS: usize = 100;
-const KINDS: [KernelKind; 7] = {
+const KINDS: [KernelKind; 10] = {
     use KernelKind::*;
-    [SquaredExponential, Matern32, Matern52, ThinPlate, Linear, Periodic, RationalQuadratic]
+    [
+        SquaredExponential,
+        Matern12,
+        Matern32,
+        Matern52,
+        ThinPlate,
+        Linear,
+        Periodic,
+        RationalQuadratic,
+        Walk,
+        Season,
+    ]
 };
 
 /// A sum of products of [`KernelKind`]s, whose parameters a fit estimates.
@@ -31,6 +42,11 @@ impl KernelFormula {
     /// Its kernel, if it has only one.
     pub fn single(&self) -> Option<KernelKind> {
         <[_; 1]>::try_from(self.0.concat()).ok().map(|[kind]| kind)
+    }
+
+    /// Whether a factor has a period.
+    pub fn has_period(&self) -> bool {
+        self.0.iter().flatten().any(|kind| kind.has_period())
     }
 
     /// Whether a kernel is among its factors.
@@ -122,6 +138,7 @@ impl Tokens<'_> {
                 let terms = self.sum()?;
                 if self.takes(")") { Ok(terms) } else { Err(bad("a bracket is not closed")) }
             }
+            Some("steps") => Err(bad("steps are found only when no kernel is given")),
             Some(name) => {
                 let kind = KINDS.into_iter().find(|kind| kind.to_string() == name);
                 kind.map(|kind| vec![vec![kind]])

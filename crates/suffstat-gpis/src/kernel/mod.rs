@@ -2,7 +2,10 @@
 
 mod factor;
 mod formula;
+mod metric;
+mod rows;
 mod standard;
+mod timed;
 
 use std::ops::Range;
 
@@ -10,9 +13,14 @@ use suffstat_numeric::dense::dot;
 
 use crate::{Error, error};
 
-pub(crate) use self::standard::Parameter;
+pub(crate) use self::{
+    factor::Detail,
+    metric::{Metric, Span},
+    standard::Parameter,
+    timed::harmonic_weights,
+};
 pub use self::{
-    factor::KernelFactor,
+    factor::{Grain, KernelFactor},
     formula::KernelFormula,
     standard::{KernelTerm, StandardKernel},
 };
@@ -53,7 +61,12 @@ impl<'a> Batch<'a> {
     /// For each axis in turn, that coordinate of every point.
     #[inline(always)]
     pub fn axes(self) -> impl Iterator<Item = &'a [f64]> {
-        (0..self.dimension).map(move |axis| &self.coordinates[axis * self.stride..][..self.count])
+        (0..self.dimension).map(move |axis| self.axis(axis))
+    }
+
+    #[inline(always)]
+    pub(crate) fn axis(self, axis: usize) -> &'a [f64] {
+        &self.coordinates[axis * self.stride..][..self.count]
     }
 }
 
@@ -93,6 +106,12 @@ pub trait Kernel: Clone + Send + Sync {
     /// Whether the kernel is a covariance at `point`. Other points are refused.
     fn contains(&self, _point: &[f64]) -> bool {
         true
+    }
+
+    /// Itself, if it is built in. A fit then sees whether it has a state-space form.
+    #[doc(hidden)]
+    fn built_in(&self) -> Option<&StandardKernel> {
+        None
     }
 
     /// The logarithms of the parameters that a fit should estimate. By default there are none.

@@ -1,17 +1,24 @@
 //! Sums of products of the built-in kernels.
 
-use std::ops::{Add, Mul};
+use std::{
+    ops::{Add, Mul},
+    slice::Iter,
+};
 
 use suffstat_numeric::dense::dot;
 
 use super::{
     Batch, Kernel, KernelFormula, distance,
-    factor::{KernelFactor, Pairs},
+    factor::{Detail, KernelFactor},
+    metric::Pairs,
+    rows,
 };
 use crate::{Error, KernelKind, error, radial::THIN_PLATE_SCALE};
 
 /// The entries of a composite kernel that are made at a time, on the stack.
 const RUN: usize = 128;
+/// Those of a season that is made by hand.
+const HARMONICS: usize = 6;
 
 /// A built-in kernel: a [`KernelKind`] times the square of a signal std, or a sum of products of those.
 ///
@@ -58,15 +65,18 @@ impl KernelTerm {
 pub(crate) enum Parameter<'a> {
     /// The scale along an axis. If the scales are tied, the first stands for all.
     Scale(&'a KernelFactor, usize),
-    Shape(f64),
-    SignalStd(f64),
+    Shape(&'a KernelFactor, f64),
+    /// Any real number, which is not a logarithm.
+    Skew(f64),
+    SignalStd(&'a KernelTerm),
 }
 
 impl StandardKernel {
     /// The length scale is in the coordinates' units and the signal std in the values'.
     ///
     /// The linear kernel measures positions from `centre`, and the thin plate's domain is the ball of
-    /// a third of the length scale around it. The other kernels take only their dimension from it.
+    /// a third of the length scale around it. A walk starts there. It and a season, which
+    /// has six harmonics, run along the first coordinate. The other kernels take only their dimension from it.
     ///
     /// # Errors
     /// If a scale is not positive, or a number is not finite.
@@ -76,7 +86,18 @@ impl StandardKernel {
         signal_std: f64,
         centre: &[f64],
     ) -> Result<Self, Error> {
-        let factors = vec![KernelFactor::new(kind, vec![length_scale; centre.len().max(1)])];
+        let factors = vec![match kind {
+            KernelKind::Walk => KernelFactor::along(
+                0,
+                kind,
+                length_scale,
+                Detail::Origin(centre.first().copied().unwrap_or(0.0)),
+            ),
+            KernelKind::Season => {
+                KernelFactor::along(0, kind, length_scale, Detail::Harmonics(HARMONICS))
+            }
+            _ => KernelFactor::new(kind, vec![length_scale; centre.len().max(1)]),
+        }];
         Self { terms: vec![KernelTerm { signal_std, factors }], centre: centre.to_vec() }.checked()
     }
 
@@ -104,12 +125,7 @@ impl StandardKernel {
             return Err(Error::BadFormula { reason: "a kernel is missing".into() });
         }
         for factor in self.factors() {
-            error::length("length scales", self.centre.len().max(1), factor.scales.len())?;
-            factor
-                .scales
-                .iter()
-                .try_for_each(|&scale| error::positive("the length scale", scale).map(drop))?;
-            factor.shape.map(|shape| error::positive("the shape", shape)).transpose()?;
+            factor.check(self.centre.len().max(1))?;
         }
         self.terms
             .iter()
@@ -144,6 +160,23 @@ impl StandardKernel {
         &self.centre
     }
 
+    /// The same kernel, with every signal std multiplied by `factor`.
+    pub(crate) fn scaled(mut self, factor: f64) -> Self {
+        self.terms.iter_mut().for_each(|term| term.signal_std *= factor);
+        self
+    }
+
+    /// The same kernel, without the steps that come after `time`.
+    pub(crate) fn known_at(&self, time: f64) -> Self {
+        let mut known = self.clone();
+        for factor in known.factors_mut() {
+            if let Detail::Breaks(breaks) = &mut factor.detail {
+                breaks.retain(|&at| at <= time);
+            }
+        }
+        known
+    }
+
     pub(crate) fn first_factor(&self) -> &KernelFactor {
         &self.terms[0].factors[0]
     }
@@ -162,9 +195,12 @@ impl StandardKernel {
             for factor in &term.factors {
                 let count = if factor.is_tied { 1 } else { factor.scales.len() };
                 parameters.extend((0..count).map(|axis| Parameter::Scale(factor, axis)));
-                parameters.extend(factor.shape.map(Parameter::Shape));
+                parameters.extend(factor.shape.map(|shape| Parameter::Shape(factor, shape)));
+                if let Detail::Skew { skew, .. } = factor.detail {
+                    parameters.push(Parameter::Skew(skew));
+                }
             }
-            parameters.push(Parameter::SignalStd(term.signal_std));
+            parameters.push(Parameter::SignalStd(term));
         }
         parameters
     }
@@ -177,7 +213,7 @@ impl StandardKernel {
             term.factors
                 .iter()
                 .zip(&mut rows)
-                .for_each(|(factor, row)| factor.row(pairs, 1.0, row));
+                .for_each(|(factor, row)| rows::row(factor, pairs, 1.0, row));
             let product_without = |skipped: Option<usize>, scale: f64| {
                 let mut product = vec![scale * term.signal_std.powi(2); others.count()];
                 for (_, row) in rows.iter().enumerate().filter(|&(index, _)| Some(index) != skipped)
@@ -187,7 +223,13 @@ impl StandardKernel {
                 product
             };
             for (index, factor) in term.factors.iter().enumerate() {
-                factor.derivatives(pairs, &rows[index], &product_without(Some(index), 1.0), visit);
+                rows::derivatives(
+                    factor,
+                    pairs,
+                    &rows[index],
+                    &product_without(Some(index), 1.0),
+                    visit,
+                );
             }
             visit(&product_without(None, 2.0));
         }
@@ -200,7 +242,7 @@ impl Kernel for StandardKernel {
         if let [KernelTerm { signal_std, factors }] = &self.terms[..]
             && let [only] = &factors[..]
         {
-            return only.row(pairs, signal_std.powi(2), row);
+            return rows::row(only, pairs, signal_std.powi(2), row);
         }
         let (mut product, mut next) = ([0.0; RUN], [0.0; RUN]);
         for (first, sums) in (0..others.count()).step_by(RUN).zip(row.chunks_mut(RUN)) {
@@ -209,9 +251,9 @@ impl Kernel for StandardKernel {
             let (product, next) = (&mut product[..sums.len()], &mut next[..sums.len()]);
             sums.fill(0.0);
             for term in &self.terms {
-                term.factors[0].row(pairs, term.signal_std.powi(2), product);
+                rows::row(&term.factors[0], pairs, term.signal_std.powi(2), product);
                 for factor in &term.factors[1..] {
-                    factor.row(pairs, 1.0, next);
+                    rows::row(factor, pairs, 1.0, next);
                     product.iter_mut().zip(&*next).for_each(|(product, next)| *product *= next);
                 }
                 sums.iter_mut().zip(&*product).for_each(|(sum, product)| *sum += product);
@@ -228,31 +270,40 @@ impl Kernel for StandardKernel {
         point.len() == self.centre.len() && self.factors().all(holds)
     }
 
+    fn built_in(&self) -> Option<&Self> {
+        Some(self)
+    }
+
     fn log_parameters(&self) -> Vec<f64> {
         let value = |parameter| match parameter {
             Parameter::Scale(factor, axis) => factor.scales[axis].ln(),
-            Parameter::Shape(value) | Parameter::SignalStd(value) => value.ln(),
+            Parameter::Shape(_, shape) => shape.ln(),
+            Parameter::Skew(skew) => skew,
+            Parameter::SignalStd(term) => term.signal_std.ln(),
         };
         self.parameters().into_iter().map(value).collect()
     }
 
     fn set_log_parameters(&mut self, values: &[f64]) {
-        let mut values = values.iter();
+        let values = &mut values.iter();
         // A value that is set to its own logarithm keeps every digit.
-        let mut next = |old: f64| {
+        let next = |values: &mut Iter<'_, f64>, old: f64| {
             values.next().filter(|&&value| value != old.ln()).map_or(old, |value| value.exp())
         };
         for term in &mut self.terms {
-            for KernelFactor { scales, shape, is_tied, .. } in &mut term.factors {
+            for KernelFactor { scales, shape, is_tied, detail, .. } in &mut term.factors {
                 if *is_tied {
-                    let (old, new) = (scales[0], next(scales[0]));
+                    let (old, new) = (scales[0], next(values, scales[0]));
                     scales.iter_mut().for_each(|scale| *scale = new * (*scale / old));
                 } else {
-                    scales.iter_mut().for_each(|scale| *scale = next(*scale));
+                    scales.iter_mut().for_each(|scale| *scale = next(values, *scale));
                 }
-                *shape = shape.map(&mut next);
+                *shape = shape.map(|old| next(values, old));
+                if let Detail::Skew { skew, .. } = detail {
+                    *skew = values.next().copied().unwrap_or(*skew);
+                }
             }
-            term.signal_std = next(term.signal_std);
+            term.signal_std = next(values, term.signal_std);
         }
     }
 

@@ -7,7 +7,11 @@ use suffstat_numeric::{
     dense::{add_product, dot, product},
 };
 
-use crate::{Error, error};
+use crate::{Error, error, fills::is_nines};
+
+/// A reading marks a hole if it is this many times the sensor's usual size from its mean, or all nines and so many stds.
+const FAR: f64 = 1e6;
+const FAR_CODE: f64 = 8.0;
 
 /// Of `suffstat-placement`.
 const NEWEST_VERSION: u32 = 1;
@@ -54,7 +58,7 @@ impl Filler {
         &self.0.sensors
     }
 
-    /// Each column's root-mean-square error on held-out rows, if every sensor is read.
+    /// Each column's root-mean-square error on later rows, if every sensor is read.
     pub fn stds(&self) -> &[f64] {
         &self.0.stds
     }
@@ -64,12 +68,24 @@ impl Filler {
         (dot(&self.0.stds, &self.0.stds) / self.0.stds.len() as f64).sqrt()
     }
 
-    /// The [shrinkage](super::History::shrinkage) that predicted held-out rows best.
+    /// The [shrinkage](super::History::shrinkage) that predicted later rows best.
     pub fn shrinkage(&self) -> f64 {
         self.0.shrinkage
     }
 
-    /// All columns, from a reading for each sensor. A sensor that reads NaN is filled in too, and widens the stds.
+    /// Whether this reading of the sensor at a `place` among them marks a hole: it is far from all that the sensor
+    /// read, as 10³⁷ is, or less far and written as −999 is.
+    pub fn is_fill(&self, place: usize, reading: f64) -> bool {
+        let Record { sensors, means, covariance, .. } = &self.0;
+        let Some(&sensor) = sensors.get(place) else { return false };
+        let (gap, std) =
+            ((reading - means[sensor]).abs(), covariance[place * (sensors.len() + 1)].sqrt());
+        reading.is_finite()
+            && gap > FAR_CODE * std
+            && (gap > FAR * (std + means[sensor].abs()) && std > 1e-90 || is_nines(reading))
+    }
+
+    /// All columns, from a reading for each sensor. A sensor that reads NaN or a [fill](Self::is_fill) is filled in too, and widens the stds.
     ///
     /// # Errors
     /// Another number of readings, or one that is infinite.
@@ -78,7 +94,7 @@ impl Filler {
         let count = sensors.len();
         error::length("readings", count, readings.len())?;
         let (failed, read): (Vec<usize>, Vec<usize>) =
-            (0..count).partition(|&i| readings[i].is_nan());
+            (0..count).partition(|&i| readings[i].is_nan() || self.is_fill(i, readings[i]));
         let mut excess = vec![0.0; count];
         for &i in &read {
             excess[i] = error::finite("a reading", readings[i])? - means[sensors[i]];

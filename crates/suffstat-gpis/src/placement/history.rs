@@ -8,15 +8,25 @@ use super::{
     modes,
     search::{self, SensorSearch},
 };
-use crate::{Error, error};
+use crate::{Error, error, fills::fills};
 
 /// The shrinkage that a history starts with.
 const FIRST_SHRINKAGE: f64 = 0.01;
 
+/// How the errors of different columns are added up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scale {
+    /// Each in its column's standard deviations, so that units do not matter.
+    Each,
+    /// As they are, for columns that share a unit.
+    Common,
+}
+
 /// What candidate sensors read in the past: the prior under which a few are chosen for all future
 /// readings, as in the paper's eq. 1.
 ///
-/// Its covariance is that of the rows, in at most 256 modes, and shrunk toward its diagonal.
+/// Its covariance is that of the rows, in at most 256 modes, and shrunk toward its diagonal. A column with holes
+/// counts, and predicts the others, only as often as it was read.
 ///
 /// ```
 /// use suffstat_gpis::{History, info::Observer};
@@ -43,7 +53,11 @@ pub struct History {
     pub(super) variances: Vec<f64>,
     /// A row for each column. Times its transpose, it is the modes' part of the covariance.
     pub(super) loadings: Mat<f64>,
+    /// The share of each column that was read.
+    presence: Vec<f64>,
+    fills: Vec<usize>,
     pub(super) shrinkage: f64,
+    scale: Scale,
 }
 
 impl History {
@@ -52,7 +66,7 @@ impl History {
     /// The fewest rows.
     pub const MIN_ROWS: usize = 3;
 
-    /// From rows of `columns` readings each, in which NaN is a hole.
+    /// From rows of `columns` readings each, in which NaN is a hole, and so are [`fills`](Self::fills).
     ///
     /// # Errors
     /// Too few rows, a column with no reading, a reading that is infinite, or a stop by the observer.
@@ -67,8 +81,14 @@ impl History {
         }
         let mut centred = Mat::from_fn(count, columns, |row, column| rows[row * columns + column]);
         let (mut holes, mut means, mut variances) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut presence, mut filled) = (Vec::new(), Vec::new());
         for column in 0..columns {
             let entries = centred.col_as_slice_mut(column);
+            let read: Vec<usize> = (0..count).filter(|&row| entries[row].is_finite()).collect();
+            for place in fills(&Vec::from_iter(read.iter().map(|&row| entries[row]))) {
+                entries[read[place]] = f64::NAN;
+                filled.push(read[place] * columns + column);
+            }
             holes.extend((0..count).filter(|&row| entries[row].is_nan()).map(|row| [row, column]));
             let seen: Vec<f64> = entries.iter().copied().filter(|entry| !entry.is_nan()).collect();
             seen.iter().try_for_each(|&entry| error::finite("a reading", entry).map(drop))?;
@@ -88,6 +108,7 @@ impl History {
             });
             means.push(mean);
             variances.push(variance);
+            presence.push(seen.len() as f64 / count as f64);
         }
         modes::fill(&mut centred, &holes, observer)?;
         let modes = modes::loadings(centred.as_ref(), observer)?;
@@ -97,7 +118,43 @@ impl History {
         for (column, variance) in variances.iter().enumerate() {
             centred.col_as_slice_mut(column).iter_mut().for_each(|entry| *entry *= variance.sqrt());
         }
-        Ok(Self { centred, holes, means, variances, loadings, shrinkage: FIRST_SHRINKAGE })
+        Ok(Self {
+            centred,
+            holes,
+            means,
+            variances,
+            loadings,
+            presence,
+            fills: filled,
+            shrinkage: FIRST_SHRINKAGE,
+            scale: Scale::Common,
+        })
+    }
+
+    /// The places among all readings of those that were taken for marks of holes, such as −999, column by column.
+    pub fn fills(&self) -> &[usize] {
+        &self.fills
+    }
+
+    /// Sets how errors are added up. It starts as [`Scale::Common`].
+    pub fn set_scale(&mut self, scale: Scale) {
+        self.scale = scale;
+    }
+
+    /// What each column's squared error is multiplied by.
+    pub(super) fn weights(&self) -> Vec<f64> {
+        let weight = |&variance: &f64| match self.scale {
+            Scale::Each if variance > 0.0 => variance.recip(),
+            _ => 1.0,
+        };
+        self.variances.iter().map(weight).collect()
+    }
+
+    /// The root mean square of an error for each column, on its [scale](Self::set_scale).
+    pub fn pooled(&self, errors: &[f64]) -> f64 {
+        let squares =
+            errors.iter().zip(self.weights()).map(|(error, weight)| weight * error * error);
+        (squares.sum::<f64>() / errors.len() as f64).sqrt()
     }
 
     /// Each column's variance over the rows.
@@ -126,24 +183,42 @@ impl History {
         Ok(())
     }
 
-    /// The covariance is W Wᵀ plus these on its diagonal.
-    pub(super) fn shrunk(&self) -> (Mat<f64>, Vec<f64>) {
-        let (rows, modes, kept) =
-            (self.loadings.nrows(), self.loadings.ncols(), (1.0 - self.shrinkage).sqrt());
-        let loadings = Mat::from_fn(rows, modes, |row, mode| kept * self.loadings[(row, mode)]);
-        let own = |(row, variance): (usize, &f64)| {
+    /// The covariance on its scale is W Wᵀ plus these on its diagonal.
+    ///
+    /// A column that is read a share p of the time, and else taken at its mean, has p of its variance and p of its
+    /// covariances. Its filled holes would follow the modes without any noise.
+    fn shrunk(&self) -> (Mat<f64>, Vec<f64>) {
+        let (rows, modes, weights) = (self.loadings.nrows(), self.loadings.ncols(), self.weights());
+        let kept = |row: usize| self.presence[row] * (weights[row] * (1.0 - self.shrinkage)).sqrt();
+        let kept: Vec<f64> = (0..rows).map(kept).collect();
+        let loadings =
+            Mat::from_fn(rows, modes, |row, mode| kept[row] * self.loadings[(row, mode)]);
+        let own = |row: usize| {
+            let variance = self.presence[row] * weights[row] * self.variances[row];
             let shared: f64 = loadings.row(row).iter().map(|loading| loading * loading).sum();
             (variance - shared).max(self.shrinkage * variance).max(1e-200)
         };
-        let own = self.variances.iter().enumerate().map(own).collect();
+        let own = (0..rows).map(own).collect();
         (loadings, own)
     }
 
-    /// The expected squared error of all columns together, given a changing set of sensors. It starts
+    /// The expected squared error of all columns together, on its scale, given a changing set of sensors. It starts
     /// with none.
     pub fn search(&self) -> Box<dyn Search + Send> {
+        Box::new(self.empty_search())
+    }
+
+    /// The same beside sensors that are `installed`. Those are in every set, and it does not list them.
+    ///
+    /// # Errors
+    /// A sensor that is no column, or too many.
+    pub fn search_beside(&self, installed: &[usize]) -> Result<Box<dyn Search + Send>, Error> {
+        Ok(Box::new(self.empty_search().with_installed(&self.checked(installed)?)?))
+    }
+
+    fn empty_search(&self) -> SensorSearch {
         let (loadings, own) = self.shrunk();
-        Box::new(SensorSearch::new(loadings, own))
+        SensorSearch::new(loadings, own)
     }
 
     /// The graded sufficiency of some sensors: the nats that all columns would tell about the modes, less

@@ -8,5 +8,5 @@ mod validation;
 
 pub use self::{
     filler::{Filled, Filler},
-    history::History,
+    history::{History, Scale},
 };

@@ -18,6 +18,8 @@ pub(super) struct SensorSearch {
     own: Vec<f64>,
     /// The sensors, in the order of the factor's rows.
     order: Vec<usize>,
+    /// So many of the first were there before the search, and stay.
+    installed: usize,
     factor: Cholesky,
     /// V.
     explained: Mat<f64>,
@@ -38,11 +40,18 @@ impl SensorSearch {
             squares: squared_rows(&loadings, &own),
             explained: Mat::zeros(own.len(), 0),
             order: Vec::new(),
+            installed: 0,
             factor: Cholesky::empty(),
             work: 0,
             loadings,
             own,
         }
+    }
+
+    /// Given these distinct sensors for good.
+    pub(super) fn with_installed(mut self, sensors: &[usize]) -> Result<Self, ModelError> {
+        sensors.iter().try_for_each(|&sensor| self.add(sensor))?;
+        Ok(Self { installed: sensors.len(), ..self })
     }
 
     /// C times a vector.
@@ -106,7 +115,7 @@ impl Search for SensorSearch {
     }
 
     fn kept(&self) -> Vec<usize> {
-        let mut kept = self.order.clone();
+        let mut kept = self.order[self.installed..].to_vec();
         kept.sort_unstable();
         kept
     }
@@ -128,7 +137,7 @@ impl Search for SensorSearch {
                 sample,
                 price: square(&gains, place) / square(&root, place),
             };
-            flips.extend(self.order.iter().enumerate().map(drop));
+            flips.extend(self.order.iter().enumerate().skip(self.installed).map(drop));
             self.work += (self.own.len() * self.order.len().pow(2) / 8) as u64;
         } else if self.order.len() < MAX_SENSORS {
             let mut is_kept = vec![false; self.own.len()];
@@ -149,6 +158,7 @@ impl Search for SensorSearch {
         for &sample in samples {
             let count = self.sample_count();
             match self.order.iter().position(|&sensor| sensor == sample) {
+                Some(place) if place < self.installed => {}
                 Some(place) => self.remove(place),
                 None if sample < count => self.add(sample)?,
                 None => return Err(ModelError::NoSuchSample { sample, count }),

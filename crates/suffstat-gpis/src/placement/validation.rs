@@ -3,7 +3,7 @@
 use faer::{Mat, MatRef};
 use suffstat_numeric::{
     Cholesky, Version,
-    dense::{add_product, product, squared_norm},
+    dense::{add_product, dot, product, squared_norm},
     parallel, upper_median,
 };
 
@@ -13,8 +13,10 @@ use super::{
 };
 use crate::Error;
 
-/// Runs of rows are held out in turn, because neighbouring rows of a history are alike.
-const FOLDS: usize = 5;
+/// The shares of a history from which all later rows are predicted.
+const ORIGINS: [f64; 5] = [0.5, 0.6, 0.7, 0.8, 0.9];
+/// With this many later rows in which every sensor was read, the others are not used.
+const ENOUGH_ROWS: usize = 30;
 const SHRINKAGES: [f64; 9] = [1e-7, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.25, 0.5];
 
 /// Sums over some rows.
@@ -71,33 +73,46 @@ fn readings(rows: MatRef<'_, f64>, sensors: &[usize]) -> Mat<f64> {
     Mat::from_fn(rows.nrows(), sensors.len(), |row, i| rows[(row, sensors[i])])
 }
 
+/// The errors on later rows.
+struct Errors {
+    /// For each shrinkage, each column's sum of squares.
+    squares: Vec<Vec<f64>>,
+    /// The terms in each column's sums.
+    counts: Vec<f64>,
+}
+
 impl History {
-    /// The model that fills in all other columns from these sensors. Its shrinkage is the one that predicts
-    /// held-out rows best, and its stds are the errors on them.
-    ///
-    /// # Errors
-    /// A sensor that is no column, or more than [`MAX_SENSORS`](Self::MAX_SENSORS).
-    pub fn filler(&self, sensors: &[usize]) -> Result<Filler, Error> {
-        let (sensors, all) = (self.checked(sensors)?, self.centred.as_ref());
-        let (count, columns, folds) = (all.nrows(), all.ncols(), FOLDS.min(all.nrows()));
-        let whole = Moments::of(all, &sensors);
-        let mut squares = vec![vec![0.0; columns]; SHRINKAGES.len()];
-        for fold in 0..folds {
-            let rows = fold * count / folds..(fold + 1) * count / folds;
-            let held = all.get(rows.clone(), ..);
-            let rest = whole.without(&Moments::of(held, &sensors));
-            let truth = Mat::from_fn(held.nrows(), columns, |row, column| {
-                held[(row, column)] - rest.sums[column] / rest.count
-            });
-            let read = readings(truth.as_ref(), &sensors);
+    fn later_errors(&self, sensors: &[usize], whole: &Moments) -> Result<Errors, Error> {
+        let all = self.centred.as_ref();
+        let (count, columns) = all.shape();
+        let origins = ORIGINS.map(|share| ((share * count as f64) as usize).clamp(2, count - 1));
+        // A sensor's hole was filled from the very columns that it is to predict.
+        let mut is_blind = vec![false; count];
+        self.holes
+            .iter()
+            .filter(|hole| sensors.binary_search(&hole[1]).is_ok())
+            .for_each(|hole| is_blind[hole[0]] = true);
+        if is_blind[origins[0]..].iter().filter(|&&is_blind| !is_blind).count() < ENOUGH_ROWS {
+            is_blind.fill(false);
+        }
+        let (mut squares, mut counts) =
+            (vec![vec![0.0; columns]; SHRINKAGES.len()], vec![0.0; columns]);
+        for origin in origins {
+            let later = all.get(origin.., ..);
+            let past = whole.without(&Moments::of(later, sensors));
+            let truth =
+                Mat::from_fn(later.nrows(), columns, |row, column| match is_blind[origin + row] {
+                    true => 0.0,
+                    false => later[(row, column)] - past.sums[column] / past.count,
+                });
+            let holes = || self.holes.iter().filter(|[row, _]| *row >= origin && !is_blind[*row]);
+            let read = readings(truth.as_ref(), sensors);
             let outcomes =
                 parallel::tasks(SHRINKAGES.iter().zip(&mut squares), |_, (&shrinkage, squares)| {
                     let ([_, gains], mut errors) =
-                        (rest.regress(&sensors, &self.variances, shrinkage)?, truth.clone());
+                        (past.regress(sensors, &self.variances, shrinkage)?, truth.clone());
                     add_product(errors.as_mut(), -1.0, read.as_ref(), gains.as_ref());
-                    for &[row, column] in self.holes.iter().filter(|hole| rows.contains(&hole[0])) {
-                        errors[(row - rows.start, column)] = 0.0;
-                    }
+                    holes().for_each(|&[row, column]| errors[(row - origin, column)] = 0.0);
                     squares
                         .iter_mut()
                         .zip(errors.col_iter())
@@ -105,25 +120,40 @@ impl History {
                     Ok(())
                 });
             outcomes.into_iter().collect::<Result<(), Error>>()?;
+            let seen = is_blind[origin..].iter().filter(|&&is_blind| !is_blind).count() as f64;
+            counts.iter_mut().for_each(|count| *count += seen);
+            holes().for_each(|&[_, column]| counts[column] -= 1.0);
         }
-        let total = |index: &usize| squares[*index].iter().sum::<f64>();
+        Ok(Errors { squares, counts })
+    }
+
+    /// The model that fills in all other columns from these sensors. Its shrinkage is the one that predicts
+    /// later rows best, from several origins, and its stds are the errors on them.
+    ///
+    /// # Errors
+    /// A sensor that is no column, or more than [`MAX_SENSORS`](Self::MAX_SENSORS).
+    pub fn filler(&self, sensors: &[usize]) -> Result<Filler, Error> {
+        let (sensors, all) = (self.checked(sensors)?, self.centred.as_ref());
+        let (whole, weights) = (Moments::of(all, &sensors), self.weights());
+        let Errors { squares, counts } = self.later_errors(&sensors, &whole)?;
+        let total = |index: &usize| dot(&squares[*index], &weights);
         let best = (0..SHRINKAGES.len()).min_by(|a, b| total(a).total_cmp(&total(b))).unwrap_or(0);
 
-        let mut seen = vec![count as f64; columns];
-        self.holes.iter().for_each(|hole| seen[hole[1]] -= 1.0);
         // A column that has never varied may yet, so each gets one more row, with the median error.
-        let errors = squares[best].iter().zip(&seen).map(|(sum, seen)| sum / seen);
+        let errors =
+            (0..all.ncols()).map(|column| weights[column] * squares[best][column] / counts[column]);
         let usual = upper_median(errors.filter(|&square| square > 0.0));
-        let mut stds: Vec<f64> = (0..columns)
-            .map(|column| {
-                let prior = if self.variances[column] > 0.0 {
-                    usual.min(self.variances[column])
-                } else {
-                    usual
-                };
-                ((squares[best][column] + prior) / (seen[column] + 1.0)).sqrt()
-            })
-            .collect();
+        let std = |column: usize| {
+            let (variance, usual) = (self.variances[column], usual / weights[column]);
+            let prior = match variance > 0.0 {
+                // Where no later row shows the error, the sensors are not credited with anything.
+                true if counts[column] == 0.0 => variance,
+                true => usual.min(variance),
+                false => usual,
+            };
+            ((squares[best][column] + prior) / (counts[column] + 1.0)).sqrt()
+        };
+        let mut stds: Vec<f64> = (0..all.ncols()).map(std).collect();
         sensors.iter().for_each(|&sensor| stds[sensor] = 0.0);
         let [covariance, gains] = whole.regress(&sensors, &self.variances, SHRINKAGES[best])?;
         let flat = |matrix: Mat<f64>| {

@@ -1,29 +1,32 @@
 //! The settings of a regression, and checking its data.
 
-use std::cell::Cell;
+use std::sync::OnceLock;
 
 use suffstat_info::Observer;
 
 use super::{
-    Names, Regression, Tails,
-    blocks::Blocking,
-    choice::{Chosen, Comparison},
-    data::{Data, check_domain},
-    evidence::{Evidence, Given, Limits},
-    spacing::{Spacing, or_one},
-    starts::{Fixed, Start, Starts},
+    Coordinate, Regression, Tails, Transform,
+    band::Band,
+    choice::{Chosen, Fixed, Request},
+    coordinates::Embedding,
+    data::{Data, check_domain, gather},
+    model::Names,
+    process::{GivenMean, Kalman, Process},
+    screening::Screened,
 };
-use crate::{
-    Error, Kernel, KernelFormula, KernelKind, error,
-    kernel::{point_count, prior_variance},
-};
+use crate::{Error, Kernel, KernelFormula, KernelKind, error, kernel::point_count};
 
 /// The settings of a [`Regression`]. Parameters that are not given take their most probable values.
 ///
-/// Unless a kernel, length scale or signal std is given, the evidence chooses among Matérn 3/2, Matérn 5/2
-/// and the squared exponential; in one dimension, also a trend and seasons; and [Student's
-/// noise](Tails::Student) if a few isolated values are wild. Unless a length scale is given, it chooses
-/// whether each coordinate has its own. [`Regression::candidates`] lists what it compared.
+/// Unless a kernel, length scale or signal std is given, the evidence chooses the model, and
+/// [`Regression::candidates`] lists what it compared:
+///
+/// - a Matérn or squared-exponential curve, with a linear trend, and in a plane a turned grain;
+/// - along one coordinate or a [date](Coordinate::Date), a level, a slope and seasons that wander, and steps;
+/// - the values or their [logarithms](Transform::Log), and likewise for [skewed coordinates](Regression::log_coordinates);
+/// - a noise that [varies](crate::NoiseSource), and [Student's noise](Tails::Student) if a few isolated values are wild.
+///
+/// Unless a length scale is given, it chooses whether each coordinate has its own.
 ///
 /// With s the root mean square of the values about the prior mean if it is given, or else about their
 /// average, and r the greatest distance of a point from the centroid, the search covers:
@@ -33,12 +36,13 @@ use crate::{
 /// | length scale | half the narrow gaps between points to 500 times their range; for the thin plate from 6 r, so that its domain reaches to 2 r |
 /// | period | around a peak of the spectrum |
 /// | shape | 0.02 to 50 |
-/// | signal std | 10⁻³ s to 10³ s |
+/// | signal std | 10⁻⁴ s to 10³ s; less for one step of a walk |
 /// | noise std | 10⁻⁶ s to 10 s, and at least 3 × 10⁻⁶ of the prior std |
 /// | prior mean | any value |
 ///
 /// Above 1,500 points the search maximises an approximation: the summed evidence of spatial blocks of
-/// at most 750 points. The model, its prior mean and its reported evidence still use all points jointly.
+/// at most 750 points, or along one coordinate that of 4,096 points. The model, its prior mean and its
+/// reported evidence still use all points jointly.
 ///
 /// Values that do not vary give the evidence no maximum. The length scale is then r, the signal std the
 /// values' size and the noise std a hundredth of the prior's, with 1 standing in for a size or r of 0.
@@ -51,6 +55,9 @@ pub struct RegressionBuilder<'a> {
     formula: Option<KernelFormula>,
     fixed: Fixed,
     tails: Option<Tails>,
+    transform: Option<Transform>,
+    coordinates: Option<Vec<Coordinate>>,
+    weights: Option<&'a [f64]>,
     noise: Noise<'a>,
     prior_mean: Option<f64>,
     prior_mean_std: Option<f64>,
@@ -79,6 +86,9 @@ impl Regression {
             formula: None,
             fixed: Fixed::default(),
             tails: None,
+            transform: None,
+            coordinates: None,
+            weights: None,
             noise: Noise::Unknown,
             prior_mean: None,
             prior_mean_std: None,
@@ -121,6 +131,23 @@ impl<'a> RegressionBuilder<'a> {
         Self { tails: Some(tails), ..self }
     }
 
+    /// Fixes the scale on which the values are modelled. The signal std, the noise and the prior mean are
+    /// then given on that scale. Without this, giving any of them means [`Transform::None`].
+    pub fn transform(self, transform: Transform) -> Self {
+        Self { transform: Some(transform), ..self }
+    }
+
+    /// Says what each coordinate holds. Without this, all are plain numbers.
+    pub fn coordinates(self, coordinates: impl IntoIterator<Item = Coordinate>) -> Self {
+        Self { coordinates: Some(coordinates.into_iter().collect()), ..self }
+    }
+
+    /// Makes each value's noise variance inversely proportional to its weight. A weight of 0 leaves it out. The
+    /// common noise, and that of a new reading, are those of the mean weight.
+    pub fn weights(self, weights: &'a [f64]) -> Self {
+        Self { weights: Some(weights), ..self }
+    }
+
     /// Fixes one standard deviation, in the values' units, for the noise on every value. It may be 0.
     pub fn noise_std(self, noise_std: f64) -> Self {
         Self { noise: Noise::Common(noise_std), ..self }
@@ -160,69 +187,40 @@ impl<'a> RegressionBuilder<'a> {
     /// Estimates what was not given, and conditions on the data.
     ///
     /// # Errors
-    /// On no points or more than [`Regression::MAX_POINTS`], lists that do not match, numbers that are
+    /// On no points or [too many](Regression::MAX_POINTS), lists that do not match, numbers that are
     /// not finite or out of range, points outside the kernel's domain, a covariance that the given
     /// noise leaves singular, or an observer that stops the call.
     pub fn fit(self) -> Result<Regression, Error> {
-        let data = self.data()?;
-        let _span = tracing::debug_span!("regression", points = data.count()).entered();
+        let request = self.request();
+        let is_flat = self.fixed.length_scales.is_some()
+            || self.formula.as_ref().is_some_and(|formula| formula.contains(KernelKind::ThinPlate));
+        let rows = self.screen(request.is_open(), |flat| match (is_flat, request.is_open()) {
+            (true, _) => flat,
+            (_, false) => flat.on_globe(self.points),
+            (_, true) => flat.on_globe(self.points).with_calendar(),
+        })?;
+        let _span = tracing::debug_span!("regression", points = rows.data.count()).entered();
         if let Some(scales) = &self.fixed.length_scales {
             error::length("length scales", self.dimension, scales.len())?;
         }
-        let (starts, given) =
-            (Starts { fixed: self.fixed.clone(), spacing: Spacing::of(&data) }, self.given());
-        let formula = self.formula.clone().unwrap_or(KernelKind::default().into());
-        let (sizes, spread) = (starts.round(), data.spread(self.prior_mean));
-        let size = spread.unwrap_or(or_one(self.values[0].abs()));
-        let start = Start { sizes: &sizes, share: 1.0, spread: size, level: 1.0, periods: &sizes };
-        let first = starts.kernel(&formula, start).checked()?;
-        check_domain(&first, self.dimension, self.points)?;
-        let is_free =
-            starts.limits(&first, size).iter().any(Limits::is_free) || given.noise_std.is_none();
-        if spread.is_none() || !is_free && self.tails != Some(Tails::Student) {
-            return self.condition(self.as_given(data, first));
-        }
-
-        let is_open = self.formula.is_none()
-            && self.fixed.length_scales.is_none()
-            && self.fixed.signal_std.is_none();
-        let evidence = Evidence::new(&given, data, Blocking::QUICK);
-        let mut comparison = Comparison::new(&starts, evidence, &formula, Tails::Gaussian)?;
-        if self.tails.map_or(is_open, |tails| tails == Tails::Student) {
-            comparison = comparison.with_heavy_tails(self.tails.is_some())?;
-        }
-        if is_open {
-            comparison.try_other_kernels()?;
-        }
-        self.condition(comparison.finish()?)
+        let may_widen = request.noise_std.is_none() && self.fixed.signal_std.is_none();
+        let fitted = request.choose(&rows.data, &rows.embedding, |chosen| {
+            self.conclude(&rows, chosen(1.0), |factor| may_widen.then(|| chosen(factor)))
+        });
+        fitted.map_err(|error| rows.screened.locate(error))
     }
 
     /// Like [`fit`](Self::fit), with this kernel in place of the family, length scale and signal std.
     ///
     /// Each of its [parameters](Kernel::log_parameters) is estimated, within a factor of 10⁴ of its value.
+    /// It sees the points as they are given.
     ///
     /// # Errors
     /// As for [`fit`](Self::fit).
     pub fn fit_with<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
-        let (data, span, given) = (self.data()?, 1e4f64.ln(), self.given());
-        let _span = tracing::debug_span!("regression", points = data.count()).entered();
-        let around = |value| {
-            error::finite("a log parameter", value).map(|value| Limits {
-                low: value - span,
-                high: value + span,
-                step: 1.0,
-            })
-        };
-        let limits: Vec<_> =
-            kernel.log_parameters().into_iter().map(around).collect::<Result<_, _>>()?;
-        check_domain(&kernel, self.dimension, self.points)?;
-        if data.spread(self.prior_mean).is_none() || limits.is_empty() && given.noise_std.is_some()
-        {
-            return self.condition(self.as_given(data, kernel));
-        }
-        let evidence = Evidence::new(&given, data, Blocking::FINE);
-        let best = evidence.maximise(&|_| vec![kernel.clone()], &|_| limits.clone())?;
-        self.condition(Chosen::of(evidence, best))
+        let rows = self.screen_for(&kernel)?;
+        let _span = tracing::debug_span!("regression", points = rows.data.count()).entered();
+        self.conclude(&rows, self.request().estimate(&rows.data, kernel)?, |_| None)
     }
 
     /// Like [`fit_with`](Self::fit_with), but the kernel stays as it is. A noise that is not given is a
@@ -231,29 +229,62 @@ impl<'a> RegressionBuilder<'a> {
     /// # Errors
     /// As for [`fit`](Self::fit).
     pub fn fit_fixed<K: Kernel>(self, kernel: K) -> Result<Regression<K>, Error> {
-        self.fit_inflated(kernel, None)
+        let rows = self.screen_for(&kernel)?;
+        self.condition(&rows, self.request().as_given(&rows.data, kernel))
     }
 
-    pub(super) fn fit_inflated<K: Kernel>(
-        self,
-        kernel: K,
-        inflation: Option<Vec<f64>>,
-    ) -> Result<Regression<K>, Error> {
-        let mut data = self.data()?;
-        if let Some(inflation) = inflation {
-            error::length("inflations", data.count(), inflation.len())?;
-            inflation.iter().try_for_each(|&one| error::positive("an inflation", one).map(drop))?;
-            data.inflation = inflation;
+    fn screen_for(&self, kernel: &impl Kernel) -> Result<Rows, Error> {
+        let rows = self.screen(false, |flat| flat)?;
+        check_domain(kernel, self.dimension, self.points)?;
+        let noise_variance = self.request().noise_std.unwrap_or(1.0).powi(2);
+        Kalman::check_rows(
+            rows.data.count(),
+            Kalman::system(&rows.data, kernel, noise_variance).is_some(),
+        )?;
+        Ok(rows)
+    }
+
+    /// Checks the rows, and leaves out those that are no measurements.
+    pub(super) fn screen(
+        &self,
+        is_open: bool,
+        embed: impl FnOnce(Embedding) -> Embedding,
+    ) -> Result<Rows, Error> {
+        let count = self.check()?;
+        let coordinates =
+            self.coordinates.clone().unwrap_or_else(|| vec![Coordinate::Number; self.dimension]);
+        let embedding = embed(Embedding::flat(coordinates));
+        let mut all =
+            Data::new(embedding.width(), embedding.embed(self.points)?, self.values.to_vec());
+        if let Noise::PerPoint(stds) = self.noise {
+            all.own_noise = stds.to_vec();
         }
-        check_domain(&kernel, self.dimension, self.points)?;
-        self.condition(self.as_given(data, kernel))
+        let weight = |row: usize| self.weights.map_or(1.0, |weights| weights[row]);
+        let mut screened = Screened::of((0..count).filter(|&row| weight(row) > 0.0).collect());
+        if screened.rows.is_empty() {
+            return Err(Error::NoPoints);
+        }
+        if self.tails.map_or(is_open, |tails| tails == Tails::Student) {
+            screened.drop_fills(self.values);
+        }
+        if matches!(self.noise, Noise::Unknown) {
+            screened.drop_copies(&all);
+        }
+        let mean_weight =
+            screened.rows.iter().map(|&row| weight(row)).sum::<f64>() / screened.rows.len() as f64;
+        all.loudness = (0..count).map(|row| mean_weight / weight(row)).collect();
+        let is_unfit =
+            |row: &&usize| self.transform == Some(Transform::Log) && self.values[**row] <= 0.0;
+        if let Some(&index) = screened.rows.iter().find(is_unfit) {
+            return Err(Error::NoLogarithm { index, value: self.values[index] });
+        }
+        Ok(Rows { data: all.subset(&screened.rows), embedding, screened })
     }
 
-    fn data(&self) -> Result<Data, Error> {
+    /// The number of points, if the lists and numbers are usable.
+    fn check(&self) -> Result<usize, Error> {
         let count = point_count(self.dimension, self.points)?;
-        if count > Regression::MAX_POINTS {
-            return Err(Error::TooManyPoints { count, limit: Regression::MAX_POINTS });
-        }
+        Kalman::check_rows(count, self.dimension == 1)?;
         error::length("values", count, self.values.len())?;
         if count == 0 {
             return Err(Error::NoPoints);
@@ -264,8 +295,11 @@ impl<'a> RegressionBuilder<'a> {
         if let Some(names) = &self.names {
             error::length("coordinate names", self.dimension, names.coordinates.len())?;
         }
+        if let Some(coordinates) = &self.coordinates {
+            error::length("kinds of coordinate", self.dimension, coordinates.len())?;
+        }
         for (name, std) in [
-            ("the noise std", self.given().noise_std),
+            ("the noise std", self.request().noise_std),
             ("the prior mean's std", self.prior_mean_std),
         ] {
             if let Some(value) = std
@@ -274,48 +308,88 @@ impl<'a> RegressionBuilder<'a> {
                 return Err(Error::BadParameter { name, range: "at least 0", value });
             }
         }
-        let own_noise = match self.noise {
-            Noise::PerPoint(stds) => stds.to_vec(),
-            _ => vec![0.0; count],
-        };
-        error::length("noise stds", count, own_noise.len())?;
-        error::all_finite("noise std", &own_noise, 1)?;
-        if let Some(index) = own_noise.iter().position(|&std| std < 0.0) {
-            return Err(Error::BadPoint { index, what: "noise std", value: own_noise[index] });
+        let stds = if let Noise::PerPoint(stds) = self.noise { Some(stds) } else { None };
+        for (plural, what, list) in
+            [("noise stds", "noise std", stds), ("weights", "weight", self.weights)]
+        {
+            let Some(list) = list else { continue };
+            error::length(plural, count, list.len())?;
+            error::all_finite(what, list, 1)?;
+            if let Some(index) = list.iter().position(|&number| number < 0.0) {
+                return Err(Error::BadPoint { index, what, value: list[index] });
+            }
         }
-        Ok(Data::new(self.dimension, self.points.to_vec(), self.values.to_vec(), own_noise))
+        Ok(count)
     }
 
-    fn given(&self) -> Given<'_> {
-        let noise_std = match self.noise {
-            Noise::Unknown => None,
-            Noise::Common(std) => Some(std),
-            Noise::PerPoint(_) => Some(0.0),
-        };
-        Given {
-            noise_std,
+    pub(super) fn request(&self) -> Request<'_> {
+        Request {
+            formula: self.formula.as_ref(),
+            fixed: &self.fixed,
+            tails: self.tails,
+            transform: self.transform,
+            noise_std: match self.noise {
+                Noise::Unknown => None,
+                Noise::Common(std) => Some(std),
+                Noise::PerPoint(_) => Some(0.0),
+            },
             prior_mean: self.prior_mean,
             observer: &self.observer,
-            evaluations: Cell::default(),
         }
     }
 
-    fn as_given<K: Kernel>(&self, data: Data, kernel: K) -> Chosen<K> {
-        let variances =
-            self.points.chunks_exact(self.dimension).map(|point| prior_variance(&kernel, point));
-        let noise_std =
-            self.given().noise_std.unwrap_or_else(|| 0.01 * variances.fold(0.0, f64::max).sqrt());
-        Chosen { data, kernel, noise_std, candidates: Vec::new() }
+    /// Conditions, and if anything was estimated, calibrates.
+    fn conclude<K: Kernel>(
+        &self,
+        rows: &Rows,
+        chosen: Chosen<K>,
+        widened: impl FnOnce(f64) -> Option<Chosen<K>>,
+    ) -> Result<Regression<K>, Error> {
+        self.observer.report("fitting", 0.0)?;
+        let (parameters, mut model) = (chosen.parameters, self.condition(rows, chosen)?);
+        if parameters > 0.0 {
+            self.observer.report("fitting", 0.5)?;
+            model = model
+                .calibrated(parameters, |factor| Some(self.condition(rows, widened(factor)?)))?;
+        }
+        self.observer.report("fitting", 1.0)?;
+        Ok(model)
     }
 
-    fn condition<K: Kernel>(&self, chosen: Chosen<K>) -> Result<Regression<K>, Error> {
-        let Chosen { data, kernel, noise_std, candidates } = chosen;
-        check_domain(&kernel, self.dimension, self.points)?;
-        self.observer.report("fitting", 0.0)?;
-        let noise_std = (!matches!(self.noise, Noise::PerPoint(_))).then_some(noise_std);
-        let model = Regression::conditioned(data, kernel, noise_std, self.prior_mean)?;
-        self.observer.report("fitting", 1.0)?;
-        let prior_mean_std = self.prior_mean_std.unwrap_or(model.prior_mean_std);
-        Ok(Regression { names: self.names.clone(), candidates, prior_mean_std, ..model })
+    pub(super) fn condition<K: Kernel>(
+        &self,
+        rows: &Rows,
+        chosen: Chosen<K>,
+    ) -> Result<Regression<K>, Error> {
+        let Chosen { data, kernel, noise_std, transform, compressions, law, candidates, .. } =
+            chosen;
+        let mut embedding = rows.embedding.clone();
+        embedding.compressions.extend(compressions);
+        check_domain(&kernel, data.dimension, &data.points)?;
+        let given = GivenMean { mean: self.prior_mean, std: self.prior_mean_std };
+        let process = Process::new(data, kernel, noise_std, given)?;
+        Ok(Regression {
+            points: gather(self.points, self.dimension, &rows.screened.rows),
+            values: gather(self.values, 1, &rows.screened.rows),
+            screened: rows.screened.clone(),
+            names: self.names.clone(),
+            embedding,
+            has_own_noises: matches!(self.noise, Noise::PerPoint(_)),
+            band: Band::default(),
+            widening: 1.0,
+            log_evidence: process.level.log_evidence + transform.log_jacobian(&process.data.values),
+            held_out: OnceLock::new(),
+            transform,
+            process,
+            law,
+            candidates,
+        })
     }
+}
+
+/// The rows that are measurements, with their points as the kernel sees them.
+pub(super) struct Rows {
+    pub(super) data: Data,
+    embedding: Embedding,
+    screened: Screened,
 }

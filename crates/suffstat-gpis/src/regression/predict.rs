@@ -1,52 +1,69 @@
-//! The posterior at new points. Threads take blocks of fixed size, so their number changes nothing.
+//! The posterior at new points, in the values' units.
 
 use faer::{Mat, MatRef};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
-use suffstat_numeric::{
-    dense::{add_product, dot, eigenvectors},
-    parallel,
-};
+use suffstat_numeric::dense::{dot, eigenvectors};
+use suffstat_numeric::parallel;
 
 use super::{
-    Regression,
-    data::{by_axis, check_domain},
+    Coordinate, Prediction, Regression, Transform, band::Units, data::check_domain,
+    process::Moments,
 };
-use crate::{
-    Batch, Error, Kernel, error,
-    kernel::{point_count, prior_variance},
-};
+use crate::{Error, Kernel, kernel::point_count};
 
 /// The most numbers that one call draws.
 const MAX_DRAWN: usize = 1 << 27;
-/// Queries that share one pass over the factor.
-const QUERY_BLOCK: usize = 384;
-/// Kernel entries made at a time for the mean: few enough to stay in the first cache.
-const ROW_RUN: usize = 512;
-/// The means that one task finds.
-const MEAN_BLOCK: usize = 64;
+
+/// What the process expects at one point, on its own scale.
+#[derive(Clone, Copy)]
+struct Latent {
+    moments: Moments,
+    noise_variance: f64,
+}
+
+/// The codes that the rows have along one axis, in ascending order.
+struct KnownLabels {
+    axis: usize,
+    codes: Vec<f64>,
+}
+
+impl KnownLabels {
+    /// The variance under a new label. How far labels differ was estimated from only these, which Student's t allows
+    /// for. And the next may be the one that differs as much as the values do, whose variance is `spread`.
+    fn widened(&self, variance: f64, spread: f64) -> f64 {
+        variance + (4.0 * variance + spread) / self.codes.len() as f64
+    }
+}
 
 impl<K: Kernel> Regression<K> {
-    /// The posterior mean at each point, in the values' units and in time linear in the data.
+    /// All that it expects at each point. A new reading lies within the interval with this `probability`.
+    ///
+    /// If each value had a noise of its own, a new one has their root mean square.
+    ///
+    /// # Errors
+    /// As for [`mean`](Self::mean), and on a probability that is not between 0 and 1.
+    pub fn predict(&self, points: &[f64], probability: f64) -> Result<Vec<Prediction>, Error> {
+        let (ends, units) = (self.band.ends(probability)?, self.units());
+        let latents = self.latents(&self.embedded(points, usize::MAX)?)?;
+        Ok(latents
+            .iter()
+            .map(|one| units.prediction(one.moments, one.noise_variance, ends))
+            .collect())
+    }
+
+    /// The posterior mean at each point, in the values' units. Without a transform, its time is linear in the data.
     ///
     /// # Errors
     /// If the coordinates do not make whole points, are not finite, or leave the kernel's domain.
     pub fn mean(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
-        self.check(points, usize::MAX)?;
-        let means = parallel::tasks(points.chunks(MEAN_BLOCK * self.dimension()), |_, points| {
-            let mut row = [0.0; ROW_RUN];
-            let mean = |point| {
-                let parts = self.weights.chunks(ROW_RUN).enumerate().map(|(part, weights)| {
-                    let (first, row) = (part * ROW_RUN, &mut row[..weights.len()]);
-                    self.kernel.row(point, self.data.batch().slice(first..first + row.len()), row);
-                    dot(row, weights)
-                });
-                self.prior_mean + parts.sum::<f64>()
-            };
-            points.chunks_exact(self.dimension()).map(mean).collect::<Vec<_>>()
-        });
-        finite("mean", means.concat(), 1)
+        if self.transform != Transform::None {
+            return Ok(self.predict(points, 0.5)?.iter().map(|one| one.mean).collect());
+        }
+        let (means, units) =
+            (self.process.means(&self.embedded(points, usize::MAX)?), self.units());
+        Ok(finite("mean", means, 1)?.into_iter().map(|mean| units.bounds.clamp(mean)).collect())
     }
 
     /// The posterior variance at each point, without noise. Where rounding leaves it negative, it is 0.
@@ -54,20 +71,7 @@ impl<K: Kernel> Regression<K> {
     /// # Errors
     /// As for [`mean`](Self::mean).
     pub fn variance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
-        let mut variances = vec![0.0; self.check(points, usize::MAX)?];
-        let blocks = points.chunks(QUERY_BLOCK * self.dimension());
-        parallel::tasks(blocks.zip(variances.chunks_mut(QUERY_BLOCK)), |_, (points, variances)| {
-            let whitened = self.whitened(points);
-            for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
-                let column = whitened.col_as_slice(index);
-                variances[index] = prior_variance(&self.kernel, point) - dot(column, column)
-                    + self.mean_loading(column).powi(2);
-            }
-        });
-        Ok(finite("variance", variances, 1)?
-            .into_iter()
-            .map(|variance| variance.max(0.0))
-            .collect())
+        Ok(self.std(points)?.into_iter().map(|std| std * std).collect())
     }
 
     /// The square root of [`variance`](Self::variance), in the values' units.
@@ -75,45 +79,23 @@ impl<K: Kernel> Regression<K> {
     /// # Errors
     /// As for [`mean`](Self::mean).
     pub fn std(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
-        Ok(self.variance(points)?.into_iter().map(f64::sqrt).collect())
+        Ok(self.predict(points, 0.5)?.iter().map(|one| one.std).collect())
     }
 
     /// The posterior covariance of every pair of points, without noise, row by row.
     ///
     /// # Errors
-    /// As for [`mean`](Self::mean), and on more than [`Regression::MAX_JOINT_POINTS`].
+    /// As for [`mean`](Self::mean), on more than [`Regression::MAX_JOINT_POINTS`], and for a series of more
+    /// than [`Regression::MAX_POINTS`].
     pub fn covariance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
-        let (count, dimension) =
-            (self.check(points, Regression::MAX_JOINT_POINTS)?, self.dimension());
-        let blocks: Vec<_> = parallel::tasks(points.chunks(QUERY_BLOCK * dimension), |_, block| {
-            self.whitened(block)
-        });
-        let (axes, mut covariance) = (by_axis(dimension, points), vec![0.0; count * count]);
-        parallel::tasks(covariance.chunks_mut(QUERY_BLOCK * count.max(1)), |block, rows| {
-            let own = points.chunks_exact(dimension).skip(block * QUERY_BLOCK);
-            for (row, point) in rows.chunks_exact_mut(count).zip(own) {
-                self.kernel.row(point, Batch::of(dimension, &axes), row);
-            }
-            let mut columns =
-                faer::MatMut::from_column_major_slice_mut(rows, count, blocks[block].ncols());
-            for (other, whitened) in blocks.iter().enumerate().skip(block) {
-                let part = columns.as_mut().subrows_mut(other * QUERY_BLOCK, whitened.ncols());
-                add_product(part, -1.0, whitened.transpose(), blocks[block].as_ref());
-            }
-        });
-        let columns = blocks
-            .iter()
-            .flat_map(|block| (0..block.ncols()).map(|index| block.col_as_slice(index)));
-        let loadings: Vec<f64> = columns.map(|column| self.mean_loading(column)).collect();
-        for row in 0..count {
-            (row..count).for_each(|column| {
-                covariance[row * count + column] += loadings[row] * loadings[column]
-            });
-            (0..row).for_each(|column| {
-                covariance[row * count + column] = covariance[column * count + row]
-            });
+        let ((latents, mut covariance), units) = (self.joint(points)?, self.units());
+        let means: Vec<f64> =
+            latents.iter().map(|one| units.mean(one.moments, one.noise_variance)).collect();
+        for (place, entry) in covariance.iter_mut().enumerate() {
+            *entry =
+                units.covariance(*entry, means[place / means.len()] * means[place % means.len()]);
         }
-        finite("covariance", covariance, count)
+        Ok(covariance)
     }
 
     /// `count` joint draws of the posterior at the points, without noise. A greater count extends the list.
@@ -123,12 +105,16 @@ impl<K: Kernel> Regression<K> {
     /// # Errors
     /// As for [`covariance`](Self::covariance), and on more than 2²⁷ numbers in all.
     pub fn draws(&self, points: &[f64], count: usize, seed: u64) -> Result<Vec<Vec<f64>>, Error> {
-        let size = self.check(points, Regression::MAX_JOINT_POINTS)?;
+        let size = point_count(self.dimension(), points)?;
         if count > MAX_DRAWN / size.max(1) {
             let (name, range) = ("the number of draws", "at most 2²⁷ over the number of points");
             return Err(Error::BadParameter { name, range, value: count as f64 });
         }
-        let (mean, root) = (self.mean(points)?, square_root(&self.covariance(points)?, size)?);
+        let ((latents, covariance), units) = (self.joint(points)?, self.units());
+        let (mean, root) = (
+            Vec::from_iter(latents.iter().map(|one| one.moments.mean)),
+            square_root(&covariance, size)?,
+        );
         let draw = |stream: usize| {
             // The multiplier spreads neighbouring seeds and streams over the generator's states.
             let state = (u128::from(seed) << 64 | stream as u128)
@@ -141,40 +127,84 @@ impl<K: Kernel> Regression<K> {
                     .zip(root.col_as_slice(direction))
                     .for_each(|(value, x)| *value += step * x);
             }
-            drawn
+            let value = |(mean, one): (f64, &Latent)| {
+                units.mean(Moments { mean, variance: 0.0 }, one.noise_variance)
+            };
+            drawn.into_iter().zip(&latents).map(value).collect()
         };
         Ok(parallel::tasks(0..count, |stream, _| draw(stream)))
     }
 
-    /// The number of points, if they may be queried.
-    fn check(&self, points: &[f64], limit: usize) -> Result<usize, Error> {
+    pub(super) fn units(&self) -> Units {
+        let variance = self.process.data.spread(None).unwrap_or(0.0).powi(2);
+        let greatest = self.process.data.values.iter().copied().fold(f64::MIN, f64::max);
+        Units { transform: self.transform, variance, greatest, bounds: self.band.bounds }
+    }
+
+    /// The points as the kernel sees them, if they may be queried.
+    fn embedded(&self, points: &[f64], limit: usize) -> Result<Vec<f64>, Error> {
         let count = point_count(self.dimension(), points)?;
         if count > limit {
             return Err(Error::TooManyPoints { count, limit });
         }
-        error::all_finite("coordinate", points, self.dimension())?;
-        check_domain(&self.kernel, self.dimension(), points).map(|()| count)
+        let embedded = self.embedding.embed(points)?;
+        check_domain(self.kernel(), self.embedding.width(), &embedded).map(|()| embedded)
     }
 
-    /// What the uncertainty of the prior mean adds to the std at a point, given its column of L⁻¹K*.
-    fn mean_loading(&self, whitened: &[f64]) -> f64 {
-        self.prior_mean_std * (1.0 - dot(&self.whitened_ones, whitened))
+    fn latents(&self, embedded: &[f64]) -> Result<Vec<Latent>, Error> {
+        let (moments, own) = (self.process.moments(embedded), &self.process.data.own_noise);
+        finite("mean", moments.iter().map(|one| one.mean).collect(), 1)?;
+        finite("variance", moments.iter().map(|one| one.variance).collect(), 1)?;
+        let typical = self.process.noise_std.powi(2) + dot(own, own) / own.len() as f64;
+        let (labels, spread) = (self.known_labels(), self.units().variance);
+        let latent = |(Moments { mean, variance }, point): (Moments, &[f64])| {
+            let new = labels.iter().filter(|known| {
+                known.codes.binary_search_by(|code| code.total_cmp(&point[known.axis])).is_err()
+            });
+            let variance =
+                new.map(|known| known.widened(variance, spread)).fold(variance, f64::max);
+            let noise_variance = typical * self.law.loudness(point, mean);
+            let variance = self.band.widened(point, variance, noise_variance);
+            Latent { moments: Moments { mean, variance }, noise_variance }
+        };
+        Ok(moments
+            .into_iter()
+            .zip(embedded.chunks_exact(self.embedding.width()))
+            .map(latent)
+            .collect())
     }
 
-    /// K*, with a column for each point.
-    pub(super) fn cross_covariance(&self, points: &[f64]) -> Mat<f64> {
-        let mut cross = Mat::zeros(self.data.count(), points.len() / self.dimension());
-        for (index, point) in points.chunks_exact(self.dimension()).enumerate() {
-            self.kernel.row(point, self.data.batch(), cross.col_as_slice_mut(index));
+    /// None, if no parameter was estimated.
+    fn known_labels(&self) -> Vec<KnownLabels> {
+        let axes = (0..self.dimension()).filter(|&axis| {
+            self.coordinates()[axis] == Coordinate::Label && self.band.freedom.is_some()
+        });
+        let known = |axis| {
+            let mut codes = self.process.data.axis(axis).to_vec();
+            codes.sort_by(f64::total_cmp);
+            codes.dedup();
+            KnownLabels { axis, codes }
+        };
+        axes.map(known).collect()
+    }
+
+    /// The covariance on the process's scale, in which widened points keep their correlations.
+    fn joint(&self, points: &[f64]) -> Result<(Vec<Latent>, Vec<f64>), Error> {
+        let embedded = self.embedded(points, Regression::MAX_JOINT_POINTS)?;
+        let (latents, mut covariance) =
+            (self.latents(&embedded)?, self.process.covariance(&embedded)?);
+        let count = latents.len();
+        if self.band.forecast.is_some() || self.coordinates().contains(&Coordinate::Label) {
+            let ratio = |(index, one): (usize, &Latent)| match covariance[index * (count + 1)] {
+                own if own > 0.0 => (one.moments.variance / own).sqrt(),
+                _ => 1.0,
+            };
+            let ratios: Vec<f64> = latents.iter().enumerate().map(ratio).collect();
+            for (place, entry) in covariance.iter_mut().enumerate() {
+                *entry *= ratios[place / count] * ratios[place % count];
+            }
         }
-        cross
-    }
-
-    /// L⁻¹K*.
-    fn whitened(&self, points: &[f64]) -> Mat<f64> {
-        let mut cross = self.cross_covariance(points);
-        self.factor.whiten(cross.as_mut());
-        cross
+        Ok((latents, finite("covariance", covariance, count)?))
     }
 }
 

@@ -3,8 +3,13 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use suffstat_numeric::Version;
 
-use super::{Names, Regression, Tails};
-use crate::{Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error};
+use super::{
+    Regression, Transform, band::Band, coordinates::Embedding, model::Names, noise::NoiseLaw,
+};
+use crate::{
+    Error, KernelFactor, KernelKind, KernelTerm, StandardKernel, error,
+    kernel::{Detail, Span},
+};
 
 /// Of `suffstat-regression`.
 const NEWEST_VERSION: u32 = 3;
@@ -16,6 +21,10 @@ struct Record {
     version: Version<NEWEST_VERSION>,
     names: Option<Names>,
     dimension: usize,
+    /// Absent if all coordinates are plain numbers.
+    embedding: Option<Embedding>,
+    #[serde(default)]
+    transform: Transform,
     #[serde(default)]
     terms: Vec<StoredTerm>,
     centre: Vec<f64>,
@@ -23,9 +32,16 @@ struct Record {
     #[serde(default)]
     prior_mean_std: f64,
     noise: Noise,
+    #[serde(default)]
+    noise_profiles: NoiseLaw,
+    #[serde(default)]
+    band: Band,
     points: Vec<f64>,
     values: Vec<f64>,
-    /// What each value's noise variance is multiplied by.
+    /// What each value's noise variance is multiplied by, for its weight and its place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loudness: Option<Vec<f64>>,
+    /// What it is multiplied by for being wild.
     #[serde(skip_serializing_if = "Option::is_none")]
     inflation: Option<Vec<f64>>,
     // Versions 1 and 2 give a kernel of one factor and one scale by these, and then have no `terms`.
@@ -49,6 +65,10 @@ struct StoredFactor {
     scales: Vec<f64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     shape: Option<f64>,
+    /// Before version 3, the scales measure the axes in turn.
+    spans: Option<Vec<Span>>,
+    #[serde(default)]
+    detail: Detail,
 }
 
 impl StoredTerm {
@@ -57,15 +77,19 @@ impl StoredTerm {
             kernel: one.kind,
             scales: one.scales.clone(),
             shape: one.shape,
+            spans: Some(one.spans.clone()),
+            detail: one.detail.clone(),
         };
         Self { signal_std: term.signal_std, factors: term.factors.iter().map(stored).collect() }
     }
 
     fn open(self) -> KernelTerm {
-        let factor = |StoredFactor { kernel, scales, shape }| {
+        let factor = |StoredFactor { kernel, scales, shape, spans, detail }| {
             let plain = KernelFactor::new(kernel, scales);
-            let shape = plain.shape.map(|first| Option::unwrap_or(shape, first));
-            KernelFactor { is_tied: plain.has_one_scale(), shape, ..plain }
+            let shape =
+                plain.shape.and(shape).or(plain.shape.filter(|_| kernel != KernelKind::Season));
+            let spans = spans.unwrap_or_else(|| plain.spans.clone());
+            KernelFactor { is_tied: plain.has_one_scale(), shape, spans, detail, ..plain }
         };
         KernelTerm {
             signal_std: self.signal_std,
@@ -89,7 +113,10 @@ enum Noise {
 
 impl Record {
     fn open(self) -> Result<Regression, Error> {
-        error::length("coordinates of the centre", self.dimension, self.centre.len())?;
+        let width = self.embedding.as_ref().map_or(self.dimension, Embedding::width);
+        error::length("coordinates of the centre", width, self.centre.len())?;
+        self.noise_profiles.check(width)?;
+        self.band.check(width)?;
         let kernel = match (self.kernel, self.length_scale, self.signal_std) {
             (Some(kind), Some(length_scale), Some(signal_std)) if self.terms.is_empty() => {
                 StandardKernel::new(kind, length_scale, signal_std, &self.centre)?
@@ -101,7 +128,11 @@ impl Record {
         };
         let mut builder = Regression::builder(self.dimension, &self.points, &self.values)
             .prior_mean(self.prior_mean)
-            .prior_mean_std(self.prior_mean_std);
+            .prior_mean_std(self.prior_mean_std)
+            .transform(self.transform);
+        if let Some(embedding) = &self.embedding {
+            builder = builder.coordinates(embedding.coordinates.clone());
+        }
         if let Some(names) = self.names {
             builder = builder.names(names.coordinates, names.value);
         }
@@ -109,28 +140,47 @@ impl Record {
             Noise::Common(std) => builder.noise_std(*std),
             Noise::PerPoint(stds) => builder.noise_stds(stds),
         };
-        builder.fit_inflated(kernel, self.inflation)
+        let mut rows = builder.screen(false, |flat| self.embedding.unwrap_or(flat))?;
+        for (stored, factors) in
+            [(self.loudness, &mut rows.data.loudness), (self.inflation, &mut rows.data.inflation)]
+        {
+            let Some(stored) = stored else { continue };
+            error::length("factors of the noise", factors.len(), stored.len())?;
+            stored
+                .iter()
+                .try_for_each(|&one| error::positive("a factor of the noise", one).map(drop))?;
+            *factors = stored;
+        }
+        let model = builder.condition(&rows, builder.request().as_given(&rows.data, kernel))?;
+        Ok(Regression { law: self.noise_profiles, band: self.band, ..model })
     }
 }
 
 impl Serialize for Regression {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let inflation = (self.tails() == Tails::Student).then(|| self.data.inflation.clone());
+        let data = &self.process.data;
+        let unless_ones =
+            |factors: &[f64]| factors.iter().any(|&one| one != 1.0).then(|| factors.to_vec());
         let record = Record {
             format: Format::Regression,
             version: Version::NEWEST,
             names: self.names.clone(),
             dimension: self.dimension(),
-            terms: self.kernel.terms.iter().map(StoredTerm::of).collect(),
-            centre: self.kernel.centre().to_vec(),
-            prior_mean: self.prior_mean,
+            embedding: Some(self.embedding.clone()),
+            transform: self.transform,
+            terms: self.kernel().terms.iter().map(StoredTerm::of).collect(),
+            centre: self.kernel().centre().to_vec(),
+            prior_mean: self.prior_mean(),
+            noise_profiles: self.law.clone(),
+            band: self.band.clone(),
             noise: self
-                .noise_std
-                .map_or_else(|| Noise::PerPoint(self.data.own_noise.clone()), Noise::Common),
-            points: self.data.points.clone(),
-            values: self.data.values.clone(),
-            prior_mean_std: self.prior_mean_std,
-            inflation,
+                .noise_std()
+                .map_or_else(|| Noise::PerPoint(data.own_noise.clone()), Noise::Common),
+            points: self.points.clone(),
+            values: self.values.clone(),
+            prior_mean_std: self.prior_mean_std(),
+            loudness: unless_ones(&data.loudness),
+            inflation: unless_ones(&data.inflation),
             kernel: None,
             length_scale: None,
             signal_std: None,

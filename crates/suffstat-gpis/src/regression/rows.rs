@@ -1,12 +1,17 @@
 //! A regression as a model whose rows can be weighted and chosen.
 
-use std::ops::Range;
+use std::{ops::Range, sync::OnceLock};
 
 use faer::{Mat, MatMut};
 use suffstat_info::{Accuracy, Cavity, Curvature, Model, ModelError, Search};
 use suffstat_numeric::dense::dot;
 
-use super::Regression;
+use super::{
+    Regression,
+    data::gather,
+    process::{Dense, GivenMean, Process},
+    screening::Screened,
+};
 use crate::{
     Error, Kernel, SurfacePosterior,
     exact::{Conditioning, Growth, Sites, Whole, model_error, row_misfits},
@@ -17,19 +22,20 @@ use crate::{
 pub type RegressionPosterior = SurfacePosterior;
 
 impl<K: Kernel> Regression<K> {
-    /// The sufficiency loss over its rows, for a solver. It starts with none kept.
+    /// The sufficiency loss over its [`rows`](Self::rows), which a solver numbers from 0. It starts with none kept.
     ///
     /// The parameters, the prior mean and each row's noise stay as all the rows gave them.
     ///
     /// # Errors
-    /// A row without noise, whose loss is infinite.
+    /// A row without noise, whose loss is infinite, or more than [`Regression::MAX_POINTS`].
     pub fn search(&self) -> Result<Box<dyn Search + Send + '_>, ModelError> {
-        let noise_variances = self.noisy_variances()?;
+        let (process, noise_variances) = (&self.process, self.noisy_variances()?);
+        let dense = process.dense().map_err(model_error)?;
         let whole = Whole {
-            targets: self.excesses(),
-            is_anchor: vec![false; self.data.count()],
-            log_partition: self.log_partition(),
-            misfits: row_misfits(&self.factor, &self.weights, &noise_variances),
+            targets: excesses(process),
+            is_anchor: vec![false; self.values.len()],
+            log_partition: log_partition(process, &dense),
+            misfits: row_misfits(&dense.factor, &dense.weights(&process.level), &noise_variances),
             noise_variances,
         };
         Ok(Box::new(Growth::new(Box::new(self), whole, Accuracy::Exact)?))
@@ -41,43 +47,70 @@ impl<K: Kernel> Regression<K> {
     /// No row, or one that is out of range.
     pub fn keeping(&self, rows: &[usize]) -> Result<Self, Error> {
         let weights = self.subset_weights(rows)?;
-        if rows.is_empty() { Err(Error::NoPoints) } else { self.weighted(&weights) }
+        if rows.is_empty() {
+            return Err(Error::NoPoints);
+        }
+        let (rows, process) = (kept(&weights), self.weighted(&weights)?);
+        Ok(Self {
+            points: gather(&self.points, self.dimension(), &rows),
+            values: gather(&self.values, 1, &rows),
+            screened: Screened {
+                rows: rows.iter().map(|&row| self.rows()[row]).collect(),
+                ..self.screened.clone()
+            },
+            names: self.names.clone(),
+            embedding: self.embedding.clone(),
+            law: self.law.clone(),
+            band: self.band.clone(),
+            log_evidence: process.level.log_evidence
+                + self.transform.log_jacobian(&process.data.values),
+            candidates: Vec::new(),
+            held_out: OnceLock::new(),
+            process,
+            ..*self
+        })
     }
 
-    fn weighted(&self, weights: &[f64]) -> Result<Self, Error> {
-        let rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.0).collect();
-        let mut data = self.data.subset(&rows);
-        data.inflation
-            .iter_mut()
-            .zip(&rows)
-            .for_each(|(inflation, &row)| *inflation /= weights[row]);
-        let mut kept =
-            Self::conditioned(data, self.kernel.clone(), self.noise_std, Some(self.prior_mean))?;
-        (kept.prior_mean_std, kept.names) = (self.prior_mean_std, self.names.clone());
-        Ok(kept)
+    fn weighted(&self, weights: &[f64]) -> Result<Process<K>, Error> {
+        let (Process { data, kernel, noise_std, level, .. }, rows) = (&self.process, kept(weights));
+        let mut data = data.subset(&rows);
+        data.loudness.iter_mut().zip(&rows).for_each(|(loudness, &row)| *loudness /= weights[row]);
+        Process::new(
+            data,
+            kernel.clone(),
+            *noise_std,
+            GivenMean { mean: Some(level.mean), std: Some(level.std) },
+        )
     }
 
     fn noisy_variances(&self) -> Result<Vec<f64>, ModelError> {
-        let variances = self.noise_variances();
+        let variances: Vec<f64> =
+            (0..self.values.len()).map(|row| self.process.noise_variance(row)).collect();
         match variances.iter().position(|&variance| variance <= 0.0) {
             Some(sample) => Err(ModelError::Singular { sample }),
             None => Ok(variances),
         }
     }
+}
 
-    fn excesses(&self) -> Vec<f64> {
-        self.values().iter().map(|value| value - self.prior_mean).collect()
-    }
+fn kept(weights: &[f64]) -> Vec<usize> {
+    (0..weights.len()).filter(|&row| weights[row] > 0.0).collect()
+}
 
-    fn log_partition(&self) -> f64 {
-        let log_noise: f64 = self.noise_variances().iter().map(|variance| variance.ln()).sum();
-        -0.5 * (dot(&self.excesses(), &self.weights) + self.factor.log_det() - log_noise)
-    }
+fn excesses<K>(process: &Process<K>) -> Vec<f64> {
+    process.data.values.iter().map(|value| value - process.level.mean).collect()
+}
+
+fn log_partition<K: Kernel>(process: &Process<K>, dense: &Dense) -> f64 {
+    let log_noise: f64 =
+        (0..process.data.count()).map(|row| process.noise_variance(row).ln()).sum();
+    -0.5 * (dot(&excesses(process), &dense.weights(&process.level)) + dense.factor.log_det()
+        - log_noise)
 }
 
 impl<K: Kernel> Sites for &Regression<K> {
     fn site_count(&self) -> usize {
-        self.data.count()
+        self.values.len()
     }
 
     fn rows(&self, site: usize) -> Range<usize> {
@@ -85,40 +118,47 @@ impl<K: Kernel> Sites for &Regression<K> {
     }
 
     fn prior_variance(&self, site: usize, _row: usize) -> f64 {
-        prior_variance(&self.kernel, self.data.point(site))
+        prior_variance(self.kernel(), self.process.data.point(site))
     }
 
     fn columns(&self, site: usize, columns: MatMut<'_, f64>) {
         if let Some(column) = columns.col_mut(0).try_as_col_major_mut() {
-            self.kernel.row(self.data.point(site), self.data.batch(), column.as_slice_mut());
+            self.kernel().row(
+                self.process.data.point(site),
+                self.process.data.batch(),
+                column.as_slice_mut(),
+            );
         }
     }
 }
 
-/// Conditioning takes up to [`Regression::MAX_JOINT_POINTS`] rows. [`Regression::search`] takes any number.
+/// Conditioning takes up to [`Regression::MAX_JOINT_POINTS`] rows. [`Regression::search`] takes more.
 impl<K: Kernel> Model for Regression<K> {
     type Posterior = RegressionPosterior;
 
     fn sample_count(&self) -> usize {
-        self.data.count()
+        self.values.len()
     }
 
     fn condition(&self, weights: &[f64]) -> Result<RegressionPosterior, ModelError> {
         self.check_weights(weights)?;
-        let (count, limit) = (self.data.count(), Regression::MAX_JOINT_POINTS);
+        let (count, limit) = (self.values.len(), Regression::MAX_JOINT_POINTS);
         if count > limit {
             return Err(ModelError::TooLarge { count, limit });
         }
-        let noise_variances = self.noisy_variances()?;
+        let (process, noise_variances) = (&self.process, self.noisy_variances()?);
         let given = self.weighted(weights).map_err(model_error)?;
-        let with_all = |model: &Self| -> Mat<f64> { model.cross_covariance(self.points()) };
+        let dense = given.dense().map_err(model_error)?;
+        let with_all = |part: &Process<K>| -> Mat<f64> {
+            part.data.cross_covariance(&part.kernel, &process.data.points)
+        };
         let conditioning = Conditioning {
-            factor: &given.factor,
-            solved: &given.weights,
-            log_partition: given.log_partition(),
+            factor: &dense.factor,
+            solved: &dense.weights(&given.level),
+            log_partition: log_partition(&given, &dense),
             cross: with_all(&given),
-            gram: with_all(self),
-            targets: self.excesses(),
+            gram: with_all(process),
+            targets: excesses(process),
             noise_variances,
         };
         Ok(conditioning.posterior((0..count).map(|row| row..row + 1).collect(), weights))

@@ -95,6 +95,18 @@ impl DayScale {
         Ok(stamps)
     }
 
+    /// Its start, in days since 1970, unless its times have no dates.
+    pub fn origin(&self) -> Option<i32> {
+        self.origin
+    }
+
+    /// A time on it as a date, with the minute unless that is midnight. `None` if its times have no dates.
+    pub fn date(&self, days: f64) -> Option<String> {
+        let second = ((f64::from(self.origin?) + days) * 86_400.0).round() as i64;
+        let pattern = if second % 86_400 == 0 { "%F" } else { "%F %R" };
+        Some(jiff::Timestamp::from_second(second).ok()?.strftime(pattern).to_string())
+    }
+
     /// Such as `days since 2024-02-29`.
     pub fn unit(&self) -> String {
         let start = |day| jiff::Timestamp::from_second(i64::from(day) * 86_400).ok();

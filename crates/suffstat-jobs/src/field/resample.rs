@@ -133,6 +133,7 @@ impl Curve {
 
             let texts = (0..table.row_count()).map(|row| cells.text(row).into()).collect();
             let mut answers = Answers {
+                labels: Vec::new(),
                 columns: Columns::default(),
                 written: vec![Some(texts)],
                 report: Report::default(),

@@ -1,6 +1,6 @@
 //! A placement's model: asking it, and saving it.
 
-use std::{path::Path, sync::Arc};
+use std::{collections::HashSet, path::Path, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use suffstat::{gpis::Filler, info::Observer};
@@ -10,11 +10,11 @@ use crate::{
     answers::{Answers, Places},
     array::Columns,
     error::{Error, Result, bad_data, noting},
-    files::Files,
+    files::{Files, distinct_name},
     memory::Need,
     message::{Message, message},
     origin::Origin,
-    report::{Report, count},
+    report::{Report, count, figure},
 };
 
 pub(crate) const FORMAT: &str = "suffstat-placement";
@@ -60,7 +60,7 @@ impl PlacementModel {
 
     /// By name, or without a header by position: among all columns, or the sensors alone.
     fn sensor_columns(&self, readings: &Readings, notes: &mut Vec<Message>) -> Result<Vec<usize>> {
-        let (table, sensors) = (&readings.0, self.sensors());
+        let (table, sensors) = (&readings.table, self.sensors());
         let (width, all) = (table.names().len(), self.filler().stds().len());
         let are_numbered = sensors.iter().all(|name| name.parse::<usize>().is_ok());
         if table.has_header() {
@@ -90,7 +90,8 @@ impl PlacementModel {
         }
     }
 
-    /// For each row of the sensors' readings, every column and then every column's std, as `NAME_std`.
+    /// For each row of the sensors' readings, every column and then every column's std, as `NAME_std`, or as
+    /// `NAME_std_2` if a column has that name. Any times of the rows come last.
     ///
     /// # Errors
     /// Those of [`query`](crate::query()).
@@ -99,7 +100,7 @@ impl PlacementModel {
             Places::File(path, dialect) => Readings::read(path, dialect)?,
             Places::Table(table) => table.as_ref().clone().into(),
         };
-        let (table, all) = (&readings.0, self.filler().stds().len());
+        let (table, all) = (&readings.table, self.filler().stds().len());
         noting(|notes| {
             notes.extend_from_slice(table.notes());
             let rows = table.row_count();
@@ -113,21 +114,56 @@ impl PlacementModel {
                 let now: Vec<f64> = read.iter().map(|cells| cells[row]).collect();
                 filled.push(Origin::of(table).blame(self.filler().fill(&now))?);
             }
+            for (place, (cells, name)) in read.iter().zip(self.sensors()).enumerate() {
+                let fills: Vec<f64> = cells
+                    .iter()
+                    .copied()
+                    .filter(|&cell| self.filler().is_fill(place, cell))
+                    .collect();
+                notes.extend(fills.first().map(|first| {
+                    message![format!(
+                        "{} reading(s) of {name:?}, such as {}, were taken for a failed sensor",
+                        count(fills.len()),
+                        figure(*first)
+                    )]
+                }));
+            }
             let mut columns = Columns::default();
             (0..all).for_each(|column| {
                 columns.push(&self.name(column), filled.iter().map(|row| row.mean[column]))
             });
-            (0..all).for_each(|column| {
-                columns.push(
-                    &format!("{}_std", self.name(column)),
-                    filled.iter().map(|row| row.std[column]),
-                )
+            let mut taken: Vec<String> = (0..all).map(|column| self.name(column)).collect();
+            let names: HashSet<String> = taken.iter().cloned().collect();
+            for column in 0..all {
+                let mut name = format!("{}_std", self.name(column));
+                if names.contains(&name) {
+                    name = distinct_name(&name, &taken);
+                    notes.push(message![format!(
+                        "the std of {:?} is written as {name:?}",
+                        self.name(column)
+                    )]);
+                }
+                columns.push(&name, filled.iter().map(|row| row.std[column]));
+                taken.push(name);
+            }
+            // The rows' times follow, as they were written.
+            let (mut written, mut labels) = (vec![None; taken.len()], Vec::new());
+            let times = (0..table.names().len()).filter_map(|column| {
+                table.times(column).filter(|cells| cells.columns().start == column)
             });
+            for cells in times {
+                let name = table.names()[cells.columns()].join(" ");
+                if !taken.contains(&name) {
+                    columns.push(&name, vec![f64::NAN; rows]);
+                    labels.push(written.len());
+                    written.push(Some((0..rows).map(|row| cells.text(row).into()).collect()));
+                }
+            }
             let mut report = Report::new(notes);
             report
                 .key("points", rows)
                 .line("Filled", format!("{} columns in {} rows", count(all), count(rows)));
-            Ok(Answers { columns, written: Vec::new(), report })
+            Ok(Answers { columns, written, labels, report })
         })
     }
 }

@@ -13,11 +13,15 @@ use crate::{
 
 /// A row for each time of reading, and a column for each sensor or pixel.
 #[derive(Clone, Debug)]
-pub struct Readings(pub(super) Table);
+pub struct Readings {
+    pub(super) table: Table,
+    /// Its columns are pixels, which share a unit.
+    pub(super) are_images: bool,
+}
 
 impl From<Table> for Readings {
     fn from(table: Table) -> Self {
-        Self(table)
+        Self { table, are_images: false }
     }
 }
 
@@ -29,11 +33,11 @@ impl Readings {
     pub fn read(path: &Path, dialect: &Dialect) -> Result<Self, Error> {
         let name = path.to_string_lossy().to_lowercase();
         if !name.trim_end_matches(".gz").ends_with(".npy") {
-            return Ok(Self(Table::read_with(path, dialect)?));
+            return Ok(Table::read_with(path, dialect)?.into());
         }
         let (shape, values) = suffstat_io::read_array(path)?;
         let readings = Origin::file(path).blame(Self::of_array(Array { shape, values }))?;
-        Ok(Self(readings.0.in_file(path)))
+        Ok(Self { table: readings.table.in_file(path), ..readings })
     }
 
     /// From an array of N × sensors, or of N × H × W, whose pixels are numbered row by row.
@@ -41,6 +45,7 @@ impl Readings {
     /// # Errors
     /// Another shape.
     pub fn of_array(Array { shape, values }: Array) -> Result<Self, Error> {
+        let are_images = shape.len() == 3;
         let shape = match shape[..] {
             [rows, columns] => vec![rows, columns],
             [rows, height, width] => vec![rows, height * width],
@@ -50,7 +55,7 @@ impl Readings {
                 )]);
             }
         };
-        Ok(Self(Table::of_array(&shape, values, None)?))
+        Ok(Self { table: Table::of_array(&shape, values, None)?, are_images })
     }
 
     /// The columns of numbers that are not times or row numbers. `time` names the time, if it is not evident.
@@ -60,10 +65,11 @@ impl Readings {
         notes: &mut Vec<Message>,
     ) -> Result<Vec<usize>> {
         let options = SampleOptions { time: time.map(Into::into), ..SampleOptions::default() };
-        let (sensors, doubts) = self.0.readings(&options)?;
+        let (sensors, doubts) = self.table.readings(&options)?;
         notes.extend(doubts);
-        let others: Vec<_> =
-            (0..self.0.names().len()).filter(|own| sensors.binary_search(own).is_err()).collect();
+        let others: Vec<_> = (0..self.table.names().len())
+            .filter(|own| sensors.binary_search(own).is_err())
+            .collect();
         if !others.is_empty() {
             notes.push(message![format!(
                 "not taken for sensors, as they hold times, labels or nothing: {}",
@@ -77,12 +83,12 @@ impl Readings {
     pub(super) fn list(&self, columns: &[usize]) -> String {
         const SHOWN: usize = 20;
         let mut names: Vec<_> =
-            columns.iter().take(SHOWN).map(|&column| &*self.0.names()[column]).collect();
+            columns.iter().take(SHOWN).map(|&column| &*self.table.names()[column]).collect();
         names.extend((columns.len() > SHOWN).then_some("…"));
         names.join(", ")
     }
 
     pub(super) fn columns(&self, columns: &[usize]) -> Result<Vec<Vec<f64>>> {
-        columns.iter().map(|&column| Ok(self.0.numbers(column)?)).collect()
+        columns.iter().map(|&column| Ok(self.table.numbers(column)?)).collect()
     }
 }

@@ -10,18 +10,19 @@ use suffstat_io::{ReadOption, Table};
 use suffstat_plot::Format;
 
 use super::{
+    doubted::Doubted,
     figure::render,
+    input::Input,
     model::RegressionModel,
     options::{Checked, FitOptions},
     record::RegressionRecord,
     roles::Roles,
-    rows::{Rows, place_of},
-    summary::describe,
+    summary::{Estimation, describe},
 };
 use crate::{
     array::Columns,
     error::{Error, Result, bad_data, noting},
-    files::{Files, distinct_name},
+    files::Files,
     given::set_given,
     memory::Need,
     message::{Message, Setting, message},
@@ -29,9 +30,6 @@ use crate::{
     report::{Report, accuracy, count, figure},
     solver::Solver,
 };
-
-/// The discounted rows that a note names.
-const NAMED_ROWS: usize = 5;
 
 /// A regression, and how it was fitted.
 #[derive(Clone, Debug)]
@@ -41,7 +39,7 @@ pub struct FittedRegression {
     coordinates: Vec<String>,
     value: String,
     kept: Vec<usize>,
-    /// The index and cells of the kept rows, and for each of the first columns its texts if it is a time.
+    /// The index and cells of the kept rows, and for each of the first columns its texts if it is a time or a label.
     cells: Columns,
     times: Vec<Option<Vec<String>>>,
     report: Report,
@@ -60,36 +58,17 @@ pub fn fit(
     let checked = options.check()?;
     noting(|notes| {
         notes.extend_from_slice(table.notes());
-        let roles =
-            Roles::assign(table, value, &options.coords, options.noise_column.as_deref(), notes)?;
-        let (mut columns, mut times) = (Vec::new(), Vec::new());
-        for coordinate in &roles.coordinates {
-            let (values, scale) = coordinate.read(table, None, notes)?;
-            if let Some(scale) = &scale {
-                let name = coordinate.name(table);
-                notes.push(message![format!(
-                    "{name:?} holds times, and is counted in {}",
-                    scale.unit()
-                )]);
-            }
-            columns.push(values);
-            times.push(scale);
-        }
-        for column in [roles.value].into_iter().chain(roles.noise) {
-            columns.push(table.numbers(column)?);
-        }
-        let rows = Rows::new(table, columns);
-        let whole = Origin::of(table)
-            .blame(fit_rows(table, &roles, &rows, options, &checked, observer, notes))?;
-        let value = table.names()[roles.value].clone();
-        let coordinates: Vec<String> =
-            roles.coordinates.iter().map(|coordinate| coordinate.name(table)).collect();
-        let (used, discounted) = (whole.values().len(), rows.in_table(&whole.discounted()));
-        notes.extend(note_discounted(table, &discounted));
-        let (log_evidence, candidates) = (whole.log_evidence(), whole.candidates().to_vec());
+        let input = Input::read(table, Roles::assign(table, value, options, notes)?, notes)?;
+        let whole =
+            Origin::of(table).blame(fit_rows(table, &input, options, &checked, observer, notes))?;
+        let (value, rows) = (table.names()[input.roles.value].clone(), &input.rows);
+        let (used, coordinates) = (table.row_count() - rows.incomplete(), input.names.clone());
+        let doubted = Doubted::of(&whole, rows);
+        notes.extend(doubted.notes(table));
+        let estimation = Estimation::of(&whole);
 
-        let (regression, kept, loss) = match checked.budget {
-            None => (whole, (0..used).collect(), Cost::new(0.0, Accuracy::Exact)),
+        let (regression, loss) = match checked.budget {
+            None => (whole, Cost::new(0.0, Accuracy::Exact)),
             Some(budget) => {
                 let solver =
                     Solver { method: options.method, budget, search: options.search, observer };
@@ -101,10 +80,12 @@ pub fn fit(
                         Setting::Keep
                     ]);
                 }
-                (whole.keeping(chosen.kept())?, chosen.kept().to_vec(), chosen.cost())
+                (whole.keeping(chosen.kept())?, chosen.cost())
             }
         };
-        let (record, kept) = (RegressionRecord { regression, times }, rows.in_table(&kept));
+        let kept = rows.in_table(regression.rows());
+        let (cells, times) = input.cells(table, &kept);
+        let record = RegressionRecord { regression, times: input.times, labels: input.labels };
         let mut report = Report::new(notes);
         report
             .key("points", used)
@@ -113,8 +94,9 @@ pub fn fit(
             .key("loss_exact", loss.is_exact())
             .key("value", &*value)
             .key("coords", &*coordinates)
-            .key("discounted", discounted)
-            .key("log_evidence", log_evidence)
+            .key("discounted", doubted.discounted)
+            .key("fills", doubted.fills)
+            .key("copies", doubted.copies)
             .line(
                 "Fitted",
                 format!("{value} from {} at {} points", coordinates.join(", "), count(used)),
@@ -123,81 +105,54 @@ pub fn fit(
             report.line("Kept", format!("{} of them", count(kept.len())));
             report.line("Lost", format!("{} nats ({})", figure(loss.value), accuracy(loss)));
         }
-        describe(&mut report, &record, &candidates);
-        report.line("Evidence", format!("{} nats (log)", figure(log_evidence)));
+        describe(&mut report, &record, &estimation);
 
-        let mut cells = Columns::default();
-        cells.push("index", kept.iter().map(|&row| row as f64));
-        let names = coordinates
-            .iter()
-            .chain([&value])
-            .chain(roles.noise.map(|column| &table.names()[column]));
-        for (name, column) in names.zip(&rows.columns) {
-            let taken: Vec<_> = cells.iter().map(|(name, _)| name).collect();
-            cells.push(&distinct_name(name, &taken), kept.iter().map(|&row| column[row]));
-        }
-        let of_kept = |all: Vec<String>| kept.iter().map(|&row| all[row].clone()).collect();
-        let texts = roles.coordinates.iter().map(|coordinate| coordinate.texts(table).map(of_kept));
-        let times = [None].into_iter().chain(texts).collect();
         let (model, origin) = (RegressionModel::new(record), Origin::of(table));
         Ok(FittedRegression { model, origin, coordinates, value, kept, cells, times, report })
     })
 }
 
-fn note_discounted(table: &Table, rows: &[usize]) -> Option<Message> {
-    let places: Vec<_> = rows.iter().take(NAMED_ROWS).map(|&row| place_of(table, row)).collect();
-    let more = if rows.len() > NAMED_ROWS { ", …" } else { "" };
-    (!rows.is_empty()).then(|| {
-        message![
-            format!(
-                "{} wild value(s) count for little ({}{more}); to believe them, set ",
-                count(rows.len()),
-                places.join(", ")
-            ),
-            Setting::Misfit,
-            " to quadratic"
-        ]
-    })
-}
-
 fn fit_rows(
     table: &Table,
-    roles: &Roles,
-    rows: &Rows,
+    input: &Input,
     options: &FitOptions,
     checked: &Checked,
     observer: &Observer,
     notes: &mut Vec<Message>,
 ) -> Result<Regression> {
-    let (dimension, given) = (roles.coordinates.len(), &options.model);
+    let Input { roles, rows, names, .. } = input;
+    let (dimension, given) = (names.len(), &options.model);
     if rows.incomplete() == table.row_count() {
         let lack =
             "every row lacks its value or a coordinate; fill them in, or choose columns with ";
         return Err(bad_data![lack, Setting::Value, " and ", Setting::Reading(ReadOption::Coords)]);
     }
-    if rows.incomplete() > 0 {
-        notes.push(message![format!(
-            "skipped {} row(s) with a missing cell",
-            count(rows.incomplete())
-        )]);
-    }
+    notes.extend(input.note_incomplete(table));
     let (points, values) = (rows.numbers(0..dimension), rows.numbers(dimension..dimension + 1));
-    let noise_stds = roles.noise.map(|_| rows.numbers(dimension + 1..dimension + 2));
+    let mut extras = (dimension + 1..).map(|column| rows.numbers(column..column + 1));
+    let [noise_stds, weights] =
+        [roles.noise, roles.weight].map(|role| role.and_then(|_| extras.next()));
 
-    // The covariance of all rows is factored in place. Too many rows are the builder's to refuse.
-    if values.len() <= Regression::MAX_POINTS {
-        let matrices = if checked.budget.is_some() { 2.0 } else { 1.0 };
+    // A table's covariance is factored in place, as is a series' under a budget. Too many rows are the builder's to refuse.
+    if values.len() <= Regression::MAX_POINTS
+        && (dimension > 1 || checked.formula.is_some() || checked.budget.is_some())
+    {
+        // It is factored a second time to be widened, or to choose rows.
+        let matrices = if checked.budget.is_some() || given.noise.is_none() { 2.0 } else { 1.0 };
         let bytes = matrices * size_of::<f64>() as f64 * (values.len() as f64).powi(2);
         Need { bytes, multiplies_matrices: true }.check("fit fewer rows")?;
     }
-    let mut builder = Regression::builder(dimension, &points, &values).observer(observer.clone());
+    let mut builder = Regression::builder(dimension, &points, &values)
+        .coordinates(input.kinds())
+        .observer(observer.clone());
     if table.has_header() {
-        let names = roles.coordinates.iter().map(|coordinate| coordinate.name(table));
         builder = builder.names(names, &table.names()[roles.value]);
     }
     set_given!(builder:
         kernel(checked.formula.clone()),
         tails(checked.tails),
+        transform(options.transform),
+        weights(&weights),
         period(options.period),
         length_scale(given.length_scale),
         length_scales(&options.length_scales),
@@ -213,13 +168,12 @@ fn fit_rows(
             "the values do not vary, so they say nothing about the length scale or the stds"
         ]);
     }
-    for (axis, coordinate) in roles.coordinates.iter().enumerate() {
+    for (axis, name) in names.iter().enumerate() {
         if values.len() > 1
             && points.iter().skip(axis).step_by(dimension).all(|&x| x == points[axis])
         {
             notes.push(message![format!(
-                "{:?} is constant, so nothing is known of how the value depends on it",
-                coordinate.name(table)
+                "{name:?} is constant, so nothing is known of how the value depends on it"
             )]);
         }
     }
@@ -250,7 +204,7 @@ impl FittedRegression {
         &self.report
     }
 
-    /// Draws the fit, and how well it predicts each value left out.
+    /// Draws the fit, and how well it predicts held-out rows.
     ///
     /// # Errors
     /// The picture cannot be encoded.

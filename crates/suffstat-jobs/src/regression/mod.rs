@@ -1,8 +1,11 @@
 //! A Gaussian process for one column of a table.
 
 mod coordinate;
+mod doubted;
 mod figure;
 mod fit;
+mod globe;
+mod input;
 mod model;
 mod options;
 mod record;

@@ -2,22 +2,33 @@
 
 use std::{path::Path, sync::Arc};
 
-use suffstat::info::Observer;
+use suffstat::{gpis::Prediction, info::Observer};
 use suffstat_plot::Format;
 
 use super::{figure::render, record::RegressionRecord, roles::model_coordinates, rows::Rows};
 use crate::{
     answers::{Answers, Places},
     array::{Array, Columns},
-    error::{Error, noting},
-    files::Files,
-    message::message,
+    error::{Error, noting, usage},
+    files::{Files, distinct_name},
+    message::{Setting, message},
     origin::Origin,
     report::{Report, count},
 };
 
 /// Points between two reports to the observer.
 const STEP_POINTS: usize = 12_288;
+
+type Part = fn(&Prediction) -> f64;
+
+/// The columns that follow the coordinates.
+const ANSWERS: [(&str, Part); 5] = [
+    ("mean", |one| one.mean),
+    ("std", |one| one.std),
+    ("noise", |one| one.noise),
+    ("lower", |one| one.lower),
+    ("upper", |one| one.upper),
+];
 
 /// A Gaussian process that predicts one column from others. Clones are cheap.
 #[derive(Clone, Debug)]
@@ -41,19 +52,16 @@ impl RegressionModel {
     /// # Errors
     /// Those of [`query`](Self::query), a missing coordinate, or too many places or draws.
     pub fn draw(&self, places: &Places, count: usize, seed: u64) -> Result<Array, Error> {
-        let (model, answers) = (&self.0.regression, self.query(places, &Observer::default())?);
-        let columns: Vec<_> = answers
-            .columns
-            .iter()
-            .take(model.dimension())
-            .map(|(_, cells)| cells.to_vec())
-            .collect();
+        let (model, answers) =
+            (&self.0.regression, self.query(places, None, &Observer::default())?);
+        let columns = answers.columns.iter().take(model.dimension());
+        let columns: Vec<_> = columns.map(|(_, cells)| cells.to_vec()).collect();
         let points = Array::of_channels(vec![columns[0].len()], &columns);
         let draws = model.draws(&points.values, count, seed)?.into_iter();
         Ok(Array::stacked(draws.map(|values| Array { shape: vec![values.len()], values })))
     }
 
-    /// Draws the fit, and how well it predicts each value left out.
+    /// Draws the fit, and how well it predicts held-out rows.
     ///
     /// # Errors
     /// The picture cannot be encoded.
@@ -66,54 +74,83 @@ impl RegressionModel {
         render(&self.0, value, coordinate, value, format)
     }
 
-    /// Its mean and standard deviation at each place; NaN where a coordinate is missing.
+    /// At each place its mean and standard deviation, and a new reading's noise and interval; NaN where a
+    /// coordinate is missing. The interval's probability is 0.95 unless given.
     ///
     /// # Errors
     /// Those of [`query`](crate::query()).
-    pub fn query(&self, places: &Places, observer: &Observer) -> Result<Answers, Error> {
+    pub fn query(
+        &self,
+        places: &Places,
+        interval: Option<f64>,
+        observer: &Observer,
+    ) -> Result<Answers, Error> {
+        let probability = interval.unwrap_or(0.95);
+        if !(probability > 0.0 && probability < 1.0) {
+            return Err(usage![
+                Setting::Interval,
+                format!(" must lie between 0 and 1, as 0.9 does, not {probability}")
+            ]);
+        }
         let table = &*places.table()?;
         let (model, origin) = (&self.0.regression, Origin::of(table));
         noting(|notes| {
             notes.extend_from_slice(table.notes());
             let chosen = origin.blame(model_coordinates(table, &self.0, notes))?;
             let mut values = Vec::new();
-            for (coordinate, scale) in chosen.iter().zip(&self.0.times) {
-                values.push(coordinate.read(table, scale.as_ref(), notes)?.0);
+            for (axis, coordinate) in chosen.iter().enumerate() {
+                values.push(coordinate.read(table, Some(self.0.coding(axis)), notes)?.values);
             }
             let rows = Rows::new(table, values);
             if rows.incomplete() > 0 {
-                let incomplete = count(rows.incomplete());
                 notes.push(message![
-                    incomplete,
-                    " row(s) with a missing coordinate have an empty mean and std"
+                    count(rows.incomplete()),
+                    " row(s) with a missing coordinate have empty answers"
                 ]);
             }
-            let points = rows.numbers(0..chosen.len());
-            let mean = origin.blame(model.mean(&points).map_err(|error| rows.locate(error)))?;
-            let mut std = Vec::with_capacity(mean.len());
-            for step in points.chunks(STEP_POINTS * chosen.len()) {
-                observer.report("querying", std.len() as f64 / mean.len() as f64)?;
-                std.extend(origin.blame(model.std(step))?);
+            let (points, mut predictions) = (rows.numbers(0..chosen.len()), Vec::new());
+            // A step may cost a pass over a long series, so it is no shorter than that.
+            for step in points.chunks(STEP_POINTS.max(model.values().len()) * chosen.len()) {
+                let done = predictions.len();
+                observer.report("querying", (done * chosen.len()) as f64 / points.len() as f64)?;
+                let predicted = model
+                    .predict(step, probability)
+                    .map_err(|error| rows.locate_after(done, error));
+                predictions.extend(origin.blame(predicted)?);
             }
 
             let own_names: Vec<String> =
                 chosen.iter().map(|coordinate| coordinate.name(table)).collect();
-            let mut columns = Columns::default();
-            for (name, cells) in
-                model.coordinate_names().unwrap_or(&own_names).iter().zip(&rows.columns)
-            {
-                columns.push(name, cells.iter().copied());
+            let (mut columns, names) =
+                (Columns::default(), model.coordinate_names().unwrap_or(&own_names));
+            let taken: Vec<&str> = ANSWERS
+                .iter()
+                .map(|(name, _)| *name)
+                .chain(names.iter().map(String::as_str))
+                .collect();
+            for (name, cells) in names.iter().zip(&rows.columns) {
+                let is_taken = ANSWERS.iter().any(|(answer, _)| answer == name);
+                let own = if is_taken { distinct_name(name, &taken) } else { name.clone() };
+                notes.extend(
+                    is_taken.then(|| {
+                        message![format!("the coordinate {name:?} is written as {own:?}")]
+                    }),
+                );
+                columns.push(&own, cells.iter().copied());
             }
-            columns.push("mean", rows.with_gaps(&mean));
-            columns.push("std", rows.with_gaps(&std));
+            for (name, part) in ANSWERS {
+                columns.push(name, rows.with_gaps(&Vec::from_iter(predictions.iter().map(part))));
+            }
 
             let (mut report, value) =
                 (Report::new(notes), model.value_name().unwrap_or("the value"));
             report
-                .key("points", mean.len())
-                .line("Queried", format!("{value} at {} points", count(mean.len())));
-            let times = chosen.iter().map(|coordinate| coordinate.texts(table)).collect();
-            Ok(Answers { columns, written: times, report })
+                .key("points", predictions.len())
+                .key("interval", probability)
+                .line("Queried", format!("{value} at {} points", count(predictions.len())));
+            let written = chosen.iter().map(|coordinate| coordinate.texts(table)).collect();
+            let labels = (0..chosen.len()).filter(|&axis| chosen[axis].is_labels()).collect();
+            Ok(Answers { columns, written, labels, report })
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use suffstat::{
     Budget,
-    gpis::{KernelFormula, KernelKind, Tails},
+    gpis::{KernelFormula, Tails, Transform},
 };
 
 use crate::{
@@ -18,8 +18,14 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct FitOptions {
-    /// The columns to predict from; all other numbers and times if empty. Times are counted in days.
+    /// The columns to predict from; all other numbers, times and labels if empty. Times are counted in days.
     pub coords: Vec<String>,
+    /// Columns of numbers that are labels, such as the number of a shop.
+    pub labels: Vec<String>,
+    /// A column of weights, to which each measurement's noise variance is inversely proportional.
+    pub weight_column: Option<String>,
+    /// The scale of the values. Without it, the evidence chooses if it also chooses the kernel and the noise.
+    pub transform: Option<Transform>,
     /// A column holding each measurement's noise, as a standard deviation.
     pub noise_column: Option<String>,
     /// The prior and the noise. Without a kernel, length scale or signal std, the evidence chooses the kernel.
@@ -50,6 +56,12 @@ pub(super) struct Checked {
 }
 
 impl FitOptions {
+    /// Whether columns of labels are coordinates unasked. A given length scale is in the other coordinates' units.
+    pub(super) fn takes_labels(&self) -> bool {
+        let is_plate = self.model.kernel.as_ref().is_some_and(|text| text.contains("thin-plate"));
+        self.model.length_scale.is_none() && self.length_scales.is_none() && !is_plate
+    }
+
     pub(super) fn check(&self) -> Result<Checked> {
         self.model.check()?;
         at_most_one(&[
@@ -74,14 +86,12 @@ impl FitOptions {
                 .map_err(|error| usage![Setting::Kernel, format!(": {error}")])
         };
         let formula = self.model.kernel.as_ref().map(parse).transpose()?;
-        if self.period.is_some()
-            && !formula.as_ref().is_some_and(|formula| formula.contains(KernelKind::Periodic))
-        {
+        if self.period.is_some() && !formula.as_ref().is_some_and(|formula| formula.has_period()) {
             return Err(usage![
                 Setting::Period,
                 " needs a ",
                 Setting::Kernel,
-                " with a periodic factor, such as matern52+periodic*se"
+                " with a season or a periodic factor, such as walk+season*walk"
             ]);
         }
         let tails = match self.misfit {

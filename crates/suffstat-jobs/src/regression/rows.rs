@@ -50,11 +50,17 @@ impl<'a> Rows<'a> {
 
     /// Adds its place in the table to an error about one of the complete rows.
     pub(super) fn locate(&self, error: gpis::Error) -> Error {
+        self.locate_after(0, error)
+    }
+
+    /// The same, if the error counts from after some of them.
+    pub(super) fn locate_after(&self, done: usize, error: gpis::Error) -> Error {
         let place = match error {
             gpis::Error::BadPoint { index, .. }
+            | gpis::Error::NoLogarithm { index, .. }
             | gpis::Error::OutsideDomain { index }
             | gpis::Error::Singular { index } => {
-                self.complete.get(index).map(|&row| place_of(self.table, row))
+                self.complete.get(done + index).map(|&row| place_of(self.table, row))
             }
             _ => None,
         };

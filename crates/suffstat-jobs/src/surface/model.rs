@@ -274,7 +274,7 @@ impl<const D: usize> SurfaceRecord<D> {
             report
                 .key("points", places.len())
                 .line("Queried", format!("{} points", count(places.len())));
-            Ok(Answers { columns, written: Vec::new(), report })
+            Ok(Answers { columns, written: Vec::new(), labels: Vec::new(), report })
         })
     }
 }

@@ -35,6 +35,8 @@ class Placement(Result):
     ) -> dict[str, Floats]:
         """Every column, and its standard deviation as ``NAME_std``, for each row of the sensors' readings.
 
+        If a column has such a name, the std is ``NAME_std_2``.
+
         `at` has the sensors by name, or else just them or all columns, in order. NaN is a failed sensor.
         `decimal`, `time_format` and `encoding` say how a file is written.
         """
@@ -55,6 +57,8 @@ def place(
     *,
     keep: int | str | None = None,
     max_rmse: float | None = None,
+    installed: Any = None,
+    scale: Literal["each", "common"] | None = None,
     column: Any = None,
     time: str | None = None,
     missing: Data | None = None,
@@ -73,8 +77,13 @@ def place(
     history
         A row for each past reading and a column for each candidate, or N×H×W images. NaN is a hole.
     keep, max_rmse
-        The number of sensors, or the error allowed on held-out rows. By default, each sensor must
+        The number of sensors, or the error allowed on later rows. By default, each sensor must
         explain 1% of the variance.
+    installed
+        The sensors that are there already. They stay, and count toward `keep`.
+    scale
+        Whether errors count in each column's own stds, or in a unit that they have in common. It is
+        ``"each"`` by default, but ``"common"`` for images and under `max_rmse`.
     column
         The candidates, if not all columns.
     time, missing, decimal, time_format, encoding
@@ -86,6 +95,8 @@ def place(
     1
     """
     dialect = {"missing": missing, "decimal": decimal, "time_format": time_format, "encoding": encoding}
-    with watched(dict(locals(), column=names(column))) as keywords:
+    if scale is None and not is_path(history) and not is_frame(history) and np.ndim(history) == 3:
+        scale = "common"
+    with watched(dict(locals(), column=names(column), installed=names(installed))) as keywords:
         native = _native.place(_readings(history, dialect), keywords)
     return Placement(native, native.report())

@@ -26,6 +26,11 @@ def columns_of(data: Data) -> list[tuple[Any, Any]]:
     return list(zip(data.schema.names, data.columns, strict=True))
 
 
+def table_of(columns: list[tuple[Any, Any]], dialect: dict[str, Any]) -> _native.Table:
+    """A table of these labels and columns."""
+    return _native.Table.of_columns([(str(label), cells(column, True)) for label, column in columns], dialect)
+
+
 def table(
     data: Data,
     *,
@@ -43,8 +48,7 @@ def table(
     if isinstance(data, list | tuple) and data and isinstance(data[0], np.datetime64):
         data = np.array(data)
     if is_frame(data) or isinstance(getattr(data, "name", None), str) and data.name:
-        named = [(str(label), cells(column, True)) for label, column in columns_of(data)]
-        return _native.Table.of_columns(named, dialect)
+        return table_of(columns_of(data), dialect)
     if is_dated(data) or holds_date_objects(data):
         return _native.Table.of_columns([("time", cells(data, True))], dialect)
     return _native.Table.of_array(np.atleast_1d(floats(data, "the points")))

@@ -2,8 +2,13 @@
 
 use suffstat_numeric::quantile;
 
-use super::data::{Data, average};
-use crate::kernel::distance;
+use crate::{
+    kernel::{Metric, distance},
+    regression::{
+        coordinates::Embedding,
+        data::{Data, average},
+    },
+};
 
 /// So many of the widest gaps are taken to lie between runs of points.
 const BREAKS: usize = 3;
@@ -12,7 +17,7 @@ pub(super) struct Spacing {
     pub(super) centre: Vec<f64>,
     /// The greatest distance of a point from the centre, or 1 if that is 0.
     pub(super) radius: f64,
-    /// Absent for a coordinate that does not vary.
+    /// For each coordinate, unless it does not vary.
     pub(super) axes: Vec<Option<Axis>>,
 }
 
@@ -28,7 +33,10 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    fn of(places: &[f64]) -> Option<Self> {
+    /// Any two labels are 1 apart, and a scale of a tenth makes them strangers.
+    const LABELS: Self = Self { range: 1.0, covered: 4.0, gap: 1.0, narrow_gap: 0.2 };
+
+    pub(super) fn of(places: &[f64]) -> Option<Self> {
         let mut places = places.to_vec();
         places.sort_by(f64::total_cmp);
         let mut gaps: Vec<f64> =
@@ -45,12 +53,17 @@ impl Axis {
 }
 
 impl Spacing {
-    pub(super) fn of(data: &Data) -> Self {
+    pub(super) fn of(data: &Data, embedding: &Embedding) -> Self {
         let centre: Vec<f64> = data.batch().axes().map(average).collect();
-        let distances =
-            data.points.chunks_exact(data.dimension).map(|point| distance(point, &centre));
+        let spans = embedding.spans();
+        let points = data.points.chunks_exact(data.dimension);
+        let distances = points.map(|point| distance(&point[..spans.len()], &centre));
         let radius = or_one(distances.fold(0.0, f64::max));
-        Self { centre, radius, axes: data.batch().axes().map(Axis::of).collect() }
+        let axes = spans.iter().map(|span| {
+            let axis = Axis::of(data.axis(span.axis))?;
+            Some(if span.metric == Metric::Label { Axis::LABELS } else { axis })
+        });
+        Self { centre, radius, axes: axes.collect() }
     }
 
     pub(super) fn varying(&self) -> usize {

@@ -4,7 +4,8 @@ use std::f64::consts::{LN_2, TAU};
 
 use suffstat_numeric::{dense::dot, parallel, upper_median};
 
-use super::{data::Data, spacing::Axis};
+use super::spacing::Axis;
+use crate::regression::data::Data;
 
 /// A season must have come round this often.
 pub(super) const MIN_CYCLES: f64 = 2.5;
@@ -41,7 +42,7 @@ pub(super) fn peaks(data: &Data, places: &[f64], axis: &Axis) -> Vec<Peak> {
             let mut wave = [wiggle * cos, wiggle * sin];
             for sum in &mut sums {
                 *sum = [sum[0] + wave[0], sum[1] + wave[1]];
-                wave = [wave[0] * turn.1 - wave[1] * turn.0, wave[0] * turn.0 + wave[1] * turn.1];
+                wave = turned(wave, turn);
             }
         }
         sums.iter().map(|[cos, sin]| cos * cos + sin * sin).collect::<Vec<_>>()
@@ -64,6 +65,29 @@ pub(super) fn peaks(data: &Data, places: &[f64], axis: &Axis) -> Vec<Peak> {
     tops.into_iter().map(peak).collect()
 }
 
+/// The power of `deviations` at each harmonic of a period. That of white noise is about 1.
+pub(super) fn harmonic_powers(
+    deviations: &[f64],
+    places: &[f64],
+    period: f64,
+    count: usize,
+) -> Vec<f64> {
+    let mut sums = vec![[0.0; 2]; count];
+    for (deviation, place) in deviations.iter().zip(places) {
+        let (turn, mut wave) = ((TAU * place / period).sin_cos(), [*deviation, 0.0]);
+        for sum in &mut sums {
+            wave = turned(wave, turn);
+            *sum = [sum[0] + wave[0], sum[1] + wave[1]];
+        }
+    }
+    let total = dot(deviations, deviations).max(f64::MIN_POSITIVE);
+    sums.iter().map(|[cos, sin]| (cos * cos + sin * sin) / total).collect()
+}
+
+fn turned([x, y]: [f64; 2], (sin, cos): (f64, f64)) -> [f64; 2] {
+    [x * cos - y * sin, x * sin + y * cos]
+}
+
 /// The values less their best cubic, each times its weight.
 fn detrended(data: &Data, shares: &[f64]) -> Vec<f64> {
     let roots: Vec<f64> = data.inflation.iter().map(|inflation| inflation.sqrt().recip()).collect();
@@ -72,7 +96,8 @@ fn detrended(data: &Data, shares: &[f64]) -> Vec<f64> {
     };
     let mut columns: Vec<_> =
         (0..4).map(|power| weighted(&|i| (shares[i] - 0.5).powi(power))).collect();
-    let mut rest = weighted(&|i| data.values[i] - data.values[0]);
+    let centre = data.centre();
+    let mut rest = weighted(&|i| data.values[i] - centre);
     while let Some(column) = columns.pop() {
         let square = dot(&column, &column).max(f64::MIN_POSITIVE);
         for other in columns.iter_mut().chain([&mut rest]) {

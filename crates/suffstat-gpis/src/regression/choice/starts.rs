@@ -1,32 +1,75 @@
 //! Where the search for a built-in kernel's parameters starts, and how far it may go.
 
 use super::{
-    evidence::{Estimate, Evidence, Limits},
+    evidence::{Estimate, Evidence, Limits, PULL},
     spacing::{Axis, Spacing},
     spectrum::{MIN_CYCLES, Peak, peaks},
 };
 use crate::{
-    Error, KernelFactor, KernelFormula, KernelKind, KernelTerm, StandardKernel, kernel::Parameter,
+    Error, KernelFactor, KernelFormula, KernelKind, KernelTerm, StandardKernel,
+    kernel::{Detail, Parameter},
     radial::THIN_PLATE_SCALE,
+    regression::{coordinates::Embedding, data::Data, transform::Transform},
 };
 
 /// The thin plate's least length scale, in radii of the points.
 const PLATE: f64 = 4.0 * THIN_PLATE_SCALE;
 /// The peaks of the spectrum that are tried as a period.
-const TRIED_PEAKS: usize = 3;
+pub(super) const TRIED_PEAKS: usize = 3;
+/// The most harmonics of a season in a kernel that was asked for.
+const HARMONICS: usize = 24;
+/// A grain is at most e to this power times longer than it is wide.
+const MAX_SKEW: f64 = 6.0;
 
 /// The parameters of a built-in kernel that the user has fixed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Fixed {
+pub(in crate::regression) struct Fixed {
     /// One for each coordinate.
-    pub(super) length_scales: Option<Vec<f64>>,
-    pub(super) signal_std: Option<f64>,
-    pub(super) period: Option<f64>,
+    pub(in crate::regression) length_scales: Option<Vec<f64>>,
+    pub(in crate::regression) signal_std: Option<f64>,
+    pub(in crate::regression) period: Option<f64>,
 }
 
 pub(super) struct Starts {
     pub(super) fixed: Fixed,
     pub(super) spacing: Spacing,
+    pub(super) embedding: Embedding,
+    pub(super) time: Time,
+}
+
+/// The scales of the values and of the coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Scales<'a> {
+    pub(super) transform: Transform,
+    pub(super) starts: &'a Starts,
+}
+
+impl Scales<'_> {
+    pub(super) fn apply(self, data: &Data) -> Data {
+        data.transformed(self.transform).compressed(&self.starts.embedding.compressions)
+    }
+}
+
+/// The coordinate along which walks and seasons run: the first date, or else the first of all.
+#[derive(Clone, Copy)]
+pub(super) struct Time {
+    pub(super) axis: usize,
+    pub(super) first: f64,
+    pub(super) range: f64,
+    /// The usual gap between rows.
+    pub(super) gap: f64,
+}
+
+impl Time {
+    /// A walk that gains as much variance as it starts with in `scale`.
+    pub(super) fn walk(self, scale: f64) -> KernelFactor {
+        KernelFactor::along(self.axis, KernelKind::Walk, scale, Detail::Origin(self.first))
+    }
+
+    /// The harmonics of a period that rows this far apart can show.
+    pub(super) fn harmonics(self, period: f64) -> usize {
+        (period / self.gap).round() as usize / 2
+    }
 }
 
 /// One start among those of a formula.
@@ -43,9 +86,38 @@ pub(super) struct Start<'a> {
 }
 
 impl Starts {
+    pub(super) fn new(fixed: Fixed, embedding: Embedding, data: &Data) -> Self {
+        let (spacing, axis) = (Spacing::of(data, &embedding), embedding.date().unwrap_or(0));
+        let first = data.axis(axis).iter().copied().fold(f64::INFINITY, f64::min);
+        let [range, gap] = spacing.axes[axis].map_or([1.0; 2], |own| [own.range, own.gap]);
+        Self { fixed, spacing, embedding, time: Time { axis, first, range, gap } }
+    }
+
+    /// A factor of all coordinates.
+    pub(super) fn factor(&self, kind: KernelKind, scales: Vec<f64>) -> KernelFactor {
+        KernelFactor { spans: self.embedding.spans(), ..KernelFactor::new(kind, scales) }
+    }
+
+    /// A factor that changes slowly along every coordinate.
+    pub(super) fn broad(&self) -> KernelFactor {
+        self.factor(KernelKind::Matern32, self.stretched().iter().map(|size| 4.0 * size).collect())
+    }
+
+    /// Half of each coordinate's extent. Those of a globe share one.
+    pub(super) fn stretched(&self) -> Vec<f64> {
+        let mut sizes = self.spacing.sizes(|axis| 0.5 * axis.covered);
+        if let Some([east, north]) = self.embedding.globe_axes() {
+            sizes[east] = sizes[east].max(sizes[north]);
+            sizes[north] = sizes[east];
+        }
+        sizes
+    }
+
     fn fixed_scales(&self, kind: KernelKind) -> Option<Vec<f64>> {
         match kind {
-            KernelKind::Periodic => Some(vec![self.fixed.period?; self.spacing.axes.len()]),
+            KernelKind::Periodic | KernelKind::Season => {
+                Some(vec![self.fixed.period?; self.spacing.axes.len()])
+            }
             _ => self.fixed.length_scales.clone(),
         }
     }
@@ -57,7 +129,7 @@ impl Starts {
 
     /// Terms without a season go from long to short. A season drifts slowly.
     pub(super) fn kernel(&self, formula: &KernelFormula, start: Start<'_>) -> StandardKernel {
-        let is_seasonal = |kinds: &[KernelKind]| kinds.contains(&KernelKind::Periodic);
+        let is_seasonal = |kinds: &[KernelKind]| kinds.iter().any(|kind| kind.has_period());
         let (plain, mut rank) = (formula.0.iter().filter(|kinds| !is_seasonal(kinds)).count(), 0);
         let term = |(index, kinds): (usize, &Vec<KernelKind>)| {
             rank += usize::from(!is_seasonal(kinds));
@@ -68,16 +140,23 @@ impl Starts {
             };
             let factor = |&kind: &KernelKind| {
                 let times = |share: f64| start.sizes.iter().map(|size| share * size).collect();
-                KernelFactor::new(
-                    kind,
-                    match (self.fixed_scales(kind), kind) {
-                        (Some(given), _) => given,
-                        (_, KernelKind::Periodic) => start.periods.to_vec(),
-                        (_, KernelKind::ThinPlate) => times(PLATE),
-                        (_, KernelKind::Linear) => times(1.0),
-                        _ => times(share),
-                    },
-                )
+                let scales = match (self.fixed_scales(kind), kind) {
+                    (Some(given), _) => given,
+                    (_, KernelKind::Periodic | KernelKind::Season) => start.periods.to_vec(),
+                    (_, KernelKind::ThinPlate) => times(PLATE),
+                    (_, KernelKind::Linear) => times(1.0),
+                    _ => times(share),
+                };
+                let (time, scale) = (self.time, scales[self.time.axis]);
+                match kind {
+                    KernelKind::Walk => time.walk(scale),
+                    KernelKind::Season => {
+                        let harmonics =
+                            Detail::Harmonics(time.harmonics(scale).clamp(1, HARMONICS));
+                        KernelFactor::along(time.axis, kind, scale, harmonics)
+                    }
+                    _ => self.factor(kind, scales),
+                }
             };
             let level = if index == 0 {
                 1.0
@@ -98,10 +177,17 @@ impl Starts {
     pub(super) fn limits(&self, kernel: &StandardKernel, spread: f64) -> Vec<Limits> {
         let limits = |parameter| match parameter {
             Parameter::Scale(factor, axis) => self.scale_limits(factor, axis),
-            Parameter::Shape(_) => Limits::of(0.02, 50.0),
-            Parameter::SignalStd(_) => match self.fixed.signal_std {
+            Parameter::Shape(KernelFactor { kind: KernelKind::Season, .. }, _) => {
+                Limits::of(0.05, 8.0)
+            }
+            Parameter::Shape(..) => Limits::of(0.02, 50.0),
+            Parameter::Skew(_) => Limits::of((-MAX_SKEW).exp(), MAX_SKEW.exp()),
+            Parameter::SignalStd(term) => match self.fixed.signal_std {
                 Some(given) => Limits::of(given, given),
-                None => Limits::of(1e-3 * spread, 1e3 * spread),
+                None if term.factors[0].kind == KernelKind::Walk => {
+                    Limits { pull: PULL, ..Limits::of(1e-7 * spread, 1e3 * spread) }
+                }
+                None => Limits::of(1e-4 * spread, 1e3 * spread),
             },
         };
         kernel.parameters().into_iter().map(limits).collect()
@@ -110,12 +196,13 @@ impl Starts {
     fn scale_limits(&self, factor: &KernelFactor, axis: usize) -> Limits {
         let (now, radius) = (factor.scales[axis], self.spacing.radius);
         // The coordinates that this parameter scales, each in units of its present scale.
-        let axes = self.spacing.axes.iter().zip(&factor.scales).enumerate();
+        let axes =
+            factor.axes().map(|axis| self.spacing.axes.get(axis)).zip(&factor.scales).enumerate();
         let moved: Vec<_> = axes
             .filter(|&(index, _)| factor.is_tied || index == axis)
-            .filter_map(|(_, (own, &scale))| Some(((*own)?, scale)))
+            .filter_map(|(_, (own, &scale))| Some(((*own?)?, scale)))
             .collect();
-        if moved.is_empty() || self.fixed_scales(factor.kind).is_some() {
+        if factor.is_held || moved.is_empty() || self.fixed_scales(factor.kind).is_some() {
             return Limits::of(now, now);
         }
         let finest =
@@ -124,7 +211,8 @@ impl Starts {
         match factor.kind {
             KernelKind::ThinPlate => Limits::of(PLATE * radius, 1e3 * radius),
             KernelKind::Linear => Limits::of(1e-4 * widest * now, 1e3 * widest * now),
-            KernelKind::Periodic => {
+            KernelKind::Walk => Limits::of(finest * now, 1e5 * widest * now),
+            KernelKind::Periodic | KernelKind::Season => {
                 // A period is sharp: it may slip by one cycle over the whole range.
                 let slip = widest.max(1.0).recip();
                 Limits { step: 0.05 * slip, ..Limits::of(now / (1.0 + slip), now * (1.0 + slip)) }
@@ -138,17 +226,19 @@ impl Starts {
         &self,
         evidence: &Evidence<'_>,
         start: &Estimate<StandardKernel>,
+        bar: f64,
     ) -> Result<Estimate<StandardKernel>, Error> {
-        evidence.refine(start, &self.limits(&start.kernel, evidence.spread))
+        evidence.refine(start, &self.limits(&start.kernel, evidence.spread), bar)
     }
 
-    /// The best parameters of a formula whose length scales are in proportion to `sizes`.
+    /// The best parameters of a formula whose length scales are in proportion to `sizes`, unless it stays below `bar`.
     pub(super) fn maximise(
         &self,
         evidence: &Evidence<'_>,
         formula: &KernelFormula,
         sizes: &[f64],
         periods: &[f64],
+        bar: f64,
     ) -> Result<Estimate<StandardKernel>, Error> {
         let (ladder, spread) = (self.spacing.ladder(sizes, evidence.data.count()), evidence.spread);
         let starts = |level: f64| {
@@ -158,7 +248,7 @@ impl Starts {
             kernels.dedup();
             kernels
         };
-        evidence.maximise(&starts, &|kernel| self.limits(kernel, spread))
+        evidence.maximise(&starts, &|kernel| self.limits(kernel, spread), bar)
     }
 
     /// The peaks of the spectrum along each coordinate.

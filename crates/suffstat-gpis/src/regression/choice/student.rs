@@ -4,13 +4,10 @@
 
 use std::f64::consts::TAU;
 
-use suffstat_numeric::{dense::dot, parallel, upper_median};
+use suffstat_numeric::{STD_PER_MEDIAN, upper_median};
 
-use super::{
-    data::Data,
-    evidence::{Estimate, Evidence},
-};
-use crate::Kernel;
+use super::evidence::{Estimate, Evidence};
+use crate::{Kernel, regression::data::Data};
 
 /// The degrees of freedom, and the density's height at 0 for that number.
 const FREEDOM: f64 = 4.0;
@@ -19,6 +16,8 @@ const PEAK_DENSITY: f64 = 0.375;
 const DISCOUNTED: f64 = 4.0;
 /// Residuals call for heavy tails if one is this many robust stds.
 const WILD: f64 = 5.0;
+/// The neighbours of a stray explain none of its square, and those of a value in a run three quarters or more.
+const UNEXPLAINED: f64 = 0.5;
 
 /// The law of a regression's noise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,14 +30,16 @@ pub enum Tails {
     Student,
 }
 
-pub(super) fn discounted(inflation: &[f64]) -> Vec<usize> {
+pub(in crate::regression) fn discounted(inflation: &[f64]) -> Vec<usize> {
     (0..inflation.len()).filter(|&row| inflation[row] >= DISCOUNTED).collect()
 }
 
 /// What the posterior says of one value's noise.
 #[derive(Clone, Copy, Default)]
 struct Misfit {
-    /// Its residual when left out, over the std expected of that.
+    /// Its residual when left out.
+    residual: f64,
+    /// That, over the std expected of it.
     held_out: f64,
     /// The expected square of its noise, over the variance that it has before inflation.
     square: f64,
@@ -53,27 +54,15 @@ fn inflation_for(square: f64) -> f64 {
 
 impl Misfits {
     pub(super) fn of<K: Kernel>(evidence: &Evidence<'_>, estimate: &Estimate<K>) -> Option<Self> {
-        let (factors, solved) = evidence.solve(&estimate.kernel, estimate.noise_std)?;
-        let common = evidence.noise_variance(&estimate.kernel, estimate.noise_std);
-        let of_blocks = parallel::tasks(&evidence.blocks, |index, block| {
-            let root = factors[index].inverse_root();
-            let misfit = |(row, weight): (usize, &f64)| {
-                let column = &root.col_as_slice(row)[row..];
-                let (precision, noise) = (dot(column, column), block.noise_variance(row, common));
-                let square =
-                    (1.0 + noise * (weight * weight - precision)).max(0.0) * block.inflation[row];
-                Misfit { held_out: weight / precision.sqrt(), square }
-            };
-            solved.weights[index].iter().enumerate().map(misfit).collect::<Vec<_>>()
+        let (data, common) =
+            (&evidence.data, evidence.noise_variance(&estimate.kernel, estimate.noise_std));
+        let misfits = evidence.cavities(estimate)?.into_iter().enumerate().map(|(row, cavity)| {
+            let (held_out, share) =
+                (cavity.deviation(), data.noise_variance(row, common) / cavity.variance);
+            let square = (1.0 + share * (held_out * held_out - 1.0)).max(0.0) * data.inflation[row];
+            Misfit { residual: cavity.residual, held_out, square }
         });
-        let mut misfits = vec![Misfit::default(); evidence.data.count()];
-        evidence
-            .rows
-            .iter()
-            .flatten()
-            .zip(of_blocks.concat())
-            .for_each(|(&row, misfit)| misfits[row] = misfit);
-        Some(Self(misfits))
+        Some(Self(misfits.collect()))
     }
 
     /// The held-out residuals, in robust stds from their median.
@@ -81,12 +70,40 @@ impl Misfits {
         let centre = upper_median(self.0.iter().map(|misfit| misfit.held_out));
         let sizes: Vec<f64> =
             self.0.iter().map(|misfit| (misfit.held_out - centre).abs()).collect();
-        let std = (1.4826 * upper_median(sizes.iter().copied())).max(1e-6);
+        let std = (STD_PER_MEDIAN * upper_median(sizes.iter().copied())).max(1e-6);
         sizes.iter().map(|size| size / std).collect()
     }
 
     pub(super) fn has_wild_value(&self) -> bool {
         self.deviations().iter().any(|&deviation| deviation > WILD)
+    }
+
+    /// Whether the ordinary residuals lean clearly to the side on which most discounted ones lie. Those are then
+    /// the tail of a skewed noise, and discounting them would move the mean.
+    pub(super) fn are_skewed(&self, inflation: &[f64]) -> bool {
+        let (mut side, mut ordinary) = (0.0, Vec::new());
+        for (misfit, &inflation) in self.0.iter().zip(inflation) {
+            let size = misfit.held_out * inflation.sqrt();
+            if inflation >= DISCOUNTED { side += size.signum() } else { ordinary.push(size) }
+        }
+        let count = ordinary.len() as f64;
+        let mean = ordinary.iter().sum::<f64>() / count;
+        let moment = |power| ordinary.iter().map(|x| (x - mean).powi(power)).sum::<f64>() / count;
+        let (skewness, wild) = (moment(3) / moment(2).powf(1.5), inflation.len() as f64 - count);
+        skewness * side.signum() > 0.3 + 2.0 * (6.0 / count).sqrt() && side.abs() > 0.5 * wild
+    }
+
+    /// Whether there are discounted values, and a model that `believed` all values still misses them when they are
+    /// left out. Equal ones, as those of a stuck sensor are, do not explain each other.
+    pub(super) fn are_unexplained(&self, believed: &Self, data: &Data) -> bool {
+        let mut rows = discounted(&data.inflation);
+        rows.sort_by(|&a, &b| data.values[a].total_cmp(&data.values[b]));
+        let share = |equal: &[usize]| match *equal {
+            [row] => (believed.0[row].residual / self.0[row].residual).powi(2).min(1.0),
+            _ => equal.len() as f64,
+        };
+        let shares = rows.chunk_by(|&a, &b| data.values[a] == data.values[b]).map(share);
+        shares.sum::<f64>() > UNEXPLAINED * rows.len() as f64
     }
 
     /// A first guess, from a Gaussian fit that the wild values may have spoiled.
@@ -116,21 +133,4 @@ pub(super) fn bound_offset(inflation: &[f64]) -> f64 {
         (PEAK_DENSITY * (TAU * inflation).sqrt()).ln() + order * (share.ln() + 1.0 - share)
     };
     inflation.iter().map(term).sum()
-}
-
-/// Whether there are discounted values, and most are alone. Those that lie together are a step or a peak.
-pub(super) fn are_isolated(data: &Data, scales: &[f64]) -> bool {
-    let rows = discounted(&data.inflation);
-    let is_clustered = parallel::map(&rows, |&row| {
-        let square = |other: usize| -> f64 {
-            let offsets = data.point(row).iter().zip(data.point(other)).zip(scales);
-            offsets.map(|((a, b), scale)| ((a - b) / scale).powi(2)).sum()
-        };
-        let others =
-            (0..data.count()).filter(|&other| other != row).map(|other| (square(other), other));
-        others
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .is_some_and(|(_, nearest)| data.inflation[nearest] >= DISCOUNTED)
-    });
-    2 * is_clustered.into_iter().filter(|&has| has).count() < rows.len()
 }
