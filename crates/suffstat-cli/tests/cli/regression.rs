@@ -149,3 +149,10 @@ fn a_placement_passes_over_fills_and_keeps_the_times() {
             .ends_with(",2024-03-02")
     );
 }
+
+#[test]
+fn labels_that_differ_only_in_case_are_noted() {
+    let folder =
+        Folder::with("in.csv", "shop,v\nnorth,1\nnorth,2\nNorth,4\nnorth,3\neast,8\neast,9\n");
+    assert!(folder.run("fit in.csv --value v").notes.contains("\"North\" and \"north\""));
+}

@@ -1,6 +1,9 @@
 //! A regression's coordinate in a table: a column of numbers, times or labels.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use suffstat_io::{DayScale, Days, Table, TimeCells};
 
@@ -135,6 +138,16 @@ impl<'a> Coordinate<'a> {
                 &new[..new.len().min(NAMED_LABELS)]
             )]);
         }
+        let mut spellings = BTreeMap::new();
+        let mut with_twin = new.iter().filter_map(|label| {
+            Some((spellings.insert(label.trim_end_matches('.').to_lowercase(), label)?, label))
+        });
+        notes.extend(with_twin.next().map(|(one, other)| {
+            message![format!(
+                "{one:?} and {other:?} in {:?} count as different labels",
+                self.name(table)
+            )]
+        }));
         let values = cells.iter().map(|cell| code(cell) as f64).collect();
         Coded { values, times: None, labels: Some(new.into_iter().cloned().collect()) }
     }
