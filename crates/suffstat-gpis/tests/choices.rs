@@ -388,3 +388,12 @@ fn filled_columns_cover_later_rows_despite_holes_and_a_failed_sensor() {
         assert!((0.91..0.98).contains(&coverage), "{coverage} with {failures} failed");
     }
 }
+
+#[test]
+fn a_code_that_one_column_shows_marks_holes_in_the_others_too() {
+    let mut past: Vec<f64> =
+        normal(400, 15).chunks(2).flat_map(|x| [9.0 + x[0], 60.0 * x[1]]).collect();
+    let holes = [10, 20, 31];
+    holes.iter().for_each(|&place| past[place] = -300.0);
+    assert_eq!(History::new(2, &past, &Observer::default()).unwrap().fills(), holes);
+}

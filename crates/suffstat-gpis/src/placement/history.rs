@@ -1,5 +1,7 @@
 //! Past readings of every candidate sensor, and the covariance that they show.
 
+use std::collections::BTreeSet;
+
 use faer::Mat;
 use suffstat_info::{Observer, Search};
 use suffstat_numeric::{Cholesky, dense::product};
@@ -81,14 +83,9 @@ impl History {
         }
         let mut centred = Mat::from_fn(count, columns, |row, column| rows[row * columns + column]);
         let (mut holes, mut means, mut variances) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut presence, mut filled) = (Vec::new(), Vec::new());
+        let (mut presence, fills) = (Vec::new(), take_fills(&mut centred));
         for column in 0..columns {
             let entries = centred.col_as_slice_mut(column);
-            let read: Vec<usize> = (0..count).filter(|&row| entries[row].is_finite()).collect();
-            for place in fills(&Vec::from_iter(read.iter().map(|&row| entries[row]))) {
-                entries[read[place]] = f64::NAN;
-                filled.push(read[place] * columns + column);
-            }
             holes.extend((0..count).filter(|&row| entries[row].is_nan()).map(|row| [row, column]));
             let seen: Vec<f64> = entries.iter().copied().filter(|entry| !entry.is_nan()).collect();
             seen.iter().try_for_each(|&entry| error::finite("a reading", entry).map(drop))?;
@@ -125,7 +122,7 @@ impl History {
             variances,
             loadings,
             presence,
-            fills: filled,
+            fills,
             shrinkage: FIRST_SHRINKAGE,
             scale: Scale::Common,
         })
@@ -257,4 +254,36 @@ impl History {
             _ => Ok(sensors),
         }
     }
+}
+
+/// Turns the fills of each column into NaN, and gives their places, counted row by row. A negative code that is
+/// clear in one column is a fill too in any other whose least value it is.
+fn take_fills(readings: &mut Mat<f64>) -> Vec<usize> {
+    let read =
+        |entries: &[f64]| Vec::from_iter(entries.iter().copied().filter(|entry| entry.is_finite()));
+    let of_column = |column| {
+        let values = read(readings.col_as_slice(column));
+        let mut marks: Vec<f64> = fills(&values).into_iter().map(|place| values[place]).collect();
+        marks.sort_by(f64::total_cmp);
+        marks.dedup();
+        marks
+    };
+    let all: Vec<Vec<f64>> = (0..readings.ncols()).map(of_column).collect();
+    let codes = BTreeSet::from_iter(
+        all.iter().flatten().filter(|&&mark| mark < 0.0).map(|mark| mark.to_bits()),
+    );
+    let (mut places, columns) = (Vec::new(), readings.ncols());
+    for (column, mut marks) in all.into_iter().enumerate() {
+        let entries = readings.col_as_slice_mut(column);
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| entries.iter().copied().fold(f64::NAN, pick));
+        marks.extend((least < most && codes.contains(&least.to_bits())).then_some(least));
+        for (row, entry) in
+            entries.iter_mut().enumerate().filter(|(_, entry)| marks.contains(entry))
+        {
+            *entry = f64::NAN;
+            places.push(row * columns + column);
+        }
+    }
+    places
 }
