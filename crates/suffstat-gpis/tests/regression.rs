@@ -362,3 +362,17 @@ fn scatter_is_taken_for_noise_where_that_is_more_probable() {
         });
     assert!(free > held - 0.01, "{free} against {held}");
 }
+
+#[test]
+fn a_field_without_a_grain_gets_one_scale() {
+    for seed in 20..24 {
+        let points = uniform(900, seed);
+        let model = Regression::builder(3, &points, &waves(3, &points))
+            .kernel(Matern52)
+            .prior_mean(3.0)
+            .fit()
+            .unwrap();
+        let scales = model.kernel().single().unwrap().scales();
+        assert!(scales.iter().all(|&scale| scale == scales[0]), "{scales:?}");
+    }
+}

@@ -13,6 +13,8 @@ use crate::{
     regression::transform::Transform,
 };
 
+/// A ratio of two extents that suggests different units.
+const OTHER_UNITS: f64 = 4.0;
 /// Fewer points cannot tell two curves from one.
 const FEW_POINTS: usize = 24;
 /// The noises from which each kernel starts too, as shares of the values' spread. A rough kernel can take the
@@ -37,8 +39,13 @@ impl<'a> Comparison<'a> {
             && !formula.contains(ThinPlate);
         let fit = |sizes: &[f64], bar| starts.maximise(&evidence, formula, sizes, &periods, bar);
         let stretched = can_stretch.then(|| fit(&starts.stretched(), f64::MIN)).transpose()?;
-        let bar =
-            stretched.as_ref().map_or(f64::MIN, |one| one.log_evidence - PENALTY - WITHIN_REACH);
+        // One scale is not pursued for long if the coordinates seem to be in different units.
+        let [least, most] =
+            [f64::min, f64::max].map(|pick| starts.stretched().into_iter().fold(f64::NAN, pick));
+        let bar = stretched
+            .as_ref()
+            .filter(|_| most > OTHER_UNITS * least)
+            .map_or(f64::MIN, |one| one.log_evidence - PENALTY - WITHIN_REACH);
         let best = fit(&starts.round(), bar)?;
         let mut comparison = Self::new(starts, evidence, transform, best);
         comparison.record();
