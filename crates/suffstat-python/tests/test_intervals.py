@@ -51,3 +51,29 @@ def test_placement_ignores_units_and_keeps_installed_sensors(rng):
     other = next(name for name in frame if name not in sensors)
     assert ss.place(frame.assign(**{other: 1e6 * frame[other]}), keep=2).sensors == sensors
     assert other in ss.place(frame, keep=2, installed=[other]).sensors
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("seed", range(8))
+def test_every_row_is_accounted_for_through_every_door(seed, tmp_path):
+    rng = np.random.default_rng(seed)
+    rows = int(rng.integers(30, 60))
+    frame = pd.DataFrame({"size": rng.lognormal(0, 1, rows), "shop": rng.choice(["n", "e", "s"], rows)})
+    if seed % 2:
+        frame["day"] = pd.date_range("2024-01-01", periods=rows)
+    frame["v"] = np.sqrt(frame["size"]) * (1 + (frame.shop == "e")) * rng.lognormal(0, 0.1, rows)
+    frame = frame.round({"size": 4, "v": 4})
+    hole, fill, copied = (int(row) for row in rng.choice(rows, 3, replace=False))
+    frame.loc[[hole, fill], "v"] = [np.nan, -999]
+    frame = pd.concat([frame, frame.iloc[[copied]]], ignore_index=True)
+    frame.to_csv(tmp_path / "in.csv", index=False)
+
+    model = ss.fit(frame, value="v")
+    assert (model.report["fills"], model.report["copies"]) == ([fill], [rows])
+    assert sorted([*model.indices, hole, fill]) == list(range(rows))
+    model.save(tmp_path / "model.json")
+    at = frame.drop(columns="v")
+    others = [ss.fit(tmp_path / "in.csv", value="v"), ss.fit(at, frame.v), ss.load(tmp_path / "model.json")]
+    for other in others:
+        for name in ("mean", "lower", "upper"):
+            assert other.query(at)[name] == approx(model.query(at)[name], rel=1e-9)
