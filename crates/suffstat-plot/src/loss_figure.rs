@@ -17,6 +17,8 @@ pub struct LossFigure<'a> {
     pub title: &'a str,
     /// A line under the heading.
     pub subtitle: &'a str,
+    /// What is counted.
+    pub count_label: &'a str,
     /// The cost's name and unit.
     pub cost_label: &'a str,
     /// The costs of subsets.
@@ -50,7 +52,7 @@ impl LossFigure<'_> {
         let (counts, costs) = (count_ticks(across), up.ticks(9));
         canvas.grid(area, &counts, &costs);
         canvas.outline(area, theme::RULE);
-        canvas.bottom_axis(area, &counts, "samples kept (logarithmic)");
+        canvas.bottom_axis(area, &counts, &format!("{} (logarithmic)", self.count_label));
         canvas.left_axis(area, &costs, self.cost_label, label_width(&costs));
 
         for (points, colour) in [(&relaxed, theme::DATA), (&curve, theme::ESTIMATE)] {

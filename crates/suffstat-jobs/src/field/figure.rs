@@ -149,6 +149,7 @@ pub(super) fn render_losses(solved: &Solved, origin: &Origin, format: Format) ->
         counts.map(|count| [count, path.lower_bound(count as usize)])
     });
     let figure = LossFigure {
+        count_label: "samples kept",
         title: &origin.title("information lost against samples kept"),
         subtitle: "The subsets that the solver passed through. Only the chosen one was improved by exchange.",
         cost_label: "loss (nats)",

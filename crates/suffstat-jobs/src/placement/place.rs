@@ -307,8 +307,15 @@ impl Placement {
         let chosen = point(self.selection.kept().len(), self.selection.cost().value);
         let cost_label =
             if self.scale == Scale::Each { "RMSE, in each column's stds" } else { "RMSE" };
-        let figure =
-            LossFigure { title, subtitle, cost_label, curve: &curve, relaxed: &[], chosen };
+        let figure = LossFigure {
+            title,
+            subtitle,
+            count_label: "sensors",
+            cost_label,
+            curve: &curve,
+            relaxed: &[],
+            chosen,
+        };
         Ok(figure.render(format)?)
     }
 }

@@ -35,7 +35,7 @@ class Placement(Result):
     ) -> dict[str, Floats]:
         """Every column, and its standard deviation as ``NAME_std``, for each row of the sensors' readings.
 
-        If a column has such a name, the std is ``NAME_std_2``.
+        If a column has such a name, the std is ``NAME_std_2``. The rows' times come last, as text.
 
         `at` has the sensors by name, or else just them or all columns, in order. NaN is a failed sensor.
         `decimal`, `time_format` and `encoding` say how a file is written.
