@@ -18,6 +18,7 @@
 //! |---|---|---|
 //! | [`select()`], [`thin()`], [`score()`] | [`SampleInput`] | [`Selection`] |
 //! | [`restore()`] | [`Kept`] | [`Restored`] |
+//! | [`fill()`] | [`SampleInput`] | [`Filled`] |
 //! | [`features()`] | [`SampleInput`] | [`Features`] |
 //! | [`fit()`] | [`Table`] | [`FittedRegression`] |
 //! | [`place()`] | [`Readings`] | [`Placement`] |
@@ -70,9 +71,9 @@ pub use crate::{
     error::{Error, ErrorKind},
     field::{
         ArrayOptions, Bound, Couplings, Curve, DrawOptions, FeatureOptions, Features, FieldOptions,
-        Interpolate, Kept, Misfit, PerColumn, Positions, RestoreOptions, Restored, RestoredColumn,
-        SampleInput, SelectOptions, Selection, ThinOptions, Weight, draw, features, restore, score,
-        select, thin, thin_stream,
+        FillOptions, Filled, Interpolate, Kept, Misfit, PerColumn, Positions, RestoreOptions,
+        Restored, RestoredColumn, SampleInput, SelectOptions, Selection, ThinOptions, Weight, draw,
+        features, fill, restore, score, select, thin, thin_stream,
     },
     files::{Files, extension},
     kernel::KernelOptions,

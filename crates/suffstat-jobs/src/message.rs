@@ -58,6 +58,7 @@ settings! {
     NormalNoise: "normal_noise",
     PriorMean: "prior_mean",
     PriorMeanStd: "prior_mean_std",
+    Neighbours: "neighbours",
     Value: "value",
     Level: "level",
     ProbeRadius: "probe_radius",

@@ -17,10 +17,12 @@ mod cholesky;
 pub mod dense;
 mod median;
 pub mod parallel;
+mod scramble;
 mod simd;
 mod version;
 
 pub use cholesky::{BadPivot, Cholesky, factor_in_place};
 pub use median::{STD_PER_MEDIAN, median, median_split, pair_covariance, quantile, upper_median};
+pub use scramble::scramble;
 pub use simd::with_simd;
 pub use version::{UnknownVersion, Version};

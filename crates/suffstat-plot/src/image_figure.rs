@@ -32,7 +32,7 @@ pub enum Palette {
     Perceptual,
 }
 
-/// Panels for the input, the kept pixels, each reconstruction and the uncertainty.
+/// Panels for the input, any kept pixels, each reconstruction and the uncertainty.
 ///
 /// With two reconstructions, the last one's error completes the grid. Of an image with neither one
 /// nor three channels, the first is shown.
@@ -79,7 +79,10 @@ impl ImageFigure<'_> {
     /// The bytes of the figure's file. Fails if the slices disagree with the image's size.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         self.check()?;
-        let count = 2 + self.reconstructions.len() + usize::from(!self.std.is_empty());
+        let count = 1
+            + self.reconstructions.len()
+            + usize::from(!self.kept.is_empty())
+            + usize::from(!self.std.is_empty());
         let columns = if count == 4 || count == 2 { 2 } else { 3 };
         let slot_width = ((theme::WIDTH - 2.0 * theme::MARGIN + 24.0) / columns as f64).floor();
         let labels = label_width(&pixel_ticks(self.height, TALLEST)).ceil();
@@ -96,7 +99,7 @@ impl ImageFigure<'_> {
         let mut canvas = Canvas::titled(self.title, self.subtitle, body);
         let has_holes = self.data.iter().any(|value| !value.is_finite());
         let hole = Key::patch(theme::HOLE, "hole (no value)").only_if(has_holes);
-        canvas.legend([Key::dot(theme::INK, "kept pixel"), hole]);
+        canvas.legend([Key::dot(theme::INK, "kept pixel").only_if(!self.kept.is_empty()), hole]);
         let across = pixel_ticks(self.width, width);
         let mut down = pixel_ticks(self.height, height);
         down.iter_mut().for_each(|tick| tick.share = 1.0 - tick.share);
@@ -143,7 +146,9 @@ impl ImageFigure<'_> {
         panels.extend(self.reconstructions.iter().map(|&(name, values)| picture(name, values)));
         // The input and two reconstructions fill a row, where they are easiest to compare.
         let kept_slot = if panels.len() == 2 { 1 } else { panels.len() };
-        panels.insert(kept_slot, self.kept_panel(cells, zoom));
+        if !self.kept.is_empty() {
+            panels.insert(kept_slot, self.kept_panel(cells, zoom));
+        }
         if !self.std.is_empty() {
             let std = self.channel_means(cells, self.std.len(), |value| self.std[value]);
             panels.push(self.spread("Uncertainty", "standard deviation", cells, &std));

@@ -41,6 +41,6 @@ pub use image_figure::{ImageFigure, Palette};
 pub use loss_figure::LossFigure;
 pub use map_figure::{MapFigure, Occupancy};
 pub use mesh_figure::MeshFigure;
-pub use signal_figure::{SignalChannel, SignalFigure};
+pub use signal_figure::{SignalChannel, SignalFigure, SignalSubject};
 pub use sketch_figure::SketchFigure;
 pub use std_scale::std_colours;

@@ -49,8 +49,41 @@ pub struct SignalFigure<'a> {
     pub kept: &'a [usize],
     /// Times and their labels, such as round dates, to mark instead of round numbers.
     pub ticks: &'a [(f64, String)],
-    /// Calls the restoration segments, and the kept samples features.
-    pub shows_segments: bool,
+    /// What the curve and the marked samples are.
+    pub subject: SignalSubject,
+}
+
+/// What a [`SignalFigure`] shows beside the data.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SignalSubject {
+    /// Kept samples, and what they restore.
+    #[default]
+    Kept,
+    /// Features, and the segments between them.
+    Segments,
+    /// Holes, and what fills them.
+    Filled,
+}
+
+/// What a subject's parts are called.
+struct Words {
+    caption: &'static str,
+    curve: &'static str,
+    dot: &'static str,
+    strip: &'static str,
+}
+
+impl SignalSubject {
+    fn words(self) -> Words {
+        let [caption, curve, dot, strip] = match self {
+            Self::Kept => {
+                ["Restored from the kept samples alone", "restoration", "kept sample", "kept"]
+            }
+            Self::Segments => ["Levels and lines", "segments", "feature", "found"],
+            Self::Filled => ["Measured and filled", "filled", "", "holes"],
+        };
+        Words { caption, curve, dot, strip }
+    }
 }
 
 struct Panel<'a> {
@@ -63,11 +96,11 @@ struct Panel<'a> {
 }
 
 impl SignalChannel<'_> {
-    fn panels(&self) -> impl Iterator<Item = Panel<'_>> {
+    fn panels(&self, caption: &'static str) -> impl Iterator<Item = Panel<'_>> {
         let range = self.range();
         let restored = Panel {
             channel: self,
-            caption: "Restored from the kept samples alone",
+            caption,
             curve: self.kept_only,
             std: self.std.filter(|_| self.with_prior.is_none()),
             colour: theme::RESTORED,
@@ -105,7 +138,8 @@ impl SignalFigure<'_> {
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         self.check()?;
         let shown = &self.channels[..self.channels.len().min(MOST_CHANNELS)];
-        let panels: Vec<Panel> = shown.iter().flat_map(SignalChannel::panels).collect();
+        let panels: Vec<Panel> =
+            shown.iter().flat_map(|channel| channel.panels(self.subject.words().caption)).collect();
         let height = (600.0 / panels.len() as f64).clamp(170.0, 460.0).round();
         let body = panels.len() as f64 * (height + CAPTION_HEIGHT) + STRIP_HEIGHT + 84.0;
         let mut canvas = Canvas::titled(self.title, self.subtitle, body);
@@ -135,7 +169,7 @@ impl SignalFigure<'_> {
             canvas.grid(area, &time_ticks, &ticks);
             panel.draw(&mut canvas, area, &xs, self.dots());
             canvas.outline(area, theme::RULE);
-            canvas.caption(area, self.either(panel.caption, "Levels and lines"), width);
+            canvas.caption(area, panel.caption, width);
             canvas.left_axis(area, &ticks, panel.channel.name, labels);
         }
         let strip = Rect { top: area.bottom() + 12.0, height: STRIP_HEIGHT, ..area };
@@ -156,12 +190,12 @@ impl SignalFigure<'_> {
         Ok(())
     }
 
-    fn either(&self, of_samples: &'static str, of_segments: &'static str) -> &'static str {
-        if self.shows_segments { of_segments } else { of_samples }
-    }
-
     fn dots(&self) -> &[usize] {
-        if self.kept.len() <= MOST_DOTS { self.kept } else { &[] }
+        if self.kept.len() <= MOST_DOTS && self.subject != SignalSubject::Filled {
+            self.kept
+        } else {
+            &[]
+        }
     }
 
     fn legend(&self, panels: &[Panel]) -> [Key; 5] {
@@ -169,11 +203,10 @@ impl SignalFigure<'_> {
         let with_band = panels.iter().any(|panel| panel.std.is_some());
         [
             Key::line(theme::DATA, "data"),
-            Key::dot(theme::INK, self.either("kept sample", "feature"))
-                .only_if(!self.dots().is_empty()),
+            Key::dot(theme::INK, self.subject.words().dot).only_if(!self.dots().is_empty()),
             Key::line(theme::ESTIMATE, "reconstruction").only_if(with_prior),
             Key::patch(theme::BAND, "95% band").only_if(with_band),
-            Key::line(theme::RESTORED, self.either("restoration", "segments")),
+            Key::line(theme::RESTORED, self.subject.words().curve),
         ]
     }
 
@@ -191,7 +224,7 @@ impl SignalFigure<'_> {
         let base = [[strip.left, strip.bottom()], [strip.right(), strip.bottom()]];
         canvas.line(base, 1.0, theme::RULE);
         let style = TextStyle::new(theme::TICK_SIZE, theme::MUTED).anchored(Anchor::End);
-        let label = self.either("kept", "found");
+        let label = self.subject.words().strip;
         canvas.text(label, [strip.left - 9.0, strip.y(0.4)], style, strip.left);
     }
 }

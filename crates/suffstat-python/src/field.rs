@@ -144,7 +144,7 @@ impl Kept {
 }
 
 #[pyclass(frozen)]
-pub(crate) struct Restored(jobs::Restored);
+pub(crate) struct Restored(pub(crate) jobs::Restored);
 
 #[pymethods]
 impl Restored {
@@ -218,7 +218,7 @@ impl From<Chosen> for Positions {
     }
 }
 
-fn guide(keywords: &Keywords<'_>) -> PyResult<Option<SampleInput>> {
+pub(crate) fn guide(keywords: &Keywords<'_>) -> PyResult<Option<SampleInput>> {
     Ok(keywords.get::<Samples>("guide")?.map(|guide| guide.0))
 }
 

@@ -6,6 +6,7 @@ mod arrays;
 mod errors;
 mod features;
 mod field;
+mod fill;
 mod information;
 mod keywords;
 mod live;
@@ -31,6 +32,7 @@ mod _native {
     use crate::{
         features::{Features, Stream, find_features},
         field::{Column, Kept, Restored, Samples, Selection, draw, score, select, thin},
+        fill::{Filled, fill_holes},
         information::{
             entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,
             sufficiency_score,

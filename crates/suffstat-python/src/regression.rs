@@ -82,6 +82,7 @@ pub(crate) fn fit(table: &Table, value: &str, keywords: Keywords<'_>) -> PyResul
     options.length_scales = keywords.get("length_scales")?;
     options.prior_mean_std = keywords.get("prior_mean_std")?;
     options.period = keywords.get("period")?;
+    options.neighbours = keywords.get("neighbours")?;
     (options.misfit, options.transform) = (keywords.word()?, keywords.word()?);
     (options.labels, options.weight_column) =
         (keywords.or_default("labels")?, keywords.get("weight_column")?);

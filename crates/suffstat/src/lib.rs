@@ -19,12 +19,13 @@
 //! |---|---|---|
 //! | find the features of a signal or image | [`select`] | `mrf` |
 //! | keep samples that must restore on their own, which those of `select` do poorly | [`thin`] | `mrf` |
+//! | fill the holes of a signal or image, with a std | [`fill`] | both |
 //! | find the contacts that carry a surface | [`select_contacts`] | `gpis` |
 //! | choose the sensors that predict the rest | [`place`] | `gpis` |
 //! | grade anyone's choice | [`score`], [`score_contacts`] | |
 //!
-//! `select`, `thin` and `score` give what the commands of those names give. Their options are
-//! [`SelectOptions`], [`ThinOptions`] and [`ScoreOptions`]. Tables and colour images come in through
+//! `select`, `thin`, `fill` and `score` give what the commands of those names give. Their options are
+//! [`SelectOptions`], [`ThinOptions`], [`FillOptions`] and [`ScoreOptions`]. Tables and colour images come in through
 //! [`Samples::from_rows`](mrf::Samples::from_rows) and [`Samples::image`](mrf::Samples::image).
 //!
 //! Both features are on by default. "The paper" is "Features as Sufficient Statistics" (Geiger, Rudra
@@ -35,6 +36,8 @@ mod contacts;
 mod error;
 #[cfg(feature = "mrf")]
 mod field;
+#[cfg(all(feature = "gpis", feature = "mrf"))]
+mod fill;
 #[cfg(feature = "gpis")]
 mod place;
 
@@ -46,6 +49,8 @@ pub use field::{
     Couplings, ErrorBound, Interpolate, Levels, ModelOptions, ScoreOptions, SelectOptions, Summary,
     ThinOptions, Thinned, Weight, score, select, thin,
 };
+#[cfg(all(feature = "gpis", feature = "mrf"))]
+pub use fill::{Dates, FillOptions, Filled, FilledChannel, fill};
 #[cfg(feature = "gpis")]
 pub use place::{PlaceOptions, Placed, SensorBudget, place};
 #[cfg(feature = "gpis")]

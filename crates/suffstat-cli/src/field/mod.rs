@@ -1,6 +1,7 @@
 //! The commands for signals and images.
 
 mod features;
+mod fill;
 mod input_flags;
 mod model_flags;
 mod output_flags;
@@ -10,5 +11,5 @@ mod select;
 mod thin;
 
 pub(crate) use self::{
-    features::Features, restore::Restore, score::Score, select::Select, thin::Thin,
+    features::Features, fill::Fill, restore::Restore, score::Score, select::Select, thin::Thin,
 };

@@ -20,7 +20,7 @@ use crate::{
     after_help = "Example:\n  suffstat fit soil.csv --value zinc -o model.json --plot fit.png"
 )]
 pub(crate) struct Fit {
-    /// A table with a row for each measurement, at most 20,000, or 5 million along one coordinate; - is standard input
+    /// A table with a row for each measurement; - is standard input
     table: PathBuf,
     /// The column to predict, by name or by number from 0
     #[arg(long, value_name = "COLUMN")]
@@ -74,6 +74,9 @@ pub(crate) struct Fit {
     /// The noise's law; student discounts wild values [default: chosen with the kernel, and otherwise quadratic]
     #[arg(long, value_parser = flags::among::<Misfit>(["quadratic", "student"]))]
     misfit: Option<Misfit>,
+    /// Predict each point from this many nearest rows; as many as there are make it exact, up to 20,000 [default: exact for a series or up to 4,096 rows, and otherwise chosen]
+    #[arg(long, value_name = "N")]
+    neighbours: Option<usize>,
     /// The solver that chooses the rows
     #[arg(long, value_parser = method(), default_value = "prune", help_heading = "Search")]
     method: Method,
@@ -95,7 +98,7 @@ impl Fit {
         options.model.kernel = self.kernel.clone();
         options.length_scales = self.length_scales.clone();
         options.prior_mean_std = self.prior_mean_std;
-        options.period = self.period;
+        (options.period, options.neighbours) = (self.period, self.neighbours);
         (options.misfit, options.transform) = (self.misfit, self.transform);
         (options.labels, options.weight_column) = (self.labels.clone(), self.weight_column.clone());
         (options.keep, options.max_loss) = (self.keep, self.max_loss);

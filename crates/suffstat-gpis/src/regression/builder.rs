@@ -11,7 +11,7 @@ use super::{
     coordinates::Embedding,
     data::{Data, check_domain, gather},
     model::Names,
-    process::{GivenMean, Kalman, Process},
+    process::{GivenMean, Process},
     screening::Screened,
 };
 use crate::{Error, Kernel, KernelFormula, KernelKind, error, kernel::point_count};
@@ -40,9 +40,8 @@ use crate::{Error, Kernel, KernelFormula, KernelKind, error, kernel::point_count
 /// | noise std | 10⁻⁶ s to 10 s, and at least 3 × 10⁻⁶ of the prior std |
 /// | prior mean | any value |
 ///
-/// Above 1,500 points the search maximises an approximation: the summed evidence of spatial blocks of
-/// at most 750 points, or along one coordinate that of 4,096 points. The model, its prior mean and its
-/// reported evidence still use all points jointly.
+/// Above 1,500 points the search maximises Vecchia's approximation of the evidence, on at most 12,288 of them. Along one
+/// coordinate it takes the exact evidence of 4,096. The model itself holds all points.
 ///
 /// Values that do not vary give the evidence no maximum. The length scale is then r, the signal std the
 /// values' size and the noise std a hundredth of the prior's, with 1 standing in for a size or r of 0.
@@ -61,6 +60,7 @@ pub struct RegressionBuilder<'a> {
     noise: Noise<'a>,
     prior_mean: Option<f64>,
     prior_mean_std: Option<f64>,
+    neighbours: Option<usize>,
     names: Option<Names>,
     observer: Observer,
 }
@@ -92,6 +92,7 @@ impl Regression {
             noise: Noise::Unknown,
             prior_mean: None,
             prior_mean_std: None,
+            neighbours: None,
             names: None,
             observer: Observer::default(),
         }
@@ -169,6 +170,12 @@ impl<'a> RegressionBuilder<'a> {
         Self { prior_mean_std: Some(prior_mean_std), ..self }
     }
 
+    /// Predicts each point from this many [nearest rows](Regression::neighbours), however few rows there are. As many
+    /// as there are rows make it exact, for up to [`Regression::MAX_EXACT_POINTS`]. A series is exact in any case.
+    pub fn neighbours(self, neighbours: usize) -> Self {
+        Self { neighbours: Some(neighbours), ..self }
+    }
+
     /// Names each coordinate and the value. The names are stored with the model.
     pub fn names(
         self,
@@ -236,11 +243,7 @@ impl<'a> RegressionBuilder<'a> {
     fn screen_for(&self, kernel: &impl Kernel) -> Result<Rows, Error> {
         let rows = self.screen(false, |flat| flat)?;
         check_domain(kernel, self.dimension, self.points)?;
-        let noise_variance = self.request().noise_std.unwrap_or(1.0).powi(2);
-        Kalman::check_rows(
-            rows.data.count(),
-            Kalman::system(&rows.data, kernel, noise_variance).is_some(),
-        )?;
+
         Ok(rows)
     }
 
@@ -284,7 +287,16 @@ impl<'a> RegressionBuilder<'a> {
     /// The number of points, if the lists and numbers are usable.
     fn check(&self) -> Result<usize, Error> {
         let count = point_count(self.dimension, self.points)?;
-        Kalman::check_rows(count, self.dimension == 1)?;
+        if count > Regression::MAX_POINTS {
+            return Err(Error::TooManyPoints { count, limit: Regression::MAX_POINTS });
+        }
+        if let Some(neighbours) = self.neighbours
+            && (neighbours == 0
+                || self.dimension > 1 && neighbours.min(count) > Regression::MAX_EXACT_POINTS)
+        {
+            let (name, range) = ("the number of neighbours", "from 1 to 20,000");
+            return Err(Error::BadParameter { name, range, value: neighbours as f64 });
+        }
         error::length("values", count, self.values.len())?;
         if count == 0 {
             return Err(Error::NoPoints);
@@ -347,6 +359,7 @@ impl<'a> RegressionBuilder<'a> {
     ) -> Result<Regression<K>, Error> {
         self.observer.report("fitting", 0.0)?;
         let (parameters, mut model) = (chosen.parameters, self.condition(rows, chosen)?);
+        model.log_evidence = model.find_log_evidence()?.into();
         if parameters > 0.0 {
             self.observer.report("fitting", 0.5)?;
             model = model
@@ -367,7 +380,7 @@ impl<'a> RegressionBuilder<'a> {
         embedding.compressions.extend(compressions);
         check_domain(&kernel, data.dimension, &data.points)?;
         let given = GivenMean { mean: self.prior_mean, std: self.prior_mean_std };
-        let process = Process::new(data, kernel, noise_std, given)?;
+        let process = Process::new(data, kernel, noise_std, given, self.neighbours)?;
         Ok(Regression {
             points: gather(self.points, self.dimension, &rows.screened.rows),
             values: gather(self.values, 1, &rows.screened.rows),
@@ -377,7 +390,7 @@ impl<'a> RegressionBuilder<'a> {
             has_own_noises: matches!(self.noise, Noise::PerPoint(_)),
             band: Band::default(),
             widening: 1.0,
-            log_evidence: process.level.log_evidence + transform.log_jacobian(&process.data.values),
+            log_evidence: OnceLock::new(),
             held_out: OnceLock::new(),
             transform,
             process,

@@ -96,7 +96,7 @@ pub(super) fn among_rows<K: Kernel>(
                 .sum();
             merged.inflation[place] /= total * process.noise_variance(rows[0]).max(1e-200);
         }
-        Process::new(merged, process.kernel.clone(), process.noise_std, given)
+        process.like(merged, process.kernel.clone(), given)
     });
     let merged = merged.transpose()?;
     let merged = merged.as_ref().unwrap_or(process);
@@ -156,7 +156,7 @@ fn forecast(
     given: GivenMean,
     asked: &Data,
 ) -> Vec<Moments> {
-    Process::new(past, kernel, noise_std, given)
+    Process::new(past, kernel, noise_std, given, None)
         .map_or(Vec::new(), |past| past.moments(&asked.points))
 }
 

@@ -10,11 +10,11 @@ use super::{
     coordinates::{Coordinate, Embedding},
     held_out::HeldOut,
     noise::{NoiseLaw, NoiseSource},
-    process::{Dense, Kalman, Process},
+    process::{Dense, EXACT_ROWS, Process},
     screening::Screened,
     transform::Transform,
 };
-use crate::{Kernel, StandardKernel};
+use crate::{Error, Kernel, StandardKernel};
 
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///
@@ -48,7 +48,7 @@ pub struct Regression<K = StandardKernel> {
     pub(super) law: NoiseLaw,
     pub(super) band: Band,
     pub(super) widening: f64,
-    pub(super) log_evidence: f64,
+    pub(super) log_evidence: OnceLock<f64>,
     pub(super) candidates: Vec<Candidate>,
     pub(super) held_out: OnceLock<Option<HeldOut>>,
 }
@@ -70,10 +70,12 @@ pub struct Residual {
 }
 
 impl Regression {
-    /// The most points that it takes, with any kernel. Its factor then fills 3.2 GB.
-    pub const MAX_POINTS: usize = Dense::MAX_ROWS;
-    /// The most points along one coordinate, under a kernel that has a state-space form. The chosen ones have.
-    pub const MAX_SERIES_POINTS: usize = Kalman::MAX_ROWS;
+    /// The most points that it takes.
+    pub const MAX_POINTS: usize = 1 << 25;
+    /// Above so many points it predicts from [`neighbours`](Self::neighbours), unless it is a series or is told otherwise.
+    pub const EXACT_POINTS: usize = EXACT_ROWS;
+    /// The most points for which it can be [told](crate::RegressionBuilder::neighbours) to be exact. Its factor then fills 3.2 GB.
+    pub const MAX_EXACT_POINTS: usize = Dense::MAX_ROWS;
     /// The most points of a joint [`covariance`](Self::covariance) or of joint [`draws`](Self::draws).
     pub const MAX_JOINT_POINTS: usize = 5_000;
 }
@@ -191,8 +193,19 @@ impl<K: Kernel> Regression<K> {
     }
 
     /// The log density of the values under the prior and each value's noise, in nats, before any [widening](Self::widening).
+    /// A large model that was loaded finds it anew, and it is NaN if the rows then prove singular.
     pub fn log_evidence(&self) -> f64 {
-        self.log_evidence
+        *self.log_evidence.get_or_init(|| self.find_log_evidence().unwrap_or(f64::NAN))
+    }
+
+    pub(super) fn find_log_evidence(&self) -> Result<f64, Error> {
+        Ok(self.process.log_evidence()? + self.transform.log_jacobian(&self.process.data.values))
+    }
+
+    /// `None` if it is exact. Otherwise its answers and its evidence are approximate: each point is predicted from so many
+    /// nearest rows, a few at longer ranges, and a smooth trend that all rows inform.
+    pub fn neighbours(&self) -> Option<usize> {
+        self.process.neighbours()
     }
 
     /// Each value's residual when it alone is left out, with the kernel and the noise held. It costs about a

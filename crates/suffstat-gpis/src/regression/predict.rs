@@ -82,11 +82,12 @@ impl<K: Kernel> Regression<K> {
         Ok(self.predict(points, 0.5)?.iter().map(|one| one.std).collect())
     }
 
-    /// The posterior covariance of every pair of points, without noise, row by row.
+    /// The posterior covariance of every pair of points, without noise, row by row. If the model is
+    /// [approximate](Self::neighbours), the correlations come from the 6,000 rows that tell most of them.
     ///
     /// # Errors
     /// As for [`mean`](Self::mean), on more than [`Regression::MAX_JOINT_POINTS`], and for a series of more
-    /// than [`Regression::MAX_POINTS`].
+    /// than [`Regression::MAX_EXACT_POINTS`].
     pub fn covariance(&self, points: &[f64]) -> Result<Vec<f64>, Error> {
         let ((latents, mut covariance), units) = (self.joint(points)?, self.units());
         let means: Vec<f64> =
@@ -142,7 +143,7 @@ impl<K: Kernel> Regression<K> {
     }
 
     /// The points as the kernel sees them, if they may be queried.
-    fn embedded(&self, points: &[f64], limit: usize) -> Result<Vec<f64>, Error> {
+    pub(super) fn embedded(&self, points: &[f64], limit: usize) -> Result<Vec<f64>, Error> {
         let count = point_count(self.dimension(), points)?;
         if count > limit {
             return Err(Error::TooManyPoints { count, limit });
@@ -151,11 +152,17 @@ impl<K: Kernel> Regression<K> {
         check_domain(self.kernel(), self.embedding.width(), &embedded).map(|()| embedded)
     }
 
+    /// That of a new reading, before it varies.
+    pub(super) fn typical_noise_variance(&self) -> f64 {
+        let own = &self.process.data.own_noise;
+        self.process.noise_std.powi(2) + dot(own, own) / own.len() as f64
+    }
+
     fn latents(&self, embedded: &[f64]) -> Result<Vec<Latent>, Error> {
-        let (moments, own) = (self.process.moments(embedded), &self.process.data.own_noise);
+        let moments = self.process.moments(embedded);
         finite("mean", moments.iter().map(|one| one.mean).collect(), 1)?;
         finite("variance", moments.iter().map(|one| one.variance).collect(), 1)?;
-        let typical = self.process.noise_std.powi(2) + dot(own, own) / own.len() as f64;
+        let typical = self.typical_noise_variance();
         let (labels, spread) = (self.known_labels(), self.units().variance);
         let latent = |(Moments { mean, variance }, point): (Moments, &[f64])| {
             let new = labels.iter().filter(|known| {
@@ -194,7 +201,10 @@ impl<K: Kernel> Regression<K> {
         let (latents, mut covariance) =
             (self.latents(&embedded)?, self.process.covariance(&embedded)?);
         let count = latents.len();
-        if self.band.forecast.is_some() || self.coordinates().contains(&Coordinate::Label) {
+        if self.band.forecast.is_some()
+            || self.neighbours().is_some()
+            || self.coordinates().contains(&Coordinate::Label)
+        {
             let ratio = |(index, one): (usize, &Latent)| match covariance[index * (count + 1)] {
                 own if own > 0.0 => (one.moments.variance / own).sqrt(),
                 _ => 1.0,

@@ -36,6 +36,8 @@ struct Record {
     noise_profiles: NoiseLaw,
     #[serde(default)]
     band: Band,
+    /// Absent if the model is exact.
+    neighbours: Option<usize>,
     points: Vec<f64>,
     values: Vec<f64>,
     /// What each value's noise variance is multiplied by, for its weight and its place.
@@ -129,7 +131,8 @@ impl Record {
         let mut builder = Regression::builder(self.dimension, &self.points, &self.values)
             .prior_mean(self.prior_mean)
             .prior_mean_std(self.prior_mean_std)
-            .transform(self.transform);
+            .transform(self.transform)
+            .neighbours(self.neighbours.unwrap_or(usize::MAX));
         if let Some(embedding) = &self.embedding {
             builder = builder.coordinates(embedding.coordinates.clone());
         }
@@ -173,6 +176,7 @@ impl Serialize for Regression {
             prior_mean: self.prior_mean(),
             noise_profiles: self.law.clone(),
             band: self.band.clone(),
+            neighbours: self.neighbours(),
             noise: self
                 .noise_std()
                 .map_or_else(|| Noise::PerPoint(data.own_noise.clone()), Noise::Common),

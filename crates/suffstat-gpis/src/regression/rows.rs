@@ -8,12 +8,13 @@ use suffstat_numeric::dense::dot;
 
 use super::{
     Regression,
-    data::gather,
+    data::{Data, gather},
+    pooled::Pooled,
     process::{Dense, GivenMean, Process},
     screening::Screened,
 };
 use crate::{
-    Error, Kernel, SurfacePosterior,
+    Error, Kernel, SurfacePosterior, error,
     exact::{Conditioning, Growth, Sites, Whole, model_error, row_misfits},
     kernel::prior_variance,
 };
@@ -24,12 +25,17 @@ pub type RegressionPosterior = SurfacePosterior;
 impl<K: Kernel> Regression<K> {
     /// The sufficiency loss over its [`rows`](Self::rows), which a solver numbers from 0. It starts with none kept.
     ///
-    /// The parameters, the prior mean and each row's noise stay as all the rows gave them.
+    /// The parameters, the prior mean and each row's noise stay as all the rows gave them. The loss is approximate if the
+    /// model [is](Self::neighbours), or has more than [`Regression::MAX_EXACT_POINTS`] rows. Rows are then chosen from a
+    /// random pool, which grows with those that are kept.
     ///
     /// # Errors
-    /// A row without noise, whose loss is infinite, or more than [`Regression::MAX_POINTS`].
+    /// A row without noise, whose loss is infinite.
     pub fn search(&self) -> Result<Box<dyn Search + Send + '_>, ModelError> {
         let (process, noise_variances) = (&self.process, self.noisy_variances()?);
+        if process.neighbours().is_some() || process.data.count() > Dense::MAX_ROWS {
+            return Ok(Box::new(Pooled::new(process).map_err(model_error)?));
+        }
         let dense = process.dense().map_err(model_error)?;
         let whole = Whole {
             targets: excesses(process),
@@ -51,34 +57,74 @@ impl<K: Kernel> Regression<K> {
             return Err(Error::NoPoints);
         }
         let (rows, process) = (kept(&weights), self.weighted(&weights)?);
-        Ok(Self {
-            points: gather(&self.points, self.dimension(), &rows),
-            values: gather(&self.values, 1, &rows),
-            screened: Screened {
-                rows: rows.iter().map(|&row| self.rows()[row]).collect(),
-                ..self.screened.clone()
-            },
+        let screened = Screened {
+            rows: rows.iter().map(|&row| self.rows()[row]).collect(),
+            ..self.screened.clone()
+        };
+        Ok(self.holding(
+            screened,
+            gather(&self.points, self.dimension(), &rows),
+            gather(&self.values, 1, &rows),
+            process,
+        ))
+    }
+
+    /// The same model given other rows in place of its own, with all that was estimated held. None is screened or discounted.
+    ///
+    /// # Errors
+    /// No rows or too many, lists that do not match, or numbers that the model cannot take.
+    pub fn given(&self, points: Vec<f64>, values: Vec<f64>) -> Result<Self, Error> {
+        let embedded = self.embedded(&points, Regression::MAX_POINTS)?;
+        error::length("values", points.len() / self.dimension(), values.len())?;
+        error::all_finite("value", &values, 1)?;
+        let scaled: Vec<f64> = values.iter().map(|&value| self.transform.apply(value)).collect();
+        match scaled.iter().position(|value| !value.is_finite()) {
+            Some(index) => return Err(Error::NoLogarithm { index, value: values[index] }),
+            None if values.is_empty() => return Err(Error::NoPoints),
+            None => {}
+        }
+        let Process { kernel, noise_std, level, .. } = &self.process;
+        let mut data = Data::new(self.embedding.width(), embedded, scaled);
+        data.own_noise
+            .fill((self.typical_noise_variance() - noise_std * noise_std).max(0.0).sqrt());
+        data.loudness = (0..data.count())
+            .map(|row| self.law.loudness(data.point(row), data.values[row]))
+            .collect();
+        let given = GivenMean { mean: Some(level.mean), std: Some(level.std) };
+        let process = Process::new(data, kernel.clone(), *noise_std, given, self.neighbours())?;
+        Ok(self.holding(Screened::of((0..values.len()).collect()), points, values, process))
+    }
+
+    fn holding(
+        &self,
+        screened: Screened,
+        points: Vec<f64>,
+        values: Vec<f64>,
+        process: Process<K>,
+    ) -> Self {
+        Self {
             names: self.names.clone(),
             embedding: self.embedding.clone(),
             law: self.law.clone(),
             band: self.band.clone(),
-            log_evidence: process.level.log_evidence
-                + self.transform.log_jacobian(&process.data.values),
+            log_evidence: OnceLock::new(),
             candidates: Vec::new(),
             held_out: OnceLock::new(),
+            screened,
+            points,
+            values,
             process,
             ..*self
-        })
+        }
     }
 
     fn weighted(&self, weights: &[f64]) -> Result<Process<K>, Error> {
-        let (Process { data, kernel, noise_std, level, .. }, rows) = (&self.process, kept(weights));
+        let (Process { data, kernel, level, .. }, rows) = (&self.process, kept(weights));
         let mut data = data.subset(&rows);
         data.loudness.iter_mut().zip(&rows).for_each(|(loudness, &row)| *loudness /= weights[row]);
-        Process::new(
+        self.process.like(
             data,
             kernel.clone(),
-            *noise_std,
             GivenMean { mean: Some(level.mean), std: Some(level.std) },
         )
     }

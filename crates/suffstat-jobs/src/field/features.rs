@@ -8,7 +8,7 @@ use suffstat::{
     mrf::{ChangeKind, KeypointKind, Segments, Sketch},
 };
 use suffstat_io::{Column, TimeAxis};
-use suffstat_plot::{Format, SignalChannel, SignalFigure, SketchFigure};
+use suffstat_plot::{Format, SignalChannel, SignalFigure, SignalSubject, SketchFigure};
 
 use super::{
     footprint::Footprint,
@@ -211,7 +211,7 @@ impl Features {
             channels: channels.collect(),
             kept: &marked(None),
             ticks: &ticks,
-            shows_segments: true,
+            subject: SignalSubject::Segments,
         };
         Ok(figure.render(format)?)
     }

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 
 use suffstat::{Summary, solvers::Solved};
 use suffstat_io::{BitDepth, Signal, TimeAxis};
-use suffstat_plot::{Format, ImageFigure, LossFigure, Palette, SignalChannel, SignalFigure};
+use suffstat_plot::{
+    Format, ImageFigure, LossFigure, Palette, SignalChannel, SignalFigure, SignalSubject,
+};
 
 use super::{
     input::{Layout, SampleInput},
@@ -96,7 +98,84 @@ fn render_signal(
         channels: channels.collect(),
         kept: outcome.kept().indices(),
         ticks: &ticks,
-        shows_segments: false,
+        subject: SignalSubject::Kept,
+    };
+    Ok(figure.render(format)?)
+}
+
+/// With what the values are called.
+fn colours(depth: BitDepth, channels: usize) -> (Palette, &'static str) {
+    match depth {
+        BitDepth::Eight => (Palette::Photograph(255.0), "level"),
+        BitDepth::Sixteen if channels == 3 => (Palette::Photograph(65535.0), "level"),
+        _ => (Palette::Perceptual, "value"),
+    }
+}
+
+/// The input, what fills its holes, and the std of that.
+pub(super) fn render_filled(
+    input: &SampleInput,
+    [values, std]: [&[f64]; 2],
+    subtitle: &str,
+    format: Format,
+) -> Result<Vec<u8>> {
+    let (title, samples) = (&input.origin.title("holes filled"), &input.samples);
+    let (data, count) = (samples.values(), samples.grid().sample_count());
+    let signal = match &input.layout {
+        Layout::Signal(signal) => signal,
+        Layout::Image(raster) => {
+            let (palette, value_label) = colours(raster.depth, samples.channel_count());
+            let (width, height, channels) =
+                (samples.grid().width(), samples.grid().height(), samples.channel_count());
+            let reconstructions = vec![("Filled", values)];
+            let figure = ImageFigure {
+                title,
+                subtitle,
+                width,
+                height,
+                channels,
+                data,
+                value_label,
+                palette,
+                kept: &[],
+                reconstructions,
+                std,
+            };
+            return Ok(figure.render(format)?);
+        }
+    };
+    // The curve runs through each hole, from the measured sample before it to the one after.
+    let is_drawn = |place: usize| {
+        let (first, sample) = (place - place % count, place % count);
+        data[first + sample.saturating_sub(1)..first + count.min(sample + 2)]
+            .iter()
+            .any(|value| value.is_nan())
+    };
+    let curves: Vec<f64> = (0..data.len())
+        .map(|place| if is_drawn(place) { values[place] } else { f64::NAN })
+        .collect();
+    let holed = |channel: &usize| samples.channel(*channel).iter().any(|value| value.is_nan());
+    let mut shown: Vec<usize> = (0..samples.channel_count()).filter(holed).collect();
+    shown.extend(shown.is_empty().then_some(0));
+    let channel = |&channel: &usize| SignalChannel {
+        name: &signal.channel_names()[channel],
+        data: samples.channel(channel),
+        with_prior: None,
+        std: Some(&std[channel * count..][..count]),
+        kept_only: &curves[channel * count..][..count],
+    };
+    let (times, ticks) = super::time_axis::axis(signal);
+    let figure = SignalFigure {
+        title,
+        subtitle,
+        time_label: signal.time().map_or("sample", TimeAxis::name),
+        times: &times,
+        channels: shown.iter().map(channel).collect(),
+        kept: &Vec::from_iter(
+            (0..data.len()).filter(|&place| data[place].is_nan()).map(|place| place % count),
+        ),
+        ticks: &ticks,
+        subject: SignalSubject::Filled,
     };
     Ok(figure.render(format)?)
 }
@@ -109,13 +188,7 @@ fn render_image(
     format: Format,
 ) -> Result<Vec<u8>> {
     let samples = &input.samples;
-    let (palette, value_label) = match depth {
-        BitDepth::Eight => (Palette::Photograph(255.0), "level"),
-        BitDepth::Sixteen if samples.channel_count() == 3 => {
-            (Palette::Photograph(65535.0), "level")
-        }
-        _ => (Palette::Perceptual, "value"),
-    };
+    let (palette, value_label) = colours(depth, samples.channel_count());
     let outside_holes = |values: &[f64]| -> Vec<f64> {
         let pairs = values.iter().zip(samples.values());
         pairs.map(|(&value, data)| if data.is_nan() { f64::NAN } else { value }).collect()

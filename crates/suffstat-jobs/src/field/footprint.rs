@@ -44,6 +44,10 @@ impl Footprint {
     pub(super) const RESTORE: Self =
         Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
 
+    /// A filling's regression holds a few copies of its rows, and no factor.
+    pub(super) const FILL: Self =
+        Self { per_signal_sample: 520.0, per_pixel: 260.0, factors: 0.0, tiles: 0.0 };
+
     /// Refuses the job if it cannot fit.
     pub(super) fn check(&self, grid: &Grid, channels: usize) -> Result<()> {
         let count = grid.sample_count() as f64;

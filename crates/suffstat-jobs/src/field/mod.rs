@@ -4,6 +4,7 @@ mod arrays;
 mod draws;
 mod features;
 mod figure;
+mod fill;
 mod fill_value;
 mod footprint;
 mod input;
@@ -29,6 +30,7 @@ pub use self::{
     arrays::ArrayOptions,
     draws::{DrawOptions, draw},
     features::{FeatureOptions, Features, features},
+    fill::{FillOptions, Filled, fill},
     input::SampleInput,
     kept::Kept,
     log::RestoredColumn,

@@ -33,11 +33,11 @@ pub struct RestoreOptions {
 /// A signal or image, rebuilt.
 #[derive(Clone, Debug)]
 pub struct Restored {
-    samples: Samples,
-    kinds: Vec<Kind>,
-    std: Option<Vec<f64>>,
-    source: Arc<Source>,
-    report: Report,
+    pub(super) samples: Samples,
+    pub(super) kinds: Vec<Kind>,
+    pub(super) std: Option<Vec<f64>>,
+    pub(super) source: Arc<Source>,
+    pub(super) report: Report,
 }
 
 /// Rebuilds a signal or image from its kept samples alone.
@@ -86,7 +86,7 @@ impl Restored {
     /// The extensions that [`save_std`](Self::save_std) takes.
     pub const STD_EXTENSIONS: &[&str] = &["npy", "csv", "parquet", "tif", "tiff"];
 
-    /// How many samples were restored, and from how many.
+    /// What was restored, and from what.
     pub fn report(&self) -> &Report {
         &self.report
     }

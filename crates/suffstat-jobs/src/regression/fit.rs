@@ -133,14 +133,8 @@ fn fit_rows(
     let [noise_stds, weights] =
         [roles.noise, roles.weight].map(|role| role.and_then(|_| extras.next()));
 
-    // A table's covariance is factored in place, as is a series' under a budget. Too many rows are the builder's to refuse.
-    if values.len() <= Regression::MAX_POINTS
-        && (dimension > 1 || checked.formula.is_some() || checked.budget.is_some())
-    {
-        // It is factored a second time to be widened, or to choose rows.
-        let matrices = if checked.budget.is_some() || given.noise.is_none() { 2.0 } else { 1.0 };
-        let bytes = matrices * size_of::<f64>() as f64 * (values.len() as f64).powi(2);
-        Need { bytes, multiplies_matrices: true }.check("fit fewer rows")?;
+    if values.len() <= Regression::MAX_POINTS {
+        need(values.len(), dimension, options, checked).check("fit fewer rows")?;
     }
     let mut builder = Regression::builder(dimension, &points, &values)
         .coordinates(input.kinds())
@@ -161,6 +155,7 @@ fn fit_rows(
         noise_stds(&noise_stds),
         prior_mean(given.prior_mean),
         prior_mean_std(options.prior_mean_std),
+        neighbours(options.neighbours),
     );
     let model = builder.fit().map_err(|error| rows.locate(error))?;
     if values.iter().all(|&value| value == values[0]) {
@@ -178,6 +173,27 @@ fn fit_rows(
         }
     }
     Ok(model)
+}
+
+/// The figures are fitted to the peak resident size of runs on up to 5 million rows.
+fn need(rows: usize, dimension: usize, options: &FitOptions, checked: &Checked) -> Need {
+    const ROW_BYTES: f64 = 330.0;
+    const COORDINATE_BYTES: f64 = 110.0;
+    let is_series = dimension == 1 && checked.formula.is_none();
+    let most_factored = match (is_series, checked.budget) {
+        (true, None) => 0,
+        (true, Some(_)) => Regression::MAX_EXACT_POINTS,
+        _ => {
+            options.neighbours.unwrap_or(Regression::EXACT_POINTS).min(Regression::MAX_EXACT_POINTS)
+        }
+    };
+    // A covariance is factored in place, and a second time to be widened or to choose rows.
+    let matrices =
+        if checked.budget.is_some() || options.model.noise.is_none() { 2.0 } else { 1.0 };
+    let factored = if rows <= most_factored { (rows as f64).powi(2) } else { 0.0 };
+    let bytes = rows as f64 * (ROW_BYTES + COORDINATE_BYTES * dimension as f64)
+        + matrices * size_of::<f64>() as f64 * factored;
+    Need { bytes, multiplies_matrices: !is_series || checked.budget.is_some() }
 }
 
 impl FittedRegression {

@@ -38,6 +38,9 @@ pub struct FitOptions {
     pub period: Option<f64>,
     /// Quadratic or Student. Without it, the evidence chooses if it also chooses the kernel.
     pub misfit: Option<Misfit>,
+    /// The nearest rows that each point is predicted from; as many as there are make it exact. Without it, up to 4,096
+    /// rows are exact, and the fit chooses for more.
+    pub neighbours: Option<usize>,
     /// How many rows to keep; all by default.
     pub keep: Option<Keep>,
     /// Keep as few rows as can be found within this loss, in nats.
@@ -81,6 +84,9 @@ impl FitOptions {
             (Setting::Keep, self.keep.is_some()),
             (Setting::MaxLoss, self.max_loss.is_some()),
         ])?;
+        if self.neighbours == Some(0) {
+            return Err(usage![Setting::Neighbours, " must be at least 1"]);
+        }
         let parse = |text: &String| {
             text.parse::<KernelFormula>()
                 .map_err(|error| usage![Setting::Kernel, format!(": {error}")])

@@ -18,6 +18,7 @@ const NAMED_STEPS: usize = 4;
 /// What a fit found from all rows, which a model of fewer does not know.
 pub(super) struct Estimation {
     log_evidence: f64,
+    is_exact: bool,
     candidates: Vec<Candidate>,
     held_out: Option<HeldOut>,
 }
@@ -25,7 +26,12 @@ pub(super) struct Estimation {
 impl Estimation {
     pub(super) fn of(model: &Regression) -> Self {
         let (log_evidence, candidates) = (model.log_evidence(), model.candidates().to_vec());
-        Self { log_evidence, candidates, held_out: model.held_out().cloned() }
+        Self {
+            log_evidence,
+            is_exact: model.neighbours().is_none(),
+            candidates,
+            held_out: model.held_out().cloned(),
+        }
     }
 }
 
@@ -195,7 +201,15 @@ pub(super) fn describe(report: &mut Report, record: &RegressionRecord, estimatio
         };
         report.line("", format!("the stds were then widened by {all}%{forecasts}"));
     }
-    report.line("Evidence", format!("{} nats (log)", figure(estimation.log_evidence)));
+    let about = if estimation.is_exact { "" } else { "about " };
+    report.line("Evidence", format!("{about}{} nats (log)", figure(estimation.log_evidence)));
+    if let Some(neighbours) = model.neighbours() {
+        let words = "nearest rows, a few farther ones, and a trend through all";
+        report.line(
+            "Solved",
+            format!("approximately: each point from its {} {words}", count(neighbours)),
+        );
+    }
 }
 
 fn add_keys(report: &mut Report, record: &RegressionRecord, estimation: &Estimation) {
@@ -216,6 +230,8 @@ fn add_keys(report: &mut Report, record: &RegressionRecord, estimation: &Estimat
     let single = kernel.single();
     report
         .key("log_evidence", estimation.log_evidence)
+        .key("exact", estimation.is_exact)
+        .key("neighbours", model.neighbours())
         .key("held_out", estimation.held_out.as_ref().map(of_held_out))
         .key("widening", model.widening())
         .key("forecast_widening", model.forecast_widening())

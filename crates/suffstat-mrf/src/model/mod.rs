@@ -2,5 +2,6 @@
 
 pub(crate) mod discrete;
 pub(crate) mod gaussian;
+pub(crate) mod holes;
 pub(crate) mod interpolation;
 pub(crate) mod sampling;

@@ -10,6 +10,7 @@
 `thin`, `select`, `score`          keep a few samples of a signal or image; `restore` them
 `Stream`                           thin a signal as it arrives
 `features`                         steps, kinks and spikes; junctions, corners and edges
+`fill`                             the holes of a signal, a raster or sparse depth, with a std
 `fit`                              Gaussian-process regression; `query` it
 `place`                            choose sensors from a history, and fill in the rest
 `surface`                          a mesh or contours, with their uncertainty, from contacts
@@ -29,6 +30,7 @@ of a stage's name and the share of it that is done.
 from . import _native
 from ._features import Features, features
 from ._fields import Kept, draw, restore, score, select, thin
+from ._filling import Filled, fill
 from ._information import entropy, mutual_information, sufficiency_score
 from ._live import Insertion, LiveMap
 from ._locating import Location
@@ -44,6 +46,7 @@ __version__ = _native.VERSION
 __all__ = [
     "Contour",
     "Features",
+    "Filled",
     "Insertion",
     "Kept",
     "LiveMap",
@@ -58,6 +61,7 @@ __all__ = [
     "draw",
     "entropy",
     "features",
+    "fill",
     "fit",
     "load",
     "locate",

@@ -11,7 +11,7 @@ from ._arrays import Data, Floats, Path, floats, is_pandas, is_path
 from ._frames import Skeleton, stored_skeleton
 from ._notes import Progress, watched
 from ._results import Picture, Result
-from ._samples import read, read_guide
+from ._samples import per_column, read_guide, run
 from ._tables import times
 
 
@@ -107,35 +107,16 @@ class Kept(Result):
         return super().__getstate__() | {"_selection": None}
 
 
-def _run(
-    job: Callable[[_native.Samples, dict[str, Any]], Any], given: dict[str, Any]
-) -> tuple[Any, Skeleton | None]:
-    """Runs a job on a call's `data`, with its other arguments as keywords."""
-    samples, skeleton = read(given["data"], given)
-    with watched(given | {"guide": read_guide(given["guide"])}) as keywords:
-        return job(samples, keywords), skeleton
-
-
 def _choose(
     job: Callable[[_native.Samples, dict[str, Any]], _native.Selection], given: dict[str, Any]
 ) -> Kept:
-    selection, skeleton = _run(job, given)
+    selection, skeleton = run(job, given)
     selection.warn()
     kept = Kept(selection.kept(), selection.report)
     kept.scores, kept._selection, kept._skeleton = selection.scores(), selection, skeleton
     kept._is_from_file = is_path(given["data"])
     kept._guide = given["guide"]
     return kept
-
-
-def _per_column(given: Data, data: Data) -> list[tuple[str | None, str]]:
-    """Values, each with the label that it is for, if it has one."""
-    is_labelled = is_pandas(given) and (
-        type(given.index).__name__ != "RangeIndex" or set(given.index) <= set(getattr(data, "columns", []))
-    )
-    if isinstance(given, Mapping) or is_labelled:
-        return [(str(label), str(value)) for label, value in given.items()]
-    return [] if given is None else [(None, str(value)) for value in np.ravel(np.asarray(given, object))]
 
 
 def _positions(kept: Kept | Data) -> Any:
@@ -214,7 +195,7 @@ def thin(
     >>> len(log.iloc[kept.indices]), kept.restore().index.equals(log.index)
     (12, True)
     """
-    max_error, period = _per_column(max_error, data), _per_column(period, data)
+    max_error, period = per_column(max_error, data), per_column(period, data)
     return _choose(_native.thin, locals())
 
 
@@ -329,7 +310,7 @@ def draw(
     (3, 5)
     """
     kept = None if kept is None else _positions(kept)
-    return np.asarray(_run(_native.draw, locals())[0])
+    return np.asarray(run(_native.draw, locals())[0])
 
 
 def restore(kept: Kept | Path, output: Path | None = None, **options: Any) -> Any:

@@ -123,6 +123,7 @@ def fit(
     prior_mean: float | None = None,
     prior_mean_std: float | None = None,
     period: float | None = None,
+    neighbours: int | None = None,
     misfit: Literal["quadratic", "student"] | None = None,
     transform: Literal["none", "log"] | None = None,
     keep: int | str | None = None,
@@ -159,6 +160,9 @@ def fit(
         One for each coordinate, in place of `length_scale`.
     prior_mean_std
         The standard error of `prior_mean`, as the report gives it. Without it, a given mean is exact.
+    neighbours
+        The nearest rows that each point is predicted from. As many as there are make it exact, up to 20,000.
+        Without it, a series or up to 4,096 rows are exact, and the fit chooses for more.
     misfit
         ``"student"`` discounts wild values, which the report lists.
     transform

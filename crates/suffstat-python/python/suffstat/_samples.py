@@ -1,14 +1,15 @@
 """Signals and images, from what users hold."""
 
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from . import _native
-from ._arrays import Data, floats, is_path, names
+from ._arrays import Data, floats, is_pandas, is_path, names
 from ._cells import INEXACT, cells, column_type, library
 from ._frames import Skeleton, Slot
-from ._notes import warn
+from ._notes import warn, watched
 from ._tables import columns_of, is_frame
 
 _READING = ("column", "time", "missing", "repeated_times", "decimal", "time_format", "encoding")
@@ -84,22 +85,22 @@ class _Signal:
 
     def skeleton(self, samples: _native.Samples, is_time_named: bool) -> Skeleton:
         rows, added = samples.rows(), len(self.columns) - len(self.own)
-        is_pandas = self.library == "pandas"
-        index, slots, places = self.data.index[rows] if is_pandas else None, [], []
+        in_pandas = self.library == "pandas"
+        index, slots, places = self.data.index[rows] if in_pandas else None, [], []
         for role, place in samples.columns():
             if place is None or place < added:
                 continue
             label, column = self.own[place - added]
             if role == "number":
                 slots.append(Slot(label, column_type(column)))
-            elif is_pandas and role == "time" and (is_time_named or _has_times(column)):
+            elif in_pandas and role == "time" and (is_time_named or _has_times(column)):
                 index = self.data.iloc[rows, [place - added]].set_index([label]).index
                 continue
             else:
                 held = column.gather(rows) if self.library == "polars" else column.take(rows)
-                slots.append(Slot(label, None, held.array if is_pandas else held, "time" in role))
+                slots.append(Slot(label, None, held.array if in_pandas else held, "time" in role))
             places.append(place - added)
-        labels = self.data.columns[places] if is_pandas and not self.is_lone else None
+        labels = self.data.columns[places] if in_pandas and not self.is_lone else None
         return Skeleton(self.library, slots, self.is_lone, index, labels)
 
 
@@ -147,3 +148,22 @@ def _read_array(values: Any, dtype: Any, keywords: dict[str, Any]) -> _native.Sa
 
 def read_guide(guide: Data | None) -> _native.Samples | None:
     return None if guide is None else read(guide, {})[0]
+
+
+def run(
+    job: Callable[[_native.Samples, dict[str, Any]], Any], given: dict[str, Any]
+) -> tuple[Any, Skeleton | None]:
+    """Runs a job on a call's `data`, with its other arguments as keywords."""
+    samples, skeleton = read(given["data"], given)
+    with watched(given | {"guide": read_guide(given["guide"])}) as keywords:
+        return job(samples, keywords), skeleton
+
+
+def per_column(given: Data, data: Data) -> list[tuple[str | None, str]]:
+    """Values, each with the label that it is for, if it has one."""
+    is_labelled = is_pandas(given) and (
+        type(given.index).__name__ != "RangeIndex" or set(given.index) <= set(getattr(data, "columns", []))
+    )
+    if isinstance(given, Mapping) or is_labelled:
+        return [(str(label), str(value)) for label, value in given.items()]
+    return [] if given is None else [(None, str(value)) for value in np.ravel(np.asarray(given, object))]

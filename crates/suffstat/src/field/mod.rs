@@ -8,6 +8,7 @@ mod select;
 mod summary;
 mod thin;
 
+pub(crate) use self::kinds::kinds_of;
 pub use self::{
     levels::Levels,
     model::{Couplings, ModelOptions},

@@ -37,8 +37,8 @@ pub struct Candidate {
     /// The number of its kernel's parameters that were estimated.
     pub parameters: usize,
     /// Its log evidence, with the prior mean integrated out, less 1.5 nats for each of those and the price of
-    /// any steps, unexpected season or varying noise. It is that of blocks above 600 rows of a table, and that of 4,096 rows of a
-    /// longer series. Under Student's noise it is a lower bound.
+    /// any steps, unexpected season or varying noise. Above 600 rows of a table it is approximate, and it is
+    /// that of at most 3,072 rows of a table or 4,096 of a series. Under Student's noise it is a lower bound.
     pub score: f64,
 }
 

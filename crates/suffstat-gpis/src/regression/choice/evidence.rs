@@ -2,20 +2,24 @@
 
 use std::{
     ops::Add,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, PoisonError},
 };
 
 use suffstat_info::Observer;
 use suffstat_numeric::parallel;
 
-use super::{blocks::Blocking, climb::Climb};
+use super::{climb::Climb, sample::Blocks};
 use crate::{
     Batch, Error, Kernel,
     kernel::prior_variance,
     optimise::minimise,
     regression::{
         data::Data,
-        process::{Cavity, Dense, GivenMean, Kalman, Level, Slopes, Smoothed, Sums},
+        neighbours::Block,
+        process::{
+            Cavity, Conditional, Dense, GivenMean, Inverse, Kalman, Level, Prior, Slopes, Smoothed,
+            Sums,
+        },
     },
 };
 
@@ -33,6 +37,8 @@ const SMALL_PROBLEM: usize = 1000;
 const CHEAP_ROWS: usize = 250;
 /// An estimated noise variance is at least this share of the prior's, so that K + R can be factored.
 const NOISE_FLOOR: f64 = 1e-11;
+/// The blocks whose residuals are found at a time.
+const ROUND: usize = 1024;
 
 /// Where a log parameter may lie. Equal ends hold it fixed.
 #[derive(Clone, Copy, Debug)]
@@ -72,8 +78,7 @@ pub(super) struct Given<'a> {
     pub(super) prior_mean: Option<f64>,
     /// Whether many kernels are compared.
     pub(super) is_open: bool,
-    /// The axis of a date that may have seasons.
-    pub(super) date: Option<usize>,
+
     pub(super) observer: &'a Observer,
     pub(super) evaluations: Mutex<f64>,
 }
@@ -85,47 +90,34 @@ pub(super) struct Evidence<'a> {
     pub(super) data: Data,
     /// The size of the values.
     pub(super) spread: f64,
-    pub(super) blocking: Blocking,
-    blocks: OnceLock<Vec<Block>>,
+    pub(super) blocks: Blocks,
     /// The rows at the ends of each axis, where the prior variance is greatest.
     ends: Vec<usize>,
 }
 
-#[derive(Clone)]
-struct Block {
-    rows: Vec<usize>,
-    data: Data,
-}
-
-/// All rows by a Kalman filter, or else each block by its factor.
+/// All rows by a Kalman filter or by their factor, or else each block given its neighbours.
 enum Solved {
     Series(Box<Kalman>),
-    Blocks(Vec<Dense>),
+    Whole(Box<Dense>),
+    Blocks(Vec<Conditional>),
 }
 
 impl<'a> Evidence<'a> {
-    pub(super) fn new(given: &'a Given<'a>, data: Data, blocking: Blocking) -> Self {
+    pub(super) fn new(given: &'a Given<'a>, data: Data, blocks: Blocks) -> Self {
         let ends_of = |places: &[f64]| {
             let by_place = |a: &usize, b: &usize| places[*a].total_cmp(&places[*b]);
             (0..places.len()).min_by(by_place).into_iter().chain((0..places.len()).max_by(by_place))
         };
         let (ends, spread) =
             (data.batch().axes().flat_map(ends_of).collect(), data.spread(given.prior_mean));
-        Self { given, spread: spread.unwrap_or(1.0), data, blocking, blocks: OnceLock::new(), ends }
+        Self { given, spread: spread.unwrap_or(1.0), data, blocks, ends }
     }
 
     /// The same rows, changed.
     pub(super) fn with(&self, change: impl FnOnce(&mut Data)) -> Self {
         let mut data = self.data.clone();
         change(&mut data);
-        Self::new(self.given, data, self.blocking)
-    }
-
-    fn blocks(&self) -> &[Block] {
-        let block = |rows: Vec<usize>| Block { data: self.data.subset(&rows), rows };
-        self.blocks.get_or_init(|| {
-            self.blocking.divide(&self.data, self.given.date).into_iter().map(block).collect()
-        })
+        Self::new(self.given, data, self.blocks.clone())
     }
 
     /// The point whose prior variance sets the noise floor.
@@ -150,37 +142,79 @@ impl<'a> Evidence<'a> {
         sums.level(GivenMean { mean: self.given.prior_mean, std: None })
     }
 
-    fn solve(&self, kernel: &impl Kernel, noise_std: f64) -> Option<(Solved, Level)> {
-        let variance = self.noise_variance(kernel, noise_std);
+    fn prior<'b, K: Kernel>(&'b self, kernel: &'b K, noise_std: f64) -> Prior<'b, K> {
         let origin = self.given.prior_mean.unwrap_or_else(|| self.data.centre());
-        let (sums, solved) = match Kalman::system(&self.data, kernel, variance) {
-            Some(system) => {
-                let kalman = Kalman::new(&self.data, system, variance, origin).ok()?;
-                (kalman.sums, Solved::Series(kalman.into()))
-            }
-            None => {
-                let solve =
-                    |_, block: &Block| Dense::new(&block.data, kernel, variance, origin).ok();
-                let all: Vec<_> =
-                    parallel::tasks(self.blocks(), solve).into_iter().collect::<Option<_>>()?;
-                (all.iter().map(|dense| dense.sums).reduce(Add::add)?, Solved::Blocks(all))
-            }
-        };
+        Prior {
+            data: &self.data,
+            kernel,
+            noise_variance: self.noise_variance(kernel, noise_std),
+            origin,
+        }
+    }
+
+    fn solve(&self, kernel: &impl Kernel, noise_std: f64) -> Option<(Solved, Level)> {
+        let prior = self.prior(kernel, noise_std);
+        let (sums, solved) =
+            match (Kalman::system(&self.data, kernel, prior.noise_variance), &self.blocks) {
+                (Some(system), _) => {
+                    let kalman =
+                        Kalman::new(&self.data, system, prior.noise_variance, prior.origin).ok()?;
+                    (kalman.sums, Solved::Series(kalman.into()))
+                }
+                (None, None) => {
+                    let dense = Dense::new(&prior).ok()?;
+                    (dense.sums, Solved::Whole(dense.into()))
+                }
+                (None, Some(blocks)) => {
+                    let solve = |_, block: &Block| Conditional::new(&prior, block, None).ok();
+                    let all: Vec<_> =
+                        parallel::tasks(&**blocks, solve).into_iter().collect::<Option<_>>()?;
+                    (all.iter().map(|one| one.sums).reduce(Add::add)?, Solved::Blocks(all))
+                }
+            };
         Some((solved, self.level(sums))).filter(|(_, level)| level.restricted_evidence.is_finite())
     }
 
-    /// What the other rows say at each. Above a block's size, those are the rows of its block.
+    /// What the other rows say at each.
     pub(super) fn residuals<K: Kernel>(&self, estimate: &Estimate<K>) -> Option<Vec<Smoothed>> {
-        let (all, level) = match self.solve(&estimate.kernel, estimate.noise_std)? {
-            (Solved::Series(kalman), level) => return Some(kalman.residuals(&self.data, &level)),
-            (Solved::Blocks(all), level) => (all, level),
-        };
-        let mut residuals = vec![Smoothed::default(); self.data.count()];
-        for (dense, Block { rows, .. }) in all.iter().zip(self.blocks()) {
-            let cavities = dense.cavities(&level, &Vec::from_iter(0..rows.len()));
-            rows.iter().zip(cavities).for_each(|(&row, cavity)| residuals[row].cavity = cavity);
+        let prior = self.prior(&estimate.kernel, estimate.noise_std);
+        let cavities =
+            match (Kalman::system(&self.data, prior.kernel, prior.noise_variance), &self.blocks) {
+                (Some(system), _) => {
+                    let kalman =
+                        Kalman::new(&self.data, system, prior.noise_variance, prior.origin).ok()?;
+                    return Some(kalman.residuals(&self.data, &self.level(kalman.sums)));
+                }
+                (None, None) => {
+                    let dense = Dense::new(&prior).ok()?;
+                    dense.cavities(&self.level(dense.sums), &Vec::from_iter(0..self.data.count()))
+                }
+                (None, Some(blocks)) => self.block_cavities(&prior, blocks)?,
+            };
+        Some(cavities.into_iter().map(|cavity| Smoothed { cavity, jump: None }).collect())
+    }
+
+    /// No factor is kept, since there may be millions of rows.
+    fn block_cavities(
+        &self,
+        prior: &Prior<'_, impl Kernel>,
+        blocks: &[Block],
+    ) -> Option<Vec<Cavity>> {
+        let (mut inverses, mut sums) =
+            (vec![Inverse::default(); self.data.count()], Sums::none(prior.origin));
+        for round in blocks.chunks(ROUND) {
+            self.report().ok()?;
+            let solve = |_, block| {
+                Conditional::new(prior, block, None).map(|one| (one.sums, one.inverses()))
+            };
+            for (block, solved) in round.iter().zip(parallel::tasks(round, solve)) {
+                let (own, shares) = solved.ok()?;
+                sums = sums + own;
+                block.rows.iter().zip(shares).for_each(|(&row, share)| inverses[row] += share);
+            }
         }
-        Some(residuals)
+        let level = self.level(sums);
+        Some(inverses.into_iter().map(|inverse| inverse.cavity(&level)).collect())
     }
 
     pub(super) fn cavities<K: Kernel>(&self, estimate: &Estimate<K>) -> Option<Vec<Cavity>> {
@@ -316,12 +350,9 @@ impl<'a> Evidence<'a> {
                 let evidence = |sums| self.level(sums).restricted_evidence;
                 kalman.slopes(&self.data, kernel.built_in()?, wanted, (&level, &evidence))?
             }
+            Solved::Whole(dense) => dense.slopes(&self.data, kernel, &level),
             Solved::Blocks(all) => {
-                let blocks = all.iter().zip(self.blocks());
-                let parts = parallel::tasks(blocks, |_, (dense, block)| {
-                    dense.slopes(&block.data, kernel, &level)
-                });
-                Slopes::total(count, &parts)
+                Slopes::total(count, &parallel::tasks(&all, |_, one| one.slopes(kernel, &level)))
             }
         };
         if self.given.noise_std.is_none() {
@@ -339,21 +370,25 @@ mod tests {
     use super::*;
     use crate::{
         KernelKind, StandardKernel,
-        regression::process::tests::{log, wandering},
+        regression::{
+            choice::sample::Effort,
+            process::tests::{log, wandering},
+        },
     };
 
-    fn assert_has_its_gradient(data: Data, kernel: &StandardKernel, blocking: Blocking) {
+    fn assert_has_its_gradient(data: Data, kernel: &StandardKernel) {
+        let blocks = Effort::QUICK.blocks(&data, kernel);
         let observer = &Observer::default();
         let given = Given {
             noise_std: None,
             prior_mean: None,
             is_open: false,
-            date: None,
+
             observer,
             evaluations: 0.0.into(),
         };
         let (evidence, logs) =
-            (Evidence::new(&given, data, blocking), [kernel.log_parameters(), vec![-1.0]].concat());
+            (Evidence::new(&given, data, blocks), [kernel.log_parameters(), vec![-1.0]].concat());
         let at = |index: usize, step: f64| {
             let (mut kernel, mut logs) = (kernel.clone(), logs.clone());
             logs[index] += step;
@@ -373,9 +408,9 @@ mod tests {
 
     #[test]
     fn the_gradient_is_the_slope_of_the_evidence() {
-        assert_has_its_gradient(log(60), &wandering(), Blocking::FINE);
+        assert_has_its_gradient(log(60), &wandering());
         let dense = StandardKernel::new(KernelKind::SquaredExponential, 2.0, 1.0, &[0.0]).unwrap();
-        assert_has_its_gradient(log(60), &(wandering() + dense.clone()), Blocking::FINE);
-        assert_has_its_gradient(log(700), &dense, Blocking::QUICK);
+        assert_has_its_gradient(log(60), &(wandering() + dense.clone()));
+        assert_has_its_gradient(log(700), &dense);
     }
 }

@@ -6,7 +6,7 @@ use super::{
     starts::Starts,
 };
 use crate::{
-    Error, KernelFormula,
+    Error, KernelFactor, KernelFormula,
     KernelKind::{self, Linear, Matern12, Matern32, Matern52, SquaredExponential, ThinPlate},
     KernelTerm,
     kernel::{Detail, Metric},
@@ -92,7 +92,7 @@ impl<'a> Comparison<'a> {
         let is_line = self.starts.spacing.axes.len() == 1;
         let is_smoother = self.try_kind(Matern52, 0.7)?;
         // On a line the others have their exact evidence, with which that of blocks cannot be compared.
-        let is_comparable = !is_line || self.evidence.data.count() <= self.evidence.blocking.whole;
+        let is_comparable = !is_line || self.evidence.blocks.is_none();
         if is_comparable && (is_smoother || is_line) {
             self.try_kind(SquaredExponential, 0.6)?;
         }
@@ -124,7 +124,7 @@ impl<'a> Comparison<'a> {
         self.challenge(noises.map(|noise_std| Found { noise_std, ..start.clone() }))
     }
 
-    /// Tries a straight line or plane beneath the curve, and on a line a second, longer curve.
+    /// Tries a straight line or plane beneath the curve, and a second curve.
     pub(super) fn try_trends(&mut self) -> Result<(), Error> {
         if self.starts.spacing.varying() == 0 {
             return Ok(());
@@ -139,6 +139,9 @@ impl<'a> Comparison<'a> {
             start.plus(line.clone())
         });
         self.challenge(shrunk)?;
+        if self.starts.spacing.axes.len() > 1 && self.evidence.blocks.is_some() {
+            self.try_two_scales()?;
+        }
         if self.starts.spacing.axes.len() == 1 && self.evidence.data.count() >= FEW_POINTS {
             let formula = KernelFormula(vec![vec![Matern52], vec![Matern32]]);
             self.consider(self.starts.maximise(
@@ -150,6 +153,29 @@ impl<'a> Comparison<'a> {
             )?);
         }
         Ok(())
+    }
+
+    /// Many rows show detail, and one curve that follows it knows nothing of the gaps between them. So this tries a
+    /// longer, rough one beside it, and a shorter one.
+    fn try_two_scales(&mut self) -> Result<(), Error> {
+        let (spread, noise) = (self.evidence.spread, self.best.noise_std);
+        let start = |[stretch, own, std, rest]: [f64; 4]| {
+            let mut start = Found { noise_std: rest * noise, ..self.best.clone() };
+            let curve = &mut start.kernel.terms[0];
+            let mut second =
+                KernelFactor { kind: Matern12, is_tied: true, ..curve.factors[0].clone() };
+            second.scales.iter_mut().for_each(|scale| *scale *= stretch);
+            curve.signal_std *= own;
+            curve.factors[0].scales.iter_mut().for_each(|scale| *scale *= own);
+            start.plus(KernelTerm { signal_std: std, factors: vec![second] })
+        };
+        let starts = [
+            [10.0, 0.5, 0.7 * spread, 1.0],
+            [50.0, 0.3, spread, 1.0],
+            [3.0, 0.3, spread, 1.0],
+            [0.03, 1.0, 0.7 * noise, 0.7],
+        ];
+        self.challenge(starts.map(start)).map(drop)
     }
 
     pub(super) fn line(&self) -> KernelTerm {

@@ -1,11 +1,12 @@
 //! Choosing a regression's kernel, transform and noise by the evidence.
 
-mod blocks;
 mod climb;
 mod comparison;
 mod evidence;
+mod extension;
 mod field;
 mod loudness;
+mod sample;
 mod scales;
 mod search;
 mod seasons;
@@ -17,10 +18,10 @@ mod steps;
 mod student;
 mod wild;
 
+pub use self::{comparison::Candidate, student::Tails};
 pub(super) use self::{
-    blocks::{SAMPLE, recent_rows},
+    sample::{SAMPLE, recent_rows},
     search::{Chosen, Request},
     starts::Fixed,
     student::discounted,
 };
-pub use self::{comparison::Candidate, student::Tails};

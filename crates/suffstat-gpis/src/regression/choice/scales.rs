@@ -3,7 +3,6 @@
 use suffstat_numeric::parallel;
 
 use super::{
-    blocks::Blocking,
     comparison::Comparison,
     evidence::Evidence,
     search::{NOISE_GAIN, SPOILED, Search},
@@ -61,7 +60,7 @@ impl<'a> Search<'a> {
     }
 
     fn evidence(&self, data: &Data, scales: Scales<'_>) -> Evidence<'a> {
-        Evidence::new(self.given, scales.apply(data), Blocking::QUICK)
+        Evidence::new(self.given, scales.apply(data), self.blocks.clone())
     }
 
     /// A table's kernel is dear, so it is chosen on the scales that lead at first, and then tried on the others.

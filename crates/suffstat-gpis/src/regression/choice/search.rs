@@ -3,9 +3,9 @@
 use suffstat_info::Observer;
 
 use super::{
-    blocks::{Blocking, SAMPLE, recent_rows},
     comparison::{Candidate, Comparison, Found, PENALTY},
     evidence::{Estimate, Evidence, Given, Limits},
+    sample::{Blocks, Effort, SAMPLE, recent_rows},
     spacing::or_one,
     starts::{Fixed, Scales, Start, Starts},
     student::Tails,
@@ -65,16 +65,9 @@ impl Request<'_> {
             && self.fixed.signal_std.is_none()
     }
 
-    fn given(&self, date: Option<usize>) -> Given<'_> {
+    fn given(&self) -> Given<'_> {
         let Self { noise_std, prior_mean, observer, .. } = *self;
-        Given {
-            noise_std,
-            prior_mean,
-            is_open: self.is_open(),
-            date,
-            observer,
-            evaluations: 0.0.into(),
-        }
+        Given { noise_std, prior_mean, is_open: self.is_open(), observer, evaluations: 0.0.into() }
     }
 
     /// The kernel as it is. A noise that is not given is a hundredth of the prior std.
@@ -109,12 +102,20 @@ impl Request<'_> {
         };
         let limits =
             kernel.log_parameters().into_iter().map(around).collect::<Result<Vec<_>, Error>>()?;
-        let (plain, given) = (self.as_given(data, kernel), self.given(None));
+        let (plain, given) = (self.as_given(data, kernel), self.given());
         let parameters = limits.len() + usize::from(self.noise_std.is_none());
         if plain.data.spread(self.prior_mean).is_none() || parameters == 0 {
             return Ok(plain);
         }
-        let evidence = Evidence::new(&given, plain.data.clone(), Blocking::FINE);
+        let is_series =
+            Kalman::system(&plain.data, &plain.kernel, self.noise_std.unwrap_or(1.0).powi(2))
+                .is_some();
+        let sample = match is_series {
+            true => plain.data.clone(),
+            false => plain.data.subset(&Effort::FINE.sample(&plain.data, &plain.kernel)),
+        };
+        let blocks = (!is_series).then(|| Effort::FINE.blocks(&sample, &plain.kernel)).flatten();
+        let evidence = Evidence::new(&given, sample, blocks);
         let Estimate { kernel, noise_std, .. } =
             evidence.maximise(&|_| vec![plain.kernel.clone()], &|_| limits.clone(), f64::MIN)?;
         let noise_std = evidence.noise_variance(&kernel, noise_std).sqrt();
@@ -128,10 +129,8 @@ impl Request<'_> {
         embedding: &Embedding,
         conclude: impl FnOnce(&dyn Fn(f64) -> Chosen<StandardKernel>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let (starts, given) = (
-            Starts::new(self.fixed.clone(), embedding.clone(), data),
-            self.given(embedding.clocks().and(embedding.date())),
-        );
+        let (starts, given) =
+            (Starts::new(self.fixed.clone(), embedding.clone(), data), self.given());
         let formula = self.formula.cloned().unwrap_or(KernelKind::default().into());
         let stated = data.transformed(self.transform.unwrap_or_default());
         let (sizes, spread) = (starts.round(), stated.spread(self.prior_mean));
@@ -141,17 +140,18 @@ impl Request<'_> {
         check_domain(&first, data.dimension, &data.points)?;
         let is_series =
             Kalman::system(data, &first, self.noise_std.unwrap_or(1.0).powi(2)).is_some();
-        Kalman::check_rows(data.count(), is_series)?;
+
         let is_free =
             starts.limits(&first, size).iter().any(Limits::is_free) || self.noise_std.is_none();
         if spread.is_none() || !is_free && self.tails != Some(Tails::Student) {
             return conclude(&|_| self.as_given(data, first.clone()));
         }
 
-        let sample = match is_series {
-            true => data.subset(&recent_rows(data, starts.time.axis, SAMPLE)),
-            false => data.clone(),
+        let rows = match is_series {
+            true => recent_rows(data, starts.time.axis, SAMPLE),
+            false => Effort::QUICK.sample(data, &starts.plain_kernel()),
         };
+        let sample = data.subset(&rows);
         let compressed =
             self.is_open().then(|| embedding.compressing(data)).flatten().map(|embedding| {
                 let data = data.clone().compressed(&embedding.compressions);
@@ -163,17 +163,13 @@ impl Request<'_> {
             compressed: compressed.as_ref(),
             given: &given,
             formula: &formula,
+            blocks: Effort::QUICK.blocks(&sample, &starts.plain_kernel()),
         };
         let mut best = search.best(&sample)?;
         if best.tails == Tails::Student {
             best.conclude_reweighing();
         }
-        if is_series {
-            search.spread_over(&mut best, data);
-        } else if data.count() > Blocking::QUICK.whole {
-            best.evidence = Evidence::new(&given, best.evidence.data, Blocking::FINE);
-            best.refit()?;
-        }
+        search.extend(&mut best, data, rows)?;
         conclude(&|factor| search.chosen(best.clone(), factor))
     }
 }
@@ -185,6 +181,8 @@ pub(super) struct Search<'a> {
     pub(super) compressed: Option<&'a Starts>,
     pub(super) given: &'a Given<'a>,
     formula: &'a KernelFormula,
+    /// Those of the sample, which all models share.
+    pub(super) blocks: Blocks,
 }
 
 impl<'a> Search<'a> {
@@ -268,41 +266,6 @@ impl<'a> Search<'a> {
         let has_won = is_demanded || heavy.score() > best.score() && heavy.has_strays(&best);
         best.settle_with(heavy, has_won);
         Ok(best)
-    }
-
-    /// Moves from a series' sample to all its rows, in their own order, with the parameters held.
-    fn spread_over(&self, best: &mut Comparison<'a>, data: &Data) {
-        let mut all = Scales { transform: best.transform, starts: best.starts }.apply(data);
-        best.unshaped.clone_from(&data.loudness);
-        if data.count() <= SAMPLE {
-            let sample = &best.evidence.data;
-            for (place, row) in data.order_along(self.starts.time.axis).into_iter().enumerate() {
-                (all.loudness[row], all.inflation[row]) =
-                    (sample.loudness[place], sample.inflation[place]);
-            }
-            best.evidence = Evidence::new(self.given, all, Blocking::FINE);
-            return;
-        }
-        best.evidence = Evidence::new(self.given, all, Blocking::FINE);
-        if !best.noise.law.0.is_empty() {
-            let cavities = best.evidence.cavities(&best.best).unwrap_or_default();
-            let mut levels = best.evidence.data.values.clone();
-            levels.iter_mut().zip(cavities).for_each(|(level, cavity)| *level -= cavity.residual);
-            best.apply_law(&levels);
-        }
-        if self.request.is_open() {
-            best.find_steps_again();
-        }
-        // The sample may have missed every wild value.
-        if self.request.is_open()
-            && self.request.tails.is_none()
-            && best.tails == Tails::Gaussian
-            && let Some(mut heavy) = best.discounting(false)
-        {
-            heavy.settle_inflation();
-            let has_won = heavy.has_strays(best);
-            best.settle_with(heavy, has_won);
-        }
     }
 
     fn chosen(&self, mut best: Comparison<'a>, widening: f64) -> Chosen<StandardKernel> {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::{
-    blocks::SAMPLE,
     comparison::{Comparison, Found},
+    sample::SAMPLE,
     spacing::Axis,
     spectrum::{MIN_CYCLES, harmonic_powers, peaks},
     starts::{TRIED_PEAKS, Time},

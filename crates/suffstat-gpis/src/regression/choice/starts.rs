@@ -98,6 +98,15 @@ impl Starts {
         KernelFactor { spans: self.embedding.spans(), ..KernelFactor::new(kind, scales) }
     }
 
+    /// A kernel to which all coordinates matter alike, for finding neighbours before any is fitted.
+    pub(super) fn plain_kernel(&self) -> StandardKernel {
+        let factors = vec![self.factor(KernelKind::Matern32, self.stretched())];
+        StandardKernel {
+            terms: vec![KernelTerm { signal_std: 1.0, factors }],
+            centre: self.spacing.centre.clone(),
+        }
+    }
+
     /// A factor that changes slowly along every coordinate.
     pub(super) fn broad(&self) -> KernelFactor {
         self.factor(KernelKind::Matern32, self.stretched().iter().map(|size| 4.0 * size).collect())

@@ -8,11 +8,13 @@ use suffstat_numeric::{
     parallel,
 };
 
-use super::sums::{Cavity, Inverse, Level, Moments, Slopes, Sums};
+use super::sums::{Cavity, Inverse, Level, Moments, Prior, Slopes, Sums};
 use crate::{Error, Kernel, kernel::prior_variance, regression::data::Data};
 
 /// The columns of the covariance, or of its inverse, that one task makes.
 const COLUMN_BLOCK: usize = 32;
+/// Fewer are made on one thread.
+const SHARED: usize = 384;
 /// Queries that share one pass over the factor.
 pub(super) const QUERY_BLOCK: usize = 384;
 /// Kernel entries made at a time for the mean: few enough to stay in the first cache.
@@ -35,13 +37,14 @@ impl Dense {
     /// The most rows. Their factor fills 3.2 GB.
     pub(in crate::regression) const MAX_ROWS: usize = 20_000;
 
-    pub(in crate::regression) fn new(
-        data: &Data,
-        kernel: &impl Kernel,
-        noise_variance: f64,
-        origin: f64,
-    ) -> Result<Self, Error> {
-        let (count, factor) = (data.count(), factor(data, kernel, noise_variance)?);
+    pub(in crate::regression) fn new(prior: &Prior<'_, impl Kernel>) -> Result<Self, Error> {
+        let (&Prior { data, kernel, noise_variance, origin }, count) = (prior, prior.data.count());
+        if count > Self::MAX_ROWS {
+            return Err(Error::TooManyPoints { count, limit: Self::MAX_ROWS });
+        }
+        let matrix = covariance(data, kernel, |row| data.noise_variance(row, noise_variance));
+        let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
+        let factor = factor(matrix, &diagonal).map_err(|index| Error::Singular { index })?;
         let sides = [data.values.iter().map(|y| y - origin).collect(), vec![1.0; count]];
         let [values, ones] = sides.clone().map(|mut side: Vec<f64>| {
             factor.whiten(MatMut::from_column_major_slice_mut(&mut side, count, 1));
@@ -106,11 +109,7 @@ impl Dense {
             let mut excess: Vec<f64> = below
                 .map(|((entry, weight), one)| weight * own_weight + one * own_one - entry)
                 .collect();
-            // What lies below the diagonal stands for its mirror image too.
-            excess[0] *= 0.5;
-            let (mut slopes, others) = (vec![0.0; parameters], data.batch().slice(column..count));
-            kernel.row_gradient(data.point(column), others, &excess, &mut slopes);
-            Slopes { kernel: slopes, noise: excess[0] * data.noise_share(column) }
+            Slopes::of_column(data, kernel, parameters, column, &mut excess)
         });
         Slopes::total(parameters, &columns)
     }
@@ -169,28 +168,31 @@ impl Dense {
     }
 }
 
-/// The factor of K + R.
-fn factor(data: &Data, kernel: &impl Kernel, noise_variance: f64) -> Result<Cholesky, Error> {
+/// The lower triangle of K, with each row's `noise` variance on its diagonal.
+pub(super) fn covariance(
+    data: &Data,
+    kernel: &impl Kernel,
+    noise: impl Fn(usize) -> f64 + Sync,
+) -> Mat<f64> {
     let count = data.count();
-    if count > Dense::MAX_ROWS {
-        return Err(Error::TooManyPoints { count, limit: Dense::MAX_ROWS });
-    }
     let mut matrix = Mat::zeros(count, count);
-    parallel::tasks(column_blocks(matrix.as_mut(), COLUMN_BLOCK), |block, columns| {
-        for (index, column) in (block * COLUMN_BLOCK..).zip(columns.col_iter_mut()) {
+    let width = if count > SHARED { COLUMN_BLOCK } else { SHARED };
+    parallel::tasks(column_blocks(matrix.as_mut(), width), |block, columns| {
+        for (index, column) in (block * width..).zip(columns.col_iter_mut()) {
             if let Some(column) = column.try_as_col_major_mut() {
                 let below = &mut column.as_slice_mut()[index..];
                 kernel.row(data.point(index), data.batch().slice(index..count), below);
-                below[0] += data.noise_variance(index, noise_variance);
+                below[0] += noise(index);
             }
         }
     });
-    let diagonal: Vec<f64> = matrix.diagonal().column_vector().iter().copied().collect();
-    let factor = Cholesky::new(matrix).map_err(|BadPivot(index)| Error::Singular { index })?;
+    matrix
+}
+
+/// The factor of a covariance, or the row at which it is singular. Rounding is judged by these `variances`.
+pub(super) fn factor(matrix: Mat<f64>, variances: &[f64]) -> Result<Cholesky, usize> {
+    let factor = Cholesky::new(matrix).map_err(|BadPivot(index)| index)?;
     // A repeated point without noise can leave a pivot that is positive only by rounding.
-    let is_sound = |i: usize| factor.lower()[(i, i)].powi(2) > 8.0 * f64::EPSILON * diagonal[i];
-    match (0..count).find(|&index| !is_sound(index)) {
-        Some(index) => Err(Error::Singular { index }),
-        None => Ok(factor),
-    }
+    let is_sound = |i: usize| factor.lower()[(i, i)].powi(2) > 8.0 * f64::EPSILON * variances[i];
+    (0..variances.len()).find(|&index| !is_sound(index)).map_or(Ok(factor), Err)
 }

@@ -9,7 +9,6 @@ use suffstat_numeric::{dense::dot, parallel};
 
 use super::{
     belief::Belief,
-    dense::Dense,
     sums::{Cavity, Inverse, Level, Moments, Slopes, Sums},
     system::{Block, Motion, Move, System},
 };
@@ -62,15 +61,6 @@ trait Visitor {
 impl Visitor for () {}
 
 impl Kalman {
-    /// The most rows.
-    pub(in crate::regression) const MAX_ROWS: usize = 5_000_000;
-
-    /// Refuses more rows than the solver takes: this one if `is_series`, and else the dense one.
-    pub(in crate::regression) fn check_rows(count: usize, is_series: bool) -> Result<(), Error> {
-        let limit = if is_series { Self::MAX_ROWS } else { Dense::MAX_ROWS };
-        if count > limit { Err(Error::TooManyPoints { count, limit }) } else { Ok(()) }
-    }
-
     /// The kernel's system, if it has one that suits the data: with noise, and no row before a walk starts.
     pub(in crate::regression) fn system(
         data: &Data,

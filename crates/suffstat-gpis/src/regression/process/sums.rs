@@ -1,6 +1,20 @@
 //! What every solver reduces the data to, and what it says of a point.
 
-use std::{f64::consts::TAU, ops::Add};
+use std::{
+    f64::consts::TAU,
+    ops::{Add, AddAssign},
+};
+
+use crate::{Kernel, regression::data::Data};
+
+/// What a solver is given.
+pub(in crate::regression) struct Prior<'a, K> {
+    pub(in crate::regression) data: &'a Data,
+    pub(in crate::regression) kernel: &'a K,
+    pub(in crate::regression) noise_variance: f64,
+    /// What the values are measured from.
+    pub(in crate::regression) origin: f64,
+}
 
 /// The prior mean, as far as it is known before the data.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +77,11 @@ pub(in crate::regression) struct Level {
 }
 
 impl Sums {
+    /// Of no rows.
+    pub(in crate::regression) fn none(origin: f64) -> Self {
+        Self { origin, ..Self::default() }
+    }
+
     pub(in crate::regression) fn level(self, given: GivenMean) -> Level {
         let mean = given.mean.unwrap_or(self.origin + self.mixed / self.ones);
         let shift = mean - self.origin;
@@ -86,7 +105,7 @@ impl Sums {
 
 /// One row's entries of A⁻¹y and A⁻¹1, and of the diagonal of A⁻¹.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Inverse {
+pub(in crate::regression) struct Inverse {
     pub(super) values: f64,
     pub(super) ones: f64,
     pub(super) diagonal: f64,
@@ -108,8 +127,16 @@ impl Cavity {
     }
 }
 
+impl AddAssign for Inverse {
+    fn add_assign(&mut self, other: Self) {
+        self.values += other.values;
+        self.ones += other.ones;
+        self.diagonal += other.diagonal;
+    }
+}
+
 impl Inverse {
-    pub(super) fn cavity(self, level: &Level) -> Cavity {
+    pub(in crate::regression) fn cavity(self, level: &Level) -> Cavity {
         // Without the only row, nothing is known.
         let precision = self.diagonal - level.estimated_variance * self.ones * self.ones;
         let variance = precision.max(f64::EPSILON * self.diagonal).recip();
@@ -132,6 +159,22 @@ pub(in crate::regression) struct Slopes {
 }
 
 impl Slopes {
+    /// ½ tr(E ∂A) over one column of a symmetric E, whose `excess` is given from the diagonal down.
+    pub(super) fn of_column(
+        data: &Data,
+        kernel: &impl Kernel,
+        parameters: usize,
+        column: usize,
+        excess: &mut [f64],
+    ) -> Self {
+        // What lies below the diagonal stands for its mirror image too.
+        excess[0] *= 0.5;
+        let (mut slopes, others) =
+            (vec![0.0; parameters], data.batch().slice(column..data.count()));
+        kernel.row_gradient(data.point(column), others, excess, &mut slopes);
+        Self { kernel: slopes, noise: excess[0] * data.noise_share(column) }
+    }
+
     pub(in crate::regression) fn total(parameters: usize, parts: &[Self]) -> Self {
         let by =
             |parameter| parts.iter().map(|part| part.kernel.get(parameter).unwrap_or(&0.0)).sum();

@@ -50,7 +50,7 @@ fn the_filter_gives_what_the_factor_does() {
     for (count, given) in
         [(1, stated), (70, stated), (70, GivenMean::default()), (4200, GivenMean::default())]
     {
-        let fast = Process::new(log(count), wandering(), 0.3, given).unwrap();
+        let fast = Process::new(log(count), wandering(), 0.3, given, None).unwrap();
         let dense = fast.dense().unwrap().into_owned();
         let twin = Process {
             level: dense.sums.level(given),

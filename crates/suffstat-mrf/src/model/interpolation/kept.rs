@@ -263,8 +263,9 @@ impl KeptSamples {
     /// An estimate of the error of each restored value, laid out like them and in their units.
     ///
     /// It is the error that was measured in the sample's gap, or small square, when the samples were kept.
-    /// In filled holes, and in a record without such errors, it grows with the distance from the kept
-    /// samples instead, as the standard deviation of a Gaussian field through them does.
+    /// In a record without such errors it grows with the distance from the kept samples instead, as the standard
+    /// deviation of a Gaussian field through them does. In filled holes it comes from [moving](crate::Filling) those holes
+    /// onto the restoration, and interpolating across them there.
     ///
     /// # Errors
     /// Those of [`restore`](Self::restore).
@@ -272,24 +273,34 @@ impl KeptSamples {
         let couplings = self.couplings()?;
         let report = |done| self.observer.report("error bars", done);
         report(0.0)?;
-        let mut stds = Vec::with_capacity(self.grid.sample_count() * self.channels.len());
+        let count = self.grid.sample_count();
+        let drawn =
+            (self.fills_holes && self.next_hole(0).is_some()).then(|| self.drawn()).transpose()?;
+        let mut stds = Vec::with_capacity(count * self.channels.len());
         // Channels that follow each other often have the same knots, and so the same variances.
         let (mut pinned, mut variances) = (Vec::new(), Vec::new());
         for (place, channel) in self.channels.iter().enumerate() {
             let indices = self.knots(place).indices;
             let layout = self.error_layout(channel, &indices);
-            let mut own = channel.local.as_ref().map(|local| local.stds(layout));
-            if own.is_none() || self.fills_holes && !channel.holes.is_empty() {
-                if pinned != indices {
-                    variances = through::variances(&couplings, &indices, &report)?;
-                    pinned.clone_from(&indices);
+            let mut own = match &channel.local {
+                Some(local) => local.stds(layout),
+                None => {
+                    if pinned != indices {
+                        variances = through::variances(&couplings, &indices, &report)?;
+                        pinned.clone_from(&indices);
+                    }
+                    channel.stds_by_distance(&variances)
                 }
-                let by_distance = channel.stds_by_distance(&variances);
-                let own = own.get_or_insert_with(|| by_distance.clone());
-                let in_holes = channel.holes.iter().cloned().flatten();
-                in_holes.for_each(|sample| own[sample] = own[sample].max(by_distance[sample]));
+            };
+            if let Some(drawn) = drawn.as_ref().filter(|_| !channel.holes.is_empty()) {
+                channel.set_stds_in_holes(
+                    &couplings,
+                    &drawn[place * count..][..count],
+                    &mut own,
+                    &report,
+                )?;
             }
-            stds.extend(own.unwrap_or_default());
+            stds.extend(own);
         }
         report(1.0)?;
         Ok(self.with_holes(stds))

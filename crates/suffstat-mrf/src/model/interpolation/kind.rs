@@ -24,7 +24,7 @@ impl Kind {
 
     /// A value on a line, rounded if it is to be whole.
     #[inline]
-    pub(crate) fn rounded(self, value: f64) -> f64 {
+    pub fn rounded(self, value: f64) -> f64 {
         // Adding 0 turns −0 into 0.
         if self.is_whole { value.round() + 0.0 } else { value }
     }

@@ -1,5 +1,6 @@
 //! Restoring from the kept samples alone, and storing them.
 
+mod across;
 mod channel;
 pub(crate) mod delaunay;
 mod fit;

@@ -1,0 +1,85 @@
+//! From the sample that a model was chosen on to all rows.
+
+use super::{
+    comparison::Comparison,
+    evidence::Evidence,
+    sample::{Blocks, Effort},
+    search::Search,
+    starts::Scales,
+    student::Tails,
+};
+use crate::{
+    Error,
+    regression::{data::Data, process::Kalman},
+};
+
+impl<'a> Search<'a> {
+    /// `best` holds the rows `sampled`. A table's parameters are estimated again on the way, from more of them.
+    pub(super) fn extend(
+        &self,
+        best: &mut Comparison<'a>,
+        data: &Data,
+        mut sampled: Vec<usize>,
+    ) -> Result<(), Error> {
+        let all = Scales { transform: best.transform, starts: best.starts }.apply(data);
+        let (kernel, noise_std) = (best.best.kernel.clone(), best.best.noise_std);
+        let is_series =
+            Kalman::system(&all, &kernel, best.evidence.noise_variance(&kernel, noise_std))
+                .is_some();
+        if !is_series && data.count() > Effort::QUICK.exact {
+            let rows = Effort::FINE.sample(&all, &kernel);
+            let sample = all.subset(&rows);
+            let blocks = Effort::FINE.blocks(&sample, &kernel);
+            let has_grown = rows.len() > sampled.len();
+            best.move_to(sample, blocks, &sampled);
+            if has_grown {
+                best.settle_inflation();
+            }
+            best.refit()?;
+            sampled = rows;
+            if sampled.len() == data.count() {
+                return Ok(());
+            }
+        }
+        let is_open = self.request.is_open();
+        let needs_residuals = is_open || best.tails == Tails::Student;
+        let blocks =
+            (needs_residuals && !is_series).then(|| Effort::ALL.blocks(&all, &best.best.kernel));
+        best.move_to(all, blocks.flatten(), &sampled);
+        if sampled.len() == data.count() || !is_open {
+            return Ok(());
+        }
+        if is_series {
+            best.find_steps_again();
+        }
+        // The sample may have missed every wild value.
+        if self.request.tails.is_none()
+            && best.tails == Tails::Gaussian
+            && let Some(mut heavy) = best.discounting(false)
+        {
+            heavy.settle_inflation();
+            let has_won = heavy.has_strays(best);
+            best.settle_with(heavy, has_won);
+        }
+        Ok(())
+    }
+}
+
+impl Comparison<'_> {
+    /// Goes over to `data`, with the parameters held. If those are the rows that it holds, `order` has their places there.
+    fn move_to(&mut self, mut data: Data, blocks: Blocks, order: &[usize]) {
+        let (held, is_same) = (&self.evidence.data, data.count() == order.len());
+        self.unshaped.clone_from(&data.loudness);
+        for (place, &row) in order.iter().enumerate().filter(|_| is_same) {
+            (data.loudness[row], data.inflation[row]) =
+                (held.loudness[place], held.inflation[place]);
+        }
+        self.evidence = Evidence::new(self.evidence.given, data, blocks);
+        if !is_same && !self.noise.law.0.is_empty() {
+            let cavities = self.evidence.cavities(&self.best).unwrap_or_default();
+            let mut levels = self.evidence.data.values.clone();
+            levels.iter_mut().zip(cavities).for_each(|(level, cavity)| *level -= cavity.residual);
+            self.apply_law(&levels);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Which rows are near each other, as a kernel sees them.
+//!
+//! Rows are dealt at random into levels, each four times as dense as the one before. The nearest rows of every
+//! level then show a place at every range, from the noise to the trend.
+
+mod cells;
+mod space;
+mod tree;
+
+use std::ops::Range;
+
+use suffstat_numeric::{parallel, scramble, upper_median};
+
+pub(super) use self::space::Space;
+use self::tree::{Nearest, Tree};
+use super::data::Data;
+
+/// The rows of the sparsest level, and how many times as many there are with each further one.
+const FIRST_LEVEL: usize = 128;
+const GROWTH: usize = 4;
+/// The most rows of a block.
+const BLOCK: usize = 96;
+
+/// How many rows stand for all at one place.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Counts {
+    /// The nearest of all.
+    pub(super) nearest: usize,
+    /// Besides those, the nearest of each sparser level.
+    pub(super) per_level: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Levels {
+    space: Space,
+    /// From the sparsest.
+    trees: Vec<Tree>,
+}
+
+/// Rows that lie together in one level.
+#[derive(Clone, Debug)]
+pub(super) struct Leaf {
+    pub(super) level: usize,
+    places: Range<usize>,
+}
+
+/// Some rows, after the earlier ones that they are conditioned on.
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    pub(super) rows: Vec<usize>,
+    /// The number of the earlier ones.
+    pub(super) given: usize,
+}
+
+/// The first `count` rows in a fixed random order.
+pub(super) fn shuffled(rows: usize, count: usize) -> Vec<usize> {
+    let mut keyed: Vec<(u64, usize)> = (0..rows).map(|row| (scramble(row as u64), row)).collect();
+    if count < rows {
+        keyed.select_nth_unstable(count);
+        keyed.truncate(count);
+    }
+    parallel::sort_keyed(&mut keyed);
+    keyed.into_iter().map(|(_, row)| row).collect()
+}
+
+impl Levels {
+    pub(super) fn new(data: &Data, space: Space) -> Self {
+        let (mut order, mut levels) = (shuffled(data.count(), usize::MAX), Vec::new());
+        let starts = std::iter::successors(Some(FIRST_LEVEL), |start| Some(GROWTH * start));
+        let starts: Vec<usize> = starts.take_while(|&start| start < data.count()).collect();
+        for start in starts.into_iter().rev().chain([0]) {
+            levels.push(order.split_off(start));
+        }
+        let tree = |_, mut rows: Vec<usize>| {
+            rows.sort_unstable();
+            let places = rows.iter().flat_map(|&row| space.place(data.point(row))).collect();
+            Tree::new(rows, places, space.caps())
+        };
+        Self { trees: parallel::tasks(levels.into_iter().rev(), tree), space }
+    }
+
+    /// The number of the sparsest levels that hold at most `rows` rows together.
+    pub(super) fn count_within(&self, rows: usize) -> usize {
+        let totals = self.trees.iter().scan(0, |total, tree| {
+            *total += tree.rows().len();
+            Some(*total)
+        });
+        totals.take_while(|&total| total <= rows).count()
+    }
+
+    /// The rows of so many of the sparsest levels.
+    pub(super) fn rows(&self, levels: usize) -> impl Iterator<Item = usize> {
+        self.trees[..levels].iter().flat_map(|tree| tree.rows().iter().copied())
+    }
+
+    /// Every row is in one. Each is conditioned only on those before it.
+    pub(super) fn leaves(&self) -> Vec<Leaf> {
+        let of_level = |(level, tree): (usize, &Tree)| {
+            let most = if level == 0 { FIRST_LEVEL } else { BLOCK };
+            tree.parts(most).into_iter().map(move |places| Leaf { level, places })
+        };
+        self.trees.iter().enumerate().flat_map(of_level).collect()
+    }
+
+    pub(super) fn block(&self, leaf: &Leaf, counts: Counts) -> Block {
+        let (tree, places) = (&self.trees[leaf.level], leaf.places.clone());
+        let middle = |axis| upper_median(places.clone().map(|index| tree.place(index)[axis]));
+        let centre: Vec<f64> = (0..self.space.width()).map(middle).collect();
+        let mut rows = self.before(&centre, counts, leaf.level, places.start);
+        let given = rows.len();
+        rows.extend(&tree.rows()[places]);
+        Block { rows, given }
+    }
+
+    pub(super) fn blocks(&self, counts: Counts) -> Vec<Block> {
+        parallel::map(&self.leaves(), |leaf| self.block(leaf, counts))
+    }
+
+    /// The neighbours of a point, in ascending order.
+    pub(super) fn near(&self, point: &[f64], counts: Counts) -> Vec<usize> {
+        self.around(&Vec::from_iter(self.space.place(point)), counts)
+    }
+
+    /// Those of a place in the space.
+    pub(super) fn around(&self, place: &[f64], counts: Counts) -> Vec<usize> {
+        self.before(place, counts, self.trees.len() - 1, usize::MAX)
+    }
+
+    /// Those among the first `end` rows of a level, and the sparser levels.
+    fn before(&self, place: &[f64], counts: Counts, level: usize, end: usize) -> Vec<usize> {
+        let mut nearest = Nearest::new(counts.nearest);
+        self.trees[level].gather(place, end, &mut nearest);
+        let sparser = &self.trees[..level];
+        sparser.iter().rev().for_each(|tree| tree.gather(place, usize::MAX, &mut nearest));
+        let mut rows: Vec<usize> = nearest.rows().collect();
+        for tree in sparser.iter().filter(|_| counts.per_level > 0) {
+            let mut nearest = Nearest::new(counts.per_level);
+            tree.gather(place, usize::MAX, &mut nearest);
+            rows.extend(nearest.rows());
+        }
+        rows.sort_unstable();
+        rows.dedup();
+        rows
+    }
+}
