@@ -38,7 +38,7 @@ pub use error::Error;
 pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Segments, Sketch};
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
-pub use model::holes::{Filling, Guess, MovedHoles, Question};
+pub use model::holes::{Filling, Guess, MovedHoles, Question, Rival};
 pub use model::interpolation::{
     Between, ChannelFit, Interpolation, KeptSamples, Kind, Restoration, Triangles, Wrap,
 };

@@ -11,6 +11,8 @@ use crate::{Error, error};
 
 /// A tail's held-out errors count as much as Student's t when this many are expected in it.
 const TAIL_ERRORS: f64 = 5.0;
+/// A varying noise can be far too loud where it was never seen. It lifts a mean as at most so many times the values' variance.
+const LOUDEST: f64 = 4.0;
 /// With so many degrees of freedom, Student's t is Gaussian to four digits.
 const MANY: f64 = 1e4;
 
@@ -183,7 +185,10 @@ impl Units {
         match self.transform {
             Transform::None => self.bounds.clamp(mean),
             Transform::Log => {
-                let lifted = mean + 0.5 * (variance.min(self.variance) + noise_variance);
+                let lifted = mean
+                    + 0.5
+                        * (variance.min(self.variance)
+                            + noise_variance.min(LOUDEST * self.variance));
                 let doubt = variance / (variance + self.variance).max(f64::MIN_POSITIVE);
                 bounded_exp(lifted - (doubt * (lifted - self.greatest)).clamp(0.0, variance.sqrt()))
             }

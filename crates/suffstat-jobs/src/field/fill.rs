@@ -137,6 +137,7 @@ fn channel_keys(name: &str, one: &FilledChannel) -> Value {
         "kernel": one.kernel.formula().to_string(),
         "transform": name_of(one.transform),
         "exact": !one.is_approximate,
+        "laplace_share": one.laplace_share,
         "held_out": one.moved.map(|moved| json!({"holes": moved.holes, "count": moved.samples, "rmse": moved.rmse})),
     })
 }
@@ -146,6 +147,12 @@ fn describe(report: &mut Report, one: &FilledChannel) {
         if one.transform == suffstat::gpis::Transform::Log { " of the logarithms" } else { "" };
     let solver = if one.is_approximate { ", from neighbours (approximate)" } else { "" };
     report.line("Model", format!("{}{scale}{solver}", one.kernel.formula()));
+    if one.laplace_share > 0.0 {
+        report.line(
+            "",
+            format!("with {}% of Laplace's equation", (100.0 * one.laplace_share).round()),
+        );
+    }
     report.line(
         "Held out",
         match one.moved {

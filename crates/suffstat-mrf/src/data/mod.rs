@@ -1,5 +1,6 @@
 //! Samples, the grids that they lie on, and the couplings between them.
 
+mod cielab;
 mod couplings;
 mod dissection;
 mod grid;

@@ -1,7 +1,7 @@
 //! Features: the places where the posterior cuts the prior's couplings.
 
 mod changes;
-mod cielab;
+
 mod diffusivity;
 mod keypoints;
 mod partition;

@@ -4,7 +4,6 @@ use suffstat_info::Observer;
 use suffstat_numeric::median;
 
 use super::{
-    cielab::perceptual,
     diffusivity::Diffusivity,
     keypoints::{self, Keypoint},
     planes::Planes,
@@ -69,7 +68,7 @@ impl Sketch {
     /// # Errors
     /// A stop by the observer.
     pub fn new(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
-        let samples = &perceptual(samples)?;
+        let samples = &samples.perceptual()?;
         let (grid, mut field): (&Grid, _) = (samples.grid(), planes(samples).blurred(FIRST_BLUR));
         let (diffusivity, precisions) =
             (Diffusivity { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);

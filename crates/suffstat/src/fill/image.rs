@@ -1,32 +1,58 @@
 //! Filling one channel of an image.
 
-use suffstat_gpis::{Regression, Tails};
+use suffstat_gpis::{Regression, Tails, Transform};
 use suffstat_mrf::{Filling, Question};
 
 use super::{Channel, Outcome};
+use crate::error::Error;
 
 /// The model is chosen from about so many pixels.
 const CHOSEN_FROM: usize = 30_000;
 /// The nearest pixels that one is predicted from, for each coordinate up to four.
 const NEIGHBOURS: usize = 32;
+/// Values are skewed if their mean is so many times their median. The evidence prefers the logarithms of many others,
+/// only because an image is rougher where it is brighter, and those fill worse.
+const SKEWED: f64 = 1.5;
 
 impl Channel<'_> {
     pub(super) fn fill_image(&self) -> Outcome {
-        let sample =
-            Question { grid: self.grid, values: self.values, asked: &[] }.sample(CHOSEN_FROM);
-        // The pixels beyond an edge are not wild.
-        let model =
-            Regression::builder(self.dimension(), &self.points(&sample), &self.values_at(&sample))
-                .tails(Tails::Gaussian)
-                .neighbours(NEIGHBOURS * self.dimension().min(4))
-                .observer(self.options.observer.clone())
-                .fit()?;
-        let filling = Filling::new(self.grid, self.values, |question| {
+        let (model, observer) = (self.image_model()?, &self.options.observer);
+        let is_positive = !self.values.iter().any(|&value| value < 0.0);
+        let guess = |question: Question<'_>| {
             let rims = question.rims();
             let (points, values) = (self.points(&rims), self.values_at(&rims));
             drop(rims);
-            self.guesses(&model.given(points, values)?, question.asked)
-        })?;
+            let mut guesses = self.guesses(&model.given(points, values)?, question.asked)?;
+            guesses
+                .iter_mut()
+                .filter(|_| is_positive)
+                .for_each(|guess| guess.value = guess.value.max(0.0));
+            Ok(guesses)
+        };
+        let mut filling = Filling::blended(
+            self.grid,
+            self.values,
+            guess,
+            Some(&|question| Ok::<_, Error>(question.smoothest(observer)?)),
+        )?;
+        if self.guide.is_none() {
+            filling.even_out(self.grid, self.values);
+        }
         Ok((filling, model))
+    }
+
+    fn image_model(&self) -> Result<Regression, Error> {
+        let sample =
+            Question { grid: self.grid, values: self.values, asked: &[] }.sample(CHOSEN_FROM);
+        let (points, values) = (self.points(&sample), self.values_at(&sample));
+        // The pixels beyond an edge are not wild.
+        let builder = Regression::builder(self.dimension(), &points, &values)
+            .tails(Tails::Gaussian)
+            .neighbours(NEIGHBOURS * self.dimension().min(4))
+            .observer(self.options.observer.clone());
+        let mean = values.iter().sum::<f64>() / values.len() as f64;
+        let is_skewed =
+            2 * values.iter().filter(|&&value| SKEWED * value < mean).count() > values.len();
+        Ok(if is_skewed { builder } else { builder.transform(Transform::None) }.fit()?)
     }
 }

@@ -57,6 +57,8 @@ pub struct FilledChannel {
     pub transform: Transform,
     /// Whether each sample was predicted from its neighbours, and not from all.
     pub is_approximate: bool,
+    /// The share of each filled pixel that came from Laplace's equation, which does not overshoot at edges.
+    pub laplace_share: f64,
     /// How it did where the holes were moved, which set the std. `None` if too little was measured.
     pub moved: Option<MovedHoles>,
 }
@@ -148,24 +150,26 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
             kernel: model.kernel().clone(),
             transform: model.transform(),
             is_approximate: model.neighbours().is_some(),
+            laplace_share: filling.rival_share,
             moved: filling.moved,
         }));
     }
     Ok(Filled { samples: Samples::planar(grid.clone(), values)?, std, kinds, channels })
 }
 
-/// The guide, with any holes of its own filled.
+/// The guide as the eye sees it, with any holes of its own filled.
 fn whole_guide(samples: &Samples, guide: &Samples, observer: &Observer) -> Result<Samples, Error> {
     let [own, shape] = [samples, guide].map(|one| [one.grid().width(), one.grid().height()]);
     if own != shape {
         return Err(mrf::Error::GuideShape { guide: shape, samples: own }.into());
     }
+    let guide = guide.perceptual()?;
     match guide.values().iter().any(|value| value.is_nan()) {
         true => {
-            Ok(fill(guide, &FillOptions { observer: observer.clone(), ..FillOptions::default() })?
+            Ok(fill(&guide, &FillOptions { observer: observer.clone(), ..FillOptions::default() })?
                 .samples)
         }
-        false => Ok(guide.clone()),
+        false => Ok(guide),
     }
 }
 

@@ -6,12 +6,14 @@ use super::{
     sample::{Blocks, Effort},
     search::Search,
     starts::Scales,
-    student::Tails,
+    student::{Misfits, Tails},
 };
 use crate::{
     Error,
     regression::{data::Data, process::Kalman},
 };
+
+const FAR_PAST: f64 = 3.0;
 
 impl<'a> Search<'a> {
     /// `best` holds the rows `sampled`. A table's parameters are estimated again on the way, from more of them.
@@ -26,6 +28,10 @@ impl<'a> Search<'a> {
         let is_series =
             Kalman::system(&all, &kernel, best.evidence.noise_variance(&kernel, noise_std))
                 .is_some();
+        let is_open = self.request.is_open();
+        let may_be_wild = is_open && self.request.tails.is_none();
+        let believed =
+            if may_be_wild && sampled.len() < data.count() { best.wildest() } else { 0.0 };
         if !is_series && data.count() > Effort::QUICK.exact {
             let rows = Effort::FINE.sample(&all, &kernel);
             let sample = all.subset(&rows);
@@ -34,6 +40,9 @@ impl<'a> Search<'a> {
             best.move_to(sample, blocks, &sampled);
             if has_grown {
                 best.settle_inflation();
+                if may_be_wild {
+                    best.discount_beyond(believed);
+                }
             }
             best.refit()?;
             sampled = rows;
@@ -41,8 +50,9 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
         }
-        let is_open = self.request.is_open();
-        let needs_residuals = is_open || best.tails == Tails::Student;
+
+        let needs_residuals =
+            may_be_wild || best.tails == Tails::Student || !best.noise.law.0.is_empty();
         let blocks =
             (needs_residuals && !is_series).then(|| Effort::ALL.blocks(&all, &best.best.kernel));
         best.move_to(all, blocks.flatten(), &sampled);
@@ -52,20 +62,30 @@ impl<'a> Search<'a> {
         if is_series {
             best.find_steps_again();
         }
-        // The sample may have missed every wild value.
-        if self.request.tails.is_none()
-            && best.tails == Tails::Gaussian
-            && let Some(mut heavy) = best.discounting(false)
-        {
-            heavy.settle_inflation();
-            let has_won = heavy.has_strays(best);
-            best.settle_with(heavy, has_won);
+        if may_be_wild {
+            best.discount_beyond(believed);
         }
         Ok(())
     }
 }
 
 impl Comparison<'_> {
+    fn wildest(&self) -> f64 {
+        Misfits::of(&self.evidence, &self.best).and_then(|misfits| misfits.wildest()).unwrap_or(0.0)
+    }
+
+    /// A sample may have missed every wild value. One far past those that were `believed` there is not the noise's own tail.
+    fn discount_beyond(&mut self, believed: f64) {
+        if self.tails == Tails::Gaussian
+            && self.wildest() > FAR_PAST * believed
+            && let Some(mut heavy) = self.discounting(false)
+        {
+            heavy.settle_inflation();
+            let has_won = heavy.has_strays(self);
+            self.settle_with(heavy, has_won);
+        }
+    }
+
     /// Goes over to `data`, with the parameters held. If those are the rows that it holds, `order` has their places there.
     fn move_to(&mut self, mut data: Data, blocks: Blocks, order: &[usize]) {
         let (held, is_same) = (&self.evidence.data, data.count() == order.len());

@@ -155,27 +155,38 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// Many rows show detail, and one curve that follows it knows nothing of the gaps between them. So this tries a
-    /// longer, rough one beside it, and a shorter one.
+    /// Many rows show detail, and one curve that follows it knows nothing of the gaps between them. So this tries two: the
+    /// longer one rough, and the shorter at least as smooth as Matérn 3/2.
     fn try_two_scales(&mut self) -> Result<(), Error> {
-        let (spread, noise) = (self.evidence.spread, self.best.noise_std);
-        let start = |[stretch, own, std, rest]: [f64; 4]| {
-            let mut start = Found { noise_std: rest * noise, ..self.best.clone() };
-            let curve = &mut start.kernel.terms[0];
-            let mut second =
-                KernelFactor { kind: Matern12, is_tied: true, ..curve.factors[0].clone() };
-            second.scales.iter_mut().for_each(|scale| *scale *= stretch);
-            curve.signal_std *= own;
-            curve.factors[0].scales.iter_mut().for_each(|scale| *scale *= own);
-            start.plus(KernelTerm { signal_std: std, factors: vec![second] })
+        let (spread, curve) = (self.evidence.spread, &self.best.kernel.terms[0]);
+        let resized = |kind, stretch: f64, signal_std| {
+            let mut factor = KernelFactor { kind, ..curve.factors[0].clone() };
+            factor.scales.iter_mut().for_each(|scale| *scale *= stretch);
+            KernelTerm { signal_std, factors: vec![factor] }
         };
-        let starts = [
-            [10.0, 0.5, 0.7 * spread, 1.0],
-            [50.0, 0.3, spread, 1.0],
-            [3.0, 0.3, spread, 1.0],
-            [0.03, 1.0, 0.7 * noise, 0.7],
-        ];
-        self.challenge(starts.map(start)).map(drop)
+        let start = |first: KernelTerm, mut second: KernelTerm| {
+            second.factors[0].is_tied = true;
+            let mut start = self.best.plus(second);
+            start.kernel.terms[0] = first;
+            start
+        };
+        let (kind, std) = (curve.factors[0].kind, curve.signal_std);
+        let starts: Vec<Found> = match kind {
+            Matern12 => [0.3, 0.1, 0.03, 0.01]
+                .map(|share| {
+                    start(
+                        resized(kind, 2.0, std),
+                        resized(Matern32, share, f64::sqrt(0.5 * share) * std),
+                    )
+                })
+                .into(),
+            _ => [[0.5, 10.0], [0.3, 50.0], [0.7, 200.0], [0.3, 3.0]]
+                .map(|[own, stretch]| {
+                    start(resized(kind, own, own * std), resized(Matern12, stretch, spread))
+                })
+                .into(),
+        };
+        self.challenge(starts).map(drop)
     }
 
     pub(super) fn line(&self) -> KernelTerm {

@@ -14,7 +14,7 @@ use crate::{
 pub(in crate::regression) const SAMPLE: usize = 4096;
 const GOLDEN: f64 = 0.618_033_988_749_895;
 /// The rows of one cluster in a table's sample.
-const CLUSTER: usize = 96;
+const CLUSTER: usize = 24;
 
 /// At most `count` rows of a series, by time: the latest, and a quarter that are spread over the earlier ones.
 pub(in crate::regression) fn recent_rows(data: &Data, axis: usize, count: usize) -> Vec<usize> {

@@ -74,8 +74,9 @@ impl Misfits {
         sizes.iter().map(|size| size / std).collect()
     }
 
-    pub(super) fn has_wild_value(&self) -> bool {
-        self.deviations().iter().any(|&deviation| deviation > WILD)
+    /// The greatest held-out residual, in robust stds, if that is wild.
+    pub(super) fn wildest(&self) -> Option<f64> {
+        self.deviations().into_iter().reduce(f64::max).filter(|&deviation| deviation > WILD)
     }
 
     /// Whether the ordinary residuals lean clearly to the side on which most discounted ones lie. Those are then

@@ -21,7 +21,8 @@ impl Comparison<'_> {
         let misfits = Misfits::of(&self.evidence, &self.best)?;
         // If most values are the same, the others are the signal, however rare.
         let data = &self.evidence.data;
-        let is_called_for = || misfits.has_wild_value() && 2 * data.untied_count() >= data.count();
+        let is_called_for =
+            || misfits.wildest().is_some() && 2 * data.untied_count() >= data.count();
         (demanded || is_called_for()).then(|| Self {
             evidence: self.evidence.with(|data| data.inflation = misfits.first_inflation()),
             tails: Tails::Student,

@@ -3,19 +3,26 @@
 //! A box is halved until it is small beside the distance from its centre to the farthest of its nearest rows. That
 //! depends on the rows alone, so an answer does not depend on what else is asked.
 
-use suffstat_numeric::parallel;
+use suffstat_numeric::{parallel, upper_median};
 
-use super::Levels;
+use super::{Counts, Levels};
 
 /// The greatest radius of a cell, as a share of that distance.
 const RADIUS: f64 = 0.5;
 /// No cell is halved below this radius, since rows may repeat.
 const SMALLEST: f64 = 1.0 / 256.0;
+/// A cell lies in a gap if its radius is over this share of the usual distance to the farthest of the nearest rows.
+const GAP: f64 = 0.7;
+/// With more axes that are numbers, all of a space is gaps.
+const GAP_AXES: usize = 3;
 /// Fewer points are divided on one thread.
 const SHARED: usize = 64;
 
 pub(in crate::regression) struct Cell {
-    pub(in crate::regression) centre: Vec<f64>,
+    pub(super) centre: Vec<f64>,
+    pub(super) radius: f64,
+    /// Whether it is much larger than those among the rows.
+    is_in_gap: bool,
     /// The points in it, by their number.
     pub(in crate::regression) points: Vec<usize>,
 }
@@ -24,6 +31,8 @@ struct Division<'a> {
     levels: &'a Levels,
     places: Vec<f64>,
     nearest: usize,
+    /// A cell with a greater radius lies in a gap.
+    gap: f64,
 }
 
 impl Levels {
@@ -36,10 +45,10 @@ impl Levels {
         let (rulers, width) = (&self.space.rulers, self.space.width());
         let places: Vec<f64> = points.flat_map(|point| self.space.place(point)).collect();
         // The first boxes tile the space, and one holds all rows. Each has one label.
-        let numbers = rulers.iter().filter(|ruler| ruler.cap.is_infinite());
-        let side = 1.001 * numbers.map(|ruler| ruler.extent).fold(1.0, f64::max);
+        let numbers = rulers.iter().filter(|ruler| !ruler.is_label());
+        let side = 1.001 * numbers.clone().map(|ruler| ruler.extent).fold(1.0, f64::max);
         let sides: Vec<f64> =
-            rulers.iter().map(|ruler| if ruler.cap.is_infinite() { side } else { 0.0 }).collect();
+            rulers.iter().map(|ruler| if ruler.is_label() { 0.0 } else { side }).collect();
         let first_centre = |point: usize| {
             let along = places[point * width..][..width].iter().zip(&sides);
             along.map(|(&x, &side)| if side > 0.0 { ((x / side).floor() + 0.5) * side } else { x })
@@ -49,32 +58,52 @@ impl Levels {
             first_centre(a).map(f64::to_bits).cmp(first_centre(b).map(f64::to_bits))
         });
         let runs = order.chunk_by(|&a, &b| first_centre(a).eq(first_centre(b)));
-        let first: Vec<Cell> = runs
-            .map(|run| Cell { centre: first_centre(run[0]).collect(), points: run.into() })
-            .collect();
-        let division = Division { levels: self, places, nearest };
-        let divided = parallel::tasks(first, |_, cell| division.divide(cell, sides.clone()));
+        let first: Vec<(Vec<f64>, Vec<usize>)> =
+            runs.map(|run| (first_centre(run[0]).collect(), run.into())).collect();
+        let sparsest = &self.trees[0];
+        let reaches = (0..sparsest.rows().len())
+            .map(|index| self.nearest(sparsest.place(index), nearest).reach());
+        let gap = if (1..=GAP_AXES).contains(&numbers.count()) {
+            GAP * upper_median(reaches)
+        } else {
+            f64::INFINITY
+        };
+        let division = Division { levels: self, places, nearest, gap };
+        let divided = parallel::tasks(first, |_, (centre, points)| {
+            division.divide(centre, sides.clone(), points)
+        });
         divided.into_iter().flatten().collect()
+    }
+
+    /// The rows that a cell's points are predicted from, in ascending order.
+    pub(in crate::regression) fn for_cell(&self, cell: &Cell, counts: Counts) -> Vec<usize> {
+        let mut rows = self.around(&cell.centre, counts);
+        if cell.is_in_gap {
+            rows.extend(self.rim(cell));
+            rows.sort_unstable();
+            rows.dedup();
+        }
+        rows
     }
 }
 
 impl Division<'_> {
-    fn is_small(&self, centre: &[f64], sides: &[f64]) -> bool {
-        let square = 0.25 * sides.iter().map(|side| side * side).sum::<f64>();
+    fn is_small(&self, centre: &[f64], radius: f64) -> bool {
         let lacking = self.levels.trees.iter().rev().fold(self.nearest, |wanted, tree| {
-            wanted - tree.count_within(centre, square / (RADIUS * RADIUS), wanted)
+            wanted - tree.count_within(centre, (radius / RADIUS).powi(2), wanted)
         });
-        lacking > 0 || square < SMALLEST * SMALLEST
+        lacking > 0 || radius < SMALLEST
     }
 
-    fn divide(&self, cell: Cell, mut sides: Vec<f64>) -> Vec<Cell> {
-        if cell.points.is_empty() {
+    fn divide(&self, centre: Vec<f64>, mut sides: Vec<f64>, points: Vec<usize>) -> Vec<Cell> {
+        if points.is_empty() {
             return Vec::new();
         }
-        if self.is_small(&cell.centre, &sides) {
-            return vec![cell];
+        let (radius, width) =
+            (0.5 * sides.iter().map(|side| side * side).sum::<f64>().sqrt(), sides.len());
+        if self.is_small(&centre, radius) {
+            return vec![Cell { centre, radius, is_in_gap: radius > self.gap, points }];
         }
-        let (Cell { centre, points }, width) = (cell, sides.len());
         let axis =
             (0..width).fold(0, |best, axis| if sides[axis] > sides[best] { axis } else { best });
         sides[axis] *= 0.5;
@@ -84,7 +113,7 @@ impl Division<'_> {
         let half = |points, way: f64| {
             let mut centre = centre.clone();
             centre[axis] += 0.5 * way * sides[axis];
-            self.divide(Cell { centre, points }, sides.clone())
+            self.divide(centre, sides.clone(), points)
         };
         let (mut cells, more) = match is_shared {
             true => parallel::join(|| half(low, -1.0), || half(high, 1.0)),

@@ -4,6 +4,7 @@
 //! level then show a place at every range, from the noise to the trend.
 
 mod cells;
+mod rim;
 mod space;
 mod tree;
 
@@ -121,8 +122,14 @@ impl Levels {
         self.around(&Vec::from_iter(self.space.place(point)), counts)
     }
 
+    fn nearest(&self, place: &[f64], count: usize) -> Nearest {
+        let mut nearest = Nearest::new(count);
+        self.trees.iter().rev().for_each(|tree| tree.gather(place, usize::MAX, &mut nearest));
+        nearest
+    }
+
     /// Those of a place in the space.
-    pub(super) fn around(&self, place: &[f64], counts: Counts) -> Vec<usize> {
+    fn around(&self, place: &[f64], counts: Counts) -> Vec<usize> {
         self.before(place, counts, self.trees.len() - 1, usize::MAX)
     }
 

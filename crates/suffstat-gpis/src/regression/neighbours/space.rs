@@ -37,7 +37,7 @@ pub(super) struct Ruler {
     origin: f64,
     per_unit: f64,
     /// The distance between any two labels; infinite for a number.
-    pub(super) cap: f64,
+    cap: f64,
     /// The distance between the outermost rows.
     pub(super) extent: f64,
 }
@@ -99,6 +99,10 @@ impl Space {
 }
 
 impl Ruler {
+    pub(super) fn is_label(&self) -> bool {
+        self.cap.is_finite()
+    }
+
     /// Its unit is the step over which the semivariance reaches `level`. `None` if the rows do not differ along it.
     fn of(
         data: &Data,

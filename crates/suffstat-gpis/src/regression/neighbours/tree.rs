@@ -33,6 +33,11 @@ impl Nearest {
         Self { count, heap: BinaryHeap::with_capacity(count.min(1024)) }
     }
 
+    /// The distance to the farthest.
+    pub(super) fn reach(&self) -> f64 {
+        self.heap.peek().map_or(0.0, |last| f64::from_bits(last.0).sqrt())
+    }
+
     pub(super) fn rows(self) -> impl Iterator<Item = usize> {
         self.heap.into_iter().map(|(_, row)| row)
     }

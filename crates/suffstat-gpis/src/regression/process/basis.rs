@@ -7,7 +7,7 @@
 use faer::Mat;
 use suffstat_numeric::{Cholesky, parallel};
 
-use super::dense::covariance;
+use super::{dense::covariance, sums::Prior};
 use crate::{
     Kernel,
     kernel::prior_variance,
@@ -16,7 +16,7 @@ use crate::{
 
 /// The inducing values have a noise of their own, which keeps their covariance regular and changes no answer. Its
 /// variance is these shares of the prior's and of the rows' noise.
-const OF_PRIOR: f64 = 1e-8;
+const OF_PRIOR: f64 = 1e-10;
 const OF_NOISE: f64 = 1e-3;
 /// The rows whose features one task finds.
 const RUN: usize = 256;
@@ -56,6 +56,13 @@ impl Basis {
 
     pub(super) fn size(&self) -> usize {
         self.factor.size()
+    }
+
+    /// The weights under which the functions pass through y, and through 1, at the inducing points.
+    pub(super) fn weights_through(&self, prior: &Prior<'_, impl Kernel>) -> Mat<f64> {
+        let mut weights = prior.sides(&self.inducing);
+        self.factor.whiten(weights.as_mut());
+        weights
     }
 
     pub(super) fn knows(&self, row: usize) -> bool {

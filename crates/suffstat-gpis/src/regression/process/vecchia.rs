@@ -26,12 +26,13 @@ use crate::{
 
 /// The most rows that the weights of the basis come from.
 const SAMPLE: usize = 32_768;
-/// The rows times the square of the size of the basis.
-const BASIS_WORK: f64 = 3e9;
-/// The least size of a basis: where the noise is less than the difference between neighbours, and where it is more.
-const SMALL_BASIS: usize = 24;
-const NOISY_BASIS: usize = 256;
+/// The rows times the square of the size of the basis, so that a model just past the exact ones is close to them. A
+/// smooth, noisy field may have the second size however many rows there are.
+const BASIS_WORK: f64 = 6e9;
+const NOISY_BASIS: f64 = 256.0;
 const LARGEST_BASIS: usize = 1024;
+/// The square of the nearest rows, over the size of the basis.
+const BALANCE: f64 = 64.0;
 /// The nearest rows for each axis, counting from two to four of those. Noise calls for more, up to a limit.
 const NEAREST_PER_AXIS: usize = 32;
 const MOST_NEAREST: f64 = 384.0;
@@ -84,13 +85,13 @@ impl Vecchia {
             first.iter().map(|&row| data.noise_variance(row, noise_variance)),
         );
         let noisiness = noise / space.semivariance.max(f64::MIN_POSITIVE);
+        let affordable = (BASIS_WORK / data.count() as f64).sqrt();
         let nearest = nearest.unwrap_or_else(|| {
-            let quiet = NEAREST_PER_AXIS * space.width().clamp(2, 4);
-            (quiet as f64 * (1.0 + noisiness).sqrt()).min(MOST_NEAREST) as usize
+            let quiet = (NEAREST_PER_AXIS * space.width().clamp(2, 4)) as f64;
+            (quiet * (1.0 + noisiness).sqrt()).max((BALANCE * affordable).sqrt()).min(MOST_NEAREST)
+                as usize
         });
-        let affordable = (BASIS_WORK / data.count() as f64).sqrt() * noisiness.sqrt().min(1.0);
-        let size =
-            (affordable as usize).max(if noisiness > 1.0 { NOISY_BASIS } else { SMALL_BASIS });
+        let size = ((nearest as f64).powi(2) / BALANCE).min(affordable.max(NOISY_BASIS)) as usize;
         let levels = Levels::new(data, space);
         let sampled = levels.count_within(SAMPLE);
         let basis = Basis::new(data.subset(&first[..size.min(first.len())]), kernel, noise)
@@ -150,8 +151,7 @@ impl Vecchia {
         let dimension = prior.data.dimension;
         let cells = self.levels.cells(points.chunks_exact(dimension), self.nearest);
         let answers = parallel::tasks(&cells, |_, cell| {
-            let Ok(near) =
-                self.neighbourhood(prior, &self.levels.around(&cell.centre, self.counts()))
+            let Ok(near) = self.neighbourhood(prior, &self.levels.for_cell(cell, self.counts()))
             else {
                 return Vec::new();
             };
@@ -213,7 +213,7 @@ impl Vecchia {
         let inverses = parallel::tasks(&runs, |_, (cell, run)| {
             let (own, mut all) = (
                 Vec::from_iter(run.iter().map(|&index| rows[index])),
-                self.levels.around(&cell.centre, self.counts()),
+                self.levels.for_cell(cell, self.counts()),
             );
             all.retain(|row| !own.contains(row));
             all.extend(&own);
@@ -267,7 +267,9 @@ impl Pass {
         nearest: usize,
     ) -> Result<Self, Error> {
         let (size, counts) = (basis.size(), Counts { nearest, per_level: PER_LEVEL / 2 });
-        // The innovations of the features, of y and of 1 have these products, negated.
+        // Measured from a first guess at the weights, y and 1 are small, and their sums of squares do not cancel.
+        let guess = basis.weights_through(prior);
+        // The innovations of the features and of those two have these products, negated.
         let of_task = |_, leaves: &[Leaf]| {
             let (mut products, mut sums) =
                 (Mat::zeros(size + 2, size + 2), Sums::none(prior.origin));
@@ -282,7 +284,9 @@ impl Pass {
                     features.as_ref(),
                     conditional.innovations().as_ref(),
                 );
-                all.get_mut(size.., ..).copy_from(conditional.whitened().transpose());
+                let (of_features, mut of_sides) = all.as_mut().split_at_row_mut(size);
+                of_sides.copy_from(conditional.whitened().transpose());
+                add_product(of_sides, -1.0, guess.transpose(), of_features.as_ref());
                 subtract_symmetric(products.as_mut(), all.as_ref(), all.transpose());
                 sums = sums + conditional.sums;
             }
@@ -297,24 +301,27 @@ impl Pass {
                 sums = sums + more_sums;
             }
         }
-        Self::integrating(products.as_ref(), sums)
+        Self::integrating(products.as_ref(), guess, sums)
     }
 
-    fn integrating(products: MatRef<'_, f64>, sums: Sums) -> Result<Self, Error> {
+    fn integrating(products: MatRef<'_, f64>, guess: Mat<f64>, sums: Sums) -> Result<Self, Error> {
         let size = products.nrows() - 2;
         let precision = Mat::from_fn(size, size, |i, j| products[(i, j)] + f64::from(i == j));
         let precision = Cholesky::new(precision).map_err(|_| Error::Singular { index: 0 })?;
-        let mut weights = products.get(size.., ..size).transpose().to_owned();
+        let mut weights = products.get(size.., ..size).transpose() - &guess;
         precision.whiten(weights.as_mut());
-        let [values, ones] = [0, 1].map(|side| weights.col_as_slice(side));
+        let form = |i: usize, j: usize| {
+            let inner = |columns: &Mat<f64>| dot(columns.col_as_slice(i), columns.col_as_slice(j));
+            products[(size + i, size + j)] + inner(&guess) - inner(&weights)
+        };
         let sums = Sums {
-            values: sums.values - dot(values, values),
-            mixed: sums.mixed - dot(values, ones),
-            ones: sums.ones - dot(ones, ones),
+            values: form(0, 0),
+            mixed: form(1, 0),
+            ones: form(1, 1),
             log_det: sums.log_det + precision.log_det(),
             ..sums
         };
         solve_upper(precision.lower().transpose(), weights.as_mut());
-        Ok(Self { precision, weights, sums })
+        Ok(Self { precision, weights: weights + guess, sums })
     }
 }

@@ -4,6 +4,7 @@ mod band;
 mod distance;
 mod moved;
 mod question;
+mod seams;
 mod spread;
 
 pub(crate) use self::distance::distances;
@@ -20,6 +21,14 @@ const ROUNDS: usize = 12;
 const ROUND_SAMPLES: usize = 4_000_000;
 /// No round is added once so many holes have been tried.
 const ENOUGH_HOLES: usize = 600;
+/// Before any trial, a rival is expected to deserve this share, as surely as so many holes would show it.
+const PRIOR_SHARE: f64 = 0.4;
+const PRIOR_HOLES: f64 = 10.0;
+/// A smaller share is not worth the rival's time.
+const LEAST_SHARE: f64 = 0.05;
+
+/// Another way to fill: a value for each sample that is asked about.
+pub type Rival<'a, E> = dyn Fn(Question<'_>) -> Result<Vec<f64>, E> + 'a;
 
 /// What a sample would have measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -50,6 +59,8 @@ pub struct Filling {
     pub samples: Vec<usize>,
     /// One for each of those. 95% of the errors in the moved holes lay within 1.96 of such stds.
     pub guesses: Vec<Guess>,
+    /// The share of each value that came from a rival.
+    pub rival_share: f64,
     /// `None` if too little was measured to hold any out. The stds are then as they were guessed.
     pub moved: Option<MovedHoles>,
 }
@@ -63,21 +74,48 @@ impl Filling {
     ///
     /// # Panics
     /// Unless there is one of the `values` for each sample of the grid, and one at least is measured.
+
     pub fn new<E>(
         grid: &Grid,
         values: &[f64],
+        guess: impl FnMut(Question<'_>) -> Result<Vec<Guess>, E>,
+    ) -> Result<Self, E> {
+        Self::blended(grid, values, guess, None)
+    }
+
+    /// The same, with as much of a `rival` way's values mixed in as serves best in the moved holes.
+    ///
+    /// # Errors
+    /// Those of `guess` and of `rival`.
+    ///
+    /// # Panics
+    /// As for [`new`](Self::new).
+    pub fn blended<E>(
+        grid: &Grid,
+        values: &[f64],
         mut guess: impl FnMut(Question<'_>) -> Result<Vec<Guess>, E>,
+        rival: Option<&Rival<'_, E>>,
     ) -> Result<Self, E> {
         let samples: Vec<usize> =
             (0..grid.sample_count()).filter(|&sample| values[sample].is_nan()).collect();
         if samples.is_empty() {
-            return Ok(Self { samples, guesses: Vec::new(), moved: None });
+            return Ok(Self { samples, guesses: Vec::new(), rival_share: 0.0, moved: None });
         }
         let (mut trials, mut holes, mut mover) = (Vec::new(), 0, Mover::new(grid, values));
+        let mut rival_errors = Vec::new();
         for _ in 0..(ROUND_SAMPLES / values.len()).clamp(1, ROUNDS) {
             let Some(round) = mover.next_round().filter(|_| holes < ENOUGH_HOLES) else { break };
             let (spread, asked) = (Spread::of(grid, &round.values), &round.asked);
-            let guesses = guess(Question { grid, values: &round.values, asked })?;
+            let question = Question { grid, values: &round.values, asked };
+            let guesses = guess(question)?;
+            if let Some(rival) = rival {
+                rival_errors.extend(
+                    rival(question)?
+                        .into_iter()
+                        .zip(asked)
+                        .map(|(value, &sample)| value - values[sample]),
+                );
+            }
             trials.extend(asked.iter().zip(guesses).map(|(&sample, Guess { value, std })| Trial {
                 error: value - values[sample],
                 std,
@@ -86,7 +124,15 @@ impl Filling {
             holes += round.holes;
         }
         drop(mover);
-        let mut guesses = guess(Question { grid, values, asked: &samples })?;
+        let (question, rival_share) =
+            (Question { grid, values, asked: &samples }, blend(&mut trials, &rival_errors, holes));
+        let mut guesses = guess(question)?;
+        if let Some(rival) = rival.filter(|_| rival_share > 0.0) {
+            guesses
+                .iter_mut()
+                .zip(rival(question)?)
+                .for_each(|(guess, value)| guess.value += rival_share * (value - guess.value));
+        }
         let squares: f64 = trials.iter().map(|trial| trial.error * trial.error).sum();
         let moved = MovedHoles {
             holes,
@@ -99,6 +145,29 @@ impl Filling {
                 guess.std = band.std(guess.std, spread.at(sample));
             }
         }
-        Ok(Self { samples, guesses, moved: Some(moved).filter(|moved| moved.samples > 0) })
+        Ok(Self {
+            samples,
+            guesses,
+            rival_share,
+            moved: Some(moved).filter(|moved| moved.samples > 0),
+        })
     }
+}
+
+/// Finds the rival's share of least squared error, and gives the trials the errors of that blend.
+fn blend(trials: &mut [Trial], rival_errors: &[f64], holes: usize) -> f64 {
+    let pairs =
+        || trials.iter().zip(rival_errors).map(|(trial, rival)| (trial.error, trial.error - rival));
+    let seen = pairs().map(|(own, gain)| own * gain).sum::<f64>()
+        / pairs().map(|(_, gain)| gain * gain).sum::<f64>();
+    let trust = holes as f64 / (holes as f64 + PRIOR_HOLES);
+    // It is NaN where there is no rival, or the two agree.
+    let share = Some(PRIOR_SHARE + trust * (seen.clamp(0.0, 1.0) - PRIOR_SHARE))
+        .filter(|&share| share >= LEAST_SHARE)
+        .unwrap_or(0.0);
+    trials
+        .iter_mut()
+        .zip(rival_errors)
+        .for_each(|(trial, rival)| trial.error += share * (rival - trial.error));
+    share
 }

@@ -12,6 +12,7 @@ const HIDDEN_SHARE: f64 = 0.12;
 /// The most holes of a round, and the most of their samples that are asked about.
 const HOLES: usize = 3000;
 const ASKED: usize = 30_000;
+const WAYS: [[isize; 2]; 4] = [[1, 0], [0, 1], [-1, 0], [0, -1]];
 
 /// The channel with more holes.
 pub(super) struct Round {
@@ -69,6 +70,41 @@ impl<'a> Mover<'a> {
         range.start + (scramble(self.draws) % range.len() as u64) as usize
     }
 
+    /// The hole that one of the `samples` belongs to.
+    fn hole_at(&self, place: usize) -> Range<usize> {
+        self.hole(self.starts.partition_point(|&start| start as usize <= place) - 1)
+    }
+
+    /// The sample at an offset from another, if it was measured.
+    fn measured_at(&self, sample: usize, [x, y]: [isize; 2]) -> Option<usize> {
+        let width = self.grid.width();
+        let column = (sample % width).checked_add_signed(x).filter(|&column| column < width)?;
+        let row = (sample / width).checked_add_signed(y).filter(|&row| row < self.grid.height())?;
+        Some(row * width + column).filter(|&sample| !self.values[sample].is_nan())
+    }
+
+    /// A hole of more than `most` samples may have values on one side only, as a margin has. No disc is like that, so it is
+    /// also slid a little way over them. These are the samples that it then covers, if it was drawn by its size.
+    fn slid(&mut self, most: usize) -> Vec<usize> {
+        let place = self.draw(0..self.samples.len());
+        let (hole, first) = (self.hole_at(place), self.draw(0..WAYS.len()));
+        let (hole, mover) = (&self.samples[hole], &*self);
+        let covered = |[x, y]: [isize; 2], length: usize| {
+            hole.iter().filter_map(move |&sample| {
+                mover.measured_at(sample as usize, [x * length as isize, y * length as isize])
+            })
+        };
+        let deepest =
+            hole.iter().map(|&sample| self.depths[sample as usize]).fold(0.0, f32::max) as usize;
+        let mut ways = WAYS.into_iter().cycle().skip(first).take(if hole.len() > most {
+            WAYS.len()
+        } else {
+            0
+        });
+        let found = ways.find_map(|way| Some((way, most.checked_div(covered(way, 1).count())?)));
+        found.map_or(Vec::new(), |(way, length)| covered(way, length.min(deepest)).collect())
+    }
+
     fn hole(&self, hole: usize) -> Range<usize> {
         self.starts[hole] as usize..self.starts[hole + 1] as usize
     }
@@ -79,7 +115,7 @@ impl<'a> Mover<'a> {
     fn shape(&mut self, is_by_size: bool, most: usize) -> Vec<[isize; 2]> {
         let hole = self.draw(0..self.starts.len() - 1);
         let place = self.draw(if is_by_size { 0..self.samples.len() } else { self.hole(hole) });
-        let hole = self.hole(self.starts.partition_point(|&start| start as usize <= place) - 1);
+        let hole = self.hole_at(place);
         let (anchor, width) = (self.samples[place] as isize, self.grid.width() as isize);
         if hole.len() <= most {
             let offset = |&sample: &u32| {
@@ -101,22 +137,22 @@ impl<'a> Mover<'a> {
 
     /// `None` if too few samples were measured.
     pub(super) fn next_round(&mut self) -> Option<Round> {
-        let (count, [width, height]) =
-            (self.measured.len(), [self.grid.width(), self.grid.height()]);
+        let count = Some(self.measured.len()).filter(|&count| count > 2)?;
         let budget = ((HIDDEN_SHARE * count as f64) as usize).max(1);
-        let (mut values, mut hidden, mut holes) = (self.values.to_vec(), Vec::new(), 0);
-        while count > 2 && hidden.len() < budget && holes < HOLES {
+        let (mut values, mut hidden) = (self.values.to_vec(), self.slid(budget));
+        hidden.truncate(count / 2);
+        hidden.iter().for_each(|&sample| values[sample] = f64::NAN);
+        let (enough, mut holes) =
+            ((hidden.len() + budget).min(count / 2), usize::from(!hidden.is_empty()));
+        while hidden.len() < enough && holes < HOLES {
             let (shape, centre) = (self.shape(holes % 2 == 0, budget), self.draw(0..count));
-            let centre = self.measured[centre] as usize;
-            for [x, y] in shape {
-                let column =
-                    (centre % width).checked_add_signed(x).filter(|&column| column < width);
-                let row = (centre / width).checked_add_signed(y).filter(|&row| row < height);
-                if let Some(sample) = column.zip(row).map(|(column, row)| row * width + column)
-                    && !values[sample].is_nan()
-                    && hidden.len() < count / 2
+            for sample in shape
+                .into_iter()
+                .filter_map(|offset| self.measured_at(self.measured[centre] as usize, offset))
+            {
+                if hidden.len() < count / 2
+                    && !std::mem::replace(&mut values[sample], f64::NAN).is_nan()
                 {
-                    values[sample] = f64::NAN;
                     hidden.push(sample);
                 }
             }

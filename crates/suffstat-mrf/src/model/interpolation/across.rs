@@ -1,6 +1,6 @@
-//! The error of interpolating across a channel's holes.
+//! Interpolating across a channel's holes, and the error of that.
 
-use suffstat_info::ModelError;
+use suffstat_info::{ModelError, Observer};
 
 use super::{channel::KeptChannel, through};
 use crate::{
@@ -34,6 +34,34 @@ impl KeptChannel {
     }
 }
 
+impl Question<'_> {
+    /// The asked samples of the smoothest field through the measured ones, which is Laplace's equation on a lattice.
+    ///
+    /// # Errors
+    /// The system is numerically singular, or the observer stopped the call.
+    pub fn smoothest(&self, observer: &Observer) -> Result<Vec<f64>, ModelError> {
+        let drawn = draw(&Couplings::uniform(self.grid), self.values, &|done| {
+            observer.report("filling", done)
+        })?;
+        Ok(self.asked.iter().map(|&sample| drawn[sample]).collect())
+    }
+}
+
+fn measured(values: &[f64]) -> Vec<usize> {
+    (0..values.len()).filter(|&sample| !values[sample].is_nan()).collect()
+}
+
+fn draw(couplings: &Couplings, values: &[f64], report: Report<'_>) -> Result<Vec<f64>, ModelError> {
+    let known = measured(values);
+    let given: Vec<f64> = known.iter().map(|&sample| values[sample]).collect();
+    if !couplings.grid.is_one_row() {
+        return through::values(couplings, &known, &given, report);
+    }
+    let mut drawn = vec![0.0; values.len()];
+    through::join_by_lines(&couplings.strengths, &known, &given, &mut drawn);
+    Ok(drawn)
+}
+
 /// The stds grow as those of a random walk do.
 fn interpolate(
     couplings: &Couplings,
@@ -41,20 +69,11 @@ fn interpolate(
     size: f64,
     report: Report<'_>,
 ) -> Result<Vec<Guess>, ModelError> {
-    let known: Vec<usize> = (0..values.len()).filter(|&sample| !values[sample].is_nan()).collect();
-    let given: Vec<f64> = known.iter().map(|&sample| values[sample]).collect();
-    let (drawn, variances) = match grid.is_one_row() {
-        true => {
-            let mut drawn = vec![0.0; values.len()];
-            through::join_by_lines(&couplings.strengths, &known, &given, &mut drawn);
-            (drawn, through::variances(couplings, &known, report)?)
-        }
+    let drawn = draw(couplings, values, report)?;
+    let variances = match grid.is_one_row() {
+        true => through::variances(couplings, &measured(values), report)?,
         false => {
-            let depths = distances(grid, |sample| !values[sample].is_nan());
-            (
-                through::values(couplings, &known, &given, report)?,
-                depths.into_iter().map(f64::from).collect(),
-            )
+            distances(grid, |sample| !values[sample].is_nan()).into_iter().map(f64::from).collect()
         }
     };
     Ok(asked

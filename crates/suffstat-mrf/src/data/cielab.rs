@@ -1,6 +1,7 @@
 //! A photograph in CIELAB, where distances follow the differences that the eye sees.
 
-use crate::{data::Samples, error::Error};
+use super::samples::Samples;
+use crate::error::Error;
 
 /// Linear sRGB to CIE XYZ, each row over the D65 white.
 const TO_XYZ: [[f64; 3]; 3] = [
@@ -21,10 +22,15 @@ fn lab(colour: [f64; 3]) -> [f64; 3] {
     [116.0 * y - 16.0, 500.0 * (x - y), 200.0 * (y - z)]
 }
 
-/// The samples in CIELAB if they are sRGB, and otherwise as they are.
-pub(super) fn perceptual(samples: &Samples) -> Result<Samples, Error> {
-    let Some(white) = samples.white else { return Ok(samples.clone()) };
-    let (values, count) = (samples.values(), samples.grid().sample_count());
-    let colour = |pixel| lab([0, 1, 2].map(|channel| values[channel * count + pixel] / white));
-    Samples::from_rows(samples.grid().clone(), (0..count).map(colour))
+impl Samples {
+    /// The samples in CIELAB if they are [sRGB](Self::srgb), and otherwise as they are.
+    ///
+    /// # Errors
+    /// A level so large that its colour is beyond ±10¹⁰⁰.
+    pub fn perceptual(&self) -> Result<Self, Error> {
+        let Some(white) = self.white else { return Ok(self.clone()) };
+        let (values, count) = (self.values(), self.grid().sample_count());
+        let colour = |pixel| lab([0, 1, 2].map(|channel| values[channel * count + pixel] / white));
+        Self::from_rows(self.grid().clone(), (0..count).map(colour))
+    }
 }
