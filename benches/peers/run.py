@@ -21,6 +21,7 @@ JOBS = [
     "logs.compression",
     "logs.change_points",
     "regression.fit_and_query",
+    "many_rows.fit_and_query",
     "surfaces.scan",
     "surfaces.large_scan",
     "poses.locate",

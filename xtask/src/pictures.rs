@@ -22,6 +22,7 @@ const PICTURES: &[(&str, Recipe)] = &[
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
     ("features.png", Recipe::Command("features docs/data/camera.png")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
+    ("fill.png", Recipe::Command("fill docs/data/co2_weekly.csv")),
     ("cup.png", Recipe::Command("surface docs/data/simulated_strokes.csv --suggest 3 --up 0,0,1")),
     (
         "surface.png",

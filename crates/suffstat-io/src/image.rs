@@ -1,5 +1,7 @@
 //! Images as planes of numbers, and their rounding for storage.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Cause, Message};
@@ -13,8 +15,62 @@ pub enum BitDepth {
     Eight,
     /// Whole numbers from 0 to 65535.
     Sixteen,
-    /// Anything else, signed and 32-bit integers included. Written as `f32`.
+    /// Whole numbers from 0 to 2³² − 1.
+    ThirtyTwo,
+    /// Whole numbers from −128 to 127.
+    SignedEight,
+    /// Whole numbers from −32768 to 32767.
+    SignedSixteen,
+    /// Whole numbers from −2³¹ to 2³¹ − 1.
+    SignedThirtyTwo,
+    /// Those of `f32`. An array of any type but the first two has this depth.
     Float,
+    /// Those of `f64`, which stands in for 64-bit integers too.
+    Double,
+}
+
+impl BitDepth {
+    /// The values that it holds.
+    pub fn range(self) -> RangeInclusive<f64> {
+        match self {
+            Self::Eight => 0.0..=u8::MAX.into(),
+            Self::Sixteen => 0.0..=u16::MAX.into(),
+            Self::ThirtyTwo => 0.0..=u32::MAX.into(),
+            Self::SignedEight => i8::MIN.into()..=i8::MAX.into(),
+            Self::SignedSixteen => i16::MIN.into()..=i16::MAX.into(),
+            Self::SignedThirtyTwo => i32::MIN.into()..=i32::MAX.into(),
+            Self::Float => f32::MIN.into()..=f32::MAX.into(),
+            Self::Double => f64::MIN..=f64::MAX,
+        }
+    }
+
+    /// Whether a PNG has this depth, as photographs do.
+    pub fn is_photographic(self) -> bool {
+        matches!(self, Self::Eight | Self::Sixteen)
+    }
+
+    fn is_whole(self) -> bool {
+        !matches!(self, Self::Float | Self::Double)
+    }
+
+    /// The nearest value of its type, if its range had no end.
+    fn round(self, value: f64) -> f64 {
+        match self {
+            Self::Float if (value as f32).is_finite() => f64::from(value as f32),
+            Self::Float | Self::Double => value,
+            _ => value.round(),
+        }
+    }
+
+    /// The next value of its type, up or down.
+    fn next(self, value: f64, is_up: bool) -> f64 {
+        let sign = if is_up { 1.0 } else { -1.0 };
+        sign * match self {
+            Self::Float => f64::from(((sign * value) as f32).next_up()),
+            Self::Double => (sign * value).next_up(),
+            _ => sign * value + 1.0,
+        }
+    }
 }
 
 /// A GeoTIFF's placement and coordinate system: its tags, carried from file to file as they are.
@@ -60,9 +116,9 @@ pub(crate) struct Pixels {
     /// From 1 to 4, without the alpha.
     pub(crate) channels: usize,
     /// The value that stands in the holes, unless they are transparent.
-    pub(crate) nodata: Option<f32>,
+    pub(crate) nodata: Option<f64>,
     pub(crate) has_alpha: bool,
-    pub(crate) values: Vec<f32>,
+    pub(crate) values: Vec<f64>,
     /// How many values lay outside the depth's range.
     pub(crate) clipped: usize,
 }
@@ -104,46 +160,33 @@ impl Image {
                 "write .npy",
             ));
         }
-        let (lowest, highest) = match depth {
-            BitDepth::Eight => (0.0, 255.0),
-            BitDepth::Sixteen => (0.0, 65535.0),
-            BitDepth::Float => (f32::MIN.into(), f32::MAX.into()),
-        };
-        let is_float = depth == BitDepth::Float;
-        let round = |value: f64| if is_float { value } else { value.round() };
+        let ((lowest, highest), is_float) = (depth.range().into_inner(), !depth.is_whole());
         // A marker that the depth cannot hold would turn holes into values.
         let marker = missing
             .or(self.nodata)
-            .filter(|&value| {
-                round(value) == value && (lowest..=highest).contains(&f64::from(value as f32))
-            })
-            .map(|value| value as f32);
+            .filter(|value| is_float || value.fract() == 0.0)
+            .map(|value| depth.round(value))
+            .filter(|value| depth.range().contains(value));
         let has_holes = values.iter().any(|value| value.is_nan());
         let has_alpha = !is_float && marker.is_none() && has_holes;
-        let nodata = marker.or((is_float && has_holes).then_some(f32::NAN));
+        let nodata = marker.or((is_float && has_holes).then_some(f64::NAN));
         // The nearest value to `exact` that can be stored and is not the marker.
-        let beside = |marker: f32, exact: f64| {
-            let at = f64::from(marker);
-            match (is_float, at == lowest || at < highest && exact >= at) {
-                (true, true) => marker.next_up(),
-                (true, false) => marker.next_down(),
-                (false, true) => marker + 1.0,
-                (false, false) => marker - 1.0,
-            }
+        let beside = |marker: f64, exact: f64| {
+            depth.next(marker, marker == lowest || marker < highest && exact >= marker)
         };
         // In whole-number colour, a hole has the marker in every channel; otherwise in any.
-        let is_colour = !is_float && channels >= 3;
+        let is_colour = depth.is_photographic() && channels >= 3;
 
         let mut stored = Vec::with_capacity(count * (channels + usize::from(has_alpha)));
         let mut clipped = 0;
         for pixel in 0..count {
             let (start, exact) = (stored.len(), |channel: usize| values[channel * count + pixel]);
-            for value in (0..channels).map(exact).map(round) {
+            for value in (0..channels).map(exact).map(|value| depth.round(value)) {
                 clipped += usize::from(value < lowest || value > highest);
                 stored.push(if value.is_nan() {
                     nodata.unwrap_or(0.0)
                 } else {
-                    value.clamp(lowest, highest) as f32
+                    value.clamp(lowest, highest)
                 });
             }
             let is_hole = (0..channels).map(exact).any(f64::is_nan);
@@ -155,7 +198,7 @@ impl Image {
                 }
             }
             if has_alpha {
-                stored.push(if is_hole { 0.0 } else { highest as f32 });
+                stored.push(if is_hole { 0.0 } else { highest });
             }
         }
         Ok(Pixels {

@@ -110,7 +110,7 @@ pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> 
             [[L16, La16], [Rgb16, Rgba16]],
             values.flat_map(|&v| (v as u16).to_ne_bytes()).collect(),
         ),
-        BitDepth::Float => {
+        _ => {
             return Err(Cause::unsupported("a PNG of floating-point values", "write .tif or .npy"));
         }
     };

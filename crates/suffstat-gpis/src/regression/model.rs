@@ -19,7 +19,7 @@ use crate::{Error, Kernel, StandardKernel};
 /// A Gaussian process with a constant prior mean, conditioned on noisy values.
 ///
 /// Lists of points hold each point's coordinates in turn. With a built-in kernel the model can be
-/// stored through serde, as a versioned record of its data and parameters; loading factors it again.
+/// stored through serde, as a versioned record of its data and parameters; loading solves it again.
 ///
 /// ```
 /// use suffstat_gpis::Regression;

@@ -18,7 +18,7 @@ use self::page::Page;
 pub(crate) use self::write::encode;
 use crate::marker::marks;
 use crate::npy::Array;
-use crate::{BitDepth, Cause, Georeference, Message};
+use crate::{Cause, Georeference, Message};
 
 const GDAL_METADATA: u16 = 42112;
 
@@ -65,7 +65,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
     apply_extra_samples(&mut array, &page, tags, &mut notes)?;
     if let Some(nodata) = nodata {
         // Pure red is no hole in a photograph whose nodata is 0; a band of -9999 is one.
-        if page.is_colour() && array.depth != BitDepth::Float {
+        if page.is_colour() && array.depth.is_photographic() {
             array.punch_holes(nodata, array.shape[2]);
         } else {
             let nodata = array.precision.round(nodata);

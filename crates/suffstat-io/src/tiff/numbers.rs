@@ -69,7 +69,12 @@ impl Numbers {
         match (self.kind, self.bits) {
             (Kind::Unsigned, ..=8) => BitDepth::Eight,
             (Kind::Unsigned, ..=16) => BitDepth::Sixteen,
-            _ => BitDepth::Float,
+            (Kind::Unsigned, ..=32) => BitDepth::ThirtyTwo,
+            (Kind::Signed, ..=8) => BitDepth::SignedEight,
+            (Kind::Signed, ..=16) => BitDepth::SignedSixteen,
+            (Kind::Signed, ..=32) => BitDepth::SignedThirtyTwo,
+            (Kind::Float, ..=32) => BitDepth::Float,
+            _ => BitDepth::Double,
         }
     }
 

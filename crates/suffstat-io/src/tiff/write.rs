@@ -16,8 +16,17 @@ pub(crate) fn encode(sink: impl Write + Seek, image: &Image, pixels: &Pixels) ->
         (BitDepth::Eight, true) => write::<RGB8>(sink, image, pixels, |v| v as u8),
         (BitDepth::Sixteen, false) => write::<Gray16>(sink, image, pixels, |v| v as u16),
         (BitDepth::Sixteen, true) => write::<RGB16>(sink, image, pixels, |v| v as u16),
-        (BitDepth::Float, false) => write::<Gray32Float>(sink, image, pixels, |v| v),
-        (BitDepth::Float, true) => write::<RGB32Float>(sink, image, pixels, |v| v),
+        (BitDepth::Float, false) => write::<Gray32Float>(sink, image, pixels, |v| v as f32),
+        (BitDepth::Float, true) => write::<RGB32Float>(sink, image, pixels, |v| v as f32),
+        (BitDepth::Double, _) => write::<colortype::Gray64Float>(sink, image, pixels, |v| v),
+        (BitDepth::ThirtyTwo, _) => write::<colortype::Gray32>(sink, image, pixels, |v| v as u32),
+        (BitDepth::SignedEight, _) => write::<colortype::GrayI8>(sink, image, pixels, |v| v as i8),
+        (BitDepth::SignedSixteen, _) => {
+            write::<colortype::GrayI16>(sink, image, pixels, |v| v as i16)
+        }
+        (BitDepth::SignedThirtyTwo, _) => {
+            write::<colortype::GrayI32>(sink, image, pixels, |v| v as i32)
+        }
     }
     .map_err(Cause::unwritable)
 }
@@ -26,7 +35,7 @@ fn write<C: colortype::ColorType>(
     sink: impl Write + Seek,
     image: &Image,
     pixels: &Pixels,
-    narrow: fn(f32) -> C::Inner,
+    narrow: fn(f64) -> C::Inner,
 ) -> Result<(), TiffError>
 where
     [C::Inner]: TiffValue,
@@ -38,7 +47,7 @@ where
     if !extras.is_empty() {
         picture.extra_samples(&extras)?;
     }
-    if let Some(nodata) = pixels.nodata.map(f64::from) {
+    if let Some(nodata) = pixels.nodata {
         let text = if nodata.abs() < 1e16 { nodata.to_string() } else { format!("{nodata:e}") };
         picture.encoder().write_tag(Tag::GdalNodata, &*text.to_lowercase())?;
     }

@@ -95,21 +95,22 @@ pub fn fill(
             samples: within_depth(input, filled.samples())?,
             kinds: filled.kinds().to_vec(),
             std: Some(filled.std().to_vec()),
-            source: input.source().into(),
+            source: input.source_as_stored().into(),
             report,
         };
         Ok(Filled { input: input.clone(), result, subtitle: format!("{subtitle} were filled.") })
     })
 }
 
-/// A picture of whole numbers can have measured only those of its depth.
+/// A picture can have measured only values within its depth's range.
 fn within_depth(input: &SampleInput, samples: &Samples) -> Result<Samples, Error> {
-    let highest = match &input.layout {
-        Layout::Image(raster) if raster.depth == BitDepth::Eight => u8::MAX.into(),
-        Layout::Image(raster) if raster.depth == BitDepth::Sixteen => u16::MAX.into(),
+    let (lowest, highest) = match &input.layout {
+        Layout::Image(raster) if raster.depth != BitDepth::Float => {
+            raster.depth.range().into_inner()
+        }
         _ => return Ok(samples.clone()),
     };
-    let values = samples.values().iter().map(|value| value.clamp(0.0, highest));
+    let values = samples.values().iter().map(|value| value.clamp(lowest, highest));
     Ok(Samples::planar(samples.grid().clone(), values.collect())?)
 }
 

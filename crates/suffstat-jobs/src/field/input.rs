@@ -3,7 +3,9 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, read_samples};
+use suffstat_io::{
+    BitDepth, Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, read_samples,
+};
 
 use super::{
     fill_value,
@@ -93,7 +95,17 @@ impl SampleInput {
         self.signal().map_or_else(numbered, |signal| signal.channel_names().to_vec())
     }
 
+    /// For a restoration, whose fractions only a photograph rounds away.
     pub(super) fn source(&self) -> Source {
+        match self.source_as_stored() {
+            Source::Image(raster) if !raster.depth.is_photographic() => {
+                Source::Image(Raster { depth: BitDepth::Float, ..raster })
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn source_as_stored(&self) -> Source {
         match self.layout {
             Layout::Signal(ref signal) => Source::Signal(Log::of(signal)),
             Layout::Image(ref raster) => Source::Image(raster.clone()),

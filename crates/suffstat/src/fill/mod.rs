@@ -3,7 +3,7 @@
 mod image;
 mod signal;
 
-use suffstat_gpis::{Regression, StandardKernel, Transform};
+use suffstat_gpis::{Prediction, Regression, StandardKernel, Transform};
 use suffstat_info::Observer;
 use suffstat_mrf::{self as mrf, Filling, Guess, Interpolation, Kind, MovedHoles, Samples};
 
@@ -157,6 +157,14 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
     Ok(Filled { samples: Samples::planar(grid.clone(), values)?, std, kinds, channels })
 }
 
+/// A log-normal's std comes from its far tail, so that of the logarithm stands in.
+fn typical_error(Prediction { mean, std, noise, .. }: Prediction, transform: Transform) -> f64 {
+    match transform {
+        Transform::Log => mean * (std.hypot(noise) / mean).powi(2).ln_1p().sqrt(),
+        _ => std.hypot(noise),
+    }
+}
+
 /// The guide as the eye sees it, with any holes of its own filled.
 fn whole_guide(samples: &Samples, guide: &Samples, observer: &Observer) -> Result<Samples, Error> {
     let [own, shape] = [samples, guide].map(|one| [one.grid().width(), one.grid().height()]);
@@ -221,7 +229,7 @@ impl Channel<'_> {
             let predictions = model.predict(&self.points(step), 0.5)?.into_iter();
             guesses.extend(predictions.map(|one| Guess {
                 value: self.kind.rounded(one.mean),
-                std: one.std.hypot(one.noise),
+                std: typical_error(one, model.transform()),
             }));
         }
         Ok(guesses)

@@ -13,16 +13,27 @@ const RADIUS: f64 = 0.5;
 const SMALLEST: f64 = 1.0 / 256.0;
 /// A cell lies in a gap if its radius is over this share of the usual distance to the farthest of the nearest rows.
 const GAP: f64 = 0.7;
-/// With more axes that are numbers, all of a space is gaps.
+/// With more axes that are numbers, every cell is open.
 const GAP_AXES: usize = 3;
+/// Among the rows, a sparser level gives one row for so many of the nearest.
+const SCREENED: usize = 12;
 /// Fewer points are divided on one thread.
 const SHARED: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Situation {
+    /// Its nearest rows surround it, and screen the farther ones.
+    AmongRows,
+    /// It is much larger than the cells among the rows.
+    InGap,
+    /// With many axes, no place is surrounded, and none stands out as a gap.
+    Open,
+}
 
 pub(in crate::regression) struct Cell {
     pub(super) centre: Vec<f64>,
     pub(super) radius: f64,
-    /// Whether it is much larger than those among the rows.
-    is_in_gap: bool,
+    situation: Situation,
     /// The points in it, by their number.
     pub(in crate::regression) points: Vec<usize>,
 }
@@ -32,7 +43,7 @@ struct Division<'a> {
     places: Vec<f64>,
     nearest: usize,
     /// A cell with a greater radius lies in a gap.
-    gap: f64,
+    gap: Option<f64>,
 }
 
 impl Levels {
@@ -63,11 +74,7 @@ impl Levels {
         let sparsest = &self.trees[0];
         let reaches = (0..sparsest.rows().len())
             .map(|index| self.nearest(sparsest.place(index), nearest).reach());
-        let gap = if (1..=GAP_AXES).contains(&numbers.count()) {
-            GAP * upper_median(reaches)
-        } else {
-            f64::INFINITY
-        };
+        let gap = (1..=GAP_AXES).contains(&numbers.count()).then(|| GAP * upper_median(reaches));
         let division = Division { levels: self, places, nearest, gap };
         let divided = parallel::tasks(first, |_, (centre, points)| {
             division.divide(centre, sides.clone(), points)
@@ -77,8 +84,14 @@ impl Levels {
 
     /// The rows that a cell's points are predicted from, in ascending order.
     pub(in crate::regression) fn for_cell(&self, cell: &Cell, counts: Counts) -> Vec<usize> {
-        let mut rows = self.around(&cell.centre, counts);
-        if cell.is_in_gap {
+        let most = if cell.situation == Situation::AmongRows {
+            counts.nearest.div_ceil(SCREENED)
+        } else {
+            usize::MAX
+        };
+        let mut rows =
+            self.around(&cell.centre, Counts { per_level: counts.per_level.min(most), ..counts });
+        if cell.situation == Situation::InGap {
             rows.extend(self.rim(cell));
             rows.sort_unstable();
             rows.dedup();
@@ -102,7 +115,12 @@ impl Division<'_> {
         let (radius, width) =
             (0.5 * sides.iter().map(|side| side * side).sum::<f64>().sqrt(), sides.len());
         if self.is_small(&centre, radius) {
-            return vec![Cell { centre, radius, is_in_gap: radius > self.gap, points }];
+            let situation = match self.gap {
+                Some(gap) if radius > gap => Situation::InGap,
+                Some(_) => Situation::AmongRows,
+                None => Situation::Open,
+            };
+            return vec![Cell { centre, radius, situation, points }];
         }
         let axis =
             (0..width).fold(0, |best, axis| if sides[axis] > sides[best] { axis } else { best });

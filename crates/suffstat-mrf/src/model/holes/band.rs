@@ -82,6 +82,8 @@ impl Band {
             (self.knots[above.saturating_sub(1)], self.knots[above.min(self.knots.len() - 1)]);
         let share =
             if high.std > low.std { (guessed - low.std) / (high.std - low.std) } else { 0.0 };
+        // Few trials show how far the errors fall with the least stds, and rounding keeps them from 0.
+        let guessed = guessed.max((guessed * self.knots[0].std).sqrt());
         guessed * spread.powf(self.power) * (low.factor + share * (high.factor - low.factor))
     }
 }

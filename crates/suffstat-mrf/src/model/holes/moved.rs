@@ -123,13 +123,12 @@ impl<'a> Mover<'a> {
             };
             return self.samples[hole].iter().map(offset).collect();
         }
-        // Where samples are scattered, a disc covers few of them.
-        let room =
-            (most * self.values.len() / self.measured.len()).min(self.values.len() / 8) as f32;
-        let is_line = self.grid.is_one_row();
-        let radius =
-            self.depths[anchor as usize].min(if is_line { 0.5 * room } else { 0.5 * room.sqrt() })
-                as isize;
+        // Where samples are scattered, a disc covers few of them, and leaving one out already opens a gap.
+        let sparsity = self.values.len() as f32 / self.measured.len() as f32;
+        let room = (most as f32 * sparsity).min(self.values.len() as f32 / 8.0);
+        let side = |area: f32| if self.grid.is_one_row() { area } else { area.sqrt() };
+        let radius = (self.depths[anchor as usize] + 1.0 - side(sparsity))
+            .clamp(0.0, 0.5 * side(room)) as isize;
         let (across, down) = (radius.min(width), radius.min(self.grid.height() as isize - 1));
         let square = (-down..=down).flat_map(|y| (-across..=across).map(move |x| [x, y]));
         square.filter(|[x, y]| x * x + y * y < (radius * radius).max(1)).collect()
