@@ -268,11 +268,13 @@ fn degenerate_data_give_a_model() {
 #[test]
 fn bad_input_is_named() {
     let on = |points| Regression::builder(1, points, &[1.0, 2.0]);
-    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; Regression::MAX_SERIES_POINTS + 1]);
+    let (two, many) = (|| on(&[0.0, 1.0]), vec![0.0; Regression::MAX_POINTS + 1]);
     assert!(matches!(on(&many).fit(), Err(Error::TooManyPoints { .. })));
     let (rows, values) =
-        (&many[..2 * Regression::MAX_POINTS + 2], &many[..=Regression::MAX_POINTS]);
-    assert!(matches!(Regression::builder(2, rows, values).fit(), Err(Error::TooManyPoints { .. })));
+        (&many[..2 * Regression::MAX_EXACT_POINTS + 2], &many[..=Regression::MAX_EXACT_POINTS]);
+    let with = |neighbours| Regression::builder(2, rows, values).neighbours(neighbours).fit();
+    assert!(matches!(with(usize::MAX), Err(Error::TooManyPoints { .. })));
+    assert!([0, 5000].map(with).iter().all(|fit| matches!(fit, Err(Error::BadParameter { .. }))));
     assert!(matches!(
         on(&[0.0, 1.0]).weights(&[1.0, -1.0]).fit(),
         Err(Error::BadPoint { index: 1, .. })

@@ -92,7 +92,10 @@ impl ImageFigure<'_> {
         let [width, height] =
             [self.width, self.height].map(|side| (side as f64 * zoom).round().max(THINNEST));
         let most_cells = [width, height].map(|side| (1.6 * side) as usize);
-        let panels = self.panels(Cells::new(self.width, self.height, most_cells), zoom);
+        let measured = self.data.iter().filter(|value| value.is_finite()).count() as f64
+            / self.data.len() as f64;
+        let panels = self
+            .panels(Cells::new(self.width, self.height, most_cells).with_values_in(measured), zoom);
 
         let slot_height = CAPTION_HEIGHT + height + FOOT_HEIGHT;
         let body = panels.len().div_ceil(columns) as f64 * slot_height + 10.0;

@@ -11,13 +11,26 @@ pub(crate) struct Cells {
     height: usize,
     columns: usize,
     rows: usize,
+    /// A cell shows its values if they are at least this share of it.
+    least_share: f64,
 }
 
 impl Cells {
     /// Cells for an image of `width` by `height` pixels, with at most `most` along each side.
     pub(crate) fn new(width: usize, height: usize, most: [usize; 2]) -> Self {
         let count = |pixels: usize, most| pixels.div_ceil(pixels.div_ceil(most));
-        Self { width, height, columns: count(width, most[0]), rows: count(height, most[1]) }
+        Self {
+            width,
+            height,
+            columns: count(width, most[0]),
+            rows: count(height, most[1]),
+            least_share: 0.5,
+        }
+    }
+
+    /// Where this share of the image has values, a cell is a hole only if it has far fewer. Sparse samples then show.
+    pub(crate) fn with_values_in(self, share: f64) -> Self {
+        Self { least_share: 0.5 * share, ..self }
     }
 
     pub(crate) fn are_pixels(self) -> bool {
@@ -36,7 +49,11 @@ impl Cells {
                 .map(&value_of_pixel)
                 .filter(|value| value.is_finite())
                 .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-            if 2 * count >= area { sum / count as f64 } else { f64::NAN }
+            if count as f64 >= self.least_share * area as f64 {
+                sum / count as f64
+            } else {
+                f64::NAN
+            }
         };
         (0..self.columns * self.rows).map(mean).collect()
     }

@@ -41,6 +41,7 @@ impl Fill {
     pub(crate) fn run(&self) -> Result<Report, Error> {
         Files::check(self.paths(), [&self.input.input].into_iter().chain(&self.guide))?;
         let (input, mut options) = (self.input.read()?, FillOptions::default());
+        self.output.iter().chain(&self.std).try_for_each(|path| input.check_output(path))?;
         options.guide = read_guide(self.guide.as_deref())?;
         self.period.iter().for_each(|periods| options.period.extend(periods));
         let filled = jobs::fill(&input, &options, &progress::bar())?;

@@ -74,7 +74,7 @@ pub(crate) struct Fit {
     /// The noise's law; student discounts wild values [default: chosen with the kernel, and otherwise quadratic]
     #[arg(long, value_parser = flags::among::<Misfit>(["quadratic", "student"]))]
     misfit: Option<Misfit>,
-    /// Predict each point from this many nearest rows; as many as there are make it exact, up to 20,000 [default: exact for a series or up to 4,096 rows, and otherwise chosen]
+    /// Predict each point from this many nearest rows, up to 1,024; as many as there are rows make it exact, for up to 20,000 [default: exact for a series or up to 4,096 rows, and otherwise chosen]
     #[arg(long, value_name = "N")]
     neighbours: Option<usize>,
     /// The solver that chooses the rows

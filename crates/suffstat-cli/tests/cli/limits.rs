@@ -101,7 +101,8 @@ fn a_table_that_is_too_wide_or_too_long_to_fit() {
     let folder = Folder::with("wide.csv", format!("{}1\n", "1,".repeat(1 << 14)).repeat(2));
     capped(&folder, "select wide.csv").assert_refused(1, &["wide.csv", "16384 columns"]);
     folder.write("long.csv", format!("x,z,y\n{}", "1,3,2\n".repeat(20_001)));
-    capped(&folder, "fit long.csv --value y").assert_refused(1, &["long.csv", "20000"]);
+    capped(&folder, "fit long.csv --value y --neighbours 30000")
+        .assert_refused(1, &["long.csv", "20000"]);
 }
 
 #[test]
@@ -133,7 +134,8 @@ fn a_job_past_the_memory_is_refused_with_its_size() {
         "thin in.npy",
         "score in.npy --kept k.csv",
         "restore k.json -o out.npy",
-        "fit t.csv --value 1",
+        "fit t.csv --value 1 --neighbours 9000",
+        "fill in.npy",
         "thin large.npy",
     ] {
         let name = line.split(' ').nth(1).unwrap();

@@ -6,6 +6,7 @@ mod depth;
 mod doors;
 mod extremes;
 mod failing;
+mod filling;
 mod folder;
 mod free_space;
 mod generated_logs;

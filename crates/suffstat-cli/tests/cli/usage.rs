@@ -7,12 +7,13 @@ use crate::{
     scenes::{ball, contact_table, disc, tabulate, wave},
 };
 
-const COMMANDS: [&str; 11] = [
+const COMMANDS: [&str; 12] = [
     "select",
     "thin",
     "features",
     "score",
     "restore",
+    "fill",
     "fit",
     "place",
     "surface",

@@ -61,6 +61,7 @@ pub struct RegressionBuilder<'a> {
     prior_mean: Option<f64>,
     prior_mean_std: Option<f64>,
     neighbours: Option<usize>,
+    seeks_steps: bool,
     names: Option<Names>,
     observer: Observer,
 }
@@ -93,6 +94,7 @@ impl Regression {
             prior_mean: None,
             prior_mean_std: None,
             neighbours: None,
+            seeks_steps: true,
             names: None,
             observer: Observer::default(),
         }
@@ -130,6 +132,12 @@ impl<'a> RegressionBuilder<'a> {
     /// Fixes the law of the noise. It does not bear on [`fit_with`](Self::fit_with).
     pub fn tails(self, tails: Tails) -> Self {
         Self { tails: Some(tails), ..self }
+    }
+
+    /// Whether a series may have [steps](KernelKind::Steps), as by default. They are found only where there are rows, so a
+    /// model with them is too sure that none lies in a gap.
+    pub fn steps(self, seeks_steps: bool) -> Self {
+        Self { seeks_steps, ..self }
     }
 
     /// Fixes the scale on which the values are modelled. The signal std, the noise and the prior mean are
@@ -170,8 +178,8 @@ impl<'a> RegressionBuilder<'a> {
         Self { prior_mean_std: Some(prior_mean_std), ..self }
     }
 
-    /// Predicts each point from this many [nearest rows](Regression::neighbours), however few rows there are. As many
-    /// as there are rows make it exact, for up to [`Regression::MAX_EXACT_POINTS`]. A series is exact in any case.
+    /// Predicts each point from this many [nearest rows](Regression::neighbours), however few rows there are. It is at most
+    /// [`Regression::MAX_NEIGHBOURS`], but as many as there are rows make it exact, for up to [`Regression::MAX_EXACT_POINTS`]. A series is exact in any case.
     pub fn neighbours(self, neighbours: usize) -> Self {
         Self { neighbours: Some(neighbours), ..self }
     }
@@ -290,12 +298,23 @@ impl<'a> RegressionBuilder<'a> {
         if count > Regression::MAX_POINTS {
             return Err(Error::TooManyPoints { count, limit: Regression::MAX_POINTS });
         }
-        if let Some(neighbours) = self.neighbours
-            && (neighbours == 0
-                || self.dimension > 1 && neighbours.min(count) > Regression::MAX_EXACT_POINTS)
-        {
-            let (name, range) = ("the number of neighbours", "from 1 to 20,000");
-            return Err(Error::BadParameter { name, range, value: neighbours as f64 });
+        match self.neighbours {
+            Some(neighbours)
+                if neighbours >= count
+                    && self.dimension > 1
+                    && count > Regression::MAX_EXACT_POINTS =>
+            {
+                return Err(Error::TooManyPoints { count, limit: Regression::MAX_EXACT_POINTS });
+            }
+            Some(neighbours)
+                if neighbours < count
+                    && !(1..=Regression::MAX_NEIGHBOURS).contains(&neighbours) =>
+            {
+                let (name, range) =
+                    ("the number of neighbours", "from 1 to 1,024, or that of all rows");
+                return Err(Error::BadParameter { name, range, value: neighbours as f64 });
+            }
+            _ => {}
         }
         error::length("values", count, self.values.len())?;
         if count == 0 {
@@ -339,6 +358,7 @@ impl<'a> RegressionBuilder<'a> {
             formula: self.formula.as_ref(),
             fixed: &self.fixed,
             tails: self.tails,
+            seeks_steps: self.seeks_steps,
             transform: self.transform,
             noise_std: match self.noise {
                 Noise::Unknown => None,

@@ -17,8 +17,10 @@ const MAX_ERRORS: usize = 2000;
 /// A forecast reaches over this share of the times, and one starts every half of that.
 const REACH: f64 = 0.1;
 const ORIGINS: usize = 10;
-/// The rows of a table from which forecasts are tried.
-const TABLE_ROWS: usize = 1500;
+/// The rows of a table from which forecasts are tried. Past the second number, they are made from so many neighbours.
+const TABLE_ROWS: usize = 12_288;
+const EXACT_ROWS: usize = 1500;
+const NEIGHBOURS: usize = 128;
 /// The process's own stds count as so many held-out errors of the right size.
 const PRIOR_ERRORS: f64 = 5.0;
 /// So few origins cannot tell this coverage from 95%, so forecasts are widened only if they fall short of it.
@@ -156,7 +158,8 @@ fn forecast(
     given: GivenMean,
     asked: &Data,
 ) -> Vec<Moments> {
-    Process::new(past, kernel, noise_std, given, None)
+    let neighbours = (past.count() > EXACT_ROWS).then_some(NEIGHBOURS);
+    Process::new(past, kernel, noise_std, given, neighbours)
         .map_or(Vec::new(), |past| past.moments(&asked.points))
 }
 

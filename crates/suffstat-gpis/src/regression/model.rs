@@ -76,6 +76,8 @@ impl Regression {
     pub const EXACT_POINTS: usize = EXACT_ROWS;
     /// The most points for which it can be [told](crate::RegressionBuilder::neighbours) to be exact. Its factor then fills 3.2 GB.
     pub const MAX_EXACT_POINTS: usize = Dense::MAX_ROWS;
+    /// The most [`neighbours`](Self::neighbours) of an approximate model.
+    pub const MAX_NEIGHBOURS: usize = 1024;
     /// The most points of a joint [`covariance`](Self::covariance) or of joint [`draws`](Self::draws).
     pub const MAX_JOINT_POINTS: usize = 5_000;
 }

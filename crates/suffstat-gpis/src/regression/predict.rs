@@ -203,6 +203,7 @@ impl<K: Kernel> Regression<K> {
         let count = latents.len();
         if self.band.forecast.is_some()
             || self.neighbours().is_some()
+            || self.process.is_state_space()
             || self.coordinates().contains(&Coordinate::Label)
         {
             let ratio = |(index, one): (usize, &Latent)| match covariance[index * (count + 1)] {

@@ -1,5 +1,6 @@
 //! Intervals for a new reading, and the models that the evidence chooses for them. All data are simulated.
 
+mod many_rows;
 mod series;
 mod tables;
 

@@ -86,13 +86,13 @@ fn forecasts_of_a_wandering_level_cover_and_widen() {
 }
 
 #[test]
-fn a_series_may_be_longer_than_a_table() {
-    let days = steps(Regression::MAX_POINTS as u32 + 100, 1.0);
+fn a_long_series_stays_exact() {
+    let days = steps(Regression::MAX_EXACT_POINTS as u32 + 100, 1.0);
     let truth = each(&days, |day| (day / 300.0).sin());
     let values = noisy(&truth, 0.3, 2);
     let model = Regression::builder(1, &days, &values).kernel(KernelKind::Matern52).fit().unwrap();
     let answers = model.predict(&days, 0.95).unwrap();
-    assert!(rmse(&answers, &truth) < 0.04);
+    assert!(model.neighbours().is_none() && rmse(&answers, &truth) < 0.04);
     assert!((coverage(&answers, &noisy(&truth, 0.3, 3)) - 0.95).abs() < 0.01);
 }
 
@@ -135,4 +135,20 @@ fn a_date_beside_another_coordinate_keeps_the_year_and_does_not_wander_off() {
         builder.coordinates([Coordinate::Date { origin: 0 }, Coordinate::Number]).fit().unwrap();
     let answers = ask(&model, &points[1100..]);
     assert!(rmse(&answers, &truth[550..]) < 1.5 && answers[179].upper - answers[179].lower < 16.0);
+}
+
+#[test]
+fn a_step_in_a_gap_may_have_come_at_any_time_in_it() {
+    let days: Vec<f64> =
+        steps(220, 1.0).into_iter().filter(|day| !(100.0..120.0).contains(day)).collect();
+    let values = noisy(&each(&days, |day| if day < 110.0 { 0.0 } else { 5.0 }), 0.05, 1);
+    let model = Regression::builder(1, &days, &values).fit().unwrap();
+    assert!(model.kernel().formula().contains(KernelKind::Steps));
+    let [before, within] = ask(&model, &[90.5, 109.5])[..] else { unreachable!() };
+    assert!(
+        before.std < 0.05
+            && (within.mean - 2.5).abs() < 0.1
+            && within.lower < 0.0
+            && within.upper > 5.0
+    );
 }

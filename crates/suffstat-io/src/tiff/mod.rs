@@ -69,11 +69,11 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
             array.punch_holes(nodata, array.shape[2]);
         } else {
             let nodata = array.precision.round(nodata);
-            for pixel in array.values.chunks_exact_mut(array.shape[2]) {
-                if pixel.iter().any(|&value| marks(nodata, value)) {
-                    pixel.fill(f64::NAN);
-                }
-            }
+            array
+                .values
+                .iter_mut()
+                .filter(|value| marks(nodata, **value))
+                .for_each(|value| *value = f64::NAN);
         }
     }
     match tags.number(Tag::Orientation)? {
@@ -84,7 +84,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
         _ => {}
     }
     if is_scaled(&tags.text(tag(GDAL_METADATA))?) {
-        notes.push("the values are as stored; the file's scale and offset were not applied".into());
+        notes.push("the values are as stored; the file's scale and offset were not applied, and no output has them".into());
     }
     let notes = notes.into_iter().map(Message::from).collect();
     Ok((array, Metadata { nodata, georeference, notes }))

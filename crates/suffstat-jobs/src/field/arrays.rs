@@ -1,6 +1,6 @@
 //! A signal or an image from arrays in memory.
 
-use suffstat::mrf::Samples;
+use suffstat::mrf::{Grid, Samples};
 use suffstat_io::{BitDepth, Signal};
 
 use super::{
@@ -10,7 +10,6 @@ use super::{
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},
-    origin::Origin,
 };
 
 /// What an array means.
@@ -59,14 +58,10 @@ impl SampleInput {
         }
         let depth = options.depth.unwrap_or(BitDepth::Float);
         let raster = Raster { depth, missing, georeference: None };
-        let samples = raster.described(Samples::image(width, height, channels, values)?)?;
-        let origin = Origin::default();
-        Ok(Self {
-            name: origin.clone(),
-            origin,
-            samples,
-            layout: Layout::Image(raster),
-            notes: Vec::new(),
-        })
+        let planes =
+            (0..channels).flat_map(|channel| values[channel..].iter().step_by(channels)).copied();
+        let bands = Grid::lattice(width, height)
+            .and_then(|grid| raster.described(Samples::bands(grid, planes.collect())?));
+        Self::new(bands, Layout::Image(raster), Vec::new(), None)
     }
 }

@@ -50,6 +50,7 @@ pub fn fill(
     options: &FillOptions,
     observer: &Observer,
 ) -> Result<Filled, Error> {
+    let input = &SampleInput { samples: input.bands.clone(), ..input.clone() };
     noting(|notes| {
         notes.extend(input.notes(options.guide.as_ref()));
         input.check_memory(&Footprint::FILL)?;
@@ -74,6 +75,14 @@ pub fn fill(
             notes.push(message![unchanged, Setting::Reading(ReadOption::Missing)]);
         }
         notes.extend(input.signal().and_then(skipped_rows));
+        notes.extend(input.signal().into_iter().flat_map(empty_columns));
+        let unguided: usize = channels().map(|(_, one)| one.unguided).sum();
+        notes.extend((unguided > 0).then(|| {
+            message![format!(
+                "{} value(s) lie in holes of the guide too, and were filled without it",
+                count(unguided)
+            )]
+        }));
         let mut report = Report::new(notes);
         let subtitle = format!("{} of {} values", count(holes), count(total));
         report
@@ -89,7 +98,11 @@ pub fn fill(
                 let noun = if input.signal().is_some() { "Column" } else { "Channel" };
                 report.line(noun, format!("{name}: {} filled", count(one.count)));
             }
-            describe(&mut report, one);
+            describe(
+                &mut report,
+                one,
+                if input.signal().is_some() { "straight lines" } else { "Laplace's equation" },
+            );
         }
         let result = Restored {
             samples: within_depth(input, filled.samples())?,
@@ -112,6 +125,12 @@ fn within_depth(input: &SampleInput, samples: &Samples) -> Result<Samples, Error
     };
     let values = samples.values().iter().map(|value| value.clamp(lowest, highest));
     Ok(Samples::planar(samples.grid().clone(), values.collect())?)
+}
+
+fn empty_columns(signal: &Signal) -> impl Iterator<Item = Message> {
+    let empty = signal.texts().iter().filter(|column| column.cells().all(str::is_empty));
+    empty
+        .map(|column| message![format!("{:?} has no value at all, and stays empty", column.name())])
 }
 
 /// A note, if a log in even steps lacks rows.
@@ -143,16 +162,13 @@ fn channel_keys(name: &str, one: &FilledChannel) -> Value {
     })
 }
 
-fn describe(report: &mut Report, one: &FilledChannel) {
+fn describe(report: &mut Report, one: &FilledChannel, smoothest: &str) {
     let scale =
         if one.transform == suffstat::gpis::Transform::Log { " of the logarithms" } else { "" };
     let solver = if one.is_approximate { ", from neighbours (approximate)" } else { "" };
     report.line("Model", format!("{}{scale}{solver}", one.kernel.formula()));
     if one.laplace_share > 0.0 {
-        report.line(
-            "",
-            format!("with {}% of Laplace's equation", (100.0 * one.laplace_share).round()),
-        );
+        report.line("", format!("with {}% of {smoothest}", (100.0 * one.laplace_share).round()));
     }
     report.line(
         "Held out",

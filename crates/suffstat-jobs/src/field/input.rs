@@ -16,8 +16,8 @@ use super::{
 };
 use crate::{
     array::Array,
-    error::{Error, bad_data},
-    files::Files,
+    error::{Error, bad_data, usage},
+    files::{Files, extension},
     message::Message,
     origin::Origin,
 };
@@ -29,6 +29,8 @@ pub struct SampleInput {
     /// The origin, as a sentence calls it.
     pub(super) name: Origin,
     pub(super) samples: Samples,
+    /// The same, with each band of an image keeping its own holes.
+    pub(super) bands: Samples,
     pub(super) layout: Layout,
     pub(super) notes: Vec<Message>,
 }
@@ -55,7 +57,7 @@ impl SampleInput {
         let raster =
             Raster { depth: image.depth, missing, georeference: image.georeference.map(Box::new) };
         let samples = Grid::lattice(image.width, image.height)
-            .and_then(|grid| raster.described(Samples::planar(grid, image.values)?));
+            .and_then(|grid| raster.described(Samples::bands(grid, image.values)?));
         Self::new(samples, Layout::Image(raster), image.notes, Some(path))
     }
 
@@ -72,7 +74,7 @@ impl SampleInput {
         Self::new(samples, Layout::Signal(Arc::new(signal)), notes, path)
     }
 
-    fn new(
+    pub(super) fn new(
         samples: Result<Samples, mrf::Error>,
         layout: Layout,
         notes: Vec<Message>,
@@ -80,7 +82,32 @@ impl SampleInput {
     ) -> Result<Self, Error> {
         let called = path.map(|path| if path == "-" { Path::new("standard input") } else { path });
         let [origin, name] = [path, called].map(|path| path.map(Origin::file).unwrap_or_default());
-        Ok(Self { origin, samples: name.blame(samples)?, name, layout, notes })
+        let bands = name.blame(samples)?;
+        Ok(Self {
+            origin,
+            samples: name.blame(bands.clone().whole_pixels())?,
+            bands,
+            name,
+            layout,
+            notes,
+        })
+    }
+
+    /// Refuses a file that could not hold its values, before any work is done.
+    ///
+    /// # Errors
+    /// A picture for a signal, or a PNG for an image that is not of 8 or 16 bits.
+    pub fn check_output(&self, path: &Path) -> Result<(), Error> {
+        let refusal = match (&self.layout, &*extension(path)) {
+            (Layout::Signal(_), "png" | "tif" | "tiff") => {
+                "a signal is written as .csv, .parquet or .npy"
+            }
+            (Layout::Image(raster), "png") if !raster.depth.is_photographic() => {
+                "a PNG holds only 8 or 16 bits without a sign; write .tif or .npy"
+            }
+            _ => return Ok(()),
+        };
+        Err(usage![refusal].at(path.display()))
     }
 
     /// Its columns and rows, unless it is an image.

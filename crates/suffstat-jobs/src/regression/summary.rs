@@ -19,6 +19,7 @@ const NAMED_STEPS: usize = 4;
 pub(super) struct Estimation {
     log_evidence: f64,
     is_exact: bool,
+    rows: usize,
     candidates: Vec<Candidate>,
     held_out: Option<HeldOut>,
 }
@@ -29,6 +30,7 @@ impl Estimation {
         Self {
             log_evidence,
             is_exact: model.neighbours().is_none(),
+            rows: model.values().len(),
             candidates,
             held_out: model.held_out().cloned(),
         }
@@ -189,17 +191,22 @@ pub(super) fn describe(report: &mut Report, record: &RegressionRecord, estimatio
         report.line("Noise", format!("varies with {}", sources.join(" and ")));
     }
     if let Some(held_out) = &estimation.held_out {
-        report.line("Held out", record.describe_held_out(held_out));
+        let whose =
+            if model.values().len() < estimation.rows { "by the model of all rows, " } else { "" };
+        report.line("Held out", format!("{whose}{}", record.describe_held_out(held_out)));
     }
     let [all, ahead] = [model.widening(), model.forecast_widening()]
         .map(|factor| (100.0 * (factor - 1.0)).round());
-    if all + ahead > 0.0 {
-        let forecasts = if ahead > 0.0 {
-            format!(", and those of forecasts by up to {ahead}% more")
-        } else {
-            String::new()
-        };
-        report.line("", format!("the stds were then widened by {all}%{forecasts}"));
+    let widened = match (all > 0.0, ahead > 0.0) {
+        (true, true) => Some(format!(
+            "were then widened by {all}%, and those of forecasts by up to {ahead}% more"
+        )),
+        (true, false) => Some(format!("were then widened by {all}%")),
+        (false, true) => Some(format!("of forecasts were then widened by up to {ahead}%")),
+        (false, false) => None,
+    };
+    if let Some(widened) = widened {
+        report.line("", format!("the stds {widened}"));
     }
     let about = if estimation.is_exact { "" } else { "about " };
     report.line("Evidence", format!("{about}{} nats (log)", figure(estimation.log_evidence)));

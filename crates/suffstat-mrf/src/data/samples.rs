@@ -11,7 +11,8 @@ const MAX_MAGNITUDE: f64 = 1e100;
 /// A signal or an image, in its own units. NaN marks a missing value.
 ///
 /// A sample is a row of a table or a pixel, with one value for each channel. Each channel of a signal has
-/// its own holes. A pixel that is missing in any channel is missing in all. Clones are cheap.
+/// its own holes. A pixel that is missing in any channel is missing in all, unless they were made as [`bands`](Self::bands).
+/// Clones are cheap.
 ///
 /// Samples are taken as they are usually held: the channels of each together, or *interleaved*. Every
 /// borrowed list of values in this crate is *planar*: channel `c` of sample `i` is at `c * sample_count + i`.
@@ -109,18 +110,37 @@ impl Samples {
     ///
     /// # Errors
     /// Values that do not fill whole channels, one beyond ±10¹⁰⁰, or a channel with no value.
-    pub fn planar(grid: Grid, mut values: Vec<f64>) -> Result<Self, Error> {
+    pub fn planar(grid: Grid, values: Vec<f64>) -> Result<Self, Error> {
+        Self::bands(grid, values)?.whole_pixels()
+    }
+
+    /// The same, with each pixel a hole in all channels if it is in any.
+    ///
+    /// # Errors
+    /// No pixel is left.
+    pub fn whole_pixels(self) -> Result<Self, Error> {
+        if !self.grid.is_lattice() || !self.is_ragged() {
+            return Ok(self);
+        }
+        let (count, mut values) = (self.grid.sample_count(), self.values.to_vec());
+        for sample in 0..count {
+            if values[sample..].iter().step_by(count).any(|value| value.is_nan()) {
+                values[sample..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
+            }
+        }
+        Ok(Self { white: self.white, ..Self::bands(self.grid, values)? })
+    }
+
+    /// As [`planar`](Self::planar), but each channel of an image keeps its own holes. Only filling takes such an image; give
+    /// the other jobs its [`whole_pixels`](Self::whole_pixels).
+    ///
+    /// # Errors
+    /// Those of [`planar`](Self::planar).
+    pub fn bands(grid: Grid, values: Vec<f64>) -> Result<Self, Error> {
         let count = grid.sample_count();
         error::length("values", values.len().div_ceil(count).max(1) * count, values.len())?;
         if let Some(place) = values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
             return Err(Error::BadValue { sample: place % count, value: values[place] });
-        }
-        if values.len() > count && grid.is_lattice() {
-            for sample in 0..count {
-                if values[sample..].iter().step_by(count).any(|value| value.is_nan()) {
-                    values[sample..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
-                }
-            }
         }
         if values.chunks(count).any(|channel| channel.iter().all(|value| value.is_nan())) {
             return Err(Error::NoSamples);

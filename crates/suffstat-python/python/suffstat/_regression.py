@@ -161,8 +161,8 @@ def fit(
     prior_mean_std
         The standard error of `prior_mean`, as the report gives it. Without it, a given mean is exact.
     neighbours
-        The nearest rows that each point is predicted from. As many as there are make it exact, up to 20,000.
-        Without it, a series or up to 4,096 rows are exact, and the fit chooses for more.
+        The nearest rows that each point is predicted from, up to 1,024. As many as there are rows make it
+        exact, for up to 20,000. By default a series or up to 4,096 rows are exact.
     misfit
         ``"student"`` discounts wild values, which the report lists.
     transform

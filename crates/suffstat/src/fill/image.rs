@@ -1,9 +1,9 @@
 //! Filling one channel of an image.
 
 use suffstat_gpis::{Regression, Tails, Transform};
-use suffstat_mrf::{Filling, Question};
+use suffstat_mrf::Question;
 
-use super::{Channel, Outcome};
+use super::channel::{Channel, Outcome};
 use crate::error::Error;
 
 /// The model is chosen from about so many pixels.
@@ -16,25 +16,13 @@ const SKEWED: f64 = 1.5;
 
 impl Channel<'_> {
     pub(super) fn fill_image(&self) -> Outcome {
-        let (model, observer) = (self.image_model()?, &self.options.observer);
-        let is_positive = !self.values.iter().any(|&value| value < 0.0);
-        let guess = |question: Question<'_>| {
+        let model = self.image_model()?;
+        let mut filling = self.blended(self.values, |question| {
             let rims = question.rims();
             let (points, values) = (self.points(&rims), self.values_at(&rims));
             drop(rims);
-            let mut guesses = self.guesses(&model.given(points, values)?, question.asked)?;
-            guesses
-                .iter_mut()
-                .filter(|_| is_positive)
-                .for_each(|guess| guess.value = guess.value.max(0.0));
-            Ok(guesses)
-        };
-        let mut filling = Filling::blended(
-            self.grid,
-            self.values,
-            guess,
-            Some(&|question| Ok::<_, Error>(question.smoothest(observer)?)),
-        )?;
+            self.guesses(&model.given(points, values)?, question.asked)
+        })?;
         if self.guide.is_none() {
             filling.even_out(self.grid, self.values);
         }

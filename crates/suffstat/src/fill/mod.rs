@@ -1,16 +1,23 @@
 //! Filling the holes of a signal or an image.
 
+mod channel;
 mod image;
 mod signal;
 
-use suffstat_gpis::{Prediction, Regression, StandardKernel, Transform};
-use suffstat_info::Observer;
-use suffstat_mrf::{self as mrf, Filling, Guess, Interpolation, Kind, MovedHoles, Samples};
+use std::ops::RangeInclusive;
 
+use suffstat_gpis::{StandardKernel, Transform};
+use suffstat_info::Observer;
+use suffstat_mrf::{self as mrf, Interpolation, Kind, MovedHoles, Samples};
+
+use self::channel::Channel;
 use crate::{
     error::{Error, Unsuited},
     field::kinds_of,
 };
+
+/// An extreme that was measured so many times is the end of its scale.
+const REPEATS: usize = 10;
 
 /// The options of [`fill`].
 #[derive(Clone, Debug, Default)]
@@ -51,13 +58,16 @@ pub struct Filled {
 pub struct FilledChannel {
     /// The number of samples that were filled.
     pub count: usize,
+    /// Those among them that had no guide, as it has a hole there too.
+    pub unguided: usize,
     /// The kernel that was chosen. Its coordinates are the time, or the column and the row, and then the guide's channels.
     pub kernel: StandardKernel,
     /// The scale of the values.
     pub transform: Transform,
     /// Whether each sample was predicted from its neighbours, and not from all.
     pub is_approximate: bool,
-    /// The share of each filled pixel that came from Laplace's equation, which does not overshoot at edges.
+    /// The share of each filled value that came from Laplace's equation, which does not overshoot at edges. Along a signal
+    /// that is a straight line.
     pub laplace_share: f64,
     /// How it did where the holes were moved, which set the std. `None` if too little was measured.
     pub moved: Option<MovedHoles>,
@@ -85,10 +95,10 @@ impl Filled {
     }
 }
 
-/// Fills each channel's holes from a Gaussian process, which is chosen as a [`Regression`] chooses.
+/// Fills each channel's holes from a Gaussian process, which is chosen as a [`Regression`](crate::gpis::Regression) chooses.
 ///
 /// The std comes from the errors in holes of the same shapes, moved onto measured samples. A signal's whole numbers
-/// stay whole.
+/// stay whole. For an image whose channels have holes of their own, see [`Samples::bands`].
 ///
 /// ```
 /// use suffstat::{FillOptions, mrf::Samples};
@@ -103,135 +113,63 @@ impl Filled {
 /// # Errors
 /// A guide or dates of another size, periods that do not suit the values, or a stop by the observer.
 pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
+    options.check(samples)?;
     let (grid, count) = (samples.grid(), samples.grid().sample_count());
-    if grid.is_lattice() && options.periods.iter().any(Option::is_some) {
-        return Err(Unsuited::PeriodOnImage.into());
-    }
-    if let Some(found) =
-        options.dates.as_ref().map(|dates| dates.days.len()).filter(|&found| found != count)
-    {
-        return Err(mrf::Error::WrongLength { what: "dates", expected: count, found }.into());
-    }
-    let guide = options
-        .guide
-        .as_ref()
-        .map(|guide| whole_guide(samples, guide, &options.observer))
-        .transpose()?;
+    let guide = options.guide.as_ref().map(Samples::perceptual).transpose()?;
     let kinds = kinds_of(samples, &options.periods)?
         .unwrap_or(vec![Kind::default(); samples.channel_count()]);
     let unwrapped = Interpolation::new(samples).kinds(kinds.clone())?;
     let (mut values, mut std, mut channels) =
         (samples.values().to_vec(), vec![0.0; samples.values().len()], Vec::new());
-    for (place, &kind) in kinds.iter().enumerate() {
+    for (place, kind) in kinds.iter().enumerate() {
         let channel = Channel {
             grid,
             values: unwrapped.samples().channel(place),
-            kind,
             guide: guide.as_ref(),
             options,
         };
-        if !channel.values.iter().any(|value| value.is_nan()) {
-            channels.push(None);
-            continue;
-        }
-        let (filling, model) =
-            if grid.is_lattice() { channel.fill_image()? } else { channel.fill_signal()? };
-        let holes = filling
-            .samples
-            .iter()
-            .zip(&filling.guesses)
-            .filter(|(sample, _)| channel.values[**sample].is_nan());
-        for (sample, guess) in holes.clone() {
+        let bounds = if kind.wrap.is_some() { f64::MIN..=f64::MAX } else { bounds(channel.values) };
+        channels.push(channel.fill(&mut |sample, guess| {
+            let within = guess.value.clamp(*bounds.start(), *bounds.end());
+            let value = kind.rounded(within);
             (values[place * count + sample], std[place * count + sample]) =
-                (kind.wrapped(guess.value), guess.std);
-        }
-        channels.push(Some(FilledChannel {
-            count: holes.count(),
-            kernel: model.kernel().clone(),
-            transform: model.transform(),
-            is_approximate: model.neighbours().is_some(),
-            laplace_share: filling.rival_share,
-            moved: filling.moved,
-        }));
+                (kind.wrapped(value), guess.std.hypot(value - within));
+        })?);
     }
     Ok(Filled { samples: Samples::planar(grid.clone(), values)?, std, kinds, channels })
 }
 
-/// A log-normal's std comes from its far tail, so that of the logarithm stands in.
-fn typical_error(Prediction { mean, std, noise, .. }: Prediction, transform: Transform) -> f64 {
-    match transform {
-        Transform::Log => mean * (std.hypot(noise) / mean).powi(2).ln_1p().sqrt(),
-        _ => std.hypot(noise),
+impl FillOptions {
+    fn check(&self, samples: &Samples) -> Result<(), Error> {
+        let (grid, expected) = (samples.grid(), samples.grid().sample_count());
+        if grid.is_lattice() && self.periods.iter().any(Option::is_some) {
+            return Err(Unsuited::PeriodOnImage.into());
+        }
+        if let Some(found) =
+            self.dates.as_ref().map(|dates| dates.days.len()).filter(|&found| found != expected)
+        {
+            return Err(mrf::Error::WrongLength { what: "dates", expected, found }.into());
+        }
+        let shape = |one: &Samples| [one.grid().width(), one.grid().height()];
+        match self.guide.as_ref().map(shape).filter(|&guide| guide != shape(samples)) {
+            Some(guide) => Err(mrf::Error::GuideShape { guide, samples: shape(samples) }.into()),
+            None => Ok(()),
+        }
     }
 }
 
-/// The guide as the eye sees it, with any holes of its own filled.
-fn whole_guide(samples: &Samples, guide: &Samples, observer: &Observer) -> Result<Samples, Error> {
-    let [own, shape] = [samples, guide].map(|one| [one.grid().width(), one.grid().height()]);
-    if own != shape {
-        return Err(mrf::Error::GuideShape { guide: shape, samples: own }.into());
-    }
-    let guide = guide.perceptual()?;
-    match guide.values().iter().any(|value| value.is_nan()) {
-        true => {
-            Ok(fill(&guide, &FillOptions { observer: observer.clone(), ..FillOptions::default() })?
-                .samples)
-        }
-        false => Ok(guide),
-    }
-}
-
-/// One channel that has holes.
-struct Channel<'a> {
-    grid: &'a mrf::Grid,
-    values: &'a [f64],
-    kind: Kind,
-    guide: Option<&'a Samples>,
-    options: &'a FillOptions,
-}
-
-/// A channel's filling, and the model that it was chosen with.
-type Outcome = Result<(Filling, Regression), Error>;
-
-impl Channel<'_> {
-    /// The samples that are guessed at a time.
-    const STEP: usize = 1 << 19;
-
-    fn dimension(&self) -> usize {
-        1 + usize::from(self.grid.is_lattice()) + self.guide.map_or(0, Samples::channel_count)
-    }
-
-    fn points(&self, samples: &[usize]) -> Vec<f64> {
-        let times = self.options.dates.as_ref().map(|dates| &dates.days[..]).or(self.grid.times());
-        let (mut points, width) =
-            (Vec::with_capacity(samples.len() * self.dimension()), self.grid.width());
-        for &sample in samples {
-            match self.grid.is_lattice() {
-                true => points.extend([(sample % width) as f64, (sample / width) as f64]),
-                false => points.push(times.map_or(sample as f64, |times| times[sample])),
-            }
-            if let Some(guide) = self.guide {
-                points.extend(guide.values()[sample..].iter().step_by(self.grid.sample_count()));
-            }
-        }
-        points
-    }
-
-    fn values_at(&self, samples: &[usize]) -> Vec<f64> {
-        samples.iter().map(|&sample| self.values[sample]).collect()
-    }
-
-    /// What new readings would be.
-    fn guesses(&self, model: &Regression, asked: &[usize]) -> Result<Vec<Guess>, Error> {
-        let mut guesses = Vec::with_capacity(asked.len());
-        for step in asked.chunks(Self::STEP.max(model.values().len() / 4)) {
-            self.options.observer.report("filling", guesses.len() as f64 / asked.len() as f64)?;
-            let predictions = model.predict(&self.points(step), 0.5)?.into_iter();
-            guesses.extend(predictions.map(|one| Guess {
-                value: self.kind.rounded(one.mean),
-                std: typical_error(one, model.transform()),
-            }));
-        }
-        Ok(guesses)
-    }
+/// What a reading can be. An extreme that comes again and again is the end of a scale, as 100% is for humidity. Values that
+/// are never negative stay so.
+fn bounds(values: &[f64]) -> RangeInclusive<f64> {
+    let measured = || values.iter().filter(|value| !value.is_nan());
+    let [least, most] = [f64::min, f64::max].map(|pick| measured().copied().fold(f64::NAN, pick));
+    let is_end = |end: f64| measured().filter(|&&value| value == end).count() >= REPEATS;
+    let low = if is_end(least) {
+        least
+    } else if least >= 0.0 {
+        0.0
+    } else {
+        f64::MIN
+    };
+    low..=if is_end(most) { most } else { f64::MAX }
 }

@@ -1,9 +1,8 @@
 //! Filling one channel of a signal.
 
 use suffstat_gpis::{Coordinate, Regression};
-use suffstat_mrf::Filling;
 
-use super::{Channel, Outcome};
+use super::channel::{Channel, Outcome};
 
 impl Channel<'_> {
     pub(super) fn fill_signal(&self) -> Outcome {
@@ -19,12 +18,13 @@ impl Channel<'_> {
             &self.values_at(&measured),
         )
         .coordinates(coordinates)
+        .steps(false)
         .observer(self.options.observer.clone())
         .fit()?;
         // A mark such as −999 is no truth to hold a guess against.
         let mut values = self.values.to_vec();
         model.fills().iter().for_each(|&row| values[measured[row]] = f64::NAN);
-        let filling = Filling::new(self.grid, &values, |question| {
+        let filling = self.blended(&values, |question| {
             let is_left = |row: &usize| !question.values[measured[model.rows()[*row]]].is_nan();
             let left: Vec<usize> = (0..model.rows().len()).filter(is_left).collect();
             match left.len() == model.rows().len() {

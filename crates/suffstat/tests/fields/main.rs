@@ -5,6 +5,8 @@
 mod contacts;
 mod dense;
 mod estimates;
+#[cfg(feature = "gpis")]
+mod filling;
 mod layout;
 mod loss;
 mod matrix;

@@ -59,7 +59,7 @@ impl<'a> Search<'a> {
         if sampled.len() == data.count() || !is_open {
             return Ok(());
         }
-        if is_series {
+        if is_series && self.request.seeks_steps {
             best.find_steps_again();
         }
         if may_be_wild {

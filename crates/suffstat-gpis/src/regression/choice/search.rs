@@ -35,6 +35,7 @@ pub(in crate::regression) struct Request<'a> {
     pub(in crate::regression) formula: Option<&'a KernelFormula>,
     pub(in crate::regression) fixed: &'a Fixed,
     pub(in crate::regression) tails: Option<Tails>,
+    pub(in crate::regression) seeks_steps: bool,
     pub(in crate::regression) transform: Option<Transform>,
     /// The common noise std, unless it is to be estimated.
     pub(in crate::regression) noise_std: Option<f64>,
@@ -222,7 +223,7 @@ impl<'a> Search<'a> {
         if is_series {
             let mut series = best.branch();
             series.start_walking()?;
-            series.try_series_parts()?;
+            series.try_series_parts(self.request.seeks_steps)?;
             // Rows that are not in even steps are seldom a series.
             let doubt = if best.evidence.data.is_in_even_steps() { 0.0 } else { 2.0 * PENALTY };
             let has_won = must_walk || series.score() > best.score() + doubt;

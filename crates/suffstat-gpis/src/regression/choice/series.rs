@@ -65,14 +65,14 @@ impl Comparison<'_> {
 
     /// Adds the parts of a series that pay. A season is offered again after each kind, since a level that had to
     /// be rough, or to jump, hides it. The smooth curve comes late, because it can follow any slow season.
-    pub(super) fn try_series_parts(&mut self) -> Result<(), Error> {
+    pub(super) fn try_series_parts(&mut self, seeks_steps: bool) -> Result<(), Error> {
         let mut offered = self.calendar();
         self.try_seasons(&mut offered)?;
         if self.try_fading()? {
             self.try_seasons(&mut offered)?;
         }
         self.try_found_seasons()?;
-        if self.try_curve()? | self.try_steps()? {
+        if self.try_curve()? | (seeks_steps && self.try_steps()?) {
             self.try_seasons(&mut offered)?;
         }
         self.try_fewer_terms(2)?;

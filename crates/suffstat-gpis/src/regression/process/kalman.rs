@@ -70,7 +70,7 @@ impl Kalman {
         let system = System::of(kernel.built_in()?)?;
         let first = data.axis(system.axis).iter().copied().fold(f64::INFINITY, f64::min);
         let is_noisy = (0..data.count()).all(|row| data.noise_variance(row, noise_variance) > 0.0);
-        (is_noisy && system.backward_variance(first) == 0.0).then_some(system)
+        (is_noisy && system.backward_variance(first) == 0.0).then(|| system.among(data))
     }
 
     pub(in crate::regression) fn new(
@@ -299,7 +299,7 @@ impl Kalman {
             let (mut kernel, mut logs) = (kernel.clone(), logs.clone());
             logs[*parameter] += STEP;
             kernel.set_log_parameters(&logs);
-            System::of(&kernel)
+            Some(System::of(&kernel)?.among(data))
         };
         let others = wanted.iter().map(nudged).collect::<Option<Vec<_>>>()?;
         let by_filter = |_, other: &System| {

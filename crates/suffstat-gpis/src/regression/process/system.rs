@@ -8,6 +8,7 @@ use std::{f64::consts::TAU, ops::Range};
 use crate::{
     KernelFactor, KernelKind, KernelTerm, StandardKernel,
     kernel::{Detail, Metric, harmonic_weights},
+    regression::data::Data,
 };
 
 /// The most states. A row costs their square.
@@ -45,7 +46,8 @@ pub(super) enum Motion {
         origin: f64,
         scale: f64,
     },
-    Steps(Vec<f64>),
+    /// Each step came at some time between two, all as likely. So the level is expected to ramp between them.
+    Steps(Vec<[f64; 2]>),
     /// Each state alone, as under Matérn 1/2.
     Decay {
         rate: f64,
@@ -82,6 +84,22 @@ impl System {
             system.push(term, *kernel.centre.get(span.axis)?)?;
         }
         (system.size() <= MAX_STATES).then_some(system)
+    }
+
+    /// With each step anywhere between the rows on either side of it. That changes nothing at the rows.
+    pub(super) fn among(mut self, data: &Data) -> Self {
+        for block in &mut self.blocks {
+            let Motion::Steps(steps) = &mut block.motion else { continue };
+            let mut times = data.axis(self.axis).to_vec();
+            times.sort_by(f64::total_cmp);
+            for step in steps {
+                let after = times.partition_point(|&time| time < step[1]);
+                if (1..times.len()).contains(&after) {
+                    *step = [times[after - 1], times[after]];
+                }
+            }
+        }
+        self
     }
 
     fn push(&mut self, term: &KernelTerm, centre: f64) -> Option<()> {
@@ -168,7 +186,9 @@ impl Motion {
     fn of(factor: &KernelFactor) -> Option<Self> {
         match (&factor.detail, factor.scales[0]) {
             (&Detail::Origin(origin), scale) => Some(Self::Walk { origin, scale }),
-            (Detail::Breaks(breaks), _) => Some(Self::Steps(breaks.clone())),
+            (Detail::Breaks(breaks), _) => {
+                Some(Self::Steps(breaks.iter().map(|&at| [at; 2]).collect()))
+            }
             (_, scale) => {
                 (factor.kind == KernelKind::Matern12).then(|| Self::Decay { rate: scale.recip() })
             }
@@ -186,10 +206,16 @@ impl Block {
                 let drift = (to.max(origin) - from.max(origin)) / scale;
                 Move::Apart { keep: 1.0, gain: first + drift, drift }
             }
-            Motion::Steps(ref breaks) => {
-                let [before, after] =
-                    [from, to].map(|time| breaks.partition_point(|&at| at <= time));
-                Move::Apart { keep: 1.0, gain: (after - before) as f64, drift: 0.0 }
+            Motion::Steps(ref steps) => {
+                let [before, after] = [from, to].map(|time| {
+                    let past = steps.partition_point(|&[_, latest]| latest <= time);
+                    let open = steps[past..].iter().take_while(|&&[earliest, _]| earliest < time);
+                    past as f64
+                        + open
+                            .map(|[earliest, latest]| (time - earliest) / (latest - earliest))
+                            .sum::<f64>()
+                });
+                Move::Apart { keep: 1.0, gain: after - before, drift: 0.0 }
             }
             Motion::Decay { rate } => {
                 let lost = -(-rate * (to - from)).exp_m1();

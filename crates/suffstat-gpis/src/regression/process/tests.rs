@@ -1,9 +1,9 @@
-//! The Kalman solver against the dense one.
+//! The other solvers against the dense one.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{GivenMean, Process, Solver};
+use super::{GivenMean, Process, Solver, Vecchia};
 use crate::{
     KernelFactor,
     KernelKind::{self, *},
@@ -51,29 +51,48 @@ fn the_filter_gives_what_the_factor_does() {
         [(1, stated), (70, stated), (70, GivenMean::default()), (4200, GivenMean::default())]
     {
         let fast = Process::new(log(count), wandering(), 0.3, given, None).unwrap();
-        let dense = fast.dense().unwrap().into_owned();
-        let twin = Process {
-            level: dense.sums.level(given),
-            solver: Solver::Dense(dense),
-            ..fast.clone()
-        };
         assert!(fast.is_state_space());
-        let close = |ours: f64, twin: f64| {
-            assert!((ours - twin).abs() < 1e-7 * (1.0 + twin.abs()), "{ours} against {twin}")
-        };
-        close(fast.level.mean, twin.level.mean);
-        close(fast.level.restricted_evidence, twin.level.restricted_evidence);
+        assert_is_exact(&fast, given);
+    }
+}
 
-        let end = count as f64 / 2.0;
-        let at = [end + 9.0, -20.0, 6.0, fast.data.points[0], 0.99 * end, -0.5, 11.31, end + 0.5];
-        for (ours, twin) in fast.moments(&at).into_iter().zip(twin.moments(&at)) {
-            close(ours.mean, twin.mean);
-            close(ours.variance, twin.variance);
-        }
-        let rows = Vec::from_iter((0..count).step_by(count / 40 + 1));
-        for (ours, twin) in fast.cavities(&rows).into_iter().zip(twin.cavities(&rows)) {
-            close(ours.residual, twin.residual);
-            close(ours.variance, twin.variance);
-        }
+#[test]
+fn with_all_rows_as_neighbours_it_is_the_exact_process() {
+    let kernel = wandering() + StandardKernel::new(SquaredExponential, 2.0, 1.0, &[0.0]).unwrap();
+    // The longer log has three levels.
+    for (count, given) in [
+        (1, GivenMean::default()),
+        (70, GivenMean { mean: Some(49.0), std: None }),
+        (600, GivenMean::default()),
+    ] {
+        let exact = Process::new(log(count), kernel.clone(), 0.3, given, None).unwrap();
+        let solver = Solver::Vecchia(Vecchia::new(&exact.prior(), Some(count)).unwrap());
+        assert_is_exact(&Process { level: solver.sums().level(given), solver, ..exact }, given);
+    }
+}
+
+#[track_caller]
+fn assert_is_exact(fast: &Process<StandardKernel>, given: GivenMean) {
+    let count = fast.data.count();
+    let dense = fast.dense().unwrap().into_owned();
+    let twin =
+        Process { level: dense.sums.level(given), solver: Solver::Dense(dense), ..fast.clone() };
+
+    let close = |ours: f64, twin: f64| {
+        assert!((ours - twin).abs() < 1e-7 * (1.0 + twin.abs()), "{ours} against {twin}")
+    };
+    close(fast.level.mean, twin.level.mean);
+    close(fast.level.restricted_evidence, twin.level.restricted_evidence);
+
+    let end = count as f64 / 2.0;
+    let at = [end + 9.0, -20.0, 3.1, fast.data.points[0], 0.99 * end, -0.5, 15.31, end + 0.5];
+    for (ours, twin) in fast.moments(&at).into_iter().zip(twin.moments(&at)) {
+        close(ours.mean, twin.mean);
+        close(ours.variance, twin.variance);
+    }
+    let rows = Vec::from_iter((0..count).step_by(count / 40 + 1));
+    for (ours, twin) in fast.cavities(&rows).into_iter().zip(twin.cavities(&rows)) {
+        close(ours.residual, twin.residual);
+        close(ours.variance, twin.variance);
     }
 }
