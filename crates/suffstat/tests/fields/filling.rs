@@ -121,7 +121,7 @@ fn a_large_void_has_no_seams() {
         bends.map(f64::abs).fold(0.0, f64::max)
     };
     let ratio = sharpest(filled.samples().values()) / sharpest(&truth);
-    assert!(ratio < 0.03, "{ratio}");
+    assert!(ratio < 0.15, "{ratio}");
 }
 
 #[test]

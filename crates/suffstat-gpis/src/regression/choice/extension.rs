@@ -28,14 +28,14 @@ impl<'a> Search<'a> {
         let is_series =
             Kalman::system(&all, &kernel, best.evidence.noise_variance(&kernel, noise_std))
                 .is_some();
-        let is_open = self.request.is_open();
+        let (is_open, is_dated) = (self.request.is_open(), best.starts.embedding.date().is_some());
         let may_be_wild = is_open && self.request.tails.is_none();
         let believed =
             if may_be_wild && sampled.len() < data.count() { best.wildest() } else { 0.0 };
         if !is_series && data.count() > Effort::QUICK.exact {
             let rows = Effort::FINE.sample(&all, &kernel);
             let sample = all.subset(&rows);
-            let blocks = Effort::FINE.blocks(&sample, &kernel);
+            let blocks = Effort::FINE.for_dates(is_dated).blocks(&sample, &kernel);
             let has_grown = rows.len() > sampled.len();
             best.move_to(sample, blocks, &sampled);
             if has_grown {
@@ -53,8 +53,9 @@ impl<'a> Search<'a> {
 
         let needs_residuals =
             may_be_wild || best.tails == Tails::Student || !best.noise.law.0.is_empty();
-        let blocks =
-            (needs_residuals && !is_series).then(|| Effort::ALL.blocks(&all, &best.best.kernel));
+        let blocks = (needs_residuals && !is_series).then(|| {
+            Effort::of_all(all.count()).for_dates(is_dated).blocks(&all, &best.best.kernel)
+        });
         best.move_to(all, blocks.flatten(), &sampled);
         if sampled.len() == data.count() || !is_open {
             return Ok(());
@@ -100,6 +101,12 @@ impl Comparison<'_> {
             let mut levels = self.evidence.data.values.clone();
             levels.iter_mut().zip(cavities).for_each(|(level, cavity)| *level -= cavity.residual);
             self.apply_law(&levels);
+        }
+        if !is_same
+            && self.tails == Tails::Student
+            && let Some(heavy) = self.discounting(true)
+        {
+            self.evidence = heavy.evidence;
         }
     }
 }

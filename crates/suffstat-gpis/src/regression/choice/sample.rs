@@ -15,6 +15,8 @@ pub(in crate::regression) const SAMPLE: usize = 4096;
 const GOLDEN: f64 = 0.618_033_988_749_895;
 /// The rows of one cluster in a table's sample.
 const CLUSTER: usize = 24;
+const ANCHORS: usize = 42;
+const MANY_ROWS: usize = 65_536;
 
 /// At most `count` rows of a series, by time: the latest, and a quarter that are spread over the earlier ones.
 pub(in crate::regression) fn recent_rows(data: &Data, axis: usize, count: usize) -> Vec<usize> {
@@ -43,18 +45,33 @@ pub(super) struct Effort {
     /// The most rows.
     pub(super) rows: usize,
     counts: Counts,
+    /// The rows from all over that every block is conditioned on besides.
+    anchors: usize,
 }
 
 impl Effort {
     /// For comparing models.
     pub(super) const QUICK: Self =
-        Self { exact: 600, rows: 3072, counts: Counts { nearest: 64, per_level: 12 } };
+        Self { exact: 600, anchors: 0, rows: 3072, counts: Counts { nearest: 64, per_level: 12 } };
     /// For the parameters of the one that is chosen.
-    pub(super) const FINE: Self =
-        Self { exact: 1500, rows: 12_288, counts: Counts { nearest: 96, per_level: 16 } };
-    /// For the residuals of all rows.
-    pub(super) const ALL: Self =
-        Self { rows: usize::MAX, counts: Counts { nearest: 48, per_level: 4 }, ..Self::FINE };
+    pub(super) const FINE: Self = Self {
+        exact: 1500,
+        anchors: 0,
+        rows: 12_288,
+        counts: Counts { nearest: 96, per_level: 16 },
+    };
+
+    /// For the residuals of all rows, which are found several times over.
+    pub(super) fn of_all(rows: usize) -> Self {
+        let counts =
+            if rows > MANY_ROWS { Counts { nearest: 48, per_level: 4 } } else { Self::FINE.counts };
+        Self { rows, counts, ..Self::FINE }
+    }
+
+    /// A season comes round far beyond any neighbours, so dated rows need anchors.
+    pub(super) fn for_dates(self, is_dated: bool) -> Self {
+        Self { anchors: if is_dated { ANCHORS } else { 0 }, ..self }
+    }
 
     /// Clusters of rows, which show the noise and the short range, and as many rows that are scattered over all.
     pub(super) fn sample(self, data: &Data, kernel: &impl Kernel) -> Vec<usize> {
@@ -77,7 +94,8 @@ impl Effort {
 
     /// With neighbours as this kernel sees them. They serve other kernels too, so that those can be compared.
     pub(super) fn blocks(self, data: &Data, kernel: &impl Kernel) -> Blocks {
-        (data.count() > self.exact)
-            .then(|| Levels::new(data, Space::of(data, kernel)).blocks(self.counts).into())
+        (data.count() > self.exact).then(|| {
+            Levels::new(data, Space::of(data, kernel)).blocks(self.counts, self.anchors).into()
+        })
     }
 }

@@ -164,7 +164,9 @@ impl Request<'_> {
             compressed: compressed.as_ref(),
             given: &given,
             formula: &formula,
-            blocks: Effort::QUICK.blocks(&sample, &starts.plain_kernel()),
+            blocks: Effort::QUICK
+                .for_dates(embedding.date().is_some())
+                .blocks(&sample, &starts.plain_kernel()),
         };
         let mut best = search.best(&sample)?;
         if best.tails == Tails::Student {
@@ -218,6 +220,10 @@ impl<'a> Search<'a> {
         let must_walk = is_series && embedding.date().is_some();
         if !must_walk {
             best.try_smoothness()?;
+            // A trend in the other coordinates can pass for a season, so the calendar comes first.
+            if has_time && embedding.date().is_some() {
+                best.try_calendar()?;
+            }
             best.try_trends()?;
         }
         if is_series {
@@ -228,8 +234,6 @@ impl<'a> Search<'a> {
             let doubt = if best.evidence.data.is_in_even_steps() { 0.0 } else { 2.0 * PENALTY };
             let has_won = must_walk || series.score() > best.score() + doubt;
             best.settle_with(series, has_won);
-        } else if has_time && embedding.date().is_some() {
-            best.try_calendar()?;
         }
         Ok(best)
     }

@@ -18,6 +18,8 @@ const PLATE: f64 = 4.0 * THIN_PLATE_SCALE;
 pub(super) const TRIED_PEAKS: usize = 3;
 /// The most harmonics of a season in a kernel that was asked for.
 const HARMONICS: usize = 24;
+/// So many gaps in time are as far as half of another coordinate's extent, before a kernel is fitted.
+const NEAR_GAPS: f64 = 4.0;
 /// A grain is at most e to this power times longer than it is wide.
 const MAX_SKEW: f64 = 6.0;
 
@@ -98,9 +100,14 @@ impl Starts {
         KernelFactor { spans: self.embedding.spans(), ..KernelFactor::new(kind, scales) }
     }
 
-    /// A kernel to which all coordinates matter alike, for finding neighbours before any is fitted.
+    /// A kernel to which all coordinates matter alike, for finding neighbours before any is fitted. Rows that are near in time
+    /// are alike whatever else they hold, so a date matters more.
     pub(super) fn plain_kernel(&self) -> StandardKernel {
-        let factors = vec![self.factor(KernelKind::Matern32, self.stretched())];
+        let mut scales = self.stretched();
+        if let Some(date) = self.embedding.date() {
+            scales[date] = NEAR_GAPS * self.time.gap;
+        }
+        let factors = vec![self.factor(KernelKind::Matern32, scales)];
         StandardKernel {
             terms: vec![KernelTerm { signal_std: 1.0, factors }],
             centre: self.spacing.centre.clone(),

@@ -113,8 +113,18 @@ impl Levels {
         Block { rows, given }
     }
 
-    pub(super) fn blocks(&self, counts: Counts) -> Vec<Block> {
-        parallel::map(&self.leaves(), |leaf| self.block(leaf, counts))
+    /// Each is also conditioned on so many `anchors`, which are spread over the sparsest level.
+    pub(super) fn blocks(&self, counts: Counts, anchors: usize) -> Vec<Block> {
+        let sparsest = self.trees[0].rows();
+        parallel::map(&self.leaves(), |leaf| {
+            let Block { mut rows, given } = self.block(leaf, counts);
+            let spread = (0..anchors)
+                .filter(|_| leaf.level > 0)
+                .map(|anchor| sparsest[anchor * sparsest.len() / anchors]);
+            let new: Vec<usize> = spread.filter(|row| !rows.contains(row)).collect();
+            rows.splice(..0, new.iter().copied());
+            Block { rows, given: given + new.len() }
+        })
     }
 
     /// The neighbours of a point, in ascending order.
