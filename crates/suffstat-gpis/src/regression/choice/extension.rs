@@ -53,9 +53,8 @@ impl<'a> Search<'a> {
 
         let needs_residuals =
             may_be_wild || best.tails == Tails::Student || !best.noise.law.0.is_empty();
-        let blocks = (needs_residuals && !is_series).then(|| {
-            Effort::of_all(all.count()).for_dates(is_dated).blocks(&all, &best.best.kernel)
-        });
+        let blocks = (needs_residuals && !is_series)
+            .then(|| Effort::of_all(all.count(), is_dated).blocks(&all, &best.best.kernel));
         best.move_to(all, blocks.flatten(), &sampled);
         if sampled.len() == data.count() || !is_open {
             return Ok(());

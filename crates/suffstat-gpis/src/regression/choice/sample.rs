@@ -15,8 +15,10 @@ pub(in crate::regression) const SAMPLE: usize = 4096;
 const GOLDEN: f64 = 0.618_033_988_749_895;
 /// The rows of one cluster in a table's sample.
 const CLUSTER: usize = 24;
+/// The anchors of dated rows. A season comes round far beyond any neighbours, so they need some.
 const ANCHORS: usize = 42;
-const MANY_ROWS: usize = 65_536;
+/// Up to so many dated rows, the residuals of all are found as finely as the parameters.
+const DATED_ROWS: usize = 65_536;
 
 /// At most `count` rows of a series, by time: the latest, and a quarter that are spread over the earlier ones.
 pub(in crate::regression) fn recent_rows(data: &Data, axis: usize, count: usize) -> Vec<usize> {
@@ -62,13 +64,14 @@ impl Effort {
     };
 
     /// For the residuals of all rows, which are found several times over.
-    pub(super) fn of_all(rows: usize) -> Self {
-        let counts =
-            if rows > MANY_ROWS { Counts { nearest: 48, per_level: 4 } } else { Self::FINE.counts };
-        Self { rows, counts, ..Self::FINE }
+    pub(super) fn of_all(rows: usize, is_dated: bool) -> Self {
+        let counts = match is_dated && rows <= DATED_ROWS {
+            true => Self::FINE.counts,
+            false => Counts { nearest: 48, per_level: 4 },
+        };
+        Self { rows, counts, ..Self::FINE.for_dates(is_dated) }
     }
 
-    /// A season comes round far beyond any neighbours, so dated rows need anchors.
     pub(super) fn for_dates(self, is_dated: bool) -> Self {
         Self { anchors: if is_dated { ANCHORS } else { 0 }, ..self }
     }

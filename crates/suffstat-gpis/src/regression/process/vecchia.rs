@@ -26,9 +26,9 @@ use crate::{
 
 /// The most rows that the weights of the basis come from.
 const SAMPLE: usize = 32_768;
-/// The rows times the square of the size of the basis, so that a model just past the exact ones is close to them. A
-/// smooth, noisy field may have the second size however many rows there are.
-const BASIS_WORK: f64 = 6e9;
+/// The rows times the size of the basis, so that a model just past the exact ones is close to them. A smooth, noisy
+/// field may have the second size however many rows there are.
+const FEATURES: f64 = 5e6;
 const NOISY_BASIS: f64 = 256.0;
 const LARGEST_BASIS: usize = 1024;
 /// The square of the nearest rows, over the size of the basis.
@@ -85,7 +85,7 @@ impl Vecchia {
             first.iter().map(|&row| data.noise_variance(row, noise_variance)),
         );
         let noisiness = noise / space.semivariance.max(f64::MIN_POSITIVE);
-        let affordable = (BASIS_WORK / data.count() as f64).sqrt();
+        let affordable = FEATURES / data.count() as f64;
         let nearest = nearest.unwrap_or_else(|| {
             let quiet = (NEAREST_PER_AXIS * space.width().clamp(2, 4)) as f64;
             (quiet * (1.0 + noisiness).sqrt()).max((BALANCE * affordable).sqrt()).min(MOST_NEAREST)
