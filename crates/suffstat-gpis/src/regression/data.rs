@@ -149,12 +149,20 @@ impl Data {
 
 /// Some rows of a list that has `width` numbers for each.
 pub(super) fn gather(list: &[f64], width: usize, rows: &[usize]) -> Vec<f64> {
-    rows.iter().flat_map(|&row| &list[row * width..][..width]).copied().collect()
+    if width == 1 {
+        return rows.iter().map(|&row| list[row]).collect();
+    }
+    let mut gathered = Vec::with_capacity(rows.len() * width);
+    rows.iter().for_each(|&row| gathered.extend_from_slice(&list[row * width..][..width]));
+    gathered
 }
 
 pub(super) fn by_axis(dimension: usize, points: &[f64]) -> Vec<f64> {
-    let axis = |axis| points.iter().skip(axis).step_by(dimension).copied();
-    (0..dimension).flat_map(axis).collect()
+    let mut axes = Vec::with_capacity(points.len());
+    for axis in 0..dimension {
+        axes.extend(points.chunks_exact(dimension).map(|point| point[axis]));
+    }
+    axes
 }
 
 /// The mean, exact where the numbers are all equal.
