@@ -46,7 +46,7 @@ pub(super) struct Process<K> {
 enum Solver {
     Dense(Dense),
     Kalman(Kalman),
-    Vecchia(Vecchia),
+    Vecchia(Box<Vecchia>),
 }
 
 impl<K: Kernel> Process<K> {
@@ -67,7 +67,7 @@ impl<K: Kernel> Process<K> {
             None if data.count() <= neighbours.unwrap_or(EXACT_ROWS) => {
                 Solver::Dense(Dense::new(&prior)?)
             }
-            None => Solver::Vecchia(Vecchia::new(&prior, neighbours)?),
+            None => Solver::Vecchia(Vecchia::new(&prior, neighbours)?.into()),
         };
         let level = solver.sums().level(given);
         error::finite("the log evidence", level.log_evidence)?;

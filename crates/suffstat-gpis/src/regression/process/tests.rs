@@ -66,7 +66,7 @@ fn with_all_rows_as_neighbours_it_is_the_exact_process() {
         (600, GivenMean::default()),
     ] {
         let exact = Process::new(log(count), kernel.clone(), 0.3, given, None).unwrap();
-        let solver = Solver::Vecchia(Vecchia::new(&exact.prior(), Some(count)).unwrap());
+        let solver = Solver::Vecchia(Vecchia::new(&exact.prior(), Some(count)).unwrap().into());
         assert_is_exact(&Process { level: solver.sums().level(given), solver, ..exact }, given);
     }
 }

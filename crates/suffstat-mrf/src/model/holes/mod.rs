@@ -74,7 +74,6 @@ impl Filling {
     ///
     /// # Panics
     /// Unless there is one of the `values` for each sample of the grid, and one at least is measured.
-
     pub fn new<E>(
         grid: &Grid,
         values: &[f64],
