@@ -210,7 +210,9 @@ impl<'a> Evidence<'a> {
             for (block, solved) in round.iter().zip(parallel::tasks(round, solve)) {
                 let (own, shares) = solved.ok()?;
                 sums = sums + own;
-                block.rows.iter().zip(shares).for_each(|(&row, share)| inverses[row] += share);
+                // Blocks share some error of the long range. Summed over all that a far row serves, it would seem wild.
+                let near = block.rows.iter().zip(shares).skip(block.far);
+                near.for_each(|(&row, share)| inverses[row] += share);
             }
         }
         let level = self.level(sums);

@@ -51,6 +51,8 @@ pub(super) struct Block {
     pub(super) rows: Vec<usize>,
     /// The number of the earlier ones.
     pub(super) given: usize,
+    /// The number of those, at the start, that are there for the long range, and so serve many blocks.
+    pub(super) far: usize,
 }
 
 /// The first `count` rows in a fixed random order.
@@ -107,23 +109,27 @@ impl Levels {
         let (tree, places) = (&self.trees[leaf.level], leaf.places.clone());
         let middle = |axis| upper_median(places.clone().map(|index| tree.place(index)[axis]));
         let centre: Vec<f64> = (0..self.space.width()).map(middle).collect();
-        let mut rows = self.before(&centre, counts, leaf.level, places.start);
-        let given = rows.len();
-        rows.extend(&tree.rows()[places]);
-        Block { rows, given }
+        let near = self.nearest_before(&centre, counts.nearest, leaf.level, places.start);
+        let mut near: Vec<usize> = near.rows().collect();
+        near.sort_unstable();
+        let mut rows = self.of_sparser(&centre, counts.per_level, leaf.level);
+        rows.retain(|row| near.binary_search(row).is_err());
+        let (far, given) = (rows.len(), rows.len() + near.len());
+        rows.extend(near.iter().chain(&tree.rows()[places]));
+        Block { rows, given, far }
     }
 
     /// Each is also conditioned on so many `anchors`, which are spread over the sparsest level.
     pub(super) fn blocks(&self, counts: Counts, anchors: usize) -> Vec<Block> {
         let sparsest = self.trees[0].rows();
         parallel::map(&self.leaves(), |leaf| {
-            let Block { mut rows, given } = self.block(leaf, counts);
+            let Block { mut rows, given, far } = self.block(leaf, counts);
             let spread = (0..anchors)
                 .filter(|_| leaf.level > 0)
                 .map(|anchor| sparsest[anchor * sparsest.len() / anchors]);
             let new: Vec<usize> = spread.filter(|row| !rows.contains(row)).collect();
             rows.splice(..0, new.iter().copied());
-            Block { rows, given: given + new.len() }
+            Block { rows, given: given + new.len(), far: far + new.len() }
         })
     }
 
@@ -132,31 +138,35 @@ impl Levels {
         self.around(&Vec::from_iter(self.space.place(point)), counts)
     }
 
-    fn nearest(&self, place: &[f64], count: usize) -> Nearest {
-        let mut nearest = Nearest::new(count);
-        self.trees.iter().rev().for_each(|tree| tree.gather(place, usize::MAX, &mut nearest));
-        nearest
-    }
-
     /// Those of a place in the space.
     fn around(&self, place: &[f64], counts: Counts) -> Vec<usize> {
-        self.before(place, counts, self.trees.len() - 1, usize::MAX)
-    }
-
-    /// Those among the first `end` rows of a level, and the sparser levels.
-    fn before(&self, place: &[f64], counts: Counts, level: usize, end: usize) -> Vec<usize> {
-        let mut nearest = Nearest::new(counts.nearest);
-        self.trees[level].gather(place, end, &mut nearest);
-        let sparser = &self.trees[..level];
-        sparser.iter().rev().for_each(|tree| tree.gather(place, usize::MAX, &mut nearest));
-        let mut rows: Vec<usize> = nearest.rows().collect();
-        for tree in sparser.iter().filter(|_| counts.per_level > 0) {
-            let mut nearest = Nearest::new(counts.per_level);
-            tree.gather(place, usize::MAX, &mut nearest);
-            rows.extend(nearest.rows());
-        }
+        let mut rows = self.of_sparser(place, counts.per_level, self.trees.len() - 1);
+        rows.extend(self.nearest(place, counts.nearest).rows());
         rows.sort_unstable();
         rows.dedup();
         rows
+    }
+
+    fn nearest(&self, place: &[f64], count: usize) -> Nearest {
+        self.nearest_before(place, count, self.trees.len() - 1, usize::MAX)
+    }
+
+    /// Among the first `end` rows of a level, and the sparser levels.
+    fn nearest_before(&self, place: &[f64], count: usize, level: usize, end: usize) -> Nearest {
+        let mut nearest = Nearest::new(count);
+        self.trees[level].gather(place, end, &mut nearest);
+        let sparser = self.trees[..level].iter().rev();
+        sparser.for_each(|tree| tree.gather(place, usize::MAX, &mut nearest));
+        nearest
+    }
+
+    /// So many of the nearest rows of each level before `level`.
+    fn of_sparser(&self, place: &[f64], count: usize, level: usize) -> Vec<usize> {
+        let of_tree = |tree: &Tree| {
+            let mut nearest = Nearest::new(count);
+            tree.gather(place, usize::MAX, &mut nearest);
+            nearest.rows()
+        };
+        self.trees[..level].iter().filter(|_| count > 0).flat_map(of_tree).collect()
     }
 }

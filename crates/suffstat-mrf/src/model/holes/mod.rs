@@ -21,9 +21,8 @@ const ROUNDS: usize = 12;
 const ROUND_SAMPLES: usize = 4_000_000;
 /// No round is added once so many holes have been tried.
 const ENOUGH_HOLES: usize = 600;
-/// Before any trial, a rival is expected to deserve this share, as surely as so many holes would show it.
+/// Before any trial, a rival is expected to deserve this share, give or take as much.
 const PRIOR_SHARE: f64 = 0.4;
-const PRIOR_HOLES: f64 = 10.0;
 /// A smaller share is not worth the rival's time.
 const LEAST_SHARE: f64 = 0.05;
 
@@ -157,9 +156,11 @@ impl Filling {
 fn blend(trials: &mut [Trial], rival_errors: &[f64], holes: usize) -> f64 {
     let pairs =
         || trials.iter().zip(rival_errors).map(|(trial, rival)| (trial.error, trial.error - rival));
-    let seen = pairs().map(|(own, gain)| own * gain).sum::<f64>()
-        / pairs().map(|(_, gain)| gain * gain).sum::<f64>();
-    let trust = holes as f64 / (holes as f64 + PRIOR_HOLES);
+    let apart: f64 = pairs().map(|(_, gain)| gain * gain).sum();
+    let seen = pairs().map(|(own, gain)| own * gain).sum::<f64>() / apart;
+    // The errors within a hole go together, so each hole counts as one trial.
+    let left: f64 = pairs().map(|(own, gain)| (own - seen * gain).powi(2)).sum();
+    let trust = (1.0 + left / apart / (holes as f64 * PRIOR_SHARE.powi(2))).recip();
     // It is NaN where there is no rival, or the two agree.
     let share = Some(PRIOR_SHARE + trust * (seen.clamp(0.0, 1.0) - PRIOR_SHARE))
         .filter(|&share| share >= LEAST_SHARE)
