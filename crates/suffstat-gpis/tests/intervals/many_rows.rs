@@ -38,19 +38,20 @@ fn stated<'a>(
 
 #[test]
 fn on_three_thousand_rows_the_means_are_within_a_fifth_of_a_std() {
-    for (dimension, kernel, scale, noise) in [
-        (2, "matern12", 0.3, 0.01),
-        (2, "matern32+linear", 0.1, 0.1),
-        (2, "se", 0.3, 1.0),
-        (3, "matern52", 0.4, 0.05),
-        (6, "matern32", 0.7, 0.2),
+    // With many coordinates, near rows screen the far ones less.
+    for (dimension, kernel, scale, noise, nearest) in [
+        (2, "matern12", 0.3, 0.01, 300),
+        (2, "matern32+linear", 0.1, 0.1, 300),
+        (2, "se", 0.3, 1.0, 300),
+        (3, "matern52", 0.4, 0.05, 300),
+        (6, "matern32", 0.7, 0.2, 700),
     ] {
         let (points, at) = (uniform(3000 * dimension, 1.0, 1), uniform(200 * dimension, 1.2, 2));
         let values = noisy(&waves(&points, dimension), noise, 3);
         let builder = stated(dimension, &points, &values, kernel, [scale, noise]);
         let (exact, ours) =
-            (builder.clone().fit().unwrap(), builder.neighbours(300).fit().unwrap());
-        assert_eq!([exact.neighbours(), ours.neighbours()], [None, Some(300)]);
+            (builder.clone().fit().unwrap(), builder.neighbours(nearest).fit().unwrap());
+        assert_eq!([exact.neighbours(), ours.neighbours()], [None, Some(nearest)]);
         let [mean, std] = gaps(&ask(&ours, &at), &exact.predict(&at, 0.95).unwrap());
         assert!(mean < 0.2 && std < 0.05, "{kernel}: {mean}, {std}");
         assert!((ours.log_evidence() - exact.log_evidence()).abs() < 0.005 * 3000.0, "{kernel}");
@@ -109,6 +110,16 @@ fn many_rows_are_covered_whatever_else_is_asked() {
         (covariance[3] / variances[1] - 1.0).abs() < 1e-9
             && covariance[1].powi(2) < variances[0] * variances[1]
     );
+}
+
+#[test]
+fn the_tail_of_many_gaussian_values_is_believed() {
+    let points = uniform(2 * 36_000, 1.0, 17);
+    let truth = waves(&points, 2);
+    let mut values = noisy(&truth, 0.1, 18);
+    values[20_000] = truth[20_000] + 0.52;
+    let model = Regression::builder(2, &points, &values).fit().unwrap();
+    assert!(model.discounted().is_empty(), "{}", model.discounted().len());
 }
 
 #[test]

@@ -38,7 +38,7 @@ fn every_layout_gives_the_values_as_stored() {
             let (band, row, column) = (index / (21 * 18), index / 21 % 18, index % 21);
             let error = (value - (40 * band + 3 * row + 2 * column) as f64).abs();
             let is_hole = row.max(column) < hole && (name, band) != ("nodata_in_one_band", 0);
- let is_right = if is_hole { value.is_nan() } else { error <= tolerance };
+            let is_right = if is_hole { value.is_nan() } else { error <= tolerance };
             assert!(is_right, "{name}: {value} at {band}, {row}, {column}");
         }
     }

@@ -13,7 +13,10 @@ use crate::{
     regression::{data::Data, process::Kalman},
 };
 
+/// A value that a sample missed is wild if it is this many times as far out as those that were believed there.
 const FAR_PAST: f64 = 3.0;
+/// Gaussian noise must also reach that far in fewer than this share of tables of the size.
+const BY_CHANCE: f64 = 0.01;
 
 impl<'a> Search<'a> {
     /// `best` holds the rows `sampled`. A table's parameters are estimated again on the way, from more of them.
@@ -45,6 +48,9 @@ impl<'a> Search<'a> {
                 }
             }
             best.refit()?;
+            if best.tails == Tails::Student {
+                best.conclude_reweighing();
+            }
             sampled = rows;
             if sampled.len() == data.count() {
                 return Ok(());
@@ -76,8 +82,9 @@ impl Comparison<'_> {
 
     /// A sample may have missed every wild value. One far past those that were `believed` there is not the noise's own tail.
     fn discount_beyond(&mut self, believed: f64) {
+        let by_chance = (2.0 * (self.evidence.data.count() as f64 / BY_CHANCE).ln()).sqrt();
         if self.tails == Tails::Gaussian
-            && self.wildest() > FAR_PAST * believed
+            && self.wildest() > by_chance.max(FAR_PAST * believed)
             && let Some(mut heavy) = self.discounting(false)
         {
             heavy.settle_inflation();

@@ -12,7 +12,7 @@ const RADIUS: f64 = 0.5;
 /// No cell is halved below this radius, since rows may repeat.
 const SMALLEST: f64 = 1.0 / 256.0;
 /// A cell lies in a gap if its radius is over this share of the usual distance to the farthest of the nearest rows.
-const GAP: f64 = 0.7;
+const GAP: f64 = 0.55;
 /// With more axes that are numbers, every cell is open.
 const GAP_AXES: usize = 3;
 /// Among the rows, a sparser level gives one row for so many of the nearest.
