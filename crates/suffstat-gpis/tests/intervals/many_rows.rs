@@ -44,7 +44,7 @@ fn on_three_thousand_rows_the_means_are_within_a_fifth_of_a_std() {
         (2, "matern32+linear", 0.1, 0.1, 300),
         (2, "se", 0.3, 1.0, 300),
         (3, "matern52", 0.4, 0.05, 300),
-        (6, "matern32", 0.7, 0.2, 700),
+        (6, "matern32", 0.7, 0.2, 1000),
     ] {
         let (points, at) = (uniform(3000 * dimension, 1.0, 1), uniform(200 * dimension, 1.2, 2));
         let values = noisy(&waves(&points, dimension), noise, 3);
