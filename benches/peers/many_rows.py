@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import gpboost
 import numpy as np
+from bench import Bench, Row, save_table
 from numpy.typing import NDArray
 from scipy.ndimage import map_coordinates
-
-from bench import Bench, Row, save_table
 
 Floats = NDArray[np.float64]
 SIDE, RANGE, NOISE_STD = 1024, 0.05, 0.1

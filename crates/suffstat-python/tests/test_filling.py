@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 import suffstat as ss
 
 

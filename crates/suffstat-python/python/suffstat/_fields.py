@@ -1,13 +1,13 @@
 """Keeping a few samples of a signal or an image, and restoring them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._arrays import Data, Floats, Path, floats, is_pandas, is_path
+from ._arrays import Data, Floats, Path, floats, is_path
 from ._frames import Skeleton, stored_skeleton
 from ._notes import Progress, watched
 from ._results import Picture, Result

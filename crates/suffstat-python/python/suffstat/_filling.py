@@ -27,7 +27,7 @@ class Filled(Result):
         self.std = skeleton.with_figures(std) if skeleton and std is not None else std
 
     def save(self, path: Path, std: Path | None = None) -> None:
-        """Saves the values as .csv, .parquet, .npy, .png or .tif, and their `std` as any of those but .png."""
+        """Saves the values as .csv, .parquet, .npy, .png or .tif, and their `std` as any but .png."""
         self._native.save(path, std)
 
     def plot(self, path: Path | None = None) -> Picture:
