@@ -137,6 +137,17 @@ impl Data {
             .filter(|&spread| varies && spread > 0.0)
     }
 
+    /// The same about the mean of each label along `axis`, which takes one row's worth.
+    pub(super) fn spread_within(&self, axis: usize) -> Option<f64> {
+        let (order, labels) = (self.order_along(axis), self.axis(axis));
+        let (mut squares, mut freedom) = (0.0, 0.0);
+        for rows in order.chunk_by(|&a, &b| labels[a] == labels[b]) {
+            squares += rows.len() as f64 * self.subset(rows).spread(None).unwrap_or(0.0).powi(2);
+            freedom += rows.len() as f64 - 1.0;
+        }
+        (squares > 0.0).then(|| (squares / freedom).sqrt())
+    }
+
     /// K*, with a column for each point.
     pub(super) fn cross_covariance(&self, kernel: &impl Kernel, points: &[f64]) -> Mat<f64> {
         let mut cross = Mat::zeros(self.count(), points.len() / self.dimension);

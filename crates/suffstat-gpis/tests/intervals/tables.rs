@@ -262,3 +262,28 @@ fn a_guess_at_logarithms_does_not_run_far_above_all_values() {
     let far = ask(&model, &[50.0])[0];
     assert!((9.0..15.0).contains(&far.mean) && far.upper > 1e4, "{far:?}");
 }
+
+#[test]
+fn labels_that_lie_far_apart_keep_their_levels_in_a_forecast() {
+    let (mut seen, mut ahead) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
+    for (well, mut height) in [305.0, 410.0, 560.0, 1700.0].into_iter().enumerate() {
+        let mut rise = 0.0;
+        for (day, change) in normal(well as u64).take(200).enumerate() {
+            rise = 0.7 * rise + 0.01 * change;
+            height += rise;
+            let (points, values) = if day < 140 { &mut seen } else { &mut ahead };
+            points.extend([day as f64, well as f64]);
+            values.push(height);
+        }
+    }
+    let kinds = [Coordinate::Date { origin: 18_000 }, Coordinate::Label];
+    let model = Regression::builder(2, &seen.0, &seen.1).coordinates(kinds).fit().unwrap();
+    let answers = ask(&model, &ahead.0);
+    // A well itself wanders by about 0.25 in that time.
+    let widest = answers.iter().map(|one| one.std).fold(0.0, f64::max);
+    assert!(
+        rmse(&answers, &ahead.1) < 0.4 && widest < 1.0,
+        "{}, {widest}",
+        rmse(&answers, &ahead.1)
+    );
+}

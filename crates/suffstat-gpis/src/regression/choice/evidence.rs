@@ -88,8 +88,9 @@ pub(super) struct Given<'a> {
 pub(super) struct Evidence<'a> {
     pub(super) given: &'a Given<'a>,
     pub(super) data: Data,
-    /// The size of the values.
+    /// The size of the values, about their own label's level if there is an axis `of_levels`.
     pub(super) spread: f64,
+    of_levels: Option<usize>,
     pub(super) blocks: Blocks,
     /// The rows at the ends of each axis, where the prior variance is greatest.
     ends: Vec<usize>,
@@ -110,14 +111,26 @@ impl<'a> Evidence<'a> {
         };
         let (ends, spread) =
             (data.batch().axes().flat_map(ends_of).collect(), data.spread(given.prior_mean));
-        Self { given, spread: spread.unwrap_or(1.0), data, blocks, ends }
+        Self { given, spread: spread.unwrap_or(1.0), of_levels: None, data, blocks, ends }
+    }
+
+    /// For kernels that give each label along `axis` a level.
+    pub(super) fn within(&self, axis: usize) -> Self {
+        Self { of_levels: Some(axis), ..self.clone() }.with(|_| ())
+    }
+
+    /// Of other rows, for kernels of the same kind.
+    pub(super) fn of(&self, data: Data, blocks: Blocks) -> Self {
+        let (plain, of_levels) = (Self::new(self.given, data, blocks), self.of_levels);
+        let spread = of_levels.and_then(|axis| plain.data.spread_within(axis));
+        Self { spread: spread.unwrap_or(plain.spread), of_levels, ..plain }
     }
 
     /// The same rows, changed.
     pub(super) fn with(&self, change: impl FnOnce(&mut Data)) -> Self {
         let mut data = self.data.clone();
         change(&mut data);
-        Self::new(self.given, data, self.blocks.clone())
+        self.of(data, self.blocks.clone())
     }
 
     /// The point whose prior variance sets the noise floor.

@@ -2,7 +2,6 @@
 
 use super::{
     comparison::Comparison,
-    evidence::Evidence,
     sample::{Blocks, Effort},
     search::Search,
     starts::Scales,
@@ -101,7 +100,7 @@ impl Comparison<'_> {
             (data.loudness[row], data.inflation[row]) =
                 (held.loudness[place], held.inflation[place]);
         }
-        self.evidence = Evidence::new(self.evidence.given, data, blocks);
+        self.evidence = self.evidence.of(data, blocks);
         if !is_same && !self.noise.law.0.is_empty() {
             let cavities = self.evidence.cavities(&self.best).unwrap_or_default();
             let mut levels = self.evidence.data.values.clone();

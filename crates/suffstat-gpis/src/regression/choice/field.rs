@@ -57,7 +57,8 @@ impl<'a> Comparison<'a> {
 
     /// Frees the scale of each coordinate, and if the kernel `is_open` tries a departure that fades with time, and a grain in a plane.
     pub(super) fn try_own_scales(&mut self, mut start: Found, is_open: bool) -> Result<(), Error> {
-        start.kernel.factors_mut().for_each(|factor| factor.is_tied = factor.kind.is_timed());
+        let moving = start.kernel.factors_mut().filter(|factor| !factor.is_held);
+        moving.for_each(|factor| factor.is_tied = factor.kind.is_timed());
         let mut free = self.starts.refine(&self.evidence, &start, f64::MIN)?;
         self.consider(free.clone());
         // Without this, the time's one length scale would have to serve the days and the years alike.

@@ -5,6 +5,7 @@ mod comparison;
 mod evidence;
 mod extension;
 mod field;
+mod levels;
 mod loudness;
 mod sample;
 mod scales;

@@ -76,7 +76,8 @@ impl<'a> Search<'a> {
         let leader = self.kernel(leader)?;
         let others = (0..=last).filter(|&other| other != place).map(|other| offered[other]);
         let follow = |_, Scales { transform, starts }| {
-            let evidence = self.evidence(data, Scales { transform, starts });
+            let evidence =
+                leader.evidence.of(Scales { transform, starts }.apply(data), self.blocks.clone());
             let start = leader.best.scaled(evidence.spread / leader.evidence.spread);
             let mut other = Comparison::new(starts, evidence, transform, start.clone());
             other.best = other.climb_toward(start, leader.score())?;

@@ -205,7 +205,13 @@ impl<'a> Search<'a> {
         let (is_open, Starts { embedding, spacing, time, .. }) =
             (self.request.is_open(), best.starts);
         if let Some(stretched) = stretched {
+            let levelled = if is_open { best.levelled()? } else { None };
             best.try_own_scales(stretched, is_open)?;
+            if let Some(mut other) = levelled {
+                other.try_own_scales(other.best.clone(), is_open)?;
+                let has_won = other.score() > best.score();
+                best.settle_with(other, has_won);
+            }
         }
         if !is_open {
             return Ok(best);
