@@ -106,9 +106,13 @@ impl Array {
         marked.map(|pixel| pixel.fill(f64::NAN)).count() > 0
     }
 
-    /// Drops a picture's channel `alpha`, and makes holes of the pixels where it is 0 or absent.
-    pub(crate) fn apply_alpha(&mut self, alpha: usize) {
+    /// Drops a picture's channel `alpha`, and makes holes of the pixels where it is 0 or absent. Returns whether its
+    /// other values differed, so that something was lost.
+    pub(crate) fn apply_alpha(&mut self, alpha: usize) -> bool {
         let channels = self.shape[2];
+        let mut visible =
+            self.values[alpha..].iter().step_by(channels).filter(|&&alpha| alpha > 0.0);
+        let has_varied = visible.next().is_some_and(|first| visible.any(|alpha| alpha != first));
         for pixel in self.values.chunks_exact_mut(channels) {
             if pixel[alpha] == 0.0 || pixel[alpha].is_nan() {
                 pixel.fill(f64::NAN);
@@ -117,6 +121,7 @@ impl Array {
         let mut channel = (0..channels).cycle();
         self.values.retain(|_| channel.next() != Some(alpha));
         self.shape[2] -= 1;
+        has_varied
     }
 }
 

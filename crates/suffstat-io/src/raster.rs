@@ -9,6 +9,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, Im
 use crate::image::Pixels;
 use crate::npy::{Array, Precision, check_room};
 use crate::source::check_claim;
+use crate::tiff::Metadata;
 use crate::{BitDepth, Cause};
 
 /// Deflate packs at most 1032 bytes into one, and a byte of a 1-bit palette gives 8 RGBA pixels.
@@ -20,7 +21,7 @@ const PNG_COLOUR_TYPE_AT: usize = 25;
 const PNG_PALETTE: u8 = 3;
 
 /// Height × width × channels, turned as the EXIF orientation says.
-pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
     let format = image::guess_format(bytes).map_err(|e| Cause::malformed("a picture", e))?;
     let (name, values_per_byte) = match format {
         ImageFormat::Png => ("PNG", PNG_VALUES_PER_BYTE),
@@ -66,8 +67,9 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
         let maximum = PnmDecoder::new(bytes).map_err(malformed)?.header().maximal_sample();
         array.values.iter_mut().for_each(|v| *v = (*v * f64::from(maximum) / full_scale).round());
     }
-    if colour.has_alpha() {
-        array.apply_alpha(usize::from(channels) - 1);
+    let mut metadata = Metadata::default();
+    if colour.has_alpha() && array.apply_alpha(usize::from(channels) - 1) {
+        metadata.notes.push("pixels that are partly transparent were read as opaque".into());
     }
     let has_palette =
         format == ImageFormat::Png && bytes.get(PNG_COLOUR_TYPE_AT) == Some(&PNG_PALETTE);
@@ -77,7 +79,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Array, Cause> {
         array.values = array.values.iter().copied().step_by(3).collect();
         array.shape[2] = 1;
     }
-    Ok(array)
+    Ok((array, metadata))
 }
 
 /// Whether an end marker follows the first scan. The decoder pads a cut file with grey, and an

@@ -56,9 +56,7 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
 fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
     let decode: Decode = match extension {
         "npy" => |bytes| Ok((Array::decode(bytes)?, Metadata::default())),
-        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => {
-            |bytes| Ok((raster::decode(bytes)?, Metadata::default()))
-        }
+        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => raster::decode,
         "tif" | "tiff" => tiff::decode,
         _ => {
             return Err(Cause::Extension {

@@ -151,3 +151,31 @@ fn a_fit_from_neighbours_says_so() {
         true
     );
 }
+
+#[test]
+fn hours_that_were_never_measured_are_named() {
+    let notes = |is_lost: &dyn Fn(usize) -> bool| {
+        let row = |hour: usize| {
+            let level = if is_lost(hour) { String::new() } else { (hour * hour % 17).to_string() };
+            format!("2024-03-{:02} {:02}:00,{level}\n", hour / 24 + 1, hour % 24)
+        };
+        let rows = std::iter::once("time,level\n".into()).chain((0..120).map(row));
+        Folder::with("in.csv", rows.collect::<String>()).run("fill in.csv -o out.csv").notes
+    };
+    assert!(notes(&|hour| (11..14).contains(&(hour % 24))).contains("never measured in 3 hour(s)"));
+    assert!(!notes(&|hour| (24..60).contains(&hour)).contains("never measured"));
+}
+
+#[test]
+fn partial_transparency_is_not_dropped_in_silence() {
+    let folder = Folder::with("in.png", {
+        let pixel =
+            |x: u32, y: u32| image::LumaA([(x + y) as u8, [0, 128, 255][x.min(2) as usize]]);
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        let picture = image::GrayAlphaImage::from_fn(8, 8, pixel);
+        picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+        bytes.into_inner()
+    });
+    let report = folder.run("fill in.png -o out.png");
+    assert!(report.number("filled") == 8.0 && report.notes.contains("partly transparent"));
+}

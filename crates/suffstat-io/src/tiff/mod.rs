@@ -138,16 +138,13 @@ fn apply_extra_samples(
     }
     let bands_from_last = (0..bands).rev().zip(extras.iter().rev());
     for (band, _) in bands_from_last.filter(|(_, kind)| matches!(kind, 1 | 2)) {
-        let alphas = array.values[band..].iter().step_by(array.shape[2]);
-        let mut visible = alphas.filter(|&&alpha| alpha > 0.0);
-        if visible.next().is_some_and(|first| visible.any(|alpha| alpha != first)) {
+        if array.apply_alpha(band) {
             notes.push(format!(
                 "band {} is marked as alpha, so its zeros are holes and its other values were \
                  dropped; if it is data, save it unmarked (ALPHA=UNSPECIFIED in GDAL)",
                 band + 1
             ));
         }
-        array.apply_alpha(band);
     }
     Ok(())
 }

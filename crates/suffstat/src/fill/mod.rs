@@ -1,10 +1,9 @@
 //! Filling the holes of a signal or an image.
 
+mod bounds;
 mod channel;
 mod image;
 mod signal;
-
-use std::ops::RangeInclusive;
 
 use suffstat_gpis::{StandardKernel, Transform};
 use suffstat_info::Observer;
@@ -15,9 +14,6 @@ use crate::{
     error::{Error, Unsuited},
     field::kinds_of,
 };
-
-/// An extreme that was measured so many times is the end of its scale.
-const REPEATS: usize = 10;
 
 /// The options of [`fill`].
 #[derive(Clone, Debug, Default)]
@@ -128,13 +124,17 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
             guide: guide.as_ref(),
             options,
         };
-        let bounds = if kind.wrap.is_some() { f64::MIN..=f64::MAX } else { bounds(channel.values) };
+        let bounds =
+            if kind.wrap.is_some() { f64::MIN..=f64::MAX } else { bounds::range(channel.values) };
         channels.push(channel.fill(&mut |sample, guess| {
             let within = guess.value.clamp(*bounds.start(), *bounds.end());
             let value = kind.rounded(within);
             (values[place * count + sample], std[place * count + sample]) =
                 (kind.wrapped(value), guess.std.hypot(value - within));
         })?);
+        if !grid.is_lattice() && kind.wrap.is_none() {
+            bounds::keep_order(channel.values, &mut values[place * count..][..count], kind);
+        }
     }
     Ok(Filled { samples: Samples::planar(grid.clone(), values)?, std, kinds, channels })
 }
@@ -156,20 +156,4 @@ impl FillOptions {
             None => Ok(()),
         }
     }
-}
-
-/// What a reading can be. An extreme that comes again and again is the end of a scale, as 100% is for humidity. Values that
-/// are never negative stay so.
-fn bounds(values: &[f64]) -> RangeInclusive<f64> {
-    let measured = || values.iter().filter(|value| !value.is_nan());
-    let [least, most] = [f64::min, f64::max].map(|pick| measured().copied().fold(f64::NAN, pick));
-    let is_end = |end: f64| measured().filter(|&&value| value == end).count() >= REPEATS;
-    let low = if is_end(least) {
-        least
-    } else if least >= 0.0 {
-        0.0
-    } else {
-        f64::MIN
-    };
-    low..=if is_end(most) { most } else { f64::MAX }
 }

@@ -217,3 +217,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_running_total_never_turns_back() {
+    for way in [1.0, -1.0] {
+        // It stands still for half of each day.
+        let mut rng = Pcg64::seed_from_u64(40);
+        let totals = (0..720).scan(0.0, |total, hour| {
+            *total += way * (f64::from(hour) * TAU / 24.0).sin().max(0.0) * rng.random::<f64>();
+            Some(*total)
+        });
+        let truth = Vec::from_iter(totals);
+        let lost = |(hour, &total): (usize, &f64)| if hour % 100 > 69 { f64::NAN } else { total };
+        let log = Samples::signal(truth.iter().enumerate().map(lost).collect()).unwrap();
+        let filled = fill(&log, &FillOptions::default()).unwrap();
+        let values = filled.samples().values();
+        assert!(values.is_sorted_by(|a, b| way * a <= way * b));
+        assert!(errors(&truth, &log, values, filled.std()).rmse < 0.6);
+    }
+}
