@@ -162,7 +162,10 @@ fn hours_that_were_never_measured_are_named() {
         let rows = std::iter::once("time,level\n".into()).chain((0..120).map(row));
         Folder::with("in.csv", rows.collect::<String>()).run("fill in.csv -o out.csv").notes
     };
-    assert!(notes(&|hour| (11..14).contains(&(hour % 24))).contains("never measured in 3 hour(s)"));
+    assert!(
+        notes(&|hour| (11..14).contains(&(hour % 24)))
+            .contains("15 value(s) of \"level\" lie at hours")
+    );
     assert!(!notes(&|hour| (24..60).contains(&hour)).contains("never measured"));
 }
 

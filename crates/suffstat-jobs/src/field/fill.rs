@@ -1,9 +1,7 @@
 //! Filling the holes of a signal or an image.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
-use suffstat::{Dates, FilledChannel, info::Observer, mrf::Samples};
+use suffstat::{FilledChannel, info::Observer, mrf::Samples};
 use suffstat_io::{BitDepth, ReadOption, Signal};
 use suffstat_plot::Format;
 
@@ -24,8 +22,6 @@ use crate::{
 
 /// A step between times that is so many times the usual one skips rows.
 const SKIP: f64 = 1.5;
-/// A part of the day or the week that was missed so many times was not missed by chance.
-const RECURRING: usize = 3;
 
 /// The options of [`fill`].
 #[derive(Clone, Debug, Default)]
@@ -80,9 +76,11 @@ pub fn fill(
         }
         notes.extend(input.signal().and_then(skipped_rows));
         notes.extend(input.signal().into_iter().flat_map(empty_columns));
-        for (place, name) in names.iter().enumerate() {
-            let values = input.samples.channel(place);
-            notes.extend(own.dates.iter().flat_map(|dates| never_measured(name, values, dates)));
+        for (name, one) in channels().filter(|(_, one)| one.recurring > 0) {
+            notes.push(message![format!(
+"{} value(s) of {name:?} lie at hours or on weekdays that were seldom or never measured; \
+                 nothing shows how those differ, so their std was doubled, and may still be too small",
+count(one.recurring))]);
         }
         let unguided: usize = channels().map(|(_, one)| one.unguided).sum();
         notes.extend((unguided > 0).then(|| {
@@ -155,28 +153,6 @@ fn skipped_rows(signal: &Signal) -> Option<Message> {
             count(rows as usize),
             count(gaps.len())
         )]
-    })
-}
-
-/// A note on the hours of the day or the days of the week that are holes every time. Moved holes cannot try those.
-fn never_measured(name: &str, values: &[f64], dates: &Dates) -> Option<Message> {
-    let cycles = [(24.0, 24, "hour(s) of the day"), (1.0, 7, "day(s) of the week")];
-    cycles.into_iter().find_map(|(per_day, parts, what)| {
-        let (mut is_measured, mut missed) = (vec![false; parts], vec![BTreeSet::new(); parts]);
-        for (day, value) in dates.days.iter().zip(values) {
-            // A time on the hour may have been rounded down.
-            let slot = (day * per_day + 1e-6).floor() as i64;
-            let part = slot.rem_euclid(parts as i64) as usize;
-            is_measured[part] |= !value.is_nan();
-            if !is_measured[part] {
-                missed[part].insert(slot);
-            }
-        }
-        let is_unseen = |part: &usize| !is_measured[*part] && missed[*part].len() >= RECURRING;
-        let unseen = (0..parts).filter(is_unseen).count();
-        (unseen > 0).then(|| message![format!(
-            "{name:?} was never measured in {unseen} {what}; if those differ from the rest, as nights and weekends often do, their filling is wrong by more than its std"
-        )])
     })
 }
 

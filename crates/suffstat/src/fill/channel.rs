@@ -56,6 +56,7 @@ impl Channel<'_> {
             summary = Some(FilledChannel {
                 count,
                 unguided: without_guide,
+                recurring: 0,
                 kernel: model.kernel().clone(),
                 transform: model.transform(),
                 is_approximate: model.neighbours().is_some(),

@@ -1,6 +1,7 @@
 //! Filling the holes of a signal or an image.
 
 mod bounds;
+mod calendar;
 mod channel;
 mod image;
 mod signal;
@@ -9,7 +10,7 @@ use suffstat_gpis::{StandardKernel, Transform};
 use suffstat_info::Observer;
 use suffstat_mrf::{self as mrf, Interpolation, Kind, MovedHoles, Samples};
 
-use self::channel::Channel;
+use self::{calendar::Calendar, channel::Channel};
 use crate::{
     error::{Error, Unsuited},
     field::kinds_of,
@@ -56,6 +57,8 @@ pub struct FilledChannel {
     pub count: usize,
     /// Those among them that had no guide, as it has a hole there too.
     pub unguided: usize,
+    /// Those at an hour of the day or on a day of the week that was seldom or never measured. Their std is doubled.
+    pub recurring: usize,
     /// The kernel that was chosen. Its coordinates are the time, or the column and the row, and then the guide's channels.
     pub kernel: StandardKernel,
     /// The scale of the values.
@@ -126,12 +129,19 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
         };
         let bounds =
             if kind.wrap.is_some() { f64::MIN..=f64::MAX } else { bounds::range(channel.values) };
-        channels.push(channel.fill(&mut |sample, guess| {
+        let dates = options.dates.as_ref().filter(|_| !grid.is_lattice());
+        let (calendar, mut recurring) = (dates.map(|dates| Calendar::of(dates, channel.values)), 0);
+        let summary = channel.fill(&mut |sample, mut guess| {
+            if let Some(calendar) = &calendar {
+                guess = calendar.amend(sample, guess);
+                recurring += usize::from(calendar.is_shunned(sample));
+            }
             let within = guess.value.clamp(*bounds.start(), *bounds.end());
             let value = kind.rounded(within);
             (values[place * count + sample], std[place * count + sample]) =
                 (kind.wrapped(value), guess.std.hypot(value - within));
-        })?);
+        })?;
+        channels.push(summary.map(|summary| FilledChannel { recurring, ..summary }));
         if !grid.is_lattice() && kind.wrap.is_none() {
             bounds::keep_order(channel.values, &mut values[place * count..][..count], kind);
         }

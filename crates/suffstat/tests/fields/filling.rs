@@ -236,3 +236,40 @@ fn a_running_total_never_turns_back() {
         assert!(errors(&truth, &log, values, filled.std()).rmse < 0.6);
     }
 }
+
+/// Thirty days of a solar array's hours, and their filling.
+fn solar(seed: u64, is_lost: impl Fn(usize) -> bool) -> (Vec<f64>, Samples, suffstat::Filled) {
+    let mut rng = Pcg64::seed_from_u64(seed);
+    let skies = Vec::from_iter((0..30).map(|_| rng.random_range(0.2..1.0)));
+    let truth = Vec::from_iter((0..720).map(|hour| {
+        let sun = (-(hour as f64 * TAU / 24.0).cos()).max(0.0).powi(2);
+        1000.0 * sun * skies[hour / 24] * rng.random_range(0.6..1.0) - rng.random_range(2.0..4.0)
+    }));
+    let seen = (0..720).map(|hour| if is_lost(hour) { f64::NAN } else { truth[hour] });
+    let (log, mut options) = (Samples::signal(seen.collect()).unwrap(), FillOptions::default());
+    let days = (0..720).map(|hour| f64::from(hour) / 24.0).collect();
+    options.dates = Some(suffstat::Dates { origin: 19_000, days });
+    let filled = fill(&log, &options).unwrap();
+    (truth, log, filled)
+}
+
+#[test]
+fn a_solar_array_makes_no_power_at_night() {
+    for seed in 0..3 {
+        let (_, _, filled) = solar(seed, |hour| hour % 170 > 135);
+        let mut nights = filled.samples().values().chunks(24).flat_map(|day| &day[..6]);
+        assert!(nights.all(|power| (-4.0..-1.99).contains(power)));
+        assert_eq!(filled.channels()[0].as_ref().unwrap().recurring, 0);
+    }
+}
+
+#[test]
+fn hours_that_are_nearly_always_lost_are_covered() {
+    let covered = (0..4).map(|seed| {
+        let (truth, log, filled) = solar(seed, |hour| hour > 24 && (11..14).contains(&(hour % 24)));
+        assert_eq!(filled.channels()[0].as_ref().unwrap().recurring, 87);
+        errors(&truth, &log, filled.samples().values(), filled.std()).coverage
+    });
+    let coverage = covered.sum::<f64>() / 4.0;
+    assert!(coverage > 0.9, "{coverage}");
+}
