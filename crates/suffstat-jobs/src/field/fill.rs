@@ -79,7 +79,7 @@ pub fn fill(
         for (name, one) in channels().filter(|(_, one)| one.recurring > 0) {
             notes.push(message![format!(
 "{} value(s) of {name:?} lie at hours or on weekdays that were seldom or never measured; \
-                 nothing shows how those differ, so their std was doubled, and may still be too small",
+                 nothing shows how those differ, so their std was widened, and may still be too small",
 count(one.recurring))]);
         }
         let unguided: usize = channels().map(|(_, one)| one.unguided).sum();

@@ -1,5 +1,7 @@
 //! What a log's hours of the day and days of the week show, which the moved holes do not.
 
+use std::f64::consts::TAU;
+
 use suffstat_mrf::Guess;
 
 use super::Dates;
@@ -9,8 +11,6 @@ const DAYS_OF_WEEK: Division = Division { per_day: 1.0, parts: 7 };
 /// A part is shunned if it came round so many times, and was measured under this share as often as the whole log.
 const RECURRING: usize = 3;
 const SHUNNED: f64 = 0.25;
-/// Holes that were moved say nothing of a shunned part, so its std is multiplied by this. It is an allowance, and no estimate.
-const DOUBT: f64 = 2.0;
 /// A part is quiet if it was measured on so many turns, within this share of the range of all values.
 const KNOWN: usize = 10;
 const QUIET: f64 = 0.1;
@@ -41,6 +41,8 @@ struct Turns {
 pub(super) struct Calendar<'a> {
     days: &'a [f64],
     whole: Part,
+    /// The std of the measured values.
+    spread: f64,
     cycles: [(Division, Vec<Part>); 2],
 }
 
@@ -92,17 +94,29 @@ impl<'a> Calendar<'a> {
             }
             (division, parts)
         });
-        Self { days, whole, cycles }
+        let mean_of = |term: &dyn Fn(f64) -> f64| {
+            let measured = values.iter().filter(|value| !value.is_nan());
+            measured.map(|&value| term(value)).sum::<f64>() / whole.measured.count as f64
+        };
+        let mean = mean_of(&|value| value);
+        Self { days, whole, spread: mean_of(&|value| (value - mean).powi(2)).sqrt(), cycles }
     }
 
     fn parts_at(&self, sample: usize) -> impl Iterator<Item = &Part> {
         self.cycles.iter().map(move |(division, parts)| &parts[division.part(self.days[sample])])
     }
 
-    /// Whether its hour or its weekday is a hole nearly every time.
-    pub(super) fn is_shunned(&self, sample: usize) -> bool {
-        self.parts_at(sample)
-            .any(|part| part.rows.turns >= RECURRING && part.share() < SHUNNED * self.whole.share())
+    /// The share of its day, or of its week, that is shunned, if its own hour or weekday is.
+    pub(super) fn shunned_share(&self, sample: usize) -> Option<f64> {
+        let is_shunned = |part: &Part| {
+            part.rows.turns >= RECURRING && part.share() < SHUNNED * self.whole.share()
+        };
+        let cycles =
+            self.cycles.iter().zip(self.parts_at(sample)).filter(|(_, own)| is_shunned(own));
+        let share = |parts: &[Part]| {
+            parts.iter().filter(|part| is_shunned(part)).count() as f64 / parts.len() as f64
+        };
+        cycles.map(|((_, parts), _)| share(parts)).reduce(f64::max)
     }
 
     /// Within what a quiet part has measured, as a solar array's night is. Less sure in a shunned one.
@@ -115,6 +129,8 @@ impl<'a> Calendar<'a> {
         let within = ranges.fold(value, |value, (least, most)| value.clamp(least, most));
         // One gross value makes every other part seem quiet, so the std allows for the first guess too.
         let std = std.hypot(value - within);
-        Guess { value: within, std: if self.is_shunned(sample) { DOUBT * std } else { std } }
+        // No moved hole tried a shunned part. A cycle as large as the values changes by this much within it.
+        let unseen = self.shunned_share(sample).map_or(0.0, |share| (TAU * share).min(1.0));
+        Guess { value: within, std: std.hypot(unseen * self.spread) }
     }
 }

@@ -57,7 +57,7 @@ pub struct FilledChannel {
     pub count: usize,
     /// Those among them that had no guide, as it has a hole there too.
     pub unguided: usize,
-    /// Those at an hour of the day or on a day of the week that was seldom or never measured. Their std is doubled.
+    /// Those at an hour of the day or on a day of the week that was seldom or never measured. Their std is wider.
     pub recurring: usize,
     /// The kernel that was chosen. Its coordinates are the time, or the column and the row, and then the guide's channels.
     pub kernel: StandardKernel,
@@ -134,7 +134,7 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
         let summary = channel.fill(&mut |sample, mut guess| {
             if let Some(calendar) = &calendar {
                 guess = calendar.amend(sample, guess);
-                recurring += usize::from(calendar.is_shunned(sample));
+                recurring += usize::from(calendar.shunned_share(sample).is_some());
             }
             let within = guess.value.clamp(*bounds.start(), *bounds.end());
             let value = kind.rounded(within);

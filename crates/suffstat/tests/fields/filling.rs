@@ -256,7 +256,7 @@ fn solar(seed: u64, is_lost: impl Fn(usize) -> bool) -> (Vec<f64>, Samples, suff
 #[test]
 fn a_solar_array_makes_no_power_at_night() {
     for seed in 0..3 {
-        let (_, _, filled) = solar(seed, |hour| hour % 170 > 135);
+        let (_, _, filled) = solar(seed, |hour| hour % 130 > 100);
         let mut nights = filled.samples().values().chunks(24).flat_map(|day| &day[..6]);
         assert!(nights.all(|power| (-4.0..-1.99).contains(power)));
         assert_eq!(filled.channels()[0].as_ref().unwrap().recurring, 0);
