@@ -33,10 +33,11 @@
 mod cells;
 mod cloud;
 mod column;
+mod depth;
 mod dialect;
 mod error;
 mod faces;
-mod image;
+
 mod marker;
 mod memory;
 mod mesh;
@@ -58,7 +59,7 @@ mod signal;
 
 mod source;
 mod table;
-mod tiff;
+
 mod time;
 mod time_column;
 mod unnamed_columns;
@@ -66,10 +67,10 @@ mod vector_names;
 
 pub use crate::cells::{Cells, Ticks};
 pub use crate::column::{Column, RowWriter};
+pub use crate::depth::BitDepth;
 pub use crate::dialect::{Dialect, Missing};
 pub use crate::error::{Cause, Error};
 pub use crate::faces::{Faces, read_faces};
-pub use crate::image::{BitDepth, Georeference, Image};
 pub use crate::memory::check_memory;
 pub use crate::mesh::MeshData;
 pub use crate::message::{Message, ReadOption};
@@ -80,6 +81,9 @@ pub use crate::packed::{pack, read_packed};
 pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};
 pub use crate::poses::{WrittenPose, read_numbers, read_poses};
+pub use crate::raster::{
+    Georeference, Image, PixelMap, Profile, Scaling, sidecars::overriding_sidecar,
+};
 
 pub use crate::sample_options::{RepeatedTimes, SampleOptions};
 pub use crate::samples::{SampleFile, read_samples};

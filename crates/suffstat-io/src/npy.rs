@@ -5,7 +5,6 @@ use std::path::Path;
 
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 
-use crate::marker::marks;
 use crate::source::{check_claim, read_bytes};
 use crate::{BitDepth, Cause, Error, check_memory};
 
@@ -84,11 +83,8 @@ impl Array {
         if order == Order::Fortran {
             values = to_c_order(&values, &shape);
         }
-        let depth = match (kind, size) {
-            (TypeChar::Uint, 1) => BitDepth::Eight,
-            (TypeChar::Uint, 2) => BitDepth::Sixteen,
-            _ => BitDepth::Float,
-        };
+        let letter = kind.to_str().chars().next().unwrap_or_default();
+        let depth = BitDepth::holding(letter, 8 * size as u32);
         let precision = match (kind, size) {
             (TypeChar::Float, 2) => Precision::Half,
             (TypeChar::Float, 4) => Precision::Single,
@@ -96,32 +92,6 @@ impl Array {
             _ => Precision::Double,
         };
         Ok(Self { shape, values, depth, precision })
-    }
-
-    /// Sets to NaN each run of `channels` values that `marker` all marks. Returns whether any was.
-    pub(crate) fn punch_holes(&mut self, marker: f64, channels: usize) -> bool {
-        let marker = self.precision.round(marker);
-        let pixels = self.values.chunks_exact_mut(channels);
-        let marked = pixels.filter(|pixel| pixel.iter().all(|&value| marks(marker, value)));
-        marked.map(|pixel| pixel.fill(f64::NAN)).count() > 0
-    }
-
-    /// Drops a picture's channel `alpha`, and makes holes of the pixels where it is 0 or absent. Returns whether its
-    /// other values differed, so that something was lost.
-    pub(crate) fn apply_alpha(&mut self, alpha: usize) -> bool {
-        let channels = self.shape[2];
-        let mut visible =
-            self.values[alpha..].iter().step_by(channels).filter(|&&alpha| alpha > 0.0);
-        let has_varied = visible.next().is_some_and(|first| visible.any(|alpha| alpha != first));
-        for pixel in self.values.chunks_exact_mut(channels) {
-            if pixel[alpha] == 0.0 || pixel[alpha].is_nan() {
-                pixel.fill(f64::NAN);
-            }
-        }
-        let mut channel = (0..channels).cycle();
-        self.values.retain(|_| channel.next() != Some(alpha));
-        self.shape[2] -= 1;
-        has_varied
     }
 }
 

@@ -9,8 +9,13 @@ use same_file::Handle;
 use serde::Serialize;
 use tempfile::TempPath;
 
+use crate::raster::{
+    photo,
+    pixels::{Container, Pixels},
+    tiff,
+};
 use crate::source::last_extension;
-use crate::{Cause, Column, Error, Image, MeshData, RowWriter, mesh, npy, parquet, raster, tiff};
+use crate::{Cause, Column, Error, Image, MeshData, RowWriter, mesh, npy, parquet};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -121,12 +126,11 @@ impl Outputs {
     /// values lay beyond that depth's range and were clipped to it.
     ///
     /// Holes take the value `missing`, or else the image's [`nodata`](Image::nodata), if the depth can
-    /// hold it; a valid pixel that would round to it takes the next value. Otherwise holes are
-    /// transparent, or NaN in a floating-point TIFF.
+    /// hold it; a valid pixel that would round to it takes the next value. Otherwise holes are as the image's
+    /// [`profile`](Image::profile) had them, or else transparent, or NaN in a floating-point TIFF.
     ///
     /// # Errors
-    /// On another extension, more than 4 channels, values that do not fill the image, or a PNG of
-    /// floating-point depth or of 2 or 4 channels.
+    /// On another extension, values that do not fill the image, or a PNG that is not grey or colour of 8 or 16 bits.
     pub fn image(
         &mut self,
         path: impl AsRef<Path>,
@@ -134,11 +138,15 @@ impl Outputs {
         missing: Option<f64>,
     ) -> Result<usize, Error> {
         let path = path.as_ref();
-        let pixels = image.pixels(missing).map_err(|cause| cause.in_file(path))?;
-        self.stage(path, |sink| match last_extension(path).as_str() {
-            "png" => raster::encode_png(sink, &pixels, image.depth),
-            "tif" | "tiff" => tiff::encode(sink, image, &pixels),
-            _ => Err(Cause::Extension { supported: ".png or .tif" }),
+        let container = match last_extension(path).as_str() {
+            "png" => Container::Png,
+            "tif" | "tiff" => Container::Tiff,
+            _ => return Err(Cause::Extension { supported: ".png or .tif" }.in_file(path)),
+        };
+        let pixels = Pixels::of(image, missing, container).map_err(|cause| cause.in_file(path))?;
+        self.stage(path, |sink| match container {
+            Container::Png => photo::encode_png(sink, image, &pixels),
+            Container::Tiff => tiff::encode(sink, image, &pixels),
         })?;
         Ok(pixels.clipped)
     }

@@ -2,19 +2,19 @@
 
 use std::path::Path;
 
-use crate::marker::{marks, matched_nothing};
+use crate::marker::matched_nothing;
 use crate::npy::{Array, Precision};
 use crate::number::INEXACT;
+use crate::raster::{Decoded, photo, sidecars, tiff};
 use crate::source::{extension, read_bytes};
-use crate::tiff::Metadata;
 use crate::{
-    Cause, Error, Image, Message, Missing, ReadOption, SampleOptions, Signal, Table, raster, tiff,
+    BitDepth, Cause, Error, Image, Message, Missing, ReadOption, SampleOptions, Signal, Table,
 };
 
 /// An array no wider than this is more likely a table than an image.
 const MOST_LIKELY_COLUMNS: usize = 8;
 
-type Decode = fn(&[u8]) -> Result<(Array, Metadata), Cause>;
+type Decode = fn(&[u8]) -> Result<Decoded, Cause>;
 
 /// What a file holds.
 #[derive(Debug, Clone)]
@@ -27,7 +27,8 @@ pub enum SampleFile {
 }
 
 /// Reads a table (`csv`, `tsv`, `txt`, `dat`, `parquet`, or `-` for standard input), an array (`npy`) or a
-/// picture (`png`, `jpg`, `tif`, `pgm`, `ppm`), by its extension in any letter case.
+/// picture (`png`, `jpg`, `tif`, `pgm`, `ppm`), by its extension in any letter case. A picture's world file,
+/// `.msk` and `.aux.xml` are read with it.
 ///
 /// # Errors
 /// If the file is unreadable, damaged, ambiguous or over a size limit; if a value is infinite or
@@ -41,7 +42,14 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
                 options,
             )?)
         }
-        extension => read_binary(path, extension, options).map_err(|cause| cause.in_file(path))?,
+        extension => {
+            let mut decoded =
+                decode(path, extension, options).map_err(|cause| cause.in_file(path))?;
+            if extension != "npy" {
+                sidecars::apply(path, &mut decoded)?;
+            }
+            of_file(decoded, extension == "npy", options).map_err(|cause| cause.in_file(path))?
+        }
     };
     let values = match &samples {
         SampleFile::Signal(signal) => signal.values(),
@@ -53,10 +61,10 @@ pub fn read_samples(path: impl AsRef<Path>, options: &SampleOptions) -> Result<S
     Ok(samples)
 }
 
-fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<SampleFile, Cause> {
+fn decode(path: &Path, extension: &str, options: &SampleOptions) -> Result<Decoded, Cause> {
     let decode: Decode = match extension {
-        "npy" => |bytes| Ok((Array::decode(bytes)?, Metadata::default())),
-        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => raster::decode,
+        "npy" => |bytes| Array::decode(bytes).map(Decoded::of),
+        "png" | "jpg" | "jpeg" | "pgm" | "ppm" | "pnm" => photo::decode,
         "tif" | "tiff" => tiff::decode,
         _ => {
             return Err(Cause::Extension {
@@ -73,25 +81,77 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
             "give one number",
         ));
     }
-    let (mut array, Metadata { nodata, georeference, mut notes }) = decode(&read_bytes(path)?)?;
-    let (height, width, channels) = match array.shape[..] {
-        [samples] => (1, samples, 1),
-        [height, width] => (height, width, 1),
-        [height, width, channels @ 1..=4] => (height, width, channels),
-        _ => {
-            let what = format!("an array of shape {:?}", array.shape);
-            return Err(Cause::unsupported(what, "give N, H×W, or H×W×C with at most 4 channels"));
-        }
-    };
-    let matched = options.dialect.missing.as_ref().map(|marker| {
-        let Some(missing) = marker.number() else { return false };
-        let precision = array.precision;
-        array.punch_holes(missing, channels)
-            || nodata.is_some_and(|nodata| marks(precision.round(missing), precision.round(nodata)))
-    });
-    if matched == Some(false) {
-        notes.push(matched_nothing());
+    decode(&read_bytes(path)?)
+}
+
+impl SampleFile {
+    /// An array in memory, by the rules for an `.npy` file. Its last index runs fastest.
+    ///
+    /// # Errors
+    /// It is neither a signal nor an image, or a value is infinite.
+    pub fn of_array(
+        shape: Vec<usize>,
+        values: Vec<f64>,
+        depth: BitDepth,
+        missing: Option<f64>,
+    ) -> Result<Self, Cause> {
+        let precision =
+            if depth == BitDepth::Float { Precision::Single } else { Precision::Double };
+        image_shape(&shape)?;
+        let mut decoded = Decoded::of(Array { shape, values, depth, precision });
+        missing.into_iter().for_each(|marker| _ = decoded.apply_marker(marker));
+        of_decoded(decoded)
     }
+}
+
+/// The height, the width and the channels of an array of this shape. A signal is one row.
+fn image_shape(shape: &[usize]) -> Result<[usize; 3], Cause> {
+    match *shape {
+        [samples] => Ok([1, samples, 1]),
+        [height, width] => Ok([height, width, 1]),
+        [height, width, channels] if channels <= 4 || channels < height.min(width) => {
+            Ok([height, width, channels])
+        }
+        _ => Err(Cause::unsupported(
+            format!("an array of shape {shape:?}"),
+            "give N, H×W, or H×W×C with the channels last, and at most 4 of them or fewer than the rows and columns",
+        )),
+    }
+}
+
+/// With the holes that the file and the user name.
+fn of_file(
+    mut decoded: Decoded,
+    is_array: bool,
+    options: &SampleOptions,
+) -> Result<SampleFile, Cause> {
+    if is_array {
+        image_shape(&decoded.array.shape)?;
+    }
+    decoded.apply_declared_holes();
+    let marker = options.dialect.missing.as_ref();
+    if marker.is_some_and(|marker| !marker.number().is_some_and(|own| decoded.apply_marker(own))) {
+        decoded.notes.push(matched_nothing());
+    }
+    if let [height, width] = decoded.array.shape[..]
+        && (2..=MOST_LIKELY_COLUMNS).contains(&height.min(width))
+        && height.max(width) > 2 * height.min(width)
+    {
+        let taken = format!(
+            "the {height}×{width} array was taken for an image; if it holds times and values, or \
+             channels, save it as CSV and choose them with "
+        );
+        decoded.notes.push(Message::from(taken).then(ReadOption::Column));
+    }
+    of_decoded(decoded)
+}
+
+fn of_decoded(decoded: Decoded) -> Result<SampleFile, Cause> {
+    let Decoded { array, nodata, georeference, profile, notes, .. } = decoded;
+    let [height, width, channels] = match array.shape[..] {
+        [height, width, channels] => [height, width, channels],
+        _ => image_shape(&array.shape)?,
+    };
     if let Some(index) = array.values.iter().position(|value| value.is_infinite()) {
         let pixel = index / channels;
         let place = match array.shape.len() {
@@ -101,13 +161,14 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         return Err(Cause::Infinite { place });
     }
     let is_rounded = |value: &f64| value.abs() >= INEXACT;
-    if matches!(array.precision, Precision::Long)
-        && array.shape.len() == 1
-        && array.values.iter().any(is_rounded)
-    {
+    if matches!(array.precision, Precision::Long) && array.values.iter().any(is_rounded) {
         return Err(Cause::unsupported(
             "an array of integers past 2⁵³",
-            "save it as CSV or Parquet, which keep them exact",
+            if array.shape.len() == 1 {
+                "save it as CSV or Parquet, which keep them exact"
+            } else {
+                "subtract an offset, or save it as floats"
+            },
         ));
     }
     let Array { shape, mut values, depth, .. } = array;
@@ -115,18 +176,6 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         let mut signal = Signal::in_sequence(values);
         signal.notes = notes;
         return Ok(SampleFile::Signal(signal));
-    }
-    let (short, long) = (height.min(width), height.max(width));
-    if extension == "npy"
-        && shape.len() == 2
-        && (2..=MOST_LIKELY_COLUMNS).contains(&short)
-        && long > 2 * short
-    {
-        let taken = format!(
-            "the {height}×{width} array was taken for an image; if it holds times and values, or \
-             channels, save it as CSV and choose them with "
-        );
-        notes.push(Message::from(taken).then(ReadOption::Column));
     }
     if channels > 1 {
         let mut planes = Vec::with_capacity(values.len());
@@ -136,5 +185,5 @@ fn read_binary(path: &Path, extension: &str, options: &SampleOptions) -> Result<
         values = planes;
     }
     let image = Image::new(width, height, channels, depth, values);
-    Ok(SampleFile::Image(Image { nodata, georeference, notes, ..image }))
+    Ok(SampleFile::Image(Image { nodata, georeference, profile, notes, ..image }))
 }

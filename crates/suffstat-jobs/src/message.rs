@@ -92,6 +92,7 @@ settings! {
     At: "at",
     FillHoles: "fill_holes",
     Interpolate: "interpolate",
+        Seamless: "seamless",
     Edges: "edges",
     Couplings: "couplings",
 }

@@ -44,9 +44,7 @@ impl Samples {
     fn of_array(py: Python<'_>, values: Numbers, keywords: Keywords<'_>) -> PyResult<Self> {
         let mut options = ArrayOptions::default();
         options.missing = keywords.get("missing")?;
-        options.depth = keywords
-            .get("bits")?
-            .map(|bits: u8| if bits == 8 { BitDepth::Eight } else { BitDepth::Sixteen });
+        options.depth = keywords.get("type")?.map(|(kind, bits)| BitDepth::holding(kind, bits));
         run(py, |_| SampleInput::of_array(values.0, options)).map(Self)
     }
 
@@ -110,6 +108,10 @@ impl Kept {
 
     fn values(&self) -> Numbers {
         Numbers(self.0.values())
+    }
+
+    fn coordinates(&self) -> Option<Numbers> {
+        self.0.coordinates().map(Numbers)
     }
 
     fn restore_at<'py>(
@@ -255,6 +257,7 @@ pub(crate) fn thin(input: Samples, keywords: Keywords<'_>) -> PyResult<Selection
     options.keep_extremes = keywords.or_default("keep_extremes")?;
     options.weight = keywords.word()?.unwrap_or_default();
     options.interpolate = keywords.word()?;
+    options.seamless = keywords.or_default("seamless")?;
     options.period = keywords.per_column("period")?;
     options.refit_values = keywords.or_default("refit_values")?;
     options.guide = guide(&keywords)?;

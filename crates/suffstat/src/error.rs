@@ -55,6 +55,12 @@ pub enum Unsuited {
     MaxErrorOnLaplace,
     #[error("`guide` is for Laplace's equation, and not for triangles")]
     GuidedTriangles,
+    #[error("`seamless` is for an image under `ErrorBound::Max`, which its tiles can share")]
+    SeamsWithoutBound,
+    #[error(
+        "`seamless` cannot be used with `refit_values` or `keep_extremes`, which depend on the whole tile"
+    )]
+    SeamsOfWholeTile,
     #[error("`couplings` from the posterior are for an image without a guide")]
     PosteriorCouplings,
     #[error("`misfit` is for signals, and this is an image")]

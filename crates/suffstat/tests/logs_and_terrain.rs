@@ -69,7 +69,7 @@ fn weighing_time_prices_the_trapezoid_rule() {
     let valid: Vec<usize> = (0..40).filter(|&i| !values[i].is_nan()).collect();
     for refits in [false, true] {
         let interpolation = Interpolation::new(&samples).weigh_time(true).refit_values(refits);
-        assert_follows(&mut interpolation.search(), &|kept| {
+        assert_follows(&mut interpolation.search().unwrap(), &|kept| {
             let restored = interpolation.keep(kept).unwrap();
             let square = |i: usize| (restored.values()[i] - values[i]).powi(2);
             let area = |pair: &[usize]| {
@@ -85,7 +85,7 @@ fn channels_with_their_own_holes_are_priced_as_restoring_afresh() {
     let samples = uneven_walk(40, 2);
     let interpolation = Interpolation::new(&samples);
     let twin = |kept: &[usize]| interpolation.keep(kept).unwrap().rmse().powi(2);
-    assert_follows(&mut interpolation.search(), &twin);
+    assert_follows(&mut interpolation.search().unwrap(), &twin);
 
     let field = GaussianField::builder(&samples).build().unwrap();
     let loss = Loss::new(&field).unwrap();

@@ -10,7 +10,7 @@ use crate::{flags, printing};
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputFlags {
-    /// Write the kept samples: .csv (or - for standard output) or .parquet to read, .suff (compact) or .json for `suffstat restore`; may be repeated
+    /// Write the kept samples: .csv (or - for standard output) or .parquet to read, .suff (compact) or .json for `suffstat restore`, .ply, .obj or .stl for a mesh of triangles; may be repeated
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Kept::EXTENSIONS))]
     output: Vec<PathBuf>,
     /// Draw the data, the kept samples, the reconstruction and its uncertainty (.png or .svg)

@@ -2,8 +2,8 @@
 
 use clap::Args;
 use suffstat_jobs::{
-    self as jobs, Bound, Error, Files, Interpolate, Keep, Message, PerColumn, Report, ThinOptions,
-    Weight,
+    self as jobs, Bound, Error, Files, Interpolate, Keep, Kept, Message, PerColumn, Report,
+    ThinOptions, Weight,
 };
 
 use super::{
@@ -45,9 +45,12 @@ pub(crate) struct Thin {
     /// Store the values that restore best, in place of the measured ones; with --max-error, those that take the fewest bytes
     #[arg(long, help_heading = "Restoring")]
     refit_values: bool,
-    /// How an image is restored; triangles are also written by -o MESH.ply [default: laplace, or triangles with --max-error]
+    /// How an image is restored; triangles are also written by -o MESH.ply [default: triangles, or laplace with --guide]
     #[arg(long, value_parser = flags::word::<Interpolate>(), help_heading = "Restoring")]
     interpolate: Option<Interpolate>,
+    /// With --max-error, make the meshes of tiles that share a row or a column meet exactly
+    #[arg(long, requires = "max_error", conflicts_with = "stream", help_heading = "Restoring")]
+    seamless: bool,
     /// A column comes round with this period, such as dir=360 for degrees; a lone column needs no name
     #[arg(long, value_name = "[NAME=]P", value_parser = str::parse::<PerColumn<f64>>, allow_negative_numbers = true, help_heading = "Restoring")]
     period: Vec<PerColumn<f64>>,
@@ -73,7 +76,11 @@ impl Thin {
         options.max_rmse = self.max_rmse;
         options.keep_extremes = self.keep_extremes;
         options.weight = self.weight;
-        options.interpolate = self.interpolate;
+        // The smallest file may keep every pixel, which would make a needlessly large mesh.
+        let wants_mesh =
+            self.output.paths().any(|path| Kept::is_mesh(path)) && input.signal().is_none();
+        options.interpolate = self.interpolate.or(wants_mesh.then_some(Interpolate::Triangles));
+        options.seamless = self.seamless;
         options.refit_values = self.refit_values;
         options.guide = read_guide(self.guide.path.as_deref())?;
         options.search = self.search.options();

@@ -18,14 +18,16 @@ const LEAST_PREDICTED: usize = 64;
 /// A list this long is coded in a part of its own, so that several can be written at once.
 const LEAST_APART: usize = 2048;
 
+type Unwritten = Box<dyn FnOnce(&mut Coder<'_>) + Send>;
+
 /// A coder, and what it remembers of the lists so far.
 pub(super) struct Lists<'a> {
     pub(super) coder: Coder<'a>,
     pub(super) is_first_version: bool,
     /// The entries of the latest lists that varied, as they were modelled, each at its place in its list.
     earlier: Vec<Arc<[f32]>>,
-    /// The long lists that are yet to be written, or the parts that are yet to be read.
-    unwritten: Vec<Quotients>,
+    /// The parts that are yet to be written, or to be read.
+    unwritten: Vec<Unwritten>,
     unread: std::vec::IntoIter<&'a [u8]>,
 }
 
@@ -133,11 +135,20 @@ impl<'a> Lists<'a> {
         Self { coder, is_first_version, earlier, unwritten, unread: parts.into_iter() }
     }
 
-    /// The parts of the long lists, and then the part with all else.
+    /// Leaves something to be written in a part of its own.
+    pub(super) fn write_apart(&mut self, write: impl FnOnce(&mut Coder<'_>) + Send + 'static) {
+        self.unwritten.push(Box::new(write));
+    }
+
+    pub(super) fn next_part(&mut self) -> Option<&'a [u8]> {
+        self.unread.next()
+    }
+
+    /// The parts that were left apart, and then the part with all else.
     pub(super) fn finish(self) -> Vec<Vec<u8>> {
-        let part = |list: Quotients| {
+        let part = |write: Unwritten| {
             let mut coder = Coder::writer();
-            list.code(&mut coder);
+            write(&mut coder);
             coder.finish()
         };
         self.unwritten
@@ -173,7 +184,7 @@ impl<'a> Lists<'a> {
             self.remember(order, &list.values);
             match list.count < LEAST_APART {
                 true => _ = list.code(&mut self.coder),
-                false => self.unwritten.push(list),
+                false => self.write_apart(move |coder| _ = list.code(coder)),
             }
         }
     }
@@ -196,7 +207,7 @@ impl<'a> Lists<'a> {
             let list = self.unknown(count, order, lag);
             let quotients = match count < LEAST_APART {
                 true => list.code(&mut self.coder)?,
-                false => list.code(&mut Coder::reader(self.unread.next()?))?,
+                false => list.code(&mut Coder::reader(self.next_part()?))?,
             };
             self.remember(order, &quotients);
             values

@@ -4,7 +4,10 @@ mod coder;
 mod integers;
 mod lists;
 mod numbers;
+mod odds;
 mod pattern;
+mod pixels;
+mod rasters;
 mod series;
 mod texts;
 mod tree;
@@ -17,8 +20,8 @@ use self::{coder::Coder, lists::Lists, tree::Tree};
 use crate::{Cause, Error, source::read_bytes};
 
 const MAGIC: &[u8] = b"SUFF";
-/// The one that is written. Version 1 has one part, and simpler models of lists and texts.
-const VERSION: u8 = 2;
+/// The one that is written. Version 2 has no rasters. Version 1 also has one part, and simpler models of lists and texts.
+const VERSION: u8 = 3;
 
 fn checksum(bytes: &[u8]) -> [u8; 4] {
     let mut crc = flate2::Crc::new();

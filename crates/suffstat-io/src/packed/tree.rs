@@ -6,12 +6,13 @@ use super::{
     integers::Integers,
     lists::Lists,
     numbers,
+    rasters::{Raster, Rasters},
     texts::{self, PrefixCoder},
 };
 use crate::MAX_VALUES;
 
 /// Keys and texts that take six bits. This list is part of the format.
-const WORDS: [&str; 53] = [
+const WORDS: [&str; 63] = [
     "source",
     "format",
     "version",
@@ -65,6 +66,16 @@ const WORDS: [&str; 53] = [
     "label",
     "time_part",
     "first_fold",
+    "single",
+    "corners",
+    "residuals",
+    "georeference",
+    "pixel_scale",
+    "tiepoints",
+    "key_directory",
+    "ascii_params",
+    "profile",
+    "tiff",
 ];
 const SPELLED: u64 = 63;
 const MAX_DEPTH: usize = 16;
@@ -86,13 +97,14 @@ enum Tag {
     Texts,
     /// A float of few digits.
     Decimal,
+    Raster,
 }
 
-const TAGS: [Tag; 13] = {
+const TAGS: [Tag; 14] = {
     use Tag::*;
     [
         Null, False, True, Text, Integer, Unsigned, Float, Object, List, Integers, Floats, Texts,
-        Decimal,
+        Decimal, Raster,
     ]
 };
 
@@ -114,13 +126,20 @@ pub(super) struct Tree<'a> {
     pub(super) lists: Lists<'a>,
     prefixes: PrefixCoder,
     counts: Integers,
+    rasters: Rasters,
     /// Of the latest list of times.
     ticks: Vec<i64>,
 }
 
 impl<'a> Tree<'a> {
     pub(super) fn new(lists: Lists<'a>) -> Self {
-        Self { lists, prefixes: PrefixCoder::new(), counts: Integers::default(), ticks: Vec::new() }
+        Self {
+            lists,
+            prefixes: PrefixCoder::new(),
+            counts: Integers::default(),
+            rasters: Rasters::default(),
+            ticks: Vec::new(),
+        }
     }
 
     fn word(&mut self, text: &str) -> Option<String> {
@@ -195,6 +214,9 @@ impl<'a> Tree<'a> {
             self.open(Tag::Texts, count);
             let ticks = texts::write(&mut self.lists, &mut self.prefixes, &words);
             self.note(ticks);
+        } else if let Some(raster) = Raster::of(items) {
+            self.open(Tag::Raster, count);
+            self.rasters.write(&mut self.lists, raster);
         } else {
             self.open(Tag::List, count);
             items.iter().for_each(|item| self.write(item));
@@ -235,6 +257,10 @@ impl<'a> Tree<'a> {
                 .into(),
             Tag::List => {
                 (0..count).map(|_| self.read(depth + 1)).collect::<Option<Vec<_>>>()?.into()
+            }
+            Tag::Raster => {
+                let height = self.count(0)?;
+                self.rasters.read(&mut self.lists, height)?
             }
             Tag::Integers => self.lists.read(count)?.into(),
             Tag::Floats => numbers::read(&mut self.lists, count, &self.ticks)?.into(),

@@ -68,6 +68,15 @@ pub fn features(
                 .then(|| message![format!("{texts:?} are no measurements, and were passed over")]),
         );
         input.check_memory(&Footprint::RESTORE)?;
+        let picture = input.picture()?;
+        let input =
+            &SampleInput { samples: input.name.blame(picture.whole_pixels())?, ..input.clone() };
+        if let partial @ 1.. = picture.observed_count() - input.samples.observed_count() {
+            notes.push(message![format!(
+                "{} pixel(s) lack a value in some band, and were passed over",
+                count(partial)
+            )]);
+        }
         let (found, fitted) = match input.layout {
             Layout::Signal(_) => changes(input, observer)?,
             Layout::Image(_) => keypoints(input, observer)?,

@@ -50,12 +50,12 @@ pub fn fill(
     options: &FillOptions,
     observer: &Observer,
 ) -> Result<Filled, Error> {
-    let input = &SampleInput { samples: input.bands.clone(), ..input.clone() };
+    let input = &input.with_colours()?;
     noting(|notes| {
         notes.extend(input.notes(options.guide.as_ref()));
         input.check_memory(&Footprint::FILL)?;
         let (names, mut own) = (input.channel_names(), suffstat::FillOptions::default());
-        own.guide = options.guide.as_ref().map(|guide| guide.samples.clone());
+        own.guide = options.guide.as_ref().map(SampleInput::picture).transpose()?;
         own.dates = input.signal().and_then(time_axis::dates);
         own.periods = options.period.periods(&names, input.signal())?;
         own.observer = observer.clone();
@@ -114,7 +114,7 @@ count(one.recurring))]);
             samples: within_depth(input, filled.samples())?,
             kinds: filled.kinds().to_vec(),
             std: Some(filled.std().to_vec()),
-            source: input.source_as_stored().into(),
+            source: input.source().into(),
             report,
         };
         Ok(Filled { input: input.clone(), result, subtitle: format!("{subtitle} were filled.") })
@@ -124,7 +124,7 @@ count(one.recurring))]);
 /// A picture can have measured only values within its depth's range.
 fn within_depth(input: &SampleInput, samples: &Samples) -> Result<Samples, Error> {
     let (lowest, highest) = match &input.layout {
-        Layout::Image(raster) if raster.depth != BitDepth::Float => {
+        Layout::Image(raster) if !matches!(raster.depth, BitDepth::Float | BitDepth::Double) => {
             raster.depth.range().into_inner()
         }
         _ => return Ok(samples.clone()),

@@ -41,6 +41,9 @@ impl Footprint {
     pub(super) const SCORE: Self = Self { per_signal_sample: 125.0, ..Self::SELECT };
     pub(super) const THIN: Self =
         Self { per_signal_sample: 165.0, per_pixel: 230.0, factors: 2.0, tiles: 2e8 };
+    /// For the smallest file, which solves no lattice.
+    pub(super) const ROUND: Self =
+        Self { per_pixel: 170.0, factors: 0.0, tiles: 0.0, ..Self::THIN };
     pub(super) const RESTORE: Self =
         Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
 

@@ -3,16 +3,15 @@
 use std::{path::Path, sync::Arc};
 
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{
-    BitDepth, Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, read_samples,
-};
+use suffstat_io::{Missing, SampleFile, SampleOptions, Signal, Table, TimeAxis, read_samples};
 
 use super::{
     fill_value,
     footprint::{Footprint, check_table, text_bytes},
     log::Log,
+    raster::Raster,
     refusal,
-    source::{Raster, Source},
+    source::Source,
 };
 use crate::{
     array::Array,
@@ -29,8 +28,7 @@ pub struct SampleInput {
     /// The origin, as a sentence calls it.
     pub(super) name: Origin,
     pub(super) samples: Samples,
-    /// The same, with each band of an image keeping its own holes.
-    pub(super) bands: Samples,
+
     pub(super) layout: Layout,
     pub(super) notes: Vec<Message>,
 }
@@ -47,18 +45,24 @@ impl SampleInput {
     /// # Errors
     /// The file is unreadable, damaged or ambiguous, or every value is missing.
     pub fn read(path: &Path, options: &SampleOptions) -> Result<Self, Error> {
-        let image = match read_samples(path, options)? {
-            SampleFile::Signal(signal) => return Self::of_signal(signal, Some(path)),
-            SampleFile::Image(image) => image,
-        };
-        // The file's own marker comes first: it is known to suit the file's readers.
-        let markers = [image.nodata, options.dialect.missing.as_ref().and_then(Missing::number)];
-        let missing = markers.into_iter().flatten().find(|marker| marker.is_finite());
-        let raster =
-            Raster { depth: image.depth, missing, georeference: image.georeference.map(Box::new) };
-        let samples = Grid::lattice(image.width, image.height)
-            .and_then(|grid| raster.described(Samples::bands(grid, image.values)?));
-        Self::new(samples, Layout::Image(raster), image.notes, Some(path))
+        let marker = options.dialect.missing.as_ref().and_then(Missing::number);
+        Self::of_file(read_samples(path, options)?, marker, Some(path))
+    }
+
+    pub(super) fn of_file(
+        file: SampleFile,
+        marker: Option<f64>,
+        path: Option<&Path>,
+    ) -> Result<Self, Error> {
+        match file {
+            SampleFile::Signal(signal) => Self::of_signal(signal, path),
+            SampleFile::Image(mut image) => {
+                let mut notes = std::mem::take(&mut image.notes);
+                let (samples, raster) = Raster::split(image, marker);
+                notes.extend(raster.notes(samples.as_ref().map_or(0, Samples::channel_count)));
+                Self::new(samples, Layout::Image(raster), notes, path)
+            }
+        }
     }
 
     /// A table that is already in memory, by the rules for a file.
@@ -82,15 +86,22 @@ impl SampleInput {
     ) -> Result<Self, Error> {
         let called = path.map(|path| if path == "-" { Path::new("standard input") } else { path });
         let [origin, name] = [path, called].map(|path| path.map(Origin::file).unwrap_or_default());
-        let bands = name.blame(samples)?;
-        Ok(Self {
-            origin,
-            samples: name.blame(bands.clone().whole_pixels())?,
-            bands,
-            name,
-            layout,
-            notes,
-        })
+        Ok(Self { origin, samples: name.blame(samples)?, name, layout, notes })
+    }
+
+    /// What it shows, as a guide or to find features in: an image's colours, without its transparency.
+    pub(super) fn picture(&self) -> Result<Samples, Error> {
+        match &self.layout {
+            Layout::Image(raster) => self.name.blame(raster.picture(&self.samples)),
+            Layout::Signal(_) => Ok(self.samples.clone()),
+        }
+    }
+
+    /// The same, with a photograph's marker of holes as a level wherever another colour has a value.
+    pub(super) fn with_colours(&self) -> Result<Self, Error> {
+        let Layout::Image(raster) = &self.layout else { return Ok(self.clone()) };
+        let (samples, raster) = self.name.blame(raster.with_colours(&self.samples))?;
+        Ok(Self { samples, layout: Layout::Image(raster), ..self.clone() })
     }
 
     /// Refuses a file that could not hold its values, before any work is done.
@@ -117,22 +128,17 @@ impl SampleInput {
 
     /// An image's channels are called by their numbers.
     pub(super) fn channel_names(&self) -> Vec<String> {
-        let numbered =
-            || (0..self.samples.channel_count()).map(|channel| channel.to_string()).collect();
-        self.signal().map_or_else(numbered, |signal| signal.channel_names().to_vec())
-    }
-
-    /// For a restoration, whose fractions only a photograph rounds away.
-    pub(super) fn source(&self) -> Source {
-        match self.source_as_stored() {
-            Source::Image(raster) if !raster.depth.is_photographic() => {
-                Source::Image(Raster { depth: BitDepth::Float, ..raster })
-            }
-            other => other,
+        match &self.layout {
+            Layout::Signal(signal) => signal.channel_names().to_vec(),
+            Layout::Image(raster) => raster
+                .channels()
+                .take(self.samples.channel_count())
+                .map(|own| own.to_string())
+                .collect(),
         }
     }
 
-    pub(super) fn source_as_stored(&self) -> Source {
+    pub(super) fn source(&self) -> Source {
         match self.layout {
             Layout::Signal(ref signal) => Source::Signal(Log::of(signal)),
             Layout::Image(ref raster) => Source::Image(raster.clone()),

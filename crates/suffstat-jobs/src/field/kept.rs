@@ -6,14 +6,15 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use suffstat::mrf::KeptSamples;
-use suffstat_io::{Role, pack, read_json, read_packed};
+use suffstat::mrf::{KeptSamples, Samples};
+use suffstat_io::{BitDepth, PixelMap, Role, pack, read_json, read_packed};
 
 use super::{
     footprint::{KEPT_VALUE_BYTES, check_table, text_bytes},
     kept_table::{KeptRows, marked_sample},
     log::{Log, RestoredColumn, Written},
-    source::{Raster, Source, save_pixels, value_names},
+    raster::{Raster, value_names},
+    source::Source,
 };
 use crate::{
     array::Array,
@@ -41,6 +42,8 @@ pub struct Kept {
     pub(super) origin: Origin,
     pub(super) samples: KeptSamples,
     pub(super) source: Arc<Source>,
+    /// The samples that they were kept from, unless they were read from a file.
+    pub(super) original: Option<Samples>,
     /// The `.suff` file, once it has been asked for.
     packed: Arc<OnceLock<Vec<u8>>>,
 }
@@ -49,8 +52,18 @@ impl Kept {
     /// The extensions that [`save`](Self::save) takes: a table to read, files to restore from, or a mesh of triangles.
     pub const EXTENSIONS: &[&str] = &["csv", "parquet", "json", "suff", "ply", "obj", "stl"];
 
-    pub(super) fn new(origin: Origin, samples: KeptSamples, source: Source) -> Self {
-        Self { origin, samples, source: source.into(), packed: Arc::default() }
+    /// Whether [`save`](Self::save) would write a mesh there.
+    pub fn is_mesh(path: &Path) -> bool {
+        matches!(&*extension(path), "ply" | "obj" | "stl")
+    }
+
+    pub(super) fn new(
+        origin: Origin,
+        samples: KeptSamples,
+        source: Source,
+        original: Option<Samples>,
+    ) -> Self {
+        Self { origin, samples, source: source.into(), original, packed: Arc::default() }
     }
 
     /// Reads what [`save`](Self::save) wrote as `.json` or `.suff`.
@@ -74,6 +87,21 @@ impl Kept {
         self.source.joined(vec![samples.len()], self.wrapped(&channels))
     }
 
+    /// For an image, the x and y of each of [`indices`](Self::indices): in map coordinates, or if it has none its column
+    /// and its row from the bottom.
+    pub fn coordinates(&self) -> Option<Array> {
+        let (Source::Image(raster), grid) = (&*self.source, self.samples.grid()) else {
+            return None;
+        };
+        let (map, pixels) = (
+            raster.pixel_map().unwrap_or(PixelMap::upright(grid.height())),
+            self.samples.indices(),
+        );
+        let centres =
+            pixels.iter().flat_map(|pixel| map.centre(pixel % grid.width(), pixel / grid.width()));
+        Some(Array { shape: vec![pixels.len(), 2], values: centres.collect() })
+    }
+
     fn wrapped(&self, channels: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let pairs = channels.iter().zip(self.samples.kinds());
         pairs
@@ -83,8 +111,12 @@ impl Kept {
 
     fn save_table(&self, files: &mut Files, path: &Path) -> Result<()> {
         let (samples, unwrapped) = self.source.kept_rows(&self.samples);
-        let Source::Signal(log) = &*self.source else {
-            return save_pixels(files, path, self.samples.grid(), &samples, unwrapped);
+        let log = match &*self.source {
+            Source::Signal(log) => log,
+            Source::Image(raster) => {
+                let values = raster.file_channels(unwrapped.concat(), samples.len());
+                return raster.save_table(files, path, self.samples.grid(), &samples, &values);
+            }
         };
         let kinds = self.samples.kinds();
         let channel = |(place, values): (usize, _)| {
@@ -129,7 +161,7 @@ impl Kept {
             "json" => files.json(path, &self.record()),
             "suff" => Ok(files.outputs.bytes(path, self.packed()?)?),
             "csv" | "parquet" => self.save_table(files, path),
-            _ => super::mesh::save_mesh(&self.samples, files, path),
+            _ => super::mesh::save_mesh(self, files, path),
         }
     }
 
@@ -172,7 +204,7 @@ impl KeptRecord {
         let (grid, channel_count) =
             (self.kept.grid(), self.kept.values().len() / self.kept.indices().len());
         let source = self.source.unwrap_or_else(|| match grid.is_lattice() {
-            true => Source::Image(Raster::FLOATS),
+            true => Source::Image(Raster::plain(BitDepth::Double)),
             false => {
                 let texts = grid.times().map(|times| times.iter().map(f64::to_string).collect());
                 let time = texts.map(|texts| Written { name: "time".into(), texts });
@@ -181,13 +213,13 @@ impl KeptRecord {
         });
         let fits = match &source {
             Source::Signal(log) => log.fits(channel_count, grid.sample_count()),
-            Source::Image(_) => grid.is_lattice(),
+            Source::Image(raster) => grid.is_lattice() && raster.fits(channel_count),
         };
         if !fits {
             return origin.blame(Err(bad_data![
                 "its \"source\" does not fit its samples; the file is damaged"
             ]));
         }
-        Ok(Kept::new(origin, self.kept, source))
+        Ok(Kept::new(origin, self.kept, source, None))
     }
 }

@@ -120,7 +120,7 @@ pub(super) fn read(
     let input = SampleInput::of_table(&table, &options)?;
     let kind = |&column: &usize| Kind {
         is_whole: !cells(column).iter().any(|cell| cell.contains(['.', ',', 'e', 'E'])),
-        wrap: None,
+        ..Kind::default()
     };
     let lines = Interpolation::new(&input.samples).kinds(channels.iter().map(kind).collect())?;
     let filled: Vec<usize> =

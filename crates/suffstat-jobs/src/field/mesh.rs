@@ -1,29 +1,68 @@
-//! The mesh of an image that was thinned to triangles.
+//! The mesh of a height map, where it stands on the map.
 
 use std::path::Path;
 
-use suffstat::mrf::KeptSamples;
-use suffstat_io::MeshData;
+use suffstat_io::{MeshData, PixelMap};
 
+use super::{kept::Kept, source::Source};
 use crate::{
     error::{Result, usage},
     files::Files,
-    message::Setting,
+    message::{Setting, message},
+    report::count,
 };
 
-/// A vertex is its column, its row counted from the bottom, and its value.
-pub(super) fn save_mesh(kept: &KeptSamples, files: &mut Files, path: &Path) -> Result<()> {
-    let triangles =
-        kept.triangles().filter(|triangles| triangles.values.len() == triangles.pixels.len());
-    let triangles = triangles.ok_or_else(|| {
-        usage!["a mesh needs an image of one channel, and triangles from ", Setting::Interpolate]
-    })?;
-    let (width, height) = (kept.grid().width(), kept.grid().height());
-    let vertex = |(pixel, &value): (&usize, &f64)| {
-        [(pixel % width) as f64, (height - 1 - pixel / width) as f64, value]
+pub(super) fn save_mesh(kept: &Kept, files: &mut Files, path: &Path) -> Result<()> {
+    let (samples, original) = (&kept.samples, kept.original.as_ref());
+    let (Source::Image(raster), Some(mesh)) = (&*kept.source, samples.mesh(original)?) else {
+        return Err(usage![
+            "a mesh needs an image of one channel, and triangles from ",
+            Setting::Interpolate
+        ]);
     };
-    let vertices: Vec<[f64; 3]> =
-        triangles.pixels.iter().zip(&triangles.values).map(vertex).collect();
-    let faces: Vec<[u32; 3]> = triangles.faces.iter().map(|&[a, b, c]| [a, c, b]).collect();
-    Ok(files.outputs.mesh(path, MeshData::new(&vertices, &faces))?)
+    if mesh.faces.is_empty() {
+        return Err(usage![
+            "no three valid pixels lie side by side, so the mesh would be empty; `fill` the holes first"
+        ]);
+    }
+    let (width, height, scaling) =
+        (samples.grid().width(), samples.grid().height(), raster.scaling());
+    let map = raster.pixel_map().unwrap_or(PixelMap::upright(height));
+    let vertex = |(pixel, &value): (&usize, &f64)| {
+        let [x, y] = map.centre(pixel % width, pixel / width);
+        [x, y, scaling.apply(value)]
+    };
+    let vertices: Vec<[f64; 3]> = mesh.pixels.iter().zip(&mesh.values).map(vertex).collect();
+    let facing_up = |&[a, b, c]: &[u32; 3]| if map.is_upright() { [a, c, b] } else { [a, b, c] };
+    let faces: Vec<[u32; 3]> = mesh.faces.iter().map(facing_up).collect();
+    files.outputs.mesh(path, MeshData::new(&vertices, &faces))?;
+
+    let mut note = |text| files.notes.push(message![format!("{}: ", path.display()), text]);
+    match raster.georeference.as_deref() {
+        Some(own) if own.pixel_map().is_none() => note(message![
+            "x and y are pixels, as no affine map places this raster; warp it first, as gdalwarp does"
+        ]),
+        Some(own) if own.is_in_degrees() => note(message![
+            "x and y are degrees and z is not, so its slopes are not true ones; project the raster first, as \
+             gdalwarp -t_srs does"
+        ]),
+        _ => {}
+    }
+    if mesh.left_out > 0 {
+        note(message![format!(
+            "{} valid pixel(s) stand alone or in a line between holes, and are in no triangle",
+            count(mesh.left_out)
+        )]);
+    }
+    if samples.triangles().is_none() {
+        note(message![
+            "every pixel is a vertex; for fewer, ask for triangles with ",
+            Setting::Interpolate
+        ]);
+    } else if original.is_none() && samples.next_hole(0).is_some() {
+        note(message![
+            "it was cut out without the original pixels, so beside a hole its error may be greater by half the RMSE"
+        ]);
+    }
+    Ok(())
 }

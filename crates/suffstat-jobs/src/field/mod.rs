@@ -15,6 +15,7 @@ mod mesh;
 mod model;
 mod outcome;
 mod per_column;
+mod raster;
 mod refusal;
 mod resample;
 mod restore;

@@ -47,7 +47,7 @@ impl FieldOptions {
             noise_std: self.sigma,
             smoothness: self.mu,
             edge_sensitivity: self.rho,
-            guide: self.guide.as_ref().map(|guide| guide.samples.clone()),
+            guide: self.guide.as_ref().map(SampleInput::picture).transpose()?,
             couplings: self.couplings,
         })
     }

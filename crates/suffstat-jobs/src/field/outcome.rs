@@ -31,7 +31,7 @@ impl Outcome {
         if let Self::Graded(summary) = self { summary.scores() } else { None }
     }
 
-    /// Triangles have none.
+    /// An image that keeps every pixel on levels has none.
     pub(super) fn summary(&self) -> Option<&Summary> {
         match self {
             Self::Graded(summary) => Some(summary),

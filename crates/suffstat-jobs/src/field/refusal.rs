@@ -23,6 +23,17 @@ pub(super) fn spelled(unsuited: Unsuited) -> Error {
         Unsuited::GuidedTriangles => {
             usage![Setting::Guide, " is for Laplace's equation, and not for triangles"]
         }
+        Unsuited::SeamsWithoutBound => {
+            usage![Setting::Seamless, " is for an image under ", Setting::MaxError]
+        }
+        Unsuited::SeamsOfWholeTile => usage![
+            Setting::Seamless,
+            " cannot be used with ",
+            Setting::RefitValues,
+            " or ",
+            Setting::KeepExtremes,
+            ", which depend on the whole tile"
+        ],
         Unsuited::PosteriorCouplings => {
             usage![Setting::Couplings, " from the posterior are for an image without a guide"]
         }

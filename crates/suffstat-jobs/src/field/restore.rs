@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use suffstat::{
     info::Observer,
-    mrf::{self, Kind, Samples},
+    mrf::{self, KeptSamples, Kind, Samples},
 };
 
 use super::{
@@ -55,19 +55,29 @@ pub fn restore(
         let mut kept = kept.samples.clone().observer(observer.clone());
         let channels = kept.values().len() / kept.indices().len();
         origin.blame(Footprint::RESTORE.check(kept.grid(), channels))?;
+
+        if let Some(guide) = &options.guide {
+            notes.extend_from_slice(&guide.notes);
+            kept = origin.blame(kept.guide(&guide.picture()?))?;
+        }
+        let restore = |kept: &KeptSamples| {
+            origin.blame(kept.restore().map_err(|error| match error {
+                mrf::Error::MissingGuide => {
+                    bad_data![format!("{error}; give it with "), Setting::Guide]
+                }
+                other => other.into(),
+            }))
+        };
+        let is_colour =
+            matches!(&*source, Source::Image(own) if own.colour_marker(channels).is_some());
+        let unfilled = (options.fill_holes && is_colour).then(|| restore(&kept)).transpose()?;
         if options.fill_holes {
             kept = kept.fill_holes();
         }
-        if let Some(guide) = &options.guide {
-            notes.extend_from_slice(&guide.notes);
-            kept = origin.blame(kept.guide(&guide.samples))?;
+        let mut samples = restore(&kept)?;
+        if let Some(unfilled) = unfilled {
+            samples = filled_where_blank(&unfilled, &samples)?;
         }
-        let samples = origin.blame(kept.restore().map_err(|error| match error {
-            mrf::Error::MissingGuide => {
-                bad_data![format!("{error}; give it with "), Setting::Guide]
-            }
-            other => other.into(),
-        }))?;
         let std = options.std.then(|| kept.std()).transpose()?;
 
         let (restored, used) = (samples.observed_count(), kept.indices().len());
@@ -78,6 +88,14 @@ pub fn restore(
             .line("Restored", format!("{} samples from {}", count(restored), count(used)));
         Ok(Restored { samples, kinds: kept.kinds(), std, source, report })
     })
+}
+
+/// A photograph's marker in only some of a pixel's colours is a level, and nothing to fill.
+fn filled_where_blank(unfilled: &Samples, filled: &Samples) -> Result<Samples, mrf::Error> {
+    let count = filled.grid().sample_count();
+    let value =
+        |place| if unfilled.is_observed(place % count) { unfilled } else { filled }.values()[place];
+    Samples::planar(filled.grid().clone(), (0..filled.values().len()).map(value).collect())
 }
 
 impl Restored {
@@ -98,7 +116,7 @@ impl Restored {
 
     /// An estimate of each value's error, if it was asked for.
     pub fn std(&self) -> Option<Array> {
-        Some(self.source.in_floats().array(self.samples.grid(), self.std.as_ref()?))
+        Some(self.source.of_errors().array(self.samples.grid(), self.std.as_ref()?))
     }
 
     /// A signal's whole table: its columns in order, with any text.
@@ -137,6 +155,6 @@ impl Restored {
             .std
             .as_ref()
             .ok_or_else(|| usage!["there is no std; restore with ", Setting::Std])?;
-        self.source.in_floats().save_values(files, path, self.samples.grid(), std, &[])
+        self.source.of_errors().save_values(files, path, self.samples.grid(), std, &[])
     }
 }

@@ -38,7 +38,7 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// What was kept, what was lost, and under which model. A thinned signal's loss is worked out at the first call.
+    /// What was kept, what was lost, and under which model. The loss of a thinning is worked out at the first call.
     pub fn report(&self) -> &Report {
         // Not `get_or_init`: the model runs on rayon, which may steal a job that asks again.
         if self.report.get().is_none() {
@@ -54,8 +54,8 @@ impl Selection {
 
     /// The kept samples on their own, to save or to restore.
     pub fn kept(&self) -> Kept {
-        let kept =
-            || Kept::new(Origin::default(), self.outcome.kept().clone(), self.input.source());
+        let (samples, original) = (self.outcome.kept(), Some(self.input.samples.clone()));
+        let kept = || Kept::new(Origin::default(), samples.clone(), self.input.source(), original);
         self.kept.get_or_init(kept).clone()
     }
 
@@ -134,7 +134,7 @@ impl Selection {
         }
     }
 
-    /// The keys of the model are null for triangles.
+    /// The keys of the model are null for an image that keeps every pixel on levels.
     fn described(&self) -> Report {
         let Self { input, outcome, .. } = self;
         let (summary, observed) = (outcome.summary(), input.samples.observed_count());
@@ -155,8 +155,11 @@ impl Selection {
             Outcome::Graded(summary) => describe_information(&mut report, input, summary),
             Outcome::Thinned(thinned) => self.describe_errors(&mut report, thinned),
         }
+        if input.signal().is_none() && outcome.fits().len() > 1 {
+            describe_columns(&mut report, "Channels", &input.channel_names(), outcome.fits());
+        }
         if let Some(signal) = input.signal() {
-            describe_columns(&mut report, signal.channel_names(), outcome.fits());
+            describe_columns(&mut report, "Columns", signal.channel_names(), outcome.fits());
             let texts: Vec<_> = log::text_names(signal).collect();
             if !texts.is_empty() {
                 report.line("Text", format!("{}, exactly", texts.join(", ")));
@@ -166,10 +169,19 @@ impl Selection {
     }
 
     fn describe_errors(&self, report: &mut Report, thinned: &Thinned) {
-        let refitted = if self.is_refitted { ", with refitted values" } else { "" };
+        let (kept, steps) = (thinned.kept(), thinned.kept().level_steps());
+        let refitted = match steps[..] {
+            _ if !self.is_refitted => String::new(),
+            _ if self.input.signal().is_some() || !kept.keeps_all() => {
+                ", with refitted values".into()
+            }
+            [Some(step)] => format!(", on levels {} apart", figure(step)),
+            _ if steps.iter().any(Option::is_some) => ", on levels".into(),
+            _ => String::new(),
+        };
         report
             .key("max_error", thinned.max_error())
-            .line("Kept", kept_line(&self.input, thinned.kept()) + refitted);
+            .line("Kept", kept_line(&self.input, kept) + &refitted);
         // Columns in different units have no error in common.
         if self.input.signal().is_none_or(|signal| signal.channel_names().len() == 1) {
             report
@@ -186,7 +198,12 @@ fn errors(fit: ChannelFit) -> String {
 }
 
 /// The key `columns`, and if there are several a line for each.
-pub(super) fn describe_columns(report: &mut Report, names: &[String], fits: &[ChannelFit]) {
+pub(super) fn describe_columns(
+    report: &mut Report,
+    heading: &'static str,
+    names: &[String],
+    fits: &[ChannelFit],
+) {
     const SHOWN: usize = 30;
     let column = |(name, fit): (&String, &ChannelFit)| json!({"name": name, "valid": fit.valid, "rmse": fit.rmse, "max_error": fit.max_error});
     report.key("columns", Value::from_iter(names.iter().zip(fits).map(column)));
@@ -195,7 +212,7 @@ pub(super) fn describe_columns(report: &mut Report, names: &[String], fits: &[Ch
         names.iter().zip(fits).enumerate().take(SHOWN).filter(|_| names.len() > 1)
     {
         let line = format!("{name:width$}  {} values, off by {}", count(fit.valid), errors(fit));
-        report.line(if place == 0 { "Columns" } else { "" }, line);
+        report.line(if place == 0 { heading } else { "" }, line);
     }
     if names.len() > SHOWN {
         report.line("", format!("and {} more", count(names.len() - SHOWN)));

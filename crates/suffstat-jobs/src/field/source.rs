@@ -3,15 +3,17 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use suffstat::mrf::{self, Grid, KeptSamples, Kind, Samples};
-use suffstat_io::{BitDepth, Column, Georeference, Image};
+use suffstat::mrf::{Grid, KeptSamples, Kind};
+use suffstat_io::Column;
 
-use super::log::{Log, RestoredColumn, headings};
-
+use super::{
+    log::{Log, RestoredColumn, headings},
+    raster::Raster,
+};
 use crate::{
-    array::{Array, Columns},
+    array::Array,
     error::{Result, usage},
-    files::{Files, cells, extension},
+    files::{Files, extension},
     message::message,
 };
 
@@ -22,38 +24,20 @@ pub(super) enum Source {
     Image(Raster),
 }
 
-/// How an image was stored.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Raster {
-    pub(super) depth: BitDepth,
-    pub(super) missing: Option<f64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(super) georeference: Option<Box<Georeference>>,
-}
-
-impl Raster {
-    pub(super) const FLOATS: Self =
-        Self { depth: BitDepth::Float, missing: None, georeference: None };
-
-    /// Three channels of whole numbers are a photograph.
-    pub(super) fn described(&self, samples: Samples) -> Result<Samples, mrf::Error> {
-        match (self.depth, samples.channel_count()) {
-            (BitDepth::Eight, 3) => samples.srgb(u8::MAX.into()),
-            (BitDepth::Sixteen, 3) => samples.srgb(u16::MAX.into()),
-            _ => Ok(samples),
-        }
-    }
-}
-
 impl Source {
     /// The source for figures other than its values, which a bit depth would round away.
     pub(super) fn in_floats(&self) -> Self {
         match self {
-            Self::Image(raster) => {
-                Self::Image(Raster { georeference: raster.georeference.clone(), ..Raster::FLOATS })
-            }
+            Self::Image(raster) => Self::Image(raster.in_floats(raster.profile.for_figures())),
             Self::Signal(log) => Self::Signal(log.of_figures()),
         }
+    }
+
+    /// The same for the errors of its values, which have their bands and units.
+    pub(super) fn of_errors(&self) -> Self {
+        let Self::Image(raster) = self else { return self.in_floats() };
+        let empty_bands = raster.empty_bands.clone();
+        Self::Image(Raster { empty_bands, ..raster.in_floats(raster.profile.for_errors()) })
     }
 
     pub(super) fn log(&self) -> Option<&Log> {
@@ -83,6 +67,14 @@ impl Source {
 
     /// Channels of this shape as one array, with any origins added.
     pub(super) fn joined(&self, shape: Vec<usize>, mut channels: Vec<Vec<f64>>) -> Array {
+        if let Self::Image(raster) = self {
+            let count = shape.iter().product();
+            channels = raster
+                .file_channels(channels.concat(), count)
+                .chunks(count)
+                .map(<[_]>::to_vec)
+                .collect();
+        }
         for (channel, values) in channels.iter_mut().enumerate() {
             let origin = self.log().map_or(0, |log| log.origin(channel));
             values.iter_mut().filter(|_| origin != 0).for_each(|value| *value += origin as f64);
@@ -133,27 +125,18 @@ impl Source {
                     table.iter().zip(&names).map(|(own, name)| own.column(name, Column::numbers));
                 files.outputs.table(path, &columns.collect::<Vec<_>>())?;
             }
-            ("csv" | "parquet", Self::Image(_)) => {
-                let pixels: Vec<usize> = (0..grid.sample_count()).collect();
-                save_pixels(files, path, grid, &pixels, reordered(values, &pixels))?;
-            }
-            (_, Self::Image(Raster { depth, missing, georeference })) => {
-                let channels = values.len() / grid.sample_count();
-                let mut image =
-                    Image::new(grid.width(), grid.height(), channels, *depth, values.to_vec());
-                image.georeference = georeference.as_deref().cloned();
-                if georeference.is_some() && extension(path) == "png" {
-                    files.notes.push(message![format!(
-                        "{}: a PNG holds no georeferencing; .tif keeps it",
-                        path.display()
-                    )]);
-                }
-                let clipped = files.outputs.image(path, &image, *missing)?;
-                if clipped > 0 {
-                    files.notes.push(message![format!(
-                        "{}: {clipped} values were clipped to the bit depth; .npy keeps them",
-                        path.display()
-                    )]);
+            (format, Self::Image(raster)) => {
+                let values = raster.file_channels(values.to_vec(), grid.sample_count());
+                if matches!(format, "csv" | "parquet") {
+                    raster.save_table(
+                        files,
+                        path,
+                        grid,
+                        &Vec::from_iter(0..grid.sample_count()),
+                        &values,
+                    )?;
+                } else {
+                    raster.save(files, path, grid, values)?;
                 }
             }
             (_, Self::Signal(_)) => {
@@ -164,31 +147,6 @@ impl Source {
         }
         Ok(())
     }
-}
-
-pub(super) fn value_names(channel_count: usize) -> Vec<String> {
-    match channel_count {
-        1 => vec!["value".into()],
-        _ => (0..channel_count).map(|channel| format!("value{channel}")).collect(),
-    }
-}
-
-/// Saves some pixels as a table.
-pub(super) fn save_pixels(
-    files: &mut Files,
-    path: &Path,
-    grid: &Grid,
-    pixels: &[usize],
-    channels: Vec<Vec<f64>>,
-) -> Result<()> {
-    let mut columns = Columns::default();
-    columns.push("row", pixels.iter().map(|pixel| (pixel / grid.width()) as f64));
-    columns.push("col", pixels.iter().map(|pixel| (pixel % grid.width()) as f64));
-    value_names(channels.len())
-        .iter()
-        .zip(channels)
-        .for_each(|(name, values)| columns.push(name, values));
-    Ok(files.outputs.table(path, &cells(&columns).collect::<Vec<_>>())?)
 }
 
 /// Each channel of `values`, in the given order.

@@ -260,7 +260,7 @@ impl Thinning {
             .key("missing", self.read - self.observed)
             .key("kept", self.kept)
             .line("Kept", format!("{} of {} samples", count(self.kept), count(self.observed)));
-        describe_columns(&mut report, top.channel_names(), &self.thinner.fits());
+        describe_columns(&mut report, "Columns", top.channel_names(), &self.thinner.fits());
         report
     }
 }

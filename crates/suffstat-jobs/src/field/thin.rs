@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     checks::{Range, at_most_one, in_range},
-    error::{Error, Result, noting},
-    message::{Message, Setting, message},
+    error::{Error, Result, noting, usage},
+    message::{Message, Setting},
     names::Named,
     solver::{Keep, SearchOptions},
 };
@@ -33,11 +33,13 @@ pub struct ThinOptions {
     pub weight: Weight,
     /// The columns that come round, as angles do, and their periods. Only a lone column needs no name.
     pub period: PerColumn<f64>,
-    /// Store the values that restore best, in place of the measured ones. Under a bound on every sample of
-    /// a signal, store those that take the fewest bytes.
+    /// Store the values that restore best, in place of the measured ones. Under a bound on every value, store
+    /// those that take the fewest bytes.
     pub refit_values: bool,
-    /// How an image is restored. By default it is Laplace's equation, or triangles under a bound on every pixel.
+    /// How an image is restored. By default it is triangles, or Laplace's equation with a guide.
     pub interpolate: Option<Interpolate>,
+    /// Under a bound on every pixel, make the meshes of tiles that share a row or a column meet exactly.
+    pub seamless: bool,
     /// Take the edges from this image; restoring a saved file needs it too.
     pub guide: Option<SampleInput>,
     /// How the solver searches.
@@ -66,17 +68,13 @@ pub fn thin(
     noting(|notes| {
         notes.extend(input.notes(options.guide.as_ref()));
         let asked = options.checked(input, observer, notes)?;
-        input.check_memory(&Footprint::THIN)?;
+        let is_rounded =
+            options.refit_values && !options.max_error.is_empty() && options.interpolate.is_none();
+        input.check_memory(if is_rounded { &Footprint::ROUND } else { &Footprint::THIN })?;
         let thinned = input.blame(suffstat::thin(&input.samples, asked))?;
 
         notes.extend(note_surplus(options.keep, input));
-        let bounds_triangles = input.samples.grid().height() > 1 && !options.max_error.is_empty();
-        if options.refit_values && bounds_triangles {
-            notes.push(message![
-                "refitting could break the bound, so the triangles keep their measured values"
-            ]);
-        }
-        Ok(Selection::of_thinned(input, thinned, options.refit_values && !bounds_triangles, notes))
+        Ok(Selection::of_thinned(input, thinned, options.refit_values, notes))
     })
 }
 
@@ -101,7 +99,13 @@ impl ThinOptions {
             _ if self.max_error.is_empty() => Budget::default(),
             _ => {
                 let ranges = input.samples.ranges();
-                let span = |channel: usize| Ok(ranges[channel].end() - ranges[channel].start());
+                let span = |channel: usize| match self.seamless {
+                    true => Err(usage![
+                        Setting::Seamless,
+                        " needs one bound for all tiles, and a share of each one's range is not"
+                    ]),
+                    false => Ok(ranges[channel].end() - ranges[channel].start()),
+                };
                 Budget::MaxCost(ErrorBound::Max(self.max_error.bounds(names, signal, span, notes)?))
             }
         };
@@ -112,7 +116,8 @@ impl ThinOptions {
             periods: self.period.periods(names, signal)?,
             refit_values: self.refit_values,
             interpolate: self.interpolate,
-            guide: self.guide.as_ref().map(|guide| guide.samples.clone()),
+            seamless: self.seamless,
+            guide: self.guide.as_ref().map(SampleInput::picture).transpose()?,
             search: self.search,
             observer: observer.clone(),
         })

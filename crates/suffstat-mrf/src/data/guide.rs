@@ -51,7 +51,7 @@ fn checksum(samples: &Samples) -> u32 {
 pub(crate) fn standard_guide(grid: &Grid, guide: &Samples) -> Result<Standard, Error> {
     let [samples, shape] = [grid, guide.grid()].map(|grid| [grid.width(), grid.height()]);
     if shape == samples {
-        Ok(Standard::new(guide))
+        Ok(Standard::new(&guide.whole_pixels()?))
     } else {
         Err(Error::GuideShape { guide: shape, samples })
     }

@@ -10,8 +10,7 @@ const MAX_MAGNITUDE: f64 = 1e100;
 
 /// A signal or an image, in its own units. NaN marks a missing value.
 ///
-/// A sample is a row of a table or a pixel, with one value for each channel. Each channel of a signal has
-/// its own holes. A pixel that is missing in any channel is missing in all, unless they were made as [`bands`](Self::bands).
+/// A sample is a row of a table or a pixel, with one value for each channel. Each channel has its own holes.
 /// Clones are cheap.
 ///
 /// Samples are taken as they are usually held: the channels of each together, or *interleaved*. Every
@@ -35,6 +34,8 @@ pub struct Samples {
     groups: Arc<[Vec<usize>]>,
     /// The level of white, if the channels are sRGB.
     pub(crate) white: Option<f64>,
+    /// The number that marks a hole in their file.
+    pub(crate) reserved: Option<f64>,
 }
 
 /// A matrix that lies row after row, column after column.
@@ -111,32 +112,6 @@ impl Samples {
     /// # Errors
     /// Values that do not fill whole channels, one beyond ±10¹⁰⁰, or a channel with no value.
     pub fn planar(grid: Grid, values: Vec<f64>) -> Result<Self, Error> {
-        Self::bands(grid, values)?.whole_pixels()
-    }
-
-    /// The same, with each pixel a hole in all channels if it is in any.
-    ///
-    /// # Errors
-    /// No pixel is left.
-    pub fn whole_pixels(self) -> Result<Self, Error> {
-        if !self.grid.is_lattice() || !self.is_ragged() {
-            return Ok(self);
-        }
-        let (count, mut values) = (self.grid.sample_count(), self.values.to_vec());
-        for sample in 0..count {
-            if values[sample..].iter().step_by(count).any(|value| value.is_nan()) {
-                values[sample..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
-            }
-        }
-        Ok(Self { white: self.white, ..Self::bands(self.grid, values)? })
-    }
-
-    /// As [`planar`](Self::planar), but each channel of an image keeps its own holes. Only filling takes such an image; give
-    /// the other jobs its [`whole_pixels`](Self::whole_pixels).
-    ///
-    /// # Errors
-    /// Those of [`planar`](Self::planar).
-    pub fn bands(grid: Grid, values: Vec<f64>) -> Result<Self, Error> {
         let count = grid.sample_count();
         error::length("values", values.len().div_ceil(count).max(1) * count, values.len())?;
         if let Some(place) = values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
@@ -148,10 +123,43 @@ impl Samples {
         Ok(Self::checked(grid, values))
     }
 
+    /// The same, with each pixel of an image a hole in all channels if it is in any.
+    ///
+    /// # Errors
+    /// No pixel is left.
+    pub fn whole_pixels(&self) -> Result<Self, Error> {
+        if !self.grid.is_lattice() || !self.is_ragged() {
+            return Ok(self.clone());
+        }
+        let (count, mut values) = (self.grid.sample_count(), self.values.to_vec());
+        for sample in 0..count {
+            if values[sample..].iter().step_by(count).any(|value| value.is_nan()) {
+                values[sample..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
+            }
+        }
+        Some(self.with_values(values)).filter(|own| own.observed_count > 0).ok_or(Error::NoSamples)
+    }
+
+    /// With as many other values, which are known to be sound.
+    pub(crate) fn with_values(&self, values: Vec<f64>) -> Self {
+        Self {
+            white: self.white,
+            reserved: self.reserved,
+            ..Self::checked(self.grid.clone(), values)
+        }
+    }
+
     fn checked(grid: Grid, values: Vec<f64>) -> Self {
         let count = grid.sample_count();
         let groups = groups_by_holes(&values, count).into();
-        let all = Self { grid, values: Arc::new(values), observed_count: 0, groups, white: None };
+        let all = Self {
+            grid,
+            values: Arc::new(values),
+            observed_count: 0,
+            groups,
+            white: None,
+            reserved: None,
+        };
         let observed_count = match all.is_ragged() {
             true => (0..count).filter(|&sample| all.is_observed(sample)).count(),
             false => all.channel(0).iter().filter(|value| !value.is_nan()).count(),
@@ -167,6 +175,13 @@ impl Samples {
     pub fn srgb(self, white: f64) -> Result<Self, Error> {
         error::length("channels", 3, self.channel_count())?;
         Ok(Self { white: Some(error::positive("white", white)?), ..self })
+    }
+
+    /// Says that this number marks a hole in an image's file, as a GeoTIFF's nodata does. No valid pixel is then
+    /// restored as it.
+    #[must_use]
+    pub fn reserving(self, marker: f64) -> Self {
+        Self { reserved: Some(marker), ..self }
     }
 
     /// Where the samples lie.
@@ -243,7 +258,7 @@ impl Samples {
     }
 
     /// Whether the channels differ in their holes.
-    pub(crate) fn is_ragged(&self) -> bool {
+    pub fn is_ragged(&self) -> bool {
         self.groups.len() > 1
     }
 

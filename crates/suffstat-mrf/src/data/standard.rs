@@ -157,7 +157,7 @@ impl Scale {
                 edges.map(|edge| ((channel[edge.from] - channel[edge.to]) * shrink).powi(2));
             squares.filter(|square| !square.is_nan()).map(|square| (square, 1)).fold((0.0, 0), add)
         };
-        let (sum, count) = if samples.is_ragged() {
+        let (sum, count) = if samples.is_ragged() && grid.is_one_row() {
             // A sparse channel has no neighbours. A walk's squared step grows with its length.
             let valid = || (0..channel.len()).filter(|&sample| !channel[sample].is_nan());
             let step = |(from, to): (usize, usize)| {

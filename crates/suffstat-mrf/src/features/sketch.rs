@@ -68,7 +68,7 @@ impl Sketch {
     /// # Errors
     /// A stop by the observer.
     pub fn new(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
-        let samples = &samples.perceptual()?;
+        let samples = &samples.whole_pixels()?.perceptual()?;
         let (grid, mut field): (&Grid, _) = (samples.grid(), planes(samples).blurred(FIRST_BLUR));
         let (diffusivity, precisions) =
             (Diffusivity { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);

@@ -12,7 +12,7 @@ use crate::{
     error::{self, Error},
     model::{
         gaussian::GaussianField,
-        interpolation::{Interpolation, KeptSamples, Knots, Restoration, local, through},
+        interpolation::{Interpolation, KeptSamples, Knots, Restoration, local::Detail, through},
     },
 };
 
@@ -34,19 +34,22 @@ impl Interpolation {
     /// A search whose cost is the mean squared error over all valid values, in the samples' units
     /// squared. It starts with every sample kept.
     ///
-    /// On a lattice with refitted values, or one solved in tiles, its cost and prices are approximate.
-    pub fn search(&self) -> Box<dyn Search + Send> {
+    /// On a lattice with refitted values, with bands that differ in their holes, or solved in tiles, its cost and
+    /// prices are approximate.
+    ///
+    /// # Errors
+    /// A stop by the observer.
+    pub fn search(&self) -> Result<Box<dyn Search + Send>, ModelError> {
         let searches =
-            self.targets().into_iter().map(|target| match target.data.grid.is_one_row() {
+            self.targets()?.into_iter().map(|target| match target.data.grid.is_one_row() {
                 true => Box::new(ChainError::new(target)) as _,
                 false => Box::new(LatticeError::new(target)) as _,
             });
         let search = Joint::of(searches.collect(), 1, &self.required);
-        if self.required.is_empty() {
-            search
-        } else {
-            Box::new(Requiring { search, required: self.required.clone() })
-        }
+        Ok(match self.required.is_empty() {
+            true => search,
+            false => Box::new(Requiring { search, required: self.required.clone() }),
+        })
     }
 
     /// Keeps as few samples of a signal as can be found, such that no value is restored further from the
@@ -82,21 +85,22 @@ impl Interpolation {
         }
     }
 
-    /// A restoration of a signal within a bound for each channel, whose values are not measured but lie on
-    /// evenly spaced levels, and so take few bits. Each channel has its own kept samples and levels.
+    /// A restoration within a bound for each channel, whose values are not measured but lie on evenly spaced
+    /// levels, and so take few bits. Each channel has its own levels, and in a signal its own kept samples. An
+    /// image keeps every pixel.
     ///
-    /// No value leaves its channel's range. Unless the channel comes round, zeros stay zeros, and the mean
+    /// No value leaves its channel's range. Unless the channel comes round, zeros stay zeros, and a signal's mean
     /// error is within a tenth of the bound and, if the values have one sign, a hundredth of their mean; or else
     /// the total is within one bound. A channel whose bound is too fine for any levels keeps measured values.
     ///
     /// # Errors
-    /// An image, or bounds that [`within`](Self::within) refuses.
+    /// Bounds that [`within`](Self::within) refuses.
     pub fn on_levels(&self, bounds: &[f64]) -> Result<Restoration, Error> {
         self.check_bounds(bounds)?;
-        let (samples, couplings) = (self.samples(), self.couplings());
-        if !samples.grid().is_one_row() {
-            return Err(Error::CannotBound);
+        if !self.samples().grid().is_one_row() {
+            return self.every_pixel_on_levels(bounds);
         }
+        let (samples, couplings) = (self.samples(), self.couplings());
         let (places, mut channels) =
             (couplings.places(), KeptSamples::channels_of(samples, &self.kinds));
         let found = tasks(&mut channels, |place, channel| {
@@ -125,7 +129,7 @@ impl Interpolation {
         let knots = found.into_iter().collect::<Result<Vec<_>, ModelError>>()?;
         self.restoration(
             KeptSamples::of_knots(samples.grid().clone(), &knots, channels),
-            local::COARSE,
+            Detail::Coarse,
         )
     }
 

@@ -36,7 +36,9 @@ impl Search for Requiring {
         let forbids = |sample: usize| match scope {
             Scope::Drops => self.required.binary_search(&sample).is_ok(),
             // A solver that takes one out for a moment must put it back.
-            Scope::AddsNear(lifted) => sample != lifted && self.required.contains(&lifted),
+            Scope::AddsNear(lifted) => {
+                sample != lifted && self.required.binary_search(&lifted).is_ok()
+            }
             Scope::Adds => false,
         };
         flips[first..]

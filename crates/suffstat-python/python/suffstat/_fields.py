@@ -39,6 +39,15 @@ class Kept(Result):
         """
         return np.asarray(self._native.values())
 
+    @property
+    def coordinates(self) -> Floats | None:
+        """For an image, the x and y of each of `indices`, as N×2.
+
+        They are map coordinates if its file had any, and otherwise the column and the row from the bottom.
+        """
+        places = self._native.coordinates()
+        return None if places is None else np.asarray(places)
+
     def __len__(self) -> int:
         return len(self.indices)
 
@@ -84,7 +93,11 @@ class Kept(Result):
         return values, skeleton.with_figures(errors) if skeleton else errors
 
     def save(self, path: Path) -> None:
-        """Saves them as .suff (compact) or .json, to restore from, or their rows as .csv or .parquet."""
+        """Saves them as .suff (compact) or .json, to restore from, or their rows as .csv or .parquet.
+
+        A height map's triangles are also saved as a mesh, .ply, .obj or .stl: in map coordinates, and
+        with its holes cut out.
+        """
         self._native.save(path)
 
     def plot(self, path: Path | None = None) -> Picture:
@@ -140,6 +153,7 @@ def thin(
     weight: Literal["samples", "time"] = "samples",
     period: Data | None = None,
     interpolate: Literal["laplace", "triangles"] | None = None,
+    seamless: bool = False,
     refit_values: bool = False,
     guide: Data | None = None,
     effort: Literal["fast", "normal", "max"] = "normal",
@@ -171,10 +185,14 @@ def thin(
     period
         The columns that come round, as angles do: ``{"dir": 360}``, or a number for a lone column.
     interpolate
-        How an image is restored. `max_error` implies triangles, which `Kept.save` also writes as .ply.
+        How an image is restored: as triangles, which `Kept.save` also writes as .ply, unless there is
+        a `guide`.
+    seamless
+        With `max_error`, make the meshes of tiles that share a row or a column meet exactly.
     refit_values
         Store the values that restore best, in place of the measured ones. With `max_error`, store
-        those that make the smallest file.
+        those that make the smallest file: for an image, a level for every pixel, or triangles if those
+        are smaller or are asked for.
     guide
         An image to take the edges from, such as the colour view of a depth map.
     effort, seed

@@ -142,8 +142,8 @@ def _read_array(values: Any, dtype: Any, keywords: dict[str, Any]) -> _native.Sa
         raise ValueError("`missing` can be a word, or several, only in a file or a frame; use NaN")
     if values.ndim == 2 and values.shape[1] <= 4 < values.shape[0]:
         warn(f"took an array of shape {values.shape} for an image; for a signal's channels, give `time`")
-    bits = {"uint8": 8, "uint16": 16}.get(str(dtype))
-    return _native.Samples.of_array(values, {"missing": keywords["missing"], "bits": bits})
+    stored = (dtype.kind, 8 * dtype.itemsize) if isinstance(dtype, np.dtype) else None
+    return _native.Samples.of_array(values, {"missing": keywords["missing"], "type": stored})
 
 
 def read_guide(guide: Data | None) -> _native.Samples | None:

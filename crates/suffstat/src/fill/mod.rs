@@ -97,7 +97,7 @@ impl Filled {
 /// Fills each channel's holes from a Gaussian process, which is chosen as a [`Regression`](crate::gpis::Regression) chooses.
 ///
 /// The std comes from the errors in holes of the same shapes, moved onto measured samples. A signal's whole numbers
-/// stay whole. For an image whose channels have holes of their own, see [`Samples::bands`].
+/// stay whole. Each channel has its own holes.
 ///
 /// ```
 /// use suffstat::{FillOptions, mrf::Samples};
@@ -115,8 +115,13 @@ pub fn fill(samples: &Samples, options: &FillOptions) -> Result<Filled, Error> {
     options.check(samples)?;
     let (grid, count) = (samples.grid(), samples.grid().sample_count());
     let guide = options.guide.as_ref().map(Samples::perceptual).transpose()?;
-    let kinds = kinds_of(samples, &options.periods)?
-        .unwrap_or(vec![Kind::default(); samples.channel_count()]);
+    let kinds = match kinds_of(samples, &options.periods)? {
+        // A filled pixel is rounded only by a file that needs that.
+        _ if grid.is_lattice() && options.periods.iter().all(Option::is_none) => {
+            vec![Kind::default(); samples.channel_count()]
+        }
+        kinds => kinds,
+    };
     let unwrapped = Interpolation::new(samples).kinds(kinds.clone())?;
     let (mut values, mut std, mut channels) =
         (samples.values().to_vec(), vec![0.0; samples.values().len()], Vec::new());

@@ -56,13 +56,13 @@ proptest! {
     #[test]
     fn prices_are_differences_of_errors(width in 8..24usize, height in 1..4usize, channels in 1..3usize, seed: u64) {
         let mut case = Case::new(width, height, channels, seed);
-        check_search(&mut *Interpolation::new(&case.samples).search(), &mut case, measured_error, 1e-8);
+        check_search(&mut *Interpolation::new(&case.samples).search().unwrap(), &mut case, measured_error, 1e-8);
     }
 
     #[test]
     fn a_chain_prices_refitted_values_exactly(width in 8..30usize, channels in 1..3usize, seed: u64) {
         let mut case = Case::new(width, 1, channels, seed);
-        let mut search = Interpolation::new(&case.samples).refit_values(true).search();
+        let mut search = Interpolation::new(&case.samples).refit_values(true).search().unwrap();
         check_search(&mut *search, &mut case, refitted_error, 1e-8);
     }
 
@@ -121,7 +121,7 @@ fn swaps_in_windows_lower_both_costs_at_any_thread_count() {
         let solver = Prune::new(Budget::Count(200)).effort(effort);
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            [field.search().unwrap(), interpolation.search()]
+            [field.search().unwrap(), interpolation.search().unwrap()]
                 .map(|mut search| solver.run(&mut search).unwrap())
         })
     };

@@ -20,6 +20,8 @@ pub(crate) struct KeptChannel {
     /// Ascending runs of missing samples.
     pub(crate) holes: Vec<Range<usize>>,
     pub(crate) kind: Kind,
+    /// In an image, what it is drawn through at each kept pixel that is a hole in this channel alone.
+    pub(crate) stand_ins: Vec<f64>,
     /// The levels that its kept values lie on, if they do.
     pub(crate) levels: Option<Levels>,
     pub(crate) error: ChannelError,
@@ -27,17 +29,26 @@ pub(crate) struct KeptChannel {
     pub(crate) local: Option<LocalErrors>,
 }
 
+/// The runs of samples for which this holds.
+pub(super) fn runs_of(truths: impl Iterator<Item = bool>) -> Vec<Range<usize>> {
+    let mut runs: Vec<Range<usize>> = Vec::new();
+    for (sample, _) in truths.enumerate().filter(|own| own.1) {
+        match runs.last_mut() {
+            Some(run) if run.end == sample => run.end += 1,
+            _ => runs.push(sample..sample + 1),
+        }
+    }
+    runs
+}
+
 impl KeptChannel {
     /// With the holes of these values, and no errors yet.
     pub(super) fn of(values: &[f64], kind: Kind) -> Self {
-        let mut holes: Vec<Range<usize>> = Vec::new();
-        for sample in (0..values.len()).filter(|&sample| values[sample].is_nan()) {
-            match holes.last_mut() {
-                Some(hole) if hole.end == sample => hole.end += 1,
-                _ => holes.push(sample..sample + 1),
-            }
-        }
-        Self { holes, kind, ..Self::default() }
+        Self { holes: runs_of(values.iter().map(|value| value.is_nan())), kind, ..Self::default() }
+    }
+
+    pub(super) fn hole_count(&self) -> usize {
+        self.holes.iter().map(Range::len).sum()
     }
 
     pub(super) fn is_hole(&self, sample: usize) -> bool {

@@ -1,10 +1,13 @@
 //! The kept samples on their own, and what they restore.
 
+use std::borrow::Cow;
+
 use suffstat_info::{ModelError, Observer};
 
 use super::{
     Kind, Triangles,
     channel::{KeptChannel, Knots},
+    completion,
     local::ErrorLayout,
     through,
     triangle_mesh::{CornerValues, TriangleMesh},
@@ -12,6 +15,7 @@ use super::{
 use crate::{
     data::{Couplings, Grid, GuideMark, Samples},
     error::Error,
+    numeric::Report,
 };
 
 /// Some samples of a signal or image, with its grid and its holes but none of its dropped values.
@@ -62,7 +66,9 @@ impl KeptSamples {
             None => Ok(()),
         }?;
         let is_lost = |channel: &[f64]| indices.iter().all(|&sample| channel[sample].is_nan());
-        if let Some(channel) = samples.channels().position(is_lost) {
+        // A band of an image has stand-ins.
+        let lost = samples.channels().position(is_lost).filter(|_| samples.grid().is_one_row());
+        if let Some(channel) = lost {
             return Err(Error::ChannelNotKept { channel });
         }
         let values = samples.channels().flat_map(|channel| indices.iter().map(|&i| channel[i]));
@@ -110,6 +116,55 @@ impl KeptSamples {
         Knots { indices, values }
     }
 
+    /// Where a channel is drawn through a value or a stand-in.
+    pub(super) fn knot_indices(&self, channel: usize) -> Vec<usize> {
+        if self.grid.is_one_row() { self.knots(channel).indices } else { self.indices.clone() }
+    }
+
+    /// The [`values`](Self::values), with an image's stand-ins in place of NaN.
+    pub(crate) fn vertex_values(&self) -> Cow<'_, [f64]> {
+        if self.channels.iter().all(|channel| channel.stand_ins.is_empty()) {
+            return Cow::Borrowed(&self.values);
+        }
+        let mut stand_ins = self.channels.iter().flat_map(|channel| &channel.stand_ins);
+        let value = |own: &f64| *if own.is_nan() { stand_ins.next().unwrap_or(own) } else { own };
+        self.values.iter().map(value).collect()
+    }
+
+    /// Those that lie in holes of an image's band become its stand-ins.
+    pub(crate) fn set_vertex_values(&mut self, mut values: Vec<f64>) {
+        let channels = values.chunks_mut(self.indices.len()).zip(&mut self.channels);
+        for (own, channel) in channels.filter(|_| !self.grid.is_one_row()) {
+            let in_holes = own.iter_mut().zip(&self.indices).filter(|own| channel.is_hole(*own.1));
+            channel.stand_ins = in_holes.map(|own| std::mem::replace(own.0, f64::NAN)).collect();
+        }
+        self.values = values;
+    }
+
+    /// Whether every value is kept, so that nothing is interpolated.
+    pub fn keeps_all(&self) -> bool {
+        let holes: usize = self.channels.iter().map(KeptChannel::hole_count).sum();
+        let kept = self.values.iter().filter(|value| !value.is_nan()).count();
+        kept + holes == self.grid.sample_count() * self.channels.len()
+    }
+
+    /// How far apart each channel's kept values can lie, if they were rounded to levels.
+    pub fn level_steps(&self) -> Vec<Option<f64>> {
+        self.channels.iter().map(|channel| channel.levels.map(|own| own.step())).collect()
+    }
+
+    /// The level of each pixel, if a band of an image has one for all but its holes.
+    pub(super) fn raster_levels(&self, channel: usize) -> Option<Vec<Option<i64>>> {
+        let is_raster = !self.grid.is_one_row() && self.corner_values.is_none();
+        let ladder = self.channels[channel].levels.filter(|_| is_raster && self.keeps_all())?;
+        let values = &self.values[channel * self.indices.len()..][..self.indices.len()];
+        let mut levels = vec![None; self.grid.sample_count()];
+        for (&pixel, &value) in self.indices.iter().zip(values).filter(|own| !own.1.is_nan()) {
+            levels[pixel] = Some(ladder.nearest(value));
+        }
+        Some(levels)
+    }
+
     /// The grid of the whole signal or image.
     pub fn grid(&self) -> &Grid {
         &self.grid
@@ -126,9 +181,10 @@ impl KeptSamples {
         &self.values
     }
 
-    /// The mesh, if they were chosen for a [`Triangulation`](crate::Triangulation).
+    /// The triangles that are drawn, if they were chosen for a [`Triangulation`](crate::Triangulation). They cover
+    /// the holes too; [`mesh`](Self::mesh) cuts those out.
     pub fn triangles(&self) -> Option<Triangles> {
-        self.corner_values.as_ref().map(|corner_values| self.mesh(corner_values).triangles)
+        self.corner_values.as_ref().map(|corner_values| self.triangle_mesh(corner_values).triangles)
     }
 
     /// What sort of numbers each channel holds.
@@ -176,31 +232,48 @@ impl KeptSamples {
         self.finished(self.unwrapped()?)
     }
 
-    /// The restoration before it is rounded or wrapped, also in holes.
+    /// The restoration before it is rounded or wrapped; also in holes, if they are to be filled.
     fn drawn(&self) -> Result<Vec<f64>, Error> {
-        let couplings = self.couplings()?;
         let report = |done| self.observer.report("restoring", done);
         report(0.0)?;
-        let values = match &self.corner_values {
-            Some(corner_values) => self.mesh(corner_values).restored(),
-            None if self.grid.is_one_row() => {
-                let mut values = vec![0.0; self.grid.sample_count() * self.channels.len()];
-                for (channel, own) in values.chunks_mut(self.grid.sample_count()).enumerate() {
-                    let Knots { indices, values } = self.knots(channel);
-                    through::join_by_lines(&couplings.strengths, &indices, &values, own);
-                }
-                values
+        let blank = || vec![f64::NAN; self.grid.sample_count() * self.channels.len()];
+        let values = if self.grid.is_one_row() {
+            let (couplings, mut values) = (self.couplings()?, blank());
+            for (channel, own) in values.chunks_mut(self.grid.sample_count()).enumerate() {
+                let Knots { indices, values } = self.knots(channel);
+                through::join_by_lines(&couplings.strengths, &indices, &values, own);
             }
-            None => through::values(&couplings, &self.indices, &self.values, &report)?,
+            values
+        } else if self.guide.is_none() && self.keeps_all() {
+            let mut values = blank();
+            let channels = values.chunks_mut(self.grid.sample_count());
+            for (own, kept) in channels.zip(self.values.chunks(self.indices.len())) {
+                self.indices.iter().zip(kept).for_each(|(&pixel, &value)| own[pixel] = value);
+            }
+            self.across_holes(values, &report)?
+        } else if let Some(corner_values) = &self.corner_values {
+            self.across_holes(self.triangle_mesh(corner_values).restored(), &report)?
+        } else {
+            through::values(&self.couplings()?, &self.indices, &self.vertex_values(), &report)?
         };
         report(1.0)?;
         Ok(values)
     }
 
+    /// With Laplace's equation in an image's holes, if they are to be filled. Their std is that of this filling.
+    fn across_holes(&self, mut values: Vec<f64>, report: Report<'_>) -> Result<Vec<f64>, Error> {
+        if !self.fills_holes {
+            return Ok(values);
+        }
+        self.punch_holes(&mut values);
+        let image = Samples::planar(self.grid.clone(), values)?;
+        Ok(completion::filled(&image, &self.couplings()?, report)?)
+    }
+
     /// The restoration before it is wrapped.
     pub(super) fn unwrapped(&self) -> Result<Vec<f64>, Error> {
         let mut values = self.with_holes(self.drawn()?);
-        for (own, channel) in self.by_channel(&mut values).filter(|(_, one)| one.kind.is_whole) {
+        for (own, channel) in self.by_channel(&mut values) {
             own.iter_mut().for_each(|value| *value = channel.kind.rounded(*value));
         }
         Ok(values)
@@ -280,7 +353,7 @@ impl KeptSamples {
         // Channels that follow each other often have the same knots, and so the same variances.
         let (mut pinned, mut variances) = (Vec::new(), Vec::new());
         for (place, channel) in self.channels.iter().enumerate() {
-            let indices = self.knots(place).indices;
+            let indices = self.knot_indices(place);
             let layout = self.error_layout(channel, &indices);
             let mut own = match &channel.local {
                 Some(local) => local.stds(layout),
@@ -306,8 +379,8 @@ impl KeptSamples {
         Ok(self.with_holes(stds))
     }
 
-    pub(super) fn mesh(&self, corner_values: &CornerValues) -> TriangleMesh {
-        TriangleMesh::new(&self.grid, &self.indices, &self.values, corner_values)
+    pub(crate) fn triangle_mesh(&self, corner_values: &CornerValues) -> TriangleMesh {
+        TriangleMesh::new(&self.grid, &self.indices, &self.vertex_values(), corner_values)
     }
 
     pub(super) fn error_layout<'a>(
@@ -332,11 +405,15 @@ impl KeptSamples {
         }
     }
 
+    fn punch_holes(&self, values: &mut [f64]) {
+        for (own, channel) in self.by_channel(values) {
+            channel.holes.iter().for_each(|hole| own[hole.clone()].fill(f64::NAN));
+        }
+    }
+
     fn with_holes(&self, mut values: Vec<f64>) -> Vec<f64> {
         if !self.fills_holes {
-            for (own, channel) in self.by_channel(&mut values) {
-                channel.holes.iter().for_each(|hole| own[hole.clone()].fill(f64::NAN));
-            }
+            self.punch_holes(&mut values);
         }
         values
     }

@@ -1,7 +1,10 @@
 //! What sort of numbers a channel holds, which a restoration gives back.
 
 use super::wrap::Wrap;
-use crate::error::Error;
+use crate::{
+    data::{Samples, range_of},
+    error::Error,
+};
 
 /// What sort of numbers a channel holds. The default is any real number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -10,6 +13,12 @@ pub struct Kind {
     pub is_whole: bool,
     /// The range within which they come round, if they do.
     pub wrap: Option<Wrap>,
+    /// Numbers that an `f32` holds. Restored values are rounded to those.
+    pub is_single: bool,
+    /// A number that marks a hole in their file. A value that would be restored as it takes the next one.
+    pub reserved: Option<f64>,
+    /// The least and the greatest value that is restored, where refitted values could lead beyond them.
+    pub limits: Option<[f64; 2]>,
 }
 
 impl Kind {
@@ -18,15 +27,45 @@ impl Kind {
     /// # Errors
     /// A period that is not positive, or that the values span more than.
     pub fn of(values: &[f64], period: Option<f64>) -> Result<Self, Error> {
-        let is_whole = values.iter().chain(&period).all(|x| x.is_nan() || x.fract() == 0.0);
-        Ok(Self { is_whole, wrap: period.map(|period| Wrap::of(values, period)).transpose()? })
+        let is_whole = values.iter().chain(&period).all(|&x| is_whole(x));
+        let wrap = period.map(|period| Wrap::of(values, period)).transpose()?;
+        Ok(Self { is_whole, wrap, ..Self::default() })
     }
 
-    /// A value on a line, rounded if it is to be whole.
+    /// The kind of each band of an image. A file of any type that holds the band holds its restoration unchanged.
+    pub fn of_bands(image: &Samples) -> Vec<Self> {
+        image.channels().map(|band| Self::of_pixels(band, image.reserved)).collect()
+    }
+
+    pub(crate) fn of_pixels(values: &[f64], reserved: Option<f64>) -> Self {
+        /// An `f32` holds every whole number up to this.
+        const EXACT: f64 = (1 << 24) as f64;
+        let (is_whole, range) = (values.iter().all(|&x| is_whole(x)), range_of(values));
+        let is_single = !(is_whole && range.start().abs().max(range.end().abs()) <= EXACT)
+            && values.iter().all(|&x| x.is_nan() || f64::from(x as f32) == x);
+        let kind = Self { is_whole, is_single, ..Self::default() };
+        let can_arise =
+            |&own: &f64| range.contains(&own) && kind.rounded(own) == own && !values.contains(&own);
+        let reserved = reserved.map(|own| if is_single { f64::from(own as f32) } else { own });
+        Self { reserved: reserved.filter(can_arise), ..kind }
+    }
+
+    /// The nearest value of this kind. Holes stay NaN.
     #[inline]
     pub fn rounded(self, value: f64) -> f64 {
+        let value = self.limits.map_or(value, |[low, high]| value.clamp(low, high));
         // Adding 0 turns −0 into 0.
-        if self.is_whole { value.round() + 0.0 } else { value }
+        let whole = if self.is_whole { value.round() + 0.0 } else { value };
+        let rounded = if self.is_single { f64::from(whole as f32) } else { whole };
+        if Some(rounded) != self.reserved {
+            return rounded;
+        }
+        let sign = if value >= rounded { 1.0 } else { -1.0 };
+        let next = match self.is_single {
+            true => f64::from(((sign * rounded) as f32).next_up()),
+            false => (sign * rounded).next_up(),
+        };
+        sign * if self.is_whole { next.ceil() } else { next }
     }
 
     /// An unwrapped value, brought into its range.
@@ -40,4 +79,17 @@ impl Kind {
         // Under a bound of 0, a line through whole numbers may still be off by its last digits.
         if self.is_whole { bound.clamp(1e-9, bound.floor() + 0.499) } else { bound }
     }
+
+    /// What is left of a bound on these values after rounding to their precision. That rounding at most
+    /// doubles an error, as the value itself is one to round to.
+    pub(crate) fn before_precision(self, bound: f64, values: &[f64]) -> f64 {
+        let (low, high) = range_of(values).into_inner();
+        let epsilon = if self.is_single { f64::from(f32::EPSILON) } else { 0.0 };
+        (bound - 0.5 * epsilon * low.abs().max(high.abs())).max(0.5 * bound)
+    }
+}
+
+#[inline]
+fn is_whole(value: f64) -> bool {
+    value.is_nan() || value.fract() == 0.0
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Kind;
 use crate::data::range_of;
 
 /// Whole numbers up to this, and ten to powers up to this, are exact as doubles.
@@ -43,6 +44,22 @@ fn of_units(units: f64, decimals: i32) -> f64 {
 }
 
 impl Levels {
+    /// Levels over these values, at most `step` apart, and a round number apart. `None` if doubles cannot hold those.
+    pub(super) fn about(step: f64, values: &[f64], is_whole: bool) -> Option<Self> {
+        let (low, high) = range_of(values).into_inner();
+        let resolves = |&decimals: &i32| in_units(step, decimals) >= 3.0;
+        let decimals =
+            if is_whole { 0 } else { (-MOST_DECIMALS..=MOST_DECIMALS).find(resolves)? };
+        let step = (in_units(step, decimals) as i64).max(1);
+        (in_units(low.abs().max(high.abs()), decimals) < MOST_UNITS).then_some(Self {
+            decimals,
+            origin: 0,
+            step,
+            low,
+            high,
+        })
+    }
+
     pub(super) fn is_valid(&self) -> bool {
         self.decimals.unsigned_abs() <= MOST_DECIMALS.unsigned_abs()
             && self.step > 0
@@ -68,6 +85,12 @@ impl Levels {
     #[inline]
     pub(crate) fn nearest(&self, value: f64) -> i64 {
         Near::nearer(self.around(value)).level
+    }
+
+    /// The closest value of a level. Holes stay NaN.
+    #[inline]
+    pub(crate) fn rounded(&self, value: f64) -> f64 {
+        if value.is_nan() { value } else { self.value(self.nearest(value)) }
     }
 
     /// The levels on either side of a value; the same one twice if that is the value.
@@ -131,8 +154,8 @@ impl Resolution {
 
     /// That of the readings, if they were rounded to any; and one that suits the bound, unless that is too fine
     /// for them. `anchor` is a level of each, and is one of the readings.
-    pub(crate) fn of(values: &[f64], anchor: f64, bound: f64, is_whole: bool) -> [Option<Self>; 2] {
-        let (low, high) = range_of(values).into_inner();
+    pub(crate) fn of(values: &[f64], anchor: f64, bound: f64, kind: Kind) -> [Option<Self>; 2] {
+        let ((low, high), is_whole) = (range_of(values).into_inner(), kind.is_whole);
         let holds = |decimals: &i32| in_units(low.abs().max(high.abs()), *decimals) < MOST_UNITS;
         let units = |value: f64, decimals| in_units(value, decimals).round();
         let levels = |decimals, step| Levels {
@@ -150,7 +173,8 @@ impl Resolution {
             widest: 2 * (in_units(bound, decimals) as i64 / step) + 1,
         };
         let is_exact = |&decimals: &i32| {
-            values.iter().all(|&value| of_units(units(value, decimals), decimals) == value)
+            let stored = |value: f64| if kind.is_single { f64::from(value as f32) } else { value };
+            values.iter().all(|&value| stored(of_units(units(value, decimals), decimals)) == value)
         };
         let own = (0..=MOST_DECIMALS).take_while(holds).find(is_exact).map(|decimals| {
             let origin = units(anchor, decimals);
@@ -176,6 +200,15 @@ impl Resolution {
         Levels {
             step: self.finest.step * ((share * self.widest as f64) as i64).max(1),
             ..self.finest
+        }
+    }
+
+    /// The same, moved by one fine step if a level would mark a hole.
+    pub(super) fn avoiding(&self, share: f64, kind: Kind) -> Levels {
+        let (levels, plain) = (self.levels(share), Kind { reserved: None, ..kind });
+        match kind.reserved.is_some_and(|own| plain.rounded(levels.rounded(own)) == own) {
+            true => Levels { origin: levels.origin + self.finest.step, ..levels },
+            false => levels,
         }
     }
 

@@ -6,12 +6,30 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::Grid;
 
-/// The fewest samples of a signal's cell: usually, and in a file that is to be as small as it can be.
-pub(crate) const FINE: usize = 8;
-pub(crate) const COARSE: usize = 512;
 /// The levels to each doubling of the error, and the farthest level from the overall error.
 const PER_OCTAVE: f64 = 3.0;
 const FARTHEST: f64 = 120.0;
+
+/// How closely the errors are recorded.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Detail {
+    Fine,
+    /// For a file that is to be as small as it can be.
+    Coarse,
+}
+
+impl Detail {
+    /// The fewest samples of a signal's cell, or the side of an image's. A fine one holds about two kept pixels.
+    fn cell(self, kept: ErrorLayout<'_>) -> usize {
+        let side = (2.0 * kept.grid.sample_count() as f64 / kept.indices.len() as f64).sqrt();
+        match (self, kept.grid.is_one_row()) {
+            (Self::Fine, true) => 8,
+            (Self::Coarse, true) => 512,
+            (Self::Fine, false) => side.max(4.0) as usize,
+            (Self::Coarse, false) => (6.0 * side).max(64.0) as usize,
+        }
+    }
+}
 
 /// How far one channel's restoration was from the input, in the root mean square.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -59,11 +77,9 @@ fn cells(kept: ErrorLayout<'_>, cell: usize) -> (Vec<u32>, usize) {
         };
         (0..count).map(cell_of).collect()
     } else {
-        (0..count)
-            .map(|pixel| {
-                (pixel / width / cell * width.div_ceil(cell) + pixel % width / cell) as u32
-            })
-            .collect()
+        let columns: Vec<u32> = (0..width).map(|column| (column / cell) as u32).collect();
+        let firsts = (0..count / width).map(|row| (row / cell * width.div_ceil(cell)) as u32);
+        firsts.flat_map(|first| columns.iter().map(move |column| first + column)).collect()
     };
     let cell_count = of_samples[count - 1] as usize + 1;
     (of_samples, cell_count)
@@ -77,11 +93,9 @@ fn can_err(kept: ErrorLayout<'_>) -> Vec<bool> {
 }
 
 impl LocalErrors {
-    /// `errors` has NaN in holes. `cell` is for a chain; a lattice's hold about two kept pixels.
-    pub(super) fn measure(kept: ErrorLayout<'_>, cell: usize, errors: &[f64]) -> Self {
-        let side =
-            (2.0 * kept.grid.sample_count() as f64 / kept.indices.len() as f64).sqrt().max(4.0);
-        let cell = if kept.grid.is_one_row() { cell } else { side as usize };
+    /// `errors` has NaN in holes.
+    pub(super) fn measure(kept: ErrorLayout<'_>, detail: Detail, errors: &[f64]) -> Self {
+        let cell = detail.cell(kept);
         let (cell_of, count) = cells(kept, cell);
         let (mut sums, can_err) = (vec![[0.0; 2]; count], can_err(kept));
         for sample in (0..errors.len()).filter(|&i| can_err[i] && !errors[i].is_nan()) {
@@ -104,7 +118,12 @@ impl LocalErrors {
     }
 
     pub(super) fn fits(&self, kept: ErrorLayout<'_>) -> bool {
-        self.cell > 0 && self.levels.len() == cells(kept, self.cell).1
+        // Counting an image's cells sets no memory aside for a size that a damaged file claims.
+        let count = || match kept.grid.is_one_row() {
+            true => cells(kept, self.cell).1,
+            false => kept.grid.width().div_ceil(self.cell) * kept.grid.height().div_ceil(self.cell),
+        };
+        self.cell > 0 && self.levels.len() == count()
     }
 
     /// For each sample.

@@ -2,6 +2,7 @@
 
 mod across;
 mod channel;
+mod completion;
 pub(crate) mod delaunay;
 mod fit;
 mod kept;
@@ -10,7 +11,10 @@ mod levels;
 pub(crate) mod local;
 mod pinned;
 mod record;
+mod residuals;
 mod restoration;
+pub(crate) mod rounding;
+pub(crate) mod size;
 mod target;
 pub(crate) mod through;
 pub(crate) mod triangle_mesh;

@@ -2,7 +2,8 @@
 //!
 //! | Version | Differs in that it |
 //! |---|---|
-//! | 2 | has lists of `values` and `errors` in place of `channels`, which share `holes` and `wrap` |
+//! | 3 | has no `rows`, `residuals`, `single`, `reserved`, `limits` or `seamless`, and an image's bands share their holes |
+//! | 2 | also has lists of `values` and `errors` in place of `channels`, which share `holes` and `wrap` |
 //! | 1 | also has no `wrap` or `triangles`, and may have no `local_errors` |
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -11,10 +12,11 @@ use suffstat_numeric::Version;
 
 use super::{
     Kind, Wrap,
-    channel::{KeptChannel, Knots},
+    channel::{KeptChannel, Knots, runs_of},
     kept::KeptSamples,
     levels::Levels,
     local::{ChannelError, LocalErrors},
+    residuals,
     triangle_mesh::CornerValues,
 };
 use crate::{
@@ -23,7 +25,7 @@ use crate::{
 };
 
 /// The newest version of the `suffstat-kept` format. No other stored format shares it.
-const KEPT_VERSION: u32 = 3;
+const KEPT_VERSION: u32 = 4;
 
 impl Serialize for KeptSamples {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -64,15 +66,28 @@ struct StoredChannel {
     /// Its own kept samples, in steps that count only the samples where it has a value.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     steps: Option<Vec<usize>>,
+    /// An image's include its stand-ins.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     values: Vec<f64>,
-    /// With `levels`, in place of `values`.
+    /// With one of the next three, in place of `values`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     ladder: Option<Levels>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     levels: Vec<i64>,
+    /// An image's levels, each less its prediction.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    residuals: Vec<i64>,
+    /// The level of every pixel, or none in a hole. They stand for `holes` and `steps` too.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    rows: Vec<Vec<Option<i64>>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     whole: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    single: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    reserved: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limits: Option<[f64; 2]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     wrap: Option<Wrap>,
     errors: ChannelError,
@@ -157,37 +172,26 @@ impl From<&KeptSamples> for Record {
             }
             None => StoredGrid::Chain(kept.grid.sample_count()),
         };
-        let shares_steps = kept.channels.iter().all(|channel| channel.levels.is_none())
-            && (kept.values.chunks(kept.indices.len()).zip(&kept.channels)).all(
-                |(own, channel)| {
-                    own.iter()
-                        .zip(&kept.indices)
-                        .all(|(value, &i)| !value.is_nan() || channel.is_hole(i))
-                },
-            );
-        let stored = |(place, channel): (usize, &KeptChannel)| {
-            let Knots { indices, values } = kept.knots(place);
-            let before = place.checked_sub(1).map_or(&[][..], |last| &kept.channels[last].holes);
-            let ends = channel.holes.iter().flat_map(|hole| [hole.start, hole.end]);
-            let levels = channel.levels.map(|own| values.iter().map(|&x| own.nearest(x)).collect());
-            StoredChannel {
-                holes: (channel.holes != before).then(|| steps_between(ends)),
-                steps: (!shares_steps).then(|| steps_between(channel.ranks(&indices))),
-                values: if levels.is_some() { Vec::new() } else { values },
-                ladder: channel.levels,
-                levels: levels.unwrap_or_default(),
-                whole: channel.kind.is_whole,
-                wrap: channel.kind.wrap,
-                errors: channel.error,
-                local_errors: channel.local.clone(),
-            }
+        // An image's bands have their own only if they keep all. A signal on levels may keep nearly all.
+        let is_aligned = |(own, channel): (&[f64], &KeptChannel)| {
+            own.iter().zip(&kept.indices).all(|(x, &i)| !x.is_nan() || channel.is_hole(i))
         };
+        let has_levels = kept.channels.iter().any(|channel| channel.levels.is_some());
+        let shares_steps = match kept.grid.is_one_row() {
+            true => {
+                !(has_levels && 2 * kept.indices.len() > kept.grid.sample_count())
+                    && kept.values.chunks(kept.indices.len()).zip(&kept.channels).all(is_aligned)
+            }
+            false => kept.corner_values.is_some() || kept.guide.is_some() || !kept.keeps_all(),
+        };
+        let vertex_values = kept.vertex_values();
+        let stored = |(place, values)| StoredChannel::of(kept, place, values, shares_steps);
         Self {
             format: Format::Kept,
             version: Version::NEWEST,
             grid,
             steps: steps_between(kept.indices.iter().copied().filter(|_| shares_steps)),
-            channels: kept.channels.iter().enumerate().map(stored).collect(),
+            channels: vertex_values.chunks(kept.indices.len()).enumerate().map(stored).collect(),
             guide: kept.guide,
             triangles: kept.corner_values.clone(),
             shared: BeforeVersion3::default(),
@@ -196,14 +200,75 @@ impl From<&KeptSamples> for Record {
 }
 
 impl StoredChannel {
+    fn of(kept: &KeptSamples, place: usize, vertex_values: &[f64], shares_steps: bool) -> Self {
+        let (channel, width) = (&kept.channels[place], kept.grid.width());
+        let Kind { is_whole, wrap, is_single, reserved, limits } = channel.kind;
+        let mut stored = Self {
+            ladder: channel.levels,
+            whole: is_whole,
+            single: is_single,
+            reserved,
+            limits,
+            wrap,
+            errors: channel.error,
+            local_errors: channel.local.clone(),
+            ..Self::default()
+        };
+        if let Some(levels) = kept.raster_levels(place) {
+            return Self { rows: levels.chunks(width).map(<[_]>::to_vec).collect(), ..stored };
+        }
+        let before = place.checked_sub(1).map_or(&[][..], |last| &kept.channels[last].holes);
+        let ends = channel.holes.iter().flat_map(|hole| [hole.start, hole.end]);
+        stored.holes = (channel.holes != before).then(|| steps_between(ends));
+        let has_stand_ins = shares_steps && !kept.grid.is_one_row();
+        let Knots { indices, values } = match has_stand_ins {
+            true => Knots { indices: kept.indices.clone(), values: vertex_values.to_vec() },
+            false => kept.knots(place),
+        };
+        stored.steps = (!shares_steps).then(|| steps_between(channel.ranks(&indices)));
+        let levels = |ladder: Levels| values.iter().map(|&x| ladder.nearest(x)).collect::<Vec<_>>();
+        match channel.levels.map(levels) {
+            Some(levels) if has_stand_ins => {
+                stored.residuals = residuals::of_levels(width, &indices, &levels);
+            }
+            Some(levels) => stored.levels = levels,
+            None => stored.values = values,
+        }
+        stored
+    }
+
     /// `shared` are the record's kept samples, and `before` is the channel before this one.
     fn open(
         self,
-        count: usize,
+        grid: &Grid,
         shared: &[usize],
         before: Option<&KeptChannel>,
     ) -> Result<(Knots, KeptChannel), Unreadable> {
-        let holes = match self.holes.as_deref().map(running_totals) {
+        let count = grid.sample_count();
+        require(is_size(self.errors.overall) && is_size(self.errors.at_kept), "errors")?;
+        require(self.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
+        require(self.ladder.is_none_or(|ladder| ladder.is_valid()), "levels")?;
+        require(self.limits.is_none_or(|[low, high]| low <= high), "limits")?;
+        let Self { whole: is_whole, single: is_single, reserved, limits, wrap, .. } = self;
+        let mut channel = KeptChannel {
+            kind: Kind { is_whole, wrap, is_single, reserved, limits },
+            levels: self.ladder,
+            error: self.errors,
+            local: self.local_errors,
+            ..KeptChannel::default()
+        };
+        if let Some(ladder) = self.ladder.filter(|_| !self.rows.is_empty()) {
+            let is_full = |row: &Vec<_>| row.len() == grid.width();
+            require(self.rows.len() == grid.height() && self.rows.iter().all(is_full), "rows")?;
+            let levels = || self.rows.iter().flatten();
+            let knot =
+                |(pixel, level): (usize, &Option<i64>)| Some((pixel, ladder.value((*level)?)));
+            let (indices, values): (Vec<_>, _) = levels().enumerate().filter_map(knot).unzip();
+            require(!indices.is_empty(), "rows")?;
+            channel.holes = runs_of(levels().map(Option::is_none));
+            return Ok((Knots { indices, values }, channel));
+        }
+        channel.holes = match self.holes.as_deref().map(running_totals) {
             Some(ends) => {
                 let is_inside = ends.last().is_none_or(|&end| end <= count);
                 require(ends.len().is_multiple_of(2) && is_inside, "holes")?;
@@ -211,26 +276,21 @@ impl StoredChannel {
             }
             None => before.map(|before| before.holes.clone()).unwrap_or_default(),
         };
-        require(is_size(self.errors.overall) && is_size(self.errors.at_kept), "errors")?;
-        require(self.wrap.is_none_or(|wrap| wrap.period > 0.0), "period and range")?;
-        require(self.ladder.is_none_or(|ladder| ladder.is_valid()), "levels")?;
-        let channel = KeptChannel {
-            holes,
-            kind: Kind { is_whole: self.whole, wrap: self.wrap },
-            levels: self.ladder,
-            error: self.errors,
-            local: self.local_errors,
-        };
         let indices = match &self.steps {
             Some(steps) => channel.samples(&running_totals(steps)),
+            None if !grid.is_one_row() => shared.to_vec(),
             None => shared.iter().copied().filter(|&sample| !channel.is_hole(sample)).collect(),
         };
         require(
             indices.last().is_some_and(|&last| last < count) && indices.is_sorted_by(|a, b| a < b),
             "kept positions",
         )?;
+        let levels = match self.residuals.is_empty() {
+            true => self.levels,
+            false => residuals::to_levels(grid.width(), &indices, &self.residuals),
+        };
         let values = match self.ladder {
-            Some(ladder) => self.levels.iter().map(|&level| ladder.value(level)).collect(),
+            Some(ladder) => levels.iter().map(|&level| ladder.value(level)).collect(),
             None => self.values,
         };
         require(values.len() == indices.len() && !values.iter().any(|x| x.is_nan()), "values")?;
@@ -253,9 +313,7 @@ impl TryFrom<Record> for KeptSamples {
         require((1..=4 * Grid::MAX_SAMPLES / count).contains(&stored.len()), "values")?;
         let (mut knots, mut channels) = (Vec::<Knots>::new(), Vec::new());
         for channel in stored {
-            let (own, channel) = channel.open(count, &shared, channels.last())?;
-            let is_shared = knots.first().is_none_or(|first| first.indices == own.indices);
-            require(is_shared || grid.is_one_row(), "kept positions")?;
+            let (own, channel) = channel.open(&grid, &shared, channels.last())?;
             knots.push(own);
             channels.push(channel);
         }
@@ -267,11 +325,19 @@ impl TryFrom<Record> for KeptSamples {
             grid.width().min(grid.height()) > 1 && corner_values.corners.len() == 4 * channels.len()
         };
         require(record.triangles.as_ref().is_none_or(spans), "triangles")?;
-        let kept = Self {
+        let mut kept = Self {
             corner_values: record.triangles,
             guide: record.guide,
             ..Self::of_knots(grid, &knots, channels)
         };
+        if knots.iter().all(|own| own.indices.len() == kept.indices.len()) {
+            let values = std::mem::take(&mut kept.values);
+            kept.set_vertex_values(values);
+        } else {
+            let is_undrawn =
+                kept.keeps_all() && kept.guide.is_none() && kept.corner_values.is_none();
+            require(kept.grid.is_one_row() || is_undrawn, "kept positions")?;
+        }
         for (channel, own) in kept.channels.iter().zip(&knots) {
             let layout = kept.error_layout(channel, &own.indices);
             require(channel.local.as_ref().is_none_or(|local| local.fits(layout)), "local errors")?;

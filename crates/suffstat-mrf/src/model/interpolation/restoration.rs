@@ -1,14 +1,16 @@
 //! Keeping some samples, and restoring from them alone.
 
-use suffstat_info::Observer;
+use std::sync::{Arc, OnceLock};
+
+use suffstat_info::{ModelError, Observer};
 
 use super::{
+    completion,
     fit::{ChannelFit, Tally},
     kept::KeptSamples,
     kind::Kind,
-    local::{self, ChannelError, LocalErrors},
+    local::{ChannelError, Detail, LocalErrors},
     target::Target,
-    triangle_mesh::CornerValues,
 };
 use crate::{
     data::{Couplings, Guide, Samples, Standard, standard_guide},
@@ -37,6 +39,8 @@ const REFIT_TOLERANCE: f64 = 1e-12;
 pub struct Interpolation {
     /// Unwrapped.
     samples: Samples,
+    /// Those of an image whose bands differ in their holes, once they are needed.
+    with_stand_ins: Arc<OnceLock<Samples>>,
     pub(crate) kinds: Vec<Kind>,
     /// Whether refitted values must stay within the range of their channel.
     keeps_ranges: bool,
@@ -70,6 +74,7 @@ impl Interpolation {
     pub fn new(samples: &Samples) -> Self {
         Self {
             samples: samples.clone(),
+            with_stand_ins: Arc::default(),
             kinds: vec![Kind::default(); samples.channel_count()],
             keeps_ranges: false,
             guide: None,
@@ -81,8 +86,8 @@ impl Interpolation {
         }
     }
 
-    /// Says what sort of numbers each channel of a signal holds. Those that come round are unwrapped, whole
-    /// ones are rounded, and refitted values stay within their channel's range.
+    /// Says what sort of numbers each channel holds. Those that come round are unwrapped, and restored
+    /// values are rounded to their kind and stay within their channel's range.
     ///
     /// # Errors
     /// Not one kind for each channel.
@@ -101,6 +106,24 @@ impl Interpolation {
     /// The samples that are to be restored; unwrapped, if they come round.
     pub fn samples(&self) -> &Samples {
         &self.samples
+    }
+
+    /// The samples, with a value in every band of each pixel that can be kept.
+    pub(crate) fn completed(&self) -> Result<&Samples, ModelError> {
+        if self.samples.grid().is_one_row() || !self.samples.is_ragged() {
+            return Ok(&self.samples);
+        }
+        // Not `get_or_init`: the solver runs on rayon, which may steal a job that asks again.
+        if self.with_stand_ins.get().is_none() {
+            let report = |done| self.observer.report("completing bands", done);
+            let uniform = Couplings::uniform(self.samples.grid());
+            let _ = self.with_stand_ins.set(completion::with_stand_ins(
+                &self.samples,
+                &uniform,
+                &report,
+            )?);
+        }
+        Ok(self.with_stand_ins.wait())
     }
 
     /// Weakens the couplings across the edges of other samples, such as the colour view of a depth map.
@@ -151,7 +174,7 @@ impl Interpolation {
         self.requiring(ends)
     }
 
-    fn requiring(mut self, samples: Vec<usize>) -> Self {
+    pub(crate) fn requiring(mut self, samples: Vec<usize>) -> Self {
         self.required.extend(samples);
         self.required.sort_unstable();
         self.required.dedup();
@@ -190,32 +213,34 @@ impl Interpolation {
     /// # Errors
     /// An empty list, a sample that is out of range or missing, or a stop by the observer.
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
-        let mut kept = KeptSamples::measured(&self.samples, &self.kinds, kept)?;
+        let mut kept = self.through(self.completed()?, kept)?;
         if self.refits_values && kept.indices.len() < self.samples.observed_count() {
             self.refit(&mut kept)?;
         }
-        self.restoration(kept, local::FINE)
+        self.restoration(kept, Detail::Fine)
     }
 
-    /// [`keep`](Self::keep), restoring as triangles.
-    pub(crate) fn keep_as_triangles(
-        &self,
-        kept: &[usize],
-        corner_values: &CornerValues,
-    ) -> Result<Restoration, Error> {
+    /// The listed samples, with the values that `heights` has at them.
+    pub(crate) fn through(&self, heights: &Samples, kept: &[usize]) -> Result<KeptSamples, Error> {
         let mut kept = KeptSamples::measured(&self.samples, &self.kinds, kept)?;
-        if self.refits_values {
-            kept.values = kept.mesh(corner_values).refitted(&self.samples, kept.indices.len());
-        }
-        kept.corner_values = Some(corner_values.clone());
-        self.restoration(kept, local::FINE)
+        let values = heights.channels().flat_map(|own| kept.indices.iter().map(|&i| own[i]));
+        kept.set_vertex_values(values.collect());
+        Ok(kept)
     }
 
-    /// Restores, and records the errors, in cells of at least `cell` samples.
+    /// Gives an image refitted values. The best ones overshoot, so it is the restoration that is kept in range.
+    pub(crate) fn set_refitted(&self, kept: &mut KeptSamples, values: Vec<f64>) {
+        kept.set_vertex_values(values);
+        for (channel, range) in kept.channels.iter_mut().zip(self.samples.ranges()) {
+            channel.kind.limits = self.keeps_ranges.then(|| range.into_inner().into());
+        }
+    }
+
+    /// Restores, and records the errors.
     pub(crate) fn restoration(
         &self,
         mut kept: KeptSamples,
-        cell: usize,
+        detail: Detail,
     ) -> Result<Restoration, Error> {
         kept.guide = self.guide.as_ref().map(|guide| guide.mark);
         kept.guided = self.guide.as_ref().map(|guide| guide.couplings.clone());
@@ -226,7 +251,7 @@ impl Interpolation {
         let mut fits = Vec::new();
         for (place, (data, drawn)) in self.samples.channels().zip(unwrapped.channels()).enumerate()
         {
-            let (wrap, indices) = (self.kinds[place].wrap, kept.knots(place).indices);
+            let (wrap, indices) = (self.kinds[place].wrap, kept.knot_indices(place));
             let misses = drawn.iter().zip(data).map(|(drawn, data)| drawn - data);
             let errors: Vec<f64> =
                 misses.map(|miss| wrap.map_or(miss, |own| own.shortest(miss))).collect();
@@ -234,9 +259,9 @@ impl Interpolation {
             let at_kept = Tally::of(indices.iter().map(|&sample| errors[sample])).fit().rmse;
             let error = ChannelError { overall: fit.rmse, at_kept };
             kept.channels[place].error =
-                if cell == local::COARSE { error.rounded() } else { error };
+                if detail == Detail::Coarse { error.rounded() } else { error };
             let layout = kept.error_layout(&kept.channels[place], &indices);
-            kept.channels[place].local = Some(LocalErrors::measure(layout, cell, &errors));
+            kept.channels[place].local = Some(LocalErrors::measure(layout, detail, &errors));
             fits.push(fit);
         }
         let restored = match self.kinds.iter().any(|kind| kind.wrap.is_some()) {
@@ -252,13 +277,14 @@ impl Interpolation {
     }
 
     /// One for each of the samples' [`groups`](Samples::groups). Their costs add up to the mean squared error.
-    pub(crate) fn targets(&self) -> Vec<Target> {
+    pub(crate) fn targets(&self) -> Result<Vec<Target>, ModelError> {
+        let samples = self.completed()?;
         let data = match self.balances_channels {
-            true => Standard::new(&self.samples),
-            false => Standard::in_one_unit(&self.samples),
+            true => Standard::new(samples),
+            false => Standard::in_one_unit(samples),
         };
         let (unit, couplings) = (data.unit(), self.couplings());
-        let groups = if self.samples.is_ragged() { data.groups() } else { vec![data] };
+        let groups = if samples.is_ragged() { data.groups() } else { vec![data] };
         let valid = groups.iter().map(|own| own.samples.observed_count() * own.channel_count());
         let error_scale = unit * unit / valid.sum::<usize>() as f64;
         let target = |data: Standard| Target {
@@ -268,12 +294,16 @@ impl Interpolation {
             refits_values: self.refits_values,
             error_scale,
         };
-        groups.into_iter().map(target).collect()
+        Ok(groups.into_iter().map(target).collect())
     }
 
     fn refit(&self, kept: &mut KeptSamples) -> Result<(), Error> {
-        let ranges = self.samples.ranges();
-        for (target, group) in self.targets().iter().zip(self.samples.groups()) {
+        let (ranges, targets) = (self.samples.ranges(), self.targets()?);
+        if !kept.grid.is_one_row() {
+            self.set_refitted(kept, self.refitted(&targets[0], &kept.indices)?);
+            return Ok(());
+        }
+        for (target, group) in targets.iter().zip(self.samples.groups()) {
             let knots = kept.knots(group[0]).indices;
             let refitted = self.refitted(target, &knots)?;
             for (&channel, values) in group.iter().zip(refitted.chunks(knots.len())) {

@@ -14,6 +14,9 @@ const TOLERANCE: f64 = 1e-16;
 pub(crate) struct CornerValues {
     /// Channel after channel, the values at the image's four corners. They serve for those that are holes.
     pub(crate) corners: Vec<f64>,
+    /// The vertices on the image's sides are shared with its neighbours, so that none may be added there.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) seamless: bool,
 }
 
 impl CornerValues {
@@ -37,6 +40,7 @@ impl CornerValues {
                 .channels()
                 .flat_map(|channel| nearest.map(|pixel| channel[pixel]))
                 .collect(),
+            seamless: false,
         }
     }
 }
@@ -51,16 +55,18 @@ pub struct Triangles {
     pub values: Vec<f64>,
     /// The vertices of each triangle, clockwise as the image is shown.
     pub faces: Vec<[u32; 3]>,
+    /// Where holes were cut out, the valid pixels that no triangle could reach.
+    pub left_out: usize,
 }
 
-pub(super) struct TriangleMesh {
+pub(crate) struct TriangleMesh {
     mesh: Delaunay,
-    pub(super) triangles: Triangles,
+    pub(crate) triangles: Triangles,
 }
 
 impl TriangleMesh {
     /// Through the `values`, channel after channel, at the ascending `kept` pixels.
-    pub(super) fn new(
+    pub(crate) fn new(
         grid: &Grid,
         kept: &[usize],
         values: &[f64],
@@ -86,12 +92,12 @@ impl TriangleMesh {
             }) as u32
         };
         let faces = mesh.live().map(|(_, corners)| corners.map(vertex)).collect();
-        Self { mesh, triangles: Triangles { pixels, values, faces } }
+        Self { mesh, triangles: Triangles { pixels, values, faces, left_out: 0 } }
     }
 
     /// The image, channel after channel.
     pub(super) fn restored(&self) -> Vec<f64> {
-        let (Triangles { pixels, values, faces }, count) =
+        let (Triangles { pixels, values, faces, .. }, count) =
             (&self.triangles, self.mesh.width * self.mesh.height);
         let mut image = vec![0.0; count * (values.len() / pixels.len())];
         for (image, values) in image.chunks_exact_mut(count).zip(values.chunks_exact(pixels.len()))
@@ -109,9 +115,11 @@ impl TriangleMesh {
         image
     }
 
-    /// The values of the first `count` vertices that restore the samples with the least squared error.
-    pub(super) fn refitted(&self, samples: &Samples, count: usize) -> Vec<f64> {
-        let (Triangles { pixels, values, faces }, restored) = (&self.triangles, self.restored());
+    /// The values of the first `count` vertices that restore the samples with the least squared error. Its bands
+    /// must have the same holes.
+    pub(crate) fn refitted(&self, samples: &Samples, count: usize) -> Vec<f64> {
+        let (Triangles { pixels, values, faces, .. }, restored) =
+            (&self.triangles, self.restored());
         let (mut grams, mut right_hand_side) =
             (vec![[[0.0; 3]; 3]; faces.len()], vec![0.0; values.len()]);
         for (((_, corners), face), gram) in self.mesh.live().zip(faces).zip(&mut grams) {

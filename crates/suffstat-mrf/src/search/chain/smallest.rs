@@ -5,7 +5,7 @@ use suffstat_numeric::upper_median;
 use super::gridded::{Knot, Readings};
 use crate::{
     data::range_of,
-    model::interpolation::{Kind, Knots, Levels, Resolution},
+    model::interpolation::{Kind, Knots, Levels, Resolution, size::entropy_bits},
 };
 
 /// The ways of storing are compared on so many stretches, spread over the channel. They have the first number of
@@ -21,8 +21,6 @@ const BIAS_PER_BOUND: f64 = 0.1;
 const BIAS_PER_SIZE: f64 = 0.01;
 /// Lines cannot pay if more than this share of the readings are knots.
 const MOST_KNOTS: f64 = 0.3;
-/// What a coder pays to learn that a kind of number occurs.
-const LEARNING_BITS: f64 = 3.0;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
@@ -76,7 +74,7 @@ pub(crate) fn smallest(
         errors().zip(bounds).all(|(error, bound)| error.abs() <= bound)
             && errors().sum::<f64>().abs() <= (most_bias * count).max(bound)
     };
-    let [own, free] = Resolution::of(values, anchor, bound, kind.is_whole);
+    let [own, free] = Resolution::of(values, anchor, bound, kind);
     ranked(&readings, [own.or(free)?, free.or(own)?]).into_iter().find_map(|candidate| {
         let found = candidate.knots(&readings, BEAM);
         let knots = Knots {
@@ -141,26 +139,12 @@ impl Candidate {
                 rises.push(pair[1].level - pair[0].level);
             }
         }
-        Estimate { bits: entropy_bits(&runs) + entropy_bits(&rises), knots: runs.len() }
+        Estimate { bits: list_bits(&runs) + list_bits(&rises), knots: runs.len() }
     }
 }
 
-/// About the bits that a list takes under an adaptive code: each number's sign and length given those of the
-/// one before, and its other bits as they are.
-fn entropy_bits(numbers: &[i64]) -> f64 {
-    let length = |number: i64| 64 - number.unsigned_abs().leading_zeros();
-    // By the last number, from −2 to 2, and by this one's length, from −64 to 64.
-    let (mut counts, mut last) = ([[0u32; 129]; 5], 0);
-    for &number in numbers {
-        counts[(last + 2) as usize][(64 + number.signum() * i64::from(length(number))) as usize] +=
-            1;
-        last = number.clamp(-2, 2);
-    }
-    let of_context = |counts: &[u32; 129]| {
-        let all = f64::from(counts.iter().sum::<u32>());
-        let seen = counts.iter().filter(|&&count| count > 0).map(|&count| f64::from(count));
-        seen.map(|count| LEARNING_BITS + count * (all / count).log2()).sum::<f64>()
-    };
-    let plain: u32 = numbers.iter().map(|&number| length(number).saturating_sub(1)).sum();
-    counts.iter().map(of_context).sum::<f64>() + f64::from(plain)
+/// Each number is coded given the one before, from −2 to 2.
+fn list_bits(numbers: &[i64]) -> f64 {
+    let contexts = [0].iter().chain(numbers).map(|last| ((*last).clamp(-2, 2) + 2) as usize);
+    entropy_bits(5, contexts.zip(numbers.iter().copied()))
 }

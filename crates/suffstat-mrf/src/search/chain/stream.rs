@@ -73,7 +73,7 @@ struct Channel {
 
 impl Channel {
     fn kind(&self) -> Kind {
-        Kind { is_whole: !self.has_fractions, wrap: None }
+        Kind { is_whole: !self.has_fractions, ..Kind::default() }
     }
 
     fn range_with(&self, value: f64) -> [f64; 2] {

@@ -7,7 +7,7 @@ use suffstat_info::{
 use super::window::{LatticeState, Objective, sweep_work};
 use crate::{
     data::nearby,
-    model::gaussian::{GaussianField, GroupPosterior},
+    model::gaussian::{FieldPosterior, GaussianField, GroupPosterior},
     search::pricing::price_each,
     search::subset::check_observed,
 };
@@ -18,18 +18,21 @@ const WORK_PER_PIXEL: u64 = 600;
 pub(crate) struct LatticeLoss {
     field: GaussianField,
     kept: Vec<bool>,
+    /// If the bands differ in their holes, pixels that between them observe all, and are never dropped.
+    cover: Vec<usize>,
     full_log_evidence: f64,
     full_misfits: Vec<f64>,
-    posterior: Option<GroupPosterior>,
+    posterior: Option<FieldPosterior>,
     work: u64,
 }
 
 impl LatticeLoss {
     pub(crate) fn new(field: &GaussianField) -> Result<Self, ModelError> {
-        let full = GroupPosterior::new(field, &field.full_weights())?;
+        let full = field.condition(&field.full_weights())?;
         Ok(Self {
             field: field.clone(),
             kept: field.0.data.observed.clone(),
+            cover: if field.samples().is_ragged() { field.covering_samples() } else { Vec::new() },
             full_log_evidence: full.log_evidence(),
             full_misfits: full.expected_misfits(),
             posterior: Some(full),
@@ -37,12 +40,11 @@ impl LatticeLoss {
         })
     }
 
-    fn take_posterior(&mut self) -> Result<GroupPosterior, ModelError> {
+    fn take_posterior(&mut self) -> Result<FieldPosterior, ModelError> {
         self.posterior.take().map(Ok).unwrap_or_else(|| {
-            self.work += WORK_PER_PIXEL * self.kept.len() as u64;
+            self.work += WORK_PER_PIXEL * (self.kept.len() * self.field.groups().len()) as u64;
             let weights: Vec<f64> = self.kept.iter().map(|&kept| f64::from(kept)).collect();
-            self.field.check_weights(&weights)?;
-            GroupPosterior::new(&self.field, &weights)
+            self.field.condition(&weights)
         })
     }
 }
@@ -57,7 +59,7 @@ impl Search for LatticeLoss {
     }
 
     fn min_kept(&self) -> usize {
-        1
+        self.cover.len().max(1)
     }
 
     fn kept(&self) -> Vec<usize> {
@@ -85,9 +87,15 @@ impl Search for LatticeLoss {
             (0..self.kept.len()).filter(|&i| observed[i] && self.kept[i] == dropping).collect();
         price_each(&samples, flips, &|sample| {
             let misfit = self.full_misfits[sample];
+            let of_group = |group: &GroupPosterior| match group.field.0.data.observed[sample] {
+                true => group.log_flip_ratio(sample),
+                false => 0.0,
+            };
+            let price = posterior.groups.iter().map(of_group).sum::<f64>()
+                + if dropping { -misfit } else { misfit };
             Flip {
                 sample,
-                price: posterior.log_flip_ratio(sample) + if dropping { -misfit } else { misfit },
+                price: if dropping && self.cover.contains(&sample) { f64::INFINITY } else { price },
             }
         });
         self.posterior = Some(posterior);
@@ -113,17 +121,21 @@ impl Search for LatticeLoss {
 
     fn window_work(&self) -> Option<u64> {
         let pass = WORK_PER_PIXEL * self.kept.len() as u64;
-        Some(sweep_work(&self.field.0.data.grid, &self.kept)? + pass)
+        // A window has one precision matrix.
+        self.cover.is_empty().then_some(sweep_work(&self.field.0.data.grid, &self.kept)? + pass)
     }
 
     fn visit_windows(&mut self, sweep: u64, visit: &WindowVisitor<'_>) -> Result<(), ModelError> {
+        if !self.cover.is_empty() {
+            return Ok(());
+        }
         let posterior = self.take_posterior()?;
         let (field, full_misfits) = (&self.field.0, &self.full_misfits);
         let state = LatticeState {
             data: &field.data,
             couplings: &field.couplings,
             kept: &self.kept,
-            residuals: &self.posterior.insert(posterior).mode.residuals,
+            residuals: &self.posterior.insert(posterior).groups[0].mode.residuals,
             objective: Objective::Loss { precisions: &field.precisions, full_misfits },
         };
         let flipped = state.visit(sweep, visit)?;

@@ -52,9 +52,17 @@ struct TriangleError {
     worst: usize,
 }
 
+/// What the vertices of a mesh are made of.
+#[derive(Clone, Debug)]
+pub(super) struct Vertices {
+    /// The value that each valid pixel has as a vertex, in every band.
+    pub(super) heights: Samples,
+    pub(super) corner_values: CornerValues,
+}
+
 pub(super) struct MeshError {
     samples: Samples,
-    corner_values: CornerValues,
+    vertices: Vertices,
     penalty: Penalty,
     mesh: Delaunay,
     misfits: Vec<TriangleError>,
@@ -67,19 +75,25 @@ pub(super) struct MeshError {
 }
 
 impl MeshError {
-    pub(super) fn new(samples: &Samples, corner_values: &CornerValues, penalty: Penalty) -> Self {
+    /// From the image's corners and the `kept` pixels, which must be distinct.
+    pub(super) fn new(
+        samples: &Samples,
+        vertices: &Vertices,
+        kept: &[usize],
+        penalty: Penalty,
+    ) -> Self {
         let (grid, pixels) = (samples.grid(), samples.grid().sample_count());
-        let (mesh, mut is_kept) = (Delaunay::new(grid.width(), grid.height()), vec![false; pixels]);
-        Delaunay::corner_samples(grid.width(), grid.height())
-            .into_iter()
-            .for_each(|corner| is_kept[corner] = samples.is_observed(corner));
+        let (mesh, mut is_kept) =
+            (Delaunay::of(grid.width(), grid.height(), kept), vec![false; pixels]);
+        (Delaunay::corner_samples(grid.width(), grid.height()).iter().chain(kept))
+            .for_each(|&pixel| is_kept[pixel] = samples.is_observed(pixel));
         let (count, drop_prices) =
             (is_kept.iter().filter(|&&kept| kept).count(), vec![f64::NAN; pixels]);
-        let (samples, corner_values, change) =
-            (samples.clone(), corner_values.clone(), Retriangulation::default());
+        let (samples, vertices, change) =
+            (samples.clone(), vertices.clone(), Retriangulation::default());
         let mut search = Self {
             samples,
-            corner_values,
+            vertices,
             penalty,
             mesh,
             misfits: Vec::new(),
@@ -89,7 +103,9 @@ impl MeshError {
             change,
             work: 0,
         };
-        search.misfits = search.mesh.live().map(|(_, corners)| search.misfit(corners)).collect();
+        let mut misfits = vec![TriangleError::default(); search.mesh.triangles.len()];
+        search.mesh.live().for_each(|(id, corners)| misfits[id as usize] = search.misfit(corners));
+        search.misfits = misfits;
         search
     }
 
@@ -97,9 +113,9 @@ impl MeshError {
         let (mut misfit, vertices) =
             (TriangleError::default(), corners.map(|corner| self.mesh.sample(corner)));
         for (channel, values) in self.samples.channels().enumerate() {
-            let value = |own: usize| match values[vertices[own]] {
+            let value = |own: usize| match self.vertices.heights.channel(channel)[vertices[own]] {
                 hole if hole.is_nan() => {
-                    self.corner_values.corners[4 * channel
+                    self.vertices.corner_values.corners[4 * channel
                         + usize::from(corners[own][0] > 0)
                         + 2 * usize::from(corners[own][1] > 0)]
                 }
@@ -122,13 +138,28 @@ impl MeshError {
                         None if error > 1.0 => 1e3 * f64::from(!vertices.contains(&(first + step))),
                         None => 1e-4 * (error * error).powi(4),
                     };
-                    if error > misfit.error && !self.is_kept[first + step] {
+                    if error > misfit.error
+                        && !self.is_kept[first + step]
+                        && !self.is_on_seam([columns.start + step as i32, row])
+                    {
                         (misfit.error, misfit.worst) = (error, first + step);
                     }
                 }
             });
         }
         misfit
+    }
+
+    #[inline]
+    fn is_on_seam(&self, [column, row]: Pixel) -> bool {
+        let [right, bottom] = [self.mesh.width, self.mesh.height].map(|side| side as i32 - 1);
+        self.vertices.corner_values.seamless
+            && (column == 0 || row == 0 || column == right || row == bottom)
+    }
+
+    /// The greatest error of a pixel that could be added.
+    pub(super) fn worst_error(&self) -> f64 {
+        self.mesh.live().map(|(id, _)| self.misfits[id as usize].error).fold(0.0, f64::max)
     }
 
     fn is_corner(&self, sample: usize) -> bool {
@@ -232,8 +263,10 @@ impl MeshError {
         Ok(())
     }
 
-    fn is_free(&self, sample: usize) -> bool {
-        !self.is_kept[sample] && self.samples.is_observed(sample)
+    pub(super) fn is_free(&self, sample: usize) -> bool {
+        !self.is_kept[sample]
+            && self.samples.is_observed(sample)
+            && !self.is_on_seam(self.mesh.pixel(sample))
     }
 
     fn worst_of(&self, triangles: impl Iterator<Item = u32>) -> impl Iterator<Item = usize> {
@@ -300,7 +333,11 @@ impl Search for MeshError {
             Scope::AddsNear(sample) if self.is_corner(sample) => Vec::new(),
             Scope::AddsNear(sample) => self.near(sample),
         };
-        offered.retain(|&sample| self.is_free(sample));
+        // A vertex on a seam that was lifted must be put back.
+        let is_lifted = |sample: usize| scope == Scope::AddsNear(sample) && !self.is_kept[sample];
+        offered.retain(|&sample| {
+            self.is_free(sample) || is_lifted(sample) && self.samples.is_observed(sample)
+        });
         offered.sort_unstable();
         offered.dedup();
         flips.extend(self.price_all(&offered));

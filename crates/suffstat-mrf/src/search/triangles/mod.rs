@@ -1,15 +1,18 @@
 //! Choosing the vertices of a triangulated image.
 
 mod mesh_error;
+mod outline;
+mod seams;
 
 use suffstat_info::Search;
 
-use self::mesh_error::{MeshError, Penalty};
+use self::mesh_error::{MeshError, Penalty, Vertices};
 use super::required::Requiring;
 use crate::{
     error::Error,
     model::interpolation::{
-        Interpolation, Restoration, delaunay::Delaunay, triangle_mesh::CornerValues,
+        Interpolation, Kind, Levels, Resolution, Restoration, delaunay::Delaunay, local::Detail,
+        rounding, triangle_mesh::CornerValues,
     },
 };
 
@@ -17,6 +20,13 @@ use crate::{
 const OVERSHOOT: f64 = 3.0;
 /// Under a bound, it goes on to this share of it.
 const INNER_BOUND: f64 = 0.5;
+/// The levels of vertices lie this share as far apart as those of a raster. Wider ones would take more vertices.
+const LEVEL_SHARE: f64 = 0.3;
+/// About the least that a vertex takes for its place and for each band's level, and the share of greedy insertion's
+/// vertices that a solver leaves.
+const PLACE_BITS: f64 = 5.0;
+const LEVEL_BITS: f64 = 4.0;
+const LEFT_BY_SOLVER: f64 = 0.7;
 
 /// The model of someone who holds some pixels of an image, and joins them by flat Delaunay triangles.
 ///
@@ -34,7 +44,9 @@ const INNER_BOUND: f64 = 0.5;
 #[derive(Clone, Debug)]
 pub struct Triangulation {
     interpolation: Interpolation,
-    corner_values: CornerValues,
+    vertices: Vertices,
+    /// Each band's, if its vertices lie on some.
+    levels: Vec<Option<Levels>>,
 }
 
 /// What a [`Triangulation`]'s search is for. It starts from greedy insertion that goes somewhat beyond that.
@@ -54,12 +66,14 @@ impl Triangulation {
     /// With the interpolation's samples, extremes, observer and choice to refit. Its guide is not used.
     ///
     /// # Errors
-    /// An image that is not at least 2 × 2.
+    /// An image that is not at least 2 × 2, or a stop by the observer.
     pub fn new(interpolation: Interpolation) -> Result<Self, Error> {
         let grid = interpolation.samples().grid();
         match grid.width().min(grid.height()) {
             2.. => {
-                Ok(Self { corner_values: CornerValues::of(interpolation.samples()), interpolation })
+                let heights = interpolation.completed()?.clone();
+                let vertices = Vertices { corner_values: CornerValues::of(&heights), heights };
+                Ok(Self { interpolation, vertices, levels: Vec::new() })
             }
             found => Err(Error::WrongLength {
                 what: "or more rows and columns for triangles",
@@ -69,32 +83,79 @@ impl Triangulation {
         }
     }
 
+    /// Puts the vertices on evenly spaced levels that suit these bounds, so that they take few bits.
+    ///
+    /// # Errors
+    /// Bounds that are negative or not one for each channel.
+    pub fn on_levels(self, bounds: &[f64]) -> Result<Self, Error> {
+        self.interpolation.check_bounds(bounds)?;
+        let (mut values, mut levels) = (Vec::new(), Vec::new());
+        let bands = self.vertices.heights.channels().zip(&self.interpolation.kinds);
+        for ((band, &kind), &bound) in bands.zip(bounds) {
+            let (ladder, rounded) = rounding::within(band, kind, bound, LEVEL_SHARE).unzip();
+            values.extend_from_slice(rounded.as_deref().unwrap_or(band));
+            levels.push(ladder);
+        }
+        let heights = self.vertices.heights.with_values(values);
+        let vertices = Vertices { corner_values: CornerValues::of(&heights), heights };
+        Ok(Self { vertices, levels, ..self })
+    }
+
+    /// Keeps pixels on each of the image's sides that depend on that side's values alone, and lets no others be kept
+    /// there. So the meshes of two tiles that share a row or a column meet exactly. The search must be for these bounds.
+    ///
+    /// # Errors
+    /// Bounds that are negative or not one for each channel.
+    pub fn seamless(mut self, bounds: &[f64]) -> Result<Self, Error> {
+        self.interpolation.check_bounds(bounds)?;
+        let seams = seams::vertices(self.interpolation.samples(), bounds);
+        self.vertices.corner_values.seamless = true;
+        Ok(Self { interpolation: self.interpolation.requiring(seams), ..self })
+    }
+
+    /// The mesh of the corners and the required pixels, and those pixels in ascending order.
+    fn start(&self, aim: &Aim) -> Result<(MeshError, Vec<usize>), Error> {
+        let Self { interpolation, vertices, .. } = self;
+        let samples = interpolation.samples();
+        let penalty = match aim {
+            Aim::Bounds(bounds) => {
+                interpolation.check_bounds(bounds)?;
+                let bands = samples.channels().zip(&interpolation.kinds).zip(bounds);
+                let slacks = bands.map(|((band, &kind), &bound)| slack(band, kind, bound));
+                Penalty::Beyond(slacks.map(|slack| slack.max(1e-100).recip()).collect())
+            }
+            _ => Penalty::Square(
+                (samples.values().iter().filter(|x| !x.is_nan()).count() as f64).recip(),
+            ),
+        };
+        let search = MeshError::new(samples, vertices, &interpolation.required, penalty);
+        let corners = Delaunay::corner_samples(samples.grid().width(), samples.grid().height());
+        let corners = corners.into_iter().filter(|&corner| samples.is_observed(corner));
+        Ok((search, interpolation.clone().requiring(corners.collect()).required))
+    }
+
+    /// Whether triangles within these bounds could take fewer than so many bits, by a trial of greedy insertion.
+    ///
+    /// # Errors
+    /// Those of [`search`](Self::search).
+    pub fn could_fit(&self, bounds: &[f64], bits: f64) -> Result<bool, Error> {
+        let most = bits / (PLACE_BITS + LEVEL_BITS * bounds.len() as f64) / LEFT_BY_SOLVER;
+        let (mut search, _) = self.start(&Aim::Bounds(bounds.to_vec()))?;
+        // Even on a smooth surface the error falls only as one over the count.
+        let needed =
+            |count: f64, worst: f64| if 8.0 * count < most { count } else { count * worst };
+        search.grow(&self.interpolation.observer, |count, _, worst| {
+            worst.recip().max(needed(count as f64, worst) / most)
+        })?;
+        Ok(search.worst_error() <= 1.0)
+    }
+
     /// A search with exact prices for measured values.
     ///
     /// # Errors
     /// Bounds that are negative or not one for each channel, or a stop by the observer.
     pub fn search(&self, aim: &Aim) -> Result<Box<dyn Search + Send>, Error> {
-        let samples = self.interpolation.samples();
-        let penalty = match aim {
-            Aim::Bounds(bounds) => {
-                self.interpolation.check_bounds(bounds)?;
-                Penalty::Beyond(bounds.iter().map(|bound| bound.max(1e-100).recip()).collect())
-            }
-            _ => Penalty::Square(
-                ((samples.observed_count() * samples.channel_count()) as f64).recip(),
-            ),
-        };
-        let mut search = MeshError::new(samples, &self.corner_values, penalty);
-        let corners = Delaunay::corner_samples(samples.grid().width(), samples.grid().height());
-        let mut required: Vec<usize> = self
-            .interpolation
-            .required
-            .iter()
-            .copied()
-            .filter(|pixel| !corners.contains(pixel))
-            .collect();
-        search.flip(&required)?;
-        required.extend(corners.into_iter().filter(|&corner| samples.is_observed(corner)));
+        let (mut search, required) = self.start(aim)?;
         search.grow(&self.interpolation.observer, |count, cost, worst| match aim {
             Aim::Count(wanted) => count as f64 / (OVERSHOOT * *wanted as f64),
             Aim::MeanSquare(wanted) => wanted / (OVERSHOOT * cost.max(0.0)),
@@ -108,7 +169,7 @@ impl Triangulation {
     /// # Errors
     /// Those of [`Interpolation::keep`].
     pub fn keep(&self, kept: &[usize]) -> Result<Restoration, Error> {
-        self.interpolation.keep_as_triangles(kept, &self.corner_values)
+        self.restoration(kept, self.interpolation.refits_values)
     }
 
     /// [`keep`](Self::keep), and also any pixels that would be restored beyond their channel's bound.
@@ -117,10 +178,28 @@ impl Triangulation {
     /// # Errors
     /// Those of [`keep`](Self::keep), or not one bound for each channel.
     pub fn keep_within(&self, kept: &[usize], bounds: &[f64]) -> Result<Restoration, Error> {
-        let measured = self.interpolation.clone().refit_values(false);
-        measured.check_bounds(bounds)?;
-        measured.keep_until_within(kept.to_vec(), bounds, &|kept| {
-            measured.keep_as_triangles(kept, &self.corner_values)
-        })
+        self.interpolation.check_bounds(bounds)?;
+        let keep = |kept: &[usize]| self.restoration(kept, false);
+        self.interpolation.keep_until_within(kept.to_vec(), bounds, &keep)
     }
+
+    fn restoration(&self, kept: &[usize], refits: bool) -> Result<Restoration, Error> {
+        let Self { interpolation, vertices: Vertices { heights, corner_values }, levels } = self;
+        let mut kept = interpolation.through(heights, kept)?;
+        if refits && !kept.keeps_all() {
+            let mesh = kept.triangle_mesh(corner_values);
+            let refitted = mesh.refitted(interpolation.completed()?, kept.indices.len());
+            interpolation.set_refitted(&mut kept, refitted);
+        } else {
+            kept.channels.iter_mut().zip(levels).for_each(|(own, &ladder)| own.levels = ladder);
+        }
+        kept.corner_values = Some(corner_values.clone());
+        interpolation
+            .restoration(kept, if levels.is_empty() { Detail::Fine } else { Detail::Coarse })
+    }
+}
+
+/// How far a triangle may pass from these values, to be within `bound` of them both before and after rounding.
+fn slack(values: &[f64], kind: Kind, bound: f64) -> f64 {
+    kind.slack(kind.before_precision(bound, values)) * (1.0 - Resolution::MARGIN)
 }

@@ -1,15 +1,17 @@
 //! Choosing the samples, for each way of restoring and each kind of goal.
 
+use suffstat_info::Search;
 use suffstat_mrf::{Aim, Interpolation, Restoration, Triangulation};
 use suffstat_select::{Budget, Effort, Prune};
 
-use super::options::{Goal, ThinOptions};
+use super::options::{CORNERS, Goal, ThinOptions};
 use crate::error::Error;
 
 /// Each retry aims at this share of the cost that would just have met the bound, until it is really met.
 const AIMS: [f64; 7] = [1.0 - 1e-9, 0.999, 0.99, 0.97, 0.9, 0.5, 0.0];
-/// An image's corners are always vertices.
-const MIN_VERTICES: f64 = 4.0;
+/// Triangles are not tried where a raster takes more than so many bits for each value. A vertex takes about ten, and
+/// a surface that rough needs one for every few pixels.
+const ROUGH_BITS: f64 = 0.6;
 
 fn solver(options: &ThinOptions, budget: Budget) -> Prune {
     let solver = Prune::new(budget).effort(options.search.effort).seed(options.search.seed);
@@ -26,36 +28,39 @@ pub(super) fn smoothly(
         Goal::Within(bounds) if options.refit_values => Ok(interpolation.on_levels(&bounds)?),
         Goal::Within(bounds) => Ok(interpolation.within(&bounds)?),
         Goal::MeanSquare(Budget::MaxCost(limit)) => {
-            within_mean_square(&interpolation, limit, options)
+            let keep = |kept: &[usize]| interpolation.rounded(interpolation.keep(kept)?);
+            within_mean_square(&interpolation, interpolation.search()?, &keep, limit, options)
         }
         Goal::MeanSquare(size) => {
             let is_signal = !interpolation.samples().grid().is_lattice();
             let interpolation = interpolation.balance_channels(is_signal);
-            Ok(interpolation
-                .keep(solver(options, size).run(&mut interpolation.search())?.kept())?)
+            let selection = solver(options, size).run(&mut interpolation.search()?)?;
+            Ok(interpolation.rounded(interpolation.keep(selection.kept())?)?)
         }
     }
 }
 
 fn within_mean_square(
     interpolation: &Interpolation,
+    mut search: impl Search,
+    keep: &dyn Fn(&[usize]) -> Result<Restoration, suffstat_mrf::Error>,
     limit: f64,
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
-    let mut search = interpolation.search();
     let (mut aim, mut attempt) = (limit, solver(options, Budget::MaxCost(limit)));
     // Rounding or tiles may make the search's cost lower than the true error. A retry starts from a
     // subset that nearly fits, so it needs little effort.
     for share in AIMS {
-        let restoration = interpolation.keep(attempt.run(&mut search)?.kept())?;
+        let restoration = keep(attempt.run(&mut search)?.kept())?;
         if restoration.rmse() <= limit.sqrt() {
             return Ok(restoration);
         }
         aim *= share * limit / restoration.rmse().powi(2);
         attempt = solver(options, Budget::MaxCost(aim)).effort(Effort::Fast);
     }
-    // A search starts with every sample kept.
-    Ok(interpolation.keep(&interpolation.search().kept())?)
+    let samples = interpolation.samples();
+    let all = (0..samples.grid().sample_count()).filter(|&sample| samples.is_observed(sample));
+    Ok(keep(&all.collect::<Vec<_>>())?)
 }
 
 /// For flat triangles on an image. Refitted values are found after the pixels.
@@ -64,24 +69,58 @@ pub(super) fn as_triangles(
     goal: Goal,
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
-    let observed = interpolation.samples().observed_count() as f64;
-    let triangulation = Triangulation::new(interpolation)?;
-    let (aim, budget) = match goal {
-        Goal::Within(bounds) => (Aim::Bounds(bounds), Budget::Lambda(1.0)),
-        Goal::MeanSquare(Budget::MaxCost(limit)) => {
-            (Aim::MeanSquare(limit), Budget::MaxCost(AIMS[0] * limit))
+    let triangulation = Triangulation::new(interpolation.clone())?;
+    let keep = |kept: &[usize]| interpolation.rounded(triangulation.keep(kept)?);
+    let (count, budget) = match goal {
+        Goal::Within(bounds) if options.refit_values => {
+            return within(&triangulation.on_levels(&bounds)?, bounds, options);
         }
-        Goal::MeanSquare(Budget::Count(count)) => (Aim::Count(count), Budget::Count(count)),
+        Goal::Within(bounds) if options.seamless => {
+            return within(&triangulation.seamless(&bounds)?, bounds, options);
+        }
+        Goal::Within(bounds) => return within(&triangulation, bounds, options),
+        Goal::MeanSquare(Budget::MaxCost(limit)) => {
+            let search = triangulation.search(&Aim::MeanSquare(limit))?;
+            return within_mean_square(&interpolation, search, &keep, limit, options);
+        }
+        Goal::MeanSquare(Budget::Count(count)) => (count, Budget::Count(count)),
         Goal::MeanSquare(Budget::Share(share)) if share > 0.0 && share <= 1.0 => {
-            let count = (share * observed).round().max(MIN_VERTICES) as usize;
-            (Aim::Count(count), Budget::Count(count))
+            let observed = interpolation.samples().observed_count() as f64;
+            let count = ((share * observed).round() as usize).max(CORNERS);
+            (count, Budget::Count(count))
         }
         // The solver says what is wrong with it.
-        Goal::MeanSquare(out_of_range) => (Aim::Count(1), out_of_range),
+        Goal::MeanSquare(out_of_range) => (1, out_of_range),
     };
-    let selection = solver(options, budget).run(&mut triangulation.search(&aim)?)?;
-    Ok(match aim {
-        Aim::Bounds(bounds) => triangulation.keep_within(selection.kept(), &bounds)?,
-        _ => triangulation.keep(selection.kept())?,
-    })
+    let selection = solver(options, budget).run(&mut triangulation.search(&Aim::Count(count))?)?;
+    Ok(keep(selection.kept())?)
+}
+
+fn within(
+    triangulation: &Triangulation,
+    bounds: Vec<f64>,
+    options: &ThinOptions,
+) -> Result<Restoration, Error> {
+    let mut search = triangulation.search(&Aim::Bounds(bounds.clone()))?;
+    let selection = solver(options, Budget::Lambda(1.0)).run(&mut search)?;
+    Ok(triangulation.keep_within(selection.kept(), &bounds)?)
+}
+
+/// Every pixel of an image on levels, or triangles on levels if those are estimated to take fewer bits.
+pub(super) fn smallest(
+    interpolation: Interpolation,
+    bounds: Vec<f64>,
+    options: &ThinOptions,
+) -> Result<Restoration, Error> {
+    let raster = interpolation.on_levels(&bounds)?;
+    let (bits, values) = (raster.kept().estimated_bits(), raster.kept().values().len());
+    if bits > ROUGH_BITS * values as f64 || interpolation.samples().grid().width() == 1 {
+        return Ok(raster);
+    }
+    let triangulation = Triangulation::new(interpolation)?.on_levels(&bounds)?;
+    if !triangulation.could_fit(&bounds, bits)? {
+        return Ok(raster);
+    }
+    let triangles = within(&triangulation, bounds, options)?;
+    Ok(if triangles.kept().estimated_bits() < bits { triangles } else { raster })
 }

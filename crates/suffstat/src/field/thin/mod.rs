@@ -6,11 +6,11 @@ mod options;
 use std::sync::OnceLock;
 
 use suffstat_info::Observer;
-use suffstat_mrf::{ChannelFit, Interpolation, KeptSamples, Restoration, Samples};
+use suffstat_mrf::{ChannelFit, Interpolation, KeptSamples, Restoration, Samples, Triangles};
 use suffstat_select::Budget;
 
-use self::options::Goal;
 pub use self::options::{ErrorBound, Interpolate, ThinOptions, Weight};
+use self::options::{Form, Goal};
 use super::{kinds::in_kind, model::ModelOptions, summary::Summary};
 use crate::error::Error;
 
@@ -20,7 +20,7 @@ pub struct Thinned {
     restoration: Restoration,
     /// The input, unwrapped.
     samples: Samples,
-    /// That of a signal is found when it is asked for.
+    /// Unless the search needed the model, it is found when it is asked for.
     summary: OnceLock<Option<Summary>>,
 }
 
@@ -55,11 +55,19 @@ pub fn thin(samples: &Samples, options: impl Into<ThinOptions>) -> Result<Thinne
 
 impl ThinOptions {
     fn thin(&self, samples: &Samples) -> Result<Thinned, Error> {
-        let (draws_triangles, goal) = (self.draws_triangles(samples)?, self.goal(samples)?);
-        if draws_triangles {
-            let interpolation = self.applied_to(Interpolation::new(samples));
-            let restoration = choice::as_triangles(interpolation, goal, self)?;
-            return Ok(Thinned { restoration, samples: samples.clone(), summary: None.into() });
+        let (form, goal) = (self.form(samples)?, self.goal(samples)?);
+        if form != Form::Smooth {
+            let interpolation = self.applied_to(in_kind(Interpolation::new(samples), &[])?);
+            let restoration = match goal {
+                Goal::Within(bounds) if form == Form::Smallest => {
+                    choice::smallest(interpolation, bounds, self)?
+                }
+                goal => choice::as_triangles(interpolation, goal, self)?,
+            };
+            // What rounding loses is no loss of samples.
+            let is_rounded = form == Form::Smallest && restoration.kept().keeps_all();
+            let summary = if is_rounded { None.into() } else { OnceLock::new() };
+            return Ok(Thinned { restoration, samples: samples.clone(), summary });
         }
         let model = ModelOptions { guide: self.guide.clone(), ..ModelOptions::default() };
         let is_image = samples.grid().is_lattice();
@@ -136,14 +144,22 @@ impl Thinned {
         self.restoration.fits()
     }
 
+    /// The surface of an image of one band, with its holes cut out: see [`KeptSamples::mesh`].
+    ///
+    /// # Errors
+    /// Those of [`KeptSamples::mesh`].
+    pub fn mesh(&self) -> Result<Option<Triangles>, Error> {
+        Ok(self.kept().mesh(Some(&self.samples))?)
+    }
+
     /// The input and its restoration, with whole periods added where a channel comes round.
     pub fn unwrapped(&self) -> [&Samples; 2] {
         [&self.samples, self.restoration.unwrapped()]
     }
 
-    /// What the paper's model says of the kept samples, such as their loss. For a signal it is worked out
-    /// at the first call, and is of the [unwrapped](Self::unwrapped) values. Triangles are not graded, nor
-    /// is a signal that the model cannot hold.
+    /// What the paper's model says of the kept samples, such as their loss. It may be worked out at the
+    /// first call, and is of the [unwrapped](Self::unwrapped) values. An image that keeps every pixel on levels is not
+    /// graded, nor are samples that the model cannot hold.
     pub fn summary(&self) -> Option<&Summary> {
         // Not `get_or_init`: the model runs on rayon, which may steal a job that asks again.
         if self.summary.get().is_none() {

@@ -21,11 +21,15 @@ pub struct ThinOptions {
     pub weight: Weight,
     /// For each channel of a signal, the period with which it comes round, as an angle does. Empty if none does.
     pub periods: Vec<Option<f64>>,
-    /// Store the values that restore best, in place of the measured ones. Under [`ErrorBound::Max`], a
-    /// signal stores those that take the least room, and triangles keep their measured values.
+    /// Store the values that restore best, in place of the measured ones, rounded to a quarter of the RMSE. Under
+    /// [`ErrorBound::Max`], store those that take the least room: for an image, a level for every pixel, or triangles
+    /// if those are smaller or are asked for.
     pub refit_values: bool,
-    /// How an image is restored. By default it is Laplace's equation, or triangles under [`ErrorBound::Max`].
+    /// How an image is restored. By default it is triangles, or Laplace's equation with a `guide`.
     pub interpolate: Option<Interpolate>,
+    /// Under [`ErrorBound::Max`], let the vertices on each side of an image depend on that side's values alone. The
+    /// meshes of tiles that share a row or a column then meet exactly.
+    pub seamless: bool,
     /// Take the edges from these samples; restoring a stored record needs them too.
     pub guide: Option<Samples>,
     /// How the solver searches.
@@ -79,6 +83,19 @@ impl From<ErrorBound> for ThinOptions {
     }
 }
 
+/// An image's corners are always vertices of its triangles.
+pub(super) const CORNERS: usize = 4;
+
+/// What is kept.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Form {
+    /// Samples for lines along a signal, or for Laplace's equation on an image.
+    Smooth,
+    Triangles,
+    /// An image's every pixel on levels, or triangles if those are smaller.
+    Smallest,
+}
+
 /// A budget in the terms of the searches.
 pub(super) enum Goal {
     /// Its cost is the mean squared error.
@@ -114,14 +131,23 @@ impl ThinOptions {
         })
     }
 
-    /// Whether these samples are restored as triangles, if the options suit them and each other.
-    pub(super) fn draws_triangles(&self, samples: &Samples) -> Result<bool, Unsuited> {
+    /// How these samples are kept, if the options suit them and each other.
+    pub(super) fn form(&self, samples: &Samples) -> Result<Form, Unsuited> {
         let is_image = samples.grid().height() > 1;
         let bounds_pixels = is_image
             && matches!(self.budget, Budget::MaxCost(ErrorBound::Max(_) | ErrorBound::MaxShare(_)));
+        let has_room = samples.grid().width() > 1
+            && !matches!(self.budget, Budget::Count(count) if count < CORNERS);
+        let suit_triangles = bounds_pixels || is_image && has_room && self.guide.is_none();
         let draws_triangles =
-            self.interpolate.map_or(bounds_pixels, |chosen| chosen == Interpolate::Triangles);
+            self.interpolate.map_or(suit_triangles, |chosen| chosen == Interpolate::Triangles);
+        let shares_bound = is_image && matches!(self.budget, Budget::MaxCost(ErrorBound::Max(_)));
         let faults = [
+            (self.seamless && !shares_bound, Unsuited::SeamsWithoutBound),
+            (
+                self.seamless && (self.refit_values || self.keep_extremes),
+                Unsuited::SeamsOfWholeTile,
+            ),
             (self.keep_extremes && self.refit_values, Unsuited::RefittedExtremes),
             (is_image && self.periods.iter().any(Option::is_some), Unsuited::PeriodOnImage),
             (is_image && self.weight == Weight::Time, Unsuited::TimeOnImage),
@@ -129,9 +155,13 @@ impl ThinOptions {
             (bounds_pixels && !draws_triangles, Unsuited::MaxErrorOnLaplace),
             (draws_triangles && self.guide.is_some(), Unsuited::GuidedTriangles),
         ];
-        faults
-            .into_iter()
-            .find(|(applies, _)| *applies)
-            .map_or(Ok(draws_triangles), |(_, fault)| Err(fault))
+        match faults.into_iter().find(|(applies, _)| *applies) {
+            Some((_, fault)) => Err(fault),
+            None if bounds_pixels && self.refit_values && self.interpolate.is_none() => {
+                Ok(Form::Smallest)
+            }
+            None if draws_triangles => Ok(Form::Triangles),
+            None => Ok(Form::Smooth),
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Where a GeoTIFF's pixels lie on the Earth.
+//! The tags that say where a GeoTIFF's pixels lie on the Earth.
 
 use std::io::{Seek, Write};
 

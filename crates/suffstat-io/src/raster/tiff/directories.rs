@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::Cursor;
 
 use tiff::Directory;
-use tiff::decoder::{Decoder, IfdDecoder};
+use tiff::decoder::{Decoder, IfdDecoder, ifd::Value};
 use tiff::tags::Tag;
 
 use super::{malformed, unreadable, unsupported};
@@ -12,7 +12,7 @@ use crate::Cause;
 
 /// Bits of `NewSubfileType`.
 const REDUCED: u64 = 1;
-const MASK: u64 = 4;
+pub(super) const MASK: u64 = 4;
 /// The older `SubfileType` of an overview.
 const OLD_REDUCED: u64 = 2;
 const SUB_DIRECTORIES: u16 = 330;
@@ -110,6 +110,18 @@ impl Tags<'_> {
     pub(super) fn text(&mut self, tag: Tag) -> Result<String, Cause> {
         let bytes = self.bytes(tag)?.into_iter().take_while(|&byte| byte != 0);
         Ok(bytes.map(|byte| if byte.is_ascii() { byte.into() } else { '?' }).collect())
+    }
+
+    /// As GDAL and others write texts, though TIFF allows only ASCII.
+    pub(super) fn utf8(&mut self, tag: Tag) -> Result<String, Cause> {
+        Ok(String::from_utf8_lossy(&self.bytes(tag)?).split('\0').next().unwrap_or_default().into())
+    }
+
+    pub(super) fn fraction(&mut self, tag: Tag) -> Option<[u32; 2]> {
+        match (self.count(tag) == 1).then(|| self.decoder.get_tag(tag))? {
+            Ok(Value::Rational(numerator, denominator)) => Some([numerator, denominator]),
+            _ => None,
+        }
     }
 
     fn count(&self, tag: Tag) -> u64 {

@@ -10,14 +10,15 @@ use super::numbers::Numbers;
 use super::{malformed, unsupported};
 use crate::Cause;
 use crate::npy::{Array, check_room};
+use crate::raster::profile::{Codec, Colours, Predictor, TiffProfile};
 use crate::source::check_claim;
 
 /// Values of `PhotometricInterpretation`.
-const MIN_IS_WHITE: u64 = 0;
-const MIN_IS_BLACK: u64 = 1;
-const RGB: u64 = 2;
+pub(super) const MIN_IS_WHITE: u64 = 0;
+pub(super) const MIN_IS_BLACK: u64 = 1;
+pub(super) const RGB: u64 = 2;
 const PALETTE: u64 = 3;
-const MASK: u64 = 4;
+pub(super) const MASK: u64 = 4;
 const YCBCR: u64 = 6;
 
 pub(super) struct Page {
@@ -29,6 +30,7 @@ pub(super) struct Page {
     /// In bytes; 0 for an absent chunk.
     lengths: Vec<u64>,
     photometric: u64,
+    is_tiled: bool,
     lowest_bit_first: bool,
     compression: Compression,
     numbers: Numbers,
@@ -83,6 +85,7 @@ impl Page {
             offsets,
             lengths,
             photometric,
+            is_tiled: tags.number(Tag::TileWidth)?.is_some(),
             lowest_bit_first,
             compression,
             numbers,
@@ -91,6 +94,28 @@ impl Page {
 
     pub(super) fn is_colour(&self) -> bool {
         matches!(self.photometric, RGB | YCBCR)
+    }
+
+    pub(super) fn is_lossy(&self) -> bool {
+        matches!(self.compression, Compression::Jpeg { .. })
+    }
+
+    /// How to write such a page again, without loss.
+    pub(super) fn profile(&self) -> TiffProfile {
+        let (compression, predictor) = match self.compression {
+            Compression::Lossless(codec) => (codec, self.numbers.predictor()),
+            Compression::Jpeg { .. } => (Codec::Deflate, Predictor::Horizontal),
+        };
+        let colours = match self.photometric {
+            MIN_IS_WHITE => Colours::MinIsWhite,
+            _ if self.is_colour() => Colours::Rgb,
+            _ => Colours::Grey,
+        };
+        let sides =
+            [self.chunk.width, self.chunk.height].map(|side| side.try_into().unwrap_or(u16::MAX));
+        let (tile, planar) =
+            (self.is_tiled.then_some(sides), self.chunk.bands < self.picture.bands);
+        TiffProfile { compression, predictor, colours, tile, planar, ..TiffProfile::default() }
     }
 
     pub(super) fn absent_chunks(&self) -> usize {

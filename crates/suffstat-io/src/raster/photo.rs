@@ -4,12 +4,13 @@ use std::io::{Cursor, Write};
 
 use image::codecs::png::PngEncoder;
 use image::codecs::pnm::PnmDecoder;
+use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
 
-use crate::image::Pixels;
+use super::{Decoded, Image, pixels::Pixels, profile::Alpha};
 use crate::npy::{Array, Precision, check_room};
 use crate::source::check_claim;
-use crate::tiff::Metadata;
+
 use crate::{BitDepth, Cause};
 
 /// Deflate packs at most 1032 bytes into one, and a byte of a 1-bit palette gives 8 RGBA pixels.
@@ -21,7 +22,7 @@ const PNG_COLOUR_TYPE_AT: usize = 25;
 const PNG_PALETTE: u8 = 3;
 
 /// Height × width × channels, turned as the EXIF orientation says.
-pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
+pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Cause> {
     let format = image::guess_format(bytes).map_err(|e| Cause::malformed("a picture", e))?;
     let (name, values_per_byte) = match format {
         ImageFormat::Png => ("PNG", PNG_VALUES_PER_BYTE),
@@ -67,19 +68,20 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<(Array, Metadata), Cause> {
         let maximum = PnmDecoder::new(bytes).map_err(malformed)?.header().maximal_sample();
         array.values.iter_mut().for_each(|v| *v = (*v * f64::from(maximum) / full_scale).round());
     }
-    let mut metadata = Metadata::default();
-    if colour.has_alpha() && array.apply_alpha(usize::from(channels) - 1) {
-        metadata.notes.push("pixels that are partly transparent were read as opaque".into());
-    }
     let has_palette =
         format == ImageFormat::Png && bytes.get(PNG_COLOUR_TYPE_AT) == Some(&PNG_PALETTE);
+    let pixels = || array.values.chunks(channels.into());
     if has_palette
-        && array.values.chunks(3).all(|rgb| rgb.iter().all(|v| v.to_bits() == rgb[0].to_bits()))
+        && pixels().all(|own| own[0] == own[1] && own[0] == own[2] || own.get(3) == Some(&0.0))
     {
-        array.values = array.values.iter().copied().step_by(3).collect();
-        array.shape[2] = 1;
+        array.values = pixels().flat_map(|pixel| &pixel[2..]).copied().collect();
+        array.shape[2] -= 2;
     }
-    Ok((array, metadata))
+    let alpha = Alpha { band: array.shape[2] - 1, ..Alpha::default() };
+    let mut decoded =
+        Decoded { is_turned: orientation != Orientation::NoTransforms, ..Decoded::of(array) };
+    decoded.profile.alpha = colour.has_alpha().then_some(alpha);
+    Ok(decoded)
 }
 
 /// Whether an end marker follows the first scan. The decoder pads a cut file with grey, and an
@@ -97,27 +99,29 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
     }
 }
 
-pub(crate) fn encode_png(sink: impl Write, pixels: &Pixels, depth: BitDepth) -> Result<(), Cause> {
+pub(crate) fn encode_png(sink: impl Write, image: &Image, pixels: &Pixels) -> Result<(), Cause> {
     use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
-    if !matches!(pixels.channels, 1 | 3) {
-        return Err(Cause::unsupported(
-            format!("a PNG of {} channels", pixels.channels),
-            "write .tif or .npy",
-        ));
+    let colours = pixels.bands - usize::from(pixels.alpha.is_some());
+    if !matches!(colours, 1 | 3) || pixels.alpha.is_some_and(|alpha| alpha.band != colours) {
+        let what = format!("a PNG of {} channels", image.channel_count);
+        return Err(Cause::unsupported(what, "write .tif or .npy"));
     }
     let values = pixels.values.iter();
-    let (types, bytes): (_, Vec<u8>) = match depth {
+    let (types, bytes): (_, Vec<u8>) = match image.depth {
         BitDepth::Eight => ([[L8, La8], [Rgb8, Rgba8]], values.map(|&v| v as u8).collect()),
         BitDepth::Sixteen => (
             [[L16, La16], [Rgb16, Rgba16]],
             values.flat_map(|&v| (v as u16).to_ne_bytes()).collect(),
         ),
         _ => {
-            return Err(Cause::unsupported("a PNG of floating-point values", "write .tif or .npy"));
+            return Err(Cause::unsupported(
+                "a PNG of floating-point, signed or wider values",
+                "write .tif or .npy",
+            ));
         }
     };
-    let colour = types[usize::from(pixels.channels == 3)][usize::from(pixels.has_alpha)];
+    let colour = types[usize::from(colours == 3)][usize::from(pixels.alpha.is_some())];
     PngEncoder::new(sink)
-        .write_image(&bytes, pixels.width, pixels.height, colour.into())
+        .write_image(&bytes, image.width as u32, image.height as u32, colour.into())
         .map_err(Cause::unwritable)
 }

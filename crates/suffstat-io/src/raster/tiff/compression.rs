@@ -1,7 +1,8 @@
-//! The bytes of one strip or tile, unpacked.
+//! The bytes of one strip or tile, unpacked and packed.
 
-use std::io::Read;
+use std::io::{self, Read};
 
+use tiff::encoder::compression::{CompressionAlgorithm, Packbits};
 use tiff::tags::Tag;
 use weezl::{BitOrder, LzwStatus};
 use zune_jpeg::JpegDecoder;
@@ -10,6 +11,7 @@ use zune_jpeg::zune_core::{bytestream::ZCursor, colorspace::ColorSpace, options:
 use super::directories::Tags;
 use super::malformed;
 use crate::Cause;
+use crate::raster::profile::Codec;
 
 /// The size of a picture, strip or tile.
 #[derive(Clone, Copy)]
@@ -20,11 +22,7 @@ pub(super) struct Extent {
 }
 
 pub(super) enum Compression {
-    None,
-    Lzw,
-    Deflate,
-    PackBits,
-    Zstd,
+    Lossless(Codec),
     Jpeg {
         /// A JPEG stream of the tables that all chunks share; may be empty.
         tables: Vec<u8>,
@@ -35,14 +33,14 @@ pub(super) enum Compression {
 impl Compression {
     pub(super) fn of(tags: &mut Tags, is_ycbcr: bool) -> Result<Self, Cause> {
         let name = match tags.number(Tag::Compression)?.unwrap_or(1) {
-            1 => return Ok(Self::None),
-            5 => return Ok(Self::Lzw),
+            1 => return Ok(Self::Lossless(Codec::None)),
+            5 => return Ok(Self::Lossless(Codec::Lzw)),
             7 if tags.number(Tag::BitsPerSample)? == Some(8) => {
                 return Ok(Self::Jpeg { tables: tags.bytes(Tag::JPEGTables)?, is_ycbcr });
             }
-            8 | 32946 => return Ok(Self::Deflate),
-            32773 => return Ok(Self::PackBits),
-            50000 | 34926 => return Ok(Self::Zstd),
+            8 | 32946 => return Ok(Self::Lossless(Codec::Deflate)),
+            32773 => return Ok(Self::Lossless(Codec::PackBits)),
+            50000 | 34926 => return Ok(Self::Lossless(Codec::Zstd)),
             2..=4 => "fax",
             6 | 7 => "old-style or 12-bit JPEG",
             34887 => "LERC",
@@ -57,14 +55,14 @@ impl Compression {
     }
 
     pub(super) fn takes_a_predictor(&self) -> bool {
-        !matches!(self, Self::None | Self::Jpeg { .. })
+        !matches!(self, Self::Lossless(Codec::None) | Self::Jpeg { .. })
     }
 
     /// A bound on the bytes that one stored byte stands for.
     pub(super) fn greatest_ratio(&self) -> u64 {
         match self {
             // A block of 4 bytes repeats one byte 128 Ki times.
-            Self::Zstd => 1 << 15,
+            Self::Lossless(Codec::Zstd) => 1 << 15,
             // An LZW code stands for at most 4096 bytes, and the others pack less.
             _ => 1 << 12,
         }
@@ -82,12 +80,14 @@ impl Compression {
             reader.take(length as u64).read_to_end(&mut bytes).map(|_| bytes).map_err(malformed)
         };
         let mut bytes = match self {
-            Self::None => first_of(&mut &*packed)?,
-            Self::Lzw => lzw(packed, length)?,
-            Self::Deflate => first_of(&mut flate2::bufread::ZlibDecoder::new(packed))?,
-            Self::PackBits => pack_bits(packed, length),
-            Self::Zstd => {
-                first_of(&mut ruzstd::decoding::StreamingDecoder::new(packed).map_err(malformed)?)?
+            Self::Lossless(Codec::None) => first_of(&mut &*packed)?,
+            Self::Lossless(Codec::Lzw) => lzw(packed, length)?,
+            Self::Lossless(Codec::Deflate) => {
+                first_of(&mut flate2::bufread::ZlibDecoder::new(packed))?
+            }
+            Self::Lossless(Codec::PackBits) => pack_bits(packed, length),
+            Self::Lossless(Codec::Zstd) => {
+                first_of(&mut zstd::Decoder::with_buffer(packed).map_err(malformed)?)?
             }
             Self::Jpeg { tables, is_ycbcr } => jpeg(packed, tables, *is_ycbcr, chunk)?,
         };
@@ -96,6 +96,47 @@ impl Compression {
         }
         bytes.truncate(length);
         Ok(bytes)
+    }
+}
+
+impl Codec {
+    /// The value of the `Compression` tag.
+    pub(super) fn number(self) -> u16 {
+        match self {
+            Self::None => 1,
+            Self::Lzw => 5,
+            Self::Deflate => 8,
+            Self::PackBits => 32773,
+            Self::Zstd => 50000,
+        }
+    }
+
+    /// libtiff applies one only under these.
+    pub(super) fn takes_a_predictor(self) -> bool {
+        matches!(self, Self::Lzw | Self::Deflate | Self::Zstd)
+    }
+
+    pub(super) fn pack(self, bytes: Vec<u8>, row_bytes: usize) -> io::Result<Vec<u8>> {
+        let mut packed = Vec::new();
+        match self {
+            Self::None => packed = bytes,
+            Self::Lzw => {
+                let mut encoder = weezl::encode::Encoder::with_tiff_size_switch(BitOrder::Msb, 8);
+                packed = encoder.encode(&bytes).map_err(io::Error::other)?;
+            }
+            Self::Deflate => {
+                flate2::bufread::ZlibEncoder::new(&*bytes, Default::default())
+                    .read_to_end(&mut packed)?;
+            }
+            Self::PackBits => {
+                // No run may cross the end of a row.
+                for row in bytes.chunks(row_bytes) {
+                    Packbits.write_to(&mut packed, row)?;
+                }
+            }
+            Self::Zstd => packed = zstd::encode_all(&*bytes, 9)?,
+        }
+        Ok(packed)
     }
 }
 
