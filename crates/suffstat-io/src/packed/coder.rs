@@ -35,6 +35,7 @@ impl<'a> Coder<'a> {
     }
 
     /// Writes `bit`, or ignores it and reads one. `chance` is that of a 1.
+    #[inline]
     pub(super) fn bit(&mut self, bit: bool, chance: u32) -> bool {
         let middle = self.low
             + (u64::from(self.high - self.low) * u64::from(chance) / u64::from(CERTAIN)) as u32;

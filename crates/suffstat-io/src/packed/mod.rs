@@ -1,6 +1,8 @@
 //! `.suff`: a JSON record, packed by adaptive arithmetic coding. The manual's formats page specifies it.
 
 mod coder;
+mod corrections;
+mod holes;
 mod integers;
 mod lists;
 mod numbers;
@@ -9,6 +11,7 @@ mod pattern;
 mod pixels;
 mod rasters;
 mod series;
+mod strip;
 mod texts;
 mod tree;
 

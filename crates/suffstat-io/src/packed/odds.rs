@@ -79,7 +79,7 @@ impl<const CONTEXTS: usize> Odds<CONTEXTS> {
     }
 
     /// Writes or reads one answer, to which the law gives the masses `no` and `yes`.
-    #[inline]
+    #[inline(always)]
     fn answer(
         &mut self,
         coder: &mut Coder<'_>,

@@ -6,7 +6,8 @@ use super::{
     integers::Integers,
     lists::Lists,
     numbers,
-    rasters::{Raster, Rasters},
+    rasters::Rasters,
+    strip::Raster,
     texts::{self, PrefixCoder},
 };
 use crate::MAX_VALUES;
@@ -74,8 +75,8 @@ const WORDS: [&str; 63] = [
     "tiepoints",
     "key_directory",
     "ascii_params",
-    "profile",
-    "tiff",
+    "pyramid",
+    "limits",
 ];
 const SPELLED: u64 = 63;
 const MAX_DEPTH: usize = 16;

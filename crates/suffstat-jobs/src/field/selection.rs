@@ -169,19 +169,17 @@ impl Selection {
     }
 
     fn describe_errors(&self, report: &mut Report, thinned: &Thinned) {
-        let (kept, steps) = (thinned.kept(), thinned.kept().level_steps());
-        let refitted = match steps[..] {
-            _ if !self.is_refitted => String::new(),
-            _ if self.input.signal().is_some() || !kept.keeps_all() => {
-                ", with refitted values".into()
+        let kept = thinned.kept();
+        let refitted = match self.is_refitted {
+            true if self.input.signal().is_none() && kept.keeps_all() => {
+                ", rounded within the bound"
             }
-            [Some(step)] => format!(", on levels {} apart", figure(step)),
-            _ if steps.iter().any(Option::is_some) => ", on levels".into(),
-            _ => String::new(),
+            true => ", with refitted values",
+            false => "",
         };
         report
             .key("max_error", thinned.max_error())
-            .line("Kept", kept_line(&self.input, kept) + &refitted);
+            .line("Kept", kept_line(&self.input, kept) + refitted);
         // Columns in different units have no error in common.
         if self.input.signal().is_none_or(|signal| signal.channel_names().len() == 1) {
             report

@@ -87,9 +87,9 @@ impl Interpolation {
 
     /// A restoration within a bound for each channel, whose values are not measured but lie on evenly spaced
     /// levels, and so take few bits. Each channel has its own levels, and in a signal its own kept samples. An
-    /// image keeps every pixel.
+    /// image keeps every pixel: its level, or where that takes fewer bits, a correction to its interpolation from others.
     ///
-    /// No value leaves its channel's range. Unless the channel comes round, zeros stay zeros, and a signal's mean
+    /// No value leaves its channel's range. Unless the channel comes round, a signal's zeros stay zeros, and its mean
     /// error is within a tenth of the bound and, if the values have one sign, a hundredth of their mean; or else
     /// the total is within one bound. A channel whose bound is too fine for any levels keeps measured values.
     ///
@@ -98,7 +98,7 @@ impl Interpolation {
     pub fn on_levels(&self, bounds: &[f64]) -> Result<Restoration, Error> {
         self.check_bounds(bounds)?;
         if !self.samples().grid().is_one_row() {
-            return self.every_pixel_on_levels(bounds);
+            return self.every_pixel_within(bounds);
         }
         let (samples, couplings) = (self.samples(), self.couplings());
         let (places, mut channels) =

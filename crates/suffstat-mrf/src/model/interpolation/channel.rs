@@ -6,6 +6,7 @@ use super::{
     kind::Kind,
     levels::Levels,
     local::{ChannelError, LocalErrors},
+    rows::Rows,
 };
 
 /// The samples at which one channel has a kept value, ascending, and those values.
@@ -13,6 +14,13 @@ use super::{
 pub(crate) struct Knots {
     pub(crate) indices: Vec<usize>,
     pub(crate) values: Vec<f64>,
+}
+
+impl Knots {
+    pub(super) fn rounded(mut self, kind: Kind) -> Self {
+        self.values.iter_mut().for_each(|value| *value = kind.rounded(*value));
+        self
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +32,8 @@ pub(crate) struct KeptChannel {
     pub(crate) stand_ins: Vec<f64>,
     /// The levels that its kept values lie on, if they do.
     pub(crate) levels: Option<Levels>,
+    /// The numbers that give its values, if it is a band with one for every pixel.
+    pub(crate) rows: Option<Rows>,
     pub(crate) error: ChannelError,
     /// A stored record may lack them.
     pub(crate) local: Option<LocalErrors>,

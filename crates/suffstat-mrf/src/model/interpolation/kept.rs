@@ -82,6 +82,10 @@ impl KeptSamples {
 
     /// From each channel's own knots.
     pub(crate) fn of_knots(grid: Grid, knots: &[Knots], channels: Vec<KeptChannel>) -> Self {
+        if knots.iter().all(|own| own.indices == knots[0].indices) {
+            let values = knots.iter().map(|own| &own.values[..]).collect::<Vec<_>>().concat();
+            return Self::new(grid, knots[0].indices.clone(), values, channels);
+        }
         let mut indices: Vec<usize> = knots.iter().flat_map(|own| &own.indices).copied().collect();
         indices.sort();
         indices.dedup();
@@ -146,23 +150,6 @@ impl KeptSamples {
         let holes: usize = self.channels.iter().map(KeptChannel::hole_count).sum();
         let kept = self.values.iter().filter(|value| !value.is_nan()).count();
         kept + holes == self.grid.sample_count() * self.channels.len()
-    }
-
-    /// How far apart each channel's kept values can lie, if they were rounded to levels.
-    pub fn level_steps(&self) -> Vec<Option<f64>> {
-        self.channels.iter().map(|channel| channel.levels.map(|own| own.step())).collect()
-    }
-
-    /// The level of each pixel, if a band of an image has one for all but its holes.
-    pub(super) fn raster_levels(&self, channel: usize) -> Option<Vec<Option<i64>>> {
-        let is_raster = !self.grid.is_one_row() && self.corner_values.is_none();
-        let ladder = self.channels[channel].levels.filter(|_| is_raster && self.keeps_all())?;
-        let values = &self.values[channel * self.indices.len()..][..self.indices.len()];
-        let mut levels = vec![None; self.grid.sample_count()];
-        for (&pixel, &value) in self.indices.iter().zip(values).filter(|own| !own.1.is_nan()) {
-            levels[pixel] = Some(ladder.nearest(value));
-        }
-        Some(levels)
     }
 
     /// The grid of the whole signal or image.

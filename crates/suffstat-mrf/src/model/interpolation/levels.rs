@@ -87,6 +87,12 @@ impl Levels {
         Near::nearer(self.around(value)).level
     }
 
+    /// The level whose value is closest, but for the last digits and for `low` and `high`.
+    #[inline]
+    pub(super) fn near(&self, value: f64) -> i64 {
+        floor(self.position(value) + 0.5)
+    }
+
     /// The closest value of a level. Holes stay NaN.
     #[inline]
     pub(crate) fn rounded(&self, value: f64) -> f64 {

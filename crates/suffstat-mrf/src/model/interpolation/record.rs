@@ -2,7 +2,7 @@
 //!
 //! | Version | Differs in that it |
 //! |---|---|
-//! | 3 | has no `rows`, `residuals`, `single`, `reserved`, `limits` or `seamless`, and an image's bands share their holes |
+//! | 3 | has no `rows`, `pyramid`, `residuals`, `single`, `reserved`, `limits` or `seamless`, and an image's bands share their holes |
 //! | 2 | also has lists of `values` and `errors` in place of `channels`, which share `holes` and `wrap` |
 //! | 1 | also has no `wrap` or `triangles`, and may have no `local_errors` |
 
@@ -16,7 +16,9 @@ use super::{
     kept::KeptSamples,
     levels::Levels,
     local::{ChannelError, LocalErrors},
+    pyramid::Pyramid,
     residuals,
+    rows::{Coding, Rows},
     triangle_mesh::CornerValues,
 };
 use crate::{
@@ -77,7 +79,10 @@ struct StoredChannel {
     /// An image's levels, each less its prediction.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     residuals: Vec<i64>,
-    /// The level of every pixel, or none in a hole. They stand for `holes` and `steps` too.
+    /// In place of `ladder`, with `rows`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pyramid: Option<Pyramid>,
+    /// The level or the correction of every pixel, or none in a hole. They stand for `holes` and `steps` too.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     rows: Vec<Vec<Option<i64>>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -214,8 +219,12 @@ impl StoredChannel {
             local_errors: channel.local.clone(),
             ..Self::default()
         };
-        if let Some(levels) = kept.raster_levels(place) {
-            return Self { rows: levels.chunks(width).map(<[_]>::to_vec).collect(), ..stored };
+        if let Some(Rows { coding, numbers }) = &channel.rows {
+            let rows = numbers.chunks(width).map(<[_]>::to_vec).collect();
+            return match *coding {
+                Coding::Levels(ladder) => Self { rows, ladder: Some(ladder), ..stored },
+                Coding::Corrections(pyramid) => Self { rows, pyramid: Some(pyramid), ..stored },
+            };
         }
         let before = place.checked_sub(1).map_or(&[][..], |last| &kept.channels[last].holes);
         let ends = channel.holes.iter().flat_map(|hole| [hole.start, hole.end]);
@@ -257,16 +266,18 @@ impl StoredChannel {
             local: self.local_errors,
             ..KeptChannel::default()
         };
-        if let Some(ladder) = self.ladder.filter(|_| !self.rows.is_empty()) {
+        let coding = self.pyramid.map(Coding::Corrections).or(self.ladder.map(Coding::Levels));
+        if let Some(coding) = coding.filter(|_| !self.rows.is_empty()) {
             let is_full = |row: &Vec<_>| row.len() == grid.width();
             require(self.rows.len() == grid.height() && self.rows.iter().all(is_full), "rows")?;
-            let levels = || self.rows.iter().flatten();
-            let knot =
-                |(pixel, level): (usize, &Option<i64>)| Some((pixel, ladder.value((*level)?)));
-            let (indices, values): (Vec<_>, _) = levels().enumerate().filter_map(knot).unzip();
-            require(!indices.is_empty(), "rows")?;
-            channel.holes = runs_of(levels().map(Option::is_none));
-            return Ok((Knots { indices, values }, channel));
+            let rows = Rows { coding, numbers: self.rows.concat().into() };
+            let knots = rows.knots(grid.width()).rounded(channel.kind);
+            require(
+                !knots.values.is_empty() && knots.values.iter().all(|x| x.is_finite()),
+                "rows",
+            )?;
+            let holes = runs_of(rows.numbers.iter().map(Option::is_none));
+            return Ok((knots, KeptChannel { holes, levels: None, rows: Some(rows), ..channel }));
         }
         channel.holes = match self.holes.as_deref().map(running_totals) {
             Some(ends) => {
@@ -330,13 +341,14 @@ impl TryFrom<Record> for KeptSamples {
             guide: record.guide,
             ..Self::of_knots(grid, &knots, channels)
         };
-        if knots.iter().all(|own| own.indices.len() == kept.indices.len()) {
+        let has_rows = kept.channels.iter().any(|channel| channel.rows.is_some());
+        if !has_rows && knots.iter().all(|own| own.indices.len() == kept.indices.len()) {
             let values = std::mem::take(&mut kept.values);
             kept.set_vertex_values(values);
         } else {
             let is_undrawn =
                 kept.keeps_all() && kept.guide.is_none() && kept.corner_values.is_none();
-            require(kept.grid.is_one_row() || is_undrawn, "kept positions")?;
+            require(if kept.grid.is_one_row() { !has_rows } else { is_undrawn }, "kept positions")?;
         }
         for (channel, own) in kept.channels.iter().zip(&knots) {
             let layout = kept.error_layout(channel, &own.indices);

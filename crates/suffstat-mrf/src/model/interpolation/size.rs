@@ -1,6 +1,6 @@
 //! About the bits that a kept image takes once it is packed, to choose between two ways of keeping it.
 
-use super::{kept::KeptSamples, residuals};
+use super::{kept::KeptSamples, residuals, rows::Coding};
 
 /// What a coder pays to learn that a kind of number occurs in a context.
 const LEARNING_BITS: f64 = 3.0;
@@ -23,19 +23,44 @@ pub(crate) fn entropy_bits(contexts: usize, numbers: impl Iterator<Item = (usize
     counts.iter().map(of_context).sum::<f64>() + plain as f64
 }
 
-/// Each pixel's step from its left neighbour, given the signs of five steps around it.
-fn raster_bits(width: usize, levels: &[Option<i64>]) -> f64 {
-    let coded = |place: usize| {
-        let at = |back: usize| levels[place.checked_sub(back)?];
-        let (own, left) = (levels[place]?, at(1)?);
-        let sign = |back| at(back).map_or(1, |other| (other.cmp(&left) as i8 + 1) as usize);
-        let backs = [2, width + 1, width, width.saturating_sub(1), 2 * width];
-        Some((
-            backs.into_iter().fold(0, |signs, back| 3 * signs + sign(back)),
-            own.wrapping_sub(left),
-        ))
-    };
-    entropy_bits(3usize.pow(5), (0..levels.len()).filter_map(coded))
+impl Coding {
+    /// For a number at each pixel, or none in a hole.
+    pub(super) fn estimated_bits(self, width: usize, numbers: &[Option<i64>]) -> f64 {
+        let at = |place: usize, back: usize| numbers[place.checked_sub(back)?];
+        let places =
+            (0..numbers.len() / width).flat_map(|row| (0..width).map(move |column| [row, column]));
+        // A level's step from the median predictor, given the signs of five steps around it.
+        let of_level = |place: usize| {
+            let (own, left) = (numbers[place]?, at(place, 1)?);
+            let [above, corner] = [width, width + 1].map(|back| at(place, back).unwrap_or(left));
+            let base = left
+                .wrapping_add(above)
+                .wrapping_sub(corner)
+                .clamp(left.min(above), left.max(above));
+            let sign =
+                |back| at(place, back).map_or(1, |other| (other.cmp(&base) as i8 + 1) as usize);
+            let backs = [1, 2, width + 1, width, width.saturating_sub(1).max(1)];
+            Some((
+                backs.into_iter().fold(0, |signs, back| 3 * signs + sign(back)),
+                own.wrapping_sub(base),
+            ))
+        };
+        // A correction, given its lattice and how many of its nearest neighbours there have one.
+        let of_correction = |[row, column]: [usize; 2]| {
+            let (place, level) =
+                (row * width + column, (row | column | 8).trailing_zeros() as usize);
+            let backs = [1, 2, width, 2 * width].into_iter();
+            let moved =
+                backs.filter(|back| at(place, back << level).is_some_and(|own| own != 0)).count();
+            Some((10 * level + 5 * ((row & column) >> level & 1) + moved, numbers[place]?))
+        };
+        match self {
+            Coding::Levels(_) => {
+                entropy_bits(3usize.pow(5), (0..numbers.len()).filter_map(of_level))
+            }
+            Coding::Corrections(_) => entropy_bits(40, places.filter_map(of_correction)),
+        }
+    }
 }
 
 impl KeptSamples {
@@ -45,8 +70,10 @@ impl KeptSamples {
         let plain = |numbers: Vec<i64>| entropy_bits(1, numbers.into_iter().map(|own| (0, own)));
         let vertex_values = self.vertex_values();
         let of_channel = |(place, values): (usize, &[f64])| match self.channels[place].levels {
-            None => 32.0 * values.len() as f64,
-            Some(_) if let Some(levels) = self.raster_levels(place) => raster_bits(width, &levels),
+            None => (self.channels[place].rows.as_ref())
+                .map_or(32.0 * values.len() as f64, |rows| {
+                    rows.coding.estimated_bits(width, &rows.numbers)
+                }),
             Some(ladder) => {
                 let levels: Vec<i64> = values.iter().map(|&own| ladder.nearest(own)).collect();
                 plain(residuals::of_levels(width, pixels, &levels))

@@ -24,7 +24,7 @@ const INNER_BOUND: f64 = 0.5;
 const LEVEL_SHARE: f64 = 0.3;
 /// About the least that a vertex takes for its place and for each band's level, and the share of greedy insertion's
 /// vertices that a solver leaves.
-const PLACE_BITS: f64 = 5.0;
+const PLACE_BITS: f64 = 7.0;
 const LEVEL_BITS: f64 = 4.0;
 const LEFT_BY_SOLVER: f64 = 0.7;
 
@@ -92,8 +92,8 @@ impl Triangulation {
         let (mut values, mut levels) = (Vec::new(), Vec::new());
         let bands = self.vertices.heights.channels().zip(&self.interpolation.kinds);
         for ((band, &kind), &bound) in bands.zip(bounds) {
-            let (ladder, rounded) = rounding::within(band, kind, bound, LEVEL_SHARE).unzip();
-            values.extend_from_slice(rounded.as_deref().unwrap_or(band));
+            let ladder = rounding::within(band, kind, bound, LEVEL_SHARE).map(|own| own.0);
+            values.extend(band.iter().map(|&value| ladder.map_or(value, |own| own.rounded(value))));
             levels.push(ladder);
         }
         let heights = self.vertices.heights.with_values(values);

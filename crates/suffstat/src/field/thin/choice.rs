@@ -10,8 +10,8 @@ use crate::error::Error;
 /// Each retry aims at this share of the cost that would just have met the bound, until it is really met.
 const AIMS: [f64; 7] = [1.0 - 1e-9, 0.999, 0.99, 0.97, 0.9, 0.5, 0.0];
 /// Triangles are not tried where a raster takes more than so many bits for each value. A vertex takes about ten, and
-/// a surface that rough needs one for every few pixels.
-const ROUGH_BITS: f64 = 0.6;
+/// a surface that rough needs more than one for every 30 pixels.
+const ROUGH_BITS: f64 = 0.3;
 
 fn solver(options: &ThinOptions, budget: Budget) -> Prune {
     let solver = Prune::new(budget).effort(options.search.effort).seed(options.search.seed);
