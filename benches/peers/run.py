@@ -20,6 +20,7 @@ JOBS = [
     "chains.decimation",
     "logs.compression",
     "logs.change_points",
+    "rasters.compression",
     "regression.fit_and_query",
     "many_rows.fit_and_query",
     "surfaces.scan",

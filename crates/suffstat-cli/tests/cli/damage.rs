@@ -15,16 +15,20 @@ use crate::{
 };
 
 const RESTORE: &str = "restore stored.json -o out.csv --std std.csv";
+const RESTORE_RASTER: &str = "restore stored.json -o out.tif --std std.tif --fill-holes";
 const QUERY: &str = "query stored.json at.csv -o out.csv";
 
 /// Each kind of stored file, and the command that reads it.
-static SPECIMENS: LazyLock<[(String, &str); 4]> = LazyLock::new(|| {
+static SPECIMENS: LazyLock<[(String, &str); 7]> = LazyLock::new(|| {
     let folder = Folder::with("in.csv", contact_table(&ball(4)));
     folder.run("fit in.csv --value nx --coords x,y,z -o regression.json");
     folder.run("surface in.csv --resolution 2 --save surface.json");
     [
         (stored::SIGNAL.into(), RESTORE),
         (stored::IMAGE.into(), RESTORE),
+        (stored::LEVELS.into(), RESTORE_RASTER),
+        (stored::PYRAMID.into(), RESTORE_RASTER),
+        (stored::TRIANGLES.into(), RESTORE_RASTER),
         (folder.text("regression.json"), QUERY),
         (folder.text("surface.json"), QUERY),
     ]
@@ -93,7 +97,7 @@ proptest! {
             let pointer = place.get(&pointers(&record)).clone();
             *record.pointer_mut(&pointer).unwrap() = replacement.clone();
             let ended = load(&record.to_string(), line);
-            let names_a_file = ended.stderr.contains("stored.json") || ended.stderr.contains("at.csv");
+            let names_a_file = ["stored.json", "at.csv", ".tif"].iter().any(|name| ended.stderr.contains(name));
             prop_assert!(ended.status == Some(0) || ended.status == Some(1) && names_a_file, "{pointer}: {ended:?}");
         }
     }

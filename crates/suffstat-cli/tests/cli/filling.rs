@@ -170,7 +170,7 @@ fn hours_that_were_never_measured_are_named() {
 }
 
 #[test]
-fn partial_transparency_is_not_dropped_in_silence() {
+fn partial_transparency_comes_back() {
     let folder = Folder::with("in.png", {
         let pixel =
             |x: u32, y: u32| image::LumaA([(x + y) as u8, [0, 128, 255][x.min(2) as usize]]);
@@ -179,6 +179,18 @@ fn partial_transparency_is_not_dropped_in_silence() {
         picture.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
         bytes.into_inner()
     });
-    let report = folder.run("fill in.png -o out.png");
-    assert!(report.number("filled") == 8.0 && report.notes.contains("partly transparent"));
+    assert_eq!(folder.run("fill in.png -o filled.png").number("filled"), 16.0);
+    folder.run("thin in.png --max-error 0 -o k.suff");
+    folder.run("restore k.suff -o back.png");
+    let [before, filled, back] =
+        ["in.png", "filled.png", "back.png"].map(|name| folder.image(name));
+    assert_eq!((before.channel_count, before.profile.alpha_channel()), (2, Some(1)));
+    assert_eq!(format!("{back:?}"), format!("{before:?}"));
+    assert!(
+        before
+            .values
+            .iter()
+            .zip(&filled.values)
+            .all(|(was, now)| was == now || was.is_nan() && *now >= 0.0)
+    );
 }

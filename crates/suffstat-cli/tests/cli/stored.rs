@@ -1,9 +1,12 @@
-//! Kept samples as format version 1 stores them. These files must go on giving these results.
+//! Kept samples as format versions 1 and 4 store them. These files must go on giving these results.
 
 use crate::folder::{Folder, assert_close};
 
 pub(crate) const SIGNAL: &str = include_str!("stored/signal.json");
 pub(crate) const IMAGE: &str = include_str!("stored/image.json");
+pub(crate) const LEVELS: &str = include_str!("stored/levels.json");
+pub(crate) const PYRAMID: &str = include_str!("stored/pyramid.json");
+pub(crate) const TRIANGLES: &str = include_str!("stored/triangles.json");
 const HOLE: f64 = f64::NAN;
 
 #[test]
@@ -38,6 +41,25 @@ fn a_stored_image_gives_its_recorded_values() {
     folder.run("restore k.json -o out.png");
     let picture = folder.image("out.png");
     assert_eq!((picture.depth, picture.values[6]), (suffstat_io::BitDepth::Sixteen, 0.0));
+}
+
+#[test]
+fn stored_rasters_give_their_recorded_values() {
+    // The number of holes, and the sum of each value times its place.
+    for (content, holes, sum) in
+        [(LEVELS, 12, 3060.0), (TRIANGLES, 15, 1_606_284.0), (PYRAMID, 16, 5_203_471.474520826)]
+    {
+        let folder = Folder::with("k.json", content);
+        folder.run("restore k.json -o out.tif");
+        let image = folder.image("out.tif");
+        let terms: Vec<f64> = (0..)
+            .zip(&image.values)
+            .map(|(place, value)| f64::from(place) * value)
+            .filter(|own| !own.is_nan())
+            .collect();
+        assert_eq!((image.values.len() - terms.len(), terms.iter().sum::<f64>()), (holes, sum));
+        assert_eq!(image.profile.scaling(0).scale, 0.5);
+    }
 }
 
 #[test]

@@ -132,11 +132,46 @@ mod tests {
         json!({"levels": lists, "texts": (0..24).map(time).collect::<Vec<_>>(), "cells": ["on", "off", "on"], "low": 0.25})
     }
 
+    /// Three bands with holes, each in two strips, and a raster of corrections.
+    fn rasters() -> Value {
+        let raster = |[width, height]: [i64; 2], pixel: &dyn Fn(i64, i64) -> Option<i64>| {
+            Value::from_iter((0..height).map(|y| Value::from_iter((0..width).map(|x| pixel(x, y)))))
+        };
+        let band = |gain: i64| {
+            raster([200, 170], &|x, y| {
+                ((x - 40 * gain).pow(2) + y * y > 900).then_some(gain * (x * x + 3 * x * y) / 4000)
+            })
+        };
+        json!([
+            ([1, 2, -1].map(band)),
+            raster([40, 30], &|x, y| Some((x * x * 7 + y * y * y) % 11 / 9 * (1 - x % 3)))
+        ])
+    }
+
+    #[test]
+    fn a_stored_file_of_version_3_is_read() {
+        assert_eq!(unpack::<Value>(include_bytes!("version-3.suff")).unwrap(), rasters());
+        assert_eq!(unpack::<Value>(&pack(&rasters()).unwrap()).unwrap(), rasters());
+    }
+
     /// The model runs in floating point, so this also shows that every machine decodes alike.
     #[test]
     fn a_stored_file_of_version_2_is_read() {
         assert_eq!(unpack::<Value>(include_bytes!("version-2.suff")).unwrap(), long_log());
         assert_eq!(unpack::<Value>(&pack(&long_log()).unwrap()).unwrap(), long_log());
+    }
+
+    #[test]
+    fn a_raster_that_its_parts_could_not_hold_is_refused_unread() {
+        use super::{Coder, Lists, MAGIC, VERSION, integers::Integers, joined};
+        let mut lists = Lists::new(Coder::writer(), Vec::new(), false);
+        lists.coder.raw(13, 4);
+        Integers::default().code(&mut lists.coder, 1 << 14);
+        [1 << 14, 64].into_iter().for_each(|number| _ = lists.number(number));
+        (0..256).for_each(|_| lists.write_apart(|_| {}));
+        let mut bytes = [MAGIC, &[VERSION], &joined(&lists.finish())].concat();
+        bytes.extend(checksum(&bytes));
+        assert!(unpack::<Value>(&bytes).unwrap_err().to_string().contains("damaged"));
     }
 
     proptest! {
@@ -157,9 +192,18 @@ mod tests {
             prop_assert_eq!(unpack::<Value>(&pack(&record).unwrap()).unwrap(), record);
         }
 
+                #[test]
+        fn any_raster_comes_back_exactly(width in 1..9usize, pixels in prop::collection::vec(prop::option::weighted(0.8, any::<i64>()), 9..200), shift in 0..64u32, offset in prop_oneof![Just(0), any::<i64>()]) {
+            let pixels: Vec<_> = pixels.iter().map(|own| own.map(|number| (number >> shift).wrapping_add(offset))).collect();
+            let rows: Vec<_> = pixels.chunks_exact(width).collect();
+            let record = json!([rows, rows.iter().rev().collect::<Vec<_>>(), rows]);
+            prop_assert_eq!(unpack::<Value>(&pack(&record).unwrap()).unwrap(), record);
+        }
+
         #[test]
-        fn damage_is_refused_and_never_panics(place: prop::sample::Index, flips in 1..=255u8) {
-            let mut bytes = pack(&log(&[1.0, 2.5], &["x".into()])).unwrap();
+        fn damage_is_refused_and_never_panics(place: prop::sample::Index, flips in 1..=255u8, has_raster: bool) {
+            let record = if has_raster { json!([[[1, 2, null], [4, 5, 6]], [[0, 0, 1], [0, -1, 0]]]) } else { log(&[1.0, 2.5], &["x".into()]) };
+            let mut bytes = pack(&record).unwrap();
             let (place, end) = (place.index(bytes.len()), bytes.len() - 4);
             prop_assert!(unpack::<Value>(&bytes[..place]).is_err());
             bytes[place] ^= flips;

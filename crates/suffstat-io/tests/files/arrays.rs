@@ -150,7 +150,7 @@ fn pictures_read_back_with_their_depth_and_holes() {
         {
             let original = ramp(channels, depth);
             let mut back = image(extension, &encoded(extension, &original, missing), missing);
-            (back.nodata, back.notes) = (None, Vec::new());
+            (back.nodata, back.profile, back.notes) = Default::default();
             assert_eq!(format!("{back:?}"), format!("{original:?}"), "{extension} {missing:?}");
         }
     }

@@ -81,7 +81,8 @@ fn no_valid_pixel_is_rounded_into_a_hole() {
         (Sixteen, 1, 0.0, vec![0.3, -8.0, nan], vec![1.0, 1.0, nan]),
         (Eight, 1, 255.0, vec![254.7, 300.0, nan], vec![254.0, 254.0, nan]),
         (Eight, 1, 9.0, vec![8.7, 9.2], vec![8.0, 10.0]),
-        (Eight, 3, 0.0, vec![0.2, 9.0, 0.0, 0.0, 0.0, 0.0], vec![1.0, 9.0, 0.0, 0.0, 0.0, 0.0]),
+        // Each pixel keeps a value in some colour.
+        (Eight, 3, 0.0, vec![0.2, 9.0, 0.0, 0.0, 0.0, 0.0], vec![1.0, 9.0, nan, nan, nan, nan]),
         (Float, 2, 1.0, vec![1.0 + 1e-12, 5.0], vec![1f32.next_up().into(), 5.0]),
     ] {
         let image = Image::new(values.len() / channels, 1, channels, depth, values);

@@ -58,7 +58,7 @@ pub(super) fn render(
             with_prior: Some(summary.with_prior()),
             std: summary.std_with_prior().into(),
         },
-        Outcome::Thinned(thinned) => Story {
+        Outcome::Thinned(thinned) | Outcome::Ungraded(thinned) => Story {
             title,
             subtitle: format!("RMS error {alone}. {lost}"),
             with_prior: None,

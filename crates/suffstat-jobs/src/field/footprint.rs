@@ -43,7 +43,9 @@ impl Footprint {
         Self { per_signal_sample: 165.0, per_pixel: 230.0, factors: 2.0, tiles: 2e8 };
     /// For the smallest file, which solves no lattice.
     pub(super) const ROUND: Self =
-        Self { per_pixel: 170.0, factors: 0.0, tiles: 0.0, ..Self::THIN };
+        Self { per_pixel: 210.0, factors: 0.0, tiles: 0.0, ..Self::THIN };
+    /// For the loss of triangles. So few pixels may be kept that each tile needs its widest margin.
+    pub(super) const GRADE: Self = Self { per_pixel: 190.0, tiles: 4e9, ..Self::THIN };
     pub(super) const RESTORE: Self =
         Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
 

@@ -161,7 +161,13 @@ impl Kept {
             "json" => files.json(path, &self.record()),
             "suff" => Ok(files.outputs.bytes(path, self.packed()?)?),
             "csv" | "parquet" => self.save_table(files, path),
-            _ => super::mesh::save_mesh(self, files, path),
+            _ => super::mesh::save_mesh(
+                &self.samples,
+                self.original.as_ref(),
+                &self.source,
+                files,
+                path,
+            ),
         }
     }
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use suffstat::mrf::{KeptSamples, Samples};
 use suffstat_io::{MeshData, PixelMap};
 
-use super::{kept::Kept, source::Source};
+use super::source::Source;
 use crate::{
     error::{Result, usage},
     files::Files,
@@ -12,9 +13,14 @@ use crate::{
     report::count,
 };
 
-pub(super) fn save_mesh(kept: &Kept, files: &mut Files, path: &Path) -> Result<()> {
-    let (samples, original) = (&kept.samples, kept.original.as_ref());
-    let (Source::Image(raster), Some(mesh)) = (&*kept.source, samples.mesh(original)?) else {
+pub(super) fn save_mesh(
+    samples: &KeptSamples,
+    original: Option<&Samples>,
+    source: &Source,
+    files: &mut Files,
+    path: &Path,
+) -> Result<()> {
+    let (Source::Image(raster), Some(mesh)) = (source, samples.mesh(original)?) else {
         return Err(usage![
             "a mesh needs an image of one channel, and triangles from ",
             Setting::Interpolate

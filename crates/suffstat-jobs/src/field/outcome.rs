@@ -10,20 +10,22 @@ pub(super) enum Outcome {
     /// Of `select` or `score`.
     Graded(Box<Summary>),
     Thinned(Box<Thinned>),
+    /// Triangles whose loss would not fit in memory.
+    Ungraded(Box<Thinned>),
 }
 
 impl Outcome {
     pub(super) fn kept(&self) -> &KeptSamples {
         match self {
             Self::Graded(summary) => summary.kept(),
-            Self::Thinned(thinned) => thinned.kept(),
+            Self::Thinned(thinned) | Self::Ungraded(thinned) => thinned.kept(),
         }
     }
 
     pub(super) fn fits(&self) -> &[ChannelFit] {
         match self {
             Self::Graded(summary) => summary.fits(),
-            Self::Thinned(thinned) => thinned.fits(),
+            Self::Thinned(thinned) | Self::Ungraded(thinned) => thinned.fits(),
         }
     }
 
@@ -36,6 +38,7 @@ impl Outcome {
         match self {
             Self::Graded(summary) => Some(summary),
             Self::Thinned(thinned) => thinned.summary(),
+            Self::Ungraded(_) => None,
         }
     }
 
@@ -43,7 +46,7 @@ impl Outcome {
     pub(super) fn rmse(&self) -> f64 {
         match self {
             Self::Graded(summary) => summary.rmse_kept_only(),
-            Self::Thinned(thinned) => thinned.rmse(),
+            Self::Thinned(thinned) | Self::Ungraded(thinned) => thinned.rmse(),
         }
     }
 
@@ -51,7 +54,9 @@ impl Outcome {
     pub(super) fn curves(&self) -> [&[f64]; 2] {
         match self {
             Self::Graded(summary) => [summary.samples().values(), summary.kept_only()],
-            Self::Thinned(thinned) => thinned.unwrapped().map(|samples| samples.values()),
+            Self::Thinned(thinned) | Self::Ungraded(thinned) => {
+                thinned.unwrapped().map(|samples| samples.values())
+            }
         }
     }
 }

@@ -184,7 +184,7 @@ impl Raster {
         Ok(())
     }
 
-    /// Saves the file's channels at some pixels as a table, with their places on the map if it has one.
+    /// Saves the file's channels at some pixels as a table. Those of one channel are points on its map too.
     pub(super) fn save_table(
         &self,
         files: &mut Files,
@@ -201,13 +201,15 @@ impl Raster {
         {
             columns.push(name, channel.iter().copied());
         }
-        if let Some(map) = self.pixel_map() {
+        // With several channels, readers take every column after these two for one.
+        let is_height = values.len() == pixels.len();
+        if let Some(map) = self.pixel_map().filter(|_| is_height) {
             let centres: Vec<_> =
                 pixels.iter().map(|pixel| map.centre(pixel % width, pixel / width)).collect();
             columns.push("x", centres.iter().map(|centre| centre[0]));
             columns.push("y", centres.iter().map(|centre| centre[1]));
         }
-        if values.len() == pixels.len() && self.scaling() != Scaling::NONE {
+        if is_height && self.scaling() != Scaling::NONE {
             let scaling = self.scaling();
             columns.push("z", values.iter().map(|&value| scaling.apply(value)));
         }

@@ -11,6 +11,7 @@ use suffstat_plot::Format;
 
 use super::{
     figure::{render, render_losses},
+    footprint::Footprint,
     input::SampleInput,
     kept::Kept,
     log,
@@ -120,6 +121,17 @@ impl Selection {
         is_refitted: bool,
         notes: &[Message],
     ) -> Self {
+        let is_costly = thinned.has_summary_pending() && input.signal().is_none();
+        if is_costly && input.check_memory(&Footprint::GRADE).is_err() {
+            let note = message![
+                "the loss is not reported, as working it out would take more memory than is free"
+            ];
+            let notes = [notes, &[note]].concat();
+            return Self {
+                is_refitted,
+                ..Self::new(input, Outcome::Ungraded(thinned.into()), &notes)
+            };
+        }
         Self { is_refitted, ..Self::new(input, Outcome::Thinned(thinned.into()), notes) }
     }
 
@@ -153,7 +165,9 @@ impl Selection {
             .key("rmse_kept_only", outcome.rmse());
         match outcome {
             Outcome::Graded(summary) => describe_information(&mut report, input, summary),
-            Outcome::Thinned(thinned) => self.describe_errors(&mut report, thinned),
+            Outcome::Thinned(thinned) | Outcome::Ungraded(thinned) => {
+                self.describe_errors(&mut report, thinned)
+            }
         }
         if input.signal().is_none() && outcome.fits().len() > 1 {
             describe_columns(&mut report, "Channels", &input.channel_names(), outcome.fits());
@@ -185,7 +199,7 @@ impl Selection {
             report
                 .line("Error", errors(ChannelFit::pooled(thinned.fits())) + ", as `restore` gives");
         }
-        if let Some(summary) = thinned.summary() {
+        if let Some(summary) = self.outcome.summary() {
             report.line("Lost", lost_line(summary));
         }
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use suffstat::gpis::DepthFrame;
-use suffstat_io::{BitDepth, SampleFile, SampleOptions, read_samples};
+use suffstat_io::{BitDepth, SampleFile, SampleOptions, Scaling, read_samples};
 
 use super::{cameras::DepthCamera, points::PointInput};
 use crate::{
@@ -43,6 +43,14 @@ impl DepthInput {
         };
         let depths = Array::new(vec![image.height, image.width], image.values)?;
         let mut input = origin.blame(Self::of_array(depths, camera))?;
+        input.notes.extend(image.notes);
+        if image.profile.scaling(0) != Scaling::NONE {
+            input.notes.push(message![
+                "the file's own scale and offset are not applied to depths, and only ",
+                Setting::DepthScale,
+                " is"
+            ]);
+        }
         if image.depth == BitDepth::Eight {
             input.notes.push(message![
                 "the depth image has only 8 bits; check that it is not a picture made for viewing"

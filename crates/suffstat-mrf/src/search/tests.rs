@@ -78,7 +78,7 @@ fn selecting_in_tiles_loses_what_the_whole_lattice_says() {
 #[test]
 fn thinning_in_tiles_restores_as_the_whole_lattice_does() {
     let interpolation = Interpolation::new(&tiled());
-    let selection = solver().run(&mut interpolation.search()).unwrap();
+    let selection = solver().run(&mut interpolation.search().unwrap()).unwrap();
     let restoration = interpolation.keep(selection.kept()).unwrap();
     let (cost, rmse) = (selection.cost(), restoration.rmse());
     assert_eq!((selection.kept().len(), cost.accuracy), (KEPT, Accuracy::Approximate));

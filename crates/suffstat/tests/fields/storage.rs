@@ -32,7 +32,7 @@ proptest! {
         let loaded: KeptSamples = serde_json::from_str(&text).unwrap();
         let bits = |kept: &KeptSamples| [kept.restore().unwrap().values(), &kept.std().unwrap()].concat().into_iter().map(f64::to_bits).collect::<Vec<_>>();
         assert_eq!((loaded.grid(), loaded.indices(), bits(&loaded)), (kept.grid(), kept.indices(), bits(&kept)));
-        let newer = serde_json::from_str::<KeptSamples>(&text.replace("\"version\":3", "\"version\":99"));
+        let newer = serde_json::from_str::<KeptSamples>(&text.replace("\"version\":4", "\"version\":99"));
         assert!(newer.unwrap_err().to_string().contains("version 99"));
     }
 }

@@ -9,20 +9,6 @@ use super::{
     rows::Rows,
 };
 
-/// The samples at which one channel has a kept value, ascending, and those values.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Knots {
-    pub(crate) indices: Vec<usize>,
-    pub(crate) values: Vec<f64>,
-}
-
-impl Knots {
-    pub(super) fn rounded(mut self, kind: Kind) -> Self {
-        self.values.iter_mut().for_each(|value| *value = kind.rounded(*value));
-        self
-    }
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct KeptChannel {
     /// Ascending runs of missing samples.

@@ -6,8 +6,9 @@ use suffstat_info::{ModelError, Observer};
 
 use super::{
     Kind, Triangles,
-    channel::{KeptChannel, Knots},
+    channel::KeptChannel,
     completion,
+    knots::Knots,
     local::ErrorLayout,
     through,
     triangle_mesh::{CornerValues, TriangleMesh},

@@ -7,6 +7,7 @@ pub(crate) mod delaunay;
 mod fit;
 mod kept;
 mod kind;
+mod knots;
 mod levels;
 pub(crate) mod local;
 mod pinned;
@@ -23,13 +24,6 @@ pub(crate) mod triangle_mesh;
 mod weighted;
 mod wrap;
 
-pub(crate) use self::{
-    channel::Knots,
-    fit::Tally,
-    levels::{Levels, Near, Resolution},
-    pinned::PIN,
-    target::Target,
-};
 pub use self::{
     fit::ChannelFit,
     kept::{Between, KeptSamples},
@@ -37,4 +31,11 @@ pub use self::{
     restoration::{Interpolation, Restoration},
     triangle_mesh::Triangles,
     wrap::Wrap,
+};
+pub(crate) use self::{
+    fit::Tally,
+    knots::Knots,
+    levels::{Levels, Near, Resolution},
+    pinned::PIN,
+    target::Target,
 };

@@ -12,8 +12,9 @@ use suffstat_numeric::Version;
 
 use super::{
     Kind, Wrap,
-    channel::{KeptChannel, Knots, runs_of},
+    channel::{KeptChannel, runs_of},
     kept::KeptSamples,
+    knots::Knots,
     levels::Levels,
     local::{ChannelError, LocalErrors},
     pyramid::Pyramid,

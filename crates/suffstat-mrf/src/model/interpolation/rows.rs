@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Levels, channel::Knots, pyramid::Pyramid};
+use super::{Levels, knots::Knots, pyramid::Pyramid};
 
 /// What the numbers mean.
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,8 @@ use crate::error::Error;
 
 /// Each retry aims at this share of the cost that would just have met the bound, until it is really met.
 const AIMS: [f64; 7] = [1.0 - 1e-9, 0.999, 0.99, 0.97, 0.9, 0.5, 0.0];
+/// Below this share of the bound on the squared error, another search is worth its time.
+const ROOM: f64 = 0.95;
 /// Triangles are not tried where a raster takes more than so many bits for each value. A vertex takes about ten, and
 /// a surface that rough needs more than one for every 30 pixels.
 const ROUGH_BITS: f64 = 0.3;
@@ -48,15 +50,29 @@ fn within_mean_square(
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
     let (mut aim, mut attempt) = (limit, solver(options, Budget::MaxCost(limit)));
+    let mut fitting: Option<Restoration> = None;
     // Rounding or tiles may make the search's cost lower than the true error. A retry starts from a
     // subset that nearly fits, so it needs little effort.
     for share in AIMS {
         let restoration = keep(attempt.run(&mut search)?.kept())?;
         if restoration.rmse() <= limit.sqrt() {
-            return Ok(restoration);
+            // Triangles are refitted after the search, which leaves room to drop more.
+            let has_room = (0.5..ROOM).contains(&(restoration.rmse().powi(2) / limit));
+            match fitting {
+                None if options.refit_values && has_room => fitting = Some(restoration.clone()),
+                Some(first)
+                    if first.kept().indices().len() <= restoration.kept().indices().len() =>
+                {
+                    return Ok(first);
+                }
+                _ => return Ok(restoration),
+            }
         }
         aim *= share * limit / restoration.rmse().powi(2);
         attempt = solver(options, Budget::MaxCost(aim)).effort(Effort::Fast);
+    }
+    if let Some(first) = fitting {
+        return Ok(first);
     }
     let samples = interpolation.samples();
     let all = (0..samples.grid().sample_count()).filter(|&sample| samples.is_observed(sample));

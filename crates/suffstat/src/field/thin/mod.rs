@@ -157,6 +157,12 @@ impl Thinned {
         [&self.samples, self.restoration.unwrapped()]
     }
 
+    /// Whether the [`summary`](Self::summary) is yet to be worked out. For a large image that can take more time and
+    /// memory than the thinning did.
+    pub fn has_summary_pending(&self) -> bool {
+        self.summary.get().is_none()
+    }
+
     /// What the paper's model says of the kept samples, such as their loss. It may be worked out at the
     /// first call, and is of the [unwrapped](Self::unwrapped) values. An image that keeps every pixel on levels is not
     /// graded, nor are samples that the model cannot hold.
