@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from bench import Bench, Row
 from PIL import Image
 from scipy import ndimage
-
-from bench import Bench, Row
 
 TERRAIN = Path(__file__).resolve().parents[2] / "docs/data/lidar_ground.tif"
 NODATA = -9999

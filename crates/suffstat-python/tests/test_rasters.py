@@ -6,10 +6,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import rasterio
+import suffstat as ss
 from rasterio.enums import ColorInterp
 from rasterio.transform import Affine
-
-import suffstat as ss
 
 pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
 
@@ -45,7 +44,9 @@ def generated(rng, kind, holes):
     has_alpha = holes.endswith("alpha")
     count = rng.choice([2, 4] if has_alpha else [1, 1, 2, 3, 7])
     shape = (count, *rng.integers(2, 45, 2))
-    offset = {"i1": -100, "i2": -100, "u4": 4e9, "i4": -1.7e9, "u8": 1e15, "i8": -1e15, "f8": 6378137}.get(kind, 1)
+    offset = {"i1": -100, "i2": -100, "u4": 4e9, "i4": -1.7e9, "u8": 1e15, "i8": -1e15, "f8": 6378137}.get(
+        kind, 1
+    )
     bands = (offset + 200 * hills(rng, shape)).astype(kind)
     profile = {"compress": rng.choice(["none", "lzw", "deflate", "packbits", "zstd"])}
     profile["interleave"] = rng.choice(["pixel", "band"])
@@ -65,7 +66,7 @@ def generated(rng, kind, holes):
         profile["nodata"] = rng.choice([np.nan, -np.inf, -9999.0]) if kind[0] == "f" else int(offset) + 201
         bands[hidden] = profile["nodata"]
         bands[2:3] = profile["nodata"]
-        elif holes == "inner nodata":
+    elif holes == "inner nodata":
         # GDAL also masks a float within seven digits of the nodata, which would be metres here.
         bands, middle = (bands - offset - 100, 0) if kind[0] == "f" else (bands, int(offset) + 100)
         profile["nodata"] = middle
@@ -112,7 +113,9 @@ def test_select_and_fill_keep_each_band_too(rng):
     bands[1, :12], bands[3, 8:] = 0, 0
     path = write("in.tif", bands, labels={"scales": [0.5] * 5, "units": ["K"] * 5}, nodata=0)
     selected = ss.select(path, "10%")
-    assert np.sqrt(np.mean(assert_comes_back(path, selected) ** 2)) == pytest.approx(selected.report["rmse_kept_only"])
+    assert np.sqrt(np.mean(assert_comes_back(path, selected) ** 2)) == pytest.approx(
+        selected.report["rmse_kept_only"]
+    )
     assert ss.score(path, selected).report["loss_nats"] == pytest.approx(selected.report["loss_nats"])
     ss.fill(path).save("filled.tif")
     with rasterio.open("filled.tif") as filled:
@@ -138,7 +141,9 @@ def test_the_files_beside_a_picture_are_read(rng, path, transform, crs):
     with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False):
         write(path, band, mask, labels, crs=crs, transform=transform, **form)
     assert Path(f"{path}.aux.xml").exists() and Path(f"{path}.msk").exists()
-    assert not assert_comes_back(path, ss.thin(path, max_error=0), "transform scales offsets units descriptions").any()
+    assert not assert_comes_back(
+        path, ss.thin(path, max_error=0), "transform scales offsets units descriptions"
+    ).any()
     with rasterio.open("back.tif") as back:
         assert back.crs.to_epsg() == int(crs[5:])
 
@@ -185,7 +190,9 @@ def test_tiles_in_degrees_meet_exactly_and_get_a_note(rng):
     for first in (0, 60):
         place = {"crs": "EPSG:4326", "transform": Affine(step, 0, 7.1 + first * step, 0, -step, 46.3)}
         with pytest.warns(ss.Note, match="degrees"):
-            vertices, _ = mesh_of(ss.thin(write("in.tif", band[:, first : first + 61], **place), max_error=15, seamless=True))
+            vertices, _ = mesh_of(
+                ss.thin(write("in.tif", band[:, first : first + 61], **place), max_error=15, seamless=True)
+            )
         seams.append(sorted(vertices[abs(vertices[:, 0] - 7.1 - 60.5 * step) < step / 4].tolist()))
     assert 4 < len(seams[0]) < 40 and seams[0] == seams[1]
     with pytest.raises(ValueError, match="one bound for all tiles"):

@@ -1,5 +1,6 @@
 //! Choosing the vertices of a triangulated image.
 
+mod facets;
 mod mesh_error;
 mod outline;
 mod seams;
@@ -27,6 +28,8 @@ const LEVEL_SHARE: f64 = 0.3;
 const PLACE_BITS: f64 = 7.0;
 const LEVEL_BITS: f64 = 4.0;
 const LEFT_BY_SOLVER: f64 = 0.7;
+/// A surface without facets that takes more than so many bits for each value needs too many vertices to be worth a trial.
+const ROUGH_BITS: f64 = 0.3;
 
 /// The model of someone who holds some pixels of an image, and joins them by flat Delaunay triangles.
 ///
@@ -134,20 +137,34 @@ impl Triangulation {
         Ok((search, interpolation.clone().requiring(corners.collect()).required))
     }
 
-    /// Whether triangles within these bounds could take fewer than so many bits, by a trial of greedy insertion.
+    /// The triangulation [on levels](Self::on_levels), if a trial of greedy insertion shows that it could stay within
+    /// these bounds in fewer than so many bits.
     ///
     /// # Errors
     /// Those of [`search`](Self::search).
-    pub fn could_fit(&self, bounds: &[f64], bits: f64) -> Result<bool, Error> {
+    pub fn if_smaller(
+        interpolation: Interpolation,
+        bounds: &[f64],
+        bits: f64,
+    ) -> Result<Option<Self>, Error> {
+        let samples = interpolation.samples();
+        let has_room = samples.grid().width().min(samples.grid().height()) > 1;
+        let is_faceted = has_room && facets::is_faceted(samples, bounds);
+        let values = samples.observed_count() * samples.channel_count();
+        if !is_faceted && (!has_room || bits > ROUGH_BITS * values as f64) {
+            return Ok(None);
+        }
+        let triangulation = Self::new(interpolation)?.on_levels(bounds)?;
         let most = bits / (PLACE_BITS + LEVEL_BITS * bounds.len() as f64) / LEFT_BY_SOLVER;
-        let (mut search, _) = self.start(&Aim::Bounds(bounds.to_vec()))?;
-        // Even on a smooth surface the error falls only as one over the count.
-        let needed =
-            |count: f64, worst: f64| if 8.0 * count < most { count } else { count * worst };
-        search.grow(&self.interpolation.observer, |count, _, worst| {
+        let (mut search, _) = triangulation.start(&Aim::Bounds(bounds.to_vec()))?;
+        // On a curved surface the error falls no faster than one over the count.
+        let needed = |count: f64, worst: f64| {
+            if is_faceted || 8.0 * count < most { count } else { count * worst }
+        };
+        search.grow(&triangulation.interpolation.observer, |count, _, worst| {
             worst.recip().max(needed(count as f64, worst) / most)
         })?;
-        Ok(search.worst_error() <= 1.0)
+        Ok((search.worst_error() <= 1.0).then_some(triangulation))
     }
 
     /// A search with exact prices for measured values.

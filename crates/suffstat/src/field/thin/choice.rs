@@ -11,9 +11,6 @@ use crate::error::Error;
 const AIMS: [f64; 7] = [1.0 - 1e-9, 0.999, 0.99, 0.97, 0.9, 0.5, 0.0];
 /// Below this share of the bound on the squared error, another search is worth its time.
 const ROOM: f64 = 0.95;
-/// Triangles are not tried where a raster takes more than so many bits for each value. A vertex takes about ten, and
-/// a surface that rough needs more than one for every 30 pixels.
-const ROUGH_BITS: f64 = 0.3;
 
 fn solver(options: &ThinOptions, budget: Budget) -> Prune {
     let solver = Prune::new(budget).effort(options.search.effort).seed(options.search.seed);
@@ -129,14 +126,10 @@ pub(super) fn smallest(
     options: &ThinOptions,
 ) -> Result<Restoration, Error> {
     let raster = interpolation.on_levels(&bounds)?;
-    let (bits, values) = (raster.kept().estimated_bits(), raster.kept().values().len());
-    if bits > ROUGH_BITS * values as f64 || interpolation.samples().grid().width() == 1 {
+    let bits = raster.kept().estimated_bits();
+    let Some(triangulation) = Triangulation::if_smaller(interpolation, &bounds, bits)? else {
         return Ok(raster);
-    }
-    let triangulation = Triangulation::new(interpolation)?.on_levels(&bounds)?;
-    if !triangulation.could_fit(&bounds, bits)? {
-        return Ok(raster);
-    }
+    };
     let triangles = within(&triangulation, bounds, options)?;
     Ok(if triangles.kept().estimated_bits() < bits { triangles } else { raster })
 }

@@ -45,7 +45,7 @@ proptest! {
         let mut rng = Pcg64::seed_from_u64(seed);
         let count = WIDTH * HEIGHT;
         let mut values: Vec<f64> = (0..count * channels).map(|_| rng.random_range(0.0..4.0)).collect();
-        values[3 * WIDTH + 3..].iter_mut().step_by(count).for_each(|value| *value = f64::NAN);
+        values[3 * WIDTH + 3..][..channels].fill(f64::NAN);
         let field = GaussianField::new(&Samples::image(WIDTH, HEIGHT, channels, values).unwrap()).unwrap();
         let (data, core) = (&field.0.data, Rect { rows: 2..7, columns: 1..6 });
         let kept: Vec<bool> = (0..count).map(|i| i == 0 || data.observed[i] && rng.random_bool(0.2)).collect();
