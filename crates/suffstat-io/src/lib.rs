@@ -82,7 +82,7 @@ pub use crate::point_options::PointOptions;
 pub use crate::points::{Points, read_points};
 pub use crate::poses::{WrittenPose, read_numbers, read_poses};
 pub use crate::raster::{
-    Georeference, Image, PixelMap, Profile, Scaling, sidecars::overriding_sidecar,
+    Georeference, Image, PixelMap, Profile, Scaling, sidecars::overriding_sidecars,
 };
 
 pub use crate::sample_options::{RepeatedTimes, SampleOptions};

@@ -87,8 +87,9 @@ def assert_comes_back(path, kept, facts=FACTS):
             assert repr(getattr(after, fact)) == repr(getattr(before, fact)), fact
         assert after.tags().items() >= before.tags().items() and after.tags(1) == before.tags(1)
         was, now = (file.read(masked=True).astype(float) for file in (before, after))
-        if before.colorinterp[-1] == ColorInterp.alpha:
-            was.mask, now.mask = (np.broadcast_to(own.data[-1] == 0, own.shape) for own in (was, now))
+        if before.colorinterp[-1] == ColorInterp.alpha and was.mask.any():
+            assert np.array_equal(was[-1] == 0, now[-1] == 0)
+            was.mask[-1] = now.mask[-1] = was.mask[0]
     assert np.array_equal(np.ma.getmaskarray(was), np.ma.getmaskarray(now))
     return (now - was).compressed()
 
@@ -155,6 +156,41 @@ def test_the_files_beside_a_picture_are_read(rng, path, transform, crs):
         ss.thin(path)
 
 
+@pytest.mark.parametrize("option", ["RPB", "RPCTXT"])
+def test_a_sensors_model_is_read_from_beside_its_picture(rng, option):
+    axes, polynomials = (
+        ["line", "samp", "lat", "long", "height"],
+        ["line_num", "line_den", "samp_num", "samp_den"],
+    )
+    numbers = {f"{axis}_{part}": rng.uniform(1, 80) for axis in axes for part in ("off", "scale")}
+    model = rasterio.rpc.RPC(
+        **numbers, **{f"{name}_coeff": rng.normal(size=20).tolist() for name in polynomials}
+    )
+    write(
+        "in.tif",
+        hills(rng, (5, 6)),
+        crs=None,
+        transform=None,
+        rpcs=model,
+        profile="baseline",
+        **{option: "YES"},
+    )
+    Path("in.tif.aux.xml").unlink()
+    ss.thin("in.tif").restore("back.tif")
+    with rasterio.open("back.tif") as back:
+        for name in [*numbers, *(f"{name}_coeff" for name in polynomials)]:
+            assert getattr(back.rpcs, name) == pytest.approx(getattr(model, name))
+
+
+@pytest.mark.parametrize("kind", ["f4", "f8"])
+@pytest.mark.parametrize("refit_values", [False, True])
+def test_no_float_comes_so_near_the_nodata_that_gdal_masks_it(rng, kind, refit_values):
+    band = -9999.5 + hills(rng, (150, 150))
+    band[abs(band + 9999) < 0.02] += 0.04
+    kept = ss.thin(write("in.tif", band.astype(kind), nodata=-9999), max_error=0.1, refit_values=refit_values)
+    assert abs(assert_comes_back("in.tif", kept)).max() <= 0.1
+
+
 def test_24_bits_are_refused():
     with pytest.raises(ValueError, match="24-bit"):
         ss.thin(write("in.tif", np.arange(64, dtype="u4").reshape(8, 8), nbits=24))
@@ -199,21 +235,25 @@ def test_tiles_in_degrees_meet_exactly_and_get_a_note(rng):
         ss.thin(band, max_error="1%", seamless=True)
 
 
-def test_the_manuals_recipe_runs_on_a_local_cluster(rng, tmp_path):
+@pytest.mark.parametrize("holes", ["nodata", "nan", "alpha"])
+def test_the_manuals_recipe_runs_on_a_local_cluster(rng, tmp_path, holes):
     from dask.distributed import Client
 
     manual, recipe = (Path(__file__).parents[3] / "docs/rasters.md").read_text(), {"__name__": "__main__"}
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-1], recipe)
-    band = (500 * hills(rng, (70, 97))).astype("f4")
-    band[:40, :36] = -9999
-    path = write(tmp_path / "in.tif", band, labels={"scales": [0.5]}, nodata=-9999)
+    band = (1 + 500 * hills(rng, (70, 97))).astype("u2" if holes == "alpha" else "f4")
+    band[:40, :36] = blank = {"nodata": -9999, "nan": np.nan, "alpha": 0}[holes]
+    bands = np.stack([band, band.clip(0, 1) * 65535]) if holes == "alpha" else band[None]
+    labels = {"scales": [0.5] * len(bands), "units": ["m"] * len(bands)}
+    marking = {"nodata": {"nodata": blank}, "nan": {}, "alpha": {"alpha": "yes"}}[holes]
+    path = write(tmp_path / "in.tif", bands, labels=labels, **marking)
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         files = recipe["thin_raster"](client, path, tmp_path, 0.5, side=32)
-    joined = np.full_like(band, -9999)
+    joined = np.full_like(band, blank)
     for kept in files:
         ss.restore(kept, "back.tif")
         with rasterio.open("back.tif") as tile:
             column, row = map(round, ~NORTH_UP * (tile.bounds.left, tile.bounds.top))
             joined[row : row + tile.height, column : column + tile.width] = tile.read(1)
-            assert tile.scales == (0.5,)
-    assert len(files) == 11 and (abs(joined - band) <= 0.5).all()
+            assert (tile.scales[0], tile.units[0]) == (0.5, "m")
+    assert len(files) == 11 and np.allclose(joined, band, rtol=0, atol=0.5, equal_nan=True)

@@ -174,6 +174,21 @@ fn the_smallest_file_suits_the_ground() {
 }
 
 #[test]
+fn values_of_any_size_take_about_the_same_room() {
+    let bits = |size: f64| {
+        let samples = surface(|x, y| size * ground(x, y, 0, 0.1));
+        let thinned =
+            suffstat::thin(&samples, ThinOptions { refit_values: true, ..within(0.01 * size) })
+                .unwrap();
+        assert!(thinned.max_error() <= 0.01 * size);
+        thinned.kept().estimated_bits()
+    };
+    for size in [1e-40, 1e-9, 3e16, 1e30, 1e90] {
+        assert!(bits(size) < 1.3 * bits(1.0), "{size}");
+    }
+}
+
+#[test]
 fn triangles_are_the_default_and_have_the_loss_that_score_gives() {
     let samples = surface(|x, y| 100.0 * ground(x, y, 0, 0.05));
     let thinned = suffstat::thin(&samples, Budget::Count(200)).unwrap();

@@ -14,6 +14,10 @@ pub(crate) struct Decoded {
     pub(crate) notes: Vec<Message>,
 }
 
+pub(super) fn differing_nodata() -> Cause {
+    Cause::unsupported("a nodata value that differs from band to band", "give all bands the same")
+}
+
 impl Decoded {
     pub(crate) fn of(array: Array) -> Self {
         let (nodata, georeference, profile, is_turned, notes) = Default::default();
@@ -56,25 +60,32 @@ impl Decoded {
     fn apply_alpha(&mut self) {
         let (bands, values) = (self.bands(), &mut self.array.values);
         let Some(alpha) = &mut self.profile.alpha else { return };
-        let mut visible = values[alpha.band..].iter().step_by(bands).filter(|&&own| own > 0.0);
-        let first = visible.next().copied();
-        alpha.level = first.filter(|first| visible.all(|own| own == first));
-        // Beside a nodata value, GDAL takes such a band for data.
-        if alpha.level.is_none() && self.nodata.is_some() {
+        let is_clear = |pixel: &[f64]| pixel[alpha.band] == 0.0 || pixel[alpha.band].is_nan();
+        let is_value = |own: &f64| own.abs() > 0.0 && Some(*own) != self.nodata;
+        let hidden = values
+            .chunks_exact(bands)
+            .filter(|own| is_clear(own) && own.iter().any(is_value))
+            .count();
+        let mut visible =
+            values.chunks_exact(bands).filter(|own| !is_clear(own)).map(|own| own[alpha.band]);
+        let level = visible.next().filter(|&first| visible.all(|own| own == first));
+        // GDAL takes any other alpha for data. It still marks holes here, if that loses nothing.
+        let is_mask =
+            self.nodata.is_none() && matches!(bands, 2 | 4) && self.array.depth.is_photographic();
+        if !is_mask && (hidden > 0 || level.is_none()) {
             return;
         }
-        let mut hidden = 0;
-        for pixel in values.chunks_exact_mut(bands) {
-            if pixel[alpha.band] == 0.0 || pixel[alpha.band].is_nan() {
-                hidden += usize::from(pixel.iter().any(|&own| own > 0.0));
-                pixel.fill(f64::NAN);
-            }
-        }
-        if alpha.level.is_some() {
+        values
+            .chunks_exact_mut(bands)
+            .filter(|own| is_clear(own))
+            .for_each(|own| own.fill(f64::NAN));
+        alpha.level = level;
+        if level.is_some() {
             let mut band = (0..bands).cycle();
             values.retain(|_| band.next() != Some(alpha.band));
             self.array.shape[2] -= 1;
-        } else if hidden > 0 && self.profile.tiff.is_some() {
+        }
+        if hidden > 0 && self.profile.tiff.is_some() {
             self.notes.push(Message::from(format!(
                 "band {} is marked as alpha, so its zeros are holes, which hide the values of {hidden} \
                  pixel(s); if it is data, save it unmarked (ALPHA=UNSPECIFIED in GDAL)",

@@ -7,6 +7,7 @@ mod items;
 pub(crate) mod photo;
 pub(crate) mod pixels;
 mod profile;
+mod rpc;
 pub(crate) mod sidecars;
 pub(crate) mod tiff;
 

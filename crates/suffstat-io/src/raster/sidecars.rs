@@ -1,13 +1,16 @@
-//! The files beside a picture that GDAL reads with it: a world file, a mask, and `.aux.xml`.
+//! The files beside a picture that GDAL reads with it: a world file, a mask, a sensor's model, and `.aux.xml`.
 
-use std::path::{Path, PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use roxmltree::{Document, Node};
 
 use super::{
     Decoded, PixelMap,
     items::{Item, escaped},
-    tiff,
+    rpc, tiff,
 };
 use crate::{
     Cause, Error, Message,
@@ -25,28 +28,36 @@ const BAND_ROLES: [(&str, &str); 5] = [
 /// These describe the file or its values as they are now, and would be wrong of any other.
 const PASSING_DOMAINS: [&str; 2] = ["IMAGE_STRUCTURE", "DERIVED_SUBDATASETS"];
 
-/// The first file that has one of these endings in place of the stem's end, in lower or upper case.
+/// The first file whose name is the stem and one of these endings, in lower or upper case.
 fn beside(stem: &Path, endings: &[&str]) -> Option<PathBuf> {
     let spelled = endings.iter().flat_map(|ending| [ending.to_string(), ending.to_uppercase()]);
-    spelled.map(|ending| stem.with_added_extension(ending)).find(|path| path.is_file())
+    let joined =
+        |ending: String| PathBuf::from(OsString::from_iter([stem.as_os_str(), ending.as_ref()]));
+    spelled.map(joined).find(|path| path.is_file())
 }
 
-/// The mask or `.aux.xml` that GDAL would read with a picture of this name, in place of what that says itself.
-pub fn overriding_sidecar(picture: &Path) -> Option<PathBuf> {
-    beside(picture, &["aux.xml", "msk"])
+/// The files that GDAL would read with a picture of this name, in place of what that holds itself.
+pub fn overriding_sidecars(picture: &Path) -> impl Iterator<Item = PathBuf> {
+    [".aux.xml", ".msk", ".ovr"].into_iter().filter_map(|ending| beside(picture, &[ending]))
 }
 
 /// In GDAL's order of precedence: `.aux.xml`, the picture's own tags, and last the others.
 pub(crate) fn apply(path: &Path, picture: &mut Decoded) -> Result<(), Error> {
     let own = last_extension(path);
-    let short: String = own.chars().take(1).chain(own.chars().last()).chain(['w']).collect();
+    let short: String =
+        ".".chars().chain(own.chars().take(1)).chain(own.chars().last()).chain(['w']).collect();
     let is_placed = picture.georeference.as_ref().is_some_and(|own| own.pixel_map().is_some());
-    let world = beside(&path.with_extension(""), &[&short, &format!("{own}w"), "wld"]);
+    let stem = &path.with_extension("");
+    let world = beside(stem, &[&short, &format!(".{own}w"), ".wld"]);
+    if let Some(other) = beside(stem, &[".tab", ".aux"]).filter(|_| !is_placed && world.is_none()) {
+        picture.notes.push(format!("{} may place the picture, but is not read; gdal_translate writes that into a GeoTIFF", other.display()).into());
+    }
     type Read = fn(&Path, &mut Decoded) -> Result<(), Cause>;
-    let files: [(_, Read); 3] = [
+    let files: [(_, Read); 4] = [
         (world.filter(|_| !is_placed), read_world_file),
-        (beside(path, &["msk"]).filter(|_| !picture.profile.masked), read_mask),
-        (beside(path, &["aux.xml"]), read_auxiliary),
+        (beside(path, &[".msk"]).filter(|_| !picture.profile.masked), read_mask),
+        (beside(stem, &[".rpb", "_rpc.txt", "_RPC.txt"]), read_sensor_model),
+        (beside(path, &[".aux.xml"]), read_auxiliary),
     ];
     for (file, read) in files.into_iter().filter_map(|(file, read)| Some((file?, read))) {
         let before = (picture.georeference.clone(), picture.profile.masked);
@@ -79,6 +90,13 @@ fn read_world_file(path: &Path, picture: &mut Decoded) -> Result<(), Cause> {
     let map = |[a, d, b, e, x, y]: [f64; 6]| PixelMap::of_centre([x, y], [a, d], [b, e]);
     // Each number has a line, so a comma can only be a decimal one.
     place(picture, "world file", &read_text(path, None)?.replace(',', "."), map)
+}
+
+fn read_sensor_model(path: &Path, picture: &mut Decoded) -> Result<(), Cause> {
+    let found = rpc::coefficients(&read_text(path, None)?);
+    picture.georeference.get_or_insert_default().rpc_coefficients =
+        found.ok_or_else(|| Cause::malformed("RPC", "it lacks some of the coefficients"))?;
+    Ok(())
 }
 
 fn read_mask(path: &Path, picture: &mut Decoded) -> Result<(), Cause> {
@@ -126,10 +144,7 @@ fn read_auxiliary(path: &Path, picture: &mut Decoded) -> Result<(), Cause> {
         nodata.remove(alpha.band);
     }
     if nodata.iter().any(|own| own.map(f64::to_bits) != nodata[0].map(f64::to_bits)) {
-        return Err(Cause::unsupported(
-            "a nodata value that differs from band to band",
-            "give all bands the same",
-        ));
+        return Err(super::decoded::differing_nodata());
     }
     picture.nodata = nodata[0];
     Ok(())

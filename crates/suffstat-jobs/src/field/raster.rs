@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use suffstat::mrf::{self, Grid, Samples};
-use suffstat_io::{BitDepth, Georeference, Image, PixelMap, Profile, Scaling, overriding_sidecar};
+use suffstat_io::{BitDepth, Georeference, Image, PixelMap, Profile, Scaling, overriding_sidecars};
 
 use crate::{
     array::Columns,
@@ -174,7 +174,7 @@ impl Raster {
                 .chain((clipped > 0).then(|| {
                     format!("{clipped} values were clipped to the bit depth; .npy keeps them")
                 }))
-                .chain(overriding_sidecar(path).map(|own| {
+                .chain(overriding_sidecars(path).map(|own| {
                     format!(
                         "{} is of an earlier file, and will be read with this one; remove it",
                         own.display()

@@ -60,11 +60,17 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Cause> {
     decoded.profile.tiff = Some(profile(&page, tags)?);
     decoded.profile.items = Item::parse_all(&tags.utf8(tag(GDAL_METADATA))?)
         .map_err(|error| malformed(format_args!("its GDAL metadata: {error}")))?;
+    if let Some(item) = decoded.profile.items.iter().find(|item| item.name == "NODATA_VALUES") {
+        let mut markers = item.value.split_whitespace();
+        let shared = markers.next().filter(|first| markers.all(|other| other == *first));
+        decoded.nodata = parse_nodata(shared.ok_or_else(super::decoded::differing_nodata)?)?;
+    }
     if let (absent @ 1.., None) = (page.absent_chunks(), decoded.nodata) {
         notes.push(format!("{absent} tile(s) or strip(s) are absent, and were read as holes"));
     }
     if page.is_lossy() {
-        notes.push("a TIFF output has Deflate in place of its JPEG compression, which would change the values".into());
+        notes.push("errors are measured against our decoding of its JPEG data, from which others may differ at \
+             sharp edges of colour; a TIFF output has Deflate, which changes no value".into());
     }
     match tags.number(Tag::Orientation)? {
         Some(2..=8) if decoded.georeference.is_some() => notes.push(

@@ -74,7 +74,10 @@ impl Page {
         match photometric {
             MIN_IS_WHITE | MIN_IS_BLACK | RGB | MASK => {}
             YCBCR if matches!(compression, Compression::Jpeg { .. }) && chunk.bands == 3 => {}
-            PALETTE => return Err(unsupported("a TIFF with a palette")),
+            PALETTE => {
+                let remedy = "drop its colour table to keep the codes, or expand it to RGB";
+                return Err(Cause::unsupported("a TIFF with a palette", remedy));
+            }
             _ => return Err(unsupported("a TIFF of inks, Lab or other colours")),
         }
         let numbers = Numbers::of(tags, compression.takes_a_predictor())?;

@@ -6,6 +6,9 @@ use crate::{
     error::Error,
 };
 
+/// GDAL takes a float within about half this share of a marker for the marker.
+const NEAR_MARKER: f64 = 1e-6;
+
 /// What sort of numbers a channel holds. The default is any real number.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Kind {
@@ -15,7 +18,7 @@ pub struct Kind {
     pub wrap: Option<Wrap>,
     /// Numbers that an `f32` holds. Restored values are rounded to those.
     pub is_single: bool,
-    /// A number that marks a hole in their file. A value that would be restored as it takes the next one.
+    /// A number that marks a hole in their file. A value that would be restored as it is moved aside.
     pub reserved: Option<f64>,
     /// The least and the greatest value that is restored, where refitted values could lead beyond them.
     pub limits: Option<[f64; 2]>,
@@ -44,10 +47,17 @@ impl Kind {
         let is_single = !(is_whole && range.start().abs().max(range.end().abs()) <= EXACT)
             && values.iter().all(|&x| x.is_nan() || f64::from(x as f32) == x);
         let kind = Self { is_whole, is_single, ..Self::default() };
-        let can_arise =
-            |&own: &f64| range.contains(&own) && kind.rounded(own) == own && !values.contains(&own);
         let reserved = reserved.map(|own| if is_single { f64::from(own as f32) } else { own });
+        let can_arise = |&own: &f64| {
+            let is_marked = |value: &f64| (value - own).abs() <= kind.margin(own);
+            range.contains(&own) && kind.rounded(own) == own && !values.iter().any(is_marked)
+        };
         Self { reserved: reserved.filter(can_arise), ..kind }
+    }
+
+    /// How near to a marker no value may come.
+    fn margin(self, marker: f64) -> f64 {
+        if self.is_whole { 0.0 } else { NEAR_MARKER * marker.abs() }
     }
 
     /// The nearest value of this kind. Holes stay NaN.
@@ -57,14 +67,13 @@ impl Kind {
         // Adding 0 turns −0 into 0.
         let whole = if self.is_whole { value.round() + 0.0 } else { value };
         let rounded = if self.is_single { f64::from(whole as f32) } else { whole };
-        if Some(rounded) != self.reserved {
+        let Some(marker) = self.reserved.filter(|&own| (rounded - own).abs() <= self.margin(own))
+        else {
             return rounded;
-        }
-        let sign = if value >= rounded { 1.0 } else { -1.0 };
-        let next = match self.is_single {
-            true => f64::from(((sign * rounded) as f32).next_up()),
-            false => (sign * rounded).next_up(),
         };
+        let sign = if value >= marker { 1.0 } else { -1.0 };
+        let edge = sign * marker + self.margin(marker);
+        let next = if self.is_single { f64::from((edge as f32).next_up()) } else { edge.next_up() };
         sign * if self.is_whole { next.ceil() } else { next }
     }
 

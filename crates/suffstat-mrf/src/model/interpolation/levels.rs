@@ -187,7 +187,7 @@ impl Resolution {
             let steps = values.iter().map(|&value| (units(value, decimals) - origin).abs() as i64);
             of_readings(decimals, steps.fold(0, common_divisor).max(1))
         });
-        if is_whole {
+        if is_whole && own.is_some() {
             return [own, own.map(|_| of_readings(0, 1))];
         }
         let resolves = |&decimals: &i32| in_units(bound, decimals) >= ten_to(BOUND_DIGITS);
@@ -209,11 +209,16 @@ impl Resolution {
         }
     }
 
-    /// The same, moved by one fine step if a level would mark a hole.
+    /// The same, moved aside if a level would mark a hole.
     pub(super) fn avoiding(&self, share: f64, kind: Kind) -> Levels {
         let (levels, plain) = (self.levels(share), Kind { reserved: None, ..kind });
-        match kind.reserved.is_some_and(|own| plain.rounded(levels.rounded(own)) == own) {
-            true => Levels { origin: levels.origin + self.finest.step, ..levels },
+        let half = (levels.step / self.finest.step + 1) / 2 * self.finest.step;
+        match kind
+            .reserved
+            .map(|own| levels.rounded(own))
+            .is_some_and(|near| plain.rounded(near) != kind.rounded(near))
+        {
+            true => Levels { origin: levels.origin + half, ..levels },
             false => levels,
         }
     }

@@ -11,6 +11,7 @@ use super::{
     local::Detail,
     pyramid::Pyramid,
     rows::{Coding, Rows},
+    size::MEASURED_BITS,
 };
 use crate::{data::range_of, error::Error};
 
@@ -47,8 +48,14 @@ pub(crate) fn within(
     })
 }
 
-/// The band as corrections, if it is smooth enough for those: their bits, and what they restore.
-fn as_pyramid(band: &[f64], width: usize, kind: Kind, bound: f64) -> Option<(Rows, f64, Knots)> {
+/// The band as corrections, their bits, and what they restore; unless they take more than so many bits for each value.
+fn as_pyramid(
+    band: &[f64],
+    width: usize,
+    kind: Kind,
+    bound: f64,
+    most_bits: f64,
+) -> Option<(Rows, f64, Knots)> {
     // A whole number that would mark a hole takes the next.
     let room = (bound - f64::from(kind.is_whole && kind.reserved.is_some())).max(0.0);
     let room = kind.before_precision(if kind.is_whole { room.floor() + 0.499 } else { room }, band);
@@ -57,7 +64,7 @@ fn as_pyramid(band: &[f64], width: usize, kind: Kind, bound: f64) -> Option<(Row
     let (numbers, values) = pyramid.corrections(width, band);
     let rows = Rows { coding: Coding::Corrections(pyramid), numbers: numbers.into() };
     let bits = rows.coding.estimated_bits(width, &rows.numbers);
-    if bits > SMOOTH_BITS * rows.numbers.iter().flatten().count() as f64 {
+    if bits > most_bits * rows.numbers.iter().flatten().count() as f64 {
         return None;
     }
     let knots = rows.knots_of(values).rounded(kind);
@@ -68,10 +75,16 @@ fn as_pyramid(band: &[f64], width: usize, kind: Kind, bound: f64) -> Option<(Row
 /// Every pixel of a band, in the coding that is estimated to take fewer bits, or else as it was measured.
 fn coded(band: &[f64], width: usize, channel: &mut KeptChannel, bound: f64) -> Knots {
     let limited = Kind { limits: Some(range_of(band).into_inner().into()), ..channel.kind };
-    let (pyramid, levels) =
-        join(|| as_pyramid(band, width, limited, bound), || within(band, channel.kind, bound, 1.0));
+    let (pyramid, levels) = join(
+        || as_pyramid(band, width, limited, bound, SMOOTH_BITS),
+        || within(band, channel.kind, bound, 1.0),
+    );
     let levels = levels
         .map(|(ladder, numbers)| Rows { coding: Coding::Levels(ladder), numbers: numbers.into() });
+    // Levels are decimal, and do not reach the largest and smallest floats.
+    let pyramid = pyramid.or_else(|| {
+        levels.is_none().then(|| as_pyramid(band, width, limited, bound, MEASURED_BITS))?
+    });
     let bits_of_levels = || {
         levels.as_ref().map_or(f64::INFINITY, |own| own.coding.estimated_bits(width, &own.numbers))
     };

@@ -4,6 +4,8 @@ use super::{kept::KeptSamples, residuals, rows::Coding};
 
 /// What a coder pays to learn that a kind of number occurs in a context.
 const LEARNING_BITS: f64 = 3.0;
+/// About what a value takes as it was measured.
+pub(super) const MEASURED_BITS: f64 = 32.0;
 
 /// About the bits that numbers take under an adaptive code: each one's sign and length given its context, and its
 /// other bits as they are.
@@ -71,7 +73,7 @@ impl KeptSamples {
         let vertex_values = self.vertex_values();
         let of_channel = |(place, values): (usize, &[f64])| match self.channels[place].levels {
             None => (self.channels[place].rows.as_ref())
-                .map_or(32.0 * values.len() as f64, |rows| {
+                .map_or(MEASURED_BITS * values.len() as f64, |rows| {
                     rows.coding.estimated_bits(width, &rows.numbers)
                 }),
             Some(ladder) => {
