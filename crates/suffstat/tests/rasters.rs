@@ -189,6 +189,15 @@ fn values_of_any_size_take_about_the_same_room() {
 }
 
 #[test]
+fn a_band_without_a_kept_value_is_still_restored() {
+    let mut values = vec![f64::NAN; 50];
+    (values[1], values[48]) = (7.0, -3.0);
+    let samples = Samples::planar(Grid::lattice(5, 5).unwrap(), values).unwrap();
+    let thinned = suffstat::thin(&samples, Budget::Count(1)).unwrap();
+    assert_eq!(samples.rmse(reread(&thinned).restore().unwrap().values()).unwrap(), 0.0);
+}
+
+#[test]
 fn triangles_are_the_default_and_have_the_loss_that_score_gives() {
     let samples = surface(|x, y| 100.0 * ground(x, y, 0, 0.05));
     let thinned = suffstat::thin(&samples, Budget::Count(200)).unwrap();

@@ -39,13 +39,13 @@ impl Footprint {
     pub(super) const SELECT: Self =
         Self { per_signal_sample: 160.0, per_pixel: 190.0, factors: 1.0, tiles: 3.3e8 };
     pub(super) const SCORE: Self = Self { per_signal_sample: 125.0, ..Self::SELECT };
-    pub(super) const THIN: Self =
+    pub(super) const LAPLACE: Self =
         Self { per_signal_sample: 165.0, per_pixel: 230.0, factors: 2.0, tiles: 2e8 };
-    /// For the smallest file, which solves no lattice.
-    pub(super) const ROUND: Self =
-        Self { per_pixel: 210.0, factors: 0.0, tiles: 0.0, ..Self::THIN };
+    /// Triangles and the smallest file solve no lattice.
+    pub(super) const THIN: Self =
+        Self { per_pixel: 210.0, factors: 0.0, tiles: 0.0, ..Self::LAPLACE };
     /// For the loss of triangles. So few pixels may be kept that each tile needs its widest margin.
-    pub(super) const GRADE: Self = Self { per_pixel: 190.0, tiles: 4e9, ..Self::THIN };
+    pub(super) const GRADE: Self = Self { per_pixel: 190.0, tiles: 4e9, ..Self::LAPLACE };
     pub(super) const RESTORE: Self =
         Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
 

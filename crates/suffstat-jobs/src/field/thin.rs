@@ -68,9 +68,9 @@ pub fn thin(
     noting(|notes| {
         notes.extend(input.notes(options.guide.as_ref()));
         let asked = options.checked(input, observer, notes)?;
-        let is_rounded =
-            options.refit_values && !options.max_error.is_empty() && options.interpolate.is_none();
-        input.check_memory(if is_rounded { &Footprint::ROUND } else { &Footprint::THIN })?;
+        let is_laplace =
+            options.guide.is_some() || options.interpolate == Some(Interpolate::Laplace);
+        input.check_memory(if is_laplace { &Footprint::LAPLACE } else { &Footprint::THIN })?;
         let thinned = input.blame(suffstat::thin(&input.samples, asked))?;
 
         notes.extend(note_surplus(options.keep, input));

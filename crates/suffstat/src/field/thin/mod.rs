@@ -5,7 +5,7 @@ mod options;
 
 use std::sync::OnceLock;
 
-use suffstat_info::Observer;
+use suffstat_info::{ModelError, Observer};
 use suffstat_mrf::{ChannelFit, Interpolation, KeptSamples, Restoration, Samples, Triangles};
 use suffstat_select::Budget;
 
@@ -82,8 +82,10 @@ impl ThinOptions {
         }
         let samples = interpolation.samples().clone();
         let restoration = choice::smoothly(interpolation, goal, self)?;
-        let summary = match field {
-            Some(field) => Some(Summary::of_restoration(&field, restoration.clone())?).into(),
+        let summary = match field.map(|own| Summary::of_restoration(&own, restoration.clone())) {
+            // A band that is drawn through stand-ins alone has no posterior.
+            Some(Err(Error::Model(ModelError::NothingKept))) => None.into(),
+            Some(graded) => Some(graded?).into(),
             None => OnceLock::new(),
         };
         Ok(Thinned { restoration, samples, summary })
