@@ -60,6 +60,8 @@ pub struct ImageFigure<'a> {
     pub reconstructions: Vec<(&'a str, &'a [f64])>,
     /// Posterior standard deviations: one plane, or one for each channel.
     pub std: &'a [f64],
+    /// Whether a last panel has the error of the last reconstruction.
+    pub shows_error: bool,
 }
 
 struct Panel {
@@ -82,7 +84,8 @@ impl ImageFigure<'_> {
         let count = 1
             + self.reconstructions.len()
             + usize::from(!self.kept.is_empty())
-            + usize::from(!self.std.is_empty());
+            + usize::from(!self.std.is_empty())
+            + usize::from(self.shows_error);
         let columns = if count == 4 || count == 2 { 2 } else { 3 };
         let slot_width = ((theme::WIDTH - 2.0 * theme::MARGIN + 24.0) / columns as f64).floor();
         let labels = label_width(&pixel_ticks(self.height, TALLEST)).ceil();
@@ -156,7 +159,7 @@ impl ImageFigure<'_> {
             let std = self.channel_means(cells, self.std.len(), |value| self.std[value]);
             panels.push(self.spread("Uncertainty", "standard deviation", cells, &std));
         }
-        if let [_, (caption, last)] = &self.reconstructions[..] {
+        if let Some((caption, last)) = self.reconstructions.last().filter(|_| self.shows_error) {
             let error = |value: usize| (last[value] - self.data[value]).abs();
             let errors = self.channel_means(cells, self.data.len(), error);
             let caption = format!("{caption}: error");
@@ -191,10 +194,15 @@ impl ImageFigure<'_> {
         Panel { caption: caption.to_owned(), pixels, bar, dots: Vec::new() }
     }
 
-    /// Each cell's mean over all the planes of `count` values.
+    /// Each cell's mean over those planes of `count` values that have no hole there.
     fn channel_means(&self, cells: Cells, count: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
-        let planes = (count / self.pixels()) as f64;
-        cells.means(|pixel| (pixel..count).step_by(self.pixels()).map(&value).sum::<f64>() / planes)
+        cells.means(|pixel| {
+            let values =
+                (pixel..count).step_by(self.pixels()).map(&value).filter(|own| !own.is_nan());
+            let (sum, planes) =
+                values.fold((0.0, 0.0), |(sum, planes), own| (sum + own, planes + 1.0));
+            sum / planes
+        })
     }
 
     fn spread(&self, caption: &str, quantity: &str, cells: Cells, values: &[f64]) -> Panel {
@@ -253,6 +261,13 @@ mod tests {
             reconstructions: vec![("estimate", data)],
             ..Default::default()
         }
+    }
+
+    #[test]
+    fn a_hole_in_one_band_hides_no_other() {
+        let data = [1.0, 2.0, f64::NAN, 4.0];
+        let means = figure(2, 1, &data).channel_means(Cells::new(2, 1, [2, 1]), 4, |at| data[at]);
+        assert_eq!(means, [1.0, 3.0]);
     }
 
     #[test]

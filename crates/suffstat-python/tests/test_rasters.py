@@ -191,6 +191,30 @@ def test_no_float_comes_so_near_the_nodata_that_gdal_masks_it(rng, kind, refit_v
     assert abs(assert_comes_back("in.tif", kept)).max() <= 0.1
 
 
+@pytest.mark.parametrize("kind, count", [("u1", 1), ("u2", 1), ("u1", 3), ("u2", 3)])
+@pytest.mark.parametrize("path, driver", [("in.png", "PNG"), ("in.tif", "GTiff")])
+def test_nodata_passes_between_png_and_tiff(rng, kind, count, path, driver):
+    bands = (200 * hills(rng, (count, 12, 14))).astype(kind)
+    bands[:, :3] = 100
+    kept = ss.thin(write(path, bands, nodata=100, driver=driver), max_error=3)
+    assert abs(assert_comes_back(path, kept, "count nodata")).max() <= 3
+    kept.restore("back.png")
+    with rasterio.open("back.png") as back:
+        assert back.count == count and np.array_equal(back.dataset_mask() == 0, (bands == 100).all(0))
+
+
+def test_one_nodata_for_all_bands_marks_holes_and_stale_overviews_are_named(rng):
+    bands = (50 + 200 * hills(rng, (3, 12, 14))).astype("u1")
+    bands[:, :3] = 0
+    with rasterio.open(write("in.tif", bands), "r+") as file:
+        file.update_tags(NODATA_VALUES="0 0 0")
+    kept = ss.thin("in.tif", max_error=60)
+    assert kept.report["missing"] == 42 and abs(assert_comes_back("in.tif", kept, "count")).max() <= 60
+    Path("back.tif.ovr").touch()
+    with pytest.warns(ss.Note, match="back.tif.ovr"):
+        kept.restore("back.tif")
+
+
 def test_24_bits_are_refused():
     with pytest.raises(ValueError, match="24-bit"):
         ss.thin(write("in.tif", np.arange(64, dtype="u4").reshape(8, 8), nbits=24))

@@ -126,9 +126,10 @@ proptest! {
     }
 
     #[test]
-    fn a_mesh_covers_no_hole_and_keeps_the_bound((_, samples) in raster([8..30usize, 8..30, 1..2]), bound in 0.0..30.0, refit_values: bool) {
-        let options = ThinOptions { refit_values, interpolate: Some(Interpolate::Triangles), ..within(bound) };
-        let mesh = suffstat::thin(&samples, options).unwrap().mesh().unwrap().unwrap();
+    fn a_mesh_covers_no_hole_and_keeps_the_bound((_, samples) in raster([8..30usize, 8..30, 1..2]), bound in 0.0..30.0, way in 0..3, is_reread: bool) {
+        let options = ThinOptions { refit_values: way == 1, seamless: way == 2, interpolate: Some(Interpolate::Triangles), ..within(bound) };
+        let thinned = suffstat::thin(&samples, options).unwrap();
+        let mesh = if is_reread { reread(&thinned).mesh(None).unwrap() } else { thinned.mesh().unwrap() }.unwrap();
         let mut left_out = 0;
         for (height, &value) in heights_of(&mesh, samples.grid()).into_iter().zip(samples.values()) {
             prop_assert!(height.is_none_or(|height| (height - value).abs() <= bound + 1e-6), "{height:?} for {value}");

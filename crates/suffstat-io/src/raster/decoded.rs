@@ -52,6 +52,7 @@ impl Decoded {
         if let Some(nodata) = self.nodata {
             self.punch_values(nodata);
         }
+        self.profile.keyed = self.nodata.is_some() && self.profile.tiff.is_none();
         if let Some(tiff) = &mut self.profile.tiff {
             tiff.nodata = self.nodata.filter(|own| !own.is_finite()).map(|own| own.to_string());
         }

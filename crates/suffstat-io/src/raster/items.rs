@@ -21,6 +21,9 @@ impl Scaling {
     }
 }
 
+/// The item by which a pixel is a hole only if all its bands have these values.
+pub(super) const NODATA_VALUES: &str = "NODATA_VALUES";
+
 /// One `Item` of the TIFF tag `GDAL_METADATA`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

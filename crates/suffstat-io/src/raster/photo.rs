@@ -2,12 +2,16 @@
 
 use std::io::{Cursor, Write};
 
-use image::codecs::png::PngEncoder;
 use image::codecs::pnm::PnmDecoder;
 use image::metadata::Orientation;
-use image::{ColorType, DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
-use super::{Decoded, Image, pixels::Pixels, profile::Alpha};
+use super::{
+    Decoded, Image,
+    items::{Item, NODATA_VALUES},
+    pixels::Pixels,
+    profile::Alpha,
+};
 use crate::npy::{Array, Precision, check_room};
 use crate::source::check_claim;
 
@@ -77,11 +81,41 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Cause> {
         array.values = pixels().flat_map(|pixel| &pixel[2..]).copied().collect();
         array.shape[2] -= 2;
     }
+    let is_turned = orientation != Orientation::NoTransforms;
+    if let Some(key) = (format == ImageFormat::Png).then(|| png_key(bytes)).flatten() {
+        // The decoder has made an alpha of it.
+        array.values = array
+            .values
+            .chunks(channels.into())
+            .flat_map(|own| &own[..own.len() - 1])
+            .copied()
+            .collect();
+        array.shape[2] -= 1;
+        let mut decoded = Decoded { is_turned, nodata: Some(key), ..Decoded::of(array) };
+        let item = Item {
+            name: NODATA_VALUES.into(),
+            value: format!("{key} {key} {key}"),
+            ..Item::default()
+        };
+        decoded.profile.items.extend(colour.has_color().then_some(item));
+        return Ok(decoded);
+    }
     let alpha = Alpha { band: array.shape[2] - 1, ..Alpha::default() };
-    let mut decoded =
-        Decoded { is_turned: orientation != Orientation::NoTransforms, ..Decoded::of(array) };
+    let mut decoded = Decoded { is_turned, ..Decoded::of(array) };
     decoded.profile.alpha = colour.has_alpha().then_some(alpha);
     Ok(decoded)
+}
+
+/// The grey that a PNG without a palette declares transparent, which is GDAL's nodata.
+fn png_key(bytes: &[u8]) -> Option<f64> {
+    let reader = png::Decoder::new(Cursor::new(bytes)).read_info().ok()?;
+    let png::Info { color_type, bit_depth, trns, .. } = reader.info();
+    let size = usize::from(*bit_depth as u8 / 8);
+    let has_key = size > 0 && *color_type != png::ColorType::Indexed;
+    let mut levels =
+        trns.as_ref().filter(|_| has_key)?.chunks_exact(size).take(color_type.samples());
+    let first = levels.next().filter(|first| levels.all(|other| other == *first))?;
+    Some(first.iter().fold(0.0, |high, &byte| 256.0 * high + f64::from(byte)))
 }
 
 /// Whether an end marker follows the first scan. The decoder pads a cut file with grey, and an
@@ -100,19 +134,18 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 }
 
 pub(crate) fn encode_png(sink: impl Write, image: &Image, pixels: &Pixels) -> Result<(), Cause> {
-    use ColorType::{L8, L16, La8, La16, Rgb8, Rgb16, Rgba8, Rgba16};
+    use png::ColorType::{Grayscale, GrayscaleAlpha, Rgb, Rgba};
     let colours = pixels.bands - usize::from(pixels.alpha.is_some());
     if !matches!(colours, 1 | 3) || pixels.alpha.is_some_and(|alpha| alpha.band != colours) {
         let what = format!("a PNG of {} channels", image.channel_count);
         return Err(Cause::unsupported(what, "write .tif or .npy"));
     }
     let values = pixels.values.iter();
-    let (types, bytes): (_, Vec<u8>) = match image.depth {
-        BitDepth::Eight => ([[L8, La8], [Rgb8, Rgba8]], values.map(|&v| v as u8).collect()),
-        BitDepth::Sixteen => (
-            [[L16, La16], [Rgb16, Rgba16]],
-            values.flat_map(|&v| (v as u16).to_ne_bytes()).collect(),
-        ),
+    let (depth, bytes): (_, Vec<u8>) = match image.depth {
+        BitDepth::Eight => (png::BitDepth::Eight, values.map(|&v| v as u8).collect()),
+        BitDepth::Sixteen => {
+            (png::BitDepth::Sixteen, values.flat_map(|&v| (v as u16).to_be_bytes()).collect())
+        }
         _ => {
             return Err(Cause::unsupported(
                 "a PNG of floating-point, signed or wider values",
@@ -120,8 +153,15 @@ pub(crate) fn encode_png(sink: impl Write, image: &Image, pixels: &Pixels) -> Re
             ));
         }
     };
-    let colour = types[usize::from(colours == 3)][usize::from(pixels.alpha.is_some())];
-    PngEncoder::new(sink)
-        .write_image(&bytes, image.width as u32, image.height as u32, colour.into())
-        .map_err(Cause::unwritable)
+    let mut encoder = png::Encoder::new(sink, image.width as u32, image.height as u32);
+    let types = [[Grayscale, GrayscaleAlpha], [Rgb, Rgba]];
+    encoder.set_color(types[usize::from(colours == 3)][usize::from(pixels.alpha.is_some())]);
+    encoder.set_depth(depth);
+    // A marker that only the user named stays a plain level, as a depth camera's 0 is.
+    let is_declared = image.profile.keyed || image.profile.tiff.is_some();
+    if let Some(key) = pixels.nodata.filter(|_| is_declared && pixels.alpha.is_none()) {
+        encoder.set_trns((key as u16).to_be_bytes().repeat(colours));
+    }
+    let mut writer = encoder.write_header().map_err(Cause::unwritable)?;
+    writer.write_image_data(&bytes).and_then(|()| writer.finish()).map_err(Cause::unwritable)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::items::{Item, Scaling};
+use super::items::{Item, NODATA_VALUES, Scaling};
 use crate::BitDepth;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -18,6 +18,9 @@ pub struct Profile {
     /// Its holes were given by a mask.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) masked: bool,
+    /// It is no TIFF, and declared a nodata value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) keyed: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) items: Vec<Item>,
     #[serde(skip_serializing_if = "is_default")]
@@ -132,7 +135,7 @@ impl Profile {
 
     /// Whether it has scales, units, names or tags, which only a TIFF holds.
     pub fn has_labels(&self) -> bool {
-        !self.items.is_empty()
+        self.items.iter().any(|item| item.name != NODATA_VALUES)
     }
 
     /// For floats that are not the picture's values, such as scores: only its compression and layout.

@@ -140,6 +140,7 @@ pub(super) fn render_filled(
                 kept: &[],
                 reconstructions,
                 std,
+                shows_error: false,
             };
             return Ok(figure.render(format)?);
         }
@@ -195,7 +196,10 @@ fn render_image(
     };
     let with_prior = story.with_prior.map(outside_holes);
     let with_prior = with_prior.iter().map(|values| ("With the prior's edges", &values[..]));
-    let alone = ("From the kept pixels alone", outcome.curves()[1]);
+    // If every pixel is kept, their places and their stds would each be one flat colour.
+    let keeps_all = outcome.kept().keeps_all();
+    let alone =
+        (if keeps_all { "Restored" } else { "From the kept pixels alone" }, outcome.curves()[1]);
     let figure = ImageFigure {
         title: &story.title,
         subtitle: &story.subtitle,
@@ -205,9 +209,10 @@ fn render_image(
         data: samples.values(),
         value_label,
         palette,
-        kept: outcome.kept().indices(),
+        kept: if keeps_all { &[] } else { outcome.kept().indices() },
         reconstructions: with_prior.chain([alone]).collect(),
-        std: &outside_holes(&story.std),
+        std: &if keeps_all { Vec::new() } else { outside_holes(&story.std) },
+        shows_error: keeps_all || story.with_prior.is_some(),
     };
     Ok(figure.render(format)?)
 }

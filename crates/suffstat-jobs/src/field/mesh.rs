@@ -65,10 +65,6 @@ pub(super) fn save_mesh(
             "every pixel is a vertex; for fewer, ask for triangles with ",
             Setting::Interpolate
         ]);
-    } else if original.is_none() && samples.next_hole(0).is_some() {
-        note(message![
-            "it was cut out without the original pixels, so beside a hole its error may be greater by half the RMSE"
-        ]);
     }
     Ok(())
 }

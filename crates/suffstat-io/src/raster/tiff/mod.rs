@@ -17,7 +17,7 @@ use tiff::tags::Tag;
 use self::directories::{Pages, Tags, TiffFile, tag};
 use self::page::Page;
 pub(crate) use self::write::encode;
-use super::items::Item;
+use super::items::{Item, NODATA_VALUES};
 use super::profile::{Alpha, Resolution, TiffProfile};
 use super::{Decoded, Georeference};
 use crate::npy::Array;
@@ -60,7 +60,7 @@ pub(crate) fn decode(bytes: &[u8]) -> Result<Decoded, Cause> {
     decoded.profile.tiff = Some(profile(&page, tags)?);
     decoded.profile.items = Item::parse_all(&tags.utf8(tag(GDAL_METADATA))?)
         .map_err(|error| malformed(format_args!("its GDAL metadata: {error}")))?;
-    if let Some(item) = decoded.profile.items.iter().find(|item| item.name == "NODATA_VALUES") {
+    if let Some(item) = decoded.profile.items.iter().find(|item| item.name == NODATA_VALUES) {
         let mut markers = item.value.split_whitespace();
         let shared = markers.next().filter(|first| markers.all(|other| other == *first));
         decoded.nodata = parse_nodata(shared.ok_or_else(super::decoded::differing_nodata)?)?;

@@ -258,6 +258,13 @@ impl KeptSamples {
         Ok(completion::filled(&image, &self.couplings()?, report)?)
     }
 
+    /// The restoration before it is rounded or wrapped, with its holes.
+    pub(crate) fn unrounded(&self) -> Result<Vec<f64>, Error> {
+        let mut values = self.drawn()?;
+        self.punch_holes(&mut values);
+        Ok(values)
+    }
+
     /// The restoration before it is wrapped.
     pub(super) fn unwrapped(&self) -> Result<Vec<f64>, Error> {
         let mut values = self.with_holes(self.drawn()?);

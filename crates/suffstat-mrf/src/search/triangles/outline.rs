@@ -13,16 +13,13 @@ use crate::{
     },
 };
 
-/// Without the original, a mesh follows the restoration to within this share of that one's RMSE.
-const SHARE_OF_RMSE: f64 = 0.5;
-
 impl KeptSamples {
     /// The surface of an image of one band, without its holes. `None` for any other samples, and for those that
     /// Laplace's equation restores.
     ///
     /// The valid pixels around each hole become vertices too. That changes the triangles there, so more are added
-    /// until the mesh is again as close to the `original` image as it was. Without that, the restoration stands in for
-    /// it, and the error beside a hole may be greater by half the RMSE.
+    /// until the mesh is again as close to the `original` image as it was. Without that, it is made to
+    /// match the drawn triangles at every valid pixel, which keeps their error and takes more vertices.
     ///
     /// # Errors
     /// Those of [`restore`](Self::restore).
@@ -35,12 +32,9 @@ impl KeptSamples {
         if self.corner_values.is_some() && self.next_hole(0).is_none() {
             return Ok(self.triangles());
         }
-        let (truth, least_error) = match original.filter(|own| *own.grid() == self.grid) {
-            Some(original) => (original.only(&[0]), 0.0),
-            None => {
-                let restored = Self { fills_holes: false, ..self.clone() }.restore()?;
-                (restored, SHARE_OF_RMSE * self.channels[0].error.overall)
-            }
+        let truth = match original.filter(|own| *own.grid() == self.grid) {
+            Some(original) => original.only(&[0]),
+            None => Samples::planar(self.grid.clone(), self.unrounded()?)?,
         };
         let mut heights = truth.values().to_vec();
         self.indices.iter().zip(&self.values).for_each(|(&pixel, &value)| heights[pixel] = value);
@@ -50,7 +44,9 @@ impl KeptSamples {
         };
         let search = |kept: &[usize]| MeshError::new(&truth, &vertices, kept, Penalty::Square(1.0));
         let drawn = search(&self.indices);
-        let tolerance = drawn.worst_error().max(least_error);
+        // Two planes through the same points differ in their last digits.
+        let (low, high) = truth.ranges()[0].clone().into_inner();
+        let tolerance = drawn.worst_error() + 64.0 * f64::EPSILON * low.abs().max(high.abs());
         let rim = (0..self.grid.sample_count())
             .filter(|&pixel| drawn.is_free(pixel) && touches_a_hole(&truth, pixel));
         let mut cut = search(&rim.chain(self.indices.iter().copied()).collect::<Vec<_>>());
@@ -97,11 +93,36 @@ fn outside_holes(all: Triangles, image: &Samples) -> Triangles {
     let mut used = faces.as_flattened().to_vec();
     used.sort_unstable();
     used.dedup();
+    let left_out = left_out(&all.pixels, &faces, image);
     let renumbered = |vertex| used.partition_point(|&other| other < vertex) as u32;
     Triangles {
         pixels: used.iter().map(|&vertex| all.pixels[vertex as usize]).collect(),
         values: used.iter().map(|&vertex| all.values[vertex as usize]).collect(),
-        left_out: all.pixels.iter().filter(|&&pixel| image.is_observed(pixel)).count() - used.len(),
+        left_out,
         faces: faces.into_iter().map(|face| face.map(renumbered)).collect(),
     }
+}
+
+/// The valid pixels in none of these faces. Each is beside a hole, and so a vertex, unless it lies on a seam.
+fn left_out(vertices: &[usize], faces: &[[u32; 3]], image: &Samples) -> usize {
+    let (width, height) = (image.grid().width(), image.grid().height());
+    let is_on_side = |pixel: usize| {
+        [0, width - 1].contains(&(pixel % width)) || [0, height - 1].contains(&(pixel / width))
+    };
+    let mut is_out: Vec<bool> = (0..width * height).map(is_on_side).collect();
+    vertices.iter().for_each(|&pixel| is_out[pixel] = true);
+    for face in faces {
+        let [a, b, c] = face.map(|vertex| vertices[vertex as usize]);
+        for (from, to) in
+            [(a, b), (b, c), (c, a)].map(|(one, other)| (one.min(other), one.max(other)))
+        {
+            let step = match (from / width == to / width, from % width == to % width) {
+                (true, _) => 1,
+                (_, true) => width,
+                _ => to - from,
+            };
+            (from..=to).step_by(step).for_each(|pixel| is_out[pixel] = false);
+        }
+    }
+    (0..width * height).filter(|&pixel| is_out[pixel] && image.is_observed(pixel)).count()
 }
