@@ -20,7 +20,7 @@ const PICTURES: &[(&str, Recipe)] = &[
     ("step.svg", Recipe::Paper("step")),
     ("junction.svg", Recipe::Paper("junction")),
     ("select.png", Recipe::Command("select docs/data/camera.png --keep 5%")),
-    ("features.png", Recipe::Command("features docs/data/camera.png")),
+    ("features.png", Recipe::Command("features docs/data/camera.png --keep 200")),
     ("thin.png", Recipe::Command("thin docs/data/co2_weekly.csv --max-rmse 0.5")),
     ("fill.png", Recipe::Command("fill docs/data/co2_weekly.csv")),
     ("cup.png", Recipe::Command("surface docs/data/simulated_strokes.csv --suggest 3 --up 0,0,1")),

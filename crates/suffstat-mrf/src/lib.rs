@@ -35,7 +35,7 @@ mod features;
 
 pub use data::{Grid, Samples};
 pub use error::Error;
-pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Segments, Sketch};
+pub use features::{Change, ChangeKind, Keypoint, KeypointKind, Keypoints, Segments, Sketch};
 pub use model::discrete::{DiscreteChain, DiscretePosterior, Misfit, StandardMisfit};
 pub use model::gaussian::{FieldBuilder, FieldParameters, FieldPosterior, GaussianField};
 pub use model::holes::{Filling, Guess, MovedHoles, Question, Rival};

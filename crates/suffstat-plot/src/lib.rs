@@ -42,5 +42,5 @@ pub use loss_figure::LossFigure;
 pub use map_figure::{MapFigure, Occupancy};
 pub use mesh_figure::MeshFigure;
 pub use signal_figure::{SignalChannel, SignalFigure, SignalSubject};
-pub use sketch_figure::SketchFigure;
+pub use sketch_figure::{Mark, SketchFigure};
 pub use std_scale::std_colours;

@@ -13,7 +13,7 @@ use crate::theme::BAND_STDS;
 
 /// More dots than this would bury the curves, so only the strip shows the kept samples.
 const MOST_DOTS: usize = 1200;
-const MOST_CHANNELS: usize = 8;
+
 const CAPTION_HEIGHT: f64 = 46.0;
 const STRIP_HEIGHT: f64 = 22.0;
 
@@ -30,6 +30,8 @@ pub struct SignalChannel<'a> {
     pub std: Option<&'a [f64]>,
     /// The restoration from the kept samples alone.
     pub kept_only: &'a [f64],
+    /// The samples to mark in its panels, if not all the figure's kept ones.
+    pub marked: Option<&'a [usize]>,
 }
 
 /// A panel for each reconstruction of each channel, over a strip that marks the kept samples.
@@ -79,7 +81,7 @@ impl SignalSubject {
             Self::Kept => {
                 ["Restored from the kept samples alone", "restoration", "kept sample", "kept"]
             }
-            Self::Segments => ["Levels and lines", "segments", "feature", "found"],
+            Self::Segments => ["Trend and seasons", "trend", "feature", "found"],
             Self::Filled => ["Measured and filled", "filled", "", "holes"],
         };
         Words { caption, curve, dot, strip }
@@ -134,10 +136,13 @@ fn offset(mean: &[f64], std: &[f64], stds: f64) -> impl Iterator<Item = f64> {
 }
 
 impl SignalFigure<'_> {
+    /// No more are shown.
+    pub const MOST_CHANNELS: usize = 8;
+
     /// The bytes of the figure's file. Fails if the slices disagree in length.
     pub fn render(&self, format: Format) -> Result<Vec<u8>> {
         self.check()?;
-        let shown = &self.channels[..self.channels.len().min(MOST_CHANNELS)];
+        let shown = &self.channels[..self.channels.len().min(Self::MOST_CHANNELS)];
         let panels: Vec<Panel> =
             shown.iter().flat_map(|channel| channel.panels(self.subject.words().caption)).collect();
         let height = (600.0 / panels.len() as f64).clamp(170.0, 460.0).round();
@@ -145,7 +150,7 @@ impl SignalFigure<'_> {
         let mut canvas = Canvas::titled(self.title, self.subtitle, body);
         canvas.legend(self.legend(&panels));
         if shown.len() < self.channels.len() {
-            let note = format!("first {} of {} channels", shown.len(), self.channels.len());
+            let note = format!("{} of {} channels", shown.len(), self.channels.len());
             let style = TextStyle::new(theme::LABEL_SIZE, theme::MUTED).anchored(Anchor::End);
             canvas.text(&note, [theme::WIDTH - theme::MARGIN, theme::HEADER - 22.0], style, 400.0);
         }
@@ -167,7 +172,7 @@ impl SignalFigure<'_> {
             area.top += height + CAPTION_HEIGHT;
             let ticks = value_ticks(panel);
             canvas.grid(area, &time_ticks, &ticks);
-            panel.draw(&mut canvas, area, &xs, self.dots());
+            panel.draw(&mut canvas, area, &xs, self.dots(panel.channel));
             canvas.outline(area, theme::RULE);
             canvas.caption(area, panel.caption, width);
             canvas.left_axis(area, &ticks, panel.channel.name, labels);
@@ -182,7 +187,11 @@ impl SignalFigure<'_> {
         let samples = self.times.len();
         require(samples > 0 && !self.channels.is_empty(), "there is no signal to plot")?;
         require(self.kept.iter().all(|&i| i < samples), "a kept sample lies outside the signal")?;
-        for SignalChannel { name, data, with_prior, std, kept_only } in &self.channels {
+        for SignalChannel { name, data, with_prior, std, kept_only, marked } in &self.channels {
+            require(
+                marked.unwrap_or_default().iter().all(|&i| i < samples),
+                "a marked sample lies outside the signal",
+            )?;
             let series = [Some(*data), *with_prior, *std, Some(*kept_only)];
             let complete = series.into_iter().flatten().all(|values| values.len() == samples);
             require(complete, &format!("channel {name} does not have {samples} samples to plot"))?;
@@ -190,12 +199,9 @@ impl SignalFigure<'_> {
         Ok(())
     }
 
-    fn dots(&self) -> &[usize] {
-        if self.kept.len() <= MOST_DOTS && self.subject != SignalSubject::Filled {
-            self.kept
-        } else {
-            &[]
-        }
+    fn dots<'a>(&'a self, channel: &SignalChannel<'a>) -> &'a [usize] {
+        let dots = channel.marked.unwrap_or(self.kept);
+        if dots.len() <= MOST_DOTS && self.subject != SignalSubject::Filled { dots } else { &[] }
     }
 
     fn legend(&self, panels: &[Panel]) -> [Key; 5] {
@@ -203,7 +209,8 @@ impl SignalFigure<'_> {
         let with_band = panels.iter().any(|panel| panel.std.is_some());
         [
             Key::line(theme::DATA, "data"),
-            Key::dot(theme::INK, self.subject.words().dot).only_if(!self.dots().is_empty()),
+            Key::dot(theme::INK, self.subject.words().dot)
+                .only_if(panels.iter().any(|panel| !self.dots(panel.channel).is_empty())),
             Key::line(theme::ESTIMATE, "reconstruction").only_if(with_prior),
             Key::patch(theme::BAND, "95% band").only_if(with_band),
             Key::line(theme::RESTORED, self.subject.words().curve),
@@ -270,7 +277,14 @@ mod tests {
     fn svg(data: &[f64], kept: &[usize]) -> Result<String> {
         let times: Vec<f64> = (0..data.len()).map(|sample| sample as f64).collect();
         let (with_prior, std) = (Some(data), Some(data));
-        let channels = vec![SignalChannel { name: "flow", data, with_prior, std, kept_only: data }];
+        let channels = vec![SignalChannel {
+            name: "flow",
+            data,
+            with_prior,
+            std,
+            kept_only: data,
+            marked: None,
+        }];
         let ticks = &[(times[data.len() - 1], "last day".into())];
         let figure = SignalFigure { times: &times, channels, kept, ticks, ..Default::default() };
         Ok(String::from_utf8(figure.render(Format::Svg)?).unwrap())

@@ -1,4 +1,4 @@
-//! An image beside its edges, with its junctions and corners.
+//! An image beside its edges, with its keypoints.
 
 use image::{Rgb, RgbImage};
 
@@ -9,9 +9,20 @@ use crate::error::{Result, require};
 use crate::guides::Key;
 use crate::theme;
 
-/// Of each kind, the strongest are drawn, up to this many.
-const MOST_DOTS: usize = 150;
+/// The strongest are drawn, up to this many.
+const MOST_DOTS: usize = 200;
 const TALLEST: f64 = 900.0;
+
+/// A keypoint to draw.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark {
+    /// In pixels, from 0 at the centre of the first.
+    pub row: f64,
+    /// Likewise.
+    pub column: f64,
+    /// Its place among the figure's `kinds`.
+    pub kind: usize,
+}
 
 /// The image in grey, and its edges.
 #[derive(Default)]
@@ -24,10 +35,10 @@ pub struct SketchFigure<'a> {
     pub data: &'a [f64],
     /// A strength for each pixel.
     pub edges: &'a [f64],
-    /// The pixels to mark as junctions, the strongest first.
-    pub junctions: &'a [usize],
-    /// Those to mark as corners.
-    pub corners: &'a [usize],
+    /// What the kinds of mark are called.
+    pub kinds: [&'static str; 3],
+    /// The strongest first.
+    pub marks: &'a [Mark],
 }
 
 impl SketchFigure<'_> {
@@ -42,18 +53,20 @@ impl SketchFigure<'_> {
         let (rows, room) = (count / self.width, theme::WIDTH / 2.0 - theme::MARGIN - 12.0);
         let zoom = (room / self.width as f64).min(TALLEST / rows as f64);
         let [width, height] = [self.width, rows].map(|side| (side as f64 * zoom).round().max(8.0));
-        let subtitle = "The strongest junctions and corners, by effective variance.";
-        let mut canvas = Canvas::titled(self.title, subtitle, height + 70.0);
-        let kinds = [
-            (self.corners, theme::ESTIMATE, "corner"),
-            (self.junctions, theme::RESTORED, "junction"),
-        ];
-        canvas.legend(kinds.map(|(_, colour, label)| Key::dot(colour, label)));
+        require(
+            self.marks.iter().all(|mark| mark.kind < self.kinds.len()),
+            "a mark is of no known kind",
+        )?;
+        let marks = &self.marks[..self.marks.len().min(MOST_DOTS)];
+        let subtitle =
+            format!("The {} keypoint(s) that tell most about their own position.", marks.len());
+        let mut canvas = Canvas::titled(self.title, &subtitle, height + 70.0);
+        let colours = [theme::RESTORED, theme::ESTIMATE, theme::MUTED];
+        canvas.legend([0, 1, 2].map(|kind| Key::dot(colours[kind], self.kinds[kind])));
 
         let grey: Vec<f64> =
             (0..count).map(|pixel| self.data[pixel..].iter().step_by(count).sum()).collect();
-        let (range, strongest) =
-            (Range::of(grey.iter().copied()), Range::of(self.edges.iter().copied().chain([0.0])));
+        let (range, strongest) = (bulk(&grey), Range::of(self.edges.iter().copied().chain([0.0])));
         let edge = |pixel: usize| match self.edges[pixel] > 0.0 {
             true => 1.0 - (3.0 * strongest.share(self.edges[pixel])).min(1.0),
             false => 1.0,
@@ -66,12 +79,10 @@ impl SketchFigure<'_> {
             canvas.picture(self.picture(rows, zoom, lightness), area);
             canvas.outline(area, theme::RULE);
             canvas.caption(area, caption, room);
-            for (pixels, colour, _) in kinds {
-                for pixel in pixels.iter().take(MOST_DOTS) {
-                    let [x, y] = [(pixel % self.width, self.width), (pixel / self.width, rows)]
-                        .map(|(place, side)| (place as f64 + 0.5) / side as f64);
-                    canvas.ringed_dot([area.x(x), area.y(1.0 - y)], 4.0, colour);
-                }
+            for mark in marks.iter().rev() {
+                let [x, y] = [(mark.column, self.width), (mark.row, rows)]
+                    .map(|(place, side)| (place + 0.5) / side as f64);
+                canvas.ringed_dot([area.x(x), area.y(1.0 - y)], 4.0, colours[mark.kind]);
             }
         }
         canvas.encode(format)
@@ -89,4 +100,12 @@ impl SketchFigure<'_> {
             Rgb([(255.0 * pixels.map(lightness).fold(1.0, f64::min)) as u8; 3])
         })
     }
+}
+
+/// The range of all but the darkest and brightest thousandth, so that a hot pixel does not black out the rest.
+fn bulk(values: &[f64]) -> Range {
+    let mut valid: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
+    valid.sort_unstable_by(f64::total_cmp);
+    let inner = &valid[valid.len() / 1000..valid.len() - valid.len() / 1000];
+    Range::of(if inner.first() < inner.last() { inner } else { &valid }.iter().copied())
 }

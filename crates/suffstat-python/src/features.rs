@@ -9,7 +9,7 @@ use crate::{
     field::Samples,
     keywords::Keywords,
     results::{Report, picture, write},
-    runner::run_with,
+    runner::{run, run_with},
 };
 
 #[pyclass(frozen)]
@@ -21,8 +21,8 @@ impl Features {
         Report::told(py, self.0.report())
     }
 
-    fn edges(&self) -> Option<crate::arrays::Numbers> {
-        self.0.edges().map(crate::arrays::Numbers)
+    fn edges(&self, py: Python<'_>) -> PyResult<Option<crate::arrays::Numbers>> {
+        Ok(run(py, |observer| self.0.edges(observer))?.map(crate::arrays::Numbers))
     }
 
     fn plot(&self, py: Python<'_>, path: Option<PathBuf>) -> PyResult<Vec<u8>> {

@@ -3,10 +3,9 @@
 
 use suffstat::{
     Budget, Effort, ErrorBound, Interpolate, SearchOptions, ThinOptions,
-    info::{Loss, Observer, Scope, Search},
+    info::{Loss, Scope, Search},
     mrf::{
-        Aim, ChangeKind, GaussianField, Grid, Interpolation, KeptSamples, KeypointKind, Samples,
-        Segments, Sketch, StreamThinner, Triangulation,
+        Aim, GaussianField, Grid, Interpolation, KeptSamples, Samples, StreamThinner, Triangulation,
     },
 };
 
@@ -178,31 +177,6 @@ fn extremes_stay_and_the_band_follows_the_noise() {
     );
 }
 
-#[test]
-fn a_step_a_kink_and_a_spike_are_told_apart() {
-    let truth = |i: usize| {
-        2.0 * f64::from(i >= 200) + 0.05 * i.saturating_sub(400) as f64 + 3.0 * f64::from(i == 100)
-    };
-    let values =
-        (0..600).map(|i| if i % 50 == 7 { f64::NAN } else { truth(i) + 0.1 * noise(i) }).collect();
-    let mut changes = Segments::find(&Samples::signal(values).unwrap(), &Observer::default())
-        .unwrap()
-        .changes()
-        .to_vec();
-    changes.sort_by_key(|change| change.sample);
-    assert!(
-        changes.iter().map(|change| change.kind).eq([
-            ChangeKind::Spike,
-            ChangeKind::Step,
-            ChangeKind::Kink
-        ]),
-        "{changes:?}"
-    );
-    assert!(
-        changes[0].sample == 100 && changes[1].sample == 200 && changes[2].sample.abs_diff(400) < 8
-    );
-}
-
 fn hills(width: usize, height: usize) -> Samples {
     let value = |i: usize| match (i % width, i / width) {
         (0..3, 0..2) | (5..7, 6) => f64::NAN,
@@ -240,30 +214,4 @@ fn triangles_meet_every_budget_and_are_stored_by_their_points() {
         kept.indices().len() < 120
             && kept.triangles().unwrap().pixels.len() == kept.indices().len() + 1
     );
-}
-
-#[test]
-fn a_turned_square_has_four_corners_and_a_hole_has_none() {
-    let value = |i: usize| {
-        let [x, y] = [(i % 110) as f64 - 35.0, (i / 110) as f64 - 35.0];
-        let is_inside = (0.9 * x + 0.436 * y).abs().max((0.9 * y - 0.436 * x).abs()) < 16.0;
-        if (x - 50.0).abs().max(y.abs()) < 8.0 {
-            f64::NAN
-        } else {
-            1e6 + f64::from(is_inside) + 0.05 * noise(i)
-        }
-    };
-    let sketch = Sketch::new(
-        &Samples::image(110, 70, 1, (0..7700).map(value)).unwrap(),
-        &Observer::default(),
-    )
-    .unwrap();
-    let found = sketch.keypoints();
-    assert!(
-        found.len() == 4
-            && found.iter().all(|one| one.kind == KeypointKind::Corner && one.pixel % 110 < 65),
-        "{found:?}"
-    );
-    let strong = sketch.edges().iter().filter(|&&slope| slope > 0.1).count();
-    assert!((110..180).contains(&strong), "{strong} pixels for a rim of 128");
 }

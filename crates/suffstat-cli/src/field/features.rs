@@ -8,16 +8,16 @@ use suffstat_jobs::{self as jobs, Error, FeatureOptions, Files, Report};
 use super::input_flags::InputFlags;
 use crate::{flags, printing, progress};
 
-/// Find where something happens: a signal's steps, kinks and spikes, or an image's junctions, corners and edges
+/// Find where something happens: a signal's steps, kinks, spikes and changes of spread, or an image's keypoints and edges
 #[derive(Args)]
 #[command(after_help = "Example:\n  suffstat features log.csv -o found.csv --plot found.png")]
 pub(crate) struct Features {
     #[command(flatten)]
     input: InputFlags,
-    /// List at most this many, the strongest first [default: all that are worth their price]
+    /// List the strongest N: of an image however weak, of a signal at most those that stand out [default: all that stand out from the noise]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = "Output")]
     keep: Option<u32>,
-    /// Write each feature's place, kind and worth in nats: .csv, or - for standard output
+    /// Write each feature's place, kind, worth in nats and columns: .csv, or - for standard output
     #[arg(short, long, value_name = "FILE", value_parser = flags::file(Files::TABLE_EXTENSIONS), help_heading = "Output")]
     output: Option<PathBuf>,
     /// Write an image's edges: a strength on lines one pixel wide, and 0 elsewhere (.npy, or a float .tif)

@@ -88,6 +88,7 @@ fn render_signal(
             with_prior: story.with_prior.map(|values| &values[part()]),
             std: Some(&story.std[part()]),
             kept_only: &kept_only[part()],
+            marked: None,
         }
     });
     let figure = SignalFigure {
@@ -164,6 +165,7 @@ pub(super) fn render_filled(
         with_prior: None,
         std: Some(&std[channel * count..][..count]),
         kept_only: &curves[channel * count..][..count],
+        marked: None,
     };
     let (times, ticks) = super::time_axis::axis(signal);
     let figure = SignalFigure {

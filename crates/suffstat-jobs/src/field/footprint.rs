@@ -49,6 +49,9 @@ impl Footprint {
     pub(super) const RESTORE: Self =
         Self { per_signal_sample: 64.0, per_pixel: 150.0, factors: 1.0, tiles: 0.0 };
 
+    /// An image's edges are solved for as a restoration is. A signal is held with and without its seasons.
+    pub(super) const FEATURES: Self = Self { per_signal_sample: 300.0, ..Self::RESTORE };
+
     /// A filling's regression holds a few copies of its rows, and no factor.
     pub(super) const FILL: Self =
         Self { per_signal_sample: 520.0, per_pixel: 260.0, factors: 0.0, tiles: 0.0 };

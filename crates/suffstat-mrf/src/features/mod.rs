@@ -1,14 +1,12 @@
-//! Features: the places where the posterior cuts the prior's couplings.
+//! Features: the changes of a signal, and the edges and keypoints of an image.
 
 mod changes;
 
-mod diffusivity;
-mod keypoints;
-mod partition;
 mod planes;
+
+mod keypoints;
 mod sketch;
-mod spikes;
 
 pub use changes::{Change, ChangeKind, Segments};
-pub use keypoints::{Keypoint, KeypointKind};
+pub use keypoints::{Keypoint, KeypointKind, Keypoints};
 pub use sketch::Sketch;

@@ -3,19 +3,17 @@
 use suffstat_info::Observer;
 use suffstat_numeric::median;
 
-use super::{
-    diffusivity::Diffusivity,
-    keypoints::{self, Keypoint},
-    planes::Planes,
-};
+use super::planes::Planes;
 use crate::{
-    data::{Couplings, Grid, Samples},
+    data::{Couplings, Samples},
     error::Error,
     linalg,
     numeric::tabulate,
 };
 
 const ROUNDS: usize = 4;
+/// The coupling of equal neighbours, over the precision of a pixel. Noise is averaged over about its root.
+const STIFFNESS: f64 = 10.0;
 /// The blur of the first guess, and of the posterior before its edges are traced, in pixels.
 const FIRST_BLUR: f64 = 1.0;
 const EDGE_BLUR: f64 = 1.0;
@@ -25,27 +23,20 @@ const LEAST_CONTRAST: f64 = 0.015;
 /// The most pixels from which those are estimated.
 const SAMPLED: usize = 1 << 18;
 
-/// An image without its noise and fine texture, its thin edges, and its junctions and corners.
+/// An image without its noise and fine texture, and its thin edges.
 ///
 /// The paper takes its couplings from the raw differences, so noise counts as edges. These are taken from
 /// the posterior mean, and the two are iterated. An [sRGB](Samples::srgb) photograph is taken to CIELAB,
-/// and the results are in its units. Other channels are compared as they are.
+/// and the results are in its units. Other channels are compared as they are. A lone pixel far off all its
+/// neighbours is taken for a defect.
 #[derive(Clone, Debug)]
 pub struct Sketch {
     mean: Samples,
     contrast: f64,
 }
 
-fn planes(samples: &Samples) -> Planes {
-    Planes {
-        width: samples.grid().width(),
-        height: samples.grid().height(),
-        channels: samples.channels().map(<[f64]>::to_vec).collect(),
-    }
-}
-
 fn contrast(start: &Planes) -> f64 {
-    let pixels = || (0..start.count()).step_by((start.count() / SAMPLED) | 1);
+    let pixels = || start.spread_pixels(SAMPLED);
     let squares = pixels().flat_map(|pixel| {
         [[1, 0], [0, 1]].map(|step| start.squared_difference(pixel, start.shifted(pixel, step)))
     });
@@ -69,21 +60,25 @@ impl Sketch {
     /// A stop by the observer.
     pub fn new(samples: &Samples, observer: &Observer) -> Result<Self, Error> {
         let samples = &samples.whole_pixels()?.perceptual()?;
-        let (grid, mut field): (&Grid, _) = (samples.grid(), planes(samples).blurred(FIRST_BLUR));
-        let (diffusivity, precisions) =
-            (Diffusivity { contrast: contrast(&field) }, vec![1.0; grid.sample_count()]);
+        let (grid, data) = (samples.grid(), Planes::of(samples).despeckled());
+        let mut field = data.blurred(FIRST_BLUR);
+        let (contrast, precisions) = (contrast(&field), vec![1.0; grid.sample_count()]);
         for round in 0..ROUNDS {
             let couplings = Couplings::new(grid, |edge| {
-                diffusivity.strength(field.squared_difference(edge.from, edge.to))
+                // Perona and Malik's diffusivity. A hole is coupled to nothing.
+                (STIFFNESS
+                    / (1.0 + field.squared_difference(edge.from, edge.to) / contrast.powi(2)))
+                .max(0.0)
             });
             let report =
                 |done: f64| observer.report("sketching", (round as f64 + done) / ROUNDS as f64);
             // Taking out one of the values keeps a large offset from costing digits.
-            let levels: Vec<f64> = samples
-                .channels()
+            let levels: Vec<f64> = data
+                .channels
+                .iter()
                 .map(|values| values.iter().copied().find(|value| !value.is_nan()).unwrap_or(0.0))
                 .collect();
-            let excess = samples.channels().zip(&levels).flat_map(|(values, level)| {
+            let excess = data.channels.iter().zip(&levels).flat_map(|(values, level)| {
                 values.iter().map(move |value| if value.is_nan() { 0.0 } else { value - level })
             });
             let mut means: Vec<f64> = excess.collect();
@@ -98,10 +93,7 @@ impl Sketch {
                     .for_each(|(value, mean)| *value = level + mean);
             }
         }
-        Ok(Self {
-            mean: Samples::planar(grid.clone(), field.channels.concat())?,
-            contrast: diffusivity.contrast,
-        })
+        Ok(Self { mean: Samples::planar(grid.clone(), field.channels.concat())?, contrast })
     }
 
     /// The posterior mean. A field can take its [edges from](crate::FieldBuilder::edges_from) it.
@@ -116,7 +108,7 @@ impl Sketch {
 
     /// For each pixel, the slope of the posterior if it is steepest there across its edge, and otherwise 0.
     pub fn edges(&self) -> Vec<f64> {
-        let smooth = planes(&self.mean).blurred(EDGE_BLUR);
+        let smooth = Planes::of(&self.mean).blurred(EDGE_BLUR);
         let slopes = tabulate(smooth.count(), |pixel| {
             let [xx, _, yy] = smooth.structure(pixel);
             (xx + yy).sqrt()
@@ -134,10 +126,5 @@ impl Sketch {
                 0.0
             }
         })
-    }
-
-    /// The junctions and corners, the strongest first. None lies beside a hole or the border.
-    pub fn keypoints(&self) -> Vec<Keypoint> {
-        keypoints::find(&planes(&self.mean), Diffusivity { contrast: self.contrast })
     }
 }

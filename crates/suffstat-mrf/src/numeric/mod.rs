@@ -1,11 +1,14 @@
 //! Arithmetic and loops that know nothing of fields.
 
+pub(crate) mod fourier;
 mod log_product;
+mod logarithm;
 mod passes;
 mod progress;
 
 pub(crate) use self::{
     log_product::LogProduct,
+    logarithm::ln,
     passes::{by_chunks, tabulate, tabulate_in_runs},
     progress::{Report, UNWATCHED, of_part},
 };

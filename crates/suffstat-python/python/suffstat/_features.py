@@ -14,7 +14,11 @@ class Features(Result):
 
     @property
     def found(self) -> list[dict[str, Any]]:
-        """Each feature's place, ``"kind"`` and worth in ``"nats"``, the strongest first."""
+        """Each feature's place, ``"kind"`` and worth in ``"nats"``, the strongest first.
+
+        A signal's has its ``"index"`` and the ``"columns"`` that changed; an image's its ``"row"`` and
+        ``"col"``, to a fraction of a pixel.
+        """
         return list(self.report["features"])
 
     @property
@@ -52,9 +56,9 @@ def features(
     threads: int | None = None,
     progress: Progress = False,
 ) -> Features:
-    """Finds a signal's steps, kinks and spikes, or an image's junctions, corners and edges.
+    """Finds a signal's steps, kinks, spikes and changes of spread, or an image's keypoints and edges.
 
-    It lists those that are worth their price, or at most `keep`. The input is given as to `thin`.
+    It lists those that stand out from the noise, or the strongest `keep`. The input is given as to `thin`.
 
     >>> import numpy as np, suffstat as ss
     >>> level = np.random.default_rng(0).normal(np.arange(64) >= 32, 0.1)

@@ -93,7 +93,7 @@ pub(super) fn noisy_step_draw_by_draw() -> Result<Finding> {
     })
 }
 
-pub(super) fn noisy_step_under_posterior_couplings() -> Result<Finding> {
+pub(super) fn noisy_step_cut_where_it_pays() -> Result<Finding> {
     let mut alone = 0;
     for seed in 0..DRAWS {
         let segments =
@@ -101,7 +101,7 @@ pub(super) fn noisy_step_under_posterior_couplings() -> Result<Finding> {
         alone += u64::from(matches!(segments.changes(), [only] if only.sample == STEP_LENGTH / 2));
     }
     Ok(Finding {
-        claim: "Figure 1b, with the couplings cut by the posterior: the step is the only feature",
+        claim: "Figure 1b, with a coupling cut where that pays: the step is the only feature",
         figure: format!("in {alone} of {DRAWS} draws of noise with std 0.1"),
         condition: Some("in at least nine draws of ten"),
         holds: 10 * alone >= 9 * DRAWS,

@@ -27,7 +27,7 @@ const CHECKS: &[fn() -> Result<Finding>] = &[
     features::clean_step,
     features::noisy_step_on_average,
     features::noisy_step_draw_by_draw,
-    features::noisy_step_under_posterior_couplings,
+    features::noisy_step_cut_where_it_pays,
     recursions::chain,
     recursions::lattice,
     features::junctions,
