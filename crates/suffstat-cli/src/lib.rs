@@ -13,6 +13,7 @@ mod printing;
 mod process;
 mod progress;
 mod search_flags;
+mod sufficiency;
 
 use std::{ffi::OsString, path::PathBuf};
 
@@ -43,6 +44,7 @@ enum Command {
     Select(field::Select),
     Thin(field::Thin),
     Features(field::Features),
+    Sufficiency(sufficiency::Sufficiency),
     Score(field::Score),
     Restore(field::Restore),
     Fill(field::Fill),
@@ -99,7 +101,7 @@ impl Command {
             Self::Locate(command) => command.output.iter().any(is_printed),
             Self::Query(command) => is_printed(&command.output),
             Self::Fit(command) => command.paths().any(is_printed),
-            Self::Place(_) | Self::Completions { .. } => false,
+            Self::Sufficiency(_) | Self::Place(_) | Self::Completions { .. } => false,
         }
     }
 }
@@ -110,6 +112,7 @@ impl Cli {
             Command::Select(command) => command.run(),
             Command::Thin(command) => command.run(),
             Command::Features(command) => command.run(),
+            Command::Sufficiency(command) => command.run(),
             Command::Score(command) => command.run(),
             Command::Restore(command) => command.run(),
             Command::Fill(command) => command.run(),

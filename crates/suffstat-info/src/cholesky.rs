@@ -48,7 +48,19 @@ impl Cholesky {
         }
     }
 
-    fn solve(&self, vector: impl Iterator<Item = f64>) -> Vec<f64> {
+    /// (L Lᵀ)⁻¹ v.
+    pub(crate) fn solve_both(&self, vector: &[f64]) -> Vec<f64> {
+        let mut solution = self.solve(vector.iter().copied());
+        for (i, row) in self.0.iter().enumerate().rev() {
+            solution[i] /= row[i];
+            let (earlier, own) = (0..i, solution[i]);
+            earlier.for_each(|j| solution[j] -= row[j] * own);
+        }
+        solution
+    }
+
+    /// L⁻¹ v.
+    pub(crate) fn solve(&self, vector: impl Iterator<Item = f64>) -> Vec<f64> {
         let mut solution = Vec::with_capacity(self.0.len() + 1);
         for (i, (row, value)) in self.0.iter().zip(vector).enumerate() {
             solution.push((value - dot(row, &solution)) / row[i]);

@@ -93,6 +93,9 @@ pub enum Error {
         /// The number of neighbours asked for.
         neighbours: usize,
     },
+    /// An [`Observer`](crate::Observer) asked to stop.
+    #[error("stopped on request")]
+    Stopped,
 }
 
 impl Error {

@@ -17,48 +17,51 @@
 //!
 //! | You have | Use |
 //! |---|---|
-//! | Measurements | [`kraskov_mutual_information`] |
-//! | Labels or counts | [`mutual_information_of_labels`], [`entropy_of_counts`] |
+//! | Draws of a state, of data and of a feature | [`sufficiency`] |
+//! | Measurements, in any dimension | [`mutual_information`]; in a few, [`kraskov_mutual_information`] alone |
+//! | Labels or counts | [`information_of_labels`], [`mutual_information_of_labels`], [`entropy_of_counts`] |
 //! | Probabilities | [`Distribution`], [`JointTable`], [`ThreeWayTable`] |
 //! | A feature of discrete data | [`FeatureMap`], [`JointTable::sufficiency_score`] |
 //! | A mean and a covariance | [`Gaussian`] |
-//! | A model whose samples are to be scored or chosen | [`Model`], [`Loss`], [`Search`] |
+//! | A model whose samples are to be scored or chosen | [`Model`], [`Loss`], [`Search`]; [`check_model`] tests it |
 //!
 //! "The paper" is "Features as Sufficient Statistics" (Geiger, Rudra and Maloney, 1997).
 //! Every result is in nats; [`nats_to_bits`] converts.
 
+mod check;
 mod cholesky;
 mod cost;
-mod counts;
+mod discrepancy;
 mod distribution;
-mod draws;
 mod error;
+mod feature_map;
 mod gaussian;
-mod kraskov;
 mod loss;
 mod model;
 mod model_error;
 mod nats;
 mod observer;
-mod rank_tree;
 mod recondition;
+mod sampled;
 mod search;
-mod sufficiency;
 mod table;
 
+pub use check::{check_curvature, check_model};
 pub use cost::{Accuracy, Cost};
-pub use counts::{entropy_of_counts, mutual_information_of_labels};
+pub use discrepancy::Discrepancy;
 pub use distribution::Distribution;
-pub use draws::Draws;
 pub use error::Error;
+pub use feature_map::FeatureMap;
 pub use gaussian::Gaussian;
-pub use kraskov::kraskov_mutual_information;
 pub use loss::Loss;
 pub use model::{Cavity, Curvature, Model, Posterior};
 pub use model_error::ModelError;
 pub use nats::nats_to_bits;
 pub use observer::{Observer, Progress};
 pub use recondition::Recondition;
+pub use sampled::{
+    Bound, Draws, Estimate, Sufficiency, entropy_of_counts, information_of_labels,
+    kraskov_mutual_information, mutual_information, mutual_information_of_labels, sufficiency,
+};
 pub use search::{Flip, Scope, Search, Stale, WindowVisitor};
-pub use sufficiency::FeatureMap;
 pub use table::{JointTable, ThreeWayTable};

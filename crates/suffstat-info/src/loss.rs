@@ -2,6 +2,9 @@
 
 use crate::{Accuracy, Cost, Model, ModelError, Posterior};
 
+/// The share of an exact model's figures that rounding may take. A stiff one loses half its digits.
+const ROUNDING: f64 = 1e-7;
+
 /// The sufficiency loss KL(P₁ ‖ P_w) of one data set, in nats: the first term of the paper's eq. 3.
 ///
 /// It rests on one identity, with eᵢ(w) = E_w\[ℓᵢ\]:
@@ -55,7 +58,7 @@ impl<'a, M: Model> Loss<'a, M> {
     /// The loss of keeping only the listed samples.
     ///
     /// # Errors
-    /// Those of [`Model::subset_weights`] and [`Model::condition`].
+    /// Those of [`Model::subset_weights`] and [`of_weights`](Self::of_weights).
     pub fn of_subset(&self, kept: &[usize]) -> Result<Cost, ModelError> {
         self.of_weights(&self.model.subset_weights(kept)?)
     }
@@ -63,19 +66,37 @@ impl<'a, M: Model> Loss<'a, M> {
     /// The loss under the given weights.
     ///
     /// # Errors
-    /// Those of [`Model::condition`].
+    /// Those of [`Model::condition`] and [`of_posterior`](Self::of_posterior).
     pub fn of_weights(&self, weights: &[f64]) -> Result<Cost, ModelError> {
-        Ok(self.of_posterior(weights, &self.model.condition(weights)?))
+        self.of_posterior(weights, &self.model.condition(weights)?)
     }
 
     /// The loss of a posterior that was conditioned on `weights`.
     ///
-    /// A divergence cannot be negative, so a rounding error below zero is reported as zero.
-    pub fn of_posterior(&self, weights: &[f64], posterior: &M::Posterior) -> Cost {
+    /// A divergence cannot be negative, so a rounding error below zero is reported as zero. So is any figure below
+    /// zero from a model that is not exact.
+    ///
+    /// # Errors
+    /// An exact model's loss is negative beyond rounding: its evidence and its misfits disagree.
+    pub fn of_posterior(
+        &self,
+        weights: &[f64],
+        posterior: &M::Posterior,
+    ) -> Result<Cost, ModelError> {
         let dropped: f64 =
             weights.iter().zip(&self.full_misfits).map(|(w, misfit)| (1.0 - w) * misfit).sum();
         let nats = posterior.log_evidence() - self.full_log_evidence - dropped;
-        Cost::new(if nats < 0.0 { 0.0 } else { nats }, self.full_accuracy.max(posterior.accuracy()))
+        let accuracy = self.full_accuracy.max(posterior.accuracy());
+        if nats < 0.0 && accuracy == Accuracy::Exact && -nats > ROUNDING * self.size(posterior) {
+            return Err(ModelError::NegativeLoss { nats });
+        }
+        Ok(Cost::new(if nats < 0.0 { 0.0 } else { nats }, accuracy))
+    }
+
+    /// The size of the figures whose difference a loss is.
+    pub(crate) fn size(&self, posterior: &M::Posterior) -> f64 {
+        let misfits: f64 = self.full_misfits.iter().map(|misfit| 1.0 + misfit.abs()).sum();
+        posterior.log_evidence().abs() + self.full_log_evidence.abs() + misfits
     }
 
     /// ∂loss/∂wᵢ = eᵢ(1) − eᵢ(w), the paper's eq. 4; 0 for a missing sample.

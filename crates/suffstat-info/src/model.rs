@@ -13,7 +13,7 @@ use crate::{Accuracy, ModelError, Stale};
 /// One unknown level with a standard normal prior, read several times with unit noise:
 ///
 /// ```
-/// use suffstat_info::{Loss, Model, ModelError, Posterior};
+/// use suffstat_info::{Loss, Model, ModelError, Posterior, check_model};
 ///
 /// struct Readings(Vec<f64>);
 /// struct Level { mean: f64, variance: f64, readings: Vec<f64>, weights: Vec<f64> }
@@ -50,6 +50,7 @@ use crate::{Accuracy, ModelError, Stale};
 /// }
 ///
 /// let model = Readings(vec![0.9, 1.1, 4.0]);
+/// check_model(&model)?; // The misfits and the ratios follow from the evidence.
 /// let (loss, all) = (Loss::new(&model)?, model.full_weights());
 /// let prices = loss.flip_prices(&all, &model.condition(&all)?);
 /// assert!((prices[2] - loss.of_subset(&[0, 1])?.value).abs() < 1e-12);

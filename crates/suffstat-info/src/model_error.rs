@@ -57,6 +57,17 @@ pub enum ModelError {
     /// A model or search answered with NaN.
     #[error("the model gave a cost that is not a number")]
     NotANumber,
+    /// An exact model's loss, which is a divergence, came out negative.
+    #[error(
+        "the loss is {nats:.3e} nats, but cannot be negative: the model's log evidence and expected misfits disagree (`check_model` shows where)"
+    )]
+    NegativeLoss {
+        /// The loss.
+        nats: f64,
+    },
+    /// [`check_model`](crate::check_model) found a figure that does not follow from the model's others.
+    #[error(transparent)]
+    Inconsistent(#[from] crate::discrepancy::Discrepancy),
     /// A failure particular to the model.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

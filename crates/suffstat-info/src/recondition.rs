@@ -78,7 +78,7 @@ impl<M: Model> Search for Recondition<'_, M> {
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
-        self.with_posterior(|this, posterior| this.loss.of_posterior(&this.weights, posterior))
+        self.with_posterior(|this, posterior| this.loss.of_posterior(&this.weights, posterior))?
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {

@@ -88,7 +88,8 @@ impl std::error::Error for Error {}
 impl From<suffstat::Error> for Error {
     fn from(error: suffstat::Error) -> Self {
         let kind = match error {
-            suffstat::Error::Model(ModelError::Stopped) => ErrorKind::Stopped,
+            suffstat::Error::Model(ModelError::Stopped)
+            | suffstat::Error::Info(suffstat::info::Error::Stopped) => ErrorKind::Stopped,
             suffstat::Error::Unsuited(_) => ErrorKind::Usage,
             _ => ErrorKind::Data,
         };

@@ -1,10 +1,14 @@
 //! Entropy, mutual information and sufficiency of arrays, in nats.
 
-use suffstat::info::{self, Distribution, Draws, FeatureMap, JointTable};
+use suffstat::info::{
+    self, Bound, Distribution, Draws, Estimate, FeatureMap, JointTable, Observer,
+};
 
 use crate::{
     array::Array,
     error::{Error, Result, bad_data},
+    message::{Message, message},
+    report::Report,
 };
 
 /// The entropy of probabilities that sum to 1.
@@ -23,21 +27,27 @@ pub fn entropy_of_counts(counts: &[usize]) -> Result<f64, Error> {
     Ok(info::entropy_of_counts(counts)?)
 }
 
-/// The mutual information of paired labels.
+/// The mutual information of paired labels, under the keys `nats`, `std` and `bound`.
 ///
 /// # Errors
 /// The lists are empty or differ in length.
-pub fn mutual_information_of_labels(x: &[usize], y: &[usize]) -> Result<f64, Error> {
-    Ok(info::mutual_information_of_labels(x, y)?)
+pub fn mutual_information_of_labels(x: &[usize], y: &[usize]) -> Result<Report, Error> {
+    Ok(reported(info::information_of_labels(x, y)?, "many labels are rare", Vec::new()))
 }
 
-/// The mutual information of paired measurements of shape N or N × D, by Kraskov's estimator on ranks.
+/// The mutual information of paired measurements of shape N or N × D, under the same keys.
 ///
 /// # Errors
-/// Another shape, a value that is not finite, or no more rows than `neighbours`.
-pub fn mutual_information(x: &Array, y: &Array, neighbours: usize) -> Result<f64, Error> {
+/// Another shape, a value that is not finite, no more rows than `neighbours`, or a stop by the observer.
+pub fn mutual_information(
+    x: &Array,
+    y: &Array,
+    neighbours: usize,
+    observer: &Observer,
+) -> Result<Report, Error> {
     let draws = |array: &Array| -> Result<Draws> {
         match array.shape[..] {
+            _ if array.values.is_empty() => Err(bad_data!["there are no draws"]),
             [_] => Ok(Draws::scalars(&array.values)?),
             [_, dimension] => Ok(Draws::vectors(dimension, &array.values)?),
             _ => Err(bad_data![format!(
@@ -46,7 +56,45 @@ pub fn mutual_information(x: &Array, y: &Array, neighbours: usize) -> Result<f64
             )]),
         }
     };
-    Ok(info::kraskov_mutual_information(&draws(x)?, &draws(y)?, neighbours)?)
+    let (x, y, mut notes) = (draws(x)?, draws(y)?, Vec::new());
+    let estimate = info::mutual_information(&x, &y, neighbours, observer)?;
+    note_if_serial(&x, &[&y], &mut notes);
+    Ok(reported(
+        estimate,
+        "the draws are few for so many dimensions, or so close a dependence",
+        notes,
+    ))
+}
+
+fn reported(estimate: Estimate, cause_of_bound: &str, mut notes: Vec<Message>) -> Report {
+    if estimate.bound == Bound::Lower {
+        notes.push(message![format!(
+            "{cause_of_bound}, so {:.3} nats is only a lower bound",
+            estimate.nats
+        )]);
+    }
+    let mut report = Report::new(&notes);
+    report.key("nats", estimate.nats).key("std", estimate.std).key("bound", bound_name(estimate));
+    report
+}
+
+pub(crate) fn bound_name(estimate: Estimate) -> Option<&'static str> {
+    match estimate.bound {
+        Bound::Tight => None,
+        Bound::Lower => Some("lower"),
+        Bound::Upper => Some("upper"),
+        Bound::Loose => Some("loose"),
+    }
+}
+
+/// The rows' order cannot tell a series from a table that was sorted, so this is for the user to judge.
+pub(crate) fn note_if_serial(one: &Draws, others: &[&Draws], notes: &mut Vec<Message>) {
+    if one.is_serial() && others.iter().any(|other| other.is_serial()) {
+        notes.push(message![
+            "each row is much like the one before; unless they were merely sorted, they are not independent, \
+             and the information is overstated: take rows that lie further apart"
+        ]);
+    }
 }
 
 /// What a feature of the data loses about the unknown: the paper's eq. 1.

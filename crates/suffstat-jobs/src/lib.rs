@@ -20,6 +20,7 @@
 //! | [`restore()`] | [`Kept`] | [`Restored`] |
 //! | [`fill()`] | [`SampleInput`] | [`Filled`] |
 //! | [`features()`] | [`SampleInput`] | [`Features`] |
+//! | [`sufficiency()`] | three [`Variable`]s | [`Report`] |
 //! | [`fit()`] | [`Table`] | [`FittedRegression`] |
 //! | [`place()`] | [`Readings`] | [`Placement`] |
 //! | [`surface()`] | [`PointInput`] | [`FittedSurface`] |
@@ -35,6 +36,7 @@
 mod answers;
 mod array;
 mod checks;
+mod coordinate;
 mod error;
 mod field;
 mod files;
@@ -51,6 +53,7 @@ mod regression;
 mod report;
 mod solver;
 mod stored;
+mod sufficiency;
 mod surface;
 
 pub use suffstat::{
@@ -85,6 +88,7 @@ pub use crate::{
     report::Report,
     solver::{Keep, Method, SearchOptions},
     stored::{Model, Stored, load},
+    sufficiency::{Variable, sufficiency},
     surface::{
         AccessOptions, DepthCamera, DepthInput, FittedSurface, Inserted, LiveModel, LiveOptions,
         LocateOptions, Located, Map, PointInput, Poses, ScanOptions, Shape, Suggestion,

@@ -1,9 +1,15 @@
 //! Entropy, mutual information and sufficiency.
 
 use pyo3::prelude::*;
-use suffstat_jobs::information;
+use suffstat_jobs::{Variable, information};
 
-use crate::{arrays::Numbers, runner::run};
+use crate::{
+    arrays::Numbers,
+    keywords::Keywords,
+    results::Report,
+    runner::{run, run_with},
+    table::Table,
+};
 
 fn whole(numbers: &Numbers) -> Vec<usize> {
     numbers.0.values().iter().map(|&number| number as usize).collect()
@@ -25,8 +31,11 @@ pub(crate) fn mutual_information(
     x: Numbers,
     y: Numbers,
     neighbours: usize,
-) -> PyResult<f64> {
-    run(py, |_| information::mutual_information(&x.0, &y.0, neighbours))
+) -> PyResult<Report> {
+    Report::told(
+        py,
+        &run(py, |observer| information::mutual_information(&x.0, &y.0, neighbours, observer))?,
+    )
 }
 
 #[pyfunction]
@@ -34,8 +43,26 @@ pub(crate) fn mutual_information_of_labels(
     py: Python<'_>,
     x: Numbers,
     y: Numbers,
-) -> PyResult<f64> {
-    run(py, |_| information::mutual_information_of_labels(&whole(&x), &whole(&y)))
+) -> PyResult<Report> {
+    Report::told(
+        py,
+        &run(py, |_| information::mutual_information_of_labels(&whole(&x), &whole(&y)))?,
+    )
+}
+
+#[pyfunction]
+pub(crate) fn sufficiency(
+    state: &Table,
+    data: &Table,
+    feature: &Table,
+    keywords: Keywords<'_>,
+) -> PyResult<Report> {
+    let report = run_with(&keywords, |observer| {
+        let tables = [state.0.table()?, data.0.table()?, feature.0.table()?];
+        let [state, data, feature] = tables.each_ref().map(|table| Variable::whole(table));
+        suffstat_jobs::sufficiency(&state, &data, &feature, observer)
+    })?;
+    Report::told(keywords.py(), &report)
 }
 
 #[pyfunction]

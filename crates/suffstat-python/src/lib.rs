@@ -35,7 +35,7 @@ mod _native {
         fill::{Filled, fill_holes},
         information::{
             entropy, entropy_of_counts, mutual_information, mutual_information_of_labels,
-            sufficiency_score,
+            sufficiency, sufficiency_score,
         },
         live::LiveMap,
         load::{from_json, load},

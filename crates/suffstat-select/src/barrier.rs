@@ -53,7 +53,7 @@ impl<M: Curvature> Point<M> {
         let all = spread(observed, loss.model().sample_count(), &weights);
         let posterior = loss.model().condition(&all)?;
         Ok(Self {
-            loss: loss.of_posterior(&all, &posterior),
+            loss: loss.of_posterior(&all, &posterior)?,
             gradient: gather(observed, &loss.gradient(&posterior)),
             weights,
             posterior,

@@ -19,6 +19,24 @@ const POOL: f64 = 2.0;
 ///
 /// The weights are not near 0 or 1. They spread out and peak at edges and borders, so they rank features
 /// and bound the loss of every subset; [`run`](Self::run) also rounds them to a subset.
+///
+/// ```
+/// use suffstat_mrf::{GaussianField, Samples};
+/// use suffstat_select::{Budget, Continuation};
+///
+/// let step = Samples::signal((0..20).map(|i| f64::from(i >= 10)).collect())?;
+/// let field = GaussianField::builder(&step).noise_std(0.1).build()?;
+/// let rounded = Continuation::new(Budget::Count(4)).run(&field, &mut field.search()?)?;
+///
+/// let weights = rounded.path.last().weights();
+/// assert!(weights[10] > weights[15]); // A sample at the edge matters more than one in the flat.
+/// // No four samples lose less than the bound, so the gap says how good these are.
+/// assert!(rounded.path.lower_bound(4) <= rounded.selection.cost().value);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+///
+/// A model of your own needs a [`Curvature`], which [`check_curvature`](suffstat_info::check_curvature) tests. Its
+/// search is a [`Recondition`](suffstat_info::Recondition).
 #[derive(Clone, Debug)]
 pub struct Continuation {
     rounding: Prune,

@@ -17,7 +17,9 @@
 //!
 //! | To | Call | Feature |
 //! |---|---|---|
-//! | find the features of a signal or image | [`select`] | `mrf` |
+//! | find the samples that tell most about a signal or image | [`select`] | `mrf` |
+//! | find its changes or its keypoints | [`mrf::Segments`], [`mrf::Keypoints`] | `mrf` |
+//! | grade a feature of your own, from samples | [`info::sufficiency`] | |
 //! | keep samples that must restore on their own, which those of `select` do poorly | [`thin`] | `mrf` |
 //! | fill the holes of a signal or image, with a std | [`fill`] | both |
 //! | find the contacts that carry a surface | [`select_contacts`] | `gpis` |

@@ -7,3 +7,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/signals-and-images.md")]
 struct SignalsAndImages;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/information.md")]
+struct Information;

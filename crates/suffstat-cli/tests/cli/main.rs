@@ -6,6 +6,7 @@ mod depth;
 mod doors;
 mod extremes;
 mod failing;
+mod features;
 mod filling;
 mod folder;
 mod free_space;

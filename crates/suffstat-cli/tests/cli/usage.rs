@@ -7,10 +7,11 @@ use crate::{
     scenes::{ball, contact_table, disc, tabulate, wave},
 };
 
-const COMMANDS: [&str; 12] = [
+const COMMANDS: [&str; 13] = [
     "select",
     "thin",
     "features",
+    "sufficiency",
     "score",
     "restore",
     "fill",

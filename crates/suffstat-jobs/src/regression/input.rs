@@ -3,9 +3,10 @@
 use suffstat::gpis::Coordinate;
 use suffstat_io::{DayScale, ReadOption, Table};
 
-use super::{coordinate::Coded, globe, roles::Roles, rows::Rows};
+use super::{globe, roles::Roles, rows::Rows};
 use crate::{
     array::Columns,
+    coordinate::Coded,
     error::Result,
     files::distinct_name,
     message::{Message, Setting, message},

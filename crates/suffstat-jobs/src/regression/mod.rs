@@ -1,6 +1,5 @@
 //! A Gaussian process for one column of a table.
 
-mod coordinate;
 mod doubted;
 mod figure;
 mod fit;

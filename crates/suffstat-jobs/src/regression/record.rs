@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use suffstat::gpis::Regression;
 use suffstat_io::DayScale;
 
-use super::coordinate::Coding;
+use crate::coordinate::Coding;
 use crate::error::{Result, bad_data};
 
 pub(crate) const FORMAT: &str = "suffstat-regression";

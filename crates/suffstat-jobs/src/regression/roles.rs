@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use suffstat_io::{ReadOption, Table};
 
-use super::{coordinate::Coordinate, options::FitOptions, record::RegressionRecord};
+use super::{options::FitOptions, record::RegressionRecord};
 use crate::{
+    coordinate::Coordinate,
     error::{Result, bad_data, usage},
     message::{Message, Setting, message},
     origin::Origin,

@@ -17,6 +17,7 @@
 `LiveMap`                          a surface that takes rays and depth frames as they come
 `locate`                           the pose of some points on a surface or a mesh
 `load`                             any file that a result, or the command, saved
+`sufficiency`                      what a feature loses about a state, from samples
 `entropy`, `mutual_information`    and `sufficiency_score` and `draw`
 `suffstat.sklearn.Regressor`       `fit` as a scikit-learn estimator
 =================================  ==========================================================
@@ -31,7 +32,7 @@ from . import _native
 from ._features import Features, features
 from ._fields import Kept, draw, restore, score, select, thin
 from ._filling import Filled, fill
-from ._information import entropy, mutual_information, sufficiency_score
+from ._information import Estimate, Sufficiency, entropy, mutual_information, sufficiency, sufficiency_score
 from ._live import Insertion, LiveMap
 from ._locating import Location
 from ._notes import Note
@@ -45,6 +46,7 @@ from ._surfaces import Contour, Mesh, Surface, surface
 __version__ = _native.VERSION
 __all__ = [
     "Contour",
+    "Estimate",
     "Features",
     "Filled",
     "Insertion",
@@ -57,6 +59,7 @@ __all__ = [
     "Placement",
     "Regression",
     "Stream",
+    "Sufficiency",
     "Surface",
     "draw",
     "entropy",
@@ -71,6 +74,7 @@ __all__ = [
     "restore",
     "score",
     "select",
+    "sufficiency",
     "sufficiency_score",
     "surface",
     "thin",

@@ -93,7 +93,7 @@ impl SelectOptions {
             in_kind(Interpolation::new(samples), &[])?.keep(solved.selection.kept())?;
         let weights = chain.subset_weights(solved.selection.kept())?;
         let posterior = chain.condition(&weights)?;
-        let loss = Loss::new(&chain)?.of_posterior(&weights, &posterior);
+        let loss = Loss::new(&chain)?.of_posterior(&weights, &posterior)?;
         let graded = Graded { parameters, loss, mean: posterior.mean(), std: posterior.std() };
         let mut summary = Summary::assemble(samples, restoration, graded)?;
         (summary.solved, summary.scores, summary.levels) = (Some(solved), scores, Some(levels));

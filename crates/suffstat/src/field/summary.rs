@@ -49,7 +49,7 @@ impl Summary {
         let (loss, posterior) = (Loss::new(field)?, field.condition(&weights)?);
         let graded = Graded {
             parameters: field.parameters(),
-            loss: loss.of_posterior(&weights, &posterior),
+            loss: loss.of_posterior(&weights, &posterior)?,
             mean: posterior.mean(),
             std: posterior.std(),
         };

@@ -102,6 +102,16 @@ impl<'a> Checkerboard<'a> {
         before(along, 1) + after(along, 1) + before(down, width) + after(down, width)
     }
 
+    /// A state in the samples' own units, channel after channel.
+    pub(super) fn values(&self, state: &ChainState) -> Vec<f64> {
+        let data = &self.field.data;
+        let value = |(at, (y, d)): (usize, (&f64, &f64))| {
+            let scale = data.scales[at / data.sample_count()];
+            scale.centre + scale.unit * (y + d)
+        };
+        data.values.iter().zip(&state.residuals).enumerate().map(value).collect()
+    }
+
     /// Minus the log density of a state, up to a constant.
     pub(super) fn energy(&self, state: &ChainState) -> f64 {
         self.field.couplings.energy(&self.field.data, &self.precisions, &state.residuals)

@@ -1,4 +1,4 @@
-//! Moments of a Gaussian field by Gibbs sampling.
+//! Moments and draws of a Gaussian field by Gibbs sampling.
 
 use rand::SeedableRng;
 use rand_pcg::Pcg64;
@@ -43,6 +43,9 @@ const REPORT_WORK: usize = 1 << 18;
 /// let moments = Gibbs::new().seed(7).run(&field, &[1.0; 6])?;
 /// assert!(moments.has_converged());
 /// println!("{} ± {}", moments.means[0].value, moments.means[0].standard_error);
+///
+/// let draws = Gibbs::new().seed(7).draws(&field, &[1.0; 6], 100)?;
+/// assert!(draws.iter().all(|draw| draw[2] > draw[0] + 4.0));
 /// # Ok::<(), suffstat_mrf::Error>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -158,13 +161,49 @@ impl Gibbs {
         })
     }
 
+    /// `count` draws of the field under `weights`, in the samples' units and laid out like the samples.
+    ///
+    /// The chains take turns, and each spreads its draws evenly over its [`sweeps`](Self::sweeps), or over more if
+    /// it needs them. Draws that are few sweeps apart are alike. With the same settings [`run`](Self::run) follows
+    /// the same chains, and says whether they converged. Where the field can be factored,
+    /// [`FieldPosterior::draws`](crate::FieldPosterior::draws) gives independent ones.
+    ///
+    /// # Errors
+    /// Those of [`run`](Self::run), or more draws than the chains may make sweeps.
+    pub fn draws(
+        &self,
+        field: &GaussianField,
+        weights: &[f64],
+        count: usize,
+    ) -> Result<Vec<Vec<f64>>, Error> {
+        let rounds = count.div_ceil(self.chains.max(1));
+        let sampler = self.clone().sweeps(self.sweeps.max(rounds));
+        sampler.check()?;
+        field.check_weights(weights)?;
+        let (mut seeds, mut draws) = (Pcg64::seed_from_u64(self.seed), vec![Vec::new(); count]);
+        for group in field.groups() {
+            let (board, mut chains) = sampler.warmed_up(group, weights, &mut seeds)?;
+            let sweep = |round: usize| sampler.warm_up + round * sampler.sweeps / rounds;
+            for (round, draws) in draws.chunks_mut(self.chains).enumerate() {
+                sampler.advance(&mut chains, sweep(round)..sweep(round + 1), |chain| {
+                    board.sweep(&mut chain.state)
+                })?;
+                draws
+                    .iter_mut()
+                    .zip(&chains)
+                    .for_each(|(draw, chain)| draw.push(board.values(&chain.state)));
+            }
+        }
+        Ok(draws.into_iter().map(|groups| field.samples().ungrouped(groups)).collect())
+    }
+
     /// For channels that have the same holes, which are independent of the others.
-    fn run_group<'a>(
+    fn warmed_up<'a>(
         &self,
         field: &'a GaussianField,
         weights: &[f64],
         seeds: &mut Pcg64,
-    ) -> Result<Run<'a>, Error> {
+    ) -> Result<(Checkerboard<'a>, Vec<MarkovChain>), Error> {
         let board = Checkerboard::new(&field.0, weights);
         // Standard errors of variances take fourth powers.
         if board.level_std() > 1e60 {
@@ -178,6 +217,16 @@ impl Gibbs {
             .collect();
         self.advance(&mut chains, 0..self.warm_up, |chain| board.sweep(&mut chain.state))?;
 
+        Ok((board, chains))
+    }
+
+    fn run_group<'a>(
+        &self,
+        field: &'a GaussianField,
+        weights: &[f64],
+        seeds: &mut Pcg64,
+    ) -> Result<Run<'a>, Error> {
+        let (board, mut chains) = self.warmed_up(field, weights, seeds)?;
         let mut pooled = BatchMeans::new(&field.0, chains[self.chains / 2].state.residuals.clone());
         let batch_start = |batch: usize| self.warm_up + batch * self.sweeps / BATCHES;
         for sweeps in (0..BATCHES).map(|batch| batch_start(batch)..batch_start(batch + 1)) {

@@ -62,6 +62,30 @@ fn gibbs_scores(field: &GaussianField, gibbs: &Gibbs) -> [Vec<f64>; 3] {
 }
 
 #[test]
+fn gibbs_draws_are_the_states_behind_its_moments() {
+    for field in small_fields() {
+        let (gibbs, weights) = (Gibbs::new().warm_up(20).sweeps(48).seed(3), weights(&field));
+        let (moments, draws) =
+            (gibbs.run(&field, &weights).unwrap(), gibbs.draws(&field, &weights, 4 * 48).unwrap());
+        for (at, expected) in moments.means.iter().enumerate() {
+            let own = mean(&draws.iter().map(|draw| draw[at] - 1e9).collect::<Vec<_>>());
+            assert!((1e9 + own - expected.value).abs() < 1e-5, "{own} at {at}");
+        }
+        // Few draws are spread over the same sweeps.
+        assert_eq!(gibbs.draws(&field, &weights, 3).unwrap(), draws[4 * 47..][..3]);
+        assert!(
+            gibbs.draws(&field, &weights, 0).unwrap().is_empty()
+                && gibbs.draws(&field, &weights, usize::MAX).is_err()
+        );
+    }
+}
+
+#[test]
+fn a_fields_figures_agree_by_finite_differences() {
+    small_fields().iter().for_each(|field| suffstat_info::check_curvature(field).unwrap());
+}
+
+#[test]
 fn exact_draws_have_the_exact_moments() {
     const DRAWS: usize = 40_000;
     for field in small_fields() {

@@ -1,4 +1,4 @@
-//! A regression's coordinate in a table: a column of numbers, times or labels.
+//! A coordinate in a table: a column of numbers, times or labels.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -16,7 +16,7 @@ use crate::{
 /// The new labels that a note names.
 const NAMED_LABELS: usize = 3;
 
-pub(super) enum Coordinate<'a> {
+pub(crate) enum Coordinate<'a> {
     Numbers(usize),
     Times(TimeCells<'a>),
     Labels(usize),
@@ -26,22 +26,22 @@ pub(super) enum Coordinate<'a> {
 
 /// How a model turned one coordinate's cells into numbers.
 #[derive(Clone, Copy)]
-pub(super) struct Coding<'a> {
-    pub(super) times: Option<&'a DayScale>,
-    pub(super) labels: Option<&'a [String]>,
+pub(crate) struct Coding<'a> {
+    pub(crate) times: Option<&'a DayScale>,
+    pub(crate) labels: Option<&'a [String]>,
 }
 
 /// A coordinate's numbers, and the coding that was made for them.
 #[derive(Default)]
-pub(super) struct Coded {
-    pub(super) values: Vec<f64>,
-    pub(super) times: Option<DayScale>,
-    pub(super) labels: Option<Vec<String>>,
+pub(crate) struct Coded {
+    pub(crate) values: Vec<f64>,
+    pub(crate) times: Option<DayScale>,
+    pub(crate) labels: Option<Vec<String>>,
 }
 
 impl<'a> Coordinate<'a> {
     /// Times if the column holds them, with any neighbour that has their time of day, and labels if it holds words.
-    pub(super) fn at(table: &'a Table, column: usize, numeric: &[usize]) -> Self {
+    pub(crate) fn at(table: &'a Table, column: usize, numeric: &[usize]) -> Self {
         match table.times(column) {
             Some(cells) => Self::Times(cells),
             None if numeric.contains(&column) || truths(table, column).is_some() => {
@@ -52,7 +52,7 @@ impl<'a> Coordinate<'a> {
     }
 
     /// As a model read it: digits that it took for numbers stay numbers.
-    pub(super) fn as_fitted(table: &'a Table, column: usize, coding: Coding<'_>) -> Self {
+    pub(crate) fn as_fitted(table: &'a Table, column: usize, coding: Coding<'_>) -> Self {
         match coding.times.and_then(|_| table.required_times(column)) {
             Some(cells) => Self::Times(cells),
             None if coding.labels.is_some() => Self::Labels(column),
@@ -61,7 +61,7 @@ impl<'a> Coordinate<'a> {
     }
 
     /// Each of `columns`, but a date and its time of day only once.
-    pub(super) fn all(table: &'a Table, columns: impl IntoIterator<Item = usize>) -> Vec<Self> {
+    pub(crate) fn all(table: &'a Table, columns: impl IntoIterator<Item = usize>) -> Vec<Self> {
         let numeric = table.numeric_columns();
         let mut all: Vec<_> =
             columns.into_iter().map(|column| Self::at(table, column, &numeric)).collect();
@@ -69,11 +69,11 @@ impl<'a> Coordinate<'a> {
         all
     }
 
-    pub(super) fn is_labels(&self) -> bool {
+    pub(crate) fn is_labels(&self) -> bool {
         matches!(self, Self::Labels(_) | Self::Absent)
     }
 
-    pub(super) fn columns(&self) -> Range<usize> {
+    pub(crate) fn columns(&self) -> Range<usize> {
         match self {
             Self::Numbers(column) | Self::Labels(column) => *column..column + 1,
             Self::Times(cells) => cells.columns(),
@@ -81,12 +81,12 @@ impl<'a> Coordinate<'a> {
         }
     }
 
-    pub(super) fn name(&self, table: &Table) -> String {
+    pub(crate) fn name(&self, table: &Table) -> String {
         table.names()[self.columns()].join(" ")
     }
 
     /// Its values, under a model's coding or else a new one.
-    pub(super) fn read(
+    pub(crate) fn read(
         &self,
         table: &Table,
         fitted: Option<Coding<'_>>,
@@ -153,7 +153,7 @@ impl<'a> Coordinate<'a> {
     }
 
     /// Each row's time or label as it was written.
-    pub(super) fn texts(&self, table: &Table) -> Option<Vec<String>> {
+    pub(crate) fn texts(&self, table: &Table) -> Option<Vec<String>> {
         let rows = 0..table.row_count();
         match self {
             Self::Numbers(_) => None,

@@ -1,6 +1,13 @@
 //! Mutual information estimated from nearest neighbours.
 
-use crate::{Draws, Error, nats::non_negative, rank_tree::RankTree};
+use std::collections::HashMap;
+
+use super::{
+    draws::Draws,
+    estimate::Terms,
+    rank_tree::{Point, RankTree},
+};
+use crate::{Error, nats::non_negative};
 
 /// Estimates the mutual information of paired draws in nats, by the first estimator of Kraskov,
 /// Stögbauer and Grassberger, applied to ranks. The variables may be continuous, discrete or mixed.
@@ -13,11 +20,29 @@ use crate::{Draws, Error, nats::non_negative, rank_tree::RankTree};
 ///
 /// The estimate is held between 0 and the entropy of either variable's frequencies, so a constant
 /// gives 0. Three neighbours is the usual choice; more give less variance and more bias. Like all such
-/// estimates it assumes independent draws, and falls short for strong dependence in many dimensions.
+/// estimates it assumes independent draws, and falls short for strong dependence or in many dimensions.
+/// [`mutual_information`](crate::mutual_information) sees that, and does better there.
 ///
 /// # Errors
 /// The numbers of draws differ or do not exceed `neighbours`, or `neighbours` is 0.
 pub fn kraskov_mutual_information(x: &Draws, y: &Draws, neighbours: usize) -> Result<f64, Error> {
+    check(x, y, neighbours)?;
+    let mut sum = 0.0;
+    let most = visit(x, y, &RankTree::new(&x.beside(y)), neighbours, |point, term| {
+        sum += point.multiplicity as f64 * term
+    });
+    Ok(non_negative(sum / x.count() as f64).min(most))
+}
+
+/// Of draws that pass the [`check`].
+pub(super) fn terms(x: &Draws, y: &Draws, neighbours: usize) -> Terms {
+    let (both, mut of_point) = (x.beside(y), HashMap::new());
+    let joint = RankTree::new(&both);
+    visit(x, y, &joint, neighbours, |point, term| _ = of_point.insert(point.ranks, term));
+    Terms(both.points().map(|point| of_point[point]).collect())
+}
+
+pub(super) fn check(x: &Draws, y: &Draws, neighbours: usize) -> Result<(), Error> {
     let draws = x.count();
     Error::check_length("draws", draws, y.count())?;
     if neighbours == 0 {
@@ -26,12 +51,23 @@ pub fn kraskov_mutual_information(x: &Draws, y: &Draws, neighbours: usize) -> Re
     if draws <= neighbours {
         return Err(Error::TooFewDraws { draws, neighbours });
     }
-    let joint = RankTree::new(&x.beside(y));
+    Ok(())
+}
+
+/// Hands over each distinct draw with its term, and gives the lesser of the variables' entropies.
+fn visit<'a>(
+    x: &Draws,
+    y: &Draws,
+    joint: &'a RankTree,
+    neighbours: usize,
+    mut take: impl FnMut(Point<'a>, f64),
+) -> f64 {
+    let draws = x.count();
     let (x_margin, y_margin) = (Margin::new(x), Margin::new(y));
     let digamma = shifted_digammas(draws);
     // Each draw is its own nearest.
     let mut nearest = vec![0; neighbours + 1];
-    let (mut sum, mut x_entropy, mut y_entropy) = (0.0, 0.0, 0.0);
+    let (mut x_entropy, mut y_entropy) = (0.0, 0.0);
     for point in joint.points() {
         let (at_x, at_y) = point.ranks.split_at(x.dimension);
         let margins =
@@ -48,11 +84,11 @@ pub fn kraskov_mutual_information(x: &Draws, y: &Draws, neighbours: usize) -> Re
         }
         let weight = point.multiplicity as f64 / draws as f64;
         let [x_surprise, y_surprise] = margins(1).map(|tied| (draws as f64 / tied as f64).ln());
-        sum += weight * term;
+        take(point, term);
         x_entropy += weight * x_surprise;
         y_entropy += weight * y_surprise;
     }
-    Ok(non_negative(sum).min(x_entropy).min(y_entropy))
+    f64::min(x_entropy, y_entropy)
 }
 
 /// Counts draws by one variable alone.

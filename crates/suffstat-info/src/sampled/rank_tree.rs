@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::Draws;
+use super::draws::Draws;
 
 /// Ranges of at most this many points are scanned.
 const LEAF_SIZE: usize = 16;
