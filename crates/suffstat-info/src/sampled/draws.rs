@@ -4,6 +4,9 @@ use std::collections::HashSet;
 
 use crate::Error;
 
+/// The most coordinates that are put in an order of their own.
+const ORDERED: usize = 500;
+
 /// Checked draws of a scalar or vector variable, for [`mutual_information`](crate::mutual_information) and
 /// [`sufficiency`](crate::sufficiency).
 ///
@@ -109,6 +112,21 @@ impl Draws {
             |&axis: &usize| self.points().map(|point| point[axis]).collect::<HashSet<_>>().len();
         let finest = (0..self.dimension).max_by_key(distinct).filter(|_| self.dimension > 1);
         self.along(&Vec::from_iter((0..self.dimension).filter(|&axis| Some(axis) != finest)))
+    }
+
+    /// Without constant coordinates, and with the rest in an order that owes nothing to the input's, so that a
+    /// predictor starts alike. Very many keep their order, in which neighbours are mostly alike.
+    pub(super) fn in_order_for(&self, target: &Self) -> Self {
+        let varies = |&axis: &usize| self.points().any(|point| point[axis] != self.ranks[axis]);
+        let mut axes: Vec<usize> = (0..self.dimension).filter(varies).collect();
+        let agreement = |&axis: &usize| -> u128 {
+            let pairs = self.points().zip(target.points());
+            pairs.map(|(own, other)| own[axis] as u128 * other.iter().sum::<usize>() as u128).sum()
+        };
+        if axes.len() <= ORDERED {
+            axes.sort_by_cached_key(agreement);
+        }
+        self.along(if axes.is_empty() { &[0] } else { &axes })
     }
 
     fn along(&self, axes: &[usize]) -> Self {

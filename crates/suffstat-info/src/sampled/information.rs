@@ -19,6 +19,8 @@ const BELIEVED: usize = 6;
 const SOUGHT: usize = 10;
 /// Beyond four dimensions, neighbours are sought among at most so many draws.
 const SOUGHT_DRAWS: usize = 20_000;
+/// Fewer distinct draws may well be categories, so their repeats are not taken for copies.
+const DISTINCT: usize = 50;
 /// A gap of fewer nats between two methods is no sign of bias.
 const NEGLIGIBLE: f64 = 0.04;
 /// Draws are each other's neighbours and teachers, so their terms are not independent. In simulations, estimates
@@ -148,7 +150,7 @@ fn measure(
     neighbours: usize,
     observer: &Observer,
 ) -> Result<Measured, Error> {
-    let given = &with_differences(given);
+    let given = &with_differences(&given.in_order_for(target));
     kraskov::check(target, given, neighbours)?;
     let (count, dimension) = (target.count(), target.dimension + given.dimension);
     let entropy = target.entropy().min(given.entropy());
@@ -185,6 +187,7 @@ fn without_copies<const N: usize>(variables: [&Draws; N]) -> Result<[Draws; N], 
     let is_first: Vec<bool> = all.points().map(|point| seen.insert(point)).collect();
     // If the coordinate with the most values is needed to tell the draws apart, the others repeat by themselves.
     let without_finest = all.without_twins().without_finest().kinds().1;
-    let are_copies = 4 * seen.len() >= count && 20 * without_finest >= 19 * seen.len();
+    let are_copies =
+        seen.len() >= (count / 4).max(DISTINCT) && 20 * without_finest >= 19 * seen.len();
     Ok(variables.map(|draws| if are_copies { draws.only(&is_first) } else { draws.clone() }))
 }

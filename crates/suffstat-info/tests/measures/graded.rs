@@ -70,6 +70,8 @@ fn a_dependence_too_close_for_the_draws_is_only_a_bound() {
 fn copies_of_rows_make_no_dependence() {
     let [x, y] = [5, 6].map(|seed| normals(500, seed).repeat(3));
     assert!(information(1, &x, &y).nats < 0.08);
+    let few = [1.0, 2.0, 3.0].repeat(4);
+    assert!(information(1, &few, &few).nats > 1.0);
 }
 
 #[test]
@@ -122,13 +124,18 @@ fn the_std_of_a_loss_covers_its_error() -> Result<(), Error> {
 }
 
 #[test]
-fn an_order_of_rows_and_a_change_of_units_change_nothing() -> Result<(), Error> {
+fn orders_units_and_a_constant_column_change_nothing() -> Result<(), Error> {
     let states = normals(200, 8);
     let wide = readings(&states, 12, 9);
-    let turned: Vec<f64> = wide.chunks(12).rev().flatten().map(|x| x.exp()).collect();
+    let turned: Vec<f64> = wide
+        .chunks(12)
+        .rev()
+        .flat_map(|row| row.iter().rev().chain(&[7.0]))
+        .map(|x| x.exp())
+        .collect();
     let [plain, other] = [
         information(12, &wide, &states),
-        information(12, &turned, &Vec::from_iter(states.iter().rev().copied())),
+        information(13, &turned, &Vec::from_iter(states.iter().rev().copied())),
     ];
     assert!((plain.nats - other.nats).abs() < 1e-6, "{plain:?} and {other:?}");
     assert!(

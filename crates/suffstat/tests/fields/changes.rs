@@ -202,6 +202,25 @@ fn both_ends_of_a_pulse_are_worth_less_than_a_lasting_step() {
 }
 
 #[test]
+fn short_levels_that_are_nearly_regular_are_no_season() {
+    for seed in 0..12 {
+        let lengths = drawn(80, seed, |_, rng| f64::from(rng.random_range(4..9)));
+        let levels = lengths
+            .iter()
+            .enumerate()
+            .flat_map(|(level, &length)| vec![10.0 * (level % 2) as f64; length as usize]);
+        let levels: Vec<f64> = levels.collect();
+        let steps: Vec<_> =
+            (1..levels.len()).filter(|&i| levels[i] != levels[i - 1]).map(|i| (Step, i)).collect();
+        assert_changes(
+            drawn(levels.len(), seed, |i, rng| levels[i] + 0.1 * normal(rng)),
+            &steps,
+            0,
+        );
+    }
+}
+
+#[test]
 fn a_flag_that_is_seldom_raised_has_a_spike_each_time() {
     let raised = [100, 420, 433, 900];
     assert_changes(

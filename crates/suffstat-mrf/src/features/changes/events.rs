@@ -8,6 +8,8 @@ use super::{account::CUT_MARGIN, channel::Channel, filter::Shock, history::Cut, 
 const RISE: usize = 3;
 /// The other cycles in which an event is looked for, to see whether it is a habit.
 const HABITUAL: usize = 8;
+/// The share of those in which events must recur, beyond what other phases show.
+const ABOVE_CHANCE: f64 = 0.25;
 
 /// How a signal changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,7 +38,8 @@ pub(super) fn of(channel: &Channel) -> (Vec<Event>, Option<f64>) {
     let mut events = as_fitted(channel);
     events = with_bursts_joined(&events, channel.samples.len());
     join_rises(&mut events, &channel.view.series.values);
-    let period = (events.len() >= HABITUAL && !channel.has_long_levels())
+    // Levels that kept time would have been taken for a season already.
+    let period = (events.len() >= HABITUAL && !channel.is_levels())
         .then(|| Gridded::new(&channel.view.series).period())
         .flatten();
     let period =
@@ -95,7 +98,7 @@ fn with_bursts_joined(events: &[Event], count: usize) -> Vec<Event> {
 }
 
 /// Leaves out the events that most nearby cycles have at about the same phase, as a solar panel has sunrise, unless
-/// they are far stronger than those. Says whether that was a good part of them.
+/// they are far stronger than those. Says whether the events keep such a period at all.
 fn drop_habitual(events: &mut Vec<Event>, times: &[f64], period: f64) -> bool {
     let (span, slack) = (times[times.len() - 1], (period / 16.0).max(1.0));
     let strongest_near = |time: f64| {
@@ -105,19 +108,28 @@ fn drop_habitual(events: &mut Vec<Event>, times: &[f64], period: f64) -> bool {
             .map(|event| event.nats)
             .reduce(f64::max)
     };
-    let is_habitual = |event: &Event| {
-        let others = (1..=HABITUAL).flat_map(|cycle| {
-            [-1.0, 1.0].map(|way| times[event.place] + way * cycle as f64 * period)
-        });
-        let alike: Vec<f64> = others
+    let alike = |event: &Event, phase: f64| -> Vec<f64> {
+        let cycles =
+            (1..=HABITUAL).flat_map(|cycle| [-1.0, 1.0].map(|way| way * cycle as f64 + phase));
+        let others = cycles.map(|cycles| times[event.place] + cycles * period);
+        others
             .filter(|time| (0.0..=span).contains(time))
             .take(HABITUAL)
             .filter_map(strongest_near)
-            .collect();
+            .collect()
+    };
+    let share_met = |phase: f64| {
+        events.iter().map(|event| alike(event, phase).len()).sum::<usize>() as f64
+            / (HABITUAL * events.len()) as f64
+    };
+    // Where events are dense, any phase has some.
+    let by_chance = [0.19, 0.41, 0.62, 0.77].map(share_met).iter().sum::<f64>() / 4.0;
+    let is_a_season = share_met(0.0) > by_chance + ABOVE_CHANCE;
+    let is_habitual = |event: &Event| {
+        let alike = alike(event, 0.0);
         2 * alike.len() > HABITUAL && alike.iter().any(|&nats| 3.0 * nats > event.nats)
     };
     let rest: Vec<Event> = events.iter().copied().filter(|event| !is_habitual(event)).collect();
-    let is_a_season = 3 * rest.len() < 2 * events.len();
     if is_a_season {
         *events = rest;
     }

@@ -19,6 +19,7 @@ mod series;
 #[cfg(test)]
 mod tests;
 mod training;
+mod view;
 mod viterbi;
 
 pub use events::ChangeKind;

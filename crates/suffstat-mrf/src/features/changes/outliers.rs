@@ -12,8 +12,14 @@ const GAP: f64 = 6.5;
 /// And a value ten times beyond all others is a spike to anyone.
 const USUAL: [f64; 2] = [0.2, 0.35];
 
-/// Each outlier's place among `values`, and the nats of its surprise.
-pub(super) fn find(values: &[f64]) -> Vec<(usize, f64)> {
+#[derive(Clone, Copy)]
+pub(super) struct Outlier {
+    pub(super) sample: usize,
+    /// Minus the log of the chance of one so far out.
+    pub(super) nats: f64,
+}
+
+pub(super) fn find(values: &[f64]) -> Vec<Outlier> {
     let excursion = |place: usize| {
         // At an end, a slope would pass for one.
         let Some(near) = place.checked_sub(2).and_then(|first| values[first..].first_chunk::<5>())
@@ -47,7 +53,9 @@ pub(super) fn find(values: &[f64]) -> Vec<(usize, f64)> {
             continue;
         };
         let nats = |size: f64| (values.len() as f64).ln() + (size / top[count].0).ln() / usual;
-        found.extend(top[..count].iter().map(|&(size, place)| (place, nats(size))));
+        found.extend(
+            top[..count].iter().map(|&(size, sample)| Outlier { sample, nats: nats(size) }),
+        );
     }
     found
 }

@@ -163,8 +163,10 @@ fn changes_of(channel: &Channel, shared: &[usize]) -> (Vec<Change>, Vec<f64>) {
         change(*in_hole.unwrap_or(&own), kind, nats)
     };
     let (events, habit) = events::of(channel);
-    let outliers =
-        channel.outliers.iter().map(|&(sample, nats)| change(sample, ChangeKind::Spike, nats));
+    let outliers = channel
+        .outliers
+        .iter()
+        .map(|outlier| change(outlier.sample, ChangeKind::Spike, outlier.nats));
     let known = &channel.view.periods;
     let habit = habit.filter(|&new| known.iter().all(|&old| !is_same_period(old, new)));
     (
