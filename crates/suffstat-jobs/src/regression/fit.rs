@@ -133,7 +133,10 @@ fn fit_rows(
     let [noise_stds, weights] =
         [roles.noise, roles.weight].map(|role| role.and_then(|_| extras.next()));
 
-    if values.len() <= Regression::MAX_POINTS {
+    // Past a stated limit, that limit is the error, whatever memory there is.
+    let is_exact = dimension > 1 && options.neighbours.is_some_and(|count| count >= values.len());
+    let most = if is_exact { Regression::MAX_EXACT_POINTS } else { Regression::MAX_POINTS };
+    if values.len() <= most {
         need(values.len(), dimension, options, checked).check("fit fewer rows")?;
     }
     let mut builder = Regression::builder(dimension, &points, &values)
