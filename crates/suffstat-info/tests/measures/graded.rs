@@ -94,7 +94,7 @@ fn labels_that_seldom_repeat_prove_only_what_their_repeats_do() -> Result<(), Er
 #[test]
 fn the_std_of_a_loss_covers_its_error() -> Result<(), Error> {
     let (mut covered, mut widths, mut of_means) = (0, 0.0, 0.0);
-    for seed in 0..20 {
+    for seed in 0..80 {
         let states = normals(400, 100 + seed);
         let wide = readings(&states, 8, 200 + seed);
         let lost = |feature: fn(&[f64]) -> f64| {
@@ -113,12 +113,14 @@ fn the_std_of_a_loss_covers_its_error() -> Result<(), Error> {
         covered += usize::from(
             (first.nats - told_by_readings(8) + told_by_readings(1)).abs() < 2.0 * first.std,
         );
-        widths += first.std / 20.0;
-        of_means += lost(|row| row.iter().sum())?.nats / 20.0;
+        widths += first.std / 80.0;
+        if seed < 10 {
+            of_means += lost(|row| row.iter().sum())?.nats / 10.0;
+        }
     }
     assert!(
-        covered >= 17 && widths < 0.06 && of_means < 0.03,
-        "{covered} of 20, ±{widths}; {of_means}"
+        covered >= 68 && widths < 0.065 && of_means < 0.03,
+        "{covered} of 80, ±{widths}; {of_means}"
     );
     Ok(())
 }

@@ -8,8 +8,9 @@ import numpy as np
 
 from . import _native
 from ._arrays import Data, Floats, floats, is_path
+from ._cells import library
 from ._notes import Progress, watched
-from ._tables import is_frame, library, table, table_of
+from ._tables import is_frame, table, table_of
 
 Bound = Literal["lower", "upper", "loose"] | None
 
