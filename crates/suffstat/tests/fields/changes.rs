@@ -221,6 +221,19 @@ fn short_levels_that_are_nearly_regular_are_no_season() {
 }
 
 #[test]
+fn vast_jumps_across_vast_gaps_leave_the_trend_finite() {
+    for seed in 0..300 {
+        let values = drawn(60, seed, |_, rng| [0.0, 1e6, normal(rng), 2.0][rng.random_range(0..4)]);
+        let steps = drawn(60, 1000 + seed, |_, rng| {
+            if rng.random_bool(0.1) { rng.random_range(1e3..1e5) } else { 1.0 }
+        });
+        let samples =
+            Samples::planar(Grid::timed_chain(wander(1.0, steps)).unwrap(), values).unwrap();
+        assert!(segments(&samples).fitted().iter().all(|value| value.is_finite()), "{seed}");
+    }
+}
+
+#[test]
 fn a_flag_that_is_seldom_raised_has_a_spike_each_time() {
     let raised = [100, 420, 433, 900];
     assert_changes(

@@ -12,6 +12,8 @@ use crate::numeric::ln;
 const USUAL_JUMP: f64 = 5.0;
 /// The nats that name an order of magnitude and a sign.
 const MAGNITUDE: f64 = 1.5;
+/// No sample shrinks a variance below this share, of which a few digits are still right.
+const RESOLVED: f64 = 1e-11;
 /// What a shock pays for changing two things.
 const SECOND_CHANGE: f64 = 1.0;
 /// A kink fits about as well at many neighbouring places, so it need not name one.
@@ -137,7 +139,7 @@ impl Filter {
     fn miss(&self, setting: &Setting<'_>, value: f64) -> [f64; 2] {
         let state = (self.ll + 2.0 * self.lf + self.ff).max(0.0);
         let own = (self.scale * setting.noise.white).max(setting.series.rounding);
-        [value - self.level - self.fading, state + own]
+        [value - self.level - self.fading, state + own.max(RESOLVED * (self.ll + self.ff))]
     }
 
     /// Forgets what a shock changes, just before this sample is read.
@@ -214,6 +216,7 @@ impl Filter {
         self.ss -= gain[1] * with[1];
         self.sf -= gain[1] * with[2];
         self.ff -= gain[2] * with[2];
+        self.mend_covariance();
 
         // A miss that is mostly due to an unknown level says little of the noise, and one that is due to rounding
         // only confirms it. Samples count by half, so that a wrong start is soon forgotten.
@@ -223,6 +226,18 @@ impl Filter {
         self.support = self.support.max(0.5);
         self.scale *= 1.0 + share * (trust * square - 1.0) / (self.support + 0.5);
         Reading { is_spike, spike_gain: surprise - as_spike, miss, pull, gain }
+    }
+
+    /// After a vast jump or gap, rounding can leave a covariance that no law has, and the filter would diverge.
+    #[inline(always)]
+    fn mend_covariance(&mut self) {
+        let possible = |between: f64, product: f64| {
+            if between * between > 1.01 * product { 0.0 } else { between }
+        };
+        (self.ll, self.ss, self.ff) = (self.ll.max(0.0), self.ss.max(0.0), self.ff.max(0.0));
+        self.ls = possible(self.ls, self.ll * self.ss);
+        self.lf = possible(self.lf, self.ll * self.ff);
+        self.sf = possible(self.sf, self.ss * self.ff);
     }
 
     #[inline(always)]

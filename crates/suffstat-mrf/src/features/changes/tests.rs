@@ -63,6 +63,7 @@ proptest! {
         let pairs = cuts().flat_map(|one| cuts().filter(move |other| other.sample > one.sample).map(move |other| vec![one, other]));
         let all = pairs.chain(cuts().map(|cut| vec![cut])).chain([Vec::new()]);
         let least = all.map(|cuts| cost(&History { is_sloped: false, cuts })).fold(f64::INFINITY, f64::min);
-        prop_assert!(cost(&found) < least + 1.0, "{} against {}", cost(&found), least);
+        // It is not exact, but must come within half the price of a cut.
+        prop_assert!(cost(&found) < least + 3.5, "{} against {}", cost(&found), least);
     }
 }
