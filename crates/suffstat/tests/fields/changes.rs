@@ -267,6 +267,16 @@ proptest! {
     #![proptest_config(suffstat_testkit::config(24))]
 
     #[test]
+    fn a_tall_burst_is_found_and_is_no_row_of_spikes(heights in vec(30.0..90.0_f64, 1..6), start in 50..500_usize) {
+        let lift = |i: usize| heights.get(i.wrapping_sub(start)).copied().unwrap_or(0.0);
+        let found = changes(drawn(600, 0, |i, rng| lift(i) + normal(rng)));
+        let end = start + heights.len();
+        prop_assert!(!found.is_empty() && found.iter().all(|change| (start..=end).contains(&change.sample)), "{:?}", found);
+        let spikes = found.iter().filter(|change| change.kind == Spike).count();
+        prop_assert!(spikes <= if heights.len() < 3 { 1 } else { 2 }, "{:?}", found);
+    }
+
+    #[test]
     fn each_clear_level_is_found_in_any_units(
         levels in vec((4..40_usize, 8.0..30.0_f64), 2..25),
         exponent in -30..30,

@@ -27,24 +27,33 @@ pub enum ChangeKind {
 
 #[derive(Clone, Copy)]
 pub(super) struct Event {
-    /// In the channel's series.
+    /// In the channel's series while it is worked on, and then in the signal.
     pub(super) place: usize,
     pub(super) kind: ChangeKind,
     pub(super) nats: f64,
 }
 
-/// A channel's events, in order of place, and the period of any that were left out as part of a season.
+/// A channel's events, placed among the signal's samples, and the period of any that were left out as part of a season.
 pub(super) fn of(channel: &Channel) -> (Vec<Event>, Option<f64>) {
-    let mut events = as_fitted(channel);
-    events = with_bursts_joined(&events, channel.samples.len());
-    join_rises(&mut events, &channel.view.series.values);
+    let (mut events, series) = (as_fitted(channel), &channel.view.series);
+    join_rises(&mut events, &series.values);
     // Levels that kept time would have been taken for a season already.
-    let period = (events.len() >= HABITUAL && !channel.is_levels())
-        .then(|| Gridded::new(&channel.view.series).period())
-        .flatten();
-    let period =
-        period.filter(|&period| drop_habitual(&mut events, &channel.view.series.times, period));
-    (events, period)
+    let may_be_habits = events.len() >= HABITUAL && !channel.is_levels();
+    let period = may_be_habits.then(|| Gridded::new(series).period()).flatten();
+    let period = period.filter(|&period| drop_habitual(&mut events, &series.times, period));
+
+    events.iter_mut().for_each(|event| event.place = channel.samples[event.place]);
+    let outliers = channel.outliers.iter();
+    events.extend(outliers.clone().map(|own| Event {
+        place: own.sample,
+        kind: ChangeKind::Spike,
+        nats: own.nats,
+    }));
+    events.sort_by_key(|event| event.place);
+    let mut samples: Vec<usize> =
+        channel.samples.iter().copied().chain(outliers.map(|own| own.sample)).collect();
+    samples.sort();
+    (with_bursts_joined(&events, &samples), period)
 }
 
 fn as_fitted(channel: &Channel) -> Vec<Event> {
@@ -78,9 +87,13 @@ fn as_fitted(channel: &Channel) -> Vec<Event> {
 }
 
 /// Two spikes in a row are one. More are a short level, with a step at each end.
-fn with_bursts_joined(events: &[Event], count: usize) -> Vec<Event> {
-    let is_burst =
-        |a: &Event, b: &Event| [a.kind, b.kind] == [ChangeKind::Spike; 2] && b.place == a.place + 1;
+fn with_bursts_joined(events: &[Event], samples: &[usize]) -> Vec<Event> {
+    let next = |event: &Event| {
+        samples.get(samples.partition_point(|&sample| sample <= event.place)).copied()
+    };
+    let is_burst = |a: &Event, b: &Event| {
+        [a.kind, b.kind] == [ChangeKind::Spike; 2] && Some(b.place) == next(a)
+    };
     let mut joined = Vec::new();
     for run in events.chunk_by(is_burst) {
         let (first, last, nats) =
@@ -88,9 +101,10 @@ fn with_bursts_joined(events: &[Event], count: usize) -> Vec<Event> {
         if run.len() < RISE {
             joined.push(Event { nats, ..if last.nats > first.nats { last } else { first } });
         } else {
-            let ends = [first.place, last.place + 1]
+            let ends = Some(first.place)
+                .filter(|&place| place > samples[0])
                 .into_iter()
-                .filter(|place| (1..count).contains(place));
+                .chain(next(&last));
             joined.extend(ends.map(|place| Event { place, kind: ChangeKind::Step, nats }));
         }
     }

@@ -43,12 +43,18 @@ pub(super) fn find(values: &[f64]) -> Vec<Outlier> {
         top.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
         let spacing = |rank: usize| rank as f64 * (top[rank - 1].0 / top[rank].0).ln();
 
-        let usual = ((MOST + 1..=MOST + SPACINGS).map(spacing).sum::<f64>() / SPACINGS as f64)
-            .clamp(USUAL[0], USUAL[1]);
+        let weight = ((MOST + 1..=MOST + SPACINGS).map(spacing).sum::<f64>() / SPACINGS as f64)
+            .max(USUAL[0]);
+        let usual = weight.min(USUAL[1]);
+        // Several outliers fill each other's gaps, so each is also held against the tail below them all.
+        let is_beyond = |rank: usize| (top[rank - 1].0 / top[MOST].0).ln() > weight * (GAP + 1.0);
         let is_gap = |&rank: &usize| {
             spacing(rank) > usual * GAP * (rank as f64).sqrt().max(0.6 * rank as f64)
         };
-        let Some(count) = (1..=MOST).rev().find(is_gap).filter(|_| top[MOST + SPACINGS].0 > 0.0)
+        let Some(count) = (1..=MOST)
+            .rev()
+            .find(|rank| is_gap(rank) || is_beyond(*rank))
+            .filter(|_| top[MOST + SPACINGS].0 > 0.0)
         else {
             continue;
         };
@@ -58,4 +64,15 @@ pub(super) fn find(values: &[f64]) -> Vec<Outlier> {
         );
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_second_large_value_does_not_mask_the_first() {
+        // Neither of the two gaps is wide enough alone.
+        let sizes = (0..40).map(|step| 1.0 + 0.01 * f64::from(step)).chain([3.3, 9.0]);
+        let values: Vec<f64> = sizes.flat_map(|size| [0.0, 0.0, -size, 0.0, 0.0]).collect();
+        assert!(super::find(&values).iter().map(|outlier| values[outlier.sample]).eq([-9.0]));
+    }
 }

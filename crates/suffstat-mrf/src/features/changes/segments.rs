@@ -154,23 +154,17 @@ fn shared_places(channels: &[Channel]) -> Vec<usize> {
 
 /// Its changes, without their channels, and its periods. A cut across a hole takes a shared place that lies in it.
 fn changes_of(channel: &Channel, shared: &[usize]) -> (Vec<Change>, Vec<f64>) {
-    let change = |sample, kind, nats| Change { sample, kind, channels: Vec::new(), nats };
-    let of_event = |Event { place, kind, nats }| {
-        let own = channel.samples[place];
-        let before = shared[..shared.partition_point(|&sample| sample <= own)].last();
-        let in_hole = before
-            .filter(|&&sample| kind != ChangeKind::Spike && sample > channel.samples[place - 1]);
-        change(*in_hole.unwrap_or(&own), kind, nats)
+    let change = |Event { place, kind, nats }| {
+        let last_at = |list: &[usize], end: usize| {
+            list[..list.partition_point(|&sample| sample < end)].last().copied()
+        };
+        let in_hole = last_at(shared, place + 1).filter(|&sample| {
+            kind != ChangeKind::Spike && Some(sample) > last_at(&channel.samples, place)
+        });
+        Change { sample: in_hole.unwrap_or(place), kind, channels: Vec::new(), nats }
     };
     let (events, habit) = events::of(channel);
-    let outliers = channel
-        .outliers
-        .iter()
-        .map(|outlier| change(outlier.sample, ChangeKind::Spike, outlier.nats));
     let known = &channel.view.periods;
     let habit = habit.filter(|&new| known.iter().all(|&old| !is_same_period(old, new)));
-    (
-        events.into_iter().map(of_event).chain(outliers).collect(),
-        known.iter().copied().chain(habit).collect(),
-    )
+    (events.into_iter().map(change).collect(), known.iter().copied().chain(habit).collect())
 }
