@@ -99,7 +99,7 @@ pub fn column_blocks(matrix: MatMut<'_, f64>, width: usize) -> Vec<MatMut<'_, f6
 }
 
 /// A dot product in lanes, so that it uses vector instructions and still has one order.
-#[inline]
+#[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut sums = [0.0; 8];

@@ -1,54 +1,71 @@
-//! The order in which a lattice is eliminated, which depends on its shape alone: nested
-//! dissection along diagonals.
-//!
-//! A diagonal of pixels separates a 4-neighbour lattice with 1/√2 of the pixels per unit length that a
-//! row needs, which saves more than half the arithmetic.
+//! The order in which a lattice is eliminated, which depends on its shape alone: the insides of its
+//! diamonds, then their skeleton by nested dissection.
 
 use std::sync::Mutex;
 
-use suffstat_numeric::parallel::join;
+use suffstat_numeric::parallel::{join, tasks};
 
-/// Regions of at most this many pixels are eliminated as one dense block.
-const LEAF_PIXELS: usize = 26;
-/// Subtrees of fewer pixels are not worth a thread of their own.
-const PARALLEL_PIXELS: usize = 2048;
+use super::diamond::{Diamond, Site};
+use crate::numeric::{LANES, Lanes};
+
+/// The least and the greatest side of a diamond. The entries of a batch of the greatest fit in a core's cache.
+const SIDES: [usize; 2] = [8, 32];
+/// At most this many diamonds hand their rims to one front.
+const LEAF_DIAMONDS: usize = 4;
+/// Subtrees of fewer pixels of the skeleton are not worth a thread of their own.
+const PARALLEL_PIXELS: usize = 256;
+
+/// Stands for a node of a diamond that lies outside the lattice.
+pub(crate) const OUTSIDE: u32 = u32::MAX;
 
 /// An elimination order for one lattice shape, and the tree of dense fronts that it gives.
 pub(crate) struct Dissection {
-    /// The pixel at each position of the order.
+    pub(crate) diamond: Diamond,
+    /// The diamonds in the order of the fronts, eight to a batch: the pixels at each node.
+    pub(crate) batches: Vec<Vec<[u32; LANES]>>,
+    /// The pixel at each position of the skeleton's order.
     pub(crate) order: Vec<u32>,
     pub(crate) root: Front,
-    /// Storage left by an earlier factor: mapping fresh pages costs as much as filling them.
-    spare: Mutex<Vec<Vec<f64>>>,
+    /// Left by earlier factors: mapping fresh pages costs as much as filling them.
+    spare: Mutex<Vec<Storage>>,
+}
+
+/// Room for the numbers of one factor, with any content.
+#[derive(Default)]
+pub(crate) struct Storage {
+    /// A list for each batch.
+    pub(crate) diamonds: Vec<Vec<Lanes>>,
+    /// A panel for each front.
+    pub(crate) panels: Vec<f64>,
 }
 
 /// A block of pixels that are eliminated together (its pivots), with the later pixels that they then
 /// touch (its border). The front's rows are the pivots, then the border, both in elimination order.
+#[derive(Default)]
 pub(crate) struct Front {
     pub(crate) pivots: usize,
     pub(crate) border: usize,
     /// For each border pixel, its row in the parent's front.
     pub(crate) rows_in_parent: Vec<u32>,
-    /// The couplings whose earlier end is a pivot here.
-    pub(crate) links: Vec<Link>,
+    /// Only a front without children has any.
+    pub(crate) rims: Vec<Rim>,
     pub(crate) children: Option<Box<[Front; 2]>>,
     /// Sizes of the whole subtree, whose storage lies in the order left, right, own.
     pub(crate) total: Extent,
 }
 
-/// A coupling's place in a front and in the list of strengths.
-#[derive(Clone, Copy)]
-pub(crate) struct Link {
-    pub(crate) row: u32,
-    pub(crate) column: u32,
-    pub(crate) slot: u32,
+/// Where a diamond's rim lies in a front.
+pub(crate) struct Rim {
+    pub(crate) diamond: usize,
+    /// For each node of the rim, its row, or [`OUTSIDE`].
+    pub(crate) rows: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Extent {
     pub(crate) pixels: usize,
     pub(crate) entries: usize,
-    pub(crate) links: usize,
+    pub(crate) diamonds: usize,
 }
 
 /// A subtree's storage, cut into that of each child and the front's own.
@@ -120,191 +137,218 @@ fn both<R: Send>(
 }
 
 impl Dissection {
+    /// The lattice must have more than one pixel.
     pub(crate) fn new(width: usize, height: usize) -> Self {
         let _span = tracing::debug_span!("dissect", width, height).entered();
-        let rows = 0..height as i32;
-        let mut pixels: Vec<Site> = rows
-            .flat_map(|row| (0..width as i32).map(move |column| Site { row, column }))
-            .collect();
-        let mut root = dissect(&mut pixels);
-        let order: Vec<u32> =
-            pixels.iter().map(|pixel| (pixel.row * width as i32 + pixel.column) as u32).collect();
-        let mut positions = vec![0; order.len()];
+        // In a narrow lattice, most of a large diamond would lie outside.
+        let side = (width.min(height) / 2).next_power_of_two().clamp(SIDES[0], SIDES[1]) as i32;
+        let plane = Plane { width: width as i32, height: height as i32, side };
+        let (diamond, (mut root, corners, order)) = join(
+            || Diamond::new(side),
+            || {
+                let (mut corners, mut skeleton) = (plane.corners(), plane.skeleton());
+                let root = dissect(side, &mut corners, &mut skeleton);
+                (
+                    root,
+                    corners,
+                    skeleton.into_iter().map(|site| plane.pixel(site)).collect::<Vec<_>>(),
+                )
+            },
+        );
+        let batches = tasks(corners.chunks(LANES), |_, corners| {
+            let pixels_at = |node: &Site| {
+                let shifted =
+                    |corner: &Site| Site([0, 1].map(|axis| corner.0[axis] + node.0[axis]));
+                std::array::from_fn(|lane| {
+                    corners.get(lane).map_or(OUTSIDE, |corner| plane.pixel(shifted(corner)))
+                })
+            };
+            diamond.nodes.iter().map(pixels_at).collect::<Vec<_>>()
+        });
+        let mut positions = vec![0; width * height];
         order.iter().zip(0..).for_each(|(&pixel, position)| positions[pixel as usize] = position);
-        Linker { width, order: &order, positions: &positions }.link(&mut root, 0);
-        tracing::debug!(lattice_flops = root.flops());
-        Self { order, root, spare: Mutex::default() }
+        let linker =
+            Linker { batches: &batches, inner_count: diamond.inner_count, positions: &positions };
+        linker.link(&mut root, Extent::default());
+        tracing::debug!(lattice_flops = root.flops() + diamond.flops() * corners.len() as u64);
+        Self { diamond, batches, order, root, spare: Mutex::default() }
     }
 
-    /// Room for one panel for each front, with any content.
-    pub(crate) fn take_storage(&self) -> Vec<f64> {
-        self.spare
-            .lock()
-            .ok()
-            .and_then(|mut spare| spare.pop())
-            .unwrap_or_else(|| vec![0.0; self.root.total.entries])
+    pub(crate) fn take_storage(&self) -> Storage {
+        self.spare.lock().ok().and_then(|mut spare| spare.pop()).unwrap_or_else(|| Storage {
+            diamonds: vec![Vec::new(); self.batches.len()],
+            panels: vec![0.0; self.root.total.entries],
+        })
     }
 
-    pub(crate) fn return_storage(&self, storage: Vec<f64>) {
+    pub(crate) fn return_storage(&self, storage: Storage) {
         if let Ok(mut spare) = self.spare.lock() {
             spare.push(storage);
         }
     }
 
-    /// One value for each pixel, from one for each position of the order.
-    pub(crate) fn by_pixel(&self, ordered: Vec<f64>) -> Vec<f64> {
-        let mut values = vec![0.0; ordered.len()];
-        self.order.iter().zip(ordered).for_each(|(&pixel, value)| values[pixel as usize] = value);
-        values
+    /// One value for each position of the skeleton's order, from one for each pixel.
+    pub(crate) fn on_skeleton(&self, values: &[f64]) -> Vec<f64> {
+        self.order.iter().map(|&pixel| values[pixel as usize]).collect()
     }
+}
+
+/// A lattice, cut along the diagonals that are multiples of `side`.
+struct Plane {
+    width: i32,
+    height: i32,
+    side: i32,
+}
+
+impl Plane {
+    fn pixel(&self, site: Site) -> u32 {
+        let (row, column) = (site.row(), site.column());
+        let is_inside = (0..self.height).contains(&row) && (0..self.width).contains(&column);
+        if is_inside { (row * self.width + column) as u32 } else { OUTSIDE }
+    }
+
+    /// The top corner of each diamond whose inside holds a pixel.
+    fn corners(&self) -> Vec<Site> {
+        let half = self.side / 2;
+        let beyond = |middle: i32, length: i32| (middle - (length - 1)).max(0);
+        let mut corners = Vec::new();
+        for row in (0..self.height + half).step_by(half as usize) {
+            for column in ((row + half) % self.side..self.width + half).step_by(self.side as usize)
+            {
+                if beyond(row, self.height) + beyond(column, self.width) < half {
+                    corners.push(Site::at(row - half, column));
+                }
+            }
+        }
+        corners
+    }
+
+    fn skeleton(&self) -> Vec<Site> {
+        let mut sites = Vec::new();
+        for row in 0..self.height {
+            let mut firsts = vec![row % self.side, (-row).rem_euclid(self.side)];
+            firsts.dedup();
+            for first in firsts {
+                let columns = (first..self.width).step_by(self.side as usize);
+                sites.extend(columns.map(|column| Site::at(row, column)));
+            }
+        }
+        sites
+    }
+}
+
+/// Reorders the diamonds into left part and right part, the skeleton's `pixels` into those and the
+/// separator, and so on within the parts.
+fn dissect(side: i32, corners: &mut [Site], pixels: &mut [Site]) -> Front {
+    let total = Extent { pixels: pixels.len(), diamonds: corners.len(), entries: 0 };
+    if corners.len() <= LEAF_DIAMONDS {
+        return Front { pivots: pixels.len(), total, ..Front::default() };
+    }
+    let Cut { axis, at } = best_cut(side, corners, pixels);
+    let [before, _] = partition(corners, |corner| usize::from(corner.0[axis] >= at));
+    let [left, right] = partition(pixels, |pixel| {
+        usize::from(pixel.0[axis] > at) + 2 * usize::from(pixel.0[axis] == at)
+    });
+    let (left_corners, right_corners) = corners.split_at_mut(before);
+    let (left, rest) = pixels.split_at_mut(left);
+    let (right, separator) = rest.split_at_mut(right);
+    let children = both(
+        total.pixels,
+        || dissect(side, left_corners, left),
+        || dissect(side, right_corners, right),
+    );
+    Front { pivots: separator.len(), children: Some(Box::new(children)), total, ..Front::default() }
+}
+
+/// Sorts stably into parts 0, 1 and 2, and returns the sizes of the first two.
+fn partition(sites: &mut [Site], part_of: impl Fn(Site) -> usize) -> [usize; 2] {
+    let mut parts = [const { Vec::new() }; 3];
+    sites.iter().for_each(|&site| parts[part_of(site)].push(site));
+    sites.copy_from_slice(&parts.concat());
+    [parts[0].len(), parts[1].len()]
 }
 
 #[derive(Clone, Copy)]
-struct Site {
-    row: i32,
-    column: i32,
-}
-
-impl Site {
-    /// Which diagonal (`axis` 0) or antidiagonal (`axis` 1) the pixel is on.
-    fn along(self, axis: usize) -> i32 {
-        if axis == 0 { self.row + self.column } else { self.row - self.column }
-    }
-}
-
-/// Reorders `pixels` into left part, right part, separator, and so on within the parts.
-fn dissect(pixels: &mut [Site]) -> Front {
-    let total = Extent { pixels: pixels.len(), ..Extent::default() };
-    let front = |pivots, children| Front {
-        pivots,
-        border: 0,
-        rows_in_parent: Vec::new(),
-        links: Vec::new(),
-        children,
-        total,
-    };
-    let Some(cut) = (pixels.len() > LEAF_PIXELS).then(|| best_cut(pixels)).flatten() else {
-        // Odd pixels touch only even ones, so taking them first leaves zeros to skip.
-        pixels.sort_by_key(|pixel| pixel.along(0) & 1 == 0);
-        return front(pixels.len(), None);
-    };
-    let mut next = [0, cut.before, cut.before + cut.after];
-    let unsorted = pixels.to_vec();
-    for pixel in unsorted {
-        let along = pixel.along(cut.axis);
-        let part = usize::from(along > cut.at) + 2 * usize::from(along == cut.at);
-        pixels[next[part]] = pixel;
-        next[part] += 1;
-    }
-    let (left, rest) = pixels.split_at_mut(cut.before);
-    let (right, separator) = rest.split_at_mut(cut.after);
-    front(separator.len(), Some(Box::new(both(total.pixels, || dissect(left), || dissect(right)))))
-}
-
 struct Cut {
     axis: usize,
     at: i32,
-    before: usize,
-    after: usize,
 }
 
-/// The even diagonal with the fewest pixels for the pairs that it separates.
-fn best_cut(pixels: &[Site]) -> Option<Cut> {
-    let mut best: Option<(f64, Cut)> = None;
+/// The diagonal with the fewest pixels for the pairs of diamonds that it separates.
+fn best_cut(side: i32, corners: &[Site], pixels: &[Site]) -> Cut {
+    let mut best = (f64::INFINITY, Cut { axis: 0, at: 0 });
     for axis in 0..2 {
-        let (low, high) = pixels.iter().fold((i32::MAX, i32::MIN), |(low, high), p| {
-            (low.min(p.along(axis)), high.max(p.along(axis)))
+        let (low, high) = corners.iter().fold((i32::MAX, i32::MIN), |(low, high), corner| {
+            (low.min(corner.0[axis]), high.max(corner.0[axis]))
         });
-        let mut counts = vec![0usize; (high - low + 1) as usize];
-        pixels.iter().for_each(|pixel| counts[(pixel.along(axis) - low) as usize] += 1);
-        let mut before = 0;
-        for (at, &on) in (low..).zip(&counts) {
-            let after = pixels.len() - before - on;
-            if at & 1 == 0 && before > 0 && after > 0 {
-                // Squaring the balance keeps cuts from merely clipping corners.
-                let ratio = on as f64 / (before as f64 * after as f64).powi(2);
-                if best.as_ref().is_none_or(|(least, _)| ratio < *least) {
-                    best = Some((ratio, Cut { axis, at, before, after }));
-                }
+        let counts = |sites: &[Site]| {
+            let mut counts = vec![0.0; (high + side - low + 1) as usize];
+            sites.iter().for_each(|site| counts[(site.0[axis] - low) as usize] += 1.0);
+            counts
+        };
+        let (starting, on, mut before) = (counts(corners), counts(pixels), 0.0f64);
+        for place in (0..=(high - low) as usize).step_by(side as usize) {
+            // Squaring the balance keeps cuts from merely clipping corners.
+            let ratio = (1.0 + on[place]) / (before * (corners.len() as f64 - before)).powi(2);
+            if ratio < best.0 {
+                best = (ratio, Cut { axis, at: low + place as i32 });
             }
-            before += on;
+            before += starting[place];
         }
     }
-    best.map(|(_, cut)| cut)
+    best.1
 }
 
-/// Finds each front's border and links, once the order is known.
+/// Finds each front's border and rims, once the order is known.
 struct Linker<'a> {
-    width: usize,
-    order: &'a [u32],
+    batches: &'a [Vec<[u32; LANES]>],
+    inner_count: usize,
     positions: &'a [u32],
 }
 
 impl Linker<'_> {
-    /// Returns the positions of the border of the subtree that starts at position `start`.
-    fn link(&self, front: &mut Front, start: usize) -> Vec<u32> {
-        let end = (start + front.total.pixels) as u32;
+    /// Returns the positions of the border of the subtree that has so much `before` it.
+    fn link(&self, front: &mut Front, before: Extent) -> Vec<u32> {
+        let end = (before.pixels + front.total.pixels) as u32;
         let first = end - front.pivots as u32;
         let below = front.children.as_deref_mut().map(|[left, right]| {
-            let middle = start + left.total.pixels;
-            both(end as usize - start, || self.link(left, start), || self.link(right, middle))
+            let (pixels, diamonds) =
+                (before.pixels + left.total.pixels, before.diamonds + left.total.diamonds);
+            let middle = Extent { pixels, diamonds, entries: 0 };
+            both(front.total.pixels, || self.link(left, before), || self.link(right, middle))
         });
-        let mut links = self.links_from(first, end);
-        let mut border: Vec<u32> = below
-            .iter()
-            .flatten()
-            .flatten()
-            .copied()
-            .chain(links.iter().map(|link| link.row))
-            .filter(|&at| at >= end)
-            .collect();
+        let own_diamonds = if below.is_some() { 0 } else { front.total.diamonds };
+        let mut rims: Vec<Rim> =
+            (0..own_diamonds).map(|own| self.rim(before.diamonds + own)).collect();
+        let touched = below.iter().flatten().chain(rims.iter().map(|rim| &rim.rows)).flatten();
+        let mut border: Vec<u32> =
+            touched.copied().filter(|at| (end..OUTSIDE).contains(at)).collect();
         border.sort();
         border.dedup();
 
-        let row_of = |at: u32| {
-            if at < end {
-                at - first
-            } else {
-                end - first + border.partition_point(|&other| other < at) as u32
-            }
+        let row_of = |at: u32| match at {
+            OUTSIDE => OUTSIDE,
+            _ if at < end => at - first,
+            _ => end - first + border.partition_point(|&other| other < at) as u32,
         };
-        links.iter_mut().for_each(|link| link.row = row_of(link.row));
-        front.border = border.len();
+        rims.iter_mut().flat_map(|rim| &mut rim.rows).for_each(|at| *at = row_of(*at));
+        (front.rims, front.border) = (rims, border.len());
         front.total.entries = front.size() * front.pivots;
-        front.total.links = links.len();
-        front.links = links;
-        for (child, positions) in front
-            .children
-            .iter_mut()
-            .flat_map(|pair| pair.iter_mut())
-            .zip(below.into_iter().flatten())
-        {
+        let children = front.children.iter_mut().flat_map(|pair| pair.iter_mut());
+        for (child, positions) in children.zip(below.into_iter().flatten()) {
             child.rows_in_parent = positions.into_iter().map(row_of).collect();
             front.total.entries += child.total.entries;
-            front.total.links += child.total.links;
         }
         border
     }
 
-    /// The couplings from the positions `first..end` to later ones, whose `row` is for now that position.
-    fn links_from(&self, first: u32, end: u32) -> Vec<Link> {
-        let (count, width) = (self.order.len(), self.width);
-        let mut links = Vec::new();
-        for position in first..end {
-            let pixel = self.order[position as usize] as usize;
-            let neighbours = [
-                (!pixel.is_multiple_of(width)).then(|| (pixel - 1, pixel - 1)),
-                (pixel % width + 1 < width).then_some((pixel + 1, pixel)),
-                (pixel >= width).then(|| (pixel - width, count + pixel - width)),
-                (pixel + width < count).then(|| (pixel + width, count + pixel)),
-            ];
-            for (neighbour, slot) in neighbours.into_iter().flatten() {
-                let row = self.positions[neighbour];
-                if row > position {
-                    links.push(Link { row, column: position - first, slot: slot as u32 });
-                }
-            }
+    /// A rim whose `rows` are for now positions in the order.
+    fn rim(&self, diamond: usize) -> Rim {
+        let nodes = &self.batches[diamond / LANES][self.inner_count..];
+        let position = |pixel: u32| self.positions.get(pixel as usize).copied().unwrap_or(OUTSIDE);
+        Rim {
+            diamond,
+            rows: nodes.iter().map(|pixels| position(pixels[diamond % LANES])).collect(),
         }
-        links
     }
 }

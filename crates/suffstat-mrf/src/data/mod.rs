@@ -2,6 +2,7 @@
 
 mod cielab;
 mod couplings;
+mod diamond;
 mod dissection;
 mod grid;
 mod guide;
@@ -13,7 +14,8 @@ mod standard;
 
 pub(crate) use self::{
     couplings::Couplings,
-    dissection::{Dissection, Front},
+    diamond::{Diamond, Link},
+    dissection::{Dissection, Front, OUTSIDE, Rim, Storage},
     guide::{Guide, GuideMark, standard_guide},
     nearby::nearby,
     rect::Rect,

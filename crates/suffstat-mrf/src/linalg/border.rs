@@ -1,14 +1,15 @@
-//! Moving a border's block between a front and its parent.
+//! Moving blocks between a front and its parent, or its diamonds.
 
 use std::ops::Range;
 
 use suffstat_numeric::with_simd;
 
 use super::underflow::flushed;
-use crate::data::Front;
+use crate::{
+    data::{Front, OUTSIDE, Rim},
+    numeric::{LANES, Lanes},
+};
 
-/// A border this long lies in few enough runs of its parent's rows to be moved run by run.
-const RUNS_FROM: usize = 40;
 /// The columns that are mirrored together: one cache line.
 const STRIP: usize = 8;
 
@@ -43,15 +44,6 @@ fn below(runs: &[Run], column: usize) -> impl Iterator<Item = Run> {
 pub(super) fn add_border(child: &Front, entries: &[f64], parent: &mut [f64], parent_size: usize) {
     let (rows, size, pivots) = (&child.rows_in_parent, child.size(), child.pivots);
     let source = |j: usize| &entries[(pivots + j) * size..][pivots..size];
-    if rows.len() < RUNS_FROM {
-        for (j, &column) in rows.iter().enumerate() {
-            let target = &mut parent[column as usize * parent_size..][..parent_size];
-            for (&row, &value) in rows[j..].iter().zip(&source(j)[j..]) {
-                target[row as usize] += flushed(value);
-            }
-        }
-        return;
-    }
     let runs = runs(child);
     with_simd(
         #[inline(always)]
@@ -74,17 +66,6 @@ pub(super) fn inherit_border(front: &Front, parent: &[f64], parent_size: usize) 
     let (size, pivots, rows) = (front.size(), front.pivots, &front.rows_in_parent);
     let source = |j: usize| &parent[rows[j] as usize * parent_size..][..parent_size];
     let mut entries = vec![0.0; size * size];
-    if rows.len() < RUNS_FROM {
-        for j in 0..rows.len() {
-            let (source, column) = (source(j), pivots + j);
-            for (row, &in_parent) in (column..size).zip(&rows[j..]) {
-                let value = source[in_parent as usize];
-                entries[column * size + row] = value;
-                entries[row * size + column] = value;
-            }
-        }
-        return entries;
-    }
     let runs = runs(front);
     for (j, column) in entries.chunks_exact_mut(size).skip(pivots).enumerate() {
         for Run { rows, first_in_parent } in below(&runs, j) {
@@ -100,4 +81,33 @@ pub(super) fn inherit_border(front: &Front, parent: &[f64], parent_size: usize) 
         }
     }
     entries
+}
+
+/// Visits the place in a rim's lower triangle of each pair of its pixels, and that in the front's.
+#[inline(always)]
+fn for_each_pair(rim: &Rim, size: usize, mut visit: impl FnMut(usize, usize)) {
+    let mut start = 0;
+    for (j, &column) in rim.rows.iter().enumerate() {
+        if column != OUTSIDE {
+            for (place, &row) in (start..).zip(&rim.rows[j..]) {
+                if row != OUTSIDE {
+                    visit(place, row.min(column) as usize * size + row.max(column) as usize);
+                }
+            }
+        }
+        start += rim.rows.len() - j;
+    }
+}
+
+/// Adds a diamond's lane of the `batches` of lower triangles to its front.
+pub(super) fn add_rim(rim: &Rim, batches: &[&[Lanes]], front: &mut [f64], size: usize) {
+    let (block, lane) = (batches[rim.diamond / LANES], rim.diamond % LANES);
+    for_each_pair(rim, size, |from, to| front[to] += flushed(block[from].0[lane]));
+}
+
+/// The lower triangle on a rim, from that of its front.
+pub(super) fn rim_block(rim: &Rim, front: &[f64], size: usize) -> Vec<f64> {
+    let mut block = vec![0.0; rim.rows.len() * (rim.rows.len() + 1) / 2];
+    for_each_pair(rim, size, |to, from| block[to] = front[from]);
+    block
 }

@@ -2,13 +2,13 @@
 
 use suffstat_info::ModelError;
 
-use super::{frontal::FrontalFactor, marginals::Marginals, sweep::SweepFactor, takahashi, tangent};
+use super::{lattice::LatticeFactor, marginals::Marginals, sweep::SweepFactor};
 use crate::data::Couplings;
 
 /// An exact factorisation of Q: linear in time for one row, O(n^1.5) for a lattice.
 pub(crate) enum Factor {
     Sweep(SweepFactor),
-    Frontal(FrontalFactor),
+    Lattice(LatticeFactor),
 }
 
 impl Factor {
@@ -17,14 +17,14 @@ impl Factor {
         let _span = tracing::debug_span!("factor", samples = data.len()).entered();
         match couplings.grid.is_one_row() {
             true => SweepFactor::new(&couplings.strengths, data).map(Self::Sweep),
-            false => FrontalFactor::new(couplings, data).map(Self::Frontal),
+            false => LatticeFactor::new(couplings, data).map(Self::Lattice),
         }
     }
 
     pub(crate) fn log_det(&self) -> f64 {
         match self {
             Self::Sweep(factor) => factor.log_det,
-            Self::Frontal(factor) => factor.log_det,
+            Self::Lattice(factor) => factor.log_det,
         }
     }
 
@@ -32,7 +32,7 @@ impl Factor {
     pub(crate) fn solve(&self, values: &mut [f64]) {
         match self {
             Self::Sweep(factor) => factor.solve(values),
-            Self::Frontal(factor) => factor.solve(values),
+            Self::Lattice(factor) => factor.solve(values),
         }
     }
 
@@ -40,14 +40,14 @@ impl Factor {
     pub(crate) fn sandwich(&self, filling: &[f64]) -> Vec<f64> {
         match self {
             Self::Sweep(factor) => factor.sandwich(filling),
-            Self::Frontal(factor) => tangent::sandwich(factor, filling),
+            Self::Lattice(factor) => factor.sandwich(filling),
         }
     }
 
     pub(crate) fn marginals(&self) -> Marginals {
         match self {
             Self::Sweep(factor) => factor.marginals(),
-            Self::Frontal(factor) => takahashi::marginals(factor),
+            Self::Lattice(factor) => factor.marginals(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The numeric half of the lattice factorisation: multifrontal block elimination.
+//! Multifrontal block elimination of a lattice's skeleton.
 //!
 //! A front [A Bᵀ; B C] is stored as the panel [A⁻¹; T] with T = B A⁻¹, and hands C − T Bᵀ to its
 //! parent. Solving and inverting then need only matrix products. Q is an M-matrix, so the terms of
@@ -6,20 +6,20 @@
 
 use faer::{MatMut, MatRef};
 use suffstat_info::ModelError;
-use suffstat_numeric::dense::{TRIANGULAR_FROM, dot, set_product, subtract_symmetric};
+use suffstat_numeric::{
+    dense::{TRIANGULAR_FROM, dot, set_product, subtract_symmetric},
+    with_simd,
+};
 
 use super::{
-    border::add_border,
+    border::{add_border, add_rim},
     pivot_block::{BadPivot, invert_block},
     underflow::flush,
 };
-use crate::data::{Couplings, Dissection, Front};
-
-pub(crate) struct FrontalFactor {
-    pub(super) couplings: Couplings,
-    pub(super) panels: Vec<f64>,
-    pub(super) log_det: f64,
-}
+use crate::{
+    data::{Dissection, Front},
+    numeric::Lanes,
+};
 
 /// What an eliminated subtree leaves: its border's Schur complement, in the corner of its front.
 struct SchurComplement {
@@ -44,40 +44,30 @@ impl<'a> Panel<'a> {
     }
 }
 
-impl FrontalFactor {
-    pub(super) fn new(couplings: &Couplings, data: &[f64]) -> Result<Self, ModelError> {
-        let dissection = couplings.grid.dissection();
-        let mut panels = dissection.take_storage();
-        let diagonal = couplings.diagonal(data);
-        let matrix = Matrix { diagonal: &diagonal, strengths: &couplings.strengths };
-        let log_det = matrix.eliminate(&dissection.root, &dissection.order, &mut panels)?.log_det;
-        Ok(Self { couplings: couplings.clone(), panels, log_det })
-    }
-
-    pub(super) fn solve(&self, values: &mut [f64]) {
-        let Dissection { order, root, .. } = self.couplings.grid.dissection();
-        for channel in values.chunks_exact_mut(order.len()) {
-            let mut ordered: Vec<f64> =
-                order.iter().map(|&pixel| channel[pixel as usize]).collect();
-            forward(root, &self.panels, &mut ordered);
-            backward(root, &self.panels, &mut ordered, &[]);
-            order.iter().zip(ordered).for_each(|(&pixel, value)| channel[pixel as usize] = value);
-        }
-    }
+/// What is left of Q once the insides of the diamonds are eliminated.
+pub(super) struct Skeleton<'a> {
+    /// Each pixel's own precision.
+    pub(super) data: &'a [f64],
+    /// For each batch of diamonds, the lower triangle on their rims.
+    pub(super) rims: Vec<&'a [Lanes]>,
 }
 
-impl Drop for FrontalFactor {
-    fn drop(&mut self) {
-        self.couplings.grid.dissection().return_storage(std::mem::take(&mut self.panels));
+/// Replaces `values`, which are in the skeleton's order, by the solution for them.
+pub(super) fn solve(root: &Front, panels: &[f64], values: &mut [f64]) {
+    forward(root, panels, values);
+    backward(root, panels, values, &[]);
+}
+
+impl Skeleton<'_> {
+    /// Writes the panels, and returns the log determinant.
+    pub(super) fn factor(
+        &self,
+        dissection: &Dissection,
+        panels: &mut [f64],
+    ) -> Result<f64, ModelError> {
+        Ok(self.eliminate(&dissection.root, &dissection.order, panels)?.log_det)
     }
-}
 
-struct Matrix<'a> {
-    diagonal: &'a [f64],
-    strengths: &'a [f64],
-}
-
-impl Matrix<'_> {
     fn eliminate(
         &self,
         front: &Front,
@@ -102,12 +92,9 @@ impl Matrix<'_> {
             log_det += remainder.log_det;
         }
         for (i, &pixel) in pixels.own.iter().enumerate() {
-            entries[i * size + i] += self.diagonal[pixel as usize];
+            entries[i * size + i] += self.data[pixel as usize];
         }
-        for link in &front.links {
-            entries[link.column as usize * size + link.row as usize] -=
-                self.strengths[link.slot as usize];
-        }
+        front.rims.iter().for_each(|rim| add_rim(rim, &self.rims, &mut entries, size));
 
         let (a, _, b, c) = MatMut::from_column_major_slice_mut(&mut entries, size, size)
             .split_at_mut(pivots, pivots);
@@ -143,12 +130,18 @@ fn forward(front: &Front, panels: &[f64], values: &mut [f64]) -> Vec<f64> {
             .for_each(|(&row, value)| local[row as usize] += value);
     }
     values.own.copy_from_slice(&local[..front.pivots]);
-    for (column, value) in panels.own.chunks_exact(front.size().max(1)).zip(values.own) {
-        local[front.pivots..]
-            .iter_mut()
-            .zip(&column[front.pivots..])
-            .for_each(|(entry, transfer)| *entry -= transfer * *value);
-    }
+    with_simd(
+        #[inline(always)]
+        || {
+            for (column, value) in panels.own.chunks_exact(front.size().max(1)).zip(values.own) {
+                for (entry, transfer) in
+                    local[front.pivots..].iter_mut().zip(&column[front.pivots..])
+                {
+                    *entry -= transfer * *value;
+                }
+            }
+        },
+    );
     local
 }
 
@@ -160,9 +153,16 @@ fn backward(front: &Front, panels: &[f64], values: &mut [f64], parent: &[f64]) {
     let mut local = Vec::with_capacity(front.size());
     local.extend_from_slice(values.own);
     local.extend(front.rows_in_parent.iter().map(|&row| -parent[row as usize]));
-    for (column, value) in panels.own.chunks_exact(front.size().max(1)).zip(values.own.iter_mut()) {
-        *value = dot(column, &local);
-    }
+    with_simd(
+        #[inline(always)]
+        || {
+            for (column, value) in
+                panels.own.chunks_exact(front.size().max(1)).zip(values.own.iter_mut())
+            {
+                *value = dot(column, &local);
+            }
+        },
+    );
     local[..front.pivots].copy_from_slice(values.own);
     local[front.pivots..].iter_mut().for_each(|value| *value = -*value);
     let [left, right] = values.children;

@@ -1,10 +1,12 @@
 //! Linear algebra on a posterior precision Q = diag(data) + Laplacian.
 
 mod any_size;
+mod batch;
 mod border;
 mod conjugate;
 mod factor;
 mod frontal;
+mod lattice;
 mod marginals;
 mod multigrid;
 mod pivot_block;

@@ -1,4 +1,4 @@
-//! The exact derivative of the lattice's variances when the diagonal of Q changes.
+//! The exact derivative of the skeleton's covariance when the diagonal of Q changes.
 //!
 //! Each step of the elimination and of the selected inversion is differentiated; a dot marks a derivative.
 
@@ -6,38 +6,53 @@ use faer::{MatMut, MatRef};
 use suffstat_numeric::dense::{add_product, set_product, subtract_symmetric};
 
 use super::{
-    border::{add_border, inherit_border},
-    frontal::{FrontalFactor, Panel},
+    border::{add_border, add_rim, inherit_border, rim_block},
+    frontal::Panel,
     takahashi::extend_to_pivots,
     underflow::flush,
 };
-use crate::data::Front;
+use crate::{
+    data::{Dissection, Front},
+    numeric::{Dual, Lanes},
+};
 
-pub(super) fn sandwich(factor: &FrontalFactor, filling: &[f64]) -> Vec<f64> {
-    let dissection = factor.couplings.grid.dissection();
-    let mut ordered: Vec<f64> =
-        dissection.order.iter().map(|&pixel| filling[pixel as usize]).collect();
-    let mut tangents = dissection.take_storage();
-    eliminate(&dissection.root, &factor.panels, &ordered, &mut tangents);
-    invert(&dissection.root, [&factor.panels, &tangents], &mut ordered, [&[], &[]], 0);
-    dissection.return_storage(tangents);
-    dissection.by_pixel(ordered)
+/// The lower triangle of the covariance on each diamond's rim, with its derivative. That of the skeleton's matrix
+/// is `filling` on the diagonal, and `rims` for each batch of diamonds.
+pub(super) fn on_rims(
+    dissection: &Dissection,
+    panels: &[f64],
+    filling: &[f64],
+    rims: &[&[Lanes]],
+) -> Vec<Dual<Vec<f64>>> {
+    let (root, mut storage) = (&dissection.root, dissection.take_storage());
+    eliminate(root, panels, &dissection.on_skeleton(filling), rims, &mut storage.panels);
+    let mut blocks = vec![Dual::default(); root.total.diamonds];
+    invert(root, [panels, &storage.panels], &mut blocks, [&[], &[]], 0);
+    dissection.return_storage(storage);
+    blocks
 }
 
 /// Stores the derivative of each panel, and returns that of the front.
-fn eliminate(front: &Front, panels: &[f64], filling: &[f64], tangents: &mut [f64]) -> Vec<f64> {
+fn eliminate(
+    front: &Front,
+    panels: &[f64],
+    filling: &[f64],
+    rims: &[&[Lanes]],
+    tangents: &mut [f64],
+) -> Vec<f64> {
     let (panels, filling) =
         (front.split(panels, |e| e.entries), front.split(filling, |e| e.pixels));
     let tangents = front.split_mut(tangents, |e| e.entries);
     let [left, right] = tangents.children;
     let below = front.descend([(0, left), (1, right)], |child, (side, tangents)| {
-        eliminate(child, panels.children[side], filling.children[side], tangents)
+        eliminate(child, panels.children[side], filling.children[side], rims, tangents)
     });
     let (size, pivots) = (front.size(), front.pivots);
     let mut entries = vec![0.0; size * size];
     for (child, remainder) in front.children().iter().zip(below.into_iter().flatten()) {
         add_border(child, &remainder, &mut entries, size);
     }
+    front.rims.iter().for_each(|rim| add_rim(rim, rims, &mut entries, size));
     for (j, own) in filling.own.iter().enumerate() {
         entries[j * size + j] += own;
         (0..j).for_each(|i| entries[j * size + i] = entries[i * size + j]);
@@ -69,11 +84,11 @@ fn eliminate(front: &Front, panels: &[f64], filling: &[f64], tangents: &mut [f64
     entries
 }
 
-/// Each pair is a value and its derivative. Writes minus the derivative of each variance.
+/// Each pair is a value and its derivative.
 fn invert(
     front: &Front,
     panels: [&[f64]; 2],
-    result: &mut [f64],
+    result: &mut [Dual<Vec<f64>>],
     parent: [&[f64]; 2],
     parent_size: usize,
 ) {
@@ -95,8 +110,11 @@ fn invert(
         MatMut::from_column_major_slice_mut(&mut dotted, size, size).get_mut(..pivots, ..pivots);
     subtract_symmetric(dotted_own, dotted_panel.transfer.transpose(), cross);
 
-    let result = front.split_mut(result, |e| e.pixels);
-    result.own.iter_mut().enumerate().for_each(|(i, entry)| *entry = -dotted[i * size + i]);
+    let result = front.split_mut(result, |e| e.diamonds);
+    for (block, rim) in result.own.iter_mut().zip(&front.rims) {
+        *block =
+            Dual { value: rim_block(rim, &covariance, size), slope: rim_block(rim, &dotted, size) };
+    }
     let [left, right] = result.children;
     front.descend([(0, left), (1, right)], |child, (side, result)| {
         invert(

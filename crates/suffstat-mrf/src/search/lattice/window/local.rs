@@ -15,13 +15,14 @@ use suffstat_info::{Accuracy, Cost, Flip, ModelError, Scope, Search};
 
 use super::{
     green::Green,
-    number::{Dual, Number},
+    priced::Priced,
     state::{LatticeState, Objective},
     swept::Swept,
 };
 use crate::{
     data::{Grid, Rect},
     model::interpolation::PIN,
+    numeric::Dual,
 };
 
 /// Hands the window to `visit`, and returns the pixels that it left flipped.
@@ -157,7 +158,7 @@ struct Window<'a, N> {
     cost: f64,
 }
 
-impl<'a, N: Number> Window<'a, N> {
+impl<'a, N: Priced> Window<'a, N> {
     fn run(
         state: &LatticeState<'a>,
         pixels: &'a [usize],
@@ -190,7 +191,7 @@ impl<'a, N: Number> Window<'a, N> {
     }
 }
 
-impl<N: Number> Search for Window<'_, N> {
+impl<N: Priced> Search for Window<'_, N> {
     fn sample_count(&self) -> usize {
         self.pixels.len()
     }

@@ -6,7 +6,7 @@
 mod green;
 mod layout;
 mod local;
-mod number;
+mod priced;
 mod state;
 mod swept;
 #[cfg(test)]

@@ -4,7 +4,7 @@
 
 use suffstat_numeric::with_simd;
 
-use super::number::Number;
+use super::priced::Priced;
 
 pub(super) struct Swept<N> {
     /// A, row by row.
@@ -18,11 +18,11 @@ pub(super) struct Swept<N> {
 }
 
 #[inline(always)]
-fn subtract<N: Number>(row: &mut [N], factor: N, other: &[N]) {
+fn subtract<N: Priced>(row: &mut [N], factor: N, other: &[N]) {
     row.iter_mut().zip(other).for_each(|(entry, &other)| *entry = *entry - factor * other);
 }
 
-impl<N: Number> Swept<N> {
+impl<N: Priced> Swept<N> {
     /// With no members.
     pub(super) fn new(matrix: Vec<N>, right_hand_sides: Vec<Vec<N>>) -> Self {
         let diagonal = matrix.iter().step_by(right_hand_sides[0].len() + 1).copied().collect();
