@@ -95,7 +95,16 @@ fn stir(window: &mut dyn Search, climate: Climate, rng: &mut Pcg64) -> Result<()
 
 /// A tie goes to the sample that was `taken` out.
 pub(crate) fn cheapest(flips: &[Flip], taken: Option<usize>) -> Option<usize> {
-    let allowed = flips.iter().filter(|flip| flip.price < f64::INFINITY);
+    // Four at a time, so that no comparison waits for the last.
+    let lesser = |least: f64, price: f64| if price < least { price } else { least };
+    let (runs, rest) = flips.as_chunks::<4>();
+    let lanes = runs.iter().fold([f64::INFINITY; 4], |least, run| {
+        std::array::from_fn(|i| lesser(least[i], run[i].price))
+    });
+    let least = rest.iter().map(|flip| flip.price).chain(lanes).fold(f64::INFINITY, lesser);
+    // No dearer price has the rank of the least.
+    let ceiling = least.max(least + 1e-5 * least.abs() + f64::MIN_POSITIVE).min(f64::MAX);
+    let allowed = flips.iter().filter(|flip| flip.price <= ceiling);
     let best = allowed.min_by_key(|flip| (rank(flip.price), Some(flip.sample) != taken));
     best.map(|flip| flip.sample)
 }

@@ -6,7 +6,7 @@ use super::{
     grid::{Edge, Grid},
     standard::Standard,
 };
-use crate::numeric::tabulate;
+use crate::numeric::{for_each_chunk, tabulate};
 
 /// The weighted graph Laplacian of a prior: gᵢⱼ = 2 μᵢⱼ for each pair of neighbours.
 #[derive(Clone, Debug)]
@@ -36,10 +36,24 @@ impl Couplings {
         smoothness: f64,
         edge_sensitivity: f64,
     ) -> Self {
-        Self::tabulated(grid, |edge| {
-            2.0 * smoothness
-                / (edge.step + edge_sensitivity * guide.squared_difference(edge).unwrap_or(0.0))
-        })
+        let (mut strengths, count) = (guide.squared_differences(), grid.sample_count());
+        for_each_chunk(&mut strengths, &|first, squares| {
+            let strength = |step: f64, square: f64| {
+                2.0 * smoothness / (step + edge_sensitivity * square.max(0.0))
+            };
+            match grid.times() {
+                None => squares.iter_mut().for_each(|own| *own = strength(1.0, *own)),
+                Some(_) => (first..count - 1)
+                    .zip(squares)
+                    .for_each(|(slot, own)| *own = strength(grid.step(slot), *own)),
+            }
+        });
+        strengths[..count]
+            .iter_mut()
+            .skip(grid.width() - 1)
+            .step_by(grid.width())
+            .for_each(|own| *own = 0.0);
+        Self { grid: grid.clone(), strengths: Arc::new(strengths) }
     }
 
     /// On an image, with the couplings between holes and valid pixels all but cut. Otherwise a hole is a flat

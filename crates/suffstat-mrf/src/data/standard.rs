@@ -8,7 +8,7 @@ use super::{
     grid::{Edge, Grid},
     samples::Samples,
 };
-use crate::numeric::{by_chunks, tabulate};
+use crate::numeric::{LANES, by_chunks, for_each_chunk, tabulate};
 
 const CENTRE_SAMPLES: usize = 1000;
 
@@ -93,23 +93,46 @@ impl Standard {
         self.scales[0].unit
     }
 
-    /// The mean squared difference along an edge, over the channels that have both ends.
-    #[inline]
-    pub(crate) fn squared_difference(&self, edge: Edge) -> Option<f64> {
+    /// The mean squared difference along the edge in each slot, over the channels that have both ends; NaN if none has.
+    pub(crate) fn squared_differences(&self) -> Vec<f64> {
+        let (count, width) = (self.sample_count(), self.grid.width());
         if self.samples.is_ragged() {
-            let squares = (self.samples.channels().zip(&self.scales))
-                .map(|(y, scale)| ((y[edge.from] - y[edge.to]) / scale.unit).powi(2))
-                .filter(|square| !square.is_nan());
-            let (sum, count) = squares.fold((0.0, 0.0), |(sum, n), square| (sum + square, n + 1.0));
-            return (count > 0.0).then(|| sum / count);
+            let at = |slot| {
+                self.grid.edge(slot).map_or(f64::NAN, |edge| self.over_shared_channels(edge))
+            };
+            return tabulate(self.grid.slot_count(), at);
         }
-        (self.observed[edge.from] && self.observed[edge.to]).then(|| match self.scales.len() {
-            1 => (self.values[edge.from] - self.values[edge.to]).powi(2),
-            channels => {
-                self.channels().map(|y| (y[edge.from] - y[edge.to]).powi(2)).sum::<f64>()
-                    / channels as f64
-            }
-        })
+        let mut squares = vec![0.0; self.grid.slot_count()];
+        let (along, down) = squares.split_at_mut(count);
+        for (squares, step) in [(&mut along[..count - 1], 1), (down, width)] {
+            for_each_chunk(squares, &|first, squares| {
+                for (channel, y) in self.channels().enumerate() {
+                    let pairs = squares.iter_mut().zip(y[first..].iter().zip(&y[first + step..]));
+                    // A fresh page that is read before it is written faults twice.
+                    match channel {
+                        0 => pairs
+                            .for_each(|(square, (from, to))| *square = (from - to) * (from - to)),
+                        _ => pairs
+                            .for_each(|(square, (from, to))| *square += (from - to) * (from - to)),
+                    }
+                }
+                let (ends, channels) = (&self.observed[first..], self.channel_count() as f64);
+                for (square, (&from, &to)) in squares.iter_mut().zip(ends.iter().zip(&ends[step..]))
+                {
+                    *square = if from & to { *square / channels } else { f64::NAN };
+                }
+            });
+        }
+        along.iter_mut().skip(width - 1).step_by(width).for_each(|square| *square = f64::NAN);
+        squares
+    }
+
+    fn over_shared_channels(&self, edge: Edge) -> f64 {
+        let squares = (self.samples.channels().zip(&self.scales))
+            .map(|(y, scale)| ((y[edge.from] - y[edge.to]) / scale.unit).powi(2))
+            .filter(|square| !square.is_nan());
+        let (sum, count) = squares.fold((0.0, 0.0), |(sum, n), square| (sum + square, n + 1.0));
+        sum / count
     }
 }
 
@@ -138,7 +161,12 @@ impl Scale {
         // A value of the data, so that centring whole numbers is exact, and a middling one, so that a
         // fill value does not take the others' digits.
         let observed = || channel.iter().copied().filter(|value| !value.is_nan());
-        let some: Vec<_> = observed().step_by(observed().count() / CENTRE_SAMPLES + 1).collect();
+        let count = observed().count();
+        let stride = count / CENTRE_SAMPLES + 1;
+        let some: Vec<_> = match count == channel.len() {
+            true => channel.iter().copied().step_by(stride).collect(),
+            false => observed().step_by(stride).collect(),
+        };
         let centre = upper_median(some);
         let spreads = by_chunks(channel.len(), &|samples| {
             let distances = channel[samples].iter().map(|value| (value - centre).abs());
@@ -151,11 +179,26 @@ impl Scale {
         let shrink = spread.recip();
         let add = |(sum, count): (f64, usize), (more, many)| (sum + more, count + many);
         let grid = samples.grid();
-        let of_neighbours = |slots: Range<usize>| {
-            let edges = slots.filter_map(|slot| grid.edge(slot));
-            let squares =
-                edges.map(|edge| ((channel[edge.from] - channel[edge.to]) * shrink).powi(2));
-            squares.filter(|square| !square.is_nan()).map(|square| (square, 1)).fold((0.0, 0), add)
+        let of_pairs = |from: Range<usize>, step: usize| {
+            let (mut sums, mut count) = ([0.0; LANES], 0);
+            let (from, to) =
+                (channel[from.clone()].chunks(LANES), channel[from.start + step..].chunks(LANES));
+            for (from, to) in from.zip(to) {
+                for (sum, (from, to)) in sums.iter_mut().zip(from.iter().zip(to)) {
+                    let square = ((from - to) * shrink).powi(2);
+                    *sum += if square.is_nan() { 0.0 } else { square };
+                    count += usize::from(!square.is_nan());
+                }
+            }
+            (sums.iter().sum::<f64>(), count)
+        };
+        let of_neighbours = |samples: Range<usize>| {
+            let (width, end) = (grid.width(), samples.end);
+            let rows = (samples.start / width..end.div_ceil(width)).map(|row| row * width);
+            let along =
+                rows.map(|first| of_pairs(first.max(samples.start)..end.min(first + width - 1), 1));
+            let above_last = channel.len() - width;
+            along.fold(of_pairs(samples.start.min(above_last)..end.min(above_last), width), add)
         };
         let (sum, count) = if samples.is_ragged() && grid.is_one_row() {
             // A sparse channel has no neighbours. A walk's squared step grows with its length.
@@ -165,7 +208,7 @@ impl Scale {
             };
             valid().zip(valid().skip(1)).map(step).fold((0.0, 0), add)
         } else {
-            by_chunks(grid.slot_count(), &of_neighbours).fold((0.0, 0), add)
+            by_chunks(channel.len(), &of_neighbours).fold((0.0, 0), add)
         };
         Self { centre, unit: if sum > 0.0 { spread * (sum / count as f64).sqrt() } else { spread } }
     }

@@ -3,8 +3,6 @@
 //! An eliminated column holds the reciprocal of its pivot, then its multipliers. A node outside the lattice is
 //! coupled to nothing, so that every diamond takes the same steps.
 
-use std::array;
-
 use suffstat_info::ModelError;
 use suffstat_numeric::with_simd;
 
@@ -25,8 +23,11 @@ impl Batch<'_> {
     /// The `values` at a node's pixels.
     #[inline(always)]
     pub(super) fn gather(&self, node: usize, values: &[f64], outside: f64) -> Lanes {
-        let pixels = &self.pixels[node];
-        Lanes(array::from_fn(|lane| values.get(pixels[lane] as usize).copied().unwrap_or(outside)))
+        let mut lanes = Lanes::default();
+        for (lane, &pixel) in lanes.0.iter_mut().zip(&self.pixels[node]) {
+            *lane = values.get(pixel as usize).copied().unwrap_or(outside);
+        }
+        lanes
     }
 
     /// Visits the pixel and the value in each lane of these nodes.
@@ -51,10 +52,13 @@ impl Batch<'_> {
         let count = self.couplings.grid.sample_count();
         let strengths = &self.couplings.strengths[if link.is_down { count } else { 0 }..];
         let (from, to) = (&self.pixels[link.ends[0]], &self.pixels[link.ends[1]]);
-        Lanes(array::from_fn(|lane| match from[lane].max(to[lane]) {
-            OUTSIDE => 0.0,
-            _ => strengths[from[lane] as usize],
-        }))
+        let mut lanes = Lanes::default();
+        for lane in 0..LANES {
+            if from[lane].max(to[lane]) != OUTSIDE {
+                lanes.0[lane] = strengths[from[lane] as usize];
+            }
+        }
+        lanes
     }
 
     /// The diamonds' share of Q: their couplings, and the `data` of their insides.

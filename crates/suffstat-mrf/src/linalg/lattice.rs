@@ -1,7 +1,5 @@
 //! The exact factor of a lattice: its diamonds in batches, then their skeleton in dense fronts.
 
-use std::array;
-
 use suffstat_info::ModelError;
 use suffstat_numeric::parallel::tasks;
 
@@ -31,7 +29,11 @@ fn batch(couplings: &Couplings, place: usize) -> Batch<'_> {
 /// One number from each diamond of a batch. The last batch may be short.
 #[inline(always)]
 fn lanes_of<T>(diamonds: &[T], number: impl Fn(&T) -> f64) -> Lanes {
-    Lanes(array::from_fn(|lane| diamonds.get(lane).map_or(0.0, &number)))
+    let mut lanes = Lanes::default();
+    for (lane, diamond) in lanes.0.iter_mut().zip(diamonds) {
+        *lane = number(diamond);
+    }
+    lanes
 }
 
 impl LatticeFactor {

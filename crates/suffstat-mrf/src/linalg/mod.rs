@@ -10,6 +10,7 @@ mod lattice;
 mod marginals;
 mod multigrid;
 mod pivot_block;
+mod smoother;
 mod sweep;
 mod takahashi;
 mod tangent;
@@ -24,5 +25,6 @@ pub(crate) use self::{
     factor::Factor,
     marginals::Marginals,
     pivot_block::invert_block,
+    smoother::{Smoothed, smooth},
     tiles::{Tile, Tiling},
 };

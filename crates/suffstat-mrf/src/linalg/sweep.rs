@@ -9,6 +9,46 @@ use super::marginals::Marginals;
 /// A running determinant is rescaled once it leaves this range.
 const MINORS: std::ops::Range<f64> = 1e-40..1e40;
 
+/// Elimination along a chain. The precision that reaches a sample is carried as the fraction `behind` / `minor`, so
+/// that no step waits for a division. `minor` is the determinant so far, but for what was `banked`.
+pub(super) struct Pivots {
+    behind: f64,
+    minor: f64,
+    banked: f64,
+}
+
+impl Default for Pivots {
+    fn default() -> Self {
+        Self { behind: 0.0, minor: 1.0, banked: 0.0 }
+    }
+}
+
+impl Pivots {
+    /// The reciprocal of the pivot of a sample with its `own` precision and this coupling to the next, if that is positive.
+    #[inline(always)]
+    pub(super) fn next(&mut self, own: f64, strength: f64) -> Option<f64> {
+        let known = self.behind + own * self.minor;
+        let next = known + strength * self.minor;
+        let inverse = self.minor / next;
+        (self.behind, self.minor) = (known * strength, next);
+        if !MINORS.contains(&next) {
+            *self = Self { behind: self.carried(), minor: 1.0, banked: self.log_det() };
+        }
+        (inverse > 0.0 && inverse < f64::INFINITY).then_some(inverse)
+    }
+
+    /// The precision that reaches the next sample.
+    #[inline(always)]
+    pub(super) fn carried(&self) -> f64 {
+        self.behind / self.minor
+    }
+
+    #[inline(always)]
+    pub(super) fn log_det(&self) -> f64 {
+        self.banked + self.minor.ln()
+    }
+}
+
 /// Q = L D Lᵀ. No step subtracts, so the factor is accurate however the couplings vary.
 pub(crate) struct SweepFactor {
     strengths: Arc<Vec<f64>>,
@@ -18,26 +58,11 @@ pub(crate) struct SweepFactor {
 
 impl SweepFactor {
     pub(super) fn new(strengths: &Arc<Vec<f64>>, data: &[f64]) -> Result<Self, ModelError> {
-        // The precision that reaches a sample from the left is carried as the fraction `from_left` /
-        // `minor`, so that no step waits for a division. `minor` is the determinant so far.
-        let (mut from_left, mut minor, mut log_det) = (0.0, 1.0, 0.0);
-        let pivots = data.iter().zip(strengths.iter()).map(|(own, strength)| {
-            let known = from_left + own * minor;
-            let next = known + strength * minor;
-            let inverse = minor / next;
-            (from_left, minor) = (known * strength, next);
-            if !MINORS.contains(&minor) {
-                log_det += minor.ln();
-                (from_left, minor) = (from_left / minor, 1.0);
-            }
-            inverse
-        });
-        let inverse_pivots: Vec<f64> = pivots.collect();
-        let log_det = log_det + minor.ln();
-        match inverse_pivots.iter().position(|inverse| !(*inverse > 0.0 && inverse.is_finite())) {
-            Some(sample) => Err(ModelError::Singular { sample }),
-            None => Ok(Self { strengths: strengths.clone(), inverse_pivots, log_det }),
+        let (mut pivots, mut inverse_pivots) = (Pivots::default(), Vec::with_capacity(data.len()));
+        for (sample, (&own, &strength)) in data.iter().zip(strengths.iter()).enumerate() {
+            inverse_pivots.push(pivots.next(own, strength).ok_or(ModelError::Singular { sample })?);
         }
+        Ok(Self { strengths: strengths.clone(), inverse_pivots, log_det: pivots.log_det() })
     }
 
     pub(super) fn solve(&self, values: &mut [f64]) {

@@ -4,11 +4,13 @@ use faer::Mat;
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
+use suffstat_info::ModelError;
 
 use super::{
     factor::Factor,
     multigrid::Multigrid,
     pivot_block::{BadPivot, invert_block},
+    smoother::smooth,
     tiles::Tiling,
 };
 use crate::{
@@ -22,15 +24,23 @@ struct Problem {
     dense: Mat<f64>,
 }
 
-fn problem(width: usize, height: usize, rng: &mut Pcg64) -> Problem {
+fn noise(count: usize, rng: &mut Pcg64) -> Vec<f64> {
+    (0..count).map(|_| rng.random_range(-1.0..1.0)).collect()
+}
+
+fn sparse_problem(width: usize, height: usize, rng: &mut Pcg64) -> (Couplings, Vec<f64>) {
     let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |_| {
         10f64.powf(rng.random_range(-2.0..2.0))
     });
-
     let mut data: Vec<f64> = (0..width * height)
         .map(|_| if rng.random_bool(0.2) { rng.random_range(0.1..50.0) } else { 0.0 })
         .collect();
     data[0] = 1.0;
+    (couplings, data)
+}
+
+fn problem(width: usize, height: usize, rng: &mut Pcg64) -> Problem {
+    let (couplings, data) = sparse_problem(width, height, rng);
     let mut dense = Mat::from_fn(data.len(), data.len(), |i, j| if i == j { data[i] } else { 0.0 });
     couplings.for_each(|i, j, strength| {
         for (a, b) in [(i, j), (j, i)] {
@@ -140,6 +150,67 @@ proptest! {
 #[test]
 fn large_fronts_match_the_dense_inverse() {
     assert_matches_dense(50, 44, 7);
+}
+
+#[test]
+fn narrow_and_middling_lattices_match_the_dense_inverse() {
+    for (width, height) in [(1, 90), (2, 120), (130, 3), (25, 19)] {
+        assert_matches_dense(width, height, 8);
+    }
+}
+
+#[test]
+fn a_singular_lattice_or_chain_is_refused() {
+    for (width, height) in [(9, 1), (40_000, 1), (3, 3), (40, 40)] {
+        let couplings = Couplings::new(&Grid::lattice(width, height).unwrap(), |edge| {
+            f64::from(edge.from != 4 && edge.to != 4)
+        });
+        let data: Vec<f64> = (0..width * height).map(|sample| f64::from(sample != 4)).collect();
+        assert!(matches!(Factor::new(&couplings, &data), Err(ModelError::Singular { sample: 4 })));
+        if height == 1 {
+            assert!(matches!(
+                smooth(&couplings.strengths, &data, &data),
+                Err(ModelError::Singular { sample: 4 })
+            ));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(suffstat_testkit::config(32))]
+
+    /// Too large for a dense inverse, and cut by the diamonds in every way.
+    #[test]
+    fn any_lattice_meets_its_equations(width in 1..140usize, height in 2..140usize, seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let (couplings, data) = sparse_problem(width, height, rng);
+        let (factor, right) = (Factor::new(&couplings, &data).unwrap(), noise(data.len(), rng));
+        let (mut solved, marginals) = (right.clone(), factor.marginals());
+        factor.solve(&mut solved);
+        let pulls = couplings.negative_laplacian(&solved);
+        for i in 0..data.len() {
+            prop_assert!((data[i] * solved[i] - pulls[i] - right[i]).abs() < 1e-8);
+            prop_assert!((data[i] * marginals.variances[i] + marginals.prior_shares[i] - 1.0).abs() < 1e-8);
+        }
+    }
+
+    #[test]
+    fn the_smoother_gives_what_the_factor_does(length in prop_oneof![1..9usize, 1..200usize, 16_380..16_390usize], seed: u64) {
+        let rng = &mut Pcg64::seed_from_u64(seed);
+        let (couplings, data) = sparse_problem(length, 1, rng);
+        let (factor, values) = (Factor::new(&couplings, &data).unwrap(), noise(2 * length, rng));
+        let ours = smooth(&couplings.strengths, &data, &values).unwrap();
+        let mut residuals = couplings.negative_laplacian(&values);
+        factor.solve(&mut residuals);
+        let mut twice_energy = 0.0;
+        for (y, d) in values.chunks(length).zip(residuals.chunks(length)) {
+            (0..length).for_each(|i| twice_energy += data[i] * d[i] * d[i]);
+            couplings.for_each(|i, j, strength| twice_energy += strength * (y[i] + d[i] - y[j] - d[j]).powi(2));
+        }
+        let twin = [residuals, factor.marginals().variances, vec![0.5 * twice_energy, factor.log_det()]].concat();
+        let ours = [ours.residuals, ours.variances, vec![ours.energy, ours.log_det]].concat();
+        prop_assert!(ours.iter().zip(twin).all(|(a, b)| (a - b).abs() <= 1e-9 * (1.0 + b.abs())));
+    }
 }
 
 proptest! {

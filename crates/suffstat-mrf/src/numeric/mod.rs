@@ -11,6 +11,6 @@ pub(crate) use self::{
     log_product::LogProduct,
     logarithm::ln,
     number::{Dual, LANES, Lanes, Number},
-    passes::{by_chunks, tabulate, tabulate_in_runs},
+    passes::{by_chunks, for_each_chunk, tabulate, tabulate_in_runs},
     progress::{Report, UNWATCHED, of_part},
 };

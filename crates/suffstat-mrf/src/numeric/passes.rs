@@ -15,6 +15,11 @@ pub(crate) fn by_chunks<T: Send>(
     parallel::by_ranges(count, CHUNK, part)
 }
 
+/// Hands `task` consecutive parts of `values`, each with the place of its first.
+pub(crate) fn for_each_chunk(values: &mut [f64], task: &(dyn Fn(usize, &mut [f64]) + Sync)) {
+    parallel::for_each_run(values, CHUNK, &|place, run| task(place * CHUNK, run));
+}
+
 /// The list of `entry(0)` to `entry(count − 1)`.
 pub(crate) fn tabulate(count: usize, entry: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
     tabulate_in_runs(count, CHUNK, entry)

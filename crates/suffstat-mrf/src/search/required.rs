@@ -33,18 +33,20 @@ impl Search for Requiring {
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
         let first = flips.len();
         self.search.prices(scope, flips)?;
-        let forbids = |sample: usize| match scope {
-            Scope::Drops => self.required.binary_search(&sample).is_ok(),
-            // A solver that takes one out for a moment must put it back.
-            Scope::AddsNear(lifted) => {
-                sample != lifted && self.required.binary_search(&lifted).is_ok()
-            }
-            Scope::Adds => false,
+        let (flips, is_required) =
+            (&mut flips[first..], |sample| self.required.binary_search(&sample).is_ok());
+        let mut forbid = |is_forbidden: &dyn Fn(usize) -> bool| {
+            flips
+                .iter_mut()
+                .filter(|flip| is_forbidden(flip.sample))
+                .for_each(|flip| flip.price = f64::INFINITY);
         };
-        flips[first..]
-            .iter_mut()
-            .filter(|flip| forbids(flip.sample))
-            .for_each(|flip| flip.price = f64::INFINITY);
+        match scope {
+            Scope::Drops => forbid(&is_required),
+            // A solver that takes one out for a moment must put it back.
+            Scope::AddsNear(lifted) if is_required(lifted) => forbid(&|sample| sample != lifted),
+            Scope::AddsNear(_) | Scope::Adds => {}
+        }
         Ok(())
     }
 

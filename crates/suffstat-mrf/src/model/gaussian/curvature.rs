@@ -30,12 +30,12 @@ impl GroupPosterior {
         let (precisions, residuals) = (&self.field.0.precisions, &self.mode.residuals);
         ModelError::check_length(precisions.len(), direction.len())?;
         let filling: Vec<f64> =
-            direction.iter().zip(precisions).map(|(x, precision)| x * precision).collect();
+            direction.iter().zip(precisions.iter()).map(|(x, precision)| x * precision).collect();
         let mut shifts: Vec<f64> =
             residuals.iter().zip(filling.iter().cycle()).map(|(d, x)| d * x).collect();
         let factor = self.factor()?;
         let (mut product, ()) = join(|| factor.sandwich(&filling), || factor.solve(&mut shifts));
-        for (i, (entry, precision)) in product.iter_mut().zip(precisions).enumerate() {
+        for (i, (entry, precision)) in product.iter_mut().zip(precisions.iter()).enumerate() {
             let through_mean: f64 = (i..shifts.len())
                 .step_by(precisions.len())
                 .map(|at| residuals[at] * shifts[at])

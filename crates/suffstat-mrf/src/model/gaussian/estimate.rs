@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use statrs::function::gamma::ln_gamma;
 use suffstat_info::ModelError;
-use suffstat_numeric::median;
+use suffstat_numeric::{median, parallel::join};
 
 use super::mode::Solution;
 use crate::{
@@ -45,28 +45,41 @@ pub(crate) struct CouplingParameters {
 
 impl Differences {
     pub(crate) fn new(data: &Standard) -> Self {
-        let mut squares = Vec::with_capacity(data.grid.slot_count());
-        data.grid.for_each_edge(|edge| squares.extend(data.squared_difference(edge)));
-        // Differences this far below the typical one are rounding in the arithmetic, not a step.
-        let smallest = squares.iter().copied().filter(|&square| square > 1e-18).reduce(f64::min);
-        let rounding_variance = smallest.unwrap_or(1.0) / 12.0;
-
-        let mut bins = vec![Bin::default(); 1 << 16];
-        data.grid.for_each_edge(|edge| {
-            if let Some(square) = data.squared_difference(edge) {
-                let square = (square + 2.0 * rounding_variance) / edge.step;
-                let bin = &mut bins[(square.to_bits() >> 47) as u16 as usize];
-                *bin = Bin { share: bin.share + 1.0, square: bin.square + square };
-            }
-        });
+        let squares = data.squared_differences();
+        let valid = || squares.iter().copied().filter(|square| !square.is_nan());
+        let binned = || {
+            // Differences this far below the typical one are rounding in the arithmetic, not a step.
+            let lesser = |least: f64, &square: &f64| {
+                if square > 1e-18 && square < least { square } else { least }
+            };
+            let smallest =
+                Some(squares.iter().fold(f64::INFINITY, lesser)).filter(|least| least.is_finite());
+            let (rounding_variance, mut bins) =
+                (smallest.unwrap_or(1.0) / 12.0, vec![Bin::default(); 1 << 16]);
+            data.grid.for_each_edge(|edge| {
+                let square = (squares[edge.slot] + 2.0 * rounding_variance) / edge.step;
+                if !square.is_nan() {
+                    let bin = &mut bins[(square.to_bits() >> 47) as u16 as usize];
+                    *bin = Bin { share: bin.share + 1.0, square: bin.square + square };
+                }
+            });
+            (rounding_variance, bins)
+        };
+        let middle = || {
+            let mut all = Vec::with_capacity(squares.len());
+            all.extend(valid());
+            median(&mut all).unwrap_or(0.0)
+        };
+        let ((rounding_variance, mut bins), median_square) = join(binned, middle);
+        let count: f64 = bins.iter().map(|bin| bin.share).sum();
         bins.retain(|bin| bin.share > 0.0);
         bins.iter_mut().for_each(|bin| {
-            *bin = Bin { share: bin.share / squares.len() as f64, square: bin.square / bin.share }
+            *bin = Bin { share: bin.share / count, square: bin.square / bin.share }
         });
         if bins.is_empty() {
             bins.push(Bin { share: 1.0, square: 1.0 });
         }
-        Self { rounding_variance, median_square: median(&mut squares).unwrap_or(0.0), bins }
+        Self { rounding_variance, median_square, bins }
     }
 
     /// σ = max(1.4826 median|Δy| / √2, q / √12).

@@ -35,7 +35,7 @@ pub(crate) struct Field {
     pub(crate) data: Standard,
     pub(crate) couplings: Couplings,
     /// 1/σᵢ²; 0 for a missing sample.
-    pub(crate) precisions: Vec<f64>,
+    pub(crate) precisions: Arc<Vec<f64>>,
     parameters: FieldParameters,
     pub(crate) guide: Option<Guide>,
     /// If the channels differ in their holes, a field for each group of them.
@@ -58,7 +58,7 @@ impl Field {
     /// The same prior and noise on some of its channels.
     fn of(&self, data: Standard) -> GaussianField {
         GaussianField(Arc::new(Self {
-            precisions: data.where_observed(&self.precisions),
+            precisions: data.where_observed(&self.precisions).into(),
             data,
             couplings: self.couplings.clone(),
             parameters: self.parameters,
@@ -106,7 +106,7 @@ impl GaussianField {
                 value: strength / (2.0 * data.unit().powi(2)),
             }),
             None => {
-                let groups = Vec::new();
+                let (precisions, groups) = (precisions.into(), Vec::new());
                 let mut field = Field { data, couplings, precisions, parameters, guide, groups };
                 if field.data.samples.is_ragged() {
                     field.groups =

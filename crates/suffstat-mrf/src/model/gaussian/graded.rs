@@ -20,7 +20,7 @@ impl GaussianField {
         self.check_weights(&weights)?;
         let of_group = |Self(field): &Self| {
             let masked: Vec<_> =
-                weights.iter().zip(&field.precisions).map(|(w, p)| w * p).collect();
+                weights.iter().zip(field.precisions.iter()).map(|(w, p)| w * p).collect();
             let log_det = |own| Factor::new(&field.couplings, own).map(|q| q.log_det());
             let log_det_ratio = log_det(&field.precisions)? - log_det(&masked)?;
             // Dropping samples cannot add information, so anything below zero is rounding.

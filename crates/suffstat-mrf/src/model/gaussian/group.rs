@@ -1,5 +1,7 @@
 //! The posterior of channels that have the same holes, and so one precision matrix.
 
+use std::sync::{Arc, OnceLock};
+
 use suffstat_info::{Accuracy, ModelError, Posterior};
 use suffstat_numeric::dense::dot;
 
@@ -22,26 +24,68 @@ const MAX_ROUNDING: f64 = 1e-5;
 pub(crate) struct GroupPosterior {
     pub(crate) field: GaussianField,
     factor: Option<Factor>,
+    /// Of a chain, once they are asked for.
+    swept: OnceLock<Option<Swept>>,
     /// wᵢ/σᵢ².
-    pub(crate) precisions: Vec<f64>,
+    pub(crate) precisions: Arc<Vec<f64>>,
     pub(crate) mode: Mode,
     pub(crate) marginals: Marginals,
+}
+
+/// What only prices and curvatures need.
+struct Swept {
+    factor: Factor,
+    prior_shares: Vec<f64>,
 }
 
 impl GroupPosterior {
     /// The weights must have been checked.
     pub(crate) fn new(field: &GaussianField, weights: &[f64]) -> Result<Self, ModelError> {
-        let precisions = tabulate(weights.len(), |i| weights[i] * field.0.precisions[i]);
+        let full = &field.0.precisions;
+        let is_full = |run: &[f64], own: &[f64]| {
+            run.iter().zip(own).fold(true, |all, (weight, own)| all & (weight * own == *own))
+        };
+        let precisions = match weights
+            .chunks(SAMPLES_PER_TASK)
+            .zip(full.chunks(SAMPLES_PER_TASK))
+            .all(|(run, own)| is_full(run, own))
+        {
+            true => full.clone(),
+            false => tabulate(weights.len(), |i| weights[i] * full[i]).into(),
+        };
         let (data, couplings) = (&field.0.data, &field.0.couplings);
         let Solution { mode, marginals, factor } =
             Solution::new(data, couplings, &precisions, Factor::marginals, UNWATCHED)?;
-        Ok(Self { field: field.clone(), factor, precisions, mode, marginals })
+        Ok(Self {
+            field: field.clone(),
+            factor,
+            swept: OnceLock::new(),
+            precisions,
+            mode,
+            marginals,
+        })
+    }
+
+    fn swept(&self) -> Option<&Swept> {
+        let couplings = &self.field.0.couplings;
+        let sweep = || {
+            let factor = couplings
+                .grid
+                .is_one_row()
+                .then(|| Factor::new(couplings, &self.precisions))?
+                .ok()?;
+            Some(Swept { prior_shares: factor.marginals().prior_shares, factor })
+        };
+        self.swept.get_or_init(sweep).as_ref()
     }
 
     /// The factor of the whole precision, which a lattice in tiles does not have.
     pub(crate) fn factor(&self) -> Result<&Factor, ModelError> {
         let (count, limit) = (self.precisions.len(), self.field.0.data.grid.exact_limit);
-        self.factor.as_ref().ok_or(ModelError::TooLarge { count, limit })
+        self.factor
+            .as_ref()
+            .or_else(|| Some(&self.swept()?.factor))
+            .ok_or(ModelError::TooLarge { count, limit })
     }
 
     /// The mean of each sample, missing ones included, in its own units; channel after channel.
@@ -71,7 +115,11 @@ impl GroupPosterior {
     #[inline]
     pub(crate) fn cavity_share(&self, sample: usize) -> f64 {
         let own_share = self.precisions[sample] * self.marginals.variances[sample];
-        if own_share < 0.5 { 1.0 - own_share } else { self.marginals.prior_shares[sample] }
+        if own_share < 0.5 {
+            return 1.0 - own_share;
+        }
+        let shares = self.swept().map_or(&self.marginals.prior_shares, |own| &own.prior_shares);
+        shares.get(sample).copied().unwrap_or(1.0 - own_share)
     }
 
     #[inline]

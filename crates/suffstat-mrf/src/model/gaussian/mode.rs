@@ -5,7 +5,7 @@ use suffstat_numeric::parallel::join;
 
 use crate::{
     data::{Couplings, Standard},
-    linalg::{Factor, Marginals, Tile, Tiling},
+    linalg::{Factor, Marginals, Smoothed, Tile, Tiling, smooth},
     numeric::Report,
 };
 
@@ -21,7 +21,7 @@ pub(crate) struct Mode {
 pub(super) struct Solution {
     pub(super) mode: Mode,
     pub(super) marginals: Marginals,
-    /// `None` if the lattice was solved in tiles.
+    /// Only of a lattice that was solved whole. A chain has no prior shares either.
     pub(super) factor: Option<Factor>,
 }
 
@@ -34,6 +34,12 @@ impl Solution {
         marginals_of: fn(&Factor) -> Marginals,
         report: Report<'_>,
     ) -> Result<Self, ModelError> {
+        if couplings.grid.is_one_row() {
+            let Smoothed { residuals, variances, energy, log_det } =
+                smooth(&couplings.strengths, precisions, &data.values)?;
+            let marginals = Marginals { variances, ..Marginals::default() };
+            return Ok(Self { mode: Mode { residuals, energy, log_det }, marginals, factor: None });
+        }
         let mode = |residuals: Vec<f64>, log_det| {
             let energy = couplings.energy(data, precisions, &residuals);
             Mode { residuals, energy, log_det }

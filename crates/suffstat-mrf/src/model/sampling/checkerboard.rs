@@ -35,8 +35,11 @@ pub(super) struct ChainState {
 
 impl<'a> Checkerboard<'a> {
     pub(super) fn new(field: &'a Field, weights: &[f64]) -> Self {
-        let precisions: Vec<f64> =
-            weights.iter().zip(&field.precisions).map(|(weight, full)| weight * full).collect();
+        let precisions: Vec<f64> = weights
+            .iter()
+            .zip(field.precisions.iter())
+            .map(|(weight, full)| weight * full)
+            .collect();
         let diagonal = field.couplings.diagonal(&precisions);
         let conditional_stds = diagonal.iter().map(|entry| entry.sqrt().recip()).collect();
         let width = field.data.grid.width();

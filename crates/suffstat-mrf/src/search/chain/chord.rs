@@ -29,7 +29,7 @@ pub(super) struct Flank {
 }
 
 /// A sample's share and height.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Point {
     pub(super) share: f64,
     pub(super) height: f64,

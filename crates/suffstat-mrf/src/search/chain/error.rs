@@ -9,7 +9,7 @@ use suffstat_info::{Cost, Flip, ModelError, Scope, Search, Stale};
 use suffstat_numeric::parallel::by_ranges;
 
 use super::{
-    chord::Flank,
+    chord::{Flank, Point},
     gaps::{best_of_each_gap, stale_on_chain, work_per_visit},
     polyline::{Ends, Polyline, Trace},
 };
@@ -37,7 +37,13 @@ pub(crate) struct ChainError {
 }
 
 thread_local! {
-    static SCRATCH: RefCell<(Vec<Flank>, Vec<f64>)> = RefCell::default();
+    static SCRATCH: RefCell<Scratch> = RefCell::default();
+}
+
+#[derive(Default)]
+struct Scratch {
+    flanks: Vec<(Point, Flank)>,
+    gains: Vec<f64>,
 }
 
 fn traces<'a>(target: &'a Target, places: &'a [f64]) -> impl Iterator<Item = Trace<'a>> {
@@ -121,7 +127,7 @@ impl ChainError {
     fn visit_gap(&self, dropped: usize, mut visit: impl FnMut(Flip)) {
         let (ends, scale) = (Ends::around(&self.kept, dropped), self.target.error_scale);
         let gap = ends.gap(self.places.len());
-        SCRATCH.with_borrow_mut(|(flanks, gains)| {
+        SCRATCH.with_borrow_mut(|Scratch { flanks, gains }| {
             gains.clear();
             gains.resize(gap.len(), 0.0);
             for (line, trace) in self.lines.iter().zip(traces(&self.target, &self.places)) {

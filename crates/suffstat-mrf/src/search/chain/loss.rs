@@ -8,17 +8,22 @@
 use std::ops::Range;
 
 use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale};
-use suffstat_numeric::parallel::join;
+use suffstat_numeric::{parallel::join, with_simd};
 
 use super::gaps::{best_of_each_gap, stale_on_chain, work_per_visit};
 use crate::{
     model::gaussian::GaussianField,
-    numeric::LogProduct,
+    numeric::{Lanes, LogProduct, Number, by_chunks, ln, tabulate},
     search::{
         pricing::price_each,
         subset::{Subset, check_observed},
     },
 };
+
+/// The dropped samples that are priced together, in vector lanes.
+const RUN: usize = 64;
+/// Fewer kept samples are not worth a thread for each direction.
+const PARALLEL_KEPT: usize = 1 << 12;
 
 pub(crate) struct ChainLoss {
     field: GaussianField,
@@ -70,7 +75,7 @@ impl Beliefs {
     fn update(&mut self, sample: usize, prediction: Prediction, precision: f64, values: &[f64]) {
         let variance = (prediction.precision + precision).recip();
         self.variances[sample] = variance;
-        for start in (0..values.len()).step_by(self.variances.len()) {
+        for start in channel_starts(values.len(), self.variances.len()) {
             let y = values[start + sample];
             self.means[start + sample] =
                 y + prediction.precision * variance * (self.means[start + prediction.sample] - y);
@@ -78,17 +83,32 @@ impl Beliefs {
     }
 }
 
+/// `step_by` would divide, which takes longer than all else that a sample needs.
+#[inline(always)]
+fn channel_starts(length: usize, count: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(0), move |start| Some(start + count).filter(|&next| next < length))
+}
+
+/// By how much a sample of this `precision` lowers log Z, where the others give it the precision `cavity`.
+/// `innovation` sums, over the channels, the square of that times the error of their prediction.
+#[inline(always)]
+fn information(channels: f64, precision: f64, cavity: f64, innovation: f64) -> f64 {
+    let ratio = precision / cavity;
+    let nats = 0.5 * (channels * ln(1.0 + ratio) + innovation * ratio / (cavity + precision));
+    if cavity == 0.0 { f64::INFINITY } else { nats }
+}
+
 impl ChainLoss {
     pub(crate) fn new(field: &GaussianField) -> Result<Self, ModelError> {
         let data = &field.0.data;
         let count = data.sample_count();
-        let kept = Subset::new(&data.observed);
+        let (kept, strengths) = (Subset::new(&data.observed), &field.0.couplings.strengths);
         let beliefs =
             || Beliefs { variances: vec![0.0; count], means: vec![0.0; data.values.len()] };
         let mut search = Self {
             field: field.clone(),
             kept,
-            spans: vec![0.0; count],
+            spans: tabulate(count, |sample| strengths[sample].recip()),
             full_misfits: field.condition(&field.full_weights())?.expected_misfits(),
             from_left: beliefs(),
             left_valid_below: 0,
@@ -98,15 +118,28 @@ impl ChainLoss {
             cost: Some(0.0),
             visits: 0,
         };
-        for sample in search.kept.iter() {
-            search.spans[sample] = search.span(sample..search.kept.after(sample).unwrap_or(sample));
+        search.spans[count - 1] = 0.0;
+        for gap in search.kept.gaps().into_iter().filter(|gap| gap.start > 0) {
+            search.spans[gap.start - 1] =
+                if gap.end < count { search.span(gap.start - 1..gap.end) } else { 0.0 };
         }
         search.full_score = search.score();
         Ok(search)
     }
 
     fn span(&self, edges: Range<usize>) -> f64 {
-        self.field.0.couplings.strengths[edges].iter().map(|strength| strength.recip()).sum()
+        let (runs, rest) = self.field.0.couplings.strengths[edges].as_chunks();
+        with_simd(
+            #[inline(always)]
+            || {
+                let mut sums = Lanes::default();
+                for &run in runs {
+                    sums = sums + Lanes(run).recip();
+                }
+                sums.0.iter().sum::<f64>()
+                    + rest.iter().map(|strength| strength.recip()).sum::<f64>()
+            },
+        )
     }
 
     /// Makes the beliefs from the left valid below `left_end`, and those from the right from `right_start` on.
@@ -124,7 +157,8 @@ impl ChainLoss {
         let (precisions, values) = (&field.0.precisions, &field.0.data.values);
         let (left_stale, right_stale) =
             (*left_valid_below..left_end, right_start..*right_valid_from);
-        let is_long = left_stale.len().min(right_stale.len()) > 1 << 14 && kept.len() > 1 << 12;
+        let is_long =
+            left_stale.len().min(right_stale.len()) > 1 << 14 && kept.len() > PARALLEL_KEPT;
         let mut refresh_left = || {
             let (mut previous, mut visits) = (kept.before(left_stale.start), 0);
             let samples = std::iter::successors(kept.at_or_after(left_stale.start), |&sample| {
@@ -169,28 +203,40 @@ impl ChainLoss {
     /// log Z(w) + Σ wᵢ eᵢ(1), up to a constant, by the prediction errors of the filter.
     fn score(&mut self) -> f64 {
         let count = self.spans.len();
-        self.refresh(count, count);
+        // Prices follow, and a second thread is free for their beliefs from the right.
+        self.refresh(count, if self.kept.len() > PARALLEL_KEPT { 0 } else { count });
         let (precisions, data) = (&self.field.0.precisions, &self.field.0.data);
-        let (mut determinant, mut sum, mut previous) = (LogProduct::default(), 0.0, None);
-        for sample in self.kept.iter() {
-            let prediction = self.from_left.prediction(previous, |from| self.spans[from]);
-            let means = self.from_left.means.chunks_exact(count);
-            let square: f64 = data
-                .channels()
-                .zip(means)
-                .map(|(y, mean)| (y[sample] - mean[prediction.sample]).powi(2))
-                .sum();
-            let kept_share = precisions[sample] * self.from_left.variances[sample];
-            determinant.multiply(if previous.is_some() {
-                1.0 + precisions[sample] / prediction.precision
-            } else {
-                precisions[sample]
+        let of_part = |part: Range<usize>| {
+            let (mut determinant, mut sum) = (LogProduct::default(), 0.0);
+            let mut previous = self.kept.before(part.start);
+            let samples = std::iter::successors(self.kept.at_or_after(part.start), |&sample| {
+                self.kept.after(sample)
             });
-            sum += self.full_misfits[sample] - 0.5 * square * prediction.precision * kept_share;
-            previous = Some(sample);
-        }
+            for sample in samples.take_while(|&sample| sample < part.end) {
+                let prediction = self.from_left.prediction(previous, |from| self.spans[from]);
+                let mut square = 0.0;
+                for start in channel_starts(data.values.len(), count) {
+                    square += (data.values[start + sample]
+                        - self.from_left.means[start + prediction.sample])
+                        .powi(2);
+                }
+                let kept_share = precisions[sample] * self.from_left.variances[sample];
+                determinant.multiply(match previous {
+                    Some(_) => 1.0 + precisions[sample] / prediction.precision,
+                    None => precisions[sample],
+                });
+                sum += self.full_misfits[sample] - 0.5 * square * prediction.precision * kept_share;
+                previous = Some(sample);
+            }
+            sum - 0.5 * data.channel_count() as f64 * determinant.ln()
+        };
+        let score = if self.kept.len() > PARALLEL_KEPT {
+            by_chunks(count, &of_part).sum()
+        } else {
+            of_part(0..count)
+        };
         self.visits += self.kept.len() as u64;
-        sum - 0.5 * data.channel_count() as f64 * determinant.ln()
+        score
     }
 
     /// How much lower the loss is with `sample` than without it.
@@ -198,11 +244,9 @@ impl ChainLoss {
     fn gain(&self, sample: usize, left: Prediction, right: Prediction) -> f64 {
         let (data, precision) = (&self.field.0.data, self.field.0.precisions[sample]);
         let cavity = left.precision + right.precision;
-        if cavity == 0.0 {
-            return f64::INFINITY;
-        }
+
         let mut innovation = 0.0;
-        for start in (0..data.values.len()).step_by(self.spans.len()) {
+        for start in channel_starts(data.values.len(), self.spans.len()) {
             let y = data.values[start + sample];
             let gaps = [
                 self.from_left.means[start + left.sample] - y,
@@ -210,9 +254,7 @@ impl ChainLoss {
             ];
             innovation += (left.precision * gaps[0] + right.precision * gaps[1]).powi(2);
         }
-        let ratio = precision / cavity;
-        0.5 * (data.channel_count() as f64 * (1.0 + ratio).ln()
-            + innovation * ratio / (cavity + precision))
+        information(data.channel_count() as f64, precision, cavity, innovation)
             - self.full_misfits[sample]
     }
 
@@ -233,15 +275,58 @@ impl ChainLoss {
             (Some(before), Some(_)) => self.spans[before],
             _ => behind + self.span(gap.start..gap.end.min(observed.len() - 1)),
         };
-        for sample in gap {
-            let step = strengths[sample].recip();
-            if observed[sample] {
-                let left = self.from_left.prediction(before, |_| behind);
-                let right = self.from_right.prediction(after, |_| (whole - behind).max(step));
-                visit(Flip { sample, price: -self.gain(sample, left, right) });
-            }
-            behind += step;
-        }
+        let (data, count) = (&self.field.0.data, observed.len());
+        let variance = |beliefs: &Beliefs, end: Option<usize>| {
+            end.map_or(f64::INFINITY, |end| beliefs.variances[end])
+        };
+        let variances = [variance(&self.from_left, before), variance(&self.from_right, after)];
+        with_simd(
+            #[inline(always)]
+            || {
+                for first in gap.clone().step_by(RUN) {
+                    let run = first..gap.end.min(first + RUN);
+                    let ([mut steps, mut left, mut right, mut prices], length) =
+                        ([[0.0; RUN]; 4], run.len().min(RUN));
+                    for (step, strength) in steps.iter_mut().zip(&strengths[run.clone()]) {
+                        *step = strength.recip();
+                    }
+                    for i in 0..length {
+                        (left[i], behind) = (behind, behind + steps[i]);
+                    }
+                    for i in 0..length {
+                        right[i] = (variances[1] + (whole - left[i]).max(steps[i])).recip();
+                        left[i] = (variances[0] + left[i]).recip();
+                    }
+                    for (start, y) in (0..).step_by(count).zip(data.channels()) {
+                        let means = [
+                            self.from_left.means[start + before.unwrap_or(0)],
+                            self.from_right.means[start + after.unwrap_or(0)],
+                        ];
+                        for (i, y) in (0..length).zip(&y[run.clone()]) {
+                            prices[i] +=
+                                (left[i] * (means[0] - y) + right[i] * (means[1] - y)).powi(2);
+                        }
+                    }
+                    let own = self.field.0.precisions[run.clone()]
+                        .iter()
+                        .zip(&self.full_misfits[run.clone()]);
+                    for (i, (&precision, misfit)) in (0..length).zip(own) {
+                        prices[i] = misfit
+                            - information(
+                                data.channel_count() as f64,
+                                precision,
+                                left[i] + right[i],
+                                prices[i],
+                            );
+                    }
+                    for (sample, price) in run.zip(prices) {
+                        if observed[sample] {
+                            visit(Flip { sample, price });
+                        }
+                    }
+                }
+            },
+        );
     }
 }
 

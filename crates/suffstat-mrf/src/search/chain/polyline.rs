@@ -74,25 +74,36 @@ impl Trace<'_> {
         chord
     }
 
-    /// Visits the hat function of each valid sample in a gap. `later` is scratch space.
+    /// Adds the `gain` of the hat function at each sample of a gap; at a hole it means nothing. `later` is scratch space.
     #[inline]
-    fn visit_hats(&self, ends: Ends, later: &mut Vec<Flank>, mut visit: impl FnMut(usize, Hat)) {
+    fn add_over_hats(
+        &self,
+        ends: Ends,
+        later: &mut Vec<(Point, Flank)>,
+        gains: &mut [f64],
+        gain: impl Fn(Hat) -> f64,
+    ) {
         let (gap, locate) = (ends.gap(self.values.len()), self.locator(ends));
-        let valid = || gap.clone().filter(|&sample| self.observed[sample]);
-        let step = |sums: &mut Flank, end: Option<usize>, sample: usize, point: Point| {
-            let distance = end.map_or(1.0, |end| (self.places[sample] - self.places[end]).abs());
+        let places = &self.places[gap.clone()];
+        let step = |sums: &mut Flank, end: Option<f64>, place: f64, point: Point| {
+            let distance = end.map_or(1.0, |end| (place - end).abs());
             let flank = sums.scaled(distance.recip());
             sums.add(distance, point);
             flank
         };
+        let [before, after] = [ends.before, ends.after].map(|end| end.map(|end| self.places[end]));
         let [mut from_left, mut from_right] = [Flank::default(); 2];
-        later.clear();
-        let backwards = valid().rev();
-        later.extend(backwards.map(|i| step(&mut from_right, ends.after, i, locate(i))));
-        for (sample, &right) in valid().zip(later.iter().rev()) {
-            let apex = locate(sample);
-            let left = step(&mut from_left, ends.before, sample, apex);
-            visit(sample, Hat { apex, sides: [left, right] });
+        later.resize(later.len().max(places.len()), Default::default());
+        let samples = gap.clone().zip(places).zip(&self.observed[gap]);
+        for (own, ((sample, &place), &is_valid)) in
+            later[..places.len()].iter_mut().zip(samples).rev()
+        {
+            let point = locate(sample);
+            let point = Point { mass: if is_valid { point.mass } else { 0.0 }, ..point };
+            *own = (point, step(&mut from_right, after, place, point));
+        }
+        for ((sum, &place), &(apex, right)) in gains.iter_mut().zip(places).zip(&later[..]) {
+            *sum += gain(Hat { apex, sides: [step(&mut from_left, before, place, apex), right] });
         }
     }
 }
@@ -180,17 +191,14 @@ impl Polyline {
         &self,
         trace: Trace<'_>,
         ends: Ends,
-        scratch: &mut Vec<Flank>,
+        scratch: &mut Vec<(Point, Flank)>,
         gains: &mut [f64],
     ) {
-        let start = ends.start();
         if self.messages.is_empty() {
-            trace.visit_hats(ends, scratch, |i, hat| gains[i - start] += hat.measured_gain());
+            trace.add_over_hats(ends, scratch, gains, |hat| hat.measured_gain());
         } else {
             let (chord, messages) = (self.chord(ends), self.messages(ends));
-            trace.visit_hats(ends, scratch, |i, hat| {
-                gains[i - start] += hat.refitted_gain(chord, messages)
-            });
+            trace.add_over_hats(ends, scratch, gains, |hat| hat.refitted_gain(chord, messages));
         }
     }
 }
