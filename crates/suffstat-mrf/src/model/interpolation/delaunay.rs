@@ -195,9 +195,14 @@ impl Delaunay {
         );
     }
 
+    /// Lists the triangles at a vertex as the old ones, and no new ones.
+    pub(crate) fn gather_star(&self, vertex: Pixel, change: &mut Retriangulation) {
+        self.gather(vertex, change, |corners| corners.contains(&vertex));
+    }
+
     /// The pixel must be a vertex, and no corner of the image.
     pub(crate) fn plan_removal(&self, pixel: Pixel, change: &mut Retriangulation) {
-        self.gather(pixel, change, |corners| corners.contains(&pixel));
+        self.gather_star(pixel, change);
         let Retriangulation { new, boundary, polygon, .. } = change;
         let after = |from: Pixel| {
             boundary.iter().find(|(ends, _)| ends[0] == from).map(|(ends, _)| ends[1])
@@ -267,31 +272,32 @@ impl Delaunay {
     }
 
     /// Visits a triangle's row and columns, row by row. Every pixel but the image's last is in one triangle.
-    #[inline]
-    pub(crate) fn spans(
-        &self,
-        mut corners: Corners,
-        mut visit: impl FnMut(i32, std::ops::Range<i32>),
-    ) {
-        corners.sort_unstable_by_key(|&[column, row]| [row, column]);
-        let ([top, middle, bottom], last) = (corners, self.width as i32 - 1);
-        // The first column that is not left of a side. A side along the right border also owns its pixels.
-        let column = |from: Pixel, to: Pixel, row: i32| {
-            let (run, rise) = (to[0] - from[0], to[1] - from[1]);
-            let shift = (f64::from(run) * f64::from(row - from[1]) / f64::from(rise)).ceil() as i32;
-            from[0] + shift + i32::from(run == 0 && from[0] == last)
+    #[inline(always)]
+    pub(crate) fn spans(&self, corners: Corners, mut visit: impl FnMut(i32, std::ops::Range<i32>)) {
+        let [a, b, c] = corners.map(|[column, row]| i64::from(row) << 32 | i64::from(column));
+        let sorted = [a.min(b).min(c), a.min(b).max(a.max(b).min(c)), a.max(b).max(c)];
+        let [top, middle, bottom] = sorted.map(|key| [key as i32, (key >> 32) as i32]);
+        // The first column that is not left of a side is the whole part of a line in the row. Half a step keeps
+        // that line off whole numbers, so that rounding cannot matter. A side along the right border also owns its pixels.
+        let line = |from: Pixel, to: Pixel| {
+            let (run, per_rise) = (to[0] - from[0], f64::from(to[1] - from[1]).recip());
+            let owns = i32::from((run == 0) & (from[0] == self.width as i32 - 1));
+            [
+                f64::from(from[0] + 1 + owns) - 0.5 * per_rise,
+                f64::from(run) * per_rise,
+                f64::from(from[1]),
+            ]
         };
-        for row in top[1]..bottom[1] {
-            let long = column(top, bottom, row);
-            let short = if row < middle[1] {
-                column(top, middle, row)
-            } else {
-                column(middle, bottom, row)
+        let (long, shorts) = (line(top, bottom), [line(top, middle), line(middle, bottom)]);
+        let is_on_last_row = middle[1] == self.height as i32 - 1;
+        for row in top[1]..bottom[1] + i32::from(is_on_last_row) {
+            let column =
+                |[start, slope, first]: [f64; 3]| (start + slope * (f64::from(row) - first)) as i32;
+            let (long, short) = match row < bottom[1] {
+                true => (column(long), column(shorts[usize::from(row >= middle[1])])),
+                false => (bottom[0], middle[0]),
             };
             visit(row, long.min(short)..long.max(short));
-        }
-        if middle[1] == self.height as i32 - 1 {
-            visit(middle[1], middle[0]..bottom[0]);
         }
     }
 }
@@ -304,7 +310,7 @@ pub(crate) struct Plane {
 }
 
 impl Plane {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn through(corners @ [a, b, c]: Corners, values: [f64; 3]) -> Self {
         let [[bx, by], [cx, cy]] =
             [b, c].map(|corner| [corner[0] - a[0], corner[1] - a[1]].map(f64::from));
@@ -317,7 +323,7 @@ impl Plane {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn at(&self, [column, row]: Pixel) -> f64 {
         self.level
             + self.slopes[1] * f64::from(row - self.origin[1])

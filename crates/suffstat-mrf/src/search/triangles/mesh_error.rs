@@ -1,17 +1,15 @@
 //! The error of a changing triangulation. A flip changes only the triangles around its pixel, so its
 //! exact price is found by drawing those.
 
-use std::collections::BinaryHeap;
+use std::{cell::RefCell, collections::BinaryHeap};
 
 use suffstat_info::{Cost, Flip, ModelError, Observer, Scope, Search, Stale};
 use suffstat_numeric::parallel::by_ranges;
 
+use super::drawing::{Canvas, Penalty, TriangleError, Vertices};
 use crate::{
     data::Samples,
-    model::interpolation::{
-        delaunay::{Corners, Delaunay, Pixel, Plane, Retriangulation},
-        triangle_mesh::CornerValues,
-    },
+    model::interpolation::delaunay::{Corners, Delaunay, Pixel, Retriangulation},
 };
 
 /// The flips that one task prices.
@@ -35,35 +33,12 @@ const MOVES: [Pixel; 13] = [
     [0, -3],
 ];
 
-/// What a pixel's error costs.
-pub(super) enum Penalty {
-    /// Its square, times this.
-    Square(f64),
-    /// In units of each channel's bound, whose inverses these are: much if it is beyond that, and else a
-    /// little, which rises steeply so that moves make room for further drops.
-    Beyond(Vec<f64>),
-}
-
-/// What one triangle costs, and its worst pixel.
-#[derive(Clone, Copy, Default)]
-struct TriangleError {
-    cost: f64,
-    error: f64,
-    worst: usize,
-}
-
-/// What the vertices of a mesh are made of.
-#[derive(Clone, Debug)]
-pub(super) struct Vertices {
-    /// The value that each valid pixel has as a vertex, in every band.
-    pub(super) heights: Samples,
-    pub(super) corner_values: CornerValues,
+thread_local! {
+ static SCRATCH: RefCell<Retriangulation> = RefCell::default();
 }
 
 pub(super) struct MeshError {
-    samples: Samples,
-    vertices: Vertices,
-    penalty: Penalty,
+    canvas: Canvas,
     mesh: Delaunay,
     misfits: Vec<TriangleError>,
     is_kept: Vec<bool>,
@@ -89,12 +64,10 @@ impl MeshError {
             .for_each(|&pixel| is_kept[pixel] = samples.is_observed(pixel));
         let (count, drop_prices) =
             (is_kept.iter().filter(|&&kept| kept).count(), vec![f64::NAN; pixels]);
-        let (samples, vertices, change) =
-            (samples.clone(), vertices.clone(), Retriangulation::default());
+        let canvas = Canvas { samples: samples.clone(), vertices: vertices.clone(), penalty };
+        let change = Retriangulation::default();
         let mut search = Self {
-            samples,
-            vertices,
-            penalty,
+            canvas,
             mesh,
             misfits: Vec::new(),
             is_kept,
@@ -110,51 +83,12 @@ impl MeshError {
     }
 
     fn misfit(&self, corners: Corners) -> TriangleError {
-        let (mut misfit, vertices) =
-            (TriangleError::default(), corners.map(|corner| self.mesh.sample(corner)));
-        for (channel, values) in self.samples.channels().enumerate() {
-            let value = |own: usize| match self.vertices.heights.channel(channel)[vertices[own]] {
-                hole if hole.is_nan() => {
-                    self.vertices.corner_values.corners[4 * channel
-                        + usize::from(corners[own][0] > 0)
-                        + 2 * usize::from(corners[own][1] > 0)]
-                }
-                value => value,
-            };
-            let plane = Plane::through(corners, [0, 1, 2].map(value));
-            let (unit, scale) = match &self.penalty {
-                Penalty::Square(scale) => (1.0, Some(*scale)),
-                Penalty::Beyond(inverses) => (inverses[channel], None),
-            };
-            self.mesh.spans(corners, |row, columns| {
-                let (first, start) =
-                    (self.mesh.sample([columns.start, row]), plane.at([columns.start, row]));
-                for (step, value) in values[first..first + columns.len()].iter().enumerate() {
-                    // A hole's NaN becomes 0.
-                    let error =
-                        (unit * (start + plane.slopes[0] * step as f64 - value).abs()).max(0.0);
-                    misfit.cost += match scale {
-                        Some(scale) => scale * error * error,
-                        None if error > 1.0 => 1e3 * f64::from(!vertices.contains(&(first + step))),
-                        None => 1e-4 * (error * error).powi(4),
-                    };
-                    if error > misfit.error
-                        && !self.is_kept[first + step]
-                        && !self.is_on_seam([columns.start + step as i32, row])
-                    {
-                        (misfit.error, misfit.worst) = (error, first + step);
-                    }
-                }
-            });
-        }
-        misfit
+        self.canvas.error(&self.mesh, corners)
     }
 
-    #[inline]
     fn is_on_seam(&self, [column, row]: Pixel) -> bool {
-        let [right, bottom] = [self.mesh.width, self.mesh.height].map(|side| side as i32 - 1);
-        self.vertices.corner_values.seamless
-            && (column == 0 || row == 0 || column == right || row == bottom)
+        let [first, end] = self.canvas.free_columns(&self.mesh, row);
+        !(first..end).contains(&f64::from(column))
     }
 
     /// The greatest error of a pixel that could be added.
@@ -179,17 +113,15 @@ impl MeshError {
         }
         self.plan(sample, change);
         let old: f64 = change.old.iter().map(|&id| self.misfits[id as usize].cost).sum();
-        Flip {
-            sample,
-            price: change.new.iter().map(|&corners| self.misfit(corners).cost).sum::<f64>() - old,
-        }
+        Flip { sample, price: self.canvas.cost(&self.mesh, &change.new) - old }
     }
 
     fn price_all(&mut self, samples: &[usize]) -> Vec<Flip> {
         self.work += samples.len() as u64 * self.work_per_flip();
         let of_run = |run: std::ops::Range<usize>| -> Vec<Flip> {
-            let mut change = Retriangulation::default();
-            samples[run].iter().map(|&sample| self.price(sample, &mut change)).collect()
+            SCRATCH.with_borrow_mut(|change| {
+                samples[run].iter().map(|&sample| self.price(sample, change)).collect()
+            })
         };
         if samples.len() <= RUN {
             of_run(0..samples.len())
@@ -199,7 +131,7 @@ impl MeshError {
     }
 
     fn work_per_flip(&self) -> u64 {
-        5 * TRIANGLE_WORK + (3 * self.samples.values().len() / self.count.max(3)) as u64
+        5 * TRIANGLE_WORK + (3 * self.canvas.samples.values().len() / self.count.max(3)) as u64
     }
 
     /// Afterwards `self.change.old` lists the new triangles. Returns the change in the cost.
@@ -265,7 +197,7 @@ impl MeshError {
 
     pub(super) fn is_free(&self, sample: usize) -> bool {
         !self.is_kept[sample]
-            && self.samples.is_observed(sample)
+            && self.canvas.samples.is_observed(sample)
             && !self.is_on_seam(self.mesh.pixel(sample))
     }
 
@@ -277,17 +209,19 @@ impl MeshError {
     }
 
     fn near(&self, sample: usize) -> Vec<usize> {
-        let (mut change, [column, row]) = (Retriangulation::default(), self.mesh.pixel(sample));
-        self.plan(sample, &mut change);
+        let [column, row] = self.mesh.pixel(sample);
         let moved = MOVES.iter().map(|step| [column + step[0], row + step[1]]);
         let inside = moved.filter(|&[column, row]| {
             (0..self.mesh.width as i32).contains(&column)
                 && (0..self.mesh.height as i32).contains(&row)
         });
-        inside
-            .map(|pixel| self.mesh.sample(pixel))
-            .chain(self.worst_of(change.old.into_iter()))
-            .collect()
+        let mut near = Vec::with_capacity(2 * MOVES.len());
+        near.extend(inside.map(|pixel| self.mesh.sample(pixel)));
+        SCRATCH.with_borrow_mut(|change| {
+            self.plan(sample, change);
+            near.extend(self.worst_of(change.old.iter().copied()));
+        });
+        near
     }
 }
 
@@ -297,7 +231,7 @@ impl Search for MeshError {
     }
 
     fn observed_count(&self) -> usize {
-        self.samples.observed_count()
+        self.canvas.samples.observed_count()
     }
 
     fn kept(&self) -> Vec<usize> {
@@ -336,7 +270,7 @@ impl Search for MeshError {
         // A vertex on a seam that was lifted must be put back.
         let is_lifted = |sample: usize| scope == Scope::AddsNear(sample) && !self.is_kept[sample];
         offered.retain(|&sample| {
-            self.is_free(sample) || is_lifted(sample) && self.samples.is_observed(sample)
+            self.is_free(sample) || is_lifted(sample) && self.canvas.samples.is_observed(sample)
         });
         offered.sort_unstable();
         offered.dedup();
@@ -349,7 +283,7 @@ impl Search for MeshError {
         for &sample in samples {
             match self.is_kept.len() {
                 count if sample >= count => return Err(ModelError::NoSuchSample { sample, count }),
-                _ if !self.samples.is_observed(sample) => {
+                _ if !self.canvas.samples.is_observed(sample) => {
                     return Err(ModelError::MissingSample { sample });
                 }
                 _ if self.is_corner(sample) => {}
@@ -360,12 +294,20 @@ impl Search for MeshError {
     }
 
     fn stale(&self, sample: usize, stale: &mut Vec<usize>) -> Stale {
-        let mut change = Retriangulation::default();
-        if sample < self.is_kept.len() && !self.is_corner(sample) {
-            self.plan(sample, &mut change);
+        if sample >= self.is_kept.len() || self.is_corner(sample) {
+            return Stale::Listed;
         }
-        stale.extend(change.new.iter().flatten().map(|&corner| self.mesh.sample(corner)));
-        stale.extend(self.worst_of(change.old.into_iter()));
+        SCRATCH.with_borrow_mut(|change| {
+            match self.is_kept[sample] {
+                true => self.mesh.gather_star(self.mesh.pixel(sample), change),
+                false => self.plan(sample, change),
+            }
+            let around = change.old.iter().flat_map(|&id| self.mesh.triangles[id as usize].corners);
+            stale.extend(
+                around.map(|corner| self.mesh.sample(corner)).filter(|&other| other != sample),
+            );
+            stale.extend(self.worst_of(change.old.iter().copied()));
+        });
         Stale::Listed
     }
 

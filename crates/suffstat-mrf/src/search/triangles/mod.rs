@@ -1,5 +1,6 @@
 //! Choosing the vertices of a triangulated image.
 
+mod drawing;
 mod facets;
 mod mesh_error;
 mod outline;
@@ -7,7 +8,10 @@ mod seams;
 
 use suffstat_info::Search;
 
-use self::mesh_error::{MeshError, Penalty, Vertices};
+use self::{
+    drawing::{Penalty, Vertices},
+    mesh_error::MeshError,
+};
 use super::required::Requiring;
 use crate::{
     error::Error,

@@ -2,7 +2,10 @@
 
 use suffstat_info::Search;
 
-use super::mesh_error::{MeshError, Penalty, Vertices};
+use super::{
+    drawing::{Penalty, Vertices},
+    mesh_error::MeshError,
+};
 use crate::{
     data::Samples,
     error::Error,
