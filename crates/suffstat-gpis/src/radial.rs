@@ -189,12 +189,16 @@ pub(crate) fn decay(x: f64) -> f64 {
     let shifted = x.mul_add(-std::f64::consts::LOG2_E, ROUNDER);
     let power = shifted - ROUNDER;
     let rest = power.mul_add(-LN_2_REST, power.mul_add(-std::f64::consts::LN_2, -x));
-    let mut series = TAYLOR[12];
-    let mut k = 12;
-    while k > 0 {
-        k -= 1;
-        series = series.mul_add(rest, TAYLOR[k]);
-    }
+    // Estrin's scheme for the small terms, so that few steps wait for one another.
+    let square = rest * rest;
+    let (fourth, pair) = (
+        square * square,
+        #[inline(always)]
+        |k: usize| TAYLOR[k + 1].mul_add(rest, TAYLOR[k]),
+    );
+    let [low, middle] = [pair(4).mul_add(square, pair(2)), pair(8).mul_add(square, pair(6))];
+    let tail = TAYLOR[12].mul_add(square, pair(10)).mul_add(fourth, middle).mul_add(fourth, low);
+    let series = 1.0 + tail.mul_add(square, rest);
     let value = f64::from_bits(series.to_bits().wrapping_add(shifted.to_bits() << 52));
     if x > 230.0 { 0.0 } else { value }
 }

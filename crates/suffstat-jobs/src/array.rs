@@ -68,6 +68,8 @@ pub(crate) fn column(interleaved: &[f64], column: usize, count: usize) -> Vec<f6
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Columns(Vec<(String, Vec<f64>)>);
 
+const AXES: [&str; 3] = ["x", "y", "z"];
+
 impl Columns {
     /// The last column with this name, so that a coordinate cannot hide an answer.
     pub fn get(&self, name: &str) -> Option<&[f64]> {
@@ -83,9 +85,30 @@ impl Columns {
         self.0.push((name.into(), values.into_iter().collect()));
     }
 
+    /// [`push_vectors`](Self::push_vectors) in one pass.
+    pub(crate) fn push_arrays<const D: usize>(
+        &mut self,
+        prefix: &str,
+        vectors: impl Iterator<Item = [f64; D]>,
+    ) {
+        let mut columns = [(); D].map(|()| Vec::with_capacity(vectors.size_hint().0));
+        vectors.for_each(|vector| {
+            columns.iter_mut().zip(vector).for_each(|(column, x)| column.push(x))
+        });
+        self.0.extend(AXES.iter().map(|name| format!("{prefix}{name}")).zip(columns));
+    }
+
+    /// The vectors that were pushed with this `prefix`, one after another; none if there were none.
+    pub(crate) fn vectors(&self, prefix: &str) -> Vec<f64> {
+        let columns: Vec<_> =
+            AXES.iter().filter_map(|name| self.get(&format!("{prefix}{name}"))).collect();
+        let rows = 0..columns.first().map_or(0, |first| first.len());
+        rows.flat_map(|row| columns.iter().map(move |column| column[row])).collect()
+    }
+
     /// Adds `x`, `y` and perhaps `z` of these vectors, each name after `prefix`.
     pub(crate) fn push_vectors(&mut self, prefix: &str, dimension: usize, vectors: &[f64]) {
-        for (axis, name) in ["x", "y", "z"].iter().enumerate().take(dimension) {
+        for (axis, name) in AXES.iter().enumerate().take(dimension) {
             self.push(&format!("{prefix}{name}"), column(vectors, axis, dimension));
         }
     }

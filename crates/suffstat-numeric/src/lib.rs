@@ -19,10 +19,12 @@ mod median;
 pub mod parallel;
 mod scramble;
 mod simd;
+pub mod strips;
 mod version;
 
-pub use cholesky::{BadPivot, Cholesky, factor_in_place};
+pub use cholesky::{Cholesky, factor_in_place, lower_of_strips};
 pub use median::{STD_PER_MEDIAN, median, median_split, pair_covariance, quantile, upper_median};
 pub use scramble::scramble;
 pub use simd::with_simd;
+pub use strips::BadPivot;
 pub use version::{UnknownVersion, Version};

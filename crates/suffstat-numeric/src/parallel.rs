@@ -5,8 +5,8 @@
 use std::{
     ops::Range,
     sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering},
+        Mutex, OnceLock,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
     },
 };
 
@@ -57,6 +57,48 @@ pub fn tasks<T: Send, R: Send>(
         results.push(slot.into_inner().ok().and_then(|slot| slot.1).expect("each task has run"));
     }
     results
+}
+
+/// [`map`] for items of a few microseconds. A caller from outside the pool takes its share, as waking a thread and being
+/// woken by it would take as long as the work.
+pub fn map_promptly<T: Sync, R: Send + Sync>(
+    items: &[T],
+    entry: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
+    let results: Vec<OnceLock<R>> = items.iter().map(|_| OnceLock::new()).collect();
+    share_out(items.len(), &|index| _ = results[index].set(entry(&items[index])));
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
+}
+
+/// Starts to wake a thread, for work that [`map_promptly`] will soon be given.
+pub fn rouse() {
+    rayon::spawn(|| ());
+}
+
+#[inline(never)]
+fn share_out(count: usize, task: &(dyn Fn(usize) + Sync)) {
+    /// Counts a thread while it works, even if a task panics.
+    struct Busy<'a>(&'a AtomicUsize);
+    impl Drop for Busy<'_> {
+        fn drop(&mut self) {
+            self.0.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+    let (next, busy) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let work = || {
+        busy.fetch_add(1, Ordering::Relaxed);
+        let _busy = Busy(&busy);
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        indices.take_while(|&index| index < count).for_each(task);
+    };
+    rayon::in_place_scope(|scope| {
+        (1..rayon::current_num_threads().min(count / 2)).for_each(|_| scope.spawn(|_| work()));
+        work();
+        // The scope would sleep through the last task.
+        while busy.load(Ordering::Relaxed) > 0 {
+            std::thread::yield_now();
+        }
+    });
 }
 
 /// [`tasks`] for `task(0)` to `task(count − 1)`, which may fail. None starts after one has failed.
@@ -145,7 +187,12 @@ pub fn filter<T: Copy + Sync>(items: &[T], passes: impl Fn(&T) -> bool + Sync) -
 /// Sorts pairs of a key and an index.
 #[inline(never)]
 pub fn sort_keyed(keyed: &mut [(u64, usize)]) {
-    keyed.par_sort_unstable();
+    let rank = |&(key, index): &(u64, usize)| u128::from(key) << 64 | index as u128;
+    if keyed.len() < 1 << 16 {
+        return keyed.sort_unstable_by_key(rank);
+    }
+    let (low, _, high) = keyed.select_nth_unstable_by_key(keyed.len() / 2, rank);
+    run_both(&mut || sort_keyed(low), &mut || sort_keyed(high));
 }
 
 #[cfg(test)]
@@ -153,10 +200,21 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_long_list_is_sorted_as_on_one_thread() {
+        let mut ours: Vec<_> =
+            (0..150_000).rev().map(|index| (index as u64 * 7919 % 1009, index)).collect();
+        let mut twin = ours.clone();
+        sort_keyed(&mut ours);
+        twin.sort_unstable();
+        assert!(ours == twin);
+    }
+
+    #[test]
     fn results_come_in_order_whatever_is_left_over() {
         for count in [0, 1, RUN, 5 * RUN + 3] {
             let plain: Vec<usize> = (0..count).collect();
             assert_eq!(map(&plain, |&item| item), plain);
+            assert_eq!(map_promptly(&plain, |&item| item), plain);
             assert_eq!(tasks(&plain, |place, &item| (place + item) / 2), plain);
             assert!(filter(&plain, |item| item % 2 == 0).into_iter().eq((0..count).step_by(2)));
             assert!(by_ranges(count, 7, &|range| range).flatten().eq(0..count));

@@ -257,7 +257,10 @@ impl<const D: usize> Surface<D> {
     }
 
     pub(crate) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        let stds = self.fit.stds(points);
+        self.all_reported(points, &self.fit.stds(points))
+    }
+
+    pub(crate) fn all_reported(&self, points: &[[f64; D]], stds: &[f64]) -> Vec<f64> {
         self.support.coverage();
         parallel::tabulate(points.len(), |index| {
             self.reported(points[index], stds[index], self.field().value(points[index]))

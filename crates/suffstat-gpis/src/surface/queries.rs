@@ -131,7 +131,8 @@ impl Surface<3> {
     }
 
     fn traced_mesh(&self, options: &TraceOptions) -> Result<Mesh, Error> {
-        let (trim, stds) = (self.trim(options)?, |points: &[_]| self.stds(points));
+        let stds = |vertices: &[_]| self.all_reported(vertices, &self.fit.vertex_stds(vertices));
+        let trim = self.trim(options)?;
         Ok(self.traced.tracer().mesh(options.resolution, trim, &stds, &options.observer)?)
     }
 }

@@ -10,7 +10,7 @@ use super::{
     shape::Shape,
 };
 use crate::{
-    array::Array,
+    array::{Array, Columns},
     error::{Error, Result, usage},
 };
 
@@ -22,15 +22,12 @@ const MOST_OUTLINE_RAYS: usize = 1000;
 /// More normals than this merge into a fur.
 const MOST_NORMALS: usize = 1000;
 
-/// All that a picture shows beside the shape itself. Vectors lie one after another.
+/// All that a picture shows beside the shape and the kept contacts. Vectors lie one after another.
 #[derive(Clone, Debug)]
 pub(super) struct Drawing {
     pub(super) title: String,
     pub(super) subtitle: String,
     pub(super) points: PointInput,
-    pub(super) kept: Vec<f64>,
-    /// NaN for a contact that has none.
-    pub(super) kept_normals: Vec<f64>,
     /// One for each ray, whether its contact was kept or not.
     pub(super) ray_origins: Vec<f64>,
     pub(super) suggestions: Vec<f64>,
@@ -46,12 +43,11 @@ impl SurfaceModel {
             title: "A surface and its uncertainty".into(),
             subtitle: shape.describe(),
             points: PointInput::of_array(Array::new(vec![0, self.dimension()], Vec::new())?)?,
-            kept: Vec::new(),
-            kept_normals: Vec::new(),
+
             ray_origins: Vec::new(),
             suggestions: Vec::new(),
         };
-        drawing.render(self, shape, format)
+        drawing.render(self, shape, &Columns::default(), format)
     }
 }
 
@@ -60,12 +56,16 @@ impl Drawing {
         &self,
         model: &SurfaceModel,
         shape: &Shape,
+        kept: &Columns,
         format: Format,
     ) -> Result<Vec<u8>> {
+        let points = &kept.vectors("");
         match (shape, &*model.0) {
-            (Shape::Mesh(mesh), _) => self.mesh(mesh, vectors(&model.obstacles()), format),
+            (Shape::Mesh(mesh), _) => {
+                self.mesh(mesh, vectors(points), vectors(&model.obstacles()), format)
+            }
             (Shape::Contours(contours), AnyRecord::Planar(record)) => {
-                self.planar(&record.surface, contours, format)
+                self.planar(&record.surface, contours, vectors(points), &kept.vectors("n"), format)
             }
             (Shape::Contours(_), AnyRecord::Spatial(_)) => {
                 Err(usage!["only a 2-D surface has contours"])
@@ -78,12 +78,14 @@ impl Drawing {
         &self,
         surface: &Surface<2>,
         contours: &[Contour],
+        kept: &[[f64; 2]],
+        normals: &[f64],
         format: Format,
     ) -> Result<Vec<u8>> {
         let rays = vectors::<2>(&self.ray_origins).len();
         match contours.len() > MOST_OUTLINES || rays > MOST_OUTLINE_RAYS {
-            true => self.map(surface, contours, format),
-            false => self.outlines(surface, contours, format),
+            true => self.map(surface, contours, kept, format),
+            false => self.outlines(surface, contours, kept, normals, format),
         }
     }
 
@@ -91,12 +93,17 @@ impl Drawing {
         [0, 1].map(|axis| &*self.points.coordinate_names[axis])
     }
 
-    fn map(&self, surface: &Surface<2>, contours: &[Contour], format: Format) -> Result<Vec<u8>> {
+    fn map(
+        &self,
+        surface: &Surface<2>,
+        contours: &[Contour],
+        kept: &[[f64; 2]],
+        format: Format,
+    ) -> Result<Vec<u8>> {
         let walls: Vec<_> = contours.iter().map(Contour::points).collect();
         let (sensors, suggestions) = (vectors(&self.ray_origins), vectors(&self.suggestions));
         let obstacles = &surface.obstacles();
-        let shown =
-            [&walls.concat(), &obstacles[..], vectors(&self.kept), sensors, suggestions].concat();
+        let shown = [&walls.concat(), &obstacles[..], kept, sensors, suggestions].concat();
         let OccupancyGrid { corners, columns, cells } = OccupancyGrid::around(&shown, surface);
         let figure = MapFigure {
             title: &self.title,
@@ -117,6 +124,8 @@ impl Drawing {
         &self,
         surface: &Surface<2>,
         contours: &[Contour],
+        kept: &[[f64; 2]],
+        normals: &[f64],
         format: Format,
     ) -> Result<Vec<u8>> {
         let half_widths = |contour: &Contour| -> Result<Vec<f64>> {
@@ -132,30 +141,36 @@ impl Drawing {
             stds: line.stds(),
             half_widths,
         });
-        let shows_normals = vectors::<2>(&self.kept).len() <= MOST_NORMALS
-            && self.kept_normals.iter().all(|component| !component.is_nan());
+        let shows_normals =
+            kept.len() <= MOST_NORMALS && normals.iter().all(|component| !component.is_nan());
         let figure = ContourFigure {
             title: &self.title,
             subtitle: &self.subtitle,
             axis_names: self.axis_names(),
             contours: lines.collect(),
             points: vectors(&self.points.coordinates),
-            kept: vectors(&self.kept),
+            kept,
             obstacles: &surface.obstacles(),
-            kept_normals: if shows_normals { vectors(&self.kept_normals) } else { &[] },
+            kept_normals: if shows_normals { vectors(normals) } else { &[] },
             suggestions: vectors(&self.suggestions),
         };
         Ok(figure.render(format)?)
     }
 
-    fn mesh(&self, mesh: &Mesh, obstacles: &[[f64; 3]], format: Format) -> Result<Vec<u8>> {
+    fn mesh(
+        &self,
+        mesh: &Mesh,
+        contacts: &[[f64; 3]],
+        obstacles: &[[f64; 3]],
+        format: Format,
+    ) -> Result<Vec<u8>> {
         let figure = MeshFigure {
             title: &self.title,
             subtitle: &self.subtitle,
             vertices: mesh.vertices(),
             triangles: mesh.triangles(),
             stds: mesh.stds(),
-            contacts: vectors(&self.kept),
+            contacts,
             obstacles,
             suggestions: vectors(&self.suggestions),
         };

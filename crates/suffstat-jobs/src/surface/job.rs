@@ -90,7 +90,10 @@ fn surface_in<const D: usize>(
         origin.blame(Fitted::new(&mut observations, options, observer, notes))?;
     let coordinates = points.coordinate_names.clone();
     let model = into_model(SurfaceRecord { surface: surface.clone(), coordinates });
-    let shape = origin.blame(model.trace(&options.trace, observer))?;
+    // Much of the tracing is on one thread.
+    let (shape, obstacles) =
+        rayon::join(|| model.trace(&options.trace, observer), || surface.obstacles().len());
+    let shape = origin.blame(shape)?;
     let vertices = shape.stds().len();
     if vertices == 0 {
         let empty = "there is no surface to draw: the level is never crossed near the points, or ";
@@ -141,17 +144,13 @@ fn surface_in<const D: usize>(
     describe_rays(&mut report, ray_count, misses);
     describe_groups(&mut report, groups);
     poses.describe(&mut report, surface.refinement());
-    observations.discards.describe(&mut report, surface.obstacles().len());
+    observations.discards.describe(&mut report, obstacles);
     report.line("Surface", shape.describe());
     describe_model(&mut report, &surface, log_evidence);
     if options.suggest.is_some() {
         describe_touches(&mut report, &touches);
     }
 
-    let mut contacts: Vec<_> = kept.iter().map(|&sample| observations.contacts[sample]).collect();
-    contacts
-        .iter_mut()
-        .for_each(|contact| contact.group = contact.group.filter(|_| points.groups.is_some()));
     let [noise, length] =
         [surface.parameters().noise_std, surface.parameters().length_scale].map(figure);
     let drawing = Drawing {
@@ -166,18 +165,14 @@ fn surface_in<const D: usize>(
         } else {
             points.clone()
         },
-        kept: flat(&contacts, |one| one.point),
-        kept_normals: flat(&contacts, |one| one.normal.unwrap_or([f64::NAN; D])),
         ray_origins: observations.ray_origins().flatten().collect(),
         suggestions: touches.into_iter().flat_map(|touch| touch.point).collect(),
     };
     let indices = || kept.iter().map(|&sample| observations.indices[sample]);
     let kept_rows: Vec<_> = indices().map(|index| points.rows[index]).collect();
-    let kept = table_of(
-        &contacts,
-        &kept_rows,
-        &points.frames_of(indices().filter(|_| points.frames.len() > 1)),
-    );
+    let contacts = kept.iter().map(|&sample| &observations.contacts[sample]);
+    let frames = points.frames_of(indices().filter(|_| points.frames.len() > 1));
+    let kept = table_of(contacts, points.groups.is_some(), &kept_rows, &frames);
     Ok(FittedSurface { model, shape, kept_rows, kept, poses, drawing, report })
 }
 
@@ -191,32 +186,33 @@ fn drawn<const D: usize>(points: &PointInput, observations: &Observations<D>) ->
 }
 
 /// `frames` is empty if there was only one input.
-fn table_of<const D: usize>(contacts: &[Contact<D>], rows: &[usize], frames: &[usize]) -> Columns {
-    let mut columns = Columns::default();
+fn table_of<'a, const D: usize>(
+    contacts: impl Iterator<Item = &'a Contact<D>> + Clone,
+    has_given_groups: bool,
+    rows: &[usize],
+    frames: &[usize],
+) -> Columns {
+    let (mut columns, each) = (Columns::default(), || contacts.clone());
     columns.push("index", rows.iter().map(|&row| row as f64));
-    columns.push_vectors("", D, &flat(contacts, |one| one.point));
-    if contacts.iter().any(|one| one.normal.is_some()) {
-        columns.push_vectors("n", D, &flat(contacts, |one| one.normal.unwrap_or([f64::NAN; D])));
+    columns.push_arrays("", each().map(|one| one.point));
+    if each().any(|one| one.normal.is_some()) {
+        columns.push_arrays("n", each().map(|one| one.normal.unwrap_or([f64::NAN; D])));
     }
-    if contacts.iter().any(|one| one.origin.is_some()) {
+    if each().any(|one| one.origin.is_some()) {
         // A contact without a ray has one of no length.
-        columns.push_vectors("o", D, &flat(contacts, |one| one.origin.unwrap_or(one.point)));
+        columns.push_arrays("o", each().map(|one| one.origin.unwrap_or(one.point)));
     }
-    if contacts.iter().any(|one| one.group.is_some()) {
-        columns.push("group", contacts.iter().map(|one| one.group.map_or(f64::NAN, f64::from)));
+    if has_given_groups && each().any(|one| one.group.is_some()) {
+        columns.push("group", each().map(|one| one.group.map_or(f64::NAN, f64::from)));
     }
     if !frames.is_empty() {
         columns.push("frame", frames.iter().map(|&frame| frame as f64));
     }
-    let estimates = contacts.iter().map(|one| one.normal_source == NormalSource::Estimated);
+    let estimates = each().map(|one| one.normal_source == NormalSource::Estimated);
     if estimates.clone().any(|is| is) {
         columns.push("estimated_normal", estimates.map(f64::from));
     }
     columns
-}
-
-fn flat<const D: usize>(contacts: &[Contact<D>], vector: fn(&Contact<D>) -> [f64; D]) -> Vec<f64> {
-    contacts.iter().flat_map(vector).collect()
 }
 
 impl FittedSurface {
@@ -293,6 +289,6 @@ impl FittedSurface {
     /// # Errors
     /// The picture cannot be encoded.
     pub fn plot(&self, format: Format) -> Result<Vec<u8>, Error> {
-        self.drawing.render(&self.model, &self.shape, format)
+        self.drawing.render(&self.model, &self.shape, &self.kept, format)
     }
 }

@@ -380,26 +380,29 @@ impl<T: Item<D>, const D: usize> Tree<T, D> {
         point: [f64; D],
         passes: impl Fn(&T) -> bool,
     ) -> [Option<Near<'_, T>>; K] {
-        let mut found: [Option<Near<'_, T>>; K] = [None; K];
-        let rank = |near: Near<'_, T>| (near.squared_distance, near.item.key().id);
+        let (mut found, mut count): ([Option<Near<'_, T>>; K], _) = ([None; K], 0);
         self.search(
             f64::INFINITY,
             |hull| hull.squared_distance(point),
             |item, cutoff| {
-                let new =
-                    Near { squared_distance: squared_distance(item.key().point, point), item };
-                if new.squared_distance > *cutoff || !passes(item) {
+                let square = squared_distance(item.key().point, point);
+                if square > *cutoff || !passes(item) {
                     return;
                 }
-                let mut place = K;
-                while place > 0 && found[place - 1].is_none_or(|old| rank(new) < rank(old)) {
-                    place -= 1;
-                    if place + 1 < K {
-                        found[place + 1] = found[place];
+                let is_before = |old: Near<'_, T>| {
+                    square < old.squared_distance
+                        || square == old.squared_distance && item.key().id < old.item.key().id
+                };
+                let mut place = count;
+                while place > 0 && found[place - 1].is_none_or(is_before) {
+                    if place < K {
+                        found[place] = found[place - 1];
                     }
+                    place -= 1;
                 }
                 if place < K {
-                    found[place] = Some(new);
+                    (found[place], count) =
+                        (Some(Near { squared_distance: square, item }), K.min(count + 1));
                     *cutoff = found[K - 1].map_or(f64::INFINITY, |last| last.squared_distance);
                 }
             },

@@ -34,6 +34,10 @@ impl<const D: usize> SurfaceField<D> for Process<D> {
         Process::stds(self, points)
     }
 
+    fn vertex_stds(&self, vertices: &[[f64; D]]) -> Vec<f64> {
+        self.screened_stds(vertices)
+    }
+
     fn store(&self, record: &mut SurfaceRecord) {
         record.sites = self.sites.iter().map(StoredSite::of).collect();
     }
@@ -42,12 +46,19 @@ impl<const D: usize> SurfaceField<D> for Process<D> {
         if self.sites.iter().any(Site::has_estimated_normal) {
             cross_validated(self)
         } else {
-            left_out(self, &singles(self))
+            left_out(self, [singles(self)]).concat()
         }
     }
 
     fn held_out_together(&self) -> Vec<HeldOut<D>> {
-        left_out(self, &held_out_sets(&self.sites))
+        left_out(self, [held_out_sets(&self.sites)]).concat()
+    }
+
+    fn held_out_both_ways(&self) -> [Vec<HeldOut<D>>; 2] {
+        if self.sites.iter().any(Site::has_estimated_normal) {
+            return [self.held_out(), self.held_out_together()];
+        }
+        left_out(self, [singles(self), held_out_sets(&self.sites)])
     }
 
     fn process(&self) -> Option<&Process<D>> {
@@ -76,10 +87,13 @@ fn singles<const D: usize>(process: &Process<D>) -> Vec<Vec<usize>> {
 }
 
 /// With P a set's block of (K + R)⁻¹, its residuals are P⁻¹ α and their covariance is P⁻¹. The sites of a set
-/// share its misfit.
-fn left_out<const D: usize>(process: &Process<D>, sets: &[Vec<usize>]) -> Vec<HeldOut<D>> {
-    if sets.is_empty() {
-        return Vec::new();
+/// share its misfit. One inverse serves all the lists of sets.
+fn left_out<const D: usize, const N: usize>(
+    process: &Process<D>,
+    lists: [Vec<Vec<usize>>; N],
+) -> [Vec<HeldOut<D>>; N] {
+    if lists.iter().all(Vec::is_empty) {
+        return [const { Vec::new() }; N];
     }
     let (root, unit) = (process.factor.inverse_root(), process.prior.parameters.signal_std);
     let leave_out = |_, set: &Vec<usize>| {
@@ -109,7 +123,9 @@ fn left_out<const D: usize>(process: &Process<D>, sets: &[Vec<usize>]) -> Vec<He
         });
         Some(held_out.collect::<Vec<_>>())
     };
-    parallel::tasks(sets, leave_out).into_iter().flatten().flatten().collect()
+    lists
+        .each_ref()
+        .map(|sets| parallel::tasks(sets, leave_out).into_iter().flatten().flatten().collect())
 }
 
 #[cfg(test)]
@@ -123,7 +139,8 @@ mod tests {
         let close = |ours: f64, twin: f64| {
             assert!((ours - twin).abs() < 1e-6 * (1.0 + twin.abs()), "{ours} against {twin}")
         };
-        for (index, ours) in left_out(process, &singles(process)).into_iter().enumerate() {
+        for (index, ours) in left_out(process, [singles(process)]).concat().into_iter().enumerate()
+        {
             use suffstat_geometry::ImplicitField;
             let mut others = process.sites.clone();
             let site = others.remove(index);
@@ -140,7 +157,7 @@ mod tests {
         let (hidden, shown) =
             (&process.sites[4..9], [&process.sites[..4], &process.sites[9..]].concat());
         let twins = predicted(&Process::new(process.prior, shown).unwrap(), hidden);
-        let ours = left_out(process, &[(4..9).collect()]);
+        let ours = left_out(process, [vec![(4..9).collect()]]).concat();
         assert_eq!(ours.len(), 5);
         for (ours, twin) in ours.iter().zip(twins) {
             suffstat_testkit::assert_close(ours.residual, twin.residual, 1e-6);

@@ -47,6 +47,11 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
     /// The field's own stds. A field of sheets gives their calibrated ones.
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64>;
 
+    /// Those at the vertices of a mesh, which may be very slightly too wide.
+    fn vertex_stds(&self, vertices: &[[f64; D]]) -> Vec<f64> {
+        self.stds(vertices)
+    }
+
     /// Writes its part of a record.
     fn store(&self, record: &mut SurfaceRecord);
 
@@ -58,6 +63,11 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
     /// Samples as predicted without their whole group or region.
     fn held_out_together(&self) -> Vec<HeldOut<D>> {
         Vec::new()
+    }
+
+    /// Both of those, which may share their work.
+    fn held_out_both_ways(&self) -> [Vec<HeldOut<D>>; 2] {
+        [self.held_out(), self.held_out_together()]
     }
 
     /// Whether many stds cost far less together than one at a time.
@@ -162,11 +172,18 @@ impl<const D: usize> Calibrated<D> {
         Self { calibration: Arc::new(calibration), field }
     }
 
-    /// By samples that were held out `alone`, and by the field's own groups or regions.
-    pub(crate) fn throughout(alone: &[HeldOut<D>], field: Arc<dyn SurfaceField<D>>) -> Self {
+    /// By samples that were held out `alone`, by default the field's own, and by its groups or regions.
+    pub(crate) fn throughout(
+        alone: Option<Vec<HeldOut<D>>>,
+        field: Arc<dyn SurfaceField<D>>,
+    ) -> Self {
         let _span = tracing::info_span!("hold out").entered();
-        let near = Calibration::of(alone, field.prior(), field.sites());
-        Self { calibration: Arc::new(near.beyond(alone, &field.held_out_together())), field }
+        let [alone, together] = match alone {
+            Some(alone) => [alone, field.held_out_together()],
+            None => field.held_out_both_ways(),
+        };
+        let near = Calibration::of(&alone, field.prior(), field.sites());
+        Self { calibration: Arc::new(near.beyond(&alone, &together)), field }
     }
 
     /// Of a field that calibrates each of its parts.
@@ -175,7 +192,14 @@ impl<const D: usize> Calibrated<D> {
     }
 
     pub(crate) fn stds(&self, points: &[[f64; D]]) -> Vec<f64> {
-        let own = self.field.stds(points);
+        self.corrected(points, &self.field.stds(points))
+    }
+
+    pub(crate) fn vertex_stds(&self, vertices: &[[f64; D]]) -> Vec<f64> {
+        self.corrected(vertices, &self.field.vertex_stds(vertices))
+    }
+
+    fn corrected(&self, points: &[[f64; D]], own: &[f64]) -> Vec<f64> {
         parallel::tabulate(points.len(), |index| self.calibration.apply(points[index], own[index]))
     }
 

@@ -263,7 +263,7 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             field = anchoring.close_off(field, data)?;
         }
         let alone = held_out_with_normals(&guesses, &origins, *field.prior(), &self.observer)?;
-        let mut fit = Calibrated::throughout(&alone.unwrap_or_else(|| field.held_out()), field);
+        let mut fit = Calibrated::throughout(alone, field);
         if self.may_have_structure(&free_space) {
             fit = best_form(fit, &free_space, &self.given, &self.observer)?;
         }

@@ -69,11 +69,9 @@ impl<const D: usize> Subset<D> for Kept<'_, D> {
             field = smooth_field(prior, [field.sites(), &sample(&missed, DENSE / 4)].concat())?;
         }
         let field = self.anchoring.respect_free_space(field)?;
-        let alone = match can_calibrate(self.dropped.len()) {
-            true => predicted(&*field, &sample(&self.dropped, SAMPLE)),
-            false => field.held_out(),
-        };
-        Ok(Calibrated::throughout(&alone, field))
+        let alone = can_calibrate(self.dropped.len())
+            .then(|| predicted(&*field, &sample(&self.dropped, SAMPLE)));
+        Ok(Calibrated::throughout(alone, field))
     }
 }
 

@@ -324,6 +324,7 @@ impl<const D: usize> LiveMap<D> {
         vote: impl FnOnce(&mut Update<'_, D>, &[Key<D>]),
         beams: &[Beam<D>],
     ) -> Insertion {
+        suffstat_numeric::parallel::rouse();
         let refusals: Vec<_> = offers.iter().map(|offer| self.refusal(&offer.site)).collect();
         self.surface.take();
         let (mut update, mut touched) = (Arc::make_mut(&mut self.atlas).update(), Vec::new());

@@ -2,12 +2,13 @@
 
 use std::{array::from_fn, ops::Range};
 
-use faer::{Mat, MatMut};
+use faer::MatMut;
 use suffstat_geometry::{
     Jet,
     vector::{dot, sub},
 };
-use suffstat_numeric::parallel;
+
+use suffstat_numeric::with_simd;
 
 use super::{
     prior::Prior,
@@ -23,7 +24,7 @@ type Lanes = [f64; LANES];
 /// The positions of some sites, and which rows of the covariance each one owns.
 #[derive(Clone, Debug)]
 pub(crate) struct Basis<const D: usize> {
-    radial: Radial,
+    pub(super) radial: Radial,
     origin: [f64; D],
     inverse_length: f64,
     /// Eight sites to a pack, axis by axis. The last pack is padded with the origin.
@@ -107,6 +108,7 @@ impl<const D: usize> Basis<D> {
         from_fn(|axis| (point[axis] - self.origin[axis]) * self.inverse_length)
     }
 
+    #[inline(always)]
     pub(crate) fn place_of(&self, site: usize) -> [f64; D] {
         from_fn(|axis| self.packs[site / LANES][axis][site % LANES])
     }
@@ -114,7 +116,7 @@ impl<const D: usize> Basis<D> {
     /// Calls `visit` for each of the `sites`, with its number, its offset from `place`, and the
     /// kernel's terms there.
     #[inline(always)]
-    pub(super) fn for_each_site(
+    fn for_each_site(
         &self,
         place: [f64; D],
         sites: Range<usize>,
@@ -225,35 +227,25 @@ impl<const D: usize> Basis<D> {
         if row == 0 { 1.0 } else { self.radial.terms(0.0).slope }
     }
 
-    /// The covariance of all rows; only the lower triangle is filled.
-    pub(crate) fn gram(&self) -> Mat<f64> {
-        let mut gram = Mat::zeros(self.row_count(), self.row_count());
-        let (mut rest, mut blocks) = (gram.as_mut(), Vec::new());
-        for first in (0..self.site_count()).step_by(COLUMN_BLOCK) {
-            let sites = first..self.site_count().min(first + COLUMN_BLOCK);
-            let (block, after) =
-                rest.split_at_col_mut(self.first_rows[sites.end] - self.first_rows[first]);
-            blocks.push((sites, block));
-            rest = after;
-        }
-        parallel::tasks(blocks, |_, (sites, mut block)| {
-            let first_row = self.first_rows[sites.start];
-            for site in sites {
-                let rows = self.rows(site);
-                self.columns(
-                    self.place_of(site),
-                    self.directions(site),
-                    site,
-                    block.as_mut().subcols_mut(rows.start - first_row, rows.len()),
-                );
-            }
-        });
-        gram
-    }
-
     /// Σ (1 − r²/reach²)² over the sites within `reach`. Once it passes `enough`, any such value.
     pub(crate) fn density(&self, place: [f64; D], reach: f64, enough: f64) -> Jet<D> {
         let (mut density, scale) = (Jet::constant(0.0), reach.powi(-2));
+        let of_whole_packs: f64 = with_simd(
+            #[inline(always)]
+            || {
+                let mut sums = [0.0; LANES];
+                for pack in &self.packs[..self.site_count() / LANES] {
+                    for (sum, square) in sums.iter_mut().zip(offsets(pack, place).1) {
+                        let nearness = 1.0 - square * scale;
+                        *sum += if nearness > 0.0 { nearness * nearness } else { 0.0 };
+                    }
+                }
+                sums.iter().sum()
+            },
+        );
+        if of_whole_packs >= enough {
+            return Jet::constant(of_whole_packs);
+        }
         for site in 0..self.site_count() {
             let gap = sub(self.place_of(site), place);
             let nearness = (1.0 - dot(gap, gap) * scale).max(0.0);
@@ -302,7 +294,8 @@ impl<const D: usize> Basis<D> {
     }
 
     pub(crate) fn jet(&self, coefficients: &[Coefficients<D>], place: [f64; D]) -> Jet<D> {
-        vectorised!(self.radial, |radial| {
+        // Were the lanes summed in there, the compiler would put the axes in its vectors instead.
+        let (values, gradients) = vectorised!(self.radial, |radial| {
             let (mut values, mut gradients) = ([0.0; LANES], [[0.0; LANES]; D]);
             for (pack, weights) in self.packs.iter().zip(coefficients) {
                 let (gaps, squares) = offsets(pack, place);
@@ -322,8 +315,9 @@ impl<const D: usize> Basis<D> {
                     }
                 }
             }
-            Jet { value: values.iter().sum(), gradient: gradients.map(|lanes| lanes.iter().sum()) }
-        })
+            (values, gradients)
+        });
+        Jet { value: values.iter().sum(), gradient: gradients.map(|lanes| lanes.iter().sum()) }
     }
 }
 

@@ -1,16 +1,13 @@
 //! An exact Gaussian process that observes values and gradients.
 
-use faer::{Mat, MatMut, MatRef};
+use faer::{Mat, MatMut};
 use suffstat_geometry::{ImplicitField, Jet};
-use suffstat_numeric::{
-    BadPivot, Cholesky,
-    dense::{inner_product, solve_lower},
-    parallel,
-};
+use suffstat_numeric::{BadPivot, Cholesky, dense::inner_product, parallel};
 
 use super::{
     basis::{Basis, COLUMN_BLOCK, Coefficients},
     prior::Prior,
+    rows::noisy_strip,
     site::Site,
 };
 use crate::Error;
@@ -31,14 +28,12 @@ pub(crate) struct Process<const D: usize> {
 impl<const D: usize> Process<D> {
     pub(crate) fn new(prior: Prior, sites: Vec<Site<D>>) -> Result<Self, Error> {
         let basis = Basis::new(&prior, sites.first().map_or([0.0; D], |site| site.point), &sites);
-        let mut matrix = basis.gram();
-        sites
-            .iter()
-            .flat_map(|site| prior.noises(site))
-            .enumerate()
-            .for_each(|(row, noise)| matrix[(row, row)] += noise);
-        let factor = Cholesky::new(matrix)
-            .map_err(|BadPivot(row)| Error::Singular { index: basis.site_of_row(row) })?;
+        let mut noises = Vec::with_capacity(basis.row_count());
+        sites.iter().for_each(|site| noises.extend(prior.noises(site)));
+        let factor = Cholesky::of_strips(noises.len(), &|first, columns| {
+            noisy_strip(&basis, &noises, first, columns)
+        })
+        .map_err(|BadPivot(row)| Error::Singular { index: basis.site_of_row(row) })?;
         let mut targets = Vec::with_capacity(basis.row_count());
         sites.iter().for_each(|site| targets.extend(prior.targets(site)));
         let weights = factor.solved(targets);
@@ -109,8 +104,22 @@ impl<const D: usize> Process<D> {
         scratch: &mut Vec<f64>,
         stds: &mut [f64],
     ) {
-        scratch.resize((self.basis.row_count() * points.len()).max(scratch.len()), 0.0);
-        stds_given(&self.basis, self.factor.lower(), points, scratch, stds);
+        let (basis, rows) = (&self.basis, self.basis.row_count());
+        scratch.resize((rows * points.len()).max(scratch.len()), 0.0);
+        let columns = &mut scratch[..rows * points.len()];
+        for (index, &point) in points.iter().enumerate() {
+            basis.value_column(
+                basis.place(point),
+                basis.site_count(),
+                &mut columns[index * rows..][..rows],
+            );
+        }
+        let mut columns = MatMut::from_column_major_slice_mut(columns, rows, points.len());
+        self.factor.whiten(columns.as_mut());
+        for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
+            // Only rounding can take the difference below zero.
+            *std = (1.0 - inner_product(column, column)).max(0.0).sqrt();
+        }
     }
 }
 
@@ -121,30 +130,5 @@ impl<const D: usize> ImplicitField<D> for Process<D> {
 
     fn value(&self, point: [f64; D]) -> f64 {
         self.prior.value(self.basis.mean(&self.coefficients, self.basis.place(point)))
-    }
-}
-
-/// The posterior stds in kernel units, given the factor. `scratch` holds a column for each point.
-pub(crate) fn stds_given<const D: usize>(
-    basis: &Basis<D>,
-    lower: MatRef<'_, f64>,
-    points: &[[f64; D]],
-    scratch: &mut [f64],
-    stds: &mut [f64],
-) {
-    let rows = basis.row_count();
-    let columns = &mut scratch[..rows * points.len()];
-    for (index, &point) in points.iter().enumerate() {
-        basis.value_column(
-            basis.place(point),
-            basis.site_count(),
-            &mut columns[index * rows..][..rows],
-        );
-    }
-    let mut columns = MatMut::from_column_major_slice_mut(columns, rows, points.len());
-    solve_lower(lower, columns.as_mut());
-    for (std, column) in stds.iter_mut().zip(columns.as_ref().col_iter()) {
-        // Only rounding can take the difference below zero.
-        *std = (1.0 - inner_product(column, column)).max(0.0).sqrt();
     }
 }

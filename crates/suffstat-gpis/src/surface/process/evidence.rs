@@ -1,8 +1,11 @@
 //! The evidence for a process, with its slopes in the parameters.
 
-use suffstat_geometry::vector::dot;
+use suffstat_numeric::{
+    strips::{Column, STRIP},
+    with_simd,
+};
 
-use super::{conditioned::Process, prior::SurfaceParameters};
+use super::{conditioned::Process, prior::SurfaceParameters, rows::Rows};
 
 /// Minus the log evidence, and its slopes in the logarithms of the length scale, the signal's std, the
 /// noise and the normals' noise.
@@ -17,46 +20,44 @@ pub(crate) struct NegativeLogEvidence {
 pub(super) fn negative_log_evidence<const D: usize>(process: &Process<D>) -> NegativeLogEvidence {
     let Process { basis, weights, sites, .. } = process;
     let (inverse, noises) = (process.factor.inverse(), process.noises());
-    let w = |row: usize, column: usize| inverse[(row, column)] - weights[row] * weights[column];
+    let w = |row: usize| inverse[(row, row)] - weights[row] * weights[row];
     let mut slopes = [0.0; 4];
     let mut all_noise = 0.0;
     for (index, site) in sites.iter().enumerate() {
         let own = basis.rows(index);
         for row in own.clone() {
-            let term = w(row, row) * noises[row];
+            let term = w(row) * noises[row];
             all_noise += term;
             if row > own.start {
                 slopes[3] += term;
-                slopes[0] -= w(row, row) * basis.prior_variance(1);
+                slopes[0] -= w(row) * basis.prior_variance(1);
             } else if site.noise_std.is_none() {
                 slopes[2] += term;
             }
         }
-        basis.for_each_site(
-            basis.place_of(index),
-            index + 1..sites.len(),
+    }
+    let mut strip = vec![Column::default(); basis.row_count()];
+    for first in (0..basis.row_count()).step_by(STRIP) {
+        let end = basis.row_count().min(first + STRIP);
+        Rows::of(basis, first).length_slopes(basis, &mut strip[..end]);
+        let mut sums = [0.0; STRIP];
+        with_simd(
             #[inline(always)]
-            |other, gap, terms| {
-                let (square, first) = (dot(gap, gap), basis.rows(other).start);
-                let (slope, curvature) = (
-                    terms.curvature * square - 2.0 * terms.slope,
-                    terms.bend - 4.0 * terms.curvature,
-                );
-                let rows = || (first + 1..).zip(basis.directions(other));
-                let mut sum = w(first, own.start) * terms.slope * square;
-                for (row, &u) in rows() {
-                    sum -= w(row, own.start) * slope * dot(u, gap);
-                }
-                for (column, &v) in (own.start + 1..).zip(basis.directions(index)) {
-                    sum += w(first, column) * slope * dot(v, gap);
-                    for (row, &u) in rows() {
-                        sum += w(row, column)
-                            * (slope * dot(u, v) - curvature * dot(u, gap) * dot(v, gap));
+            || {
+                for (column, own) in strip[..end].iter().enumerate() {
+                    let (below, weight) = (first.max(column + 1)..end, weights[column]);
+                    let entries = inverse.col_as_slice(column)[below.clone()]
+                        .iter()
+                        .zip(&weights[below.clone()]);
+                    for ((sum, slope), (entry, other)) in
+                        sums.iter_mut().zip(&own.0[below.start - first..]).zip(entries)
+                    {
+                        *sum += (entry - other * weight) * slope;
                     }
                 }
-                slopes[0] += sum;
             },
         );
+        slopes[0] += sums.iter().sum::<f64>();
     }
     slopes[1] = basis.row_count() as f64 - process.misfit() - all_noise;
     let SurfaceParameters { prior_mean, signal_std, .. } = process.prior.parameters;

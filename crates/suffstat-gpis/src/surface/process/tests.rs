@@ -9,6 +9,7 @@ use super::{
     conditioned::Process,
     evidence::{NegativeLogEvidence, negative_log_evidence},
     prior::{Prior, SurfaceParameters},
+    rows::Spread,
     site::{Normal, Site},
 };
 use crate::surface::shapes::{KERNELS, PROBE, process_of, sphere};
@@ -49,6 +50,25 @@ proptest! {
             };
             assert_close(slope, (at(1e-5) - at(-1e-5)) / 2e-5, 1e-5);
         }
+    }
+
+        #[test]
+    fn strips_hold_the_covariances_of_each_pair_of_sites(kernel in 0..4usize, kinds in prop::collection::vec(0..3u8, 1..40), seed: u64) {
+        let measured = process_of(&sphere(kinds.len(), seed), KERNELS[kernel]);
+        let mut sites = measured.sites.clone();
+        for (site, kind) in sites.iter_mut().zip(kinds).filter(|(_, kind)| *kind > 0) {
+            site.normal = site.normal.direction().filter(|_| kind == 1).map_or(Normal::Unknown, Normal::Estimated);
+        }
+        let process = Process::new(measured.prior, sites).unwrap();
+        let (basis, gram) = (&process.basis, process.basis.gram());
+        let mut twin = faer::Mat::zeros(basis.row_count(), basis.row_count());
+        for (index, site) in process.sites.iter().enumerate() {
+            basis.columns_of(site, twin.get_mut(.., basis.rows(index)));
+        }
+        (0..twin.nrows()).for_each(|i| (0..=i).for_each(|j| assert!((gram[(i, j)] - twin[(i, j)]).abs() < 1e-12)));
+        let mut std = [0.0];
+        Spread::default().stds_into(basis, &process.noises(), &[PROBE], &mut std).unwrap();
+        assert_close(0.8 * std[0], process.stds(&[PROBE])[0], 1e-9);
     }
 
     #[test]

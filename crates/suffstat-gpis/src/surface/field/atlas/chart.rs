@@ -40,7 +40,7 @@ pub(crate) fn worth_of(miss: f64, variance: f64, noise_variance: f64) -> f64 {
 
 /// The sites, each estimated normal being that of a plane through the nearest few, on the same side.
 pub(super) fn with_plane_normals<const D: usize>(sites: &[Site<D>]) -> Vec<Site<D>> {
-    let mut points = Vec::with_capacity(sites.len());
+    let mut points = Vec::new();
     let oriented =
         |site: &Site<D>| {
             let Normal::Estimated(side) = site.normal else { return *site };
@@ -83,11 +83,13 @@ impl<const D: usize> Chart<D> {
     /// `sites` come nearest first, after the chart's own.
     pub(crate) fn new(prior: Prior, sites: &[Site<D>], gap: f64) -> Option<Self> {
         let (own, sites) = (sites[0], with_plane_normals(sites));
-        let (front, back) = by_face(&sites);
+        let first = sites.iter().find(|site| site.normal != Normal::Unknown);
+        let has_back =
+            first.is_some_and(|first| sites.iter().any(|site| are_opposite(first, site)));
+        let faces = has_back.then(|| by_face(&sites));
         let joint = local_process(prior, sites)?;
-        let split = (!back.is_empty())
-            .then(|| local_process(prior, front).zip(local_process(prior, back)))
-            .flatten()
+        let split = faces
+            .and_then(|(front, back)| local_process(prior, front).zip(local_process(prior, back)))
             .filter(|(front, back)| {
                 front.log_evidence() + back.log_evidence() > joint.log_evidence()
             });
@@ -125,7 +127,8 @@ impl<const D: usize> Chart<D> {
 fn worth_of_first<const D: usize>(process: &Process<D>) -> f64 {
     let mut first = vec![0.0; process.basis.row_count()];
     first[0] = 1.0;
-    let total = process.factor.solved(first)[0].recip();
+    let total =
+        process.factor.whitened(first).iter().map(|entry| entry * entry).sum::<f64>().recip();
     let noise = process.prior.noises(&process.sites[0]).next().unwrap_or(total);
     worth_of(process.weights[0] * total, (total - noise).max(0.0), noise).max(0.0)
 }

@@ -41,12 +41,12 @@ pub(crate) struct CompactProcess<const D: usize> {
 
 impl<const D: usize> CompactProcess<D> {
     pub(crate) fn new(process: Process<D>, most_rows: usize) -> Self {
-        let (all, lower) = (process.basis.row_count(), process.factor.lower());
+        let all = process.basis.row_count();
         let rows = all.min(most_rows);
-        let mut factor = Vec::with_capacity(rows * (rows + 1) / 2);
-        for column in 0..rows {
-            factor.push(lower[(column, column)].recip());
-            factor.extend((column + 1..rows).map(|row| lower[(row, column)]));
+        let (mut factor, mut diagonal) = (process.factor.leading_triangle(rows), 0);
+        for length in (1..=rows).rev() {
+            factor[diagonal] = factor[diagonal].recip();
+            diagonal += length;
         }
         let inflation = (process.misfit() / all.max(1) as f64).max(1.0);
         let sites = rows.checked_sub(1).map_or(0, |last| process.basis.site_of_row(last) + 1);

@@ -37,13 +37,20 @@ impl<const D: usize> Atlas<D> {
     /// The sites of a cluster and its neighbours, nearest first, and their distances. None is newer
     /// than all of the [`INNER`] ones.
     pub(super) fn neighbourhood(&self, key: Key<D>) -> (Vec<Site<D>>, Vec<f64>) {
-        let inner = self.charts.nearest::<INNER>(key.point).into_iter().flatten();
-        let newest = inner.map(|near| near.item.cluster.born).max().unwrap_or(0);
-        let near =
-            self.charts.nearest_that::<PREDICTORS>(key.point, |one| one.cluster.born <= newest);
-        let mut near: Vec<_> = near.into_iter().flatten().collect();
-        near.sort_by_key(|near| near.item.key != key);
-        near.iter().map(|near| (near.item.cluster.site, near.squared_distance.sqrt())).unzip()
+        let mut near = self.charts.nearest::<PREDICTORS>(key.point);
+        let births = || near.iter().flatten().map(|near| near.item.cluster.born);
+        let newest = births().take(INNER).max().unwrap_or(0);
+        if births().any(|born| born > newest) {
+            near = self.charts.nearest_that(key.point, |one| one.cluster.born <= newest);
+        }
+        near.sort_by_key(|near| near.is_none_or(|near| near.item.key != key));
+        let (mut sites, mut distances) =
+            (Vec::with_capacity(PREDICTORS), Vec::with_capacity(PREDICTORS));
+        for near in near.iter().flatten() {
+            sites.push(near.item.cluster.site);
+            distances.push(near.squared_distance.sqrt());
+        }
+        (sites, distances)
     }
 
     fn charted(&self, old: &Charted<D>) -> Charted<D> {
@@ -235,7 +242,7 @@ impl<'a, const D: usize> Update<'a, D> {
             stale.dedup_by_key(|entry| entry.key.id);
             stale
         };
-        let fresh = parallel::tasks(&stale, |_, old| atlas.charted(old));
+        let fresh = parallel::map_promptly(&stale, |old| atlas.charted(old));
         let has_reshaped = stale.iter().zip(&fresh).any(|(old, new)| {
             old.is_wall() != new.is_wall() && atlas.inducing.keys.contains(&old.key)
         });

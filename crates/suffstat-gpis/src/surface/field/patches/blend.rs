@@ -5,12 +5,13 @@ use std::cell::RefCell;
 use suffstat_geometry::{ImplicitField, Jet, tuning::NEGLIGIBLE};
 use suffstat_numeric::parallel;
 
-use super::{Body, MAX_LEVEL, Node, Patches, cell::Position, patch::Patch};
-use crate::surface::process::COLUMN_BLOCK;
+use super::{Body, Node, Patches, cell::Position, patch::Patch};
+use crate::surface::process::{COLUMN_BLOCK, Spread};
 
 thread_local! {
-    /// Room to factor a patch, so that only a thread's first queries allocate.
-    static SCRATCH: RefCell<Vec<f64>> = const { RefCell::new(Vec::new()) };
+    /// Room for the stds, so that only a thread's first queries allocate.
+    static FOR_PATCH: RefCell<Spread> = RefCell::default();
+ static FOR_GLOBAL: RefCell<Vec<f64>> = RefCell::default();
 }
 
 /// One process's say at one point of a batch. `None` is the global process.
@@ -21,45 +22,8 @@ struct Share<'a, const D: usize> {
     weight: f64,
 }
 
-/// The nodes that have weight at one position, from the largest cells down.
-struct Weighted<'a, const D: usize> {
-    /// Of each level, no more than the eight cells around one corner have weight.
-    nodes: [Option<&'a Node<D>>; 8 * (MAX_LEVEL as usize + 1)],
-    count: usize,
-}
-
-impl<'a, const D: usize> Weighted<'a, D> {
-    fn new(patches: &'a Patches<D>, position: Position<D>) -> Self {
-        let mut near = Self { nodes: [None; _], count: 0 };
-        for cell in position.top_cells().filter(|cell| cell.has_weight_at(position)) {
-            near.push(patches.tops.get(&cell));
-        }
-        let mut next = 0;
-        while let Some(&Some(node)) = near.nodes.get(next) {
-            if let Body::Split(children) = &node.body {
-                for corner in node.cell.children_with_weight_at(position) {
-                    near.push(children[corner].as_ref());
-                }
-            }
-            next += 1;
-        }
-        near
-    }
-
-    #[inline]
-    fn push(&mut self, node: Option<&'a Node<D>>) {
-        if let Some(node) = node {
-            self.nodes[self.count] = Some(node);
-            self.count += 1;
-        }
-    }
-
-    /// The nodes of each level, from the smallest cells up.
-    fn levels(&self) -> impl Iterator<Item = &[Option<&'a Node<D>>]> {
-        let level = |node: &Option<&Node<D>>| node.map(|node| node.cell.level);
-        self.nodes[..self.count].chunk_by(move |a, b| level(a) == level(b)).rev()
-    }
-}
+/// Of each level, no more than the eight cells around one corner have weight.
+type Level<'a, const D: usize> = [Option<&'a Node<D>>; 8];
 
 impl<const D: usize> Patches<D> {
     /// Visits each process that has a say at `point`, with its weight. The weights sum to 1.
@@ -68,38 +32,64 @@ impl<const D: usize> Patches<D> {
         point: [f64; D],
         mut visit: impl FnMut(Option<&'a Patch<D>>, Jet<D>),
     ) {
-        let position = self.layout.position(point);
-        let near = Weighted::new(self, position);
-        let mut left = Jet::constant(1.0);
-        for level in near.levels() {
-            let mut taken = Jet::constant(0.0);
-            for &node in level.iter().flatten() {
-                let side = self.layout.side_of(node.cell);
-                let per_side =
-                    node.cell.weight(position) * node.patch.trust(&self.prior, point, side);
-                if per_side.value > 0.0 {
-                    let weight = left
-                        * Jet {
-                            value: per_side.value,
-                            gradient: per_side.gradient.map(|slope| slope / side),
-                        };
-                    visit(Some(&node.patch), weight);
-                    taken = taken + weight;
-                }
-            }
-            left = left + taken * Jet::constant(-1.0);
-            if left.value < NEGLIGIBLE {
-                return;
+        let (position, mut tops) = (self.layout.position(point), [None; 8]);
+        let nodes = position.top_cells_with_weight().filter_map(|cell| self.tops.get(&cell));
+        tops.iter_mut().zip(nodes).for_each(|(slot, node)| *slot = Some(node));
+        if let Some(left) = self.share_out(&tops, point, position, &mut visit) {
+            visit(None, left);
+        }
+    }
+
+    /// Visits the patches below a level, then its own. Returns the weight that they leave, if any.
+    fn share_out<'a>(
+        &self,
+        level: &Level<'a, D>,
+        point: [f64; D],
+        position: Position<D>,
+        visit: &mut impl FnMut(Option<&'a Patch<D>>, Jet<D>),
+    ) -> Option<Jet<D>> {
+        let (nodes, mut below, mut count) = (level.iter().map_while(|node| *node), [None; 8], 0);
+        for node in nodes.clone() {
+            let Body::Split(children) = &node.body else { continue };
+            for child in node
+                .cell
+                .children_with_weight_at(position)
+                .filter_map(|corner| children[corner].as_ref())
+            {
+                below[count] = Some(child);
+                count += 1;
             }
         }
-        visit(None, left);
+        let left = if count == 0 {
+            Jet::constant(1.0)
+        } else {
+            self.share_out(&below, point, position, visit)?
+        };
+        let mut taken = Jet::constant(0.0);
+        for node in nodes {
+            let side = self.layout.side_of(node.cell);
+            let per_side = node.cell.weight(position) * node.patch.trust(&self.prior, point, side);
+            if per_side.value > 0.0 {
+                let weight = left
+                    * Jet {
+                        value: per_side.value,
+                        gradient: per_side.gradient.map(|slope| slope / side),
+                    };
+                visit(Some(&node.patch), weight);
+                taken = taken + weight;
+            }
+        }
+        Some(left + taken * Jet::constant(-1.0)).filter(|left| left.value >= NEGLIGIBLE)
     }
 
     fn stds_of(&self, patch: Option<&Patch<D>>, points: &[[f64; D]], stds: &mut [f64]) {
-        SCRATCH.with_borrow_mut(|scratch| match patch {
-            Some(patch) => patch.stds_into(points, scratch, stds),
-            None => self.global.unit_stds_into(points, scratch, stds),
-        });
+        match patch {
+            Some(patch) => {
+                FOR_PATCH.with_borrow_mut(|scratch| patch.stds_into(points, scratch, stds))
+            }
+            None => FOR_GLOBAL
+                .with_borrow_mut(|scratch| self.global.unit_stds_into(points, scratch, stds)),
+        }
     }
 
     /// Patches see much the same sites, so their errors go together, and their stds are averaged. Each patch

@@ -2,7 +2,10 @@
 
 use std::array::from_fn;
 
-use suffstat_geometry::{Bounds, HIGH_CORNERS, Jet, vector::distance};
+use suffstat_geometry::{
+    Bounds, HIGH_CORNERS, Jet,
+    vector::{distance, voxel_of},
+};
 
 use crate::surface::{
     process::Site,
@@ -84,13 +87,43 @@ impl<const D: usize> Layout<D> {
 impl<const D: usize> Position<D> {
     /// The largest cells that observe a site here.
     pub(super) fn top_cells(self) -> impl Iterator<Item = Cell<D>> {
-        let first = self.0.map(|t| (t - 0.5).floor() as i64);
-        let cells = (0..1 << D).map(move |corner| Cell {
-            level: 0,
-            key: from_fn(|axis| first[axis].saturating_add(corner >> axis & 1)),
-        });
-        cells.filter(move |cell| cell.observes(self))
+        self.top_cells_within(PATCH_MARGIN)
     }
+
+    #[inline]
+    pub(super) fn top_cells_with_weight(self) -> impl Iterator<Item = Cell<D>> {
+        self.top_cells_within(PATCH_BLEND)
+    }
+
+    #[inline]
+    fn top_cells_within(self, margin: f64) -> impl Iterator<Item = Cell<D>> {
+        let first = voxel_of(self.0.map(|t| t - 0.5), 1.0);
+        let cell = move |corner: usize| Cell {
+            level: 0,
+            key: from_fn(|axis| first[axis].saturating_add((corner >> axis & 1) as i64)),
+        };
+        corners_within([cell(0), cell((1 << D) - 1)], self, margin).map(cell)
+    }
+}
+
+/// Of the cells around one point, given by the lowest and the highest, those that hold a position within this margin.
+#[inline]
+fn corners_within<const D: usize>(
+    ends: [Cell<D>; 2],
+    position: Position<D>,
+    margin: f64,
+) -> impl Iterator<Item = usize> {
+    let (low, high) = (ends[0].local(position), ends[1].local(position));
+    let half = |t: f64, bits: u8| bits * u8::from((-margin <= t) & (t < 1.0 + margin));
+    let mut corners = u8::MAX >> (8 - (1 << D));
+    for axis in 0..D {
+        corners &= half(low[axis], !HIGH_CORNERS[axis]) | half(high[axis], HIGH_CORNERS[axis]);
+    }
+    std::iter::from_fn(move || {
+        let corner = corners.trailing_zeros() as usize;
+        corners &= corners.checked_sub(1)?;
+        Some(corner)
+    })
 }
 
 impl<const D: usize> Cell<D> {
@@ -114,28 +147,17 @@ impl<const D: usize> Cell<D> {
 
     /// Exactly one cell of each level owns a position.
     pub(super) fn owns(self, position: Position<D>) -> bool {
-        (0..D).all(|axis| (position.0[axis] * self.scale()).floor() == self.key[axis] as f64)
-    }
-
-    #[inline]
-    fn observes(self, position: Position<D>) -> bool {
-        self.is_within(position, PATCH_MARGIN)
+        let holds = |axis: usize| {
+            (self.key[axis] as f64..self.key[axis] as f64 + 1.0)
+                .contains(&(position.0[axis] * self.scale()))
+        };
+        (0..D).fold(true, |all, axis| all & holds(axis))
     }
 
     /// The corners of the children that a position [is within](Self::is_within).
     #[inline]
     fn children_within(self, position: Position<D>, margin: f64) -> impl Iterator<Item = usize> {
-        let (low, high) = (self.child(0).local(position), self.child((1 << D) - 1).local(position));
-        let half = |t: f64, bits: u8| if (-margin..1.0 + margin).contains(&t) { bits } else { 0 };
-        let mut corners = u8::MAX >> (8 - (1 << D));
-        for axis in 0..D {
-            corners &= half(low[axis], !HIGH_CORNERS[axis]) | half(high[axis], HIGH_CORNERS[axis]);
-        }
-        std::iter::from_fn(move || {
-            let corner = corners.trailing_zeros() as usize;
-            corners &= corners.checked_sub(1)?;
-            Some(corner)
-        })
+        corners_within([self.child(0), self.child((1 << D) - 1)], position, margin)
     }
 
     #[inline]
@@ -166,14 +188,16 @@ impl<const D: usize> Cell<D> {
 
     /// The weights of all cells of one level sum to 1. The gradient is per side of the cell.
     pub(crate) fn weight(self, position: Position<D>) -> Jet<D> {
-        let ramps = self.local(position).into_iter().enumerate().map(|(axis, t)| {
-            let (inside, sign) = if t < 0.5 { (t, 1.0) } else { (1.0 - t, -1.0) };
-            Jet {
-                value: 0.5 + inside / (2.0 * PATCH_BLEND),
-                gradient: from_fn(|a| if a == axis { sign / (2.0 * PATCH_BLEND) } else { 0.0 }),
-            }
-            .smooth_step()
-        });
+        let is_on_ramp = |(_, t): &(usize, f64)| !(PATCH_BLEND..=1.0 - PATCH_BLEND).contains(t);
+        let ramps =
+            self.local(position).into_iter().enumerate().filter(is_on_ramp).map(|(axis, t)| {
+                let (inside, sign) = if t < 0.5 { (t, 1.0) } else { (1.0 - t, -1.0) };
+                Jet {
+                    value: 0.5 + inside / (2.0 * PATCH_BLEND),
+                    gradient: from_fn(|a| if a == axis { sign / (2.0 * PATCH_BLEND) } else { 0.0 }),
+                }
+                .smooth_step()
+            });
         ramps.fold(Jet::constant(1.0), |product, ramp| product * ramp)
     }
 }

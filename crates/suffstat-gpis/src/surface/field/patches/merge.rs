@@ -167,7 +167,8 @@ fn grouped<'a, const D: usize>(
     let (per_length, common) = (voxel.recip(), prior.parameters.noise_std.powi(-2));
     for site in sites {
         let slot = (0..D).fold(0, |slot, axis| {
-            slot * across + (((site.point[axis] - low[axis]) * per_length) as usize).min(across - 1)
+            slot * across
+                + usize::from(((site.point[axis] - low[axis]) * per_length) as u16).min(across - 1)
         });
         let found = std::iter::successors(heads[slot], |&index| groups[index].next)
             .find(|&index| groups[index].admits(site));

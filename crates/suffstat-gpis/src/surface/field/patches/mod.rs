@@ -175,7 +175,8 @@ impl<const D: usize> Node<D> {
                 body: Body::Leaf(owned as f64 / observed.len() as f64),
             });
         }
-        let mut views = vec![Vec::new(); 1 << D];
+        let mut views: Vec<_> =
+            (0..1 << D).map(|_| Vec::with_capacity(observed.len() / 2)).collect();
         for site in observed {
             cell.children_observing(layout.position(site.point))
                 .for_each(|corner| views[corner].push(site));

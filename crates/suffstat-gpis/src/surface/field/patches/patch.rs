@@ -1,12 +1,10 @@
 //! One local process. It keeps only what its mean needs, and factors again when asked for a std.
 
-use faer::MatMut;
 use suffstat_geometry::Jet;
-use suffstat_numeric::factor_in_place;
 
 use crate::Error;
 use crate::surface::{
-    process::{Basis, Coefficients, Prior, Process, Site, stds_given},
+    process::{Basis, Coefficients, Prior, Process, Site, Spread},
     tuning::{FULL_TRUST, PATCH_REACH},
 };
 
@@ -29,6 +27,9 @@ impl<const D: usize> Patch<D> {
     pub(super) fn trust(&self, prior: &Prior, point: [f64; D], side: f64) -> Jet<D> {
         let side = side / prior.parameters.length_scale;
         let density = self.basis.density(self.basis.place(point), PATCH_REACH * side, FULL_TRUST);
+        if density.value >= FULL_TRUST {
+            return Jet::constant(1.0);
+        }
         Jet {
             value: density.value / FULL_TRUST,
             gradient: density.gradient.map(|slope| slope * side / FULL_TRUST),
@@ -37,25 +38,10 @@ impl<const D: usize> Patch<D> {
     }
 
     /// In kernel units. Allocates only if `scratch` must grow.
-    pub(super) fn stds_into(&self, points: &[[f64; D]], scratch: &mut Vec<f64>, stds: &mut [f64]) {
-        let rows = self.basis.row_count();
-        let needed = rows * (rows + points.len());
-        scratch.resize(needed.max(scratch.len()), 0.0);
-        let (matrix, columns) = scratch.split_at_mut(rows * rows);
-        let mut matrix = MatMut::from_column_major_slice_mut(matrix, rows, rows);
-        for site in 0..self.basis.site_count() {
-            self.basis.columns(
-                self.basis.place_of(site),
-                self.basis.directions(site),
-                site,
-                matrix.as_mut().get_mut(.., self.basis.rows(site)),
-            );
-        }
-        self.noises.iter().enumerate().for_each(|(row, noise)| matrix[(row, row)] += noise);
-        match factor_in_place(matrix.as_mut()) {
-            Ok(()) => stds_given(&self.basis, matrix.as_ref(), points, columns, stds),
-            // It factored when it was fitted; should rounding now differ, claim no more than the prior.
-            Err(_) => stds.fill(1.0),
+    pub(super) fn stds_into(&self, points: &[[f64; D]], scratch: &mut Spread, stds: &mut [f64]) {
+        // It factored when it was fitted; should rounding now differ, claim no more than the prior.
+        if scratch.stds_into(&self.basis, &self.noises, points, stds).is_err() {
+            stds.fill(1.0);
         }
     }
 }
