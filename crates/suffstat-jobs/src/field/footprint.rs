@@ -6,8 +6,8 @@ use suffstat::mrf::Grid;
 
 use crate::{error::Result, memory::Need};
 
-/// Nested dissection fills a lattice's factor in proportion to n log₂(side): bytes for each.
-const FACTOR_BYTES: f64 = 46.0;
+/// For each pixel. A narrow lattice fills in less, but more of its diamonds lie outside it.
+const FACTOR_BYTES: f64 = 440.0;
 /// Each channel past the first, for each sample.
 const CHANNEL_BYTES: f64 = 48.0;
 
@@ -59,11 +59,11 @@ impl Footprint {
     /// Refuses the job if it cannot fit.
     pub(super) fn check(&self, grid: &Grid, channels: usize) -> Result<()> {
         let count = grid.sample_count() as f64;
-        let side = grid.width().min(grid.height()) as f64;
+
         let first_channel = if !grid.is_lattice() {
             count * self.per_signal_sample
         } else if grid.sample_count() <= Grid::MAX_EXACT_PIXELS {
-            count * (self.per_pixel + self.factors * FACTOR_BYTES * side.log2())
+            count * (self.per_pixel + self.factors * FACTOR_BYTES)
         } else {
             count * self.per_pixel + self.tiles
         };

@@ -9,9 +9,9 @@ use super::diamond::{Diamond, Site};
 use crate::numeric::{LANES, Lanes};
 
 /// The least and the greatest side of a diamond. The entries of a batch of the greatest fit in a core's cache.
-const SIDES: [usize; 2] = [8, 32];
-/// At most this many diamonds hand their rims to one front.
-const LEAF_DIAMONDS: usize = 4;
+const SIDES: [usize; 2] = [4, 32];
+/// So few pixels of the skeleton are one front, as are those between four diamonds.
+const LEAF_PIXELS: usize = 16;
 /// Subtrees of fewer pixels of the skeleton are not worth a thread of their own.
 const PARALLEL_PIXELS: usize = 256;
 
@@ -141,7 +141,7 @@ impl Dissection {
     pub(crate) fn new(width: usize, height: usize) -> Self {
         let _span = tracing::debug_span!("dissect", width, height).entered();
         // In a narrow lattice, most of a large diamond would lie outside.
-        let side = (width.min(height) / 2).next_power_of_two().clamp(SIDES[0], SIDES[1]) as i32;
+        let side = 1 << (width.min(height) / 2).clamp(SIDES[0], SIDES[1]).ilog2();
         let plane = Plane { width: width as i32, height: height as i32, side };
         let (diamond, (mut root, corners, order)) = join(
             || Diamond::new(side),
@@ -241,7 +241,7 @@ impl Plane {
 /// separator, and so on within the parts.
 fn dissect(side: i32, corners: &mut [Site], pixels: &mut [Site]) -> Front {
     let total = Extent { pixels: pixels.len(), diamonds: corners.len(), entries: 0 };
-    if corners.len() <= LEAF_DIAMONDS {
+    if corners.len() <= 4 || pixels.len() <= LEAF_PIXELS {
         return Front { pivots: pixels.len(), total, ..Front::default() };
     }
     let Cut { axis, at } = best_cut(side, corners, pixels);

@@ -154,7 +154,7 @@ fn large_fronts_match_the_dense_inverse() {
 
 #[test]
 fn narrow_and_middling_lattices_match_the_dense_inverse() {
-    for (width, height) in [(1, 90), (2, 120), (130, 3), (25, 19)] {
+    for (width, height) in [(1, 90), (2, 120), (130, 3), (25, 19), (9, 31)] {
         assert_matches_dense(width, height, 8);
     }
 }
@@ -187,6 +187,12 @@ proptest! {
         let (factor, right) = (Factor::new(&couplings, &data).unwrap(), noise(data.len(), rng));
         let (mut solved, marginals) = (right.clone(), factor.marginals());
         factor.solve(&mut solved);
+        let (pixel, mut column) = (rng.random_range(0..data.len()), vec![0.0; data.len()]);
+        column[pixel] = 1.0;
+        factor.solve(&mut column);
+        let sandwich: f64 = column.iter().zip(&right).map(|(entry, own)| entry * entry * own).sum();
+        prop_assert!((column[pixel] / marginals.variances[pixel] - 1.0).abs() < 1e-9);
+        prop_assert!((factor.sandwich(&right)[pixel] - sandwich).abs() < 1e-8 * (1.0 + sandwich.abs()));
         let pulls = couplings.negative_laplacian(&solved);
         for i in 0..data.len() {
             prop_assert!((data[i] * solved[i] - pulls[i] - right[i]).abs() < 1e-8);

@@ -102,7 +102,7 @@ mod tests {
         let points: Vec<_> = sphere(3000, 2).iter().map(|contact| contact.point).collect();
         let mut screened = 0;
         for kernel in KERNELS {
-            let process = process_of(&sphere(260, 1), kernel);
+            let process = process_of(&sphere(320, 1), kernel);
             for (ours, twin) in
                 process.screened_stds(&points).into_iter().zip(process.stds(&points))
             {
