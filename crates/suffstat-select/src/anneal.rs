@@ -104,9 +104,16 @@ pub(crate) fn cheapest(flips: &[Flip], taken: Option<usize>) -> Option<usize> {
     let least = rest.iter().map(|flip| flip.price).chain(lanes).fold(f64::INFINITY, lesser);
     // No dearer price has the rank of the least.
     let ceiling = least.max(least + 1e-5 * least.abs() + f64::MIN_POSITIVE).min(f64::MAX);
-    let allowed = flips.iter().filter(|flip| flip.price <= ceiling);
-    let best = allowed.min_by_key(|flip| (rank(flip.price), Some(flip.sample) != taken));
-    best.map(|flip| flip.sample)
+    let mut best = None;
+    for flip in flips {
+        if flip.price <= ceiling {
+            let key = (rank(flip.price), Some(flip.sample) != taken);
+            if best.is_none_or(|(least, _)| key < least) {
+                best = Some((key, flip.sample));
+            }
+        }
+    }
+    best.map(|(_, sample)| sample)
 }
 
 /// Draws a flip by its Boltzmann weight, or none, which has the price `none_price`.

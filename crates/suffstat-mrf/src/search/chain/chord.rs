@@ -29,7 +29,7 @@ pub(super) struct Flank {
 }
 
 /// A sample's share and height.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Point {
     pub(super) share: f64,
     pub(super) height: f64,
@@ -53,14 +53,14 @@ pub(super) struct Message {
 
 impl Flank {
     #[inline]
-    pub(super) fn add(&mut self, weight: f64, Point { height, mass, .. }: Point) {
+    fn add(&mut self, weight: f64, Point { height, mass, .. }: Point) {
         let weighted = mass * weight;
         self.sum += weighted;
         self.square += weighted * weight;
         self.moment += weighted * height;
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scaled(self, by: f64) -> Self {
         Self { sum: by * self.sum, square: by * by * self.square, moment: by * self.moment }
     }
@@ -68,6 +68,46 @@ impl Flank {
     /// Σ h (1 − h).
     fn overlap(self) -> f64 {
         self.sum - self.square
+    }
+}
+
+/// A [`Flank`] for each sample of a gap, with each of its sums in a list of its own.
+#[derive(Default)]
+pub(super) struct Flanks([Vec<f64>; 3]);
+
+impl Flanks {
+    /// Gives each sample the flank of itself alone, with some weight.
+    #[inline(always)]
+    pub(super) fn set(&mut self, samples: impl ExactSizeIterator<Item = (f64, Point)>) {
+        self.0.iter_mut().for_each(|list| list.resize(samples.len(), 0.0));
+        let [sums, squares, moments] = &mut self.0;
+        for (((sum, square), moment), (weight, point)) in
+            sums.iter_mut().zip(squares).zip(moments).zip(samples)
+        {
+            let weighted = point.mass * weight;
+            (*sum, *square, *moment) = (weighted, weighted * weight, weighted * point.height);
+        }
+    }
+
+    /// Replaces each on the `left` by the sum of those before it, and each on the `right` by the sum of those after.
+    #[inline(always)]
+    pub(super) fn accumulate(left: &mut Self, right: &mut Self) {
+        for (left, right) in left.0.iter_mut().zip(&mut right.0) {
+            let (mut before, mut after) = (0.0, 0.0);
+            for (left, right) in left.iter_mut().zip(right.iter_mut().rev()) {
+                (*left, before, *right, after) = (before, before + *left, after, after + *right);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn iter(&self) -> impl Iterator<Item = Flank> {
+        let [sums, squares, moments] = &self.0;
+        sums.iter().zip(squares).zip(moments).map(|((&sum, &square), &moment)| Flank {
+            sum,
+            square,
+            moment,
+        })
     }
 }
 
@@ -81,7 +121,7 @@ impl Chord {
     }
 
     /// The flanks of the first knot and of the second.
-    #[inline]
+    #[inline(always)]
     pub(super) fn flanks(&self) -> [Flank; 2] {
         let Flank { sum, square, moment } = self.rising;
         let falling = Flank {
@@ -148,7 +188,7 @@ impl Hat {
         Self { apex, sides: [lifted(before.flanks()[1]), lifted(after.flanks()[0])] }
     }
 
-    #[inline]
+    #[inline(always)]
     fn whole(&self) -> Flank {
         let [left, right] = self.sides;
         Flank {
@@ -159,14 +199,14 @@ impl Hat {
     }
 
     /// The squared error that the knot saves if every knot keeps its measured value.
-    #[inline]
+    #[inline(always)]
     pub(super) fn measured_gain(&self) -> f64 {
         let whole = self.whole();
         self.apex.height * (2.0 * whole.moment - self.apex.height * whole.square)
     }
 
     /// The same if all values are refitted, given the messages at the ends of the chord.
-    #[inline]
+    #[inline(always)]
     pub(super) fn refitted_gain(&self, chord: &Chord, [first, second]: [Message; 2]) -> f64 {
         let ([falling, rising], whole) = (chord.flanks(), self.whole());
         let (a, b, c) =

@@ -9,9 +9,8 @@ use suffstat_info::{Cost, Flip, ModelError, Scope, Search, Stale};
 use suffstat_numeric::parallel::by_ranges;
 
 use super::{
-    chord::{Flank, Point},
     gaps::{best_of_each_gap, stale_on_chain, work_per_visit},
-    polyline::{Ends, Polyline, Trace},
+    polyline::{Ends, Hats, Polyline, Trace},
 };
 use crate::{
     model::interpolation::Target,
@@ -42,7 +41,7 @@ thread_local! {
 
 #[derive(Default)]
 struct Scratch {
-    flanks: Vec<(Point, Flank)>,
+    hats: Hats,
     gains: Vec<f64>,
 }
 
@@ -127,11 +126,11 @@ impl ChainError {
     fn visit_gap(&self, dropped: usize, mut visit: impl FnMut(Flip)) {
         let (ends, scale) = (Ends::around(&self.kept, dropped), self.target.error_scale);
         let gap = ends.gap(self.places.len());
-        SCRATCH.with_borrow_mut(|Scratch { flanks, gains }| {
+        SCRATCH.with_borrow_mut(|Scratch { hats, gains }| {
             gains.clear();
             gains.resize(gap.len(), 0.0);
             for (line, trace) in self.lines.iter().zip(traces(&self.target, &self.places)) {
-                line.add_gains(trace, ends, flanks, gains);
+                line.add_gains(trace, ends, hats, gains);
             }
             for (sample, gain) in gap.zip(gains) {
                 if self.target.data.observed[sample] {
@@ -217,7 +216,7 @@ impl Search for ChainError {
 
     fn flip(&mut self, samples: &[usize]) -> Result<(), ModelError> {
         check_observed(&self.target.data.observed, samples)?;
-        let in_bulk = samples.len() > self.places.len() / 2;
+        let in_bulk = samples.len() > self.places.len() / 8;
         for &sample in samples {
             self.kept.flip(sample);
             self.left_valid_below = self.left_valid_below.min(sample);

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::chord::{Chord, Flank, Hat, Message, Point};
+use suffstat_numeric::with_simd;
+
+use super::chord::{Chord, Flanks, Hat, Message, Point};
 use crate::search::subset::Subset;
 
 /// The kept samples on either side of a gap.
@@ -47,23 +49,55 @@ fn mass(masses: &[f64], sample: Option<usize>) -> f64 {
     sample.and_then(|sample| masses.get(sample)).copied().unwrap_or(1.0)
 }
 
+/// The chord across a gap.
+#[derive(Clone, Copy)]
+struct Baseline {
+    /// The place of its first knot, the share for each unit of place, and the share there.
+    start: f64,
+    shrink: f64,
+    lead: f64,
+    level: f64,
+    rise: f64,
+}
+
+impl Baseline {
+    #[inline(always)]
+    fn point(self, place: f64, value: f64, mass: f64) -> Point {
+        let share = self.lead + (place - self.start) * self.shrink;
+        Point { share, height: value - self.level - share * self.rise, mass }
+    }
+}
+
+/// Room for the samples of a gap: their masses, and the flank on each side of each.
+#[derive(Default)]
+pub(super) struct Hats {
+    masses: Vec<f64>,
+    flanks: [Flanks; 2],
+}
+
 impl Trace<'_> {
-    /// Where a sample lies about the chord across a gap.
-    #[inline]
-    fn locator(&self, ends: Ends) -> impl Fn(usize) -> Point {
+    #[inline(always)]
+    fn baseline(&self, ends: Ends) -> Baseline {
         let (y, x) = (self.values, self.places);
-        let [first, second] = [ends.before.or(ends.after), ends.after.or(ends.before)]
-            .map(|end| end.unwrap_or_default());
-        let shrink = if first == second { 0.0 } else { (x[second] - x[first]).recip() };
-        let (lead, rise) = (f64::from(ends.before.is_none()), y[second] - y[first]);
-        let (start, level) = (x[first], y[first]);
+        let (first, second) = (
+            ends.before.or(ends.after).unwrap_or_default(),
+            ends.after.or(ends.before).unwrap_or_default(),
+        );
+        Baseline {
+            start: x[first],
+            shrink: if first == second { 0.0 } else { (x[second] - x[first]).recip() },
+            lead: f64::from(ends.before.is_none()),
+            level: y[first],
+            rise: y[second] - y[first],
+        }
+    }
+
+    /// Where a sample lies about the chord across a gap.
+    #[inline(always)]
+    fn locator(&self, ends: Ends) -> impl Fn(usize) -> Point {
+        let line = self.baseline(ends);
         move |sample| {
-            let share = lead + (x[sample] - start) * shrink;
-            Point {
-                share,
-                height: y[sample] - level - share * rise,
-                mass: mass(self.masses, Some(sample)),
-            }
+            line.point(self.places[sample], self.values[sample], mass(self.masses, Some(sample)))
         }
     }
 
@@ -74,36 +108,48 @@ impl Trace<'_> {
         chord
     }
 
-    /// Adds the `gain` of the hat function at each sample of a gap; at a hole it means nothing. `later` is scratch space.
-    #[inline]
+    /// Adds the `gain` of the hat function at each sample of a gap; at a hole it means nothing. All but the running
+    /// sums are found in vector lanes.
+    #[inline(always)]
     fn add_over_hats(
         &self,
         ends: Ends,
-        later: &mut Vec<(Point, Flank)>,
+        hats: &mut Hats,
         gains: &mut [f64],
         gain: impl Fn(Hat) -> f64,
     ) {
-        let (gap, locate) = (ends.gap(self.values.len()), self.locator(ends));
-        let places = &self.places[gap.clone()];
-        let step = |sums: &mut Flank, end: Option<f64>, place: f64, point: Point| {
-            let distance = end.map_or(1.0, |end| (place - end).abs());
-            let flank = sums.scaled(distance.recip());
-            sums.add(distance, point);
-            flank
+        let (gap, line, Hats { masses, flanks }) =
+            (ends.gap(self.values.len()), self.baseline(ends), hats);
+        masses.clear();
+        masses.extend(self.observed[gap.clone()].iter().map(|&is_valid| f64::from(is_valid)));
+        masses
+            .iter_mut()
+            .zip(self.masses.get(gap.clone()).unwrap_or_default())
+            .for_each(|(own, mass)| *own *= mass);
+        let (places, values) = (&self.places[gap.clone()], &self.values[gap]);
+        let samples = || {
+            places
+                .iter()
+                .zip(values)
+                .zip(&*masses)
+                .map(|((&x, &y), &mass)| (x, line.point(x, y, mass)))
         };
-        let [before, after] = [ends.before, ends.after].map(|end| end.map(|end| self.places[end]));
-        let [mut from_left, mut from_right] = [Flank::default(); 2];
-        later.resize(later.len().max(places.len()), Default::default());
-        let samples = gap.clone().zip(places).zip(&self.observed[gap]);
-        for (own, ((sample, &place), &is_valid)) in
-            later[..places.len()].iter_mut().zip(samples).rev()
+        // Beyond the first or last knot a hat is level.
+        let distance_from = |end: Option<usize>| {
+            let (slope, origin) = end.map_or((0.0, 0.0), |end| (1.0, self.places[end]));
+            move |place: f64| slope * (place - origin).abs() + (1.0 - slope)
+        };
+        let (from_left, from_right, [left, right]) =
+            (distance_from(ends.before), distance_from(ends.after), flanks);
+        left.set(samples().map(|(place, point)| (from_left(place), point)));
+        right.set(samples().map(|(place, point)| (from_right(place), point)));
+        Flanks::accumulate(left, right);
+        for ((sum, (place, apex)), (left, right)) in
+            gains.iter_mut().zip(samples()).zip(left.iter().zip(right.iter()))
         {
-            let point = locate(sample);
-            let point = Point { mass: if is_valid { point.mass } else { 0.0 }, ..point };
-            *own = (point, step(&mut from_right, after, place, point));
-        }
-        for ((sum, &place), &(apex, right)) in gains.iter_mut().zip(places).zip(&later[..]) {
-            *sum += gain(Hat { apex, sides: [step(&mut from_left, before, place, apex), right] });
+            let sides =
+                [left.scaled(from_left(place).recip()), right.scaled(from_right(place).recip())];
+            *sum += gain(Hat { apex, sides });
         }
     }
 }
@@ -191,14 +237,31 @@ impl Polyline {
         &self,
         trace: Trace<'_>,
         ends: Ends,
-        scratch: &mut Vec<(Point, Flank)>,
+        hats: &mut Hats,
         gains: &mut [f64],
     ) {
-        if self.messages.is_empty() {
-            trace.add_over_hats(ends, scratch, gains, |hat| hat.measured_gain());
-        } else {
-            let (chord, messages) = (self.chord(ends), self.messages(ends));
-            trace.add_over_hats(ends, scratch, gains, |hat| hat.refitted_gain(chord, messages));
-        }
+        with_simd(
+            #[inline(always)]
+            || {
+                if self.messages.is_empty() {
+                    trace.add_over_hats(
+                        ends,
+                        hats,
+                        gains,
+                        #[inline(always)]
+                        |hat| hat.measured_gain(),
+                    );
+                } else {
+                    let (chord, messages) = (*self.chord(ends), self.messages(ends));
+                    trace.add_over_hats(
+                        ends,
+                        hats,
+                        gains,
+                        #[inline(always)]
+                        |hat| hat.refitted_gain(&chord, messages),
+                    );
+                }
+            },
+        );
     }
 }
