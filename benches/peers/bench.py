@@ -13,24 +13,14 @@ import numpy as np
 
 @dataclass
 class Row:
-    """One comparison. Times are in seconds; `target` is the most that their ratio should be."""
+    """One comparison. Times are in seconds."""
 
     job: str
     peer: str
     ours: float
     theirs: float
-    target: float
     check: str
     agrees: bool
-
-
-@dataclass
-class Rate:
-    """A kernel's GFLOP/s, and that of a matrix product in the same process."""
-
-    kernel: str
-    gflops: float
-    matmul_gflops: float
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Signals, against a line simplifier, a one-dimensional process and a hidden Markov model."""
+"""Signals, against line simplifiers, a one-dimensional process and a hidden Markov model."""
 
 import numpy as np
 
@@ -10,7 +10,9 @@ def random_walk(length):
 
 
 def decimation(bench):
+    from simplification.cutil import simplify_coords_idx as douglas_peucker
     from simplification.cutil import simplify_coords_vw_idx as visvalingam
+    from tsdownsample import LTTBDownsampler
 
     walk = random_walk(bench.size(10**6, 10**5))
     index = np.arange(walk.size)
@@ -31,7 +33,21 @@ def decimation(bench):
         ours = bench.command(f"{command} walk.npy --keep {kept.size}")
         job, share = f"{command.capitalize()} {kept.size:,} of {walk.size:,} samples", ours.answer[key] / bound
         check, agrees = f"{name} {share:.2f} of the peer's", share <= 1 and ours.answer["kept"] == kept.size
-        yield Row(job, "Visvalingam (`simplification`)", ours.seconds, theirs.seconds, 0.15, check, agrees)
+        yield Row(job, "Visvalingam (`simplification`)", ours.seconds, theirs.seconds, check, agrees)
+
+    low, high = 1.0, 1e4
+    for _ in range(16):
+        tolerance = np.sqrt(low * high)
+        low, high = (tolerance, high) if len(douglas_peucker(line, tolerance)) >= kept.size else (low, tolerance)
+    others = {
+        "Douglas–Peucker (`simplification`)": lambda: douglas_peucker(line, low),
+        "LTTB (`tsdownsample`)": lambda: LTTBDownsampler().downsample(walk, n_out=kept.size),
+    }
+    for peer, choose in others.items():
+        theirs = bench.best(choose)
+        chosen = np.asarray(theirs.answer, dtype=int)
+        share = ours.answer["rmse_kept_only"] / np.sqrt(np.mean((np.interp(index, chosen, walk[chosen]) - walk) ** 2))
+        yield Row(job, peer, ours.seconds, theirs.seconds, f"RMSE {share:.2f} of the peer's", share <= 1)
 
 
 def smoothing(bench):
@@ -53,7 +69,7 @@ def smoothing(bench):
     std_gap = difference(ours.answer["std"][100:-100], (0.25**2 + 4 * 0.25) ** -0.25)
     job = f"In process: chain mean and variance, {walk.size:,} samples"
     check = f"means differ by {mean_gap:.0e}; std from its closed form by {std_gap:.0e}"
-    yield Row(job, "celerite2, mean only", ours.seconds, theirs.seconds, 0.4, check, mean_gap < 1e-6 and std_gap < 1e-6)
+    yield Row(job, "celerite2, mean only", ours.seconds, theirs.seconds, check, mean_gap < 1e-6 and std_gap < 1e-6)
 
 
 def forward_backward(bench):
@@ -73,4 +89,4 @@ def forward_backward(bench):
     theirs = bench.best(lambda: model.predict_proba(values[:, None]) @ levels)
     gap = difference(ours.answer["mean"][:-100], theirs.answer[:-100])
     job = f"In process: forward–backward, 256 states, {length:,} samples"
-    yield Row(job, "hmmlearn, scaled", ours.seconds, theirs.seconds, 0.25, f"means differ by {gap:.0e}", gap < 1e-9)
+    yield Row(job, "hmmlearn, scaled", ours.seconds, theirs.seconds, f"means differ by {gap:.0e}", gap < 1e-9)

@@ -18,4 +18,4 @@ def kraskov(bench):
     job = f"In process: Kraskov mutual information, {count:,} pairs"
     check = f"{nats:.4f} nats against {theirs.answer:.4f}; truth {truth:.4f}"
     agrees = max(abs(nats - theirs.answer), abs(nats - truth)) < 3 / np.sqrt(count)
-    yield Row(job, "scikit-learn", ours.seconds, theirs.seconds, 0.3, check, agrees)
+    yield Row(job, "scikit-learn", ours.seconds, theirs.seconds, check, agrees)

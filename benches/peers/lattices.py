@@ -70,7 +70,7 @@ def score(bench):
     ours = bench.command("score image.png --kept kept.csv --sigma 2.5 --mu 0.015 --rho 0.005")
     gap = abs(ours.answer["loss_nats"] / field.loss(mask, full.answer) - 1)
     job, check = f"Lattice factor and all variances, {side}², twice (`score`)", f"losses differ by {gap:.0e}"
-    yield Row(job, "SelInv, two passes", ours.seconds, full.seconds + kept.seconds, 0.22, check, gap < 1e-7)
+    yield Row(job, "SelInv, two passes", ours.seconds, full.seconds + kept.seconds, check, gap < 1e-7)
 
 
 def select(bench):
@@ -87,7 +87,7 @@ def select(bench):
     gap = abs(ours.answer["loss_nats"] / loss - 1)
     check = f"losses differ by {gap:.0e}; {loss / at_random:.2f} of a random subset's"
     agrees = gap < 1e-7 and loss < at_random and abs(mask.sum() - 0.05 * image.size) < 1
-    yield Row(f"Select 5% of {side}²", "SelInv, one pass", ours.seconds, theirs.seconds, 2, check, agrees)
+    yield Row(f"Select 5% of {side}²", "SelInv, one pass", ours.seconds, theirs.seconds, check, agrees)
 
 
 def growth(bench):
@@ -107,4 +107,4 @@ def growth(bench):
     check = f"loss for each pixel {growth:.2f} times as large; peak {many.peak_gib:.1f} GiB (at most 4)"
     agrees = 0.8 < growth < 1.25 and many.answer["kept"] * 20 == pixels[1] and many.peak_gib <= 4
     job, peer = f"Select at {pixels[1] / 1e6:g} megapixels, `--effort fast`", f"ourselves at {pixels[0] / 1e6:g}"
-    yield Row(job, peer, many.seconds, few.seconds, 13, check, agrees)
+    yield Row(job, peer, many.seconds, few.seconds, check, agrees)

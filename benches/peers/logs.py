@@ -1,4 +1,4 @@
-"""Compact logs against SZ3, and change points against PELT. The signals are simulated."""
+"""Compact logs against SZ3 and pcodec, and change points against PELT. The signals are simulated."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,8 @@ from bench import Bench, Row
 
 
 def compression(bench: Bench) -> Iterator[Row]:
-    """Both stay within one bound of a noisy random walk. The aim is fewer bytes, and the time is lost."""
+    """All stay within one bound of a noisy random walk. The aim is fewer bytes, and the time is lost."""
+    from pcodec import ChunkConfig, standalone
     from pysz import sz, szConfig, szErrorBoundMode
 
     count, rng = bench.size(100_000, 10_000), np.random.default_rng(8)
@@ -16,11 +17,16 @@ def compression(bench: Bench) -> Iterator[Row]:
     config = szConfig()
     config.errorBoundMode, config.absErrorBound = szErrorBoundMode.ABS, 3.0
     np.save("in.npy", values)
-    theirs = bench.best(lambda: len(sz.compress(values.copy(), config)[0]))
     ours = bench.command("thin in.npy --max-error 3 --refit-values -o kept.suff")
-    check = f"{ours.answer['bytes'] / theirs.answer:.2f} of the peer's bytes"
-    job = f"Store {count:,} samples within a bound"
-    yield Row(job, "SZ3", ours.seconds, theirs.seconds, 1, check, ours.answer["max_error"] <= 3)
+    peers = {
+        "SZ3": lambda: sz.compress(values.copy(), config)[0],
+        "Rounding, then pcodec": lambda: standalone.simple_compress(np.round(values / 6).astype("i8"), ChunkConfig()),
+    }
+    for peer, packed in peers.items():
+        theirs = bench.best(packed)
+        check = f"{ours.answer['bytes'] / len(theirs.answer):.2f} of the peer's bytes"
+        job = f"Store {count:,} samples within a bound"
+        yield Row(job, peer, ours.seconds, theirs.seconds, check, ours.answer["max_error"] <= 3)
 
 
 def change_points(bench: Bench) -> Iterator[Row]:
@@ -37,4 +43,4 @@ def change_points(bench: Bench) -> Iterator[Row]:
     agrees = len(found) == len(theirs.answer) and np.allclose(found, theirs.answer, rtol=0, atol=5)
     check = f"{len(found)} steps against {len(theirs.answer)}"
     job = f"Change points in {count:,} samples"
-    yield Row(job, "PELT (`ruptures`)", ours.seconds, theirs.seconds, 1, check, agrees)
+    yield Row(job, "PELT (`ruptures`)", ours.seconds, theirs.seconds, check, agrees)

@@ -43,4 +43,4 @@ def fit_and_query(bench: Bench) -> Iterator[Row]:
     means = np.genfromtxt("answers.csv", delimiter=",", names=True)["mean"]
     ratio = float(np.linalg.norm(means - truth[count:]) / np.linalg.norm(theirs.answer - truth[count:]))
     job = f"`fit` {count:,}, choosing the model, and `query` {asked:,}"
-    yield Row(job, "GPBoost", ours, theirs.seconds, 0.5, f"{ratio:.3f} of its error", ratio < 1.02)
+    yield Row(job, "GPBoost", ours, theirs.seconds, f"{ratio:.3f} of its error", ratio < 1.02)

@@ -57,11 +57,11 @@ def locate(bench: Bench) -> Iterator[Row]:
         truth, on_surface = rigid(rng, 0.2, 2), sampled(mesh, count, rng)[0]
         felt, guess = (on_surface - truth[:3, 3]) @ truth[:3, :3], rigid(rng, 0.01, 0.04) @ truth
         if count == 1000:
-            job, peer = "Locate 1,000 points from a guess", "Open3D ICP, point to plane"
+            job, peer = "In process: locate 1,000 points from a guess", "Open3D ICP, point to plane"
             theirs = bench.best(lambda felt=felt, guess=guess: icp(felt, target, 0.05, guess), 5)
             given = guess[:3]
         else:
-            job, peer = "Locate 30 touches with no guess", f"Open3D ICP from {STARTS} starts"
+            job, peer = "In process: locate 30 touches with no guess", f"Open3D ICP from {STARTS} starts"
             theirs, given = bench.best(lambda felt=felt: from_many_starts(felt)), np.empty(0)
         ours = bench.library("locate", map=points, normals=normals, points=felt, guess=given)
         own, peers = (
@@ -69,7 +69,7 @@ def locate(bench: Bench) -> Iterator[Row]:
             for pose in (ours.answer["pose"].reshape(4, 4), theirs.answer.transformation)
         )
         check = f"off by {own:.2g} noise deviations; the peer by {peers:.2g}"
-        yield Row(job, peer, ours.seconds, theirs.seconds, 1, check, own < 2)
+        yield Row(job, peer, ours.seconds, theirs.seconds, check, own < 2)
 
 
 def depth_frame(bench: Bench) -> Iterator[Row]:
@@ -95,5 +95,8 @@ def depth_frame(bench: Bench) -> Iterator[Row]:
     places = (rays * exact[..., None]).reshape(-1, 3)[::97]
     ours = bench.library("depth_frame", depths=depths, width=width, focal=focal, noise=noise, places=places)
     error = np.median(abs(ours.answer["distances"])) / noise
-    job, check = "A VGA depth frame into an empty live map", f"median error {error:.2f} of the noise"
-    yield Row(job, "Open3D TSDF at 1 cm", ours.seconds, theirs.seconds, 5, check, error < 1)
+    job, check = (
+        "In process: a VGA depth frame into an empty live map",
+        f"median error {error:.2f} of the noise",
+    )
+    yield Row(job, "Open3D TSDF at 1 cm", ours.seconds, theirs.seconds, check, error < 1)

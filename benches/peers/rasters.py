@@ -5,11 +5,19 @@ from pathlib import Path
 
 import numpy as np
 from bench import Bench, Row
+from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
 TERRAIN = Path(__file__).resolve().parents[2] / "docs/data/lidar_ground.tif"
 NODATA = -9999
+
+
+def filled_terrain() -> NDArray[np.float32]:
+    """The peers know no holes, so each takes the nearest height."""
+    heights = np.array(Image.open(TERRAIN), np.float32)
+    nearest = ndimage.distance_transform_edt(heights == NODATA, return_distances=False, return_indices=True)
+    return np.ascontiguousarray(heights[tuple(nearest)])
 
 
 def compression(bench: Bench) -> Iterator[Row]:
@@ -18,10 +26,7 @@ def compression(bench: Bench) -> Iterator[Row]:
     import zstandard
     from pysz import sz, szConfig
 
-    # SZ3 knows no holes, so each takes the nearest height.
-    heights, config = np.array(Image.open(TERRAIN), np.float32), szConfig()
-    nearest = ndimage.distance_transform_edt(heights == NODATA, return_distances=False, return_indices=True)
-    heights = np.ascontiguousarray(heights[tuple(nearest)])
+    heights, config = filled_terrain(), szConfig()
     np.save("in.npy", heights)
 
     def by_sz3() -> int:
@@ -38,4 +43,4 @@ def compression(bench: Bench) -> Iterator[Row]:
             theirs = bench.best(job)
             check = f"{ours.answer['bytes']:,} bytes for the peer's {theirs.answer:,}"
             name = f"Store a terrain within {share:.1%} of its range"
-            yield Row(name, peer, ours.seconds, theirs.seconds, 30, check, ours.answer["max_error"] <= bound)
+            yield Row(name, peer, ours.seconds, theirs.seconds, check, ours.answer["max_error"] <= bound)

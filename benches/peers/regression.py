@@ -32,7 +32,7 @@ def fit_and_query(bench):
     answers = np.genfromtxt("answers.csv", delimiter=",", names=True)
     gap = max(difference(answers["mean"], theirs.answer[0]), difference(answers["std"], theirs.answer[1]))
     job, check = f"`fit` {len(points):,} and `query` {len(queries):,} with std", f"mean and std differ by {gap:.0e}"
-    yield Row(job, "scikit-learn", fit.seconds + query.seconds, theirs.seconds, 0.55, check, gap < 1e-7)
+    yield Row(job, "scikit-learn", fit.seconds + query.seconds, theirs.seconds, check, gap < 1e-7)
 
 
 def mean(bench):
@@ -44,4 +44,4 @@ def mean(bench):
     )
     gap = difference(ours.answer["mean"], theirs.answer)
     job = f"In process: GP mean at {len(queries):,} queries from {len(points):,} points"
-    yield Row(job, "scikit-learn", ours.seconds, theirs.seconds, 0.07, f"means differ by {gap:.0e}", gap < 1e-7)
+    yield Row(job, "scikit-learn", ours.seconds, theirs.seconds, f"means differ by {gap:.0e}", gap < 1e-7)

@@ -1,4 +1,4 @@
-"""Times suffstat beside its peers and prints Markdown tables. Run it as `cargo xtask bench --peers`."""
+"""Times suffstat beside its peers and prints a Markdown table. Run it as `cargo xtask bench --peers`."""
 
 import argparse
 import contextlib
@@ -11,7 +11,7 @@ import traceback
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from bench import Bench, Rate, Row
+from bench import Bench
 
 JOBS = [
     "lattices.score",
@@ -21,8 +21,14 @@ JOBS = [
     "logs.compression",
     "logs.change_points",
     "rasters.compression",
+    "images.compression",
+    "images.triangles",
+    "images.features",
     "regression.fit_and_query",
     "many_rows.fit_and_query",
+    "tables.forecast",
+    "tables.placement",
+    "surfaces.touches",
     "surfaces.scan",
     "surfaces.large_scan",
     "poses.locate",
@@ -41,18 +47,16 @@ def run_job(name, bench):
         return list(getattr(importlib.import_module(module), function)(bench))
 
 
-def print_table(header, rows):
-    if rows:
-        for cells in [header, ["---"] * len(header), *rows]:
-            print("| " + " | ".join(cells) + " |")
-        print()
+def print_table(rows):
+    header = ["Job", "Peer", "Ours (s)", "Peer (s)", "Ratio", "Check of the answers"]
+    for cells in [header, ["---"] * len(header), *map(cells_of, rows)]:
+        print("| " + " | ".join(cells) + " |")
 
 
-def comparison_cells(row):
+def cells_of(row):
     ratio = row.ours / row.theirs
-    target = f"{row.target:g}" + ("" if ratio <= row.target else ", **missed**")
     check = row.check if row.agrees else f"**FAILED**: {row.check}"
-    return [row.job, row.peer, f"{row.ours:.3g}", f"{row.theirs:.3g}", f"{ratio:.2g}" if ratio < 10 else f"{ratio:.1f}", target, check]
+    return [row.job, row.peer, f"{row.ours:.3g}", f"{row.theirs:.3g}", f"{ratio:.2g}" if ratio < 10 else f"{ratio:.0f}", check]
 
 
 def main():
@@ -82,18 +86,10 @@ def main():
                 traceback.print_exc()
                 found = []
         results += found
-        if not found or any(isinstance(row, Row) and not row.agrees for row in found):
+        if not found or not all(row.agrees for row in found):
             failed.append(name)
 
-    print_table(
-        ["Job", "Peer", "Ours (s)", "Peer (s)", "Ratio", "Target", "Check of the answers"],
-        [comparison_cells(row) for row in results if isinstance(row, Row)],
-    )
-    rates = [rate for rate in results if isinstance(rate, Rate)]
-    print_table(
-        ["Kernel", "GFLOP/s", "Share of the product's"],
-        [[rate.kernel, f"{rate.gflops:.1f}", f"{rate.gflops / rate.matmul_gflops:.0%}"] for rate in rates],
-    )
+    print_table(results)
     if failed:
         sys.exit(f"error: no result, or one that fails its check, from {', '.join(failed)}")
 

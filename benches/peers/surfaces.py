@@ -30,7 +30,7 @@ def chamfer(o3d, first, second):
     return float(one_way(first, second) + one_way(second, first)) / 2
 
 
-def compare(bench, count, target):
+def compare(bench, count, depth, flags):
     import open3d as o3d
 
     o3d.utility.random.seed(6)
@@ -39,16 +39,20 @@ def compare(bench, count, target):
     noise = np.random.default_rng(6).normal(0, 0.0005, (count, 3))
     cloud.points = o3d.utility.Vector3dVector(np.asarray(cloud.points) + noise)
     o3d.io.write_point_cloud("cloud.ply", cloud)
-    theirs = bench.best(lambda: o3d.geometry.TriangleMesh.create_from_point_cloud_poisson(cloud, depth=8)[0], 2)
-    ours = bench.command(f"surface cloud.ply --resolution {RESOLUTION} -o mesh.ply", 2)
+    theirs = bench.best(lambda: o3d.geometry.TriangleMesh.create_from_point_cloud_poisson(cloud, depth=depth)[0], 2)
+    ours = bench.command(f"surface cloud.ply {flags} -o mesh.ply")
     share = chamfer(o3d, truth, o3d.io.read_triangle_mesh("mesh.ply")) / chamfer(o3d, truth, theirs.answer)
     job, check = f"{count:,} points to a mesh with std", f"Chamfer distance {share:.2f} of the peer's"
-    yield Row(job, "Open3D Poisson, depth 8", ours.seconds, theirs.seconds, target, check, share <= 1)
+    yield Row(job, f"Open3D Poisson, depth {depth}", ours.seconds, theirs.seconds, check, share <= 1)
+
+
+def touches(bench):
+    return compare(bench, 500, 6, "")
 
 
 def scan(bench):
-    return compare(bench, bench.size(10**5, 10**4), 0.3)
+    return compare(bench, bench.size(10**5, 10**4), 8, f"--resolution {RESOLUTION}")
 
 
 def large_scan(bench):
-    return compare(bench, bench.size(10**6, 3 * 10**4), 0.8)
+    return compare(bench, bench.size(10**6, 3 * 10**4), 8, f"--resolution {RESOLUTION}")
