@@ -22,10 +22,6 @@ mod table;
 
 use pyo3::prelude::*;
 
-/// The command's, as the solvers free and take large blocks at every pass.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 #[pymodule]
 mod _native {
     use std::ffi::OsString;

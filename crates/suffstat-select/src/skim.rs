@@ -2,11 +2,7 @@
 
 use suffstat_info::{ModelError, Scope};
 
-use crate::{
-    batch::rank,
-    budget::{Direction, Goal},
-    walk::Walk,
-};
+use crate::{batch::rank, walk::Walk};
 
 /// Fewer samples are pruned quickly enough as they are.
 const MIN_SAMPLES: usize = 1 << 17;
@@ -14,13 +10,9 @@ const MIN_SAMPLES: usize = 1 << 17;
 const SPARE: usize = 12;
 /// Each round leaves one sample in this many.
 const STRIDE: usize = 4;
-/// Down to this many times the goal, batches then draw on this share of the subset. Smaller ones end no better.
-const NEAR: usize = 3;
-const BATCH_SHARE: f64 = 0.3;
 
 /// Thins evenly, round by round, but spares for good each round's `count` dearest samples and those
-/// that they lean on. A spike or a burst is dear in the round whose spacing matches its width. Then
-/// drops the cheapest in large batches.
+/// that they lean on. A spike or a burst is dear in the round whose spacing matches its width.
 ///
 /// Does nothing unless the search is large and its flips are local.
 pub(crate) fn skim(walk: &mut Walk<'_>, count: usize) -> Result<(), ModelError> {
@@ -53,12 +45,6 @@ pub(crate) fn skim(walk: &mut Walk<'_>, count: usize) -> Result<(), ModelError> 
         }
         walk.search.flip(&dropped)?;
         walk.kept_count -= dropped.len();
-    }
-    while walk.kept_count > count.saturating_mul(NEAR) {
-        let batch = (BATCH_SHARE * walk.kept_count as f64).ceil() as usize;
-        if walk.step(Goal::Count(count), Direction::Drop, batch, batch)? == 0 {
-            break;
-        }
     }
     Ok(())
 }

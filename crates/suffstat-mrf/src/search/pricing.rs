@@ -6,14 +6,14 @@ use suffstat_numeric::parallel;
 /// The most flips that one thread prices at a time.
 const FLIPS_PER_TASK: usize = 1 << 13;
 
-/// Appends the flip of each sample, in order.
+/// Appends the flip at each place up to `count`, in order.
 #[inline(never)]
 pub(super) fn price_each(
-    samples: &[usize],
+    count: usize,
     flips: &mut Vec<Flip>,
     flip_of: &(dyn Fn(usize) -> Flip + Sync),
 ) {
     let start = flips.len();
-    flips.resize(start + samples.len(), Flip { sample: 0, price: f64::INFINITY });
-    parallel::fill(&mut flips[start..], FLIPS_PER_TASK, |place| flip_of(samples[place]));
+    flips.resize(start + count, Flip { sample: 0, price: f64::INFINITY });
+    parallel::fill(&mut flips[start..], FLIPS_PER_TASK, flip_of);
 }

@@ -68,14 +68,16 @@ impl Subset {
         Some(place * 64 + 63 - word.leading_zeros() as usize)
     }
 
-    /// The members in ascending order.
-    pub(crate) fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        self.words.iter().enumerate().flat_map(|(place, &word)| {
-            let rests = std::iter::successors((word != 0).then_some(word), |rest| {
-                Some(rest & (rest - 1)).filter(|&rest| rest != 0)
-            });
-            rests.map(move |rest| place * 64 + rest.trailing_zeros() as usize)
-        })
+    /// In ascending order.
+    pub(crate) fn members(&self) -> Vec<usize> {
+        let mut members = Vec::with_capacity(self.len);
+        for (place, &(mut word)) in self.words.iter().enumerate() {
+            while word != 0 {
+                members.push(place * 64 + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+        members
     }
 
     /// The run of non-members around the non-member `sample`.
@@ -86,10 +88,12 @@ impl Subset {
 
     /// Every run of non-members.
     pub(crate) fn gaps(&self) -> Vec<Range<usize>> {
-        let starts = std::iter::once(0).chain(self.iter().map(|member| member + 1));
-        starts
-            .zip(self.iter().chain([self.sample_count]))
-            .map(|(start, end)| start..end)
+        let mut start = 0;
+        let gap_before = |end: usize| std::mem::replace(&mut start, end + 1)..end;
+        self.members()
+            .into_iter()
+            .chain([self.sample_count])
+            .map(gap_before)
             .filter(|gap| !gap.is_empty())
             .collect()
     }

@@ -47,7 +47,7 @@ pub(crate) trait SurfaceField<const D: usize>: ImplicitField<D> + Send {
     /// The field's own stds. A field of sheets gives their calibrated ones.
     fn stds(&self, points: &[[f64; D]]) -> Vec<f64>;
 
-    /// Those at the vertices of a mesh, which may be very slightly too wide.
+    /// Those at the vertices of a mesh, which may be a few parts in a thousand too wide.
     fn vertex_stds(&self, vertices: &[[f64; D]]) -> Vec<f64> {
         self.stds(vertices)
     }

@@ -101,9 +101,9 @@ impl ChainError {
     }
 
     fn squared_error(&mut self) -> f64 {
-        let mut error = 0.0;
+        let (mut error, kept) = (0.0, self.kept.members());
         for line in &mut self.lines {
-            for ends in gaps_from(&self.kept, 0) {
+            for ends in (0..=kept.len()).map(|place| Ends::before(&kept, place)) {
                 error += line.chord(ends).error;
                 if self.target.refits_values {
                     error -= line.pass_right(ends, &self.target.masses);
@@ -115,11 +115,15 @@ impl ChainError {
         error.max(0.0)
     }
 
-    fn drop_flip(&self, sample: usize, scale: f64) -> Flip {
-        let ends = Ends::around(&self.kept, sample);
-        let channels = self.lines.iter().zip(traces(&self.target, &self.places));
-        let gain: f64 = channels.map(|(line, trace)| line.gain(trace, sample, ends)).sum();
-        Flip { sample, price: if self.kept.len() > 1 { scale * gain } else { f64::INFINITY } }
+    fn price_drops(&self, flips: &mut Vec<Flip>) {
+        let (kept, scale) = (self.kept.members(), self.target.error_scale);
+        let channels: Vec<_> = self.lines.iter().zip(traces(&self.target, &self.places)).collect();
+        price_each(kept.len(), flips, &|place| {
+            let (sample, ends) = (kept[place], Ends::among(&kept, place));
+            let gain: f64 =
+                channels.iter().map(|&(line, trace)| line.gain(trace, sample, ends)).sum();
+            Flip { sample, price: if kept.len() > 1 { scale * gain } else { f64::INFINITY } }
+        });
     }
 
     /// Prices each addition in the gap that holds this dropped sample.
@@ -143,14 +147,15 @@ impl ChainError {
     /// Sums every gap afresh, which is quicker than following many flips one by one.
     fn rebuild(&mut self) {
         (self.left_valid_below, self.right_valid_from) = (0, self.places.len());
-        let gaps: Vec<Ends> = gaps_from(&self.kept, 0).collect();
+        let kept = self.kept.members();
+        let (count, ends) = (kept.len() + 1, |place| Ends::before(&kept, place));
         for (line, trace) in self.lines.iter_mut().zip(traces(&self.target, &self.places)) {
             *line = Polyline::new(self.places.len(), self.target.refits_values);
             let chords_of = |run: std::ops::Range<usize>| -> Vec<_> {
-                gaps[run].iter().map(|&ends| trace.chord(ends)).collect()
+                run.map(|place| trace.chord(ends(place))).collect()
             };
-            let chords = by_ranges(gaps.len(), gaps.len() / CHORD_TASKS + 1, &chords_of).flatten();
-            gaps.iter().zip(chords).for_each(|(&ends, chord)| line.set_chord(ends, chord));
+            let chords = by_ranges(count, count / CHORD_TASKS + 1, &chords_of).flatten();
+            chords.enumerate().for_each(|(place, chord)| line.set_chord(ends(place), chord));
         }
     }
 }
@@ -169,7 +174,7 @@ impl Search for ChainError {
     }
 
     fn kept(&self) -> Vec<usize> {
-        self.kept.iter().collect()
+        self.kept.members()
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
@@ -185,11 +190,11 @@ impl Search for ChainError {
         if self.kept.len() == 0 {
             return Err(ModelError::NothingKept);
         }
-        let (count, scale) = (self.places.len(), self.target.error_scale);
+        let count = self.places.len();
         let visits = match scope {
             Scope::Drops => {
                 self.refresh(count, 0);
-                price_each(&self.kept(), flips, &|sample| self.drop_flip(sample, scale));
+                self.price_drops(flips);
                 self.kept.len()
             }
             Scope::Adds => {

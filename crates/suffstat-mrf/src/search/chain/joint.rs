@@ -48,7 +48,7 @@ impl Joint {
     }
 
     fn price_drops(&mut self) -> Result<(), ModelError> {
-        self.kept.iter().for_each(|sample| self.prices[sample] = 0.0);
+        self.kept.members().into_iter().for_each(|sample| self.prices[sample] = 0.0);
         let mut flips = Vec::new();
         for group in &mut self.groups {
             flips.clear();
@@ -68,7 +68,7 @@ impl Joint {
             let covers =
                 |sample: usize| (bare.iter().filter(|own| own.observed[sample]).count(), sample);
             let best =
-                self.kept.iter().map(covers).max_by(|a, b| {
+                self.kept.members().into_iter().map(covers).max_by(|a, b| {
                     a.0.cmp(&b.0).then(self.prices[a.1].total_cmp(&self.prices[b.1]))
                 });
             let Some((1.., sample)) = best else { return };
@@ -113,7 +113,7 @@ impl Search for Joint {
     }
 
     fn kept(&self) -> Vec<usize> {
-        self.kept.iter().collect()
+        self.kept.members()
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
@@ -125,7 +125,7 @@ impl Search for Joint {
         match scope {
             Scope::Drops => {
                 self.price_drops()?;
-                flips.extend(self.kept.iter().map(|sample| self.priced(sample)));
+                flips.extend(self.kept.members().into_iter().map(|sample| self.priced(sample)));
             }
             Scope::Adds => {
                 self.price_adds(0..self.observed.len())?;

@@ -8,21 +8,25 @@
 use std::ops::Range;
 
 use suffstat_info::{Cost, Flip, Model, ModelError, Posterior, Scope, Search, Stale};
-use suffstat_numeric::{parallel::join, with_simd};
+use suffstat_numeric::{
+    parallel::{for_each, join},
+    with_simd,
+};
 
-use super::gaps::{best_of_each_gap, stale_on_chain, work_per_visit};
+use super::{
+    beliefs::{Beliefs, channel_starts},
+    gaps::{best_of_each_gap, stale_on_chain, work_per_visit},
+    polyline::Ends,
+};
 use crate::{
     model::gaussian::GaussianField,
     numeric::{Lanes, LogProduct, Number, by_chunks, ln, tabulate},
-    search::{
-        pricing::price_each,
-        subset::{Subset, check_observed},
-    },
+    search::subset::{Subset, check_observed},
 };
 
-/// The dropped samples that are priced together, in vector lanes.
+/// The samples that are priced together, in vector lanes.
 const RUN: usize = 64;
-/// Fewer kept samples are not worth a thread for each direction.
+/// Fewer kept samples are not worth a second thread.
 const PARALLEL_KEPT: usize = 1 << 12;
 
 pub(crate) struct ChainLoss {
@@ -41,52 +45,6 @@ pub(crate) struct ChainLoss {
     full_score: f64,
     cost: Option<f64>,
     visits: u64,
-}
-
-/// At each kept sample, what it and the kept samples on one side say about the field there.
-struct Beliefs {
-    variances: Vec<f64>,
-    /// Channel after channel.
-    means: Vec<f64>,
-}
-
-/// The Kalman prediction at a position: the nearest kept sample on one side, and the precision that it gives there.
-#[derive(Clone, Copy)]
-struct Prediction {
-    sample: usize,
-    precision: f64,
-}
-
-impl Prediction {
-    const NONE: Self = Self { sample: 0, precision: 0.0 };
-}
-
-impl Beliefs {
-    #[inline]
-    fn prediction(&self, sample: Option<usize>, span: impl FnOnce(usize) -> f64) -> Prediction {
-        sample.map_or(Prediction::NONE, |sample| Prediction {
-            sample,
-            precision: (self.variances[sample] + span(sample)).recip(),
-        })
-    }
-
-    /// The Kalman update at `sample`.
-    #[inline]
-    fn update(&mut self, sample: usize, prediction: Prediction, precision: f64, values: &[f64]) {
-        let variance = (prediction.precision + precision).recip();
-        self.variances[sample] = variance;
-        for start in channel_starts(values.len(), self.variances.len()) {
-            let y = values[start + sample];
-            self.means[start + sample] =
-                y + prediction.precision * variance * (self.means[start + prediction.sample] - y);
-        }
-    }
-}
-
-/// `step_by` would divide, which takes longer than all else that a sample needs.
-#[inline(always)]
-fn channel_starts(length: usize, count: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(Some(0), move |start| Some(start + count).filter(|&next| next < length))
 }
 
 /// By how much a sample of this `precision` lowers log Z, where the others give it the precision `cavity`.
@@ -119,7 +77,8 @@ impl ChainLoss {
             visits: 0,
         };
         search.spans[count - 1] = 0.0;
-        for gap in search.kept.gaps().into_iter().filter(|gap| gap.start > 0) {
+        let holes = if search.kept.len() < count { search.kept.gaps() } else { Vec::new() };
+        for gap in holes.into_iter().filter(|gap| gap.start > 0) {
             search.spans[gap.start - 1] =
                 if gap.end < count { search.span(gap.start - 1..gap.end) } else { 0.0 };
         }
@@ -165,12 +124,7 @@ impl ChainLoss {
                 kept.after(sample)
             });
             for sample in samples.take_while(|&sample| sample < left_stale.end) {
-                from_left.update(
-                    sample,
-                    from_left.prediction(previous, |from| spans[from]),
-                    precisions[sample],
-                    values,
-                );
+                from_left.update(sample, previous, |from| spans[from], precisions[sample], values);
                 (previous, visits) = (Some(sample), visits + 1);
             }
             visits
@@ -180,12 +134,7 @@ impl ChainLoss {
             let samples =
                 std::iter::successors(kept.before(right_stale.end), |&sample| kept.before(sample));
             for sample in samples.take_while(|&sample| sample >= right_stale.start) {
-                from_right.update(
-                    sample,
-                    from_right.prediction(next, |_| spans[sample]),
-                    precisions[sample],
-                    values,
-                );
+                from_right.update(sample, next, |_| spans[sample], precisions[sample], values);
                 (next, visits) = (Some(sample), visits + 1);
             }
             visits
@@ -206,13 +155,11 @@ impl ChainLoss {
         // Prices follow, and a second thread is free for their beliefs from the right.
         self.refresh(count, if self.kept.len() > PARALLEL_KEPT { 0 } else { count });
         let (precisions, data) = (&self.field.0.precisions, &self.field.0.data);
+        let kept = self.kept.members();
         let of_part = |part: Range<usize>| {
             let (mut determinant, mut sum) = (LogProduct::default(), 0.0);
-            let mut previous = self.kept.before(part.start);
-            let samples = std::iter::successors(self.kept.at_or_after(part.start), |&sample| {
-                self.kept.after(sample)
-            });
-            for sample in samples.take_while(|&sample| sample < part.end) {
+            let mut previous = part.start.checked_sub(1).map(|place| kept[place]);
+            for &sample in &kept[part] {
                 let prediction = self.from_left.prediction(previous, |from| self.spans[from]);
                 let mut square = 0.0;
                 for start in channel_starts(data.values.len(), count) {
@@ -230,38 +177,51 @@ impl ChainLoss {
             }
             sum - 0.5 * data.channel_count() as f64 * determinant.ln()
         };
-        let score = if self.kept.len() > PARALLEL_KEPT {
-            by_chunks(count, &of_part).sum()
-        } else {
-            of_part(0..count)
-        };
+        let score = by_chunks(kept.len(), &of_part).sum();
         self.visits += self.kept.len() as u64;
         score
     }
 
-    /// How much lower the loss is with `sample` than without it.
-    #[inline]
-    fn gain(&self, sample: usize, left: Prediction, right: Prediction) -> f64 {
-        let (data, precision) = (&self.field.0.data, self.field.0.precisions[sample]);
-        let cavity = left.precision + right.precision;
-
-        let mut innovation = 0.0;
-        for start in channel_starts(data.values.len(), self.spans.len()) {
-            let y = data.values[start + sample];
-            let gaps = [
-                self.from_left.means[start + left.sample] - y,
-                self.from_right.means[start + right.sample] - y,
-            ];
-            innovation += (left.precision * gaps[0] + right.precision * gaps[1]).powi(2);
-        }
-        information(data.channel_count() as f64, precision, cavity, innovation)
-            - self.full_misfits[sample]
+    fn price_drops(&self, flips: &mut Vec<Flip>) {
+        let (kept, start) = (self.kept.members(), flips.len());
+        flips.extend(kept.iter().map(|&sample| Flip { sample, price: 0.0 }));
+        for_each(flips[start..].chunks_mut(PARALLEL_KEPT).enumerate(), |(task, flips)| {
+            for (first, run) in (task * PARALLEL_KEPT..).step_by(RUN).zip(flips.chunks_mut(RUN)) {
+                self.price_run_of_drops(&kept, first, run);
+            }
+        });
     }
 
-    fn drop_flip(&self, sample: usize) -> Flip {
-        let left = self.from_left.prediction(self.kept.before(sample), |from| self.spans[from]);
-        let right = self.from_right.prediction(self.kept.after(sample), |_| self.spans[sample]);
-        Flip { sample, price: self.gain(sample, left, right) }
+    /// Of the `kept` samples from the `first` on.
+    fn price_run_of_drops(&self, kept: &[usize], first: usize, run: &mut [Flip]) {
+        let (data, count) = (&self.field.0.data, self.spans.len());
+        let [mut precisions, mut cavities, mut gains] = [[0.0; RUN]; 3];
+        for (i, &Flip { sample, .. }) in run.iter().enumerate() {
+            let Ends { before, after } = Ends::among(kept, first + i);
+            let left = self.from_left.prediction(before, |from| self.spans[from]);
+            let right = self.from_right.prediction(after, |_| self.spans[sample]);
+            for start in channel_starts(data.values.len(), count) {
+                let y = data.values[start + sample];
+                let pull = left.precision * (self.from_left.means[start + left.sample] - y)
+                    + right.precision * (self.from_right.means[start + right.sample] - y);
+                gains[i] += pull * pull;
+            }
+            (precisions[i], cavities[i]) =
+                (self.field.0.precisions[sample], left.precision + right.precision);
+        }
+        with_simd(
+            #[inline(always)]
+            || {
+                for (gain, (&precision, &cavity)) in
+                    gains[..run.len()].iter_mut().zip(precisions.iter().zip(&cavities))
+                {
+                    *gain = information(data.channel_count() as f64, precision, cavity, *gain);
+                }
+            },
+        );
+        for (flip, gain) in run.iter_mut().zip(gains) {
+            flip.price = gain - self.full_misfits[flip.sample];
+        }
     }
 
     /// Prices each addition in a run of dropped samples.
@@ -344,7 +304,7 @@ impl Search for ChainLoss {
     }
 
     fn kept(&self) -> Vec<usize> {
-        self.kept.iter().collect()
+        self.kept.members()
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
@@ -360,7 +320,7 @@ impl Search for ChainLoss {
         let visits = match scope {
             Scope::Drops => {
                 self.refresh(self.spans.len(), 0);
-                price_each(&self.kept(), flips, &|sample| self.drop_flip(sample));
+                self.price_drops(flips);
                 self.kept.len()
             }
             Scope::Adds => {

@@ -1,5 +1,6 @@
 //! Searches of a chain, where a flip reaches only as far as the kept neighbours.
 
+mod beliefs;
 mod chord;
 mod corridor;
 mod error;

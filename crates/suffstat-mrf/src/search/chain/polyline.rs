@@ -19,6 +19,21 @@ impl Ends {
         Self { before: kept.before(sample), after: kept.after(sample) }
     }
 
+    /// Those around the sample at this place among the `kept`.
+    #[inline]
+    pub(super) fn among(kept: &[usize], place: usize) -> Self {
+        Self {
+            before: kept.get(place.wrapping_sub(1)).copied(),
+            after: kept.get(place + 1).copied(),
+        }
+    }
+
+    /// Those of the gap that ends at this place among the `kept`, which may be one past the last.
+    #[inline]
+    pub(super) fn before(kept: &[usize], place: usize) -> Self {
+        Self { after: kept.get(place).copied(), ..Self::among(kept, place) }
+    }
+
     /// The ends of the two gaps that keeping `sample` makes of this one.
     pub(super) fn split(self, sample: usize) -> [Self; 2] {
         [Self { after: Some(sample), ..self }, Self { before: Some(sample), ..self }]

@@ -85,7 +85,8 @@ impl Search for LatticeLoss {
         let (dropping, observed) = (scope == Scope::Drops, &self.field.0.data.observed);
         let samples: Vec<usize> =
             (0..self.kept.len()).filter(|&i| observed[i] && self.kept[i] == dropping).collect();
-        price_each(&samples, flips, &|sample| {
+        price_each(samples.len(), flips, &|place| {
+            let sample = samples[place];
             let misfit = self.full_misfits[sample];
             let of_group = |group: &GroupPosterior| match group.field.0.data.observed[sample] {
                 true => group.log_flip_ratio(sample),
