@@ -69,11 +69,7 @@ impl<const D: usize> Bounds<D> {
     /// Its nearest point to any other.
     #[inline(always)]
     pub fn nearest(&self, to: [f64; D]) -> [f64; D] {
-        // Each comparison is one instruction, where `max` and `min` take three.
-        from_fn(|axis| {
-            let raised = if to[axis] > self.low[axis] { to[axis] } else { self.low[axis] };
-            if raised < self.high[axis] { raised } else { self.high[axis] }
-        })
+        from_fn(|axis| to[axis].max(self.low[axis]).min(self.high[axis]))
     }
 
     /// The part of a line that lies in it, from the range `start` on.

@@ -23,6 +23,7 @@ pub(crate) struct LatticeLoss {
     full_log_evidence: f64,
     full_misfits: Vec<f64>,
     posterior: Option<FieldPosterior>,
+    cost: Option<Cost>,
     work: u64,
 }
 
@@ -36,6 +37,7 @@ impl LatticeLoss {
             full_log_evidence: full.log_evidence(),
             full_misfits: full.expected_misfits(),
             posterior: Some(full),
+            cost: None,
             work: WORK_PER_PIXEL * field.sample_count() as u64,
         })
     }
@@ -67,6 +69,9 @@ impl Search for LatticeLoss {
     }
 
     fn cost(&mut self) -> Result<Cost, ModelError> {
+        if let Some(cost) = self.cost {
+            return Ok(cost);
+        }
         let posterior = self.take_posterior()?;
         let dropped: f64 = self
             .full_misfits
@@ -77,7 +82,7 @@ impl Search for LatticeLoss {
         let accuracy = posterior.accuracy();
         let nats =
             self.posterior.insert(posterior).log_evidence() - self.full_log_evidence - dropped;
-        Ok(Cost::new(nats.max(0.0), accuracy))
+        Ok(*self.cost.insert(Cost::new(nats.max(0.0), accuracy)))
     }
 
     fn prices(&mut self, scope: Scope, flips: &mut Vec<Flip>) -> Result<(), ModelError> {
@@ -107,7 +112,7 @@ impl Search for LatticeLoss {
         check_observed(&self.field.0.data.observed, samples)?;
         for &sample in samples {
             self.kept[sample] ^= true;
-            self.posterior = None;
+            (self.posterior, self.cost) = (None, None);
         }
         Ok(())
     }
