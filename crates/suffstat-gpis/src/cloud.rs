@@ -123,9 +123,11 @@ impl<'a, const D: usize> Cloud<'a, D> {
             Shape::Volume => return Err(Error::Shapeless),
         }
         let OrientedCloud { points, is_guess, notes } = cloud;
-        let contacts =
-            points.iter().zip(is_guess).map(|(one, is_guess)| self.contact(one, is_guess));
-        let contacts = contacts.collect::<Result<_, _>>()?;
+        // Collecting results would grow the list by doubling, and touch twice the memory.
+        let mut contacts = Vec::with_capacity(points.len());
+        for (one, is_guess) in points.iter().zip(is_guess) {
+            contacts.push(self.contact(one, is_guess)?);
+        }
         Ok(CloudContacts { contacts, indices: points.iter().map(|one| one.index).collect(), notes })
     }
 
@@ -180,6 +182,11 @@ impl<const D: usize> CloudContacts<D> {
     /// The contacts, with normals of unit length.
     pub fn contacts(&self) -> &[Contact<D>] {
         &self.contacts
+    }
+
+    /// The same, without a copy.
+    pub fn into_contacts(self) -> Vec<Contact<D>> {
+        self.contacts
     }
 
     /// For each contact, the index of the input point that it stands for. They ascend.

@@ -80,8 +80,9 @@ impl<'a, const D: usize> Observations<'a, D> {
         );
         let found = points.origin.blame(cloud.contacts())?;
         notes.extend(found.notes().iter().map(|note| message![note.to_string()]));
-        let (mut contacts, indices) =
-            (found.contacts().to_vec(), pick(&hits, found.indices()).into_owned());
+        let cloud_notes = found.notes().to_vec();
+        let (indices, mut contacts) =
+            (pick(&hits, found.indices()).into_owned(), found.into_contacts());
         // The points of one input share its pose.
         let is_posed =
             points.frames.len() > 1 && points.frames.iter().any(|frame| frame.pose.is_some());
@@ -95,7 +96,7 @@ impl<'a, const D: usize> Observations<'a, D> {
         }
         let mut discards =
             Discards { no_return: no_returns, mixed: points.mixed_pixels, ..Discards::default() };
-        found.notes().iter().for_each(|&note| discards.add(note));
+        cloud_notes.into_iter().for_each(|note| discards.add(note));
 
         let mut order = vec![None; places.len()];
         let ray =

@@ -65,8 +65,14 @@ pub(crate) fn hits_of<const D: usize>(field: &dyn SurfaceField<D>) -> Vec<Obstac
     let (all_are, common) = (are_contacts(field.sites()), field.prior().parameters.noise_std);
     let hits = samples_of(field.sites())
         .filter(|site| all_are || site.value == 0.0 && site.normal != Normal::Unknown);
-    hits.map(|site| Obstacle { point: site.point, noise_std: site.noise_std.unwrap_or(common) })
-        .collect()
+    let mut obstacles = Vec::with_capacity(field.sites().len());
+    obstacles.extend(
+        hits.map(|site| Obstacle {
+            point: site.point,
+            noise_std: site.noise_std.unwrap_or(common),
+        }),
+    );
+    obstacles
 }
 
 /// Raises each hit's noise to the field's usual error, and to the relief between contacts at this `spacing`. So

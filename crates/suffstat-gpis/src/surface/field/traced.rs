@@ -3,8 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use suffstat_geometry::{
-    Bounds, Coverage, Foot, ImplicitField, Item, Key, Ray, SurfelTree, Surfels, Tracer, Tree, Trim,
-    are_scanned,
+    Bounds, Coverage, Foot, ImplicitField, Item, Key, OrientedPoint, Ray, SurfelTree, Surfels,
+    Tracer, Tree, Trim, are_scanned,
     tuning::COINCIDENT,
     vector::{distance, dot},
 };
@@ -69,6 +69,12 @@ fn cached<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
     })
 }
 
+fn oriented_samples<const D: usize>(sites: &[Site<D>]) -> Vec<OrientedPoint<D>> {
+    let mut points = Vec::with_capacity(sites.len());
+    points.extend(samples_of(sites).map(Site::oriented));
+    points
+}
+
 /// Contacts that their noise cannot tell apart cover the surface as one, and so do those of a stroke or a press
 /// that lie closer than the groups do. With their image in a floor, they enclose what stands on it.
 pub(crate) fn coverage_of<const D: usize>(
@@ -80,7 +86,7 @@ pub(crate) fn coverage_of<const D: usize>(
         // The noise of measured values is no length.
         false => COINCIDENT * domain.bounds.diagonal(),
     };
-    let mut points: Vec<_> = samples_of(field.sites()).map(Site::oriented).collect();
+    let mut points = oriented_samples(field.sites());
     if let Some(floor) = domain.floor {
         points.extend(samples_of(field.sites()).map(|site| floor.mirrored(&site.oriented())));
     }
@@ -147,7 +153,7 @@ impl<const D: usize> Traced<D> {
             domain: domain.bounds,
             is_defined: Arc::new(move |point| domain.is_defined(point)),
             coverage: self.shared_coverage().clone(),
-            samples: samples_of(field.sites()).map(Site::oriented).collect(),
+            samples: oriented_samples(field.sites()),
 
             noise_std: field.prior().parameters.noise_std,
         }

@@ -392,6 +392,10 @@ impl<'a, const D: usize> SurfaceBuilder<'a, D> {
             Ok(Site { value: self.measured_values[index] - level, ..site })
         };
         let contacts = self.contacts.iter().enumerate().map(touched);
-        contacts.chain(points.iter().enumerate().map(measured)).collect()
+        let mut sites = Vec::with_capacity(count);
+        for site in contacts.chain(points.iter().enumerate().map(measured)) {
+            sites.push(site?);
+        }
+        Ok(sites)
     }
 }

@@ -150,7 +150,7 @@ impl ChainError {
         let kept = self.kept.members();
         let (count, ends) = (kept.len() + 1, |place| Ends::before(&kept, place));
         for (line, trace) in self.lines.iter_mut().zip(traces(&self.target, &self.places)) {
-            *line = Polyline::new(self.places.len(), self.target.refits_values);
+            line.clear_for(count);
             let chords_of = |run: std::ops::Range<usize>| -> Vec<_> {
                 run.map(|place| trace.chord(ends(place))).collect()
             };

@@ -189,6 +189,14 @@ impl Polyline {
         }
     }
 
+    /// Forgets every chord, and makes room for so many. The messages are left to be refreshed.
+    pub(super) fn clear_for(&mut self, chords: usize) {
+        self.places.fill(0);
+        self.vacant.clear();
+        self.chords.truncate(1);
+        self.chords.reserve(chords);
+    }
+
     #[inline]
     pub(super) fn chord(&self, ends: Ends) -> &Chord {
         &self.chords[self.places[ends.start()] as usize]

@@ -67,7 +67,7 @@ impl<const D: usize> Patches<D> {
     pub(crate) fn new(prior: Prior, layout: Layout<D>, sites: Vec<Site<D>>) -> Result<Self, Error> {
         let _span = tracing::info_span!("patches", sites = sites.len()).entered();
         // Neighbours then lie together in memory too, which halves the time of a large cloud.
-        let ordered = parallel::map(&z_order(&sites, |site| site.point), |&&site| site);
+        let ordered: Vec<_> = z_order(&sites, |site| site.point).into_iter().copied().collect();
         let mut views: BTreeMap<Cell<D>, Vec<&Site<D>>> = BTreeMap::new();
         for site in &ordered {
             layout
