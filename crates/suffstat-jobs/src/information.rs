@@ -32,7 +32,9 @@ pub fn entropy_of_counts(counts: &[usize]) -> Result<f64, Error> {
 /// # Errors
 /// The lists are empty or differ in length.
 pub fn mutual_information_of_labels(x: &[usize], y: &[usize]) -> Result<Report, Error> {
-    Ok(reported(info::information_of_labels(x, y)?, "many labels are rare", Vec::new()))
+    let estimate = info::information_of_labels(x, y)?;
+    let notes = stride_note(Draws::labels(x)?.stride(&[&Draws::labels(y)?]));
+    Ok(reported(estimate, "many labels are rare", Vec::from_iter(notes)))
 }
 
 /// The mutual information of paired measurements of shape N or N × D, under the same keys.
@@ -56,9 +58,9 @@ pub fn mutual_information(
             )]),
         }
     };
-    let (x, y, mut notes) = (draws(x)?, draws(y)?, Vec::new());
+    let (x, y) = (draws(x)?, draws(y)?);
     let estimate = info::mutual_information(&x, &y, neighbours, observer)?;
-    note_if_serial(&x, &[&y], &mut notes);
+    let notes = Vec::from_iter(stride_note(x.stride(&[&y])));
     Ok(reported(
         estimate,
         "the draws are few for so many dimensions, or so close a dependence",
@@ -87,14 +89,10 @@ pub(crate) fn bound_name(estimate: Estimate) -> Option<&'static str> {
     }
 }
 
-/// The rows' order cannot tell a series from a table that was sorted, so this is for the user to judge.
-pub(crate) fn note_if_serial(one: &Draws, others: &[&Draws], notes: &mut Vec<Message>) {
-    if one.is_serial() && others.iter().any(|other| other.is_serial()) {
-        notes.push(message![
-            "each row is much like the one before; unless they were merely sorted, they are not independent, \
-             and the information is overstated: take rows that lie further apart"
-        ]);
-    }
+pub(crate) fn stride_note(stride: usize) -> Option<Message> {
+    (stride > 1).then(|| message![format!(
+        "each row is much like the one before, as in a log, so one in {stride} was used; if the rows are independent, shuffle them"
+    )])
 }
 
 /// What a feature of the data loses about the unknown: the paper's eq. 1.

@@ -6,7 +6,7 @@ use suffstat_io::Table;
 use crate::{
     coordinate::Coordinate,
     error::{Error, Result, bad_data, noting, usage},
-    information::{bound_name, note_if_serial},
+    information::{bound_name, stride_note},
     message::{Message, message},
     origin::Origin,
     report::{Report, count},
@@ -111,8 +111,8 @@ pub fn sufficiency(
                 count(holes)
             )]);
         }
-        note_if_serial(&state, &[&data, &feature], notes);
         let found = info::sufficiency(&state, &data, &feature, observer)?;
+        notes.extend(stride_note(found.stride));
         if found.copies > 0 {
             notes.push(message![format!(
                 "{} row(s) are copies of others, and count once",
@@ -122,10 +122,7 @@ pub fn sufficiency(
 
         let mut report = Report::new(notes);
         report
-            .line(
-                "Lost",
-                format!("{}, from {} rows", worded(found.lost), count(rows.len() - found.copies)),
-            )
+            .line("Lost", format!("{}, from {} rows", worded(found.lost), count(found.count)))
             .line(
                 "Feature",
                 format!("tells {}, in {} column(s)", worded(found.of_feature), features.len()),
@@ -148,7 +145,7 @@ pub fn sufficiency(
             .key("std", found.lost.std)
             .key("bound", bound_name(found.lost));
         report.key("feature", keyed(found.of_feature)).key("data", keyed(found.of_data));
-        report.key("rows", rows.len() - found.copies);
+        report.key("rows", found.count);
         Ok(report)
     })
 }

@@ -1,6 +1,9 @@
 //! Entropy and mutual information estimated from discrete draws.
 
-use super::estimate::{Bound, CHOICE, Estimate, Terms};
+use super::{
+    draws::Draws,
+    estimate::{Bound, CHOICE, Estimate, Terms},
+};
 use crate::{Distribution, Error, nats::non_negative};
 
 /// Estimates an entropy in nats from how often each outcome was seen.
@@ -15,6 +18,18 @@ pub fn entropy_of_counts(counts: &[usize]) -> Result<f64, Error> {
     let seen: Vec<f64> = counts.iter().filter(|&&count| count > 0).map(|&c| c as f64).collect();
     let entropy = Distribution::from_weights(&seen)?.entropy();
     Ok(entropy + (seen.len() - 1) as f64 / (2.0 * seen.iter().sum::<f64>()))
+}
+
+impl Draws {
+    /// One label for each draw.
+    ///
+    /// # Errors
+    /// No labels.
+    pub fn labels<T: Ord>(labels: &[T]) -> Result<Self, Error> {
+        Self::scalars(&Vec::from_iter(
+            Numbered::new(labels).of_draw.into_iter().map(|code| code as f64),
+        ))
+    }
 }
 
 /// The nats of [`information_of_labels`].
@@ -38,16 +53,16 @@ pub fn mutual_information_of_labels<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Result<
 /// Call the variable with fewer labels the outcome. Under a common label of the other, its entropy is that of its
 /// frequencies, with Miller and Madow's correction. Under a rare one, each draw is predicted from the others, by
 /// discounted counts (Pitman and Yor, 1997), so a label that is seen once adds nothing and an identifier gives 0.
-/// Where rare labels are common, the estimate is a [lower bound](Bound::Lower).
+/// Where rare labels are common, the estimate is a [lower bound](Bound::Lower). Of two series, only labels that
+/// lie [far enough apart](Draws::stride) are used.
 ///
 /// # Errors
 /// The lists are empty or differ in length.
 pub fn information_of_labels<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Result<Estimate, Error> {
     Error::check_length("labels", x.len(), y.len())?;
-    if x.is_empty() {
-        return Err(Error::Empty);
-    }
-    let (mut given, mut outcome) = (Numbered::new(x), Numbered::new(y));
+    let stride = Draws::labels(x)?.stride(&[&Draws::labels(y)?]);
+    let mut given = Numbered::new(&Vec::from_iter(x.iter().step_by(stride)));
+    let mut outcome = Numbered::new(&Vec::from_iter(y.iter().step_by(stride)));
     // The counts break a tie, so that the order of the arguments does not matter.
     let key = |labels: &Numbered| {
         (

@@ -70,22 +70,6 @@ impl Draws {
         self.ranks.chunks_exact(self.dimension)
     }
 
-    /// Whether each draw is much like the one before it, in some coordinate, as in a series or a sorted table.
-    ///
-    /// Estimates take draws to be independent. If two variables are both like this by the passing of time, their
-    /// information is overstated and its std understated.
-    pub fn is_serial(&self) -> bool {
-        let centred = |rank: usize| rank as f64 - (self.count() - 1) as f64;
-        let is_alike = |axis: usize| {
-            let column = || self.points().map(|point| centred(point[axis]));
-            let products: f64 =
-                column().zip(column().skip(1)).map(|(before, after)| before * after).sum();
-            let chance = 5.0 / (self.count() as f64).sqrt();
-            products > chance.clamp(0.5, 0.9) * column().map(|value| value * value).sum::<f64>()
-        };
-        (0..self.dimension).any(is_alike)
-    }
-
     /// For each draw, the number of its value among the distinct ones in order; and how many those are.
     pub(super) fn kinds(&self) -> (Vec<usize>, usize) {
         let mut distinct: Vec<&[usize]> = self.points().collect();

@@ -39,6 +39,10 @@ pub struct Sufficiency {
     pub of_data: Estimate,
     /// The draws that were copies of others, and were counted once.
     pub copies: usize,
+    /// One draw in so many was used, as they [follow one another in time](Draws::stride).
+    pub stride: usize,
+    /// The draws that were used.
+    pub count: usize,
 }
 
 /// An estimate, draw by draw.
@@ -67,7 +71,7 @@ impl Measured {
 /// variable is then also predicted from the other, on draws that the predictor has not seen, and the greater
 /// figure is given as a [lower bound](Bound::Lower).
 ///
-/// Draws are taken to be independent. Units do not matter.
+/// Of two series, only draws that lie [far enough apart](Draws::stride) are used. Units do not matter.
 ///
 /// # Errors
 /// Those of Kraskov's estimate, or a stop by the observer.
@@ -77,7 +81,7 @@ pub fn mutual_information(
     neighbours: usize,
     observer: &Observer,
 ) -> Result<Estimate, Error> {
-    let [x, y] = &without_copies([x, y])?;
+    let [x, y] = &without_copies(&far_apart([x, y])?.0);
     // It is easier to predict the narrow from the wide, and labels from measurements.
     let (target, given) =
         if (x.dimension, x.kinds().1) <= (y.dimension, y.kinds().1) { (x, y) } else { (y, x) };
@@ -114,8 +118,8 @@ pub fn sufficiency(
     feature: &Draws,
     observer: &Observer,
 ) -> Result<Sufficiency, Error> {
-    let given = state.count();
-    let [state, data, feature] = &without_copies([state, data, feature])?;
+    let (apart, stride) = far_apart([state, data, feature])?;
+    let [state, data, feature] = &without_copies(&apart);
     let part = measure(state, feature, None, NEIGHBOURS, observer)?;
     // The feature may hold what no predictor would find in the data, so the whole has it too.
     let mut whole =
@@ -139,7 +143,8 @@ pub fn sufficiency(
         std: SHARED * whole.terms.less(&part.terms).std(),
         bound,
     };
-    Ok(Sufficiency { lost, of_feature, of_data, copies: given - state.count() })
+    let count = state.count();
+    Ok(Sufficiency { lost, of_feature, of_data, copies: apart[0].count() - count, stride, count })
 }
 
 /// `known` is as for [`predictor::bound`].
@@ -177,11 +182,18 @@ fn measure(
     Ok(Measured { is_tight: is_tight || is_full, terms, entropy })
 }
 
-/// The variables without the draws that repeat an earlier one in all of them, where chance cannot account for
-/// that. A copy would be its original's nearest neighbour, and pass for dependence.
-fn without_copies<const N: usize>(variables: [&Draws; N]) -> Result<[Draws; N], Error> {
+/// The draws that are independent in time, and the stride between them.
+fn far_apart<const N: usize>(variables: [&Draws; N]) -> Result<([Draws; N], usize), Error> {
     let count = variables[0].count();
     variables.iter().try_for_each(|draws| Error::check_length("draws", count, draws.count()))?;
+    let stride = variables[0].stride(&variables[1..]);
+    Ok((variables.map(|draws| draws.every(stride)), stride))
+}
+
+/// The variables without the draws that repeat an earlier one in all of them, where chance cannot account for
+/// that. A copy would be its original's nearest neighbour, and pass for dependence.
+fn without_copies<const N: usize>(variables: &[Draws; N]) -> [Draws; N] {
+    let count = variables[0].count();
     let all = variables[1..].iter().fold(variables[0].clone(), |all, next| all.beside(next));
     let mut seen = HashSet::new();
     let is_first: Vec<bool> = all.points().map(|point| seen.insert(point)).collect();
@@ -189,5 +201,5 @@ fn without_copies<const N: usize>(variables: [&Draws; N]) -> Result<[Draws; N], 
     let without_finest = all.without_twins().without_finest().kinds().1;
     let are_copies =
         seen.len() >= (count / 4).max(DISTINCT) && 20 * without_finest >= 19 * seen.len();
-    Ok(variables.map(|draws| if are_copies { draws.only(&is_first) } else { draws.clone() }))
+    variables.each_ref().map(|draws| if are_copies { draws.only(&is_first) } else { draws.clone() })
 }

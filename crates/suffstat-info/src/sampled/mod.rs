@@ -8,6 +8,7 @@ mod collinear;
 mod counts;
 mod kraskov;
 mod predictor;
+mod serial;
 
 mod information;
 

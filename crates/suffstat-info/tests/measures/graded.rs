@@ -140,10 +140,7 @@ fn orders_units_and_a_constant_column_change_nothing() -> Result<(), Error> {
         information(13, &turned, &Vec::from_iter(states.iter().rev().copied())),
     ];
     assert!((plain.nats - other.nats).abs() < 1e-6, "{plain:?} and {other:?}");
-    assert!(
-        !Draws::vectors(12, &wide)?.is_serial()
-            && Draws::scalars(&Vec::from_iter((0..200).map(f64::from)))?.is_serial()
-    );
+    assert_eq!(Draws::vectors(12, &wide)?.stride(&[&Draws::scalars(&states)?]), 1);
     Ok(())
 }
 
@@ -189,5 +186,53 @@ fn rows_that_repeat_by_their_dependence_are_no_copies() -> Result<(), Error> {
         .collect();
     let [prices, sizes] = [Draws::scalars(&prices)?, Draws::scalars(&sizes)?];
     assert_eq!(sufficiency(&prices, &sizes, &sizes, &Observer::default())?.copies, 0);
+    Ok(())
+}
+
+/// Of unit variance.
+fn wander(memory: f64, seed: u64) -> Vec<f64> {
+    let mut values = normals(4000, seed);
+    (1..4000).for_each(|at| {
+        values[at] = memory * values[at - 1] + (1.0 - memory * memory).sqrt() * values[at]
+    });
+    values
+}
+
+#[test]
+fn slow_series_tell_of_each_other_only_what_they_share() {
+    for memory in [0.9, 0.99] {
+        let mean = |estimate: &dyn Fn(&[f64], &[f64]) -> f64| {
+            (0..12)
+                .map(|seed| estimate(&wander(memory, seed), &wander(memory, 100 + seed)))
+                .sum::<f64>()
+                / 12.0
+        };
+        let signs = |values: &[f64]| Vec::from_iter(values.iter().map(|value| (2.0 * value) as i8));
+        let sum = |x: &[f64], y: &[f64]| Vec::from_iter(x.iter().zip(y).map(|(x, y)| x + y));
+        let apart = mean(&|x, y| information(1, x, y).nats / information(1, x, y).std);
+        let labelled = mean(&|x, y| {
+            information_of_labels(&signs(x), &signs(y))
+                .map(|told| told.nats / told.std.max(0.01))
+                .unwrap()
+        });
+        let shared = mean(&|x, y| information(1, x, &sum(x, y)).nats);
+        assert!(apart < 1.0 && labelled < 1.5, "{memory}: {apart} and {labelled} stds");
+        assert!((shared - 0.5 * 2f64.ln()).abs() < 0.1, "{memory}: {shared}");
+    }
+}
+
+#[test]
+fn a_sorted_table_is_no_series() -> Result<(), Error> {
+    let mut hidden = normals(2000, 0);
+    hidden.sort_by(f64::total_cmp);
+    let noisy = |seed| {
+        Draws::scalars(&Vec::from_iter(
+            hidden.iter().zip(normals(2000, seed)).map(|(x, noise)| x + 0.1 * noise),
+        ))
+    };
+    let blocks = Draws::labels(&Vec::from_iter((0..2000).map(|row| [3, 1, 2, 0][row / 500])))?;
+    for first in [noisy(1)?, Draws::scalars(&hidden)?, blocks] {
+        assert_eq!(first.stride(&[&noisy(2)?]), 1);
+    }
     Ok(())
 }
