@@ -2,6 +2,7 @@
 
 mod backbone;
 mod bins;
+mod copies;
 mod estimate;
 mod facet;
 mod flips;

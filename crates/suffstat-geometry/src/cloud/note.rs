@@ -6,7 +6,7 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum CloudNote {
-    /// Points equal to an earlier one were merged into it, and their normals averaged.
+    /// Points equal to an earlier one were merged into it, and their normals averaged. So were rounded copies.
     RepeatsMerged {
         /// The number of points removed.
         count: usize,

@@ -3,7 +3,7 @@
 use suffstat_info::{ModelError, Observer};
 
 use super::{
-    estimate,
+    copies, estimate,
     flips::{self, Orientation},
     misfit,
     note::CloudNote,
@@ -55,7 +55,7 @@ impl<const D: usize> OrientedCloud<D> {
             |(index, &point): (usize, &[f64; D])| CloudPoint { index, point, normal: given(index) };
         let points = points.iter().enumerate().map(point).collect();
         let mut cloud = Self { points, is_guess: Vec::new(), notes: Vec::new() };
-        let merged = repeats::merge(&mut cloud.points);
+        let merged = repeats::merge(&mut cloud.points) + copies::merge(&mut cloud.points);
         cloud.note(merged, |count| CloudNote::RepeatsMerged { count });
 
         observer.report("normals", 0.0)?;
