@@ -304,3 +304,18 @@ proptest! {
         prop_assert!(found.fitted().iter().zip(&values).all(|(fitted, value)| fitted.is_finite() != value.is_nan()));
     }
 }
+
+#[test]
+fn a_slow_curve_with_no_noise_has_only_its_own_changes() {
+    let curve = |count: usize, radians: f64| {
+        drawn(count, 0, |sample, _| (radians * sample as f64 / count as f64).sin())
+    };
+    for (count, radians) in [(10_000, 5.0), (100_000, 5.0), (1_000_000, 20.0)] {
+        assert_changes(curve(count, radians), &[], 0);
+    }
+    let mut bent = curve(10_000, 5.0);
+    (3000..10_000).for_each(|sample| {
+        bent[sample] += 5e-4 * (sample - 3000) as f64 + 0.1 * f64::from(sample >= 7000)
+    });
+    assert_changes(bent, &[(Kink, 3000), (Step, 7000)], 3);
+}

@@ -23,6 +23,9 @@ pub(super) const HABIT: f64 = 25.0;
 /// A change to an account must save this many nats.
 pub(super) const WORTHWHILE: f64 = 0.3;
 
+/// Misses with this correlation from one to the next are no noise.
+const REPEATED: f64 = 0.95;
+
 /// A series explained.
 #[derive(Clone, Debug)]
 pub(super) struct Account {
@@ -39,6 +42,13 @@ pub(super) struct Score {
     pub(super) spikes: usize,
     /// The factor by which memory that is left in the misses overstates evidence.
     inflation: f64,
+    /// Whether each miss all but repeats the last, as it does only along a smooth curve with no noise.
+    is_noiseless: bool,
+}
+
+impl Score {
+    const WORST: Self =
+        Self { cost: f64::INFINITY, spikes: 0, inflation: 1.0, is_noiseless: false };
 }
 
 /// The nats that name the place of one more event, after `known` others.
@@ -50,7 +60,7 @@ impl Account {
     /// With no cut, and not yet scored.
     pub(super) fn blank(noise: Noise) -> Self {
         let history = History { is_sloped: true, cuts: Vec::new() };
-        Self { noise, history, score: Score { cost: f64::INFINITY, spikes: 0, inflation: 1.0 } }
+        Self { noise, history, score: Score::WORST }
     }
 
     pub(super) fn setting<'a>(&self, series: &'a Series) -> Setting<'a> {
@@ -74,15 +84,25 @@ impl Account {
         self.score.inflation * (place_price(series, self.history.cuts.len()) + CUT_MARGIN)
     }
 
+    /// Whether it is of a smooth curve with no noise. The filter follows that only roughly, and some cuts just mend that.
+    pub(super) fn is_clean_curve(&self) -> bool {
+        self.score.is_noiseless && self.noise.bend > 0.0
+    }
+
     /// Of this history under any noise.
     fn score_under(&self, series: &Series, noise: Noise) -> Score {
-        let (mut spikes, mut last, mut products) = (0, 0.0, 0.0);
+        let (mut spikes, mut last, mut products, mut squares) = (0, 0.0, 0.0, 0.0);
         let tally = |Passage { reading, .. }: Passage| {
             spikes += usize::from(reading.is_spike);
             let standard = (reading.miss * reading.pull.sqrt()).clamp(-3.0, 3.0);
+            squares += standard * standard;
             products += standard * std::mem::replace(&mut last, standard);
         };
         let samples = self.history.replay(&self.setting_under(series, noise), tally);
+        // A filter that lacks the cuts it needs can diverge.
+        if !(samples + products).is_finite() {
+            return Score::WORST;
+        }
         let correlation = (products / series.count() as f64).clamp(0.0, 0.8);
         let inflation = (1.0 + correlation) / (1.0 - correlation);
 
@@ -97,7 +117,12 @@ impl Account {
         let of_spikes = places(spikes) - place_price(series, self.score.spikes) * spikes as f64;
         let of_noise = 0.5 * place_price(series, 0) * noise.parameter_count() as f64
             + HABIT * noise.habit_count() as f64;
-        Score { cost: samples + of_cuts + of_spikes + of_noise, spikes, inflation }
+        Score {
+            cost: samples + of_cuts + of_spikes + of_noise,
+            spikes,
+            inflation,
+            is_noiseless: products > REPEATED * squares,
+        }
     }
 
     pub(super) fn scored(self, series: &Series) -> Self {

@@ -1,6 +1,6 @@
 //! A channel's cuts and spikes, as a person would name them.
 
-use suffstat_numeric::parallel;
+use suffstat_numeric::{parallel, upper_median};
 
 use super::{account::CUT_MARGIN, channel::Channel, filter::Shock, history::Cut, season::Gridded};
 
@@ -10,6 +10,9 @@ const RISE: usize = 3;
 const HABITUAL: usize = 8;
 /// The share of those in which events must recur, beyond what other phases show.
 const ABOVE_CHANCE: f64 = 0.25;
+/// A break in a clean curve lies within so many samples of its cut, and bends so many times as much as the rest of those.
+const AROUND: usize = 32;
+const SHARPER: f64 = 10.0;
 
 /// How a signal changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,6 +39,9 @@ pub(super) struct Event {
 /// A channel's events, placed among the signal's samples, and the period of any that were left out as part of a season.
 pub(super) fn of(channel: &Channel) -> (Vec<Event>, Option<f64>) {
     let (mut events, series) = (as_fitted(channel), &channel.view.series);
+    if channel.account.is_clean_curve() {
+        events.retain(|event| is_broken(&series.values, event.place));
+    }
     join_rises(&mut events, &series.values);
     // Levels that kept time would have been taken for a season already.
     let may_be_habits = events.len() >= HABITUAL && !channel.is_levels();
@@ -54,6 +60,13 @@ pub(super) fn of(channel: &Channel) -> (Vec<Event>, Option<f64>) {
         channel.samples.iter().copied().chain(outliers.map(|own| own.sample)).collect();
     samples.sort();
     (with_bursts_joined(&events, &samples), period)
+}
+
+/// Whether a curve bends far more sharply at one sample near this place than at the others.
+fn is_broken(values: &[f64], place: usize) -> bool {
+    let near = &values[place.saturating_sub(AROUND)..values.len().min(place + AROUND)];
+    let bends = || near.windows(3).map(|three| (three[0] - 2.0 * three[1] + three[2]).abs());
+    bends().fold(0.0, f64::max) > SHARPER * upper_median(bends())
 }
 
 fn as_fitted(channel: &Channel) -> Vec<Event> {

@@ -109,6 +109,7 @@ pub(super) fn extended(
     starts.dedup();
     let cut = |start: usize| Account::blank(starts[start]).recut(series, &[], observer);
     let first = cheapest(parallel::try_tasks(starts.len(), &cut)?);
+    let first = or_curving(first, series, observer)?;
 
     let (mut doubting, price) = (first.clone(), first.cut_price(series));
     let mut gains = first.history.gains(&first.setting(series)).into_iter();
@@ -119,6 +120,25 @@ pub(super) fn extended(
     let doubting = fitted(doubting.scored(series), series, 1);
     observer.report("finding changes", 0.0)?;
     Ok(cheapest(vec![doubting.recut(series, &[], observer)?, first]))
+}
+
+/// A slow curve is straight within each run of an excerpt, and then seems to be made of kinks.
+fn or_curving(
+    kinked: Account,
+    series: &Series,
+    observer: &Observer,
+) -> Result<Account, ModelError> {
+    let mut curving = kinked.clone();
+    curving.history.cuts.retain(|cut| !cut.shock.turns());
+    if 4 * curving.history.cuts.len() >= 3 * kinked.history.cuts.len() {
+        return Ok(kinked);
+    }
+    let (noise, mut curving) = (kinked.noise, curving.scored(series));
+    let shares = Part::Bend.trial_shares(series.times[series.count() - 1]);
+    curving
+        .prefer(series, shares.iter().map(|share| noise.with(Part::Bend, share * noise.fresh())));
+    let curving = fitted(curving, series, 1);
+    Ok(cheapest(vec![kinked, curving.recut(series, &[], observer)?]))
 }
 
 /// Fits the noise to the cuts, one parameter at a time.

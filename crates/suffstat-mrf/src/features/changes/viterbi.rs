@@ -89,7 +89,7 @@ pub(super) fn cheapest(
 /// it is old.
 fn winners(survivors: &[Link], bank: &Bank, now: usize, limit: f64) -> Vec<usize> {
     let mut is_kept: Vec<bool> =
-        (0..survivors.len()).map(|place| bank.cost(place) <= limit).collect();
+        (0..survivors.len()).map(|place| bank.cost(place) <= limit || limit.is_nan()).collect();
     let mut holders = [None::<(usize, usize)>; Shock::ALL.len()];
     for (place, survivor) in survivors.iter().enumerate() {
         let Some(Cut { sample, shock }) = survivor.cut.filter(|_| is_kept[place]) else { continue };
