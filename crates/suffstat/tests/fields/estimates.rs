@@ -94,3 +94,14 @@ fn bad_samples_and_parameters_are_errors() {
         assert!(matches!(bad.build(), Err(Error::BadParameter { .. })));
     }
 }
+
+#[test]
+fn the_noise_of_whole_numbers_does_not_move_in_steps() -> Result<(), Error> {
+    let mut rng = Pcg64::seed_from_u64(2);
+    for std in [0.9, 1.2, 1.5, 1.8, 2.5f64] {
+        let levels = (0..96 * 96).map(|_| (std * rng.sample::<f64, _>(StandardNormal)).round());
+        let field = GaussianField::new(&Samples::image(96, 96, 1, levels.collect::<Vec<_>>())?)?;
+        assert_within_a_tenth(field.parameters().noise_std, (std * std + 1.0 / 12.0).sqrt());
+    }
+    Ok(())
+}

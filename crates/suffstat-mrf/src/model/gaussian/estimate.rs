@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use statrs::function::gamma::ln_gamma;
 use suffstat_info::ModelError;
-use suffstat_numeric::{median, parallel::join};
+use suffstat_numeric::{STD_PER_MEDIAN, median, parallel::join};
 
 use super::mode::Solution;
 use crate::{
@@ -12,8 +12,6 @@ use crate::{
     numeric::{Report, of_part},
 };
 
-/// Turns a median absolute value into the standard deviation of a Gaussian.
-const MAD_TO_STD: f64 = 1.4826;
 /// The Student-t degrees of freedom that are tried.
 const FREEDOM: [f64; 2] = [1.0, 30.0];
 /// The values of 2μσ² that are tried: from hardly smoothing at all to smoothing over thousands of samples.
@@ -25,7 +23,7 @@ const STIFFNESS_STEPS: usize = 18;
 pub(crate) struct Differences {
     /// q²/12 for the quantisation step q: the variance of rounding.
     rounding_variance: f64,
-    median_square: f64,
+    median: f64,
     /// The law of (Δy² + q²/6)/Δt, in bins 3% wide, so that fitting it costs the same at any size.
     bins: Vec<Bin>,
 }
@@ -41,6 +39,18 @@ struct Bin {
 pub(crate) struct CouplingParameters {
     pub(crate) smoothness: f64,
     pub(crate) edge_sensitivity: f64,
+}
+
+/// The median size of the differences, each spread evenly over its rounding `step`. The `plain` median of whole
+/// numbers moves in whole steps.
+fn unrounded_median(squares: &[f64], plain: f64, step: f64) -> f64 {
+    let (low, high) = ((plain - 0.5 * step).max(0.0), plain + 0.5 * step);
+    let under = |size: f64| squares.iter().filter(|&&square| square < size * size).count() as f64;
+    let (below, within) = (under(low), under(high) - under(low));
+    if within < 3.0 {
+        return plain;
+    }
+    low + (high - low) * ((0.5 * under(f64::INFINITY) - below) / within).clamp(0.0, 1.0)
 }
 
 impl Differences {
@@ -79,12 +89,14 @@ impl Differences {
         if bins.is_empty() {
             bins.push(Bin { share: 1.0, square: 1.0 });
         }
-        Self { rounding_variance, median_square, bins }
+        let median =
+            unrounded_median(&squares, median_square.sqrt(), (12.0 * rounding_variance).sqrt());
+        Self { rounding_variance, median, bins }
     }
 
     /// σ = max(1.4826 median|Δy| / √2, q / √12).
     pub(crate) fn noise_std(&self) -> f64 {
-        (MAD_TO_STD * (self.median_square / 2.0).sqrt()).max(self.least_noise_std())
+        (STD_PER_MEDIAN * self.median / 2f64.sqrt()).max(self.least_noise_std())
     }
 
     pub(crate) fn least_noise_std(&self) -> f64 {
