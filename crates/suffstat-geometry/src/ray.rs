@@ -1,5 +1,6 @@
 //! Straight paths.
 
+use crate::tuning::ONE_ORIGIN;
 use crate::vector::{add_scaled, distance, dot, norm, rejection, sub, unit};
 
 /// The way that a probe or a beam went, from `origin` to `end`, and found free.
@@ -21,6 +22,11 @@ impl<const D: usize> Ray<D> {
     /// The distance between its ends.
     pub fn length(&self) -> f64 {
         distance(self.origin, self.end)
+    }
+
+    /// Whether both began in about one place, as the beams of a scan do.
+    pub fn shares_origin(&self, other: &Self) -> bool {
+        distance(self.origin, other.origin) < ONE_ORIGIN * self.length().max(other.length())
     }
 
     /// The line that it lies on, unless it has no length.

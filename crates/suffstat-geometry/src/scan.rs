@@ -5,9 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use suffstat_numeric::{parallel, upper_median};
 
-use crate::tuning::{
-    FEWEST_BEAMS, LARGE_SAMPLE, MOST_BETWEEN, ONE_ORIGIN, PROBES, WIDEST_BEAM_GAP,
-};
+use crate::tuning::{FEWEST_BEAMS, LARGE_SAMPLE, MOST_BETWEEN, PROBES, WIDEST_BEAM_GAP};
 use crate::vector::{add_scaled, cross, distance, sub, tangent, unit};
 use crate::{Neighbours, Ray, sample};
 
@@ -17,7 +15,7 @@ use crate::{Neighbours, Ray, sample};
 /// few for a fan, such as a probe's moves, are a scan each.
 pub fn scans<const D: usize>(rays: &[Ray<D>]) -> Vec<Range<usize>> {
     let (mut scans, mut start) = (Vec::new(), 0);
-    for run in rays.chunk_by(stays) {
+    for run in rays.chunk_by(Ray::shares_origin) {
         match run.len() < FEWEST_BEAMS {
             true => scans.extend((start..start + run.len()).map(|ray| ray..ray + 1)),
             false => sweeps(&directions(run), start, &mut scans),
@@ -34,13 +32,10 @@ pub fn are_scanned<const D: usize>(rays: &[Ray<D>]) -> bool {
     let mut counts = FxHashMap::<_, usize>::default();
     let origin = |place: usize| rays[place].origin.map(f64::to_bits);
     places.iter().for_each(|&place| *counts.entry(origin(place)).or_default() += 1);
-    let is_beam =
-        |&&place: &&usize| stays(&rays[place - 1], &rays[place]) || counts[&origin(place)] > 1;
+    let is_beam = |&&place: &&usize| {
+        rays[place - 1].shares_origin(&rays[place]) || counts[&origin(place)] > 1
+    };
     2 * places.iter().filter(is_beam).count() > places.len()
-}
-
-fn stays<const D: usize>(a: &Ray<D>, b: &Ray<D>) -> bool {
-    distance(a.origin, b.origin) < ONE_ORIGIN * a.length().max(b.length())
 }
 
 fn directions<const D: usize>(rays: &[Ray<D>]) -> Vec<[f64; D]> {

@@ -9,7 +9,8 @@ use super::{
 };
 use crate::sample::sample;
 use crate::tuning::{
-    DENSE, MAX_SAMPLE, NEIGHBOURS, PLANE_SIZES, PROBES, SAME_FACE, SHAPELESS, SLENDER, SMOOTH,
+    DENSE, MAX_SAMPLE, NEIGHBOURS, PLANE_SIZES, PROBES, ROUGH, SAME_FACE, SHAPELESS, SLENDER,
+    SMOOTH,
 };
 use crate::vector::{add_scaled, dot, unit};
 use crate::{Neighbour, Neighbours, Plane};
@@ -48,10 +49,10 @@ impl<'a, const D: usize> PlaneSample<'a, D> {
             let mut planes = Self::evened(sample(cloud, limit), sensor);
             let roughness = planes.choose_size();
             let can_halve = planes.sites.len() / 2 >= PROBES;
-            if planes.size < Self::sizes()[PLANE_SIZES.len() - 1]
-                || roughness < SMOOTH
-                || !can_halve
-            {
+            // Within a cloud of noise all sizes are rough, and any may be the smoothest by chance.
+            let is_beyond_noise =
+                planes.size < Self::sizes()[PLANE_SIZES.len() - 1] && roughness < ROUGH;
+            if is_beyond_noise || roughness < SMOOTH || !can_halve {
                 return planes;
             }
             limit = limit.min(cloud.len()) / 2;

@@ -31,6 +31,8 @@ pub(crate) const BLOCK_ROWS: usize = 640;
 pub(crate) const SAMPLED_BLOCKS: usize = 48;
 /// of so many rows. Many small ones cost less than a few large ones, and depend less on one odd region.
 pub(crate) const SAMPLED_BLOCK_ROWS: usize = 160;
+/// As a share of the domain's diagonal: a part that stands lower on its floor may slip between a mesh's cells.
+pub(crate) const LOW_PART: f64 = 0.02;
 /// As a share of the contacts' diagonal: a shorter length scale from rays is checked on a sample of them,
 pub(crate) const SUSPECT_LENGTH: f64 = 0.01;
 /// of one in so many.

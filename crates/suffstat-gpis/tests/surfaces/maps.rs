@@ -274,3 +274,21 @@ fn a_body_passes_through_a_doorway() {
         assert_eq!([0.1, 0.22].map(through), [true, false]);
     }
 }
+
+#[test]
+fn a_slow_lasers_many_scans_give_whole_walls() {
+    let rng = &mut Pcg64::seed_from_u64(9);
+    let hits: Vec<_> =
+        (0..400).flat_map(|time| scan([0.0025 * f64::from(time), 0.0], &[], rng)).collect();
+    let (ends, eyes): (Vec<_>, Vec<_>) =
+        hits.iter().map(|hit| (hit.point, hit.origin.unwrap())).unzip();
+    let map =
+        Surface::fit(Cloud::new(&ends).origins(&eyes).contacts().unwrap().contacts()).unwrap();
+    assert!((map.parameters().noise_std / NOISE - 1.0).abs() < 0.35, "{map:?}");
+    assert_eq!(map.contours(None).unwrap().len(), 1);
+    let wall: Vec<_> = (-20..20).map(|step| [0.1 * f64::from(step), HALF_SIDES[1]]).collect();
+    let readings = map.query_all(&wall).unwrap();
+    assert!(
+        readings.iter().filter(|on| on.mean.abs() < (1.96 * on.std).min(0.5 * NOISE)).count() >= 36
+    );
+}

@@ -236,3 +236,57 @@ fn guessed_normals_that_took_the_table_from_below_are_turned() {
     assert_eq!(surface.discarded().floor.len(), 2);
     assert!(surface.mean([0.0; 3]).unwrap() < 0.0 && surface.mean([0.0, 0.0, 0.5]).unwrap() > 0.0);
 }
+
+#[test]
+fn a_live_map_goes_on_between_strokes() {
+    for solid in [Solid::Box, Solid::Balls] {
+        let (contacts, mut live) =
+            (strokes(solid, 24, 0.0), LiveMap::with_noise(NOISE).build().unwrap());
+        contacts.chunks(25).for_each(|stroke| _ = live.insert_all(stroke, &[]).unwrap());
+        let to_stroke = |on: &Contact<3>| {
+            contacts
+                .iter()
+                .map(|one| norm(add_scaled(one.point, -1.0, on.point)))
+                .fold(f64::MAX, f64::min)
+        };
+        let (own, gap) = (
+            graded(live.surface(), solid),
+            solid.truth(400, 5).iter().map(to_stroke).sum::<f64>() / 400.0,
+        );
+        assert!(
+            own.coverage > 0.9 && own.error < 0.3 * gap,
+            "{} and {} in gaps of {gap}",
+            own.coverage,
+            own.error
+        );
+        let is_stopped = |on: &&Contact<3>| {
+            let way = unit(on.point).unwrap();
+            live.surface().cast(add_scaled(on.point, 3.0, way), way.map(|x| -x)).unwrap().is_some()
+        };
+        assert!(solid.truth(100, 6).iter().filter(is_stopped).count() >= 95);
+    }
+}
+
+#[test]
+fn a_low_plate_on_the_floor_is_in_the_mesh() {
+    for height in [0.003, 0.01] {
+        let mut rng = Pcg64::seed_from_u64(7);
+        let touch = |_| {
+            Contact::new(
+                [rng.random(), rng.random(), height + scatter(&mut rng, 2e-4)[0]],
+                [0.0, 0.0, 1.0],
+            )
+        };
+        let (contacts, floor): (Vec<_>, _) =
+            ((0..120).map(touch).collect(), Floor::new([0.0, 0.0, 1.0], 0.0).unwrap());
+        let mesh =
+            Surface::builder().contacts(&contacts).floor(floor).fit().unwrap().mesh(None).unwrap();
+        for contact in contacts {
+            let is_near = |vertex: &[f64; 3]| {
+                (vertex[2] - height).abs() < 1e-3
+                    && norm(add_scaled(*vertex, -1.0, contact.point)) < 0.03
+            };
+            assert!(mesh.vertices().iter().any(is_near), "{height}: {contact:?}");
+        }
+    }
+}

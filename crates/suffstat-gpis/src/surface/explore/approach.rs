@@ -96,7 +96,7 @@ impl<'a, const D: usize> Planner<'a, D> {
             (surface.zero_set(), NOISE_BAND * surface.parameters().noise_std / foot.slope);
         // The way begins clear of the surface itself, however exact the contacts.
         let start = back.beyond(graze.max(NOISE_BAND * zero_set.surfels.tolerance()));
-        if let Some(met) = zero_set.first_crossing(start) {
+        if let Some(met) = surface.support.first_barrier(zero_set.field, start) {
             return Some(distance(met.point, foot.point));
         }
         let mut ranges = Vec::new();

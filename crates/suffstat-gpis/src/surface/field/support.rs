@@ -1,6 +1,6 @@
 //! Where a field is backed by evidence.
 
-use suffstat_geometry::{Bounds, Coverage, Foot, Ray, Surfels};
+use suffstat_geometry::{Bounds, Coverage, Foot, ImplicitField, Line, Ray, Surfels, ZeroSet};
 
 use super::obstacles::Obstacle;
 
@@ -24,6 +24,11 @@ pub(crate) struct Proposals<const D: usize> {
 /// The first two methods may build what they return, on threads, so call them before a parallel loop.
 pub(crate) trait Support<const D: usize>: Send + Sync {
     fn surfels(&self) -> &dyn Surfels<D>;
+
+    /// Where a line first meets surface that would stop a probe.
+    fn first_barrier(&self, field: &dyn ImplicitField<D>, line: Line<D>) -> Option<Foot<D>> {
+        ZeroSet { field, surfels: self.surfels() }.first_crossing(line)
+    }
 
     /// Of the contacts, or of a few that show what they enclose.
     fn coverage(&self) -> &Coverage<D>;

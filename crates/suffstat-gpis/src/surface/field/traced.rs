@@ -19,7 +19,7 @@ use super::{
 use crate::surface::{
     evidence::gap_between_groups,
     process::{Domain, Site, are_contacts, samples_of},
-    tuning::BAND,
+    tuning::{BAND, LOW_PART},
     uncertainty::FreeSpace,
 };
 
@@ -148,13 +148,20 @@ impl<const D: usize> Traced<D> {
 
     pub(crate) fn tracer(&self) -> Tracer<'_, D> {
         let (field, domain) = (&*self.fit.field, self.domain);
+        let mut samples = oriented_samples(field.sites());
+        if let Some(floor) = domain.floor {
+            // Cells are cut finer only around a part that is sampled from both sides, and nothing touches a base.
+            let height = LOW_PART * domain.bounds.diagonal();
+            samples.extend(Vec::from_iter(
+                samples.iter().filter_map(|top| floor.base_under(top, height)),
+            ));
+        }
         Tracer {
             field: &*self.solid,
             domain: domain.bounds,
             is_defined: Arc::new(move |point| domain.is_defined(point)),
             coverage: self.shared_coverage().clone(),
-            samples: oriented_samples(field.sites()),
-
+            samples,
             noise_std: field.prior().parameters.noise_std,
         }
     }

@@ -66,6 +66,19 @@ impl<const D: usize> Floor<D> {
         }
     }
 
+    /// The point of a solid's base that lies beneath one of its top, if that is lower than `height`.
+    pub(crate) fn base_under(
+        &self,
+        top: &OrientedPoint<D>,
+        height: f64,
+    ) -> Option<OrientedPoint<D>> {
+        let is_low_top = self.clearance(top.point) < height && dot(top.normal?, self.up) > 0.5;
+        is_low_top.then(|| OrientedPoint {
+            point: self.beneath(top.point, height),
+            normal: Some(self.up.map(|x| -x)),
+        })
+    }
+
     pub(crate) fn mirrored(&self, one: &OrientedPoint<D>) -> OrientedPoint<D> {
         OrientedPoint {
             point: add_scaled(one.point, -2.0 * self.clearance(one.point), self.up),

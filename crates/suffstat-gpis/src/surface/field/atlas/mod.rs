@@ -108,6 +108,8 @@ pub(crate) struct Atlas<const D: usize> {
     scans: u64,
     /// Once it has, what lies between the clusters is no longer known.
     has_evicted: bool,
+    /// Whether most of the latest rays are a scanner's.
+    is_scanned: bool,
     sites: Arc<OnceLock<Vec<Site<D>>>>,
 }
 
@@ -126,6 +128,7 @@ impl<const D: usize> Atlas<D> {
             clock: 0,
             scans: 0,
             has_evicted: false,
+            is_scanned: false,
             sites: Arc::default(),
         }
     }

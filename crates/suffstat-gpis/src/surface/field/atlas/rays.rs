@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use suffstat_geometry::{Bounds, Ray, ZeroSet, between_beams, tuning::NOISE_BAND};
+use suffstat_geometry::{Bounds, Ray, between_beams, tuning::NOISE_BAND};
 use suffstat_numeric::parallel;
 
 use super::Atlas;
@@ -44,6 +44,13 @@ impl<const D: usize> Atlas<D> {
             }
             recent.push_back(beam);
         }
+        self.note_scanner();
+    }
+
+    pub(super) fn note_scanner(&mut self) {
+        let rays = || self.free_space.beams.iter().map(|beam| &beam.ray);
+        let shared = rays().zip(rays().skip(1)).filter(|(last, next)| last.shares_origin(next));
+        self.is_scanned = 2 * shared.count() > self.free_space.beams.len();
     }
 
     /// Makes the place of an evicted cluster unseen, so widely that a body's test of the cells cannot miss it.
@@ -68,9 +75,7 @@ impl<const D: usize> Atlas<D> {
         let rays: Vec<_> =
             self.free_space.beams.iter().filter_map(|beam| self.free_part(beam)).collect();
         let unobstructed = parallel::map(&rays, |ray| {
-            let met = ray
-                .line()
-                .and_then(|line| ZeroSet { field: self, surfels: self }.first_crossing(line));
+            let met = ray.line().and_then(|line| self.first_barrier(self, line));
             let met = met.map(|foot| Ray::new(ray.origin, foot.point));
             met.filter(|met| met.length() < ray.length()).unwrap_or(*ray)
         });

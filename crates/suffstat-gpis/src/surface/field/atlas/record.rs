@@ -89,6 +89,7 @@ impl<const D: usize> Atlas<D> {
             Arc::make_mut(&mut atlas.free_space.beams)
                 .push_back(Beam { ray, contact_noise: *contact_noise });
         }
+        atlas.note_scanner();
         let (mut update, mut keys) = (Update::new(&mut atlas), BTreeMap::new());
         for (index, StoredCluster { id, first, mean, pending, spread, bare, born, votes }) in
             stored.clusters.into_iter().enumerate()

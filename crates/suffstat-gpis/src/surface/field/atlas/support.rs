@@ -1,7 +1,8 @@
 //! An atlas changes too often to be traced, and its charts are an index of its surface already.
 
 use suffstat_geometry::{
-    Bounds, Chord, Coverage, Foot, ImplicitField, Item, Line, Near, Ray, Surfel, Surfels,
+    Bounds, Chord, Coverage, Foot, ImplicitField, Item, Line, Near, Ray, Stretch, Surfel, Surfels,
+    ZeroSet,
     tuning::RING,
     vector::{add_scaled, distance},
 };
@@ -22,35 +23,81 @@ impl<const D: usize> Charted<D> {
     }
 }
 
-impl<const D: usize> Surfels<D> for Atlas<D> {
+/// The surface that clusters vouch for, without what is only guessed between them.
+pub(super) struct Known<'a, const D: usize>(pub(super) &'a Atlas<D>);
+
+impl<const D: usize> Surfels<D> for Known<'_, D> {
     fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING] {
-        self.charts.nearest(to).map(|near| near?.item.surfel())
+        self.0.charts.nearest(to).map(|near| near?.item.surfel())
     }
 
     fn all(&self) -> Vec<Surfel<D>> {
-        self.charts.items().into_iter().filter_map(Charted::surfel).collect()
+        self.0.charts.items().into_iter().filter_map(Charted::surfel).collect()
     }
 
     fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord> {
-        self.charts.next_chord(line, passed)
+        self.0.charts.next_chord(line, passed)
     }
 
     /// It lies at a cluster, or between some and no ray has passed just behind it.
     fn is_supported(&self, foot: &Foot<D>) -> bool {
-        let mut is_at_cluster = false;
-        self.charts.covering(foot.point, |_| self.cluster_radius(), |_| is_at_cluster = true);
-        is_at_cluster
-            || self.is_within_reach(foot.point, 0.0)
-                && !self.free_space.grid.contains(add_scaled(foot.point, -self.cell(), foot.normal))
+        let (atlas, mut is_at_cluster) = (self.0, false);
+        atlas.charts.covering(foot.point, |_| atlas.cluster_radius(), |_| is_at_cluster = true);
+        is_at_cluster || atlas.is_within_reach(foot.point, 0.0) && !atlas.is_passed_behind(foot)
     }
 
     /// A control loop cannot wait for digits that the noise makes meaningless.
     fn tolerance(&self) -> f64 {
-        NOISE_TOLERANCE * self.noise_std()
+        NOISE_TOLERANCE * self.0.noise_std()
+    }
+}
+
+/// The known surface, and on an [object](Atlas::is_object) also that between the strokes.
+impl<const D: usize> Surfels<D> for Atlas<D> {
+    fn nearest(&self, to: [f64; D]) -> [Option<Surfel<D>>; RING] {
+        Known(self).nearest(to)
+    }
+
+    fn all(&self) -> Vec<Surfel<D>> {
+        Known(self).all()
+    }
+
+    fn next_chord(&self, line: Line<D>, passed: f64) -> Option<Chord> {
+        let known = Known(self).next_chord(line, passed);
+        let within = self.is_object().then(|| self.domain().bounds.stretch(line, passed)).flatten();
+        let before = within.map(|Stretch { entry, exit }| Chord {
+            stretch: Stretch {
+                entry,
+                exit: known.map_or(exit, |next| next.stretch.entry.min(exit)),
+            },
+            reach: self.inducing.spacing.max(self.cluster_radius()),
+        });
+        before.filter(|chord| chord.stretch.exit > chord.stretch.entry).or(known)
+    }
+
+    fn is_supported(&self, foot: &Foot<D>) -> bool {
+        self.is_object()
+            && self.domain().bounds.contains(foot.point)
+            && !self.is_passed_behind(foot)
+            || Known(self).is_supported(foot)
+    }
+
+    fn tolerance(&self) -> f64 {
+        Known(self).tolerance()
     }
 }
 
 impl<const D: usize> Atlas<D> {
+    /// A touched object goes on between its strokes. A scene ends with its hits: the level set beyond them is only
+    /// the edge of what is unseen.
+    fn is_object(&self) -> bool {
+        !self.is_scanned && !self.inducing.coverage.is_room()
+    }
+
+    fn is_passed_behind(&self, foot: &Foot<D>) -> bool {
+        self.free_space.grid.contains(add_scaled(foot.point, -self.cell(), foot.normal))
+    }
+
     fn as_obstacle(&self, one: &Charted<D>) -> Obstacle<D> {
         let site = &one.cluster.site;
         Obstacle { point: site.point, noise_std: site.noise_std.unwrap_or(self.noise_std()) }
@@ -58,7 +105,7 @@ impl<const D: usize> Atlas<D> {
 
     /// This is asked anew each time, as any insertion near by may change it.
     fn explains(&self, hit: Obstacle<D>) -> bool {
-        hit.foot(self).is_some_and(|foot| self.is_supported(&foot))
+        hit.foot(self).is_some_and(|foot| Known(self).is_supported(&foot))
     }
 
     /// Whether a point is inside by more than the field's std. A smooth field runs on past the end of a wall
@@ -82,6 +129,11 @@ impl<const D: usize> Atlas<D> {
 impl<const D: usize> Support<D> for Atlas<D> {
     fn surfels(&self) -> &dyn Surfels<D> {
         self
+    }
+
+    /// A guess would close the mouth of a vessel before the probe had been inside.
+    fn first_barrier(&self, field: &dyn ImplicitField<D>, line: Line<D>) -> Option<Foot<D>> {
+        ZeroSet { field, surfels: &Known(self) }.first_crossing(line)
     }
 
     fn coverage(&self) -> &Coverage<D> {
