@@ -9,6 +9,7 @@ use suffstat::{
 use suffstat_plot::Format;
 
 use super::{
+    conventions,
     figure::Drawing,
     fitting::Fitted,
     model::{SurfaceModel, SurfaceRecord},
@@ -84,6 +85,7 @@ fn surface_in<const D: usize>(
     notes: &mut Vec<Message>,
 ) -> Result<FittedSurface> {
     let origin = &points.origin;
+    origin.blame(conventions::check::<D>(points, options))?;
     let mut observations = Observations::<D>::new(points, options, observer, notes)?;
     let ray_count = observations.ray_origins().count();
     let Fitted { surface, kept, loss, log_evidence, groups, poses } =

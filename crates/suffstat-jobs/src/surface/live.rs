@@ -11,6 +11,7 @@ use super::{
     options::SurfaceOptions,
     points::{PointInput, vectors},
     poses::Poses,
+    range_limit,
     rays::{has_returned, origins},
 };
 use crate::{
@@ -195,11 +196,15 @@ fn insert<const D: usize>(
     let mut notes = points.notes.clone();
     let points = &*points.in_world(options, &mut notes)?;
     let origins = origins::<D>(points, options, &mut notes);
+    let reached_limit = range_limit::reached(points, &origins, &mut notes);
     let (mut contacts, mut misses) = (Vec::new(), Vec::new());
     for (index, &end) in vectors::<D>(&points.coordinates).iter().enumerate() {
         let row = points.rows[index];
         if points.is_hit(index) {
-            let contact = points.contact(index, origins[index]);
+            let mut contact = points.contact(index, origins[index]);
+            if reached_limit.get(index) == Some(&true) {
+                contact.point = [f64::NAN; D];
+            }
             if has_returned(end) && !contact.normal.is_none_or(has_returned) {
                 return points.origin.blame(Err(bad_data![format!(
                     "the normal in row {row} is not finite; write zeros for none"

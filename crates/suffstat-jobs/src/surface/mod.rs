@@ -5,6 +5,7 @@
 
 mod access;
 mod cameras;
+mod conventions;
 mod depth;
 mod discards;
 mod figure;
@@ -19,6 +20,7 @@ mod options;
 mod planner;
 mod points;
 mod poses;
+mod range_limit;
 mod rays;
 mod refined;
 mod scans;

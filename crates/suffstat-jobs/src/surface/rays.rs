@@ -6,6 +6,7 @@ use super::{
     options::SurfaceOptions,
     points::{Frame, PointInput, Viewpoint, vectors},
     poses::map_vectors,
+    range_limit,
 };
 use crate::{
     error::{Result, bad_data},
@@ -22,7 +23,7 @@ pub(super) struct Rays<const D: usize> {
     pub(super) misses: Vec<Ray<D>>,
     /// The place of each in the input.
     pub(super) miss_indices: Vec<usize>,
-    /// The beams whose ends are not finite.
+    /// The beams whose ends are not finite, or lie at the scanner's greatest range.
     pub(super) no_returns: usize,
     /// The ends of the misses that have no origin.
     pub(super) free_points: Vec<[f64; D]>,
@@ -46,6 +47,7 @@ impl<const D: usize> Rays<D> {
         }
         empty.into_iter().for_each(|index| origins[index] = None);
 
+        let reached_limit = range_limit::reached(points, &origins, notes);
         let mut rays = Self {
             origins,
             hits: Vec::new(),
@@ -56,7 +58,9 @@ impl<const D: usize> Rays<D> {
         };
         for (index, &end) in ends.iter().enumerate() {
             match (points.is_hit(index), rays.origins[index]) {
-                _ if !has_returned(end) => rays.no_returns += 1,
+                _ if !has_returned(end) || reached_limit.get(index) == Some(&true) => {
+                    rays.no_returns += 1
+                }
                 (true, _) => rays.hits.push(index),
                 (false, Some(origin)) => {
                     rays.misses.push(Ray::new(origin, end));
