@@ -22,10 +22,14 @@ use clap_complete::Shell;
 
 use crate::printing::{BAD_DATA, BAD_USAGE};
 
-/// Which few measurements carry the information, what do they reconstruct, and how much was lost?
+/// Store a log or a terrain within an error bound, fill its holes, or turn touches and scans into a surface
 #[derive(Parser)]
 #[command(name = "suffstat", version, max_term_width = 100)]
-#[command(after_help = "Example:\n  suffstat select camera.png --keep 5% --plot features.png\n\n\
+#[command(after_help = "Examples:\n  \
+    suffstat thin log.csv --max-error 1% --refit-values -o log.suff\n  \
+    suffstat restore log.suff -o restored.csv\n  \
+    suffstat fill log.csv -o filled.csv --std std.csv\n  \
+    suffstat surface touches.csv -o mesh.ply --suggest 3\n\n\
     Exit status: 0 on success, 1 for bad data, 2 for bad usage; 130 or 143 for a stream that Ctrl-C or SIGTERM ended.")]
 struct Cli {
     #[command(subcommand)]
@@ -41,18 +45,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Select(field::Select),
     Thin(field::Thin),
-    Features(field::Features),
-    Sufficiency(sufficiency::Sufficiency),
-    Score(field::Score),
     Restore(field::Restore),
     Fill(field::Fill),
-    Fit(Box<process::Fit>),
-    Place(process::Place),
     Surface(Box<process::SurfaceCommand>),
     Locate(Box<process::Locate>),
+    Fit(Box<process::Fit>),
     Query(process::Query),
+    Place(process::Place),
+    Features(field::Features),
+    Sufficiency(sufficiency::Sufficiency),
+    Select(field::Select),
+    Score(field::Score),
     /// Print a script that completes commands and flags in your shell
     #[command(after_help = "Example:\n  suffstat completions bash > suffstat.bash")]
     Completions {

@@ -126,7 +126,7 @@ impl ContourFigure<'_> {
         let [red, green, blue] = Ramp::Curve.at(0.35).0;
         [
             Key::line(RGBColor(red, green, blue), "contour").only_if(!self.contours.is_empty()),
-            Key::patch(theme::BAND, "95% band").only_if(!self.contours.is_empty()),
+            Key::patch(theme::BAND, "95% interval").only_if(!self.contours.is_empty()),
             Key::dot(theme::DATA, "input").only_if(!self.points.is_empty()),
             Key::dot(theme::INK, "kept").only_if(!self.kept.is_empty()),
             Key::line(theme::MUTED, "normal").only_if(!self.kept_normals.is_empty()),

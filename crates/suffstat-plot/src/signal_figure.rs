@@ -212,7 +212,7 @@ impl SignalFigure<'_> {
             Key::dot(theme::INK, self.subject.words().dot)
                 .only_if(panels.iter().any(|panel| !self.dots(panel.channel).is_empty())),
             Key::line(theme::ESTIMATE, "reconstruction").only_if(with_prior),
-            Key::patch(theme::BAND, "95% band").only_if(with_band),
+            Key::patch(theme::BAND, "95% interval").only_if(with_band),
             Key::line(theme::RESTORED, self.subject.words().curve),
         ]
     }

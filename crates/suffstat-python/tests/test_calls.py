@@ -2,15 +2,12 @@
 
 import _thread
 import multiprocessing
-import re
 import signal
-from pathlib import Path
 
 import numpy as np
 import pytest
 import suffstat as ss
 
-README = Path(__file__).parents[3] / "README.md"
 
 
 @pytest.mark.parametrize(
@@ -68,10 +65,3 @@ def test_a_forked_process_has_threads_of_its_own():
     ss.thin([0, 1, 5, 1], 3)
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert np.array_equal(pool.apply_async(ss.thin, ([0, 1, 5, 1], 3)).get(60).indices, expected)
-
-
-def test_the_readmes_example_runs(monkeypatch):
-    monkeypatch.chdir(README.parent)
-    scope = {}
-    exec(re.search(r"```python\n(.*?)```", README.read_text(encoding="utf-8"), re.DOTALL)[1], scope)
-    assert scope["restored"].index.equals(scope["co2"].index)

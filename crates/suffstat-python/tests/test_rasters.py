@@ -264,7 +264,7 @@ def test_the_manuals_recipe_runs_on_a_local_cluster(rng, tmp_path, holes):
     from dask.distributed import Client
 
     manual, recipe = (Path(__file__).parents[3] / "docs/rasters.md").read_text(), {"__name__": "__main__"}
-    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-1], recipe)
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[-2], recipe)
     band = (1 + 500 * hills(rng, (70, 97))).astype("u2" if holes == "alpha" else "f4")
     band[:40, :36] = blank = {"nodata": -9999, "nan": np.nan, "alpha": 0}[holes]
     bands = np.stack([band, band.clip(0, 1) * 65535]) if holes == "alpha" else band[None]

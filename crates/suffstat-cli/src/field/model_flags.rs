@@ -14,13 +14,13 @@ pub(super) struct ModelFlags {
     /// The standard deviation of the noise, in the input's units
     #[arg(long, visible_alias = "noise", value_name = "S", value_parser = flags::positive, allow_negative_numbers = true)]
     sigma: Option<f64>,
-    /// How strongly equal neighbours are tied, in 1/units²
+    /// How strongly equal neighbours are coupled, in 1/units²
     #[arg(long, value_name = "M", value_parser = flags::positive, allow_negative_numbers = true)]
     mu: Option<f64>,
-    /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges
+    /// How quickly that coupling weakens across an edge, in 1/units²; 0 ignores edges
     #[arg(long, value_name = "R", value_parser = flags::non_negative, allow_negative_numbers = true)]
     rho: Option<f64>,
-    /// Whose differences loosen an image's ties: the data's, as in the paper, or the posterior's, as in `features`
+    /// Whose differences loosen an image's couplings: the data's, as in the paper, or the posterior's, as in `features`
     #[arg(long, value_parser = flags::word::<Couplings>(), default_value = "data")]
     couplings: Couplings,
     #[command(flatten)]

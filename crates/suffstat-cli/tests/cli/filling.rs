@@ -33,7 +33,7 @@ fn a_log_keeps_its_text_and_its_whole_numbers() {
     assert!(changed.map(|(before, _)| before.contains(",,")).eq([true; 10]));
     assert_close(&folder.column("out.csv", "level")[106..110], &[21.0, 11.0, 1.0, 11.0], 2.0);
     assert_eq!(folder.column("std.csv", "level").iter().filter(|&&std| std > 0.0).count(), 10);
-    assert!(folder.text("fill.svg").contains("95% band"));
+    assert!(folder.text("fill.svg").contains("95% interval"));
 }
 
 #[test]

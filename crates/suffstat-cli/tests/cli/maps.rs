@@ -17,7 +17,7 @@ fn many_rays_are_drawn_as_a_map_and_few_as_outlines() {
         let folder = rooms(misses);
         folder.run("surface in.csv --plot plot.svg");
         let svg = folder.text("plot.svg");
-        assert_eq!([svg.contains("unseen"), svg.contains("95% band")], [is_map, !is_map]);
+        assert_eq!([svg.contains("unseen"), svg.contains("95% interval")], [is_map, !is_map]);
     }
 }
 

@@ -8,18 +8,18 @@ use crate::{
 };
 
 const COMMANDS: [&str; 13] = [
-    "select",
     "thin",
-    "features",
-    "sufficiency",
-    "score",
     "restore",
     "fill",
-    "fit",
-    "place",
     "surface",
     "locate",
+    "fit",
     "query",
+    "place",
+    "features",
+    "sufficiency",
+    "select",
+    "score",
     "completions",
 ];
 
@@ -40,6 +40,8 @@ fn each_command_has_an_example_that_parses() {
     let names = listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
     let names = names.filter_map(|line| line.split_whitespace().next());
     assert!(names.eq(COMMANDS.into_iter().chain(["help"])), "{overview}");
+    let examples = overview.lines().filter_map(|line| line.strip_prefix("  suffstat "));
+    assert!(examples.map(|example| folder.attempt(example).status).eq([Some(1); 4]), "{overview}");
     for command in COMMANDS {
         let help = folder.attempt(&format!("{command} --help")).stdout;
         let start = format!("  suffstat {command} ");

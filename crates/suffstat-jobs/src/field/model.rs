@@ -15,9 +15,9 @@ use crate::{
 pub struct FieldOptions {
     /// The standard deviation of the noise, in the input's units.
     pub sigma: Option<f64>,
-    /// How strongly equal neighbours are tied, in 1/units².
+    /// How strongly equal neighbours are coupled, in 1/units².
     pub mu: Option<f64>,
-    /// How quickly that tie weakens across an edge, in 1/units²; 0 ignores edges.
+    /// How quickly that coupling weakens across an edge, in 1/units²; 0 ignores edges.
     pub rho: Option<f64>,
     /// Take the edges from this image, such as the colour view of a depth map.
     pub guide: Option<SampleInput>,

@@ -199,7 +199,10 @@ impl Selection {
             report
                 .line("Error", errors(ChannelFit::pooled(thinned.fits())) + ", as `restore` gives");
         }
-        if let Some(summary) = self.outcome.summary() {
+        // The loss is that of dropping rows, and would say 0 of values that were all rounded.
+        let is_rounded =
+            self.is_refitted && kept.indices().len() == self.input.samples.observed_count();
+        if let Some(summary) = self.outcome.summary().filter(|_| !is_rounded) {
             report.line("Lost", lost_line(summary));
         }
     }

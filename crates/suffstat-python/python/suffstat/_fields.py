@@ -255,8 +255,8 @@ def select(
     scores
         Also fill in `Kept.scores`.
     sigma, mu, rho
-        The noise's standard deviation, how strongly equal neighbours are tied, and how quickly that
-        tie weakens across an edge. They are estimated unless given.
+        The noise's standard deviation, how strongly equal neighbours are coupled, and how quickly that
+        coupling weakens across an edge. They are estimated unless given.
 
     The others are those of `thin`.
 
