@@ -3,8 +3,9 @@
 //! Cargo chooses features for the packages that a command selects. Tasks therefore select the whole
 //! workspace with its tests, so that they reuse what `cargo test --workspace` built.
 
+mod installs;
+mod manual;
 mod peers;
-mod pictures;
 
 use std::process::Command;
 
@@ -19,6 +20,13 @@ enum Task {
     Ci,
     /// Recompute each claim of the paper, and fail if one does not hold
     Verify,
+    /// Run the manual's examples, and write what they print into its pages
+    Manual {
+        /// Only the pages whose file name contains this
+        filter: Option<String>,
+    },
+    /// Install from a wheel, a git URL and the packaged crates, and run the README's examples with each
+    Installs,
     /// Redraw the pictures in docs/pictures
     Pictures {
         /// Only those whose file name contains this
@@ -55,7 +63,9 @@ fn main() -> Result<()> {
         Task::Verify => {
             run(&mut cargo("test --quiet --workspace --bin suffstat-paper -- --nocapture"))
         }
-        Task::Pictures { filter } => pictures::redraw(&filter.unwrap_or_default()),
+        Task::Manual { filter } => manual::rewrite(&filter.unwrap_or_default()),
+        Task::Installs => installs::check(),
+        Task::Pictures { filter } => manual::redraw(&filter.unwrap_or_default()),
         Task::Props { seed, cases } => run(cargo("test --workspace --no-fail-fast")
             .env("PROPTEST_RNG_SEED", seed.to_string())
             .env("PROPTEST_CASES", cases.to_string())),
