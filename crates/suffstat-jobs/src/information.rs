@@ -91,7 +91,7 @@ pub(crate) fn bound_name(estimate: Estimate) -> Option<&'static str> {
 
 pub(crate) fn stride_note(stride: usize) -> Option<Message> {
     (stride > 1).then(|| message![format!(
-        "each row is much like the one before, as in a log, so one in {stride} was used; if the rows are independent, shuffle them"
+        "each row is much like the one before, as in a log, so only one in {stride} was used, and the std allows for drift; if the rows were merely sorted, shuffle them"
     )])
 }
 

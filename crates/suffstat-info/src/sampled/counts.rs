@@ -3,6 +3,7 @@
 use super::{
     draws::Draws,
     estimate::{Bound, CHOICE, Estimate, Terms},
+    serial::feigned,
 };
 use crate::{Distribution, Error, nats::non_negative};
 
@@ -61,8 +62,16 @@ pub fn mutual_information_of_labels<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Result<
 pub fn information_of_labels<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Result<Estimate, Error> {
     Error::check_length("labels", x.len(), y.len())?;
     let stride = Draws::labels(x)?.stride(&[&Draws::labels(y)?]);
-    let mut given = Numbered::new(&Vec::from_iter(x.iter().step_by(stride)));
-    let mut outcome = Numbered::new(&Vec::from_iter(y.iter().step_by(stride)));
+    let (x, y) =
+        (Vec::from_iter(x.iter().step_by(stride)), Vec::from_iter(y.iter().step_by(stride)));
+    let shifted =
+        |shift: usize| Ok::<_, Error>([counted(&x, &[&y[shift..], &y[..shift]].concat()).nats]);
+    let [least] = feigned(x.len(), stride, shifted)?;
+    Ok(counted(&x, &y).no_surer_than(least))
+}
+
+fn counted<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Estimate {
+    let (mut given, mut outcome) = (Numbered::new(x), Numbered::new(y));
     // The counts break a tie, so that the order of the arguments does not matter.
     let key = |labels: &Numbered| {
         (
@@ -123,7 +132,7 @@ pub fn information_of_labels<X: Ord, Y: Ord>(x: &[X], y: &[Y]) -> Result<Estimat
         (Terms(terms), if 20 * rare_count > pairs.len() { Bound::Lower } else { Bound::Tight });
     // Two draws of a rare label predict each other, and so count twice.
     let std = terms.std() * (1.0 + rare_count as f64 / count).sqrt();
-    Ok(Estimate { nats: non_negative(terms.mean()).min((outcomes as f64).ln()), std, bound })
+    Estimate { nats: non_negative(terms.mean()).min((outcomes as f64).ln()), std, bound }
 }
 
 /// Labels as numbers from 0.

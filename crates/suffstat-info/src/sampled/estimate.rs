@@ -28,6 +28,12 @@ pub struct Estimate {
     pub bound: Bound,
 }
 
+impl Estimate {
+    pub(super) fn no_surer_than(self, std: f64) -> Self {
+        Self { std: self.std.max(std), ..self }
+    }
+}
+
 /// What each draw adds to an estimate, which is their mean.
 #[derive(Clone, Debug)]
 pub(super) struct Terms(pub(super) Vec<f64>);

@@ -7,6 +7,7 @@ use super::{
     draws::Draws,
     estimate::{Bound, Estimate, Terms},
     kraskov, predictor,
+    serial::feigned,
 };
 use crate::{Error, Observer, nats::non_negative};
 
@@ -71,7 +72,8 @@ impl Measured {
 /// variable is then also predicted from the other, on draws that the predictor has not seen, and the greater
 /// figure is given as a [lower bound](Bound::Lower).
 ///
-/// Of two series, only draws that lie [far enough apart](Draws::stride) are used. Units do not matter.
+/// Of two series, only draws that lie [far enough apart](Draws::stride) are used, and the std allows for what
+/// their drift could feign. Units do not matter.
 ///
 /// # Errors
 /// Those of Kraskov's estimate, or a stop by the observer.
@@ -81,11 +83,17 @@ pub fn mutual_information(
     neighbours: usize,
     observer: &Observer,
 ) -> Result<Estimate, Error> {
-    let [x, y] = &without_copies(&far_apart([x, y])?.0);
+    let (apart, stride) = far_apart([x, y])?;
+    let [x, y] = &without_copies(&apart);
     // It is easier to predict the narrow from the wide, and labels from measurements.
     let (target, given) =
         if (x.dimension, x.kinds().1) <= (y.dimension, y.kinds().1) { (x, y) } else { (y, x) };
-    Ok(measure(target, given, None, neighbours, observer)?.estimate())
+    let told = |target: &Draws| {
+        measure(target, given, None, neighbours, observer).map(|told| told.estimate())
+    };
+    let [least] =
+        feigned(x.count(), stride, |shift| told(&target.shifted(shift)).map(|told| [told.nats]))?;
+    Ok(told(target)?.no_surer_than(least))
 }
 
 /// Estimates what a `feature` of the `data` loses about a `state`, from paired draws of the three.
@@ -120,6 +128,23 @@ pub fn sufficiency(
 ) -> Result<Sufficiency, Error> {
     let (apart, stride) = far_apart([state, data, feature])?;
     let [state, data, feature] = &without_copies(&apart);
+    let (count, grade) = (state.count(), |state: &Draws| graded(state, data, feature, observer));
+    let least = feigned(count, stride, |shift| {
+        grade(&state.shifted(shift)).map(|all| all.map(|one| one.nats))
+    })?;
+    let found = grade(state)?;
+    let [lost, of_feature, of_data] =
+        std::array::from_fn(|which| found[which].no_surer_than(least[which]));
+    Ok(Sufficiency { lost, of_feature, of_data, copies: apart[0].count() - count, stride, count })
+}
+
+/// What the feature loses, what it tells, and what the data tell with it.
+fn graded(
+    state: &Draws,
+    data: &Draws,
+    feature: &Draws,
+    observer: &Observer,
+) -> Result<[Estimate; 3], Error> {
     let part = measure(state, feature, None, NEIGHBOURS, observer)?;
     // The feature may hold what no predictor would find in the data, so the whole has it too.
     let mut whole =
@@ -143,8 +168,7 @@ pub fn sufficiency(
         std: SHARED * whole.terms.less(&part.terms).std(),
         bound,
     };
-    let count = state.count();
-    Ok(Sufficiency { lost, of_feature, of_data, copies: apart[0].count() - count, stride, count })
+    Ok([lost, of_feature, of_data])
 }
 
 /// `known` is as for [`predictor::bound`].

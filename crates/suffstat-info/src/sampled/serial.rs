@@ -12,6 +12,30 @@ use super::draws::Draws;
 const FORGOTTEN: f64 = 0.6;
 /// The height is sought among lags of up to one in so many draws. Anything slower is a trend.
 const LONGEST_LAG: usize = 20;
+/// A column by which the table was sorted turns back at fewer than one in so many moves.
+const ONE_WAY: usize = 20;
+/// One series is shifted against the other by each of so many equal parts of their length.
+const PARTS: usize = 4;
+
+/// The root mean square of some figures, among series that were shifted against each other by so many draws of `count`.
+///
+/// Series that drift seem related however they are paired. So this is what drift alone could feign, and no std is
+/// less. It is 0 for draws that are independent, whose `stride` is 1.
+pub(super) fn feigned<const N: usize, E>(
+    count: usize,
+    stride: usize,
+    figures: impl Fn(usize) -> Result<[f64; N], E>,
+) -> Result<[f64; N], E> {
+    let mut squares = [0.0; N];
+    for part in (1..PARTS).filter(|_| stride > 1) {
+        let shifted = figures(part * count / PARTS)?;
+        squares
+            .iter_mut()
+            .zip(shifted)
+            .for_each(|(sum, figure)| *sum += figure * figure / (PARTS - 1) as f64);
+    }
+    Ok(squares.map(f64::sqrt))
+}
 
 impl Draws {
     /// How far apart draws must lie for an estimate to take them as independent: 1, unless these and one of the
@@ -31,6 +55,14 @@ impl Draws {
             return self.clone();
         }
         self.only(&Vec::from_iter((0..self.count()).map(|draw| draw % stride == 0)))
+    }
+
+    /// From draw `first` on, and then round from the start.
+    pub(super) fn shifted(&self, first: usize) -> Self {
+        let mut shifted = self.clone();
+        shifted.ranks.rotate_left(first * self.dimension);
+        shifted.values.rotate_left(first * self.dimension);
+        shifted
     }
 
     /// That of the coordinate which remembers longest.
@@ -56,7 +88,9 @@ fn is_grouped(ranks: &[usize]) -> bool {
     let runs: Vec<usize> = ranks.chunk_by(|a, b| a == b).map(|run| run[0]).collect();
     let is_in_blocks =
         2 * runs.len() <= ranks.len() && HashSet::<_>::from_iter(&runs).len() == runs.len();
-    is_in_blocks || runs.is_sorted() || runs.iter().rev().is_sorted()
+    // A second key starts again in each block of the first.
+    let rises = runs.windows(2).filter(|pair| pair[0] < pair[1]).count();
+    is_in_blocks || ONE_WAY * rises.min(runs.len() - 1 - rises) < runs.len()
 }
 
 /// The variogram is of second differences, which pass over the trend that sorting by another column leaves.

@@ -231,8 +231,22 @@ fn a_sorted_table_is_no_series() -> Result<(), Error> {
         ))
     };
     let blocks = Draws::labels(&Vec::from_iter((0..2000).map(|row| [3, 1, 2, 0][row / 500])))?;
-    for first in [noisy(1)?, Draws::scalars(&hidden)?, blocks] {
+    let second_key =
+        Draws::scalars(&Vec::from_iter((0..2000).map(|row| hidden[row % 400 * 5 + row / 400])))?;
+    for first in [noisy(1)?, Draws::scalars(&hidden)?, blocks, second_key] {
         assert_eq!(first.stride(&[&noisy(2)?]), 1);
     }
     Ok(())
+}
+
+#[test]
+fn walks_that_drift_apart_are_within_their_std_of_telling_nothing() {
+    let walk = |seed| {
+        Vec::from_iter(normals(3000, seed).into_iter().scan(0.0, |sum, step| {
+            *sum += step;
+            Some(*sum)
+        }))
+    };
+    let told = Vec::from_iter((0..30).map(|seed| information(1, &walk(seed), &walk(100 + seed))));
+    assert!(told.iter().filter(|told| told.nats <= 1.96 * told.std).count() >= 25, "{told:?}");
 }

@@ -106,6 +106,8 @@ def mutual_information(x: Data, y: Data, *, labels: bool = False, neighbours: in
 
     With `labels`, each distinct value is a category. One that is seen only once proves nothing.
 
+    Of two slow series, only draws that lie far enough apart are used, and a `Note` says so.
+
     >>> import suffstat as ss
     >>> round(ss.mutual_information(["rain", "sun"] * 50, [1, 0] * 50, labels=True), 4)
     0.6931
@@ -125,7 +127,8 @@ def sufficiency(state: Data, data: Data, feature: Data, *, progress: Progress = 
     """What a `feature` of the `data` loses about a `state`, from paired samples of the three.
 
     Each is an array, a column or a table with a row for each sample, of numbers, times or labels. Rows are
-    paired by position, and taken to be independent. The mean of four noisy readings loses nothing:
+    paired by position. Of a log, only rows that lie far enough apart are used, and a `Note` says so. The mean
+    of four noisy readings loses nothing:
 
     >>> import numpy as np, suffstat as ss
     >>> rng = np.random.default_rng(0)
