@@ -62,7 +62,7 @@ impl Stored {
             Self::Model(Model::Regression(model)) => serde_json::to_string(&*model.0),
             Self::Model(Model::Surface(model)) => serde_json::to_string(&*model.0),
             Self::Model(Model::Placement(model)) => serde_json::to_string(&*model.0),
-            Self::Map(map) => serde_json::to_string(&map.0),
+            Self::Map(map) => serde_json::to_string(map),
         };
         text.map_err(|error| bad_data![error.to_string()])
     }
@@ -128,6 +128,7 @@ struct Heading {
 #[derive(Deserialize)]
 struct SurfaceHeading {
     dimension: Option<usize>,
+    range_limit: Option<f64>,
 }
 
 #[derive(Clone, Copy)]
@@ -173,10 +174,12 @@ impl Json<'_> {
     }
 
     fn map(self) -> Result<LiveModel> {
-        Ok(LiveModel(match self.parse::<SurfaceHeading>()?.dimension {
+        let SurfaceHeading { dimension, range_limit } = self.parse()?;
+        let map = match dimension {
             Some(2) => AnyMap::Planar(self.parse()?),
             _ => AnyMap::Spatial(self.parse()?),
-        }))
+        };
+        Ok(LiveModel { map, range_limit })
     }
 
     fn open(self) -> Result<Stored> {

@@ -10,8 +10,11 @@ use suffstat_jobs::{Error, ErrorKind, Message};
 
 fn spelled(message: &Message) -> String {
     message.spelled(&|name, value| {
-        // `lambda` is reserved.
-        let name = if name == "lambda" { "lambda_" } else { name };
+        let name = match (name, &value) {
+            ("lambda", _) => "lambda_", // It is reserved.
+            ("hit_column", None) => "hit",
+            _ => name,
+        };
         value.map_or(format!("`{name}`"), |value| format!("{name}={value:?}"))
     })
 }

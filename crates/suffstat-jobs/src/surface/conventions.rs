@@ -10,9 +10,9 @@ use suffstat::gpis::{
 };
 
 use super::{
+    no_return::has_returned,
     options::SurfaceOptions,
     points::{PointInput, vectors},
-    rays::has_returned,
 };
 use crate::{
     error::{Result, bad_data},
@@ -22,10 +22,10 @@ use crate::{
 /// The most inputs that are compared, spread over all.
 const COMPARED: usize = 6;
 /// As a share of an input's diagonal: a point this near one of another input meets it.
-const NEAR: f64 = 0.01;
+const NEAR: f64 = 0.003;
 /// Another reading is right if it makes so many times as many points meet, and at least this share of them.
-const BETTER: f64 = 2.5;
-const LEAST_SHARE: f64 = 0.15;
+const BETTER: f64 = 1.8;
+const LEAST_SHARE: f64 = 0.1;
 
 /// A way in which poses are written, other than ours.
 #[derive(Clone, Copy)]
@@ -36,17 +36,24 @@ enum Convention {
     LookingBackward,
     /// The points count so many for each unit of the poses.
     FinerPoints(u16),
+    /// The poses count so many for each unit of the points.
+    FinerPoses(u16),
 }
 
 impl Convention {
-    /// The finer units are those of KITTI's depths, of millimetres, and of TUM's depths.
-    const ALL: [Self; 6] = [
+    /// The units are centimetres and millimetres, those of KITTI's and TUM's depths, and one of those for another.
+    const ALL: [Self; 11] = [
         Self::WorldToSensor,
         Self::ScalarFirst,
         Self::LookingBackward,
+        Self::FinerPoints(5),
+        Self::FinerPoints(100),
         Self::FinerPoints(256),
         Self::FinerPoints(1000),
         Self::FinerPoints(5000),
+        Self::FinerPoses(5),
+        Self::FinerPoses(100),
+        Self::FinerPoses(1000),
     ];
 
     /// The pose that was meant, from the one that was read.
@@ -58,13 +65,20 @@ impl Convention {
             Self::LookingBackward => {
                 Some(read.after(&Pose::of_quaternion([0.0; 3], [1.0, 0.0, 0.0, 0.0])?))
             }
-            Self::FinerPoints(scale) => {
-                Pose::new(read.rotation(), translation.map(|x| x * f64::from(scale)))
-            }
+            Self::FinerPoints(scale) => scaled(read, f64::from(scale)),
+            Self::FinerPoses(scale) => scaled(read, f64::from(scale).recip()),
         }
     }
 
-    fn remedy(self) -> Message {
+    fn remedy(self, dimension: usize) -> Message {
+        let unit = |finer: &str, scale: u16, coarser: &str| {
+            message![
+                format!(
+                    "the {finer} count about {scale} for each unit of the {coarser}: bring them to one unit, for depth images with "
+                ),
+                Setting::DepthScale
+            ]
+        };
         match self {
             Self::WorldToSensor => {
                 message!["the poses lead from the world to the sensor: invert them"]
@@ -72,17 +86,20 @@ impl Convention {
             Self::ScalarFirst => message![
                 "each quaternion has qw first: put it last, or name the columns in a header"
             ],
+            Self::LookingBackward if dimension == 2 => {
+                message!["the scans are mirrored: negate their y"]
+            }
             Self::LookingBackward => message![
                 "the camera looks along −z, with y up: negate the second and third columns of each rotation"
             ],
-            Self::FinerPoints(scale) => message![
-                format!(
-                    "the points count about {scale} for each unit of the poses: bring them to one unit, for depth images with "
-                ),
-                Setting::DepthScale
-            ],
+            Self::FinerPoints(scale) => unit("points", scale, "poses"),
+            Self::FinerPoses(scale) => unit("poses", scale, "points"),
         }
     }
+}
+
+fn scaled(pose: &Pose<3>, factor: f64) -> Option<Pose<3>> {
+    Pose::new(pose.rotation(), pose.translation().map(|x| x * factor))
 }
 
 /// A sample of one input, in its sensor's frame.
@@ -146,9 +163,16 @@ pub(super) fn check<const D: usize>(points: &PointInput, options: &SurfaceOption
     if BETTER * as_read > 1.0 {
         return Ok(());
     }
-    let tried = Convention::ALL.into_iter().filter_map(|convention| {
-        let poses: Option<Vec<_>> = views.iter().map(|view| convention.meant(&view.pose)).collect();
-        Some((meeting_share(&views, &poses?), convention))
+    let share_under = |meant: &dyn Fn(&Pose<3>) -> Option<Pose<3>>| {
+        let poses: Option<Vec<_>> = views.iter().map(|view| meant(&view.pose)).collect();
+        poses.map_or(0.0, |poses| meeting_share(&views, &poses))
+    };
+    // Views that look alike, as along a corridor, also meet if they are merely put in one place.
+    let heaped = share_under(&|pose| scaled(pose, 0.0));
+    let tried =
+        Convention::ALL.map(|convention| (share_under(&|pose| convention.meant(pose)), convention));
+    let tried = tried.into_iter().filter(|&(share, convention)| {
+        !matches!(convention, Convention::FinerPoses(_)) || share > BETTER * heaped
     });
     match tried.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((share, convention)) if share > LEAST_SHARE.max(BETTER * as_read) => Err(bad_data![
@@ -157,7 +181,7 @@ pub(super) fn check<const D: usize>(points: &PointInput, options: &SurfaceOption
                 100.0 * as_read,
                 100.0 * share
             ),
-            convention.remedy(),
+            convention.remedy(D),
             "; to use the poses as they are, give ",
             Setting::PoseNoise
         ]),

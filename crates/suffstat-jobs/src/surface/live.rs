@@ -8,11 +8,11 @@ use suffstat::gpis::{Admission, ContactId, LiveMap, Ray, geometry::CloudFrame};
 use super::{
     depth::DepthInput,
     model::{SurfaceModel, SurfaceRecord},
+    no_return::{self, has_returned},
     options::SurfaceOptions,
     points::{PointInput, vectors},
     poses::Poses,
-    range_limit,
-    rays::{has_returned, origins},
+    rays::origins,
 };
 use crate::{
     checks::{Range, in_range},
@@ -26,7 +26,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct LiveOptions {
-    /// The most contacts. Beyond it, those that carry least information are evicted. It bounds the free space too.
+    /// The most clusters of contacts. Beyond it, those that carry least information are evicted. It bounds the free space too.
     pub capacity: Option<usize>,
     /// Take only contacts that are worth more than this many nats.
     pub lambda: Option<f64>,
@@ -37,8 +37,14 @@ pub struct LiveOptions {
 }
 
 /// A surface that changes reading by reading.
-#[derive(Clone, Debug)]
-pub struct LiveModel(pub(crate) AnyMap);
+#[derive(Clone, Debug, Serialize)]
+pub struct LiveModel {
+    #[serde(flatten)]
+    pub(crate) map: AnyMap,
+    /// The scanner's greatest range, once a scan has shown it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) range_limit: Option<f64>,
+}
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
@@ -83,7 +89,7 @@ impl LiveModel {
             (Setting::OutlierGate, options.outlier_gate, Range::Positive),
             (Setting::ProbeRadius, options.probe_radius, Range::NonNegative),
         ])?;
-        Ok(Self(match dimension {
+        let map = match dimension {
             2 => AnyMap::Planar(empty(noise, options)?),
             3 => AnyMap::Spatial(empty(noise, options)?),
             _ => {
@@ -92,12 +98,13 @@ impl LiveModel {
                     format!(" must be 2 or 3, not {dimension}")
                 ]);
             }
-        }))
+        };
+        Ok(Self { map, range_limit: None })
     }
 
     /// The number of contacts. Those that were merged count as one.
     pub fn len(&self) -> usize {
-        with_map!(&self.0, |map| map.len())
+        with_map!(&self.map, |map| map.len())
     }
 
     /// Whether it has no contact.
@@ -111,7 +118,7 @@ impl LiveModel {
             let coordinates = ["x", "y", "z"][..D].iter().map(|&name| name.into()).collect();
             SurfaceRecord { surface: map.surface().clone(), coordinates }
         }
-        match &self.0 {
+        match &self.map {
             AnyMap::Planar(map) => SurfaceModel::planar(record(map)),
             AnyMap::Spatial(map) => SurfaceModel::spatial(record(map)),
         }
@@ -129,7 +136,7 @@ impl LiveModel {
         pcd_frame: Option<CloudFrame>,
     ) -> Result<Inserted, Error> {
         let options = SurfaceOptions { pcd_frame, ..SurfaceOptions::default() };
-        with_map!(&mut self.0, |map| insert(map, points, &options))
+        with_map!(&mut self.map, |map| insert(map, points, &options, &mut self.range_limit))
     }
 
     /// Takes a depth image, from a camera at one `pose` or else at the origin. There is an id for each pixel.
@@ -141,7 +148,7 @@ impl LiveModel {
         depths: &DepthInput,
         pose: Option<&Poses>,
     ) -> Result<Inserted, Error> {
-        let AnyMap::Spatial(map) = &mut self.0 else {
+        let AnyMap::Spatial(map) = &mut self.map else {
             return Err(bad_data!["the map is 2-D, but a depth image is 3-D"]);
         };
         let pose = pose.map(|pose| pose.single(Setting::Pose)).transpose()?.unwrap_or_default();
@@ -156,7 +163,7 @@ impl LiveModel {
     /// Takes contacts out, and returns how many of them were there.
     pub fn remove(&mut self, ids: &[u64]) -> usize {
         ids.iter()
-            .filter(|&&id| with_map!(&mut self.0, |map| map.remove(ContactId::from(id))))
+            .filter(|&&id| with_map!(&mut self.map, |map| map.remove(ContactId::from(id))))
             .count()
     }
 
@@ -165,7 +172,7 @@ impl LiveModel {
     /// # Errors
     /// Another extension, or a file that cannot be made.
     pub fn save(&self, files: &mut Files, path: &Path) -> Result<(), Error> {
-        files.json(path, &self.0)
+        files.json(path, self)
     }
 }
 
@@ -191,27 +198,28 @@ fn insert<const D: usize>(
     map: &mut LiveMap<D>,
     points: &PointInput,
     options: &SurfaceOptions,
+    range_limit: &mut Option<f64>,
 ) -> Result<Inserted> {
     points.check_dimension::<D>()?;
     let mut notes = points.notes.clone();
     let points = &*points.in_world(options, &mut notes)?;
     let origins = origins::<D>(points, options, &mut notes);
-    let reached_limit = range_limit::reached(points, &origins, &mut notes);
+    let is_lost = no_return::find(points, &origins, range_limit, &mut notes);
     let (mut contacts, mut misses) = (Vec::new(), Vec::new());
     for (index, &end) in vectors::<D>(&points.coordinates).iter().enumerate() {
         let row = points.rows[index];
         if points.is_hit(index) {
             let mut contact = points.contact(index, origins[index]);
-            if reached_limit.get(index) == Some(&true) {
+            if is_lost[index] {
                 contact.point = [f64::NAN; D];
             }
-            if has_returned(end) && !contact.normal.is_none_or(has_returned) {
+            if !is_lost[index] && !contact.normal.is_none_or(has_returned) {
                 return points.origin.blame(Err(bad_data![format!(
                     "the normal in row {row} is not finite; write zeros for none"
                 )]));
             }
             contacts.push(contact);
-        } else if has_returned(end) {
+        } else if !is_lost[index] {
             let origins_setting = Setting::Reading(suffstat_io::ReadOption::Origins);
             let no_origin = || {
                 bad_data![format!("the miss in row {row} has no origin; give "), origins_setting]

@@ -10,9 +10,9 @@ use suffstat::{
 
 use super::{
     model::{AnyRecord, SurfaceModel},
+    no_return::has_returned,
     points::{PointInput, vectors},
     poses::{Poses, matrices, push_poses},
-    rays::has_returned,
 };
 use crate::{
     array::{Array, Columns},

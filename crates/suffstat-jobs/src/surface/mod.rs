@@ -14,13 +14,14 @@ mod job;
 mod live;
 mod locate;
 mod model;
+mod no_return;
 mod observations;
 mod occupancy;
 mod options;
 mod planner;
 mod points;
 mod poses;
-mod range_limit;
+
 mod rays;
 mod refined;
 mod scans;

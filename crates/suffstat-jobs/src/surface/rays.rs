@@ -3,10 +3,10 @@
 use suffstat::gpis::{Ray, geometry::vector::resized};
 
 use super::{
+    no_return,
     options::SurfaceOptions,
     points::{Frame, PointInput, Viewpoint, vectors},
     poses::map_vectors,
-    range_limit,
 };
 use crate::{
     error::{Result, bad_data},
@@ -23,7 +23,7 @@ pub(super) struct Rays<const D: usize> {
     pub(super) misses: Vec<Ray<D>>,
     /// The place of each in the input.
     pub(super) miss_indices: Vec<usize>,
-    /// The beams whose ends are not finite, or lie at the scanner's greatest range.
+    /// The beams that did not come back.
     pub(super) no_returns: usize,
     /// The ends of the misses that have no origin.
     pub(super) free_points: Vec<[f64; D]>,
@@ -37,7 +37,9 @@ impl<const D: usize> Rays<D> {
     ) -> Result<Self> {
         let ends = vectors::<D>(&points.coordinates);
         let mut origins = origins(points, options, notes);
-        let empty: Vec<_> = (0..ends.len()).filter(|&i| origins[i] == Some(ends[i])).collect();
+        let is_lost = no_return::find(points, &origins, &mut None, notes);
+        let empty: Vec<_> =
+            (0..ends.len()).filter(|&i| origins[i] == Some(ends[i]) && !is_lost[i]).collect();
         if let Some(&first) = empty.first() {
             notes.push(message![format!(
                 "{} ray(s) have no length, first data row {}; their points are used without a ray",
@@ -47,7 +49,6 @@ impl<const D: usize> Rays<D> {
         }
         empty.into_iter().for_each(|index| origins[index] = None);
 
-        let reached_limit = range_limit::reached(points, &origins, notes);
         let mut rays = Self {
             origins,
             hits: Vec::new(),
@@ -58,9 +59,7 @@ impl<const D: usize> Rays<D> {
         };
         for (index, &end) in ends.iter().enumerate() {
             match (points.is_hit(index), rays.origins[index]) {
-                _ if !has_returned(end) || reached_limit.get(index) == Some(&true) => {
-                    rays.no_returns += 1
-                }
+                _ if is_lost[index] => rays.no_returns += 1,
                 (true, _) => rays.hits.push(index),
                 (false, Some(origin)) => {
                     rays.misses.push(Ray::new(origin, end));
@@ -92,11 +91,6 @@ impl<const D: usize> Rays<D> {
         }
         Ok(rays)
     }
-}
-
-/// A sensor gives NaN or infinity for a beam that did not come back.
-pub(super) fn has_returned<const D: usize>(end: [f64; D]) -> bool {
-    end.iter().all(|x| x.is_finite())
 }
 
 /// The given viewpoint, or else the point's own origin, or else its frame's.

@@ -12,6 +12,9 @@ use crate::{
     report::{Report, count, figure},
 };
 
+/// In stds of what is left of the poses' error: a surface that moved further would mislead whoever keeps the old poses.
+const MOVED_FAR: f64 = 2.0;
+
 /// The pose of each group. That of a group which was given none is its correction.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RefinedPoses {
@@ -93,9 +96,18 @@ impl RefinedPoses {
         }
         if let Some(std) = refinement.unexplained_std {
             notes.push(message![
-format!("the groups lie about {} apart, but their poses were believed, as moving them would close less than half of that; to refine them anyway, give ", figure(std)),
+format!("most groups lie about {} apart, but their poses were believed, as moving them would close less than half of that; to refine them anyway, give ", figure(std)),
 Setting::PoseNoise
 ]);
+        }
+        if stated.is_empty()
+            && refinement.has_moved()
+            && self.shifts[0] > MOVED_FAR * refinement.remaining_std
+        {
+            notes.push(message![
+                "the surface fits the refined poses, and no longer the given ones; to plan with those, give ",
+                Setting::PoseNoise, " as 0"
+            ]);
         }
         if let Some(&first) = refinement.misfits.first() {
             notes.push(message![format!(

@@ -31,7 +31,7 @@ class LiveMap(Surface):
     dimension, noise
         2 or 3, and the standard deviation of a contact.
     capacity
-        The most contacts. Beyond it, those that carry least information are evicted. It bounds the free
+        The most clusters. Beyond it, those that carry least information are evicted. It bounds the free
         space too, of which the farthest from the sensor is forgotten first.
     lambda_, outlier_gate
         Refuse a contact that is worth no more than so many nats, or that lies more than so many
