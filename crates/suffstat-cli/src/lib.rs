@@ -22,13 +22,14 @@ use clap_complete::Shell;
 
 use crate::printing::{BAD_DATA, BAD_USAGE};
 
-/// Store a log or a terrain within an error bound, fill its holes, or turn touches and scans into a surface
+/// Store a log or a terrain within an error bound, fill its gaps or forecast it, or turn touches and scans into a surface
 #[derive(Parser)]
 #[command(name = "suffstat", version, max_term_width = 100)]
 #[command(after_help = "Examples:\n  \
     suffstat thin log.csv --max-error 1% --refit-values -o log.suff\n  \
     suffstat restore log.suff -o restored.csv\n  \
     suffstat fill log.csv -o filled.csv --std std.csv\n  \
+    suffstat fit log.csv --value level -o model.json\n  \
     suffstat surface touches.csv -o mesh.ply --suggest 3\n\n\
     Exit status: 0 on success, 1 for bad data, 2 for bad usage; 130 or 143 for a stream that Ctrl-C or SIGTERM ended.")]
 struct Cli {

@@ -7,7 +7,7 @@ use suffstat_jobs::{self as jobs, Error, Report, Table, Variable};
 
 use crate::{dialect_flags::HoledFlags, printing, progress};
 
-/// Grade a feature: how much of what the data tell about a state does it lose?
+/// Measure how much a summary of some columns, such as their mean, loses about another column
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  suffstat sufficiency readings.csv --state level --feature mean"

@@ -9,6 +9,12 @@ pub enum Error {
     /// There is no sample, or every one is missing.
     #[error("there are no samples with a value")]
     NoSamples,
+    /// One channel is all holes, and others are not.
+    #[error("channel {channel} has no value at all; leave it out")]
+    EmptyChannel {
+        /// The channel's index.
+        channel: usize,
+    },
     /// The grid is larger than [`Grid::MAX_SAMPLES`](crate::Grid::MAX_SAMPLES).
     #[error("{count} samples are more than the limit of {limit}")]
     TooManySamples {

@@ -8,7 +8,7 @@ use suffstat_jobs::{self as jobs, Error, Files, Positions, Report};
 use super::{input_flags::InputFlags, model_flags::ModelFlags, output_flags::OutputFlags};
 use crate::progress;
 
-/// Grade anyone's choice of samples
+/// Grade your own choice of samples as `select` grades its own
 #[derive(Args)]
 #[command(after_help = "Example:\n  suffstat score camera.png --kept kept.csv")]
 pub(crate) struct Score {

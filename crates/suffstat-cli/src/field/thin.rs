@@ -13,10 +13,10 @@ use super::{
 };
 use crate::{flags, interruption, printing, progress, search_flags::SearchFlags};
 
-/// Make a signal or image smaller: keep the samples that restore it best on their own
+/// Make a log, a raster or an image smaller, within an error that you choose
 #[derive(Args)]
 #[command(
-    after_help = "Example:\n  suffstat thin log.csv --max-rmse 0.5 -o kept.suff --plot thinned.png"
+    after_help = "Example:\n  suffstat thin log.csv --max-error 1% --refit-values -o kept.suff --plot thinned.png"
 )]
 pub(crate) struct Thin {
     #[command(flatten)]

@@ -14,7 +14,7 @@ use crate::{
     search_flags::{SearchFlags, method},
 };
 
-/// Fit a Gaussian process to one column of a table, as a function of the others
+/// Learn to predict or forecast one column of a table from the others, with intervals
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  suffstat fit soil.csv --value zinc -o model.json --plot fit.png"

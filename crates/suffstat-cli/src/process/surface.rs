@@ -13,7 +13,7 @@ use crate::{
     search_flags::{SearchFlags, method},
 };
 
-/// Fit a curve or surface, with its uncertainty, to 2-D or 3-D contacts
+/// Fit a curve or surface, with its uncertainty, to touched or scanned points
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  suffstat surface touches.csv --keep 100 -o mesh.ply --save model.json --plot mesh.png"

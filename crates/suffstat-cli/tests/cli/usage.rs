@@ -41,7 +41,7 @@ fn each_command_has_an_example_that_parses() {
     let names = names.filter_map(|line| line.split_whitespace().next());
     assert!(names.eq(COMMANDS.into_iter().chain(["help"])), "{overview}");
     let examples = overview.lines().filter_map(|line| line.strip_prefix("  suffstat "));
-    assert!(examples.map(|example| folder.attempt(example).status).eq([Some(1); 4]), "{overview}");
+    assert!(examples.map(|example| folder.attempt(example).status).eq([Some(1); 5]), "{overview}");
     for command in COMMANDS {
         let help = folder.attempt(&format!("{command} --help")).stdout;
         let start = format!("  suffstat {command} ");

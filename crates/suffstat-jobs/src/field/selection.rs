@@ -184,10 +184,10 @@ impl Selection {
 
     fn describe_errors(&self, report: &mut Report, thinned: &Thinned) {
         let kept = thinned.kept();
+        let is_rounded =
+            self.is_refitted && kept.indices().len() == self.input.samples.observed_count();
         let refitted = match self.is_refitted {
-            true if self.input.signal().is_none() && kept.keeps_all() => {
-                ", rounded within the bound"
-            }
+            true if is_rounded => ", rounded within the bound",
             true => ", with refitted values",
             false => "",
         };
@@ -200,8 +200,6 @@ impl Selection {
                 .line("Error", errors(ChannelFit::pooled(thinned.fits())) + ", as `restore` gives");
         }
         // The loss is that of dropping rows, and would say 0 of values that were all rounded.
-        let is_rounded =
-            self.is_refitted && kept.indices().len() == self.input.samples.observed_count();
         if let Some(summary) = self.outcome.summary().filter(|_| !is_rounded) {
             report.line("Lost", lost_line(summary));
         }

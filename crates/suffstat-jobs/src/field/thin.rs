@@ -11,7 +11,7 @@ use super::{
 use crate::{
     checks::{Range, at_most_one, in_range},
     error::{Error, Result, noting, usage},
-    message::{Message, Setting},
+    message::{Message, Setting, message},
     names::Named,
     solver::{Keep, SearchOptions},
 };
@@ -74,6 +74,17 @@ pub fn thin(
         let thinned = input.blame(suffstat::thin(&input.samples, asked))?;
 
         notes.extend(note_surplus(options.keep, input));
+        let keeps_most = 2 * thinned.kept().indices().len() > input.samples.observed_count();
+        if keeps_most
+            && !options.max_error.is_empty()
+            && !options.refit_values
+            && input.samples.channel_count() > 1
+        {
+            notes.push(message![
+                "most samples are kept, as all channels share them; for a far smaller file, give ",
+                Setting::RefitValues
+            ]);
+        }
         Ok(Selection::of_thinned(input, thinned, options.refit_values, notes))
     })
 }

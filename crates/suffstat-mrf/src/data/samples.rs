@@ -117,8 +117,13 @@ impl Samples {
         if let Some(place) = values.iter().position(|value| value.abs() > MAX_MAGNITUDE) {
             return Err(Error::BadValue { sample: place % count, value: values[place] });
         }
-        if values.chunks(count).any(|channel| channel.iter().all(|value| value.is_nan())) {
-            return Err(Error::NoSamples);
+        let is_empty = |values: &[f64]| values.iter().all(|value| value.is_nan());
+        if let Some(channel) = values.chunks(count).position(is_empty) {
+            return Err(if is_empty(&values) {
+                Error::NoSamples
+            } else {
+                Error::EmptyChannel { channel }
+            });
         }
         Ok(Self::checked(grid, values))
     }

@@ -79,6 +79,10 @@ fn degenerate_samples_give_a_finite_loss() {
 fn bad_samples_and_parameters_are_errors() {
     assert!(matches!(Samples::signal(vec![f64::NAN]), Err(Error::NoSamples)));
     assert!(matches!(
+        Samples::image(1, 1, 2, vec![1.0, f64::NAN]),
+        Err(Error::EmptyChannel { channel: 1 })
+    ));
+    assert!(matches!(
         Samples::signal(vec![1.0, f64::INFINITY]),
         Err(Error::BadValue { sample: 1, .. })
     ));
