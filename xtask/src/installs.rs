@@ -5,7 +5,7 @@
 use std::{fs, path::Path, process::Command};
 
 use anyhow::Result;
-use suffstat_manual::{Language, Library, Page, Tools, root};
+use examples::{Language, Library, Page, Tools, root};
 
 use crate::run;
 
@@ -23,9 +23,9 @@ pub(crate) fn check() -> Result<()> {
         println!("the README's shell and {library:?} examples run from {name}");
         Ok(())
     };
-    check("a wheel", outside.wheel()?, Language::Python)?;
+    check("the packaged crates", outside.packages()?, Language::Rust)?;
     check("a git URL", outside.git()?, Language::Rust)?;
-    check("the packaged crates", outside.packages()?, Language::Rust)
+    check("a wheel", outside.wheel()?, Language::Python)
 }
 
 struct Outside<'a> {

@@ -3,7 +3,7 @@
 use std::{env::consts::EXE_SUFFIX, fs, process::Command};
 
 use anyhow::{Result, ensure};
-use suffstat_manual::{Language, Page, Tools, root};
+use examples::{Language, Page, Tools, root};
 
 use crate::{cargo, run};
 

@@ -3,7 +3,7 @@
 use std::thread;
 
 use anyhow::{Result, ensure};
-use suffstat_manual::{Language, Page, Tools};
+use examples::{Language, Page, Tools};
 
 fn check(language: Language) -> Result<()> {
     let (tools, pages) = (&Tools::of_workspace()?, Page::all()?);
