@@ -9,7 +9,6 @@ import pytest
 import suffstat as ss
 
 
-
 @pytest.mark.parametrize(
     "call, words",
     [

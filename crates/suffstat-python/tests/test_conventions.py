@@ -50,7 +50,9 @@ def test_a_far_flat_wall_stays_and_a_lone_code_goes():
 
 @pytest.mark.parametrize(("noise", "offset"), [(0, 0), (0.01, 0), (0.001, 0.02), (0, 0.5)])
 def test_a_round_room_is_a_wall(rng, noise, offset):
-    assert ss.surface(3 * WAYS * rng.normal(1, noise, (360, 1)), origins=[offset, 0]).report["discarded"] == {}
+    assert (
+        ss.surface(3 * WAYS * rng.normal(1, noise, (360, 1)), origins=[offset, 0]).report["discarded"] == {}
+    )
 
 
 def matrices(rows):
@@ -74,4 +76,6 @@ def matrices(rows):
 def test_poses_of_another_convention_are_refused_by_name(written, scale, cause):
     depths = [rasterio.open(path).read(1) for path in sorted(FRAMES.glob("*.png"))]
     with pytest.raises(ValueError, match=cause):
-        ss.surface(depths, intrinsics=CAMERA, depth_scale=scale, poses=written(np.loadtxt(FRAMES / "poses.txt")))
+        ss.surface(
+            depths, intrinsics=CAMERA, depth_scale=scale, poses=written(np.loadtxt(FRAMES / "poses.txt"))
+        )

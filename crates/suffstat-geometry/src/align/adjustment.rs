@@ -222,6 +222,23 @@ impl<'a, const D: usize> Adjustment<'a, D> {
         };
     }
 
+    /// How far groups that overlap were moved together, as a std along their normals.
+    ///
+    /// Errors that are each group's own leave none of that. So either the poses had drifted, or small biases of the sensor
+    /// have added up and bent the map, and no overlap tells which.
+    pub(super) fn bend(&self, links: &[Link]) -> f64 {
+        let (motions, gaps) = (self.motions(), self.gaps(links));
+        // The rows of a gap have opposite signs.
+        let shared = |gap: &Gap| {
+            -[0, 1]
+                .map(|side| dot(gap.rows[side], motions[gap.groups[side]]))
+                .iter()
+                .product::<f64>()
+        };
+        let products: Vec<f64> = gaps.iter().flatten().map(shared).collect();
+        (products.iter().sum::<f64>() / products.len().max(1) as f64).max(0.0).sqrt()
+    }
+
     /// The std by which the poses that are still possible move the surface, from draws of them. It includes the
     /// error of all the groups together, which no overlap shows.
     pub(super) fn remaining_std(&self, links: &[Link]) -> f64 {

@@ -89,7 +89,10 @@ pub fn align<const D: usize>(
     Alignment {
         corrections: (0..groups.len()).map(correction).collect(),
         noise: adjustment.noise,
-        remaining_std: adjustment.remaining_std(&links).hypot(believed_std),
+        remaining_std: adjustment
+            .remaining_std(&links)
+            .hypot(believed_std)
+            .hypot(adjustment.bend(&links)),
         misfits: adjustment.misfits(&links),
         unexplained_std,
     }

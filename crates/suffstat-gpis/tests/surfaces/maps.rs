@@ -292,3 +292,37 @@ fn a_slow_lasers_many_scans_give_whole_walls() {
         readings.iter().filter(|on| on.mean.abs() < (1.96 * on.std).min(0.5 * NOISE)).count() >= 36
     );
 }
+
+#[test]
+fn a_map_that_refining_has_bent_says_so_in_its_std() {
+    let rng = &mut Pcg64::seed_from_u64(5);
+    let mut normal = || rng.sample::<f64, _>(StandardNormal);
+    let wall = |x: f64, side: f64| [x, side + 0.3 * (2.0 * x + side).sin()];
+    let mut hits = Vec::new();
+    for time in 0..60 {
+        // The sensor stretches what it sees by 2%, and each pose is a little off.
+        let (eye, error) = ([0.5 * f64::from(time), 0.0], [0.03 * normal(), 0.03 * normal()]);
+        let written = add_scaled(eye, 1.0, error);
+        for beam in 0..200 {
+            let end = wall(
+                eye[0] + 0.03 * f64::from(beam % 100 - 50),
+                if beam < 100 { 1.0 } else { -1.0 },
+            );
+            let seen = add_scaled(sub(end, eye), 0.005, [normal(), normal()]);
+            hits.push(
+                Contact::without_normal(add_scaled(written, 1.02, seen))
+                    .with_origin(written)
+                    .with_group(time),
+            );
+        }
+    }
+    let map = Surface::fit(&hits).unwrap();
+    let truth: Vec<_> = (0..300).map(|step| wall(0.1 * f64::from(step), 1.0)).collect();
+    let gaps = map.distance_all(&truth).unwrap().into_iter().flatten();
+    let covered = gaps.filter(|gap| gap.signed.abs() < 1.96 * gap.std).count();
+    assert!(
+        map.refinement().has_moved() && covered >= 255,
+        "{covered} with {}",
+        map.refinement().remaining_std
+    );
+}
