@@ -21,9 +21,9 @@ def test_beams_at_the_greatest_range_are_no_wall(rng, limit):
     ends = (WAYS * np.where(is_lost, limit, ranges)[:, None]).round(3)
     live = ss.LiveMap(2, 0.01)
     with pytest.warns(ss.Note, match="no return"):
-        fitted, ids = ss.surface(ends, origins=[0, 0]), live.insert(ends, origins=[0, 0])[0]
+        fitted, ids = ss.surface(ends, origins=[0, 0]), live.insert(ends, origins=[0, 0]).ids
     assert fitted.report["discarded"]["no_return"] == is_lost.sum()
-    assert np.array_equal(np.asarray(ids) == -1, is_lost)
+    assert np.array_equal(ids == -1, is_lost)
     for surface in (fitted, live):
         assert surface.cast([0, 0], [[1, 0], [0, 1]])["range"] == approx([np.inf, 2], abs=0.03)
 

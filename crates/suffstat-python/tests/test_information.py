@@ -36,7 +36,7 @@ def test_holes_and_series_are_noted_and_unpaired_rows_refused(rng):
     with pytest.warns(ss.Note, match="value of their own"):
         assert ss.sufficiency(label, reading, rng.normal(size=200)).nats > 0.5
     walks = rng.normal(size=(2, 200)).cumsum(axis=1)
-    with pytest.warns(ss.Note, match="not independent"):
+    with pytest.warns(ss.Note, match="only one in"):
         ss.sufficiency(walks[0], walks[1], walks[1] > 0)
     with pytest.raises(ValueError, match="paired"):
         ss.sufficiency(label, reading[1:], reading)
